@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ir/index.h"
+#include "poly/sets.h"
+
+// Conversions between Index and isl.
+namespace tilewright {
+
+/// True when isl can express `index`: it multiplies and divides by constants only.
+bool is_affine(const Index& index);
+
+/// These assume affine arguments.
+isl::pw_aff to_isl(const Index& index);
+isl::set equal(const Index& left, const Index& right);
+isl::set less(const Index& left, const Index& right);
+isl::set at_most(const Index& left, const Index& right);
+isl::set inside(const Index& value, const Range& range);
+
+/// A range that holds every value of `value` under `condition`, and that mentions none of
+/// `iterators`. Throws Error where there is none.
+Range bounds_of(const Index& value, const isl::set& condition, const Names& iterators);
+
+}  // namespace tilewright

@@ -1,0 +1,242 @@
+#include "ir/index.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace tilewright {
+namespace {
+
+using Kind = Index::Kind;
+
+// The least integer is excluded too, so that every value can be negated.
+int64_t unless_overflowed(bool overflowed, const int64_t& value) {
+  if (overflowed || value == INT64_MIN) fail("an index expression does not fit in 64 bits");
+  return value;
+}
+
+int64_t checked_add(int64_t left, int64_t right) {
+  int64_t sum = 0;
+  return unless_overflowed(__builtin_add_overflow(left, right, &sum), sum);
+}
+
+int64_t checked_multiply(int64_t left, int64_t right) {
+  int64_t product = 0;
+  return unless_overflowed(__builtin_mul_overflow(left, right, &product), product);
+}
+
+Names factor_texts(const Index::Term& term) {
+  return mapped(term.factors, [](const auto& factor) { return factor->text; });
+}
+
+std::string operand_text(const Index& index) {
+  const bool is_name = index.terms().size() == 1 && index.offset() == 0 &&
+                       index.terms()[0].coefficient == 1 && index.terms()[0].factors.size() == 1;
+  return is_name || index.constant() ? index.text() : "(" + index.text() + ")";
+}
+
+std::string operation_text(Kind kind, const Index& left, const Index& right) {
+  if (kind == Kind::FloorDiv || kind == Kind::Mod) {
+    return fmt::format("({} {} {})", operand_text(left), kind == Kind::Mod ? '%' : '/',
+                       operand_text(right));
+  }
+  const char* extremum = kind == Kind::Min ? "min" : "max";
+  return fmt::format("{}({}, {})", kind == Kind::CeilDiv ? "ceildiv" : extremum, left.text(),
+                     right.text());
+}
+
+std::optional<Index> fold_extremum(Kind kind, const Index& left, const Index& right) {
+  if (const auto difference = (left - right).constant()) {
+    return (*difference < 0) == (kind == Kind::Min) ? left : right;
+  }
+  // min(min(a, b), c) is min(a, b) where c cannot beat a or b, and min(a, c) where c beats b.
+  if (left.terms().size() != 1 || left.terms()[0].factors.size() != 1) return std::nullopt;
+  const Index::Factor& inner = *left.terms()[0].factors[0];
+  if (inner.kind != kind || left.offset() != 0 || left.terms()[0].coefficient != 1) {
+    return std::nullopt;
+  }
+  for (size_t side = 0; side < 2; ++side) {
+    if ((inner.operands[side] - right).constant()) {
+      return Index::apply(kind, inner.operands[1 - side],
+                          Index::apply(kind, inner.operands[side], right));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Index> fold_division(Kind kind, const Index& dividend, const Index& divisor) {
+  const auto by = divisor.constant();
+  if (!by) return std::nullopt;
+  if (*by <= 0) fail("an index expression divides by {}; a divisor must be positive", *by);
+  const auto divides = [&](const Index::Term& term) { return term.coefficient % *by == 0; };
+  if (!std::ranges::all_of(dividend.terms(), divides)) return std::nullopt;
+  const int64_t rest = dividend.offset() % *by;
+  if (kind == Kind::Mod) return Index(rest < 0 ? rest + *by : rest);
+  Index quotient = dividend.offset() / *by;
+  if (kind == Kind::FloorDiv && rest < 0) quotient = quotient - 1;
+  if (kind == Kind::CeilDiv && rest > 0) quotient = quotient + 1;
+  for (const Index::Term& term : dividend.terms()) {
+    quotient = quotient + Index(Index::Term{term.coefficient / *by, term.factors});
+  }
+  return quotient;
+}
+
+}  // namespace
+
+Index::Index(const Term& term) {
+  add(term);
+}
+
+Index Index::variable(const std::string& name) {
+  return Index(Term{1, {std::make_shared<const Factor>(Factor{Kind::Variable, name, {}})}});
+}
+
+Index Index::apply(Kind kind, const Index& left, const Index& right) {
+  std::optional<Index> folded;
+  if (kind == Kind::Min || kind == Kind::Max) {
+    folded = fold_extremum(kind, left, right);
+    if (!folded) folded = fold_extremum(kind, right, left);  // NOLINT(*-call-argument)
+  } else {
+    folded = fold_division(kind, left, right);
+  }
+  if (folded) return *folded;
+  const Factor factor{kind, operation_text(kind, left, right), {left, right}};
+  return Index(Term{1, {std::make_shared<const Factor>(factor)}});
+}
+
+void Index::add(const Term& term) {
+  if (term.coefficient == 0) return;
+  if (term.factors.empty()) {
+    offset_ = checked_add(offset_, term.coefficient);
+    return;
+  }
+  const Names key = factor_texts(term);
+  const auto place = std::ranges::lower_bound(terms_, key, {}, factor_texts);
+  if (place == terms_.end() || factor_texts(*place) != key) {
+    terms_.insert(place, term);
+    return;
+  }
+  place->coefficient = checked_add(place->coefficient, term.coefficient);
+  if (place->coefficient == 0) terms_.erase(place);
+}
+
+Index operator+(const Index& left, const Index& right) {
+  Index sum = left;
+  sum.add({right.offset_, {}});
+  for (const Index::Term& term : right.terms_) sum.add(term);
+  return sum;
+}
+
+Index operator*(const Index& left, const Index& right) {
+  constexpr size_t kMaxTerms = 4096;
+  if (left.terms_.size() * right.terms_.size() > kMaxTerms) {
+    fail("an index expression has more than {} terms", kMaxTerms);
+  }
+  const auto all_terms = [](const Index& index) {
+    std::vector<Index::Term> terms = index.terms_;
+    terms.push_back({index.offset_, {}});
+    return terms;
+  };
+  Index product;
+  for (const Index::Term& first : all_terms(left)) {
+    for (Index::Term term : all_terms(right)) {
+      term.coefficient = checked_multiply(first.coefficient, term.coefficient);
+      append(term.factors, first.factors);
+      std::ranges::sort(term.factors, {}, [](const auto& factor) { return factor->text; });
+      product.add(term);
+    }
+  }
+  return product;
+}
+
+std::optional<int64_t> Index::constant() const {
+  return terms_.empty() ? std::optional(offset_) : std::nullopt;
+}
+
+Names Index::variables() const {
+  Names names;
+  for (const Term& term : terms_) {
+    for (const auto& factor : term.factors) {
+      if (factor->kind == Kind::Variable) add_once(names, factor->text);
+      for (const Index& operand : factor->operands) {
+        for (const std::string& name : operand.variables()) add_once(names, name);
+      }
+    }
+  }
+  return names;
+}
+
+Index Index::substitute(const IndexValues& values) const {
+  Index sum = offset_;
+  for (const Term& term : terms_) {
+    Index product = term.coefficient;
+    for (const auto& factor : term.factors) {
+      if (factor->kind != Kind::Variable) {
+        product = product * apply(factor->kind, factor->operands[0].substitute(values),
+                                  factor->operands[1].substitute(values));
+      } else {
+        const auto value = values.find(factor->text);
+        product = product * (value == values.end() ? Index(Term{1, {factor}}) : value->second);
+      }
+    }
+    sum = sum + product;
+  }
+  return sum;
+}
+
+Index Index::step(const std::string& name) const {
+  return substitute({{name, variable(name) + 1}}) - *this;
+}
+
+std::string Index::text() const {
+  std::string text;
+  for (const Term& term : terms_for_reading(*this)) {
+    Names parts = factor_texts(term);
+    const int64_t magnitude = std::abs(term.coefficient);
+    if (magnitude != 1 || parts.empty()) parts.insert(parts.begin(), std::to_string(magnitude));
+    if (!text.empty()) {
+      text += term.coefficient < 0 ? " - " : " + ";
+    } else if (term.coefficient < 0) {
+      text = "-";
+    }
+    text += joined(parts, " * ");
+  }
+  return text.empty() ? "0" : text;
+}
+
+std::vector<Index::Term> terms_for_reading(const Index& index) {
+  std::vector<Index::Term> terms = index.terms();
+  if (index.offset() != 0) terms.push_back({index.offset(), {}});
+  std::ranges::stable_partition(terms, [](const auto& term) { return term.coefficient > 0; });
+  return terms;
+}
+
+Index floor_div(const Index& dividend, const Index& divisor) {
+  return Index::apply(Kind::FloorDiv, dividend, divisor);
+}
+
+Index ceil_div(const Index& dividend, const Index& divisor) {
+  return Index::apply(Kind::CeilDiv, dividend, divisor);
+}
+
+Index mod(const Index& dividend, const Index& divisor) {
+  return Index::apply(Kind::Mod, dividend, divisor);
+}
+
+Index min(const Index& left, const Index& right) {
+  return Index::apply(Kind::Min, left, right);
+}
+
+Index max(const Index& left, const Index& right) {
+  return Index::apply(Kind::Max, left, right);
+}
+
+std::string Range::text() const {
+  return fmt::format("[{}, {})", begin.text(), end.text());
+}
+
+Range hull(const Range& first, const Range& second) {
+  return {min(first.begin, second.begin), max(first.end, second.end)};
+}
+
+}  // namespace tilewright

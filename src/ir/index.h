@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/lists.h"
+
+namespace tilewright {
+
+/// A 64-bit integer expression over sizes and loop variables, kept as a polynomial so that equal
+/// sums cancel and constants fold. Folding that overflows throws Error.
+class Index {
+ public:
+  enum class Kind : std::uint8_t { Variable, FloorDiv, CeilDiv, Mod, Min, Max };
+
+  /// A variable, or an operation that a polynomial cannot express.
+  struct Factor {
+    Kind kind;
+    std::string text;  ///< The name of a variable. Factors with one text are equal.
+    std::vector<Index> operands;
+  };
+
+  struct Term {
+    int64_t coefficient;
+    std::vector<std::shared_ptr<const Factor>> factors;
+  };
+
+  Index(int64_t value = 0) : offset_(value) {}
+  explicit Index(const Term& term);
+  static Index variable(const std::string& name);
+  static Index apply(Kind kind, const Index& left, const Index& right);
+
+  int64_t offset() const { return offset_; }
+  const std::vector<Term>& terms() const { return terms_; }
+  std::optional<int64_t> constant() const;
+  Names variables() const;
+  bool uses(const std::string& name) const { return contains(variables(), name); }
+
+  Index substitute(const std::map<std::string, Index>& values) const;
+
+  /// How much the value grows when `name` grows by one.
+  Index step(const std::string& name) const;
+
+  /// The notation of schedules, in which `/` rounds down.
+  std::string text() const;
+
+  friend Index operator+(const Index& left, const Index& right);
+  friend Index operator*(const Index& left, const Index& right);
+  friend Index operator-(const Index& left, const Index& right) { return left + right * -1; }
+  friend bool operator==(const Index& left, const Index& right) {
+    return (left - right).constant() == 0;
+  }
+
+ private:
+  void add(const Term& term);
+
+  int64_t offset_ = 0;
+  std::vector<Term> terms_;
+};
+
+using IndexValues = std::map<std::string, Index>;
+
+Index floor_div(const Index& dividend, const Index& divisor);
+Index ceil_div(const Index& dividend, const Index& divisor);
+Index mod(const Index& dividend, const Index& divisor);
+Index min(const Index& left, const Index& right);
+Index max(const Index& left, const Index& right);
+
+/// The terms of `index` with the positive ones first, which is how a sum reads best.
+std::vector<Index::Term> terms_for_reading(const Index& index);
+
+/// The half-open interval [begin, end). It is empty where end <= begin.
+struct Range {
+  Index begin;
+  Index end;
+
+  Index extent() const { return end - begin; }
+  std::string text() const;
+};
+
+/// The smallest range that holds both.
+Range hull(const Range& first, const Range& second);
+
+}  // namespace tilewright

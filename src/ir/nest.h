@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/op.h"
+#include "ir/statement.h"
+
+namespace tilewright {
+
+/// The iterators whose iterations are computed side by side in registers.
+struct RegisterBlock {
+  static constexpr int64_t kMaxVectors = 16;
+
+  Names unrolled;
+  std::string vectorized;
+  int lanes = 0;  ///< Zero while nothing is vectorized.
+
+  bool is_set() const { return lanes != 0 || !unrolled.empty(); }
+};
+
+/// The op that computes: statements under a tree of named loops, restricted to a box.
+class Nest final : public Op {
+ public:
+  struct Parts {
+    std::vector<Statement> statements;  ///< In textual order.
+    Box box;
+    std::map<std::string, Range> whole;  ///< What each restricted iterator spanned untiled.
+    RegisterBlock registers;
+  };
+
+  explicit Nest(Parts parts) : parts_(std::move(parts)) {}
+  static std::shared_ptr<const Nest> make(Parts parts);
+
+  const Parts& parts() const { return parts_; }
+  const std::vector<Statement>& statements() const { return parts_.statements; }
+  const RegisterBlock& registers() const { return parts_.registers; }
+
+  /// The values that `loop` takes for one statement of this tile.
+  Span span(const Statement& statement, const std::string& loop) const;
+
+  /// What is known of the box's bounds wherever this tile runs.
+  isl::set box_facts() const;
+
+  /// The statement's domain within the box.
+  isl::set instances(const Statement& statement) const;
+
+  /// Maps the instances of statement `index` to their place in the order of execution.
+  /// Places alternate ranks and loop values, and are padded to one length.
+  isl::map time(size_t index) const;
+
+  /// The references to tensors that this nest writes: no others can cause a dependence.
+  std::vector<poly::Reference> references() const;
+
+  bool answers_to(const std::string& name) const override;
+  Names iterators() const override;
+  Span span(const std::string& iterator) const override;
+  IteratorKind kind(const std::string& iterator) const override;
+  OpPtr tile(const Box& box) const override;
+  std::vector<Access> reads() const override;
+  std::vector<Access> writes() const override;
+  const std::vector<poly::Dependence>& dependences() const override;
+  std::vector<Volume> work() const override;
+  Names print() const override;
+
+ private:
+  Parts parts_;
+  mutable std::optional<std::vector<poly::Dependence>> dependences_;
+};
+
+using NestPtr = std::shared_ptr<const Nest>;
+
+}  // namespace tilewright

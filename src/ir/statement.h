@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/affine.h"
+#include "ir/expr.h"
+#include "support/names.h"
+#include "tilewright/diagnostic.h"
+
+namespace tilewright {
+
+/// `target = value`, once for each point of `domain`.
+struct Statement {
+  std::string name;  ///< Unique in the kernel, such as `C.2`.
+  Location location;
+
+  /// The enclosing loops, outermost first. Every loop counts up by one.
+  Names loops;
+
+  /// The rank among its siblings of each enclosing loop, and last of the statement itself.
+  /// Statements share a loop where these agree up to that loop.
+  std::vector<int> ranks;
+
+  isl::set domain;  ///< A condition on the loops and the sizes.
+  Access target;
+  Expr value;
+
+  /// The target, then each distinct load.
+  std::vector<Access> accesses() const;
+
+  bool reads(const std::string& tensor) const;
+
+  /// True when the value reads the element that it replaces.
+  bool is_update() const { return contains(expr::loads(value), target); }
+
+  /// The values of `loop` over the whole domain.
+  Range range(const std::string& loop) const;
+
+  /// The elements that `access` touches where `condition` holds, with the loops left as variables.
+  static isl::set elements(const Access& access, const isl::set& condition);
+
+  /// The elements that `access` touches over the whole domain.
+  isl::set footprint(const Access& access) const;
+
+  /// Grows `box`, which may start out without dimensions, to hold the footprint of `access`.
+  void widen(std::vector<Range>& box, const Access& access) const;
+
+  std::string text() const { return target.text() + " = " + expr::text(value); }
+};
+
+/// The next free name for a statement that writes `tensor`: `C.1`, `C.2` and so on.
+std::string name_statement(NameTable& names, const std::string& tensor);
+
+/// The number of outer loops that both statements are in.
+size_t shared_depth(const Statement& first, const Statement& second);
+
+}  // namespace tilewright

@@ -1,0 +1,20 @@
+#include "ir/type.h"
+
+#include <map>
+
+namespace tilewright {
+
+std::string Type::name() const {
+  const char* integer = kind == Kind::Signed ? "i" : "u";
+  return (is_float() ? "f" : integer) + std::to_string(bits);
+}
+
+std::string Type::c_name() const {
+  if (is_float()) return bits == 32 ? "float" : "double";
+  if (kind == Kind::Signed && bits == 8) return "signed char";
+  static const std::map<int, std::string> by_width = {
+      {8, "char"}, {16, "short"}, {32, "int"}, {64, "long long"}};
+  return (kind == Kind::Unsigned ? "unsigned " : "") + by_width.at(bits);
+}
+
+}  // namespace tilewright

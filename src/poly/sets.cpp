@@ -1,0 +1,114 @@
+#include "poly/sets.h"
+
+#include <isl/aff.h>
+#include <isl/set.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace tilewright::poly {
+namespace {
+
+isl::multi_id tuple(const std::string& name, const Names& variables) {
+  isl::id_list ids(context(), static_cast<int>(variables.size()));
+  for (const std::string& variable : variables) ids = ids.add(identifier(variable));
+  return isl::multi_id(
+      isl::space::unit(context()).add_named_tuple(identifier(name), variables.size()), ids);
+}
+
+std::optional<int64_t> finite(const isl::val& value) {
+  const bool fits = value.is_int() && value.abs().lt(INT64_MAX);
+  return fits ? std::optional<int64_t>(value.num_si()) : std::nullopt;
+}
+
+double box_volume(const isl::set& tuples) {
+  double volume = 1;
+  for (int dimension = 0; dimension < static_cast<int>(tuples.tuple_dim()); ++dimension) {
+    const isl::val span = tuples.dim_max_val(dimension).sub(tuples.dim_min_val(dimension));
+    volume *= static_cast<double>(span.num_si() + 1);
+  }
+  return volume;
+}
+
+}  // namespace
+
+isl::id identifier(const std::string& name) {
+  return isl::manage(isl_id_alloc(context().get(), name.c_str(), nullptr));
+}
+
+isl::set always() {
+  return isl::set::universe(isl::space::unit(context()));
+}
+
+isl::set never() {
+  return isl::set::empty(isl::space::unit(context()));
+}
+
+isl::pw_aff constant(int64_t value) {
+  return always().pw_aff_on_domain(isl::val(context(), value));
+}
+
+isl::pw_aff variable(const std::string& name) {
+  return always().param_pw_aff_on_domain(identifier(name));
+}
+
+isl::set exists(isl::set condition, const Names& variables) {
+  for (const std::string& name : variables) {
+    condition = condition.project_out_param(identifier(name));
+  }
+  return condition;
+}
+
+isl::set to_tuples(const isl::set& condition, const std::string& name, const Names& variables) {
+  return condition.unbind_params(tuple(name, variables));
+}
+
+isl::set to_condition(const isl::set& tuples, const Names& variables) {
+  return tuples.bind(tuple(isl_set_get_tuple_name(tuples.get()), variables));
+}
+
+isl::map to_relation(const isl::set& tuples, const std::string& name, const Names& variables) {
+  return tuples.unbind_params_insert_domain(tuple(name, variables));
+}
+
+Names variables_of(const isl::set& condition) {
+  Names names;
+  for (int index = 0; index < isl_set_dim(condition.get(), isl_dim_param); ++index) {
+    names.emplace_back(isl_set_get_dim_name(condition.get(), isl_dim_param, index));
+  }
+  return names;
+}
+
+std::pair<std::optional<int64_t>, std::optional<int64_t>> extremes(const isl::set& condition,
+                                                                   const std::string& name) {
+  const isl::set values = to_tuples(condition, "value", {name}).project_out_all_params();
+  return {finite(values.dim_min_val(0)), finite(values.dim_max_val(0))};
+}
+
+double estimate_points(const isl::set& tuples) {
+  if (tuples.is_empty()) return 0;
+  if (tuples.tuple_dim() <= 1 || isl_set_is_box(tuples.get()) == isl_bool_true) {
+    return box_volume(tuples);
+  }
+  const int64_t first = tuples.dim_min_val(0).num_si();
+  const int64_t extent = tuples.dim_max_val(0).num_si() - first + 1;
+  const int64_t samples = std::min<int64_t>(extent, 16);
+  double total = 0;
+  for (int64_t sample = 0; sample < samples; ++sample) {
+    isl::val at(context(), first + ((2 * sample + 1) * extent / (2 * samples)));
+    isl_set* slice = isl_set_fix_val(tuples.copy(), isl_dim_set, 0, at.release());
+    total += estimate_points(isl::manage(isl_set_project_out(slice, isl_dim_set, 0, 1)));
+  }
+  return total * static_cast<double>(extent) / static_cast<double>(samples);
+}
+
+std::string describe(const isl::set& condition) {
+  std::ostringstream stream;
+  stream << condition.coalesce();
+  const std::string text = stream.str();
+  const size_t begin = text.find(" : ", text.find('{')) + 3;
+  const size_t end = text.rfind(" }");
+  return begin < end ? text.substr(begin, end - begin) : "true";
+}
+
+}  // namespace tilewright::poly

@@ -1,0 +1,80 @@
+#include "support/files.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "support/error.h"
+
+namespace tilewright {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string last_system_error() {
+  return std::generic_category().message(errno);
+}
+
+bool write_in_place(const fs::path& path, std::string_view content) {
+  std::ofstream stream(path, std::ios::binary);
+  stream << content;
+  stream.close();
+  return stream.good();
+}
+
+}  // namespace
+
+std::string read_stream(std::istream& stream, const std::string& name, size_t limit) {
+  std::string content;
+  std::array<char, 65536> chunk{};
+  while (stream.read(chunk.data(), chunk.size()) || stream.gcount() > 0) {
+    content.append(chunk.data(), static_cast<size_t>(stream.gcount()));
+    if (content.size() > limit) fail("'{}' is larger than the limit of {} MiB", name, limit >> 20U);
+  }
+  if (!stream.eof()) fail("cannot read '{}': {}", name, last_system_error());
+  return content;
+}
+
+std::string read_file(const fs::path& path, size_t limit) {
+  std::ifstream stream(path, std::ios::binary);
+  return read_stream(stream, path.string(), limit);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  std::error_code error;
+  const fs::file_status existing = fs::status(path, error);
+  // A device or a pipe has no old content to protect, and must not be renamed over.
+  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+    if (write_in_place(path, content)) return;
+    fail("cannot write '{}': {}", path.string(), last_system_error());
+  }
+  const fs::path target = fs::exists(existing) ? fs::canonical(path) : path;
+  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
+  if (write_in_place(draft, content)) {
+    if (fs::exists(existing)) fs::permissions(draft, existing.permissions(), error);
+    fs::rename(draft, target, error);
+    if (!error) return;
+  }
+  const std::string reason = last_system_error();
+  fs::remove(draft, error);
+  fail("cannot write '{}': {}", path.string(), reason);
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string pattern = (fs::temp_directory_path() / "tilewright-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) {
+    fail("cannot create '{}': {}", pattern, last_system_error());
+  }
+  path_ = fs::absolute(pattern);
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace tilewright

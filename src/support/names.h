@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace tilewright {
+
+/// Hands out identifiers that differ from each other and from every reserved one.
+class NameTable {
+ public:
+  void reserve(const std::string& name) { taken_.insert(name); }
+  bool has(const std::string& name) const { return taken_.contains(name); }
+
+  /// `wanted` if it is free, and otherwise `wanted` with the first free numeric suffix.
+  std::string fresh(const std::string& wanted);
+
+ private:
+  std::set<std::string> taken_;
+};
+
+/// Letters, `_`, `$`, and the bytes of non-ASCII characters.
+bool starts_identifier(char byte);
+bool continues_identifier(char byte);
+
+}  // namespace tilewright

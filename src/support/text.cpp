@@ -1,0 +1,34 @@
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace tilewright {
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return text;
+}
+
+size_t line_start(std::string_view text, size_t offset) {
+  const size_t newline = text.substr(0, offset).find_last_of("\r\n");
+  if (newline != std::string_view::npos) return newline + 1;
+  return std::min(offset, text.size() - without_byte_order_mark(text).size());
+}
+
+Location locate(const std::string& file, std::string_view text, size_t offset) {
+  const size_t start = line_start(text, offset);
+  const std::string_view rest = text.substr(start);
+  return {.file = file,
+          .line = 1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n')),
+          .column = 1 + static_cast<int>(offset - start),
+          .line_text = std::string(rest.substr(0, rest.find_first_of("\r\n")))};
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+}  // namespace tilewright

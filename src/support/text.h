@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tilewright/diagnostic.h"
+
+namespace tilewright {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// The offset of the first byte of the line that holds `offset`, after any byte order mark.
+size_t line_start(std::string_view text, size_t offset);
+
+Location locate(const std::string& file, std::string_view text, size_t offset);
+
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+}  // namespace tilewright
