@@ -1,0 +1,82 @@
+#include "frontend/text/lexer.h"
+
+#include "support/error.h"
+#include "support/names.h"
+#include "support/text.h"
+
+namespace tilewright::text {
+namespace {
+
+constexpr std::string_view kSymbols = "(){}[],=+-*/%";
+constexpr size_t kMaxLineBytes = 4096;
+
+bool is_digit(char byte) {
+  return byte >= '0' && byte <= '9';
+}
+
+}  // namespace
+
+Lexer::Lexer(std::string file, std::string_view text)
+    : file_(std::move(file)), text_(without_byte_order_mark(text)) {
+  if (text_.find('\0') != std::string_view::npos) {
+    fail_at({.file = file_}, "the file holds NUL bytes; save it as UTF-8 text");
+  }
+}
+
+void Lexer::skip_blanks() {
+  bool in_comment = false;
+  for (; offset_ < text_.size(); ++offset_) {
+    const char byte = text_[offset_];
+    if (byte == '\n' || byte == '\r') {
+      if (!text_.substr(offset_).starts_with("\r\n")) ++line_;
+      line_start_ = offset_ + 1;
+      in_comment = false;
+    } else if (byte == '#') {
+      in_comment = true;
+    } else if (!in_comment && byte != ' ' && byte != '\t') {
+      return;
+    }
+  }
+}
+
+size_t Lexer::token_end(Token& token) const {
+  const char first = text_[offset_];
+  size_t end = offset_ + 1;
+  if (is_digit(first)) {
+    token.kind = Token::Kind::Number;
+    while (end < text_.size() && is_digit(text_[end])) ++end;
+  } else if (starts_identifier(first)) {
+    token.kind = Token::Kind::Name;
+    while (end < text_.size() && (continues_identifier(text_[end]) || text_[end] == '.')) ++end;
+  } else if (first == '"') {
+    token.kind = Token::Kind::String;
+    end = text_.find_first_of("\"\r\n", end);
+    if (end == std::string_view::npos || text_[end++] != '"') {
+      fail_at(token.location, "this string has no closing quote");
+    }
+  } else if (kSymbols.find(first) != std::string_view::npos) {
+    token.kind = Token::Kind::Symbol;
+  } else {
+    fail_at(token.location, "unexpected character '{}'", first);
+  }
+  return end;
+}
+
+Token Lexer::next() {
+  skip_blanks();
+  std::string_view line = text_.substr(line_start_, kMaxLineBytes + 1);
+  line = line.substr(0, line.find_first_of("\r\n"));
+  if (line.size() > kMaxLineBytes) {
+    fail_at({file_, line_, 1, ""}, "this line is longer than {} bytes", kMaxLineBytes);
+  }
+  Token token;
+  token.location = {file_, line_, static_cast<int>(offset_ - line_start_) + 1, std::string(line)};
+  if (offset_ == text_.size()) return token;
+  const size_t end = token_end(token);
+  const size_t quote = token.kind == Token::Kind::String ? 1 : 0;
+  token.text = text_.substr(offset_ + quote, end - offset_ - (2 * quote));
+  offset_ = end;
+  return token;
+}
+
+}  // namespace tilewright::text

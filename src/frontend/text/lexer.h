@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tilewright/diagnostic.h"
+
+namespace tilewright::text {
+
+struct Token {
+  enum class Kind : std::uint8_t { Name, Number, String, Symbol, End };
+
+  Kind kind = Kind::End;
+  std::string text;
+  Location location;
+
+  bool is(std::string_view symbol) const { return kind == Kind::Symbol && text == symbol; }
+};
+
+/// Splits text into tokens, dropping white space and `#` comments.
+class Lexer {
+ public:
+  Lexer(std::string file, std::string_view text);
+
+  /// Throws Error at a byte that starts no token.
+  Token next();
+
+ private:
+  void skip_blanks();
+  size_t token_end(Token& token) const;
+
+  std::string file_;
+  std::string_view text_;
+  size_t offset_ = 0;
+  size_t line_start_ = 0;
+  int line_ = 1;
+};
+
+}  // namespace tilewright::text

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/shape.h"
+#include "transform/transforms.h"
+
+// The cost model: tile sizes for the registers, the caches and the threads.
+namespace tilewright::plan {
+
+using Cuts = std::vector<transform::Cut>;
+
+/// The block of results that a kernel keeps in registers.
+struct RegisterTile {
+  struct Unrolled {
+    std::string loop;
+    int64_t count;
+  };
+
+  std::vector<Unrolled> unrolled;
+  int64_t vectors = 1;
+};
+
+/// The tiles of one statement with a reduction, from the outside in. Any level may be empty.
+struct Blocking {
+  Cuts depth;      ///< Batch loops one at a time, and as much of the reduction as L1 holds.
+  Cuts panels;     ///< As many columns of the vector operands as L2 holds.
+  Cuts registers;  ///< One register tile.
+  Names unrolled;
+  Names packed_per_depth;  ///< Tensors to pack at each level.
+  Names packed_per_panel;
+};
+
+RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                                  const Machine& machine);
+
+Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                         const Machine& machine);
+
+/// The tiles that threads share out, over `loops`, which are parallel in `nest`. `shape` and
+/// `main` describe the nest's costliest statement. `holds_buffer` asks for tiles that fit a cache.
+Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
+                         const Names& loops, bool holds_buffer, const Machine& machine);
+
+/// The statement instances that take long enough to be worth waking a thread.
+int64_t choose_grain(const Shape& shape);
+
+}  // namespace tilewright::plan

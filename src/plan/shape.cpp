@@ -1,0 +1,100 @@
+#include "plan/shape.h"
+
+#include <bit>
+
+#include "ir/operands.h"
+
+namespace tilewright::plan {
+namespace {
+
+int64_t extent_or_large(const Nest& nest, const std::string& loop) {
+  return nest.statements().front().range(loop).extent().constant().value_or(INT32_MAX);
+}
+
+// The target's contiguous loop, unless that is known to leave most lanes idle and another is not.
+std::string choose_vector_loop(const Nest& nest, const Names& parallel, int lanes) {
+  for (auto loop = parallel.rbegin(); loop != parallel.rend(); ++loop) {
+    if (2 * extent_or_large(nest, *loop) >= lanes) return *loop;
+  }
+  return parallel.back();
+}
+
+bool ignores(const std::vector<Expr>& operands, const std::string& loop) {
+  return std::ranges::any_of(operands,
+                             [&](const Expr& operand) { return !expr::uses(operand, loop); });
+}
+
+void sort_operands(const Statement& statement, Shape& shape) {
+  for (const Expr& operand : operands_of(statement)) {
+    const auto used = [&](const std::string& loop) { return expr::uses(operand, loop); };
+    if (std::ranges::none_of(shape.reductions.empty() ? shape.parallel : shape.reductions, used)) {
+      continue;
+    }
+    (used(shape.vector) ? shape.vector_operands : shape.broadcast_operands).push_back(operand);
+  }
+}
+
+}  // namespace
+
+Names open_loops(const Op& op) {
+  return filtered(op.iterators(), [&](const std::string& loop) {
+    return op.span(loop).range.extent().constant().value_or(2) > 1;
+  });
+}
+
+std::optional<std::string> why_not_rectangular(const Statement& statement) {
+  isl::set box = poly::always();
+  for (const std::string& loop : statement.loops) {
+    box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
+  }
+  if (!box.is_subset(statement.domain)) return "its loops' bounds or guards depend on each other";
+  for (const std::string& loop : statement.loops) {
+    box = poly::exists(statement.domain, without(statement.loops, {loop}));
+    if (!poly::exists(box, {loop})
+             .intersect(inside(Index::variable(loop), statement.range(loop)))
+             .is_subset(box)) {
+      return fmt::format("it skips some values of '{}'", loop);
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop) {
+  return std::ranges::all_of(expr::loads(operand), [&](const Access& access) {
+    const Index step = kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
+    return step == 0 || step == 1;
+  });
+}
+
+std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine) {
+  Statement statement = nest.statements().front();
+  statement.value = narrowed(statement.value);
+  Shape shape;
+  for (const std::string& loop : open_loops(nest)) {
+    const IteratorKind kind = nest.kind(loop);
+    if (kind == IteratorKind::Sequential) return std::nullopt;
+    (kind == IteratorKind::Parallel ? shape.parallel : shape.reductions).push_back(loop);
+  }
+  if (shape.parallel.empty()) return std::nullopt;
+  const Type type = kernel.tensors.at(statement.target.tensor).type;
+  shape.parallel = in_memory_order(shape.parallel, expr::load(type, statement.target));
+  shape.vector = choose_vector_loop(nest, shape.parallel, machine.vector_bytes / type.bytes());
+  const auto fitting = std::bit_ceil(static_cast<uint64_t>(extent_or_large(nest, shape.vector)));
+  shape.lanes = static_cast<int>(std::clamp<uint64_t>(
+      fitting, 2, machine.vector_bytes / widest_along(statement.value, shape.vector)));
+
+  sort_operands(statement, shape);
+  for (const std::string& loop : without(shape.parallel, {shape.vector})) {
+    if (ignores(shape.vector_operands, loop)) {
+      shape.rows.push_back(loop);
+    } else {
+      (ignores(shape.broadcast_operands, loop) ? shape.columns : shape.batch).push_back(loop);
+    }
+  }
+  shape.columns.push_back(shape.vector);
+  const bool is_outer_product = !shape.rows.empty() && !shape.broadcast_operands.empty();
+  shape.is_contraction = !shape.reductions.empty() || is_outer_product;
+  return shape;
+}
+
+}  // namespace tilewright::plan

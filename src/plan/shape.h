@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/kernel.h"
+#include "plan/machine.h"
+
+namespace tilewright::plan {
+
+/// The role of each loop of a one-statement nest, read off its accesses and dependences.
+struct Shape {
+  Names parallel;    ///< In the target's memory order.
+  Names reductions;  ///< In the source's order, which must be kept.
+
+  std::string vector;  ///< The parallel loop that runs along vector lanes.
+  int lanes = 0;
+
+  Names rows;     ///< Parallel loops that reuse a vector operand.
+  Names columns;  ///< The vector loop, and the others that reuse only broadcast operands.
+  Names batch;    ///< The remaining parallel loops, which reuse nothing.
+
+  /// The operands that vary along a reduction, by whether they vary along the vector loop.
+  std::vector<Expr> vector_operands;
+  std::vector<Expr> broadcast_operands;
+
+  /// True where loads are reused across iterations, which is what a register kernel gains from.
+  bool is_contraction = false;
+};
+
+/// The loops of `op` that can run more than once.
+Names open_loops(const Op& op);
+
+/// Why a statement's loops are not a box, or nothing where they are.
+std::optional<std::string> why_not_rectangular(const Statement& statement);
+
+/// Assumes a rectangular domain. Gives nothing where a loop is sequential or none is parallel.
+std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine);
+
+/// True when `loop` steps through every load in `operand` that it moves by one element.
+bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop);
+
+}  // namespace tilewright::plan

@@ -1,0 +1,150 @@
+#include "transform/arguments.h"
+
+#include <charconv>
+
+#include "support/error.h"
+
+namespace tilewright::transform {
+namespace {
+
+constexpr int64_t kLargestNumber = int64_t{1} << 40U;
+
+int64_t read_number(const Term& term) {
+  int64_t value = 0;
+  const auto [end, error] =
+      std::from_chars(term.text.data(), term.text.data() + term.text.size(), value);
+  if (error != std::errc() || value > kLargestNumber) {
+    fail_at(term.location, "a number in a schedule can be at most {}", kLargestNumber);
+  }
+  return value;
+}
+
+// A run-time divisor below one would fault, so it counts as one.
+Index positive(const Index& value, const Term& term, const std::string& what) {
+  if (value.constant().value_or(1) < 1) fail_at(term.location, "{} must be at least 1", what);
+  return max(value, 1);
+}
+
+Index read_operation(const Term& term, const Names& sizes) {
+  const Index left = read_index(term.parts[0], sizes);
+  if (term.parts.size() == 1) return left * -1;
+  const Index right = read_index(term.parts[1], sizes);
+  if (term.text == "+") return left + right;
+  if (term.text == "-") return left - right;
+  if (term.text == "*") return left * right;
+  if (term.text == "min") return min(left, right);
+  if (term.text == "max") return max(left, right);
+  const Index divisor = positive(right, term.parts[1], "a divisor");
+  if (term.text == "ceildiv") return ceil_div(left, divisor);
+  return term.text == "/" ? floor_div(left, divisor) : mod(left, divisor);
+}
+
+}  // namespace
+
+Arguments::Arguments(const Term& call) : call_(call), used_(call.parts.size()) {}
+
+const Term* Arguments::take(const std::string& keyword) {
+  for (size_t index = 0; index < used_.size(); ++index) {
+    if (!used_[index] && call_.parts[index].keyword == keyword) {
+      used_[index] = true;
+      return &call_.parts[index];
+    }
+  }
+  return nullptr;
+}
+
+const Term& Arguments::next(const std::string& what) {
+  const Term* term = take("");
+  if (term == nullptr) fail_at(call_.location, "{} needs {}", call_.text, what);
+  return *term;
+}
+
+std::string Arguments::next_name(const std::string& what) {
+  const Term& term = next(what);
+  if (term.kind != Term::Kind::Name) fail_at(term.location, "expected {}", what);
+  return term.text;
+}
+
+Names Arguments::remaining_names(const std::string& what) {
+  Names names = {next_name(what)};
+  for (size_t index = 0; index < used_.size(); ++index) {
+    if (!used_[index] && call_.parts[index].keyword.empty()) names.push_back(next_name(what));
+  }
+  return names;
+}
+
+const Term& Arguments::required(const std::string& keyword) {
+  const Term* term = take(keyword);
+  if (term == nullptr) fail_at(call_.location, "{} needs '{} = ...'", call_.text, keyword);
+  return *term;
+}
+
+std::string Arguments::optional_name(const std::string& keyword) {
+  const Term* term = take(keyword);
+  if (term == nullptr) return "";
+  if (term->kind != Term::Kind::Name) fail_at(term->location, "'{}' must be a name", keyword);
+  return term->text;
+}
+
+int64_t Arguments::constant(const std::string& keyword, int64_t least, int64_t fallback) {
+  const Term* term = take(keyword);
+  if (term == nullptr) return fallback;
+  const int64_t value = read_index(*term, {}).offset();
+  if (value < least || value > kLargestNumber) {
+    fail_at(term->location, "'{}' must be from {} to {}", keyword, least, kLargestNumber);
+  }
+  return value;
+}
+
+std::vector<Term> Arguments::remaining_keywords() {
+  std::vector<Term> terms;
+  for (size_t index = 0; index < used_.size(); ++index) {
+    if (used_[index] || call_.parts[index].keyword.empty()) continue;
+    used_[index] = true;
+    terms.push_back(call_.parts[index]);
+  }
+  return terms;
+}
+
+void Arguments::finish() const {
+  const size_t index = position_of(used_, false);
+  if (index == used_.size()) return;
+  const Term& extra = call_.parts[index];
+  fail_at(extra.location, "{} has no use for the argument '{}'", call_.text,
+          extra.keyword.empty() ? print(extra) : extra.keyword);
+}
+
+Index read_index(const Term& term, const Names& sizes) {
+  if (term.kind == Term::Kind::Number) return read_number(term);
+  if (term.kind == Term::Kind::Name) {
+    if (contains(sizes, term.text)) return Index::variable(term.text);
+    if (sizes.empty()) fail_at(term.location, "expected a constant, found '{}'", term.text);
+    fail_at(term.location, "'{}' is no size of this kernel, which has {}", term.text,
+            joined(sizes));
+  }
+  static const Names functions = {"min", "max", "ceildiv"};
+  const bool is_function = contains(functions, term.text) && term.parts.size() == 2;
+  if (term.kind != Term::Kind::Operator && !is_function) {
+    fail_at(term.location, "expected a size, found '{}'", print(term));
+  }
+  return read_operation(term, sizes);
+}
+
+Partition read_partition(const Term& term, const Names& sizes) {
+  const auto read_size = [&](const Term& size) {
+    return positive(read_index(size, sizes), size, "a tile size");
+  };
+  const bool spreads = term.text == "spread";
+  if (term.kind != Term::Kind::Call || (!spreads && term.text != "even")) {
+    return {.size = read_size(term)};
+  }
+  Arguments arguments(term);
+  const Partition partition{.kind = spreads ? Partition::Kind::Spread : Partition::Kind::Even,
+                            .size = read_size(arguments.next("a tile size")),
+                            .divisor = arguments.constant("divisor", 1, 1),
+                            .overhead = spreads ? arguments.constant("overhead", 0, 0) : 0};
+  arguments.finish();
+  return partition;
+}
+
+}  // namespace tilewright::transform
