@@ -1,0 +1,77 @@
+//@ tw_modest
+/* Below this limit, no index computed from the sizes overflows. */
+static inline int tw_modest(int count, const tw_index *sizes) {
+  for (int n = 0; n < count; n++)
+    if (sizes[n] < -(1LL << 40) || sizes[n] > 1LL << 40) return 0;
+  return 1;
+}
+
+//@ tw_memory
+typedef struct {
+  __UINTPTR_TYPE__ begin, end;
+} tw_memory;
+
+//@ tw_memory_of
+static inline tw_memory tw_memory_of(const void *array, __UINTPTR_TYPE__ element_bytes,
+                                     tw_index first, tw_index last) {
+  const tw_memory memory = {(__UINTPTR_TYPE__)array + element_bytes * (__UINTPTR_TYPE__)first,
+                            (__UINTPTR_TYPE__)array + element_bytes * ((__UINTPTR_TYPE__)last + 1)};
+  return memory;
+}
+
+//@ tw_overlap
+static inline int tw_overlap(tw_memory a, tw_memory b) {
+  return a.begin < b.end && b.begin < a.end;
+}
+
+//@ tw_reserve
+/* Where a buffer that starts at `offset` ends, with a cache line to spare. Saturates. */
+static inline tw_index tw_reserve(tw_index offset, int rank, const tw_index *factors) {
+  if (tw_volume(rank, factors) > 1e13) return 1LL << 46;
+  return offset + ((tw_index)tw_volume(rank, factors) + 127) / 64 * 64;
+}
+
+//@ tw_aligned
+static inline char *tw_aligned(void *allocation) {
+  return (char *)allocation + (64 - (__UINTPTR_TYPE__)allocation % 64) % 64;
+}
+
+//@ tw_prefetch
+static inline void tw_prefetch(const void *base, int bytes_ahead) {
+  __builtin_prefetch((const void *)((__UINTPTR_TYPE__)base + (__UINTPTR_TYPE__)bytes_ahead), 1);
+}
+
+//@ tw_max_threads
+#ifdef _OPENMP
+extern int omp_get_max_threads(void);
+static inline int tw_max_threads(void) { return omp_get_max_threads(); }
+#else
+static inline int tw_max_threads(void) { return 1; }
+#endif
+
+//@ tw_thread
+#ifdef _OPENMP
+extern int omp_get_thread_num(void);
+static inline int tw_thread(void) { return omp_get_thread_num(); }
+#else
+static inline int tw_thread(void) { return 0; }
+#endif
+
+//@ tw_threads_for
+/* As many of `threads` as get at least `grain` of the work each. */
+static inline int tw_threads_for(int threads, double work, double grain) {
+  return work >= grain * threads ? threads : (int)tw_max((tw_index)(work / grain), 1);
+}
+
+//@ TW_UNROLL
+#ifdef __clang__
+#define TW_UNROLL _Pragma("unroll")
+#else
+#define TW_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+//@ TW_FUNCTION
+#define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET
+
+//@ TW_INLINE
+#define TW_INLINE static inline __attribute__((__always_inline__, __unused__)) TW_TARGET

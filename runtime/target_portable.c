@@ -1,0 +1,2 @@
+//@ TW_TARGET
+#define TW_TARGET

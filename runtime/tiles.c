@@ -1,0 +1,104 @@
+//@ tw_index
+typedef long long tw_index;
+
+//@ tw_min
+static inline tw_index tw_min(tw_index a, tw_index b) { return a < b ? a : b; }
+
+//@ tw_max
+static inline tw_index tw_max(tw_index a, tw_index b) { return a > b ? a : b; }
+
+//@ tw_floor_div
+static inline tw_index tw_floor_div(tw_index a, tw_index b) { return a / b - (a % b < 0); }
+
+//@ tw_ceil_div
+static inline tw_index tw_ceil_div(tw_index a, tw_index b) { return a / b + (a % b > 0); }
+
+//@ tw_mod
+static inline tw_index tw_mod(tw_index a, tw_index b) { return a - tw_floor_div(a, b) * b; }
+
+//@ TW_LIST
+#define TW_LIST(...) \
+  (int)(sizeof((tw_index[]){__VA_ARGS__}) / sizeof(tw_index)), (tw_index[]){__VA_ARGS__}
+
+//@ tw_volume
+static inline double tw_volume(int rank, const tw_index *extents) {
+  double volume = 1;
+  for (int d = 0; d < rank; d++) volume *= (double)tw_max(extents[d], 0);
+  return volume;
+}
+
+//@ tw_tiles
+/* Cuts [begin, end) into `count` tiles of `step`, of which the first `longer` get one more unit. */
+typedef struct {
+  tw_index begin, end, count, step, longer, unit;
+} tw_tiles;
+
+//@ tw_start
+static inline tw_index tw_start(tw_tiles tiles, tw_index n) {
+  return tw_min(tiles.begin + n * tiles.step + tw_min(n, tiles.longer) * tiles.unit, tiles.end);
+}
+
+//@ tw_fixed
+/* Tiles of `size`, then the remainder. */
+static inline tw_tiles tw_fixed(tw_index begin, tw_index end, tw_index size) {
+  const tw_tiles tiles = {begin, end, tw_ceil_div(tw_max(end - begin, 0), size), size, 0, 1};
+  return tiles;
+}
+
+//@ tw_counted
+/* At most `count` near-equal tiles, each but the last a multiple of `unit`. */
+static inline tw_tiles tw_counted(tw_index begin, tw_index end, tw_index count, tw_index unit) {
+  const tw_index units = tw_ceil_div(tw_max(end - begin, 0), unit);
+  tw_tiles tiles = {begin, end, tw_min(count, units), units * unit, 0, unit};
+  if (tiles.count > 1) {
+    tiles.step = units / tiles.count * unit;
+    tiles.longer = units % tiles.count;
+  }
+  return tiles;
+}
+
+//@ tw_even
+/* The fewest near-equal tiles of at most `size`, rounded up to a multiple of `unit`. */
+static inline tw_tiles tw_even(tw_index begin, tw_index end, tw_index size, tw_index unit) {
+  const tw_index count = tw_ceil_div(tw_max(end - begin, 0), tw_ceil_div(size, unit) * unit);
+  return tw_counted(begin, end, count, unit);
+}
+
+//@ tw_busiest
+/* The work of the busiest thread, where a tile costs `overheads[d]` extra iterations along d. */
+static inline double tw_busiest(int threads, tw_tiles *const *axes, int rank,
+                                const tw_index *overheads) {
+  double tile = 1;
+  tw_index count = 1;
+  for (int d = 0; d < rank; d++) {
+    const tw_tiles axis = *axes[d];
+    tile *= (double)(tw_start(axis, 1) - axis.begin + overheads[d]);
+    if (__builtin_mul_overflow(count, axis.count, &count)) return 0;
+  }
+  return tile * (double)tw_ceil_div(count, threads);
+}
+
+//@ tw_spread
+/* Cuts the axes finer for as long as that shortens the busiest thread's work. */
+static inline void tw_spread(int threads, tw_tiles *const *axes, int rank,
+                             const tw_index *overheads) {
+  for (double least = threads > 1 ? tw_busiest(threads, axes, rank, overheads) : 0; least > 0;) {
+    int best_axis = -1;
+    tw_tiles best = *axes[0];
+    for (int d = 0; d < rank; d++) {
+      const tw_tiles old = *axes[d];
+      for (int more = 1; more < threads; more++) {
+        /* Try a few more tiles, and a few times as many. */
+        for (int times = 0; times < 2; times++) {
+          const tw_index count = times ? old.count * (more + 1) : old.count + more;
+          *axes[d] = tw_counted(old.begin, old.end, count, old.unit);
+          const double work = tw_busiest(threads, axes, rank, overheads);
+          if (work < 0.99 * least) least = work, best_axis = d, best = *axes[d];
+        }
+      }
+      *axes[d] = old;
+    }
+    if (best_axis < 0) return;
+    *axes[best_axis] = best;
+  }
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "support/names.h"
+
+namespace tilewright::codegen {
+
+/// Replaces each identifier of generated C by what `rename` returns. Skips comments and strings.
+std::string map_identifiers(std::string_view text,
+                            const std::function<std::string(const std::string&)>& rename);
+
+/// Keeps generated C clear of the names in the user's file.
+class Hygiene {
+ public:
+  /// `identifiers` is every name that the user's file and its headers spell, `macros` included.
+  /// A `tag` keeps the helpers of several targets apart.
+  Hygiene(const std::set<std::string>& identifiers, std::set<std::string> macros,
+          const std::string& tag);
+
+  std::string apply(std::string_view text) const;
+
+ private:
+  std::string rename(const std::string& name) const;
+
+  std::set<std::string> macros_;
+  std::string infix_;  ///< Stands after `tw` or `TW`.
+  std::string suffix_ = "_";
+};
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,146 @@
+#include "codegen/isl_loops.h"
+
+#include <isl/ast.h>
+#include <isl/ast_build.h>
+
+#include "codegen/scalars.h"
+
+namespace tilewright::codegen {
+namespace {
+
+using Bindings = std::map<std::string, c::Expr>;
+
+c::Expr translate(const isl::ast_expr& expression, const Bindings& counters) {
+  if (expression.isa<isl::ast_expr_int>()) {
+    return c::number(expression.as<isl::ast_expr_int>().val().num_si());
+  }
+  if (expression.isa<isl::ast_expr_id>()) {
+    const std::string name = expression.as<isl::ast_expr_id>().id().name();
+    return counters.contains(name) ? counters.at(name) : c::variable(name);
+  }
+  const auto operation = expression.as<isl::ast_expr_op>();
+  const auto operand = [&](unsigned index) {
+    return translate(operation.arg(static_cast<int>(index)), counters);
+  };
+  const isl_ast_expr_op_type type = isl_ast_expr_op_get_type(expression.get());
+  if (type == isl_ast_expr_op_minus) return c::unary("-", operand(0));
+  if (type == isl_ast_expr_op_cond || type == isl_ast_expr_op_select) {
+    return c::ternary(operand(0), operand(1), operand(2));
+  }
+  static const std::map<isl_ast_expr_op_type, std::string> spellings = {
+      {isl_ast_expr_op_and, "&&"},     {isl_ast_expr_op_and_then, "&&"},
+      {isl_ast_expr_op_or, "||"},      {isl_ast_expr_op_or_else, "||"},
+      {isl_ast_expr_op_max, "tw_max"}, {isl_ast_expr_op_min, "tw_min"},
+      {isl_ast_expr_op_add, "+"},      {isl_ast_expr_op_sub, "-"},
+      {isl_ast_expr_op_mul, "*"},      {isl_ast_expr_op_div, "/"},
+      {isl_ast_expr_op_pdiv_q, "/"},   {isl_ast_expr_op_fdiv_q, "tw_floor_div"},
+      {isl_ast_expr_op_pdiv_r, "%"},   {isl_ast_expr_op_zdiv_r, "%"},
+      {isl_ast_expr_op_eq, "=="},      {isl_ast_expr_op_le, "<="},
+      {isl_ast_expr_op_lt, "<"},       {isl_ast_expr_op_ge, ">="},
+      {isl_ast_expr_op_gt, ">"}};
+  const std::string& spelling = spellings.at(type);
+  c::Expr result = operand(0);
+  for (unsigned index = 1; index < operation.n_arg(); ++index) {
+    result = spelling.starts_with("tw_") ? c::call(spelling, {result, operand(index)})
+                                         : c::binary(spelling, result, operand(index));
+  }
+  return result;
+}
+
+class Translator {
+ public:
+  Translator(Unit& unit, const Nest& nest) : unit_(unit), nest_(nest) {}
+
+  c::Body body(const isl::ast_node& node, const Bindings& counters) {
+    if (node.isa<isl::ast_node_block>()) {
+      c::Body all;
+      node.as<isl::ast_node_block>().children().foreach (
+          [&](const isl::ast_node& child) { append(all, body(child, counters)); });
+      return all;
+    }
+    if (node.isa<isl::ast_node_if>()) {
+      const auto branch = node.as<isl::ast_node_if>();
+      return {c::if_then(translate(branch.cond(), counters), body(branch.then_node(), counters),
+                         branch.has_else_node() ? body(branch.else_node(), counters) : c::Body{})};
+    }
+    if (node.isa<isl::ast_node_for>()) return {loop(node.as<isl::ast_node_for>(), counters)};
+    return {assignment(node.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>(), counters)};
+  }
+
+ private:
+  const Statement& statement_of(const isl::ast_expr_op& call) const {
+    const std::string name = call.arg(0).as<isl::ast_expr_id>().id().name();
+    return *std::ranges::find(nest_.statements(), name, &Statement::name);
+  }
+
+  const Statement& first_statement_in(const isl::ast_node& node) const {
+    if (node.isa<isl::ast_node_block>()) {
+      return first_statement_in(node.as<isl::ast_node_block>().children().at(0));
+    }
+    if (node.isa<isl::ast_node_if>())
+      return first_statement_in(node.as<isl::ast_node_if>().then_node());
+    if (node.isa<isl::ast_node_for>())
+      return first_statement_in(node.as<isl::ast_node_for>().body());
+    return statement_of(node.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>());
+  }
+
+  // Counters are called "#place". Odd places are the source's loops, and keep their names.
+  std::string counter_name(const std::string& counter, const isl::ast_node_for& node,
+                           const Bindings& counters) {
+    const size_t place = std::stoul(counter.substr(1));
+    const Names& loops = first_statement_in(node).loops;
+    if (place % 2 == 1 && place / 2 < loops.size() &&
+        std::ranges::none_of(
+            counters, [&](const auto& outer) { return outer.second.text == loops[place / 2]; })) {
+      return loops[place / 2];
+    }
+    return unit_.fresh("part");
+  }
+
+  c::Stmt loop(const isl::ast_node_for& node, Bindings counters) {
+    const std::string counter = node.iterator().as<isl::ast_expr_id>().id().name();
+    const std::string name = counter_name(counter, node, counters);
+    counters[counter] = c::variable(name);
+    return c::for_while(name, translate(node.init(), counters), translate(node.cond(), counters),
+                        translate(node.inc(), counters), body(node.body(), counters));
+  }
+
+  c::Stmt assignment(const isl::ast_expr_op& call, const Bindings& counters) const {
+    const Statement& statement = statement_of(call);
+    Scalars scalars{unit_.kernel()};
+    for (size_t index = 0; index < statement.loops.size(); ++index) {
+      scalars.bindings[statement.loops[index]] =
+          translate(call.arg(static_cast<int>(index) + 1), counters);
+    }
+    return c::assign(scalars.element(statement.target), scalars.value(statement.value));
+  }
+
+  Unit& unit_;
+  const Nest& nest_;
+};
+
+}  // namespace
+
+c::Body general_loops(Unit& unit, const Nest& nest) {
+  isl::union_map order = isl::union_map::empty(poly::context());
+  for (size_t index = 0; index < nest.statements().size(); ++index) {
+    const Statement& statement = nest.statements()[index];
+    order = order.unite(nest.time(index).intersect_domain(
+        poly::to_tuples(nest.instances(statement), statement.name, statement.loops)));
+  }
+  isl::id_list counters(poly::context(), 0);
+  for (unsigned place = 0; place < nest.time(0).range_tuple_dim(); ++place) {
+    counters = counters.add(poly::identifier(fmt::format("#{}", place)));
+  }
+  const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
+      isl::ast_build::from_context(nest.box_facts()).release(), counters.release()));
+  return Translator(unit, nest).body(build.node_from_schedule_map(order), {});
+}
+
+c::Expr test_for(const isl::set& condition, const isl::set& known) {
+  const isl::set rest = condition.gist(known).coalesce();
+  const isl::ast_build build = isl::ast_build::from_context(isl::set::universe(rest.space()));
+  return translate(isl::manage(isl_ast_build_expr_from_set(build.get(), rest.copy())), {});
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,129 @@
+#include "codegen/runtime.h"
+
+#include <map>
+#include <regex>
+
+#include "codegen/embedded_runtime.h"
+#include "codegen/identifiers.h"
+#include "ir/type.h"
+#include "support/text.h"
+
+namespace tilewright::codegen {
+namespace {
+
+using Isa = Machine::Isa;
+using Values = std::map<std::string, std::string>;
+
+// The first snippet called `name` in `files`, or nothing.
+std::string find_snippet(const Names& files, const std::string& name) {
+  const std::string marker = "//@ " + name + "\n";
+  for (const std::string& file : files) {
+    std::string_view text = runtime_file(file);
+    const size_t at = text.find(marker);
+    if (at == std::string_view::npos) continue;
+    text.remove_prefix(at + marker.size());
+    return std::string(text.substr(0, text.find("\n//@ "))) + "\n";
+  }
+  return "";
+}
+
+std::string filled(std::string text, const Values& values) {
+  // Backwards, so that a placeholder goes before any other that its name starts with.
+  for (auto value = values.rbegin(); value != values.rend(); ++value) {
+    text = replaced(text, "$" + value->first, value->second);
+  }
+  return text;
+}
+
+Values target_values(Isa isa) {
+  Names features = {"avx2", "fma"};
+  if (isa == Isa::Avx512) append(features, {"avx512f", "avx512vl", "avx512bw", "avx512dq"});
+  const Names macros = mapped(features, [](std::string feature) {
+    for (char& letter : feature) letter = static_cast<char>(std::toupper(letter));
+    return "defined(__" + feature + "__)";
+  });
+  const Names tests = mapped(features, [](const std::string& feature) {
+    return "__builtin_cpu_supports(\"" + feature + "\")";
+  });
+  return {{"FEATURES", joined(features, ",")},
+          {"WIDTH", isa == Isa::Avx512 ? "512" : "256"},
+          {"GUARANTEED", joined(macros, " && \\\n    ")},
+          {"SUPPORTED", joined(tests, " &&\n         ")}};
+}
+
+// How the x86 builtins for masked moves spell an element width.
+std::string builtin_kind(Isa isa, int element_bits, int vector_bits) {
+  if (isa == Isa::Avx2)
+    return std::string(element_bits == 64 ? "q" : "d") + (vector_bits == 256 ? "256" : "");
+  static const std::map<int, std::string> modes = {{8, "qi"}, {16, "hi"}, {32, "si"}, {64, "di"}};
+  return modes.at(element_bits);
+}
+
+Values vector_values(Isa isa, Type type, int lanes) {
+  const auto per_lane = [&](const auto& item) {
+    Names items;
+    for (int lane = 0; lane < lanes; ++lane) items.push_back(fmt::format("{}", item(lane)));
+    return joined(items);
+  };
+  const auto zip = [&](int first) {
+    return per_lane([&](int lane) { return first + (lane / 2) + (lane % 2 * lanes); });
+  };
+  const auto suffix = [&](Type::Kind kind) {
+    return fmt::format("{}x{}", Type{kind, type.bits}.name(), lanes);
+  };
+  return {{"V", suffix(type.kind)},
+          {"M", suffix(Type::Kind::Signed)},
+          {"U", suffix(Type::Kind::Unsigned)},
+          {"T", type.c_name()},
+          {"LANES", std::to_string(lanes)},
+          {"BYTES", std::to_string(lanes * type.bytes())},
+          {"BITS", std::to_string(lanes * type.bits)},
+          {"IOTA", per_lane([](int lane) { return lane; })},
+          {"SPLAT", per_lane([](int) { return 'x'; })},
+          {"ZIP_LOW", zip(0)},
+          {"ZIP_HIGH", zip(lanes / 2)},
+          {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
+          {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
+}
+
+std::string vector_snippet(Isa isa, const std::string& name) {
+  static const std::regex pattern(R"(tw_(?:(each\d_)(\w+)_|(\w+_))?([fiu])(8|16|32|64)x(\d\d?))");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const Type::Kind integer = match[4] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
+  const Type type{match[4] == "f" ? Type::Kind::Float : integer, std::stoi(match[5])};
+  const int lanes = std::stoi(match[6]);
+  Names files = {"vectors.c.in"};
+  if (lanes * type.bits >= 128) {
+    if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");
+    if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
+  }
+  Values values = vector_values(isa, type, lanes);
+  values["F"] = match[2];
+  const std::string stem = match[1].matched ? match[1].str() + "$F_" : match[3].str();
+  return filled(find_snippet(files, "tw_" + stem + "$V"), values);
+}
+
+}  // namespace
+
+std::string Runtime::snippet(const std::string& name) const {
+  const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
+  const std::string text = find_snippet({"tiles.c", "system.c", target, "vectors.c.in"}, name);
+  return text.empty() ? vector_snippet(machine_.isa, name)
+                      : filled(text, target_values(machine_.isa));
+}
+
+std::string Runtime::helpers_for(std::string_view code) {
+  std::string helpers;
+  map_identifiers(code, [&](const std::string& name) {
+    if ((name.starts_with("tw_") || name.starts_with("TW_")) && seen_.insert(name).second) {
+      const std::string text = snippet(name);
+      helpers += helpers_for(text);
+      if (!text.empty()) helpers += text.ends_with("\n\n") ? text : text + "\n";
+    }
+    return name;
+  });
+  return helpers;
+}
+
+}  // namespace tilewright::codegen

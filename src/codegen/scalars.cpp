@@ -1,0 +1,151 @@
+#include "codegen/scalars.h"
+
+#include <cmath>
+
+namespace tilewright::codegen {
+namespace {
+
+using Kind = Index::Kind;
+
+c::Expr folded_index(const Scalars& scalars, const Index& index);
+
+c::Expr factor(const Scalars& scalars, const Index::Factor& factor) {
+  if (factor.kind == Kind::Variable) {
+    const auto bound = scalars.bindings.find(factor.text);
+    return bound == scalars.bindings.end() ? c::variable(factor.text) : bound->second;
+  }
+  static const std::map<Kind, std::string> helpers = {{Kind::FloorDiv, "tw_floor_div"},
+                                                      {Kind::CeilDiv, "tw_ceil_div"},
+                                                      {Kind::Mod, "tw_mod"},
+                                                      {Kind::Min, "tw_min"},
+                                                      {Kind::Max, "tw_max"}};
+  return c::call(helpers.at(factor.kind), mapped(factor.operands, [&](const Index& operand) {
+                   return folded_index(scalars, operand);
+                 }));
+}
+
+// Adds the terms of `index` to `sum`, which may be absent.
+std::optional<c::Expr> add_terms(const Scalars& scalars, std::optional<c::Expr> sum,
+                                 const Index& index) {
+  for (const Index::Term& term : terms_for_reading(index)) {
+    const int64_t coefficient = sum ? std::abs(term.coefficient) : term.coefficient;
+    std::optional<c::Expr> product;
+    if (coefficient != 1 || term.factors.empty()) product = c::number(coefficient);
+    for (const auto& part : term.factors) {
+      product = product ? c::binary("*", *product, factor(scalars, *part)) : factor(scalars, *part);
+    }
+    sum = sum ? c::binary(term.coefficient < 0 ? "-" : "+", *sum, product.value_or(c::Expr{}))
+              : product;
+  }
+  return sum;
+}
+
+c::Expr folded_index(const Scalars& scalars, const Index& index) {
+  return add_terms(scalars, std::nullopt, index).value_or(c::number(0));
+}
+
+c::Expr literal(const ExprNode& node) {
+  std::string text = expr::literal_text(node);
+  if (node.type.is_float()) {
+    if (std::isinf(node.real)) text = node.real < 0 ? "-__builtin_inff()" : "__builtin_inff()";
+    if (std::isinf(node.real) && node.type.bits == 64) return c::cast("double", {text});
+    if (node.type.bits == 32 && !std::isinf(node.real)) text += "f";
+  } else if (node.type.bits < 32) {
+    return c::cast(node.type.c_name(), c::number(node.integer));
+  } else {
+    const bool is_signed = node.type.kind == Type::Kind::Signed;
+    const std::string suffix =
+        std::string(is_signed ? "" : "u") + (node.type.bits == 64 ? "ll" : "");
+    // The least value has no literal: its magnitude does not fit the type.
+    const bool is_least =
+        is_signed && node.integer == (node.type.bits == 64 ? INT64_MIN : INT32_MIN);
+    text = is_least ? fmt::format("({}{} - 1)", node.integer + 1, suffix) : text + suffix;
+  }
+  return {text, text.starts_with('-') ? c::Expr::kUnary : c::Expr::kPostfix};
+}
+
+// Compilers warn about arithmetic that is used as a truth value.
+c::Expr truth(const Scalars& scalars, const Expr& value) {
+  const c::Expr text = scalars.value(value);
+  if (expr::is_comparison(value) || expr::is_logical(value)) return text;
+  return c::binary("!=", text, c::number(0));
+}
+
+c::Expr operation(const Scalars& scalars, const Expr& node) {
+  std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
+    return expr::is_logical(node) ? truth(scalars, operand) : scalars.value(operand);
+  });
+  // C would compute a narrow operation in int, where it could overflow.
+  const bool is_narrow = node->type.bits < 32;
+  if (is_narrow) operands[0] = c::cast("unsigned", operands[0]);
+  const c::Expr result = operands.size() == 1 ? c::unary(node->name, operands[0])
+                                              : c::binary(node->name, operands[0], operands[1]);
+  return is_narrow ? c::cast(node->type.c_name(), result) : result;
+}
+
+}  // namespace
+
+std::string library_function(const ExprNode& call) {
+  return call.name + (call.type.bits == 32 ? "f" : "");
+}
+
+c::Expr Scalars::index(const Index& index) const {
+  return folded_index(*this, index.substitute(indices));
+}
+
+c::Expr Scalars::offset(const Access& access) const {
+  const Tensor& tensor = kernel.tensors.at(access.tensor);
+  std::optional<c::Expr> sum;
+  for (size_t at = 0; at < access.subscripts.size(); ++at) {
+    const auto& [origin, extent] = tensor.dimensions[at];
+    if (sum && extent != 1) sum = c::binary("*", *sum, index(extent));
+    sum = add_terms(*this, sum, (access.subscripts[at] - origin).substitute(indices));
+  }
+  return sum.value_or(c::number(0));
+}
+
+c::Expr Scalars::element(const Access& access) const {
+  return c::subscript(c::variable(access.tensor), offset(access));
+}
+
+c::Expr Scalars::value(const Expr& value) const {
+  const std::vector<Expr>& operands = value->operands;
+  switch (value->kind) {
+    case ExprKind::Literal:
+      return literal(*value);
+    case ExprKind::Scalar:
+      if (!contains(kernel.sizes, value->name)) return c::variable(value->name);
+      return c::cast(value->type.c_name(), c::variable(value->name));
+    case ExprKind::IndexValue:
+      return c::cast(value->type.c_name(), index(value->index));
+    case ExprKind::Load:
+      return (held ? held(value->access) : std::nullopt).value_or(element(value->access));
+    case ExprKind::Unary:
+    case ExprKind::Binary:
+      return operation(*this, value);
+    case ExprKind::Cast:
+      return c::cast(value->type.c_name(), this->value(operands[0]));
+    case ExprKind::Select:
+      return c::ternary(truth(*this, operands[0]), this->value(operands[1]),
+                        this->value(operands[2]));
+    case ExprKind::Call:
+      return c::call("__builtin_" + library_function(*value),
+                     mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
+  }
+  throw std::logic_error("unknown kind of expression");
+}
+
+c::Expr Scalars::index_list(const std::vector<Index>& indices) const {
+  return c::call("TW_LIST", mapped(indices, [&](const Index& item) { return index(item); }));
+}
+
+c::Expr Scalars::work(const std::vector<Volume>& volumes) const {
+  std::optional<c::Expr> sum;
+  for (const Volume& volume : volumes) {
+    const c::Expr term = volume.empty() ? c::number(1) : c::call("tw_volume", {index_list(volume)});
+    sum = sum ? c::binary("+", *sum, term) : term;
+  }
+  return sum.value_or(c::number(0));
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "codegen/c_tree.h"
+#include "ir/kernel.h"
+
+namespace tilewright::codegen {
+
+/// Translates indices and values to scalar C.
+struct Scalars {
+  const Kernel& kernel;
+
+  /// What loop variables stand for. An Index is substituted and folded; C is pasted in.
+  IndexValues indices;
+  std::map<std::string, c::Expr> bindings;
+
+  /// Where set, supplies the loads for which it returns something.
+  std::function<std::optional<c::Expr>(const Access&)> held;
+
+  c::Expr index(const Index& index) const;
+  c::Expr offset(const Access& access) const;
+  c::Expr element(const Access& access) const;
+  c::Expr value(const Expr& value) const;
+
+  /// `TW_LIST(...)`, which passes a count and an array.
+  c::Expr index_list(const std::vector<Index>& indices) const;
+
+  /// The sum of the volumes, as a double.
+  c::Expr work(const std::vector<Volume>& volumes) const;
+};
+
+/// The C library's name for a Call node's function and type.
+std::string library_function(const ExprNode& call);
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,55 @@
+#include "codegen/unit.h"
+
+#include "support/text.h"
+
+namespace tilewright::codegen {
+
+Unit::Unit(const Kernel& kernel, NameTable& function_names)
+    : kernel_(kernel), function_names_(function_names), names_(kernel.names) {
+  for (const std::string& size : kernel.sizes) describe(size, "tw_index " + size);
+  for (const auto& [name, type] : kernel.scalars) {
+    if (!contains(kernel.sizes, name)) describe(name, type.c_name() + " " + name);
+  }
+  Names tensors = kernel.arguments;
+  for (const auto& [name, tensor] : kernel.tensors) add_once(tensors, name);
+  for (const std::string& name : tensors) describe(name, pointer_type(name) + "restrict " + name);
+}
+
+std::string Unit::local(const std::string& wanted) {
+  if (!locals_.contains(wanted)) locals_[wanted] = fresh(wanted);
+  return locals_.at(wanted);
+}
+
+void Unit::describe(const std::string& name, const std::string& declarator) {
+  add_once(order_, name);
+  declarators_[name] = declarator;
+}
+
+std::string Unit::pointer_type(const std::string& tensor) const {
+  return (writes_to(kernel_.body, tensor) ? "" : "const ") + kernel_.tensors.at(tensor).c_type +
+         " *";
+}
+
+c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) const {
+  return c::call(name, mapped(parameters, [&](const std::string& parameter) {
+                   return overrides.contains(parameter) ? overrides.at(parameter)
+                                                        : c::variable(parameter);
+                 }));
+}
+
+Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& suffix,
+                             const std::string& comment, c::Body body) {
+  const std::set<std::string> needed = c::close_over(body);
+  const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
+  Outlined outlined{function_names_.fresh(fmt::format("tw_{}_{}", kernel_.name, ending)),
+                    {needed.begin(), needed.end()}};
+  std::ranges::stable_sort(outlined.parameters, {},
+                           [&](const std::string& name) { return position_of(order_, name); });
+  const Names parameters = mapped(outlined.parameters, [&](const std::string& name) {
+    return declarators_.contains(name) ? declarators_.at(name) : "tw_index " + name;
+  });
+  functions_.push_back({comment, specifiers + " " + outlined.name, parameters, std::move(body)});
+  return outlined;
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "codegen/scalars.h"
+
+namespace tilewright::codegen {
+
+/// Translates values to GNU C vectors whose lanes are consecutive iterations of one loop.
+struct Vectors {
+  const Scalars& scalars;  ///< Describes the first lane.
+  std::string loop;
+  int lanes = 0;
+  Access target;  ///< Counts as varying, since it is held in a vector.
+  std::function<c::Expr(const Access&)> load;
+
+  /// The runtime's name for the vector type, or for one of its helpers.
+  std::string type_name(Type element) const;
+  std::string helper(const std::string& name, Type element) const;
+
+  c::Expr value(const Expr& value) const;
+
+ private:
+  bool varies(const Expr& value) const;
+  c::Expr mixed(const Expr& value) const;
+  c::Expr wrapping(const Expr& value) const;
+  c::Expr mask(const Expr& condition, int bits) const;
+  c::Expr operation(const Expr& node) const;
+  c::Expr select(const Expr& node) const;
+  c::Expr call(const Expr& node) const;
+};
+
+}  // namespace tilewright::codegen
