@@ -6,6 +6,14 @@ static inline int tw_modest(int count, const tw_index *sizes) {
   return 1;
 }
 
+//@ tw_modest_product
+static inline int tw_modest_product(int count, const tw_index *factors) {
+  tw_index product = 1;
+  for (int n = 0; n < count; n++)
+    if (__builtin_mul_overflow(product, factors[n], &product)) return 0;
+  return tw_modest(1, &product);
+}
+
 //@ tw_memory
 typedef struct {
   __UINTPTR_TYPE__ begin, end;

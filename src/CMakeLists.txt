@@ -16,3 +16,14 @@ add_custom_command(
 tilewright_library(tilewright_core support poly ir frontend/text transform plan codegen)
 target_sources(tilewright_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
 target_link_libraries(tilewright_core PRIVATE PkgConfig::hwloc)
+
+tilewright_library(tilewright_c frontend/c)
+target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE clang::clang)
+
+tilewright_library(tilewright_driver driver exec)
+target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE ${CMAKE_DL_LIBS})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(tilewright ${cli_sources})
+target_compile_definitions(tilewright PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tilewright PRIVATE tilewright_options tilewright_driver CLI11::CLI11)

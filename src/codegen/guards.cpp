@@ -6,16 +6,25 @@
 namespace tilewright::codegen {
 namespace {
 
-// A box around every element of `tensor` that the kernel touches.
-std::vector<Range> touched_box(const std::vector<Statement>& statements, const Tensor& tensor) {
-  std::vector<Range> box;
-  for (const Statement& statement : statements) {
-    for (const Access& access : statement.accesses()) {
-      if (access.tensor == tensor.name) statement.widen(box, access);
-    }
+// Also declares the derived sizes, once their factors are known to be small enough.
+c::Body size_tests(const Kernel& kernel) {
+  const Scalars scalars{kernel};
+  const Names given = filtered(
+      kernel.sizes, [&](const std::string& size) { return !kernel.derived_sizes.contains(size); });
+  if (given.empty()) return {};
+  const auto unless = [&](const char* test, const std::vector<Index>& values) {
+    return give_up_if(c::unary("!", c::call(test, {scalars.index_list(values)})));
+  };
+  c::Body body = {unless("tw_modest", mapped(given, Index::variable))};
+  for (const std::string& size : without(kernel.sizes, given)) {
+    const Index& product = kernel.derived_sizes.at(size);
+    body.push_back(
+        unless("tw_modest_product", mapped(product.terms()[0].factors, [](const auto& factor) {
+                 return Index(Index::Term{1, {factor}});
+               })));
+    body.push_back(c::declare("const tw_index " + size, size, scalars.index(product)));
   }
-  box.resize(tensor.dimensions.size());
-  return box;
+  return body;
 }
 
 c::Body overlap_tests(Unit& unit) {
@@ -58,14 +67,10 @@ c::Stmt give_up_if(const c::Expr& condition) {
 c::Body guards(Unit& unit, const Machine& machine) {
   const Kernel& kernel = unit.kernel();
   const Scalars scalars{kernel};
-  c::Body body;
+  c::Body body = size_tests(kernel);
   if (kernel.least_work > 0) {
     body.push_back(give_up_if(
         c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work))));
-  }
-  if (!kernel.sizes.empty()) {
-    const c::Expr sizes = scalars.index_list(mapped(kernel.sizes, Index::variable));
-    body.insert(body.begin(), give_up_if(c::unary("!", c::call("tw_modest", {sizes}))));
   }
   if (machine.isa != Machine::Isa::Portable) body.push_back(give_up_if({"!tw_cpu_fits()"}));
   if (!poly::always().is_subset(kernel.assumptions)) {

@@ -55,6 +55,9 @@ struct Scalar {
   Type type;
 };
 
+/// A kernel runs only where no size is further from zero than this, so that no index overflows.
+inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
+
 /// What a front end produces, transforms rewrite and the code generator lowers.
 struct Kernel {
   std::string name;
@@ -62,6 +65,9 @@ struct Kernel {
   std::vector<Scalar> scalars;  ///< Inputs used as values. A size may be one too.
   Names arguments;              ///< The tensors that the caller owns.
   std::map<std::string, Tensor> tensors;
+
+  /// Those of `sizes` that are products of earlier ones, which isl cannot express.
+  std::map<std::string, Index> derived_sizes;
 
   /// The condition on the sizes under which the ops mean what the source does.
   isl::set assumptions = poly::always();
@@ -73,6 +79,15 @@ struct Kernel {
   NameTable names;  ///< Every variable, tensor and statement.
   int loop_count = 0;
 };
+
+/// `index`, with a derived size in place of each product of sizes.
+Index with_derived_sizes(Kernel& kernel, const Index& index);
+
+/// A box around every element of `tensor` that the statements touch.
+std::vector<Range> touched_box(const std::vector<Statement>& statements, const Tensor& tensor);
+
+/// The instances of `statement` in which a subscript of `access`, past the first, is out of range.
+isl::set leaves_row(const Kernel& kernel, const Statement& statement, const Access& access);
 
 /// The ops under `block`, at any depth, in order.
 std::vector<OpPtr> ops_in(const Block& block);

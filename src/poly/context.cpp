@@ -4,7 +4,20 @@
 
 #include <memory>
 
+#include "support/error.h"
+
 namespace tilewright::poly {
+namespace {
+
+// isl has no getter for its counter, but every allocation fails once the budget is spent.
+bool is_spent() {
+  isl_val* probe = isl_val_zero(context().get());
+  const bool failed = probe == nullptr;
+  isl_val_free(probe);
+  return failed;
+}
+
+}  // namespace
 
 isl::ctx context() {
   thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> owner = [] {
@@ -15,22 +28,19 @@ isl::ctx context() {
   return owner.get();
 }
 
-Budget::Budget(unsigned long operations) {
+void within_budget(const std::function<void()>& work, unsigned long operations) {
   isl_ctx_reset_error(context().get());
   isl_ctx_reset_operations(context().get());
   isl_ctx_set_max_operations(context().get(), operations);
-}
-
-Budget::~Budget() {
-  isl_ctx_set_max_operations(context().get(), 0);
-}
-
-bool Budget::spent() {
-  // isl has no getter for its counter, but every allocation fails once the budget is spent.
-  isl_val* probe = isl_val_zero(context().get());
-  const bool failed = probe == nullptr;
-  isl_val_free(probe);
-  return failed;
+  const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> lift_limit(
+      context().get(), [](isl_ctx* limited) { isl_ctx_set_max_operations(limited, 0); });
+  try {
+    work();
+  } catch (...) {
+    if (!is_spent()) throw;
+  }
+  // A C call that ran out gives an error value, which the work may have taken for an answer.
+  if (is_spent()) fail("its analysis takes more than {} isl operations; split it", operations);
 }
 
 }  // namespace tilewright::poly

@@ -2,23 +2,16 @@
 
 #include <isl/cpp.h>
 
+#include <functional>
+
 namespace tilewright::poly {
 
 /// The isl context of the calling thread. isl objects must not outlive or leave their thread.
 isl::ctx context();
 
-/// Limits isl's work while it lives. Past the limit, isl calls throw isl::exception.
-class Budget {
- public:
-  static constexpr unsigned long kDefaultOperations = 20'000'000;
+inline constexpr unsigned long kDefaultBudget = 20'000'000;
 
-  explicit Budget(unsigned long operations = kDefaultOperations);
-  ~Budget();
-  Budget(const Budget&) = delete;
-  Budget& operator=(const Budget&) = delete;
-
-  /// Tells a spent budget from the other causes of an isl exception.
-  static bool spent();
-};
+/// Runs `work` with a limit on isl's operations. Throws Error past the limit.
+void within_budget(const std::function<void()>& work, unsigned long operations = kDefaultBudget);
 
 }  // namespace tilewright::poly

@@ -16,12 +16,15 @@ size_t line_start(std::string_view text, size_t offset) {
 }
 
 Location locate(const std::string& file, std::string_view text, size_t offset) {
+  const auto breaks = std::ranges::count(text.substr(0, offset), '\n');
+  return locate_on_line(file, text, offset, 1 + static_cast<int>(breaks));
+}
+
+Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line) {
   const size_t start = line_start(text, offset);
   const std::string_view rest = text.substr(start);
-  return {.file = file,
-          .line = 1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n')),
-          .column = 1 + static_cast<int>(offset - start),
-          .line_text = std::string(rest.substr(0, rest.find_first_of("\r\n")))};
+  return {file, line, 1 + static_cast<int>(offset - start),
+          std::string(rest.substr(0, rest.find_first_of("\r\n")))};
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {

@@ -16,6 +16,9 @@ size_t line_start(std::string_view text, size_t offset);
 
 Location locate(const std::string& file, std::string_view text, size_t offset);
 
+/// The same, where the line's number is known.
+Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line);
+
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 }  // namespace tilewright

@@ -17,6 +17,12 @@ const Term& member(const Term& term, size_t index, size_t count) {
 
 }  // namespace
 
+Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
+  Scheduler scheduler(kernel, vector_bytes);
+  for (const Step& step : schedule.steps) scheduler.apply(step);
+  return scheduler.kernel();
+}
+
 void Scheduler::apply(const Step& step) {
   Scheduler changed = *this;
   try {

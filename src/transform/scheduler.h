@@ -47,4 +47,7 @@ class Scheduler {
   std::map<std::string, Loops> handles_;
 };
 
+/// The kernel after every step of `schedule`. Throws a located Error where one is refused.
+Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes);
+
 }  // namespace tilewright::transform

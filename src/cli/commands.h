@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "support/lists.h"
+
+namespace tilewright::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kFailed = 1;
+inline constexpr int kWrongUsage = 2;
+
+/// The command line, as typed.
+struct Request {
+  std::string file;
+  std::string targets = "native";
+  std::string schedule;
+  bool strict = false;
+  Names compiler_flags;
+
+  std::string output = "-";
+  std::string emit = "c";
+
+  std::vector<std::pair<std::string, int64_t>> sizes;
+  std::vector<Names> compilers;
+  int threads = 0;  ///< Zero means OpenMP's default.
+  int runs = 9;
+  std::vector<std::pair<std::string, std::string>> peers;
+  Names peer_flags;
+};
+
+/// Each prints its own diagnostics, and returns the exit status.
+int compile(const Request& request);
+int verify(const Request& request);
+int bench(const Request& request);
+
+}  // namespace tilewright::cli

@@ -1,0 +1,128 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "plan/machine.h"
+#include "support/error.h"
+
+namespace tilewright::cli {
+namespace {
+
+std::string target_problem(const std::string& targets) {
+  try {
+    machines_for(targets);
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::pair<std::string, std::string> split_setting(const std::string& option,
+                                                  const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw CLI::ValidationError(option, "'" + text + "' is not NAME=VALUE");
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+// Each use of the option takes one value.
+CLI::Option* add_repeated(CLI::App& command, const std::string& name,
+                          const std::string& placeholder, const std::string& help,
+                          const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const Names& values) { std::ranges::for_each(values, take); };
+  return command.add_option_function<Names>(name, take_all, help)
+      ->allow_extra_args(false)
+      ->option_text(placeholder);
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      Request& request) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("FILE", request.file, "A C file, or - for standard input")->required();
+  command
+      .add_option("--target", request.targets, joined(target_names()) + ", or several with commas")
+      ->check(target_problem)
+      ->option_text("NAME");
+  command
+      .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
+      ->option_text("FILE");
+  command.add_flag("--strict", request.strict, "Fail where a marked region would stay as written");
+  command.footer("Compiler flags such as -I and -D follow a '--'.");
+  return command;
+}
+
+void add_run_options(CLI::App& command, Request& request) {
+  add_repeated(command, "--set", "NAME=VALUE", "Fix a size", [&](const std::string& text) {
+    const auto [name, digits] = split_setting("--set", text);
+    int64_t value = 0;
+    if (!CLI::detail::lexical_cast(digits, value) || value < INT32_MIN || value > INT32_MAX) {
+      throw CLI::ValidationError("--set", "'" + digits + "' is not a 32-bit integer");
+    }
+    request.sizes.emplace_back(name, value);
+  })->delimiter(',');
+  add_repeated(command, "--cc", "COMMAND",
+               "A compiler and its flags; may be repeated [gcc -O3 -march=native]",
+               [&](const std::string& text) {
+                 request.compilers.push_back(CLI::detail::split_up(text));
+                 if (request.compilers.back().empty())
+                   throw CLI::ValidationError("--cc", "it is empty");
+               });
+}
+
+void add_bench_options(CLI::App& command, Request& request) {
+  command.add_option("--threads", request.threads, "The number of threads [OpenMP's default]")
+      ->check(CLI::Range(1, 1024))
+      ->option_text("N");
+  command.add_option("--runs", request.runs, "Timed runs of each variant [9]")
+      ->check(CLI::Range(1, 10'000))
+      ->option_text("N");
+  add_repeated(
+      command, "--peer", "NAME=CODE", "Also time this C statement in the region's place",
+      [&](const std::string& text) { request.peers.push_back(split_setting("--peer", text)); });
+  add_repeated(command, "--peer-flag", "FLAG",
+               "A compiler flag for the peers, as in --peer-flag=-lblas",
+               [&](const std::string& flag) { request.peer_flags.push_back(flag); });
+}
+
+int run(const Names& words) {
+  Request request;
+  const auto separator = std::ranges::find(words, "--");
+  if (separator != words.end()) request.compiler_flags.assign(separator + 1, words.end());
+
+  CLI::App app(
+      "Tilewright turns plain C loops into tiled, vectorized OpenMP C that gives the same bits.",
+      "tilewright");
+  app.set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
+  app.require_subcommand(1);
+  CLI::App& compiling =
+      add_command(app, "compile", "Write the file back with its regions optimized", request);
+  compiling.add_option("-o,--output", request.output, "Where to write [standard output]")
+      ->option_text("OUT");
+  compiling.add_option("--emit", request.emit, "What to write [c]")
+      ->check(CLI::IsMember({"c", "ir", "schedule"}));
+  CLI::App& verifying = add_command(
+      app, "verify", "Compare the original and the optimized code on generated data", request);
+  add_run_options(verifying, request);
+  CLI::App& benching = add_command(
+      app, "bench", "Time the original, Polly and the optimized code side by side", request);
+  add_run_options(benching, request);
+  add_bench_options(benching, request);
+  try {
+    Names reversed(std::make_reverse_iterator(separator), words.rend());
+    app.parse(reversed);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    std::cerr << render({.message = error.what()})
+              << "Run 'tilewright --help' for the commands and their options.\n";
+    return kWrongUsage;
+  }
+  if (compiling) return compile(request);
+  return verifying ? verify(request) : bench(request);
+}
+
+}  // namespace
+}  // namespace tilewright::cli
+
+int main(int count, char** arguments) {
+  return tilewright::cli::run({arguments + 1, arguments + count});
+}

@@ -1,0 +1,92 @@
+#include "exec/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <system_error>
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace tilewright::exec {
+namespace {
+
+constexpr int kSignalBase = 128;
+
+int wait_for(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+}  // namespace
+
+Outcome run(const Names& command, const std::string& input) {
+  const TemporaryDirectory streams;
+  const auto stream = [&](const char* name) { return (streams.path() / name).string(); };
+  write_file(stream("in"), input);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, stream("in").c_str(), O_RDONLY, 0);
+  for (const auto& [descriptor, name] : {std::pair(STDOUT_FILENO, "out"), {STDERR_FILENO, "err"}}) {
+    posix_spawn_file_actions_addopen(&actions, descriptor, stream(name).c_str(), O_WRONLY | O_CREAT,
+                                     S_IRUSR | S_IWUSR);
+  }
+  Names words = command;
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, command.at(0).c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail("cannot run '{}': {}", command[0], std::generic_category().message(error));
+  const int status = wait_for(child);
+  return {status, read_file(stream("out")), read_file(stream("err"))};
+}
+
+std::filesystem::path Workspace::new_file(const std::string& extension) {
+  return directory_ / (std::to_string(++files_) + extension);
+}
+
+void Workspace::announce(const std::string& activity) {
+  activity_[activity.copy(activity_.data(), activity_.size() - 1)] = '\0';
+}
+
+int supervise(const std::function<int(Workspace&)>& job) {
+  constexpr size_t kActivityBytes = 4096;
+  void* shared =
+      mmap(nullptr, kActivityBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc();
+  const std::unique_ptr<char, void (*)(char*)> activity(
+      static_cast<char*>(shared), [](char* page) { munmap(page, kActivityBytes); });
+  const TemporaryDirectory directory;
+  static_cast<void>(std::fflush(nullptr));
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start a process: {}", std::generic_category().message(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    Workspace workspace(directory.path(), {activity.get(), kActivityBytes});
+    const int status = job(workspace);
+    static_cast<void>(std::fflush(nullptr));
+    _exit(status);
+  }
+  // Ctrl-C reaches the child too. Outlive it, to remove the directory.
+  const auto handler = std::signal(SIGINT, SIG_IGN);
+  const int status = wait_for(child);
+  static_cast<void>(std::signal(SIGINT, handler));
+  if (status <= kSignalBase || status == kSignalBase + SIGINT || status == kSignalBase + SIGPIPE)
+    return status;
+  fail("{} while running {}", sigdescr_np(status - kSignalBase), activity.get());
+}
+
+}  // namespace tilewright::exec

@@ -1,0 +1,175 @@
+#include "exec/sizes.h"
+
+namespace tilewright::exec {
+namespace {
+
+isl::set with_value(const isl::set& condition, const std::string& size, int64_t value) {
+  return condition.intersect(equal(Index::variable(size), value));
+}
+
+double instances(const Statement& statement, const Sizes& sizes) {
+  isl::set domain = statement.domain;
+  for (const auto& [size, value] : sizes) domain = with_value(domain, size, value);
+  return poly::estimate_points(
+      poly::to_tuples(domain, "instance", statement.loops).project_out_all_params());
+}
+
+int operations_in(const Expr& value) {
+  std::vector<Expr> distinct;
+  for (const Expr& node : expr::nodes(value)) {
+    const auto is_twin = [&](const Expr& other) { return expr::same(node, other); };
+    const bool computes = node->kind == ExprKind::Binary || node->kind == ExprKind::Call;
+    if (computes && std::ranges::none_of(distinct, is_twin)) distinct.push_back(node);
+  }
+  return static_cast<int>(distinct.size());
+}
+
+bool lengthens_loops(const Kernel& kernel, const std::string& size) {
+  const auto total_length = [&](int64_t value) {
+    Sizes sizes;
+    for (const std::string& other : kernel.sizes) {
+      const auto derived = kernel.derived_sizes.find(other);
+      sizes[other] = other == size ? value : 64;
+      if (derived != kernel.derived_sizes.end()) sizes[other] = evaluate(derived->second, sizes);
+    }
+    int64_t total = 0;
+    for (const Volume& volume : work_of(kernel.body)) {
+      for (const Index& extent : volume) total += evaluate(extent, sizes);
+    }
+    return total;
+  };
+  return total_length(128) > total_length(32);
+}
+
+// The largest valid value from zero to `wanted`, or else the valid one that is nearest.
+int64_t nearest(const isl::set& valid, const std::string& size, int64_t wanted) {
+  const Index value = Index::variable(size);
+  const isl::set below = valid.intersect(inside(value, {0, wanted + 1}));
+  if (!below.is_empty()) return poly::extremes(below, size).second.value_or(wanted);
+  const isl::set above = valid.intersect(less(wanted, value));
+  if (!above.is_empty()) return poly::extremes(above, size).first.value_or(wanted);
+  return poly::extremes(valid, size).second.value_or(wanted);
+}
+
+}  // namespace
+
+int64_t evaluate(const Index& index, const Sizes& sizes) {
+  return index.substitute({sizes.begin(), sizes.end()}).offset();
+}
+
+SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
+    : kernel_(subject.kernel),
+      statements_(statements_in(kernel_.body)),
+      valid_(kernel_.assumptions) {
+  for (const std::string& name : kernel_.arguments) {
+    const Tensor& tensor = kernel_.tensors.at(name);
+    boxes_[name] = touched_box(statements_, tensor);
+    for (const Tensor::Dimension& dimension : tensor.dimensions)
+      append(extents_, dimension.extent.variables());
+  }
+  for (const auto& [size, value] : subject.fixed_sizes) valid_ = with_value(valid_, size, value);
+  for (const Statement& statement : statements_) {
+    for (const Access& access : statement.accesses()) {
+      const isl::set in_rows =
+          valid_.subtract(poly::exists(leaves_row(kernel_, statement, access), statement.loops));
+      // Rows that overlap on purpose, as in a sliding window, are only ever read.
+      if (!in_rows.is_disjoint(statement.domain)) valid_ = in_rows.coalesce();
+    }
+  }
+  for (const std::string& size : kernel_.sizes) {
+    if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size)) continue;
+    const bool is_free = !forced.contains(size) && lengthens_loops(kernel_, size);
+    if (is_free) free_.push_back(size);
+    if (is_free || forced.contains(size) || !contains(extents_, size)) shown_.push_back(size);
+  }
+  for (const auto& [size, value] : forced) {
+    if (!contains(shown_, size)) {
+      fail_at(subject.location, "'{}' is no size of this region, which has {}", size,
+              shown_.empty() ? "none" : joined(shown_));
+    }
+    valid_ = with_value(valid_, size, value);
+    if (valid_.is_empty()) {
+      fail_at(subject.location, "with {}={}, a subscript leaves its array or a bound wraps around",
+              size, value);
+    }
+  }
+}
+
+Sizes SizeChooser::near(const Sizes& wanted, int64_t padding) const {
+  Sizes sizes;
+  isl::set valid = valid_;
+  const auto fix = [&](const std::string& size, int64_t value) {
+    sizes[size] = value;
+    const isl::set narrower = with_value(valid, size, value);
+    if (!narrower.is_empty()) valid = narrower;
+  };
+  Names order = without(kernel_.sizes, free_);
+  std::ranges::stable_partition(order,
+                                [&](const std::string& size) { return !contains(extents_, size); });
+  order.insert(order.begin(), free_.begin(), free_.end());
+  for (const std::string& size : order) {
+    if (kernel_.derived_sizes.contains(size)) continue;
+    const int64_t least = nearest(valid, size, wanted.contains(size) ? wanted.at(size) : 1);
+    const bool is_pitch = contains(extents_, size) && !contains(free_, size);
+    fix(size, is_pitch ? nearest(valid, size, std::max<int64_t>(least, 1) + padding) : least);
+    for (const std::string& other : kernel_.sizes) {
+      const auto derived = kernel_.derived_sizes.find(other);
+      if (derived == kernel_.derived_sizes.end() || sizes.contains(other)) continue;
+      const auto value = derived->second.substitute({sizes.begin(), sizes.end()}).constant();
+      if (value) fix(other, *value);
+    }
+  }
+  return sizes;
+}
+
+Sizes SizeChooser::near(int64_t wanted) const {
+  Sizes all;
+  for (const std::string& size : free_) all[size] = wanted;
+  return near(all);
+}
+
+double SizeChooser::work(const Sizes& sizes) const {
+  double total = 0;
+  for (const Statement& statement : statements_) total += instances(statement, sizes);
+  return total;
+}
+
+double SizeChooser::operations(const Sizes& sizes) const {
+  double total = 0;
+  for (const Statement& statement : statements_) {
+    total += instances(statement, sizes) * operations_in(statement.value);
+  }
+  return total;
+}
+
+Footprint SizeChooser::footprint(const std::string& argument, const Sizes& sizes) const {
+  const Tensor& tensor = kernel_.tensors.at(argument);
+  const std::vector<Range>& box = boxes_.at(argument);
+  if (std::ranges::any_of(box,
+                          [&](const Range& range) { return evaluate(range.extent(), sizes) <= 0; }))
+    return {};
+  const int64_t first =
+      std::min<int64_t>(evaluate(tensor.offset_of(mapped(box, &Range::begin)), sizes), 0);
+  const Index last =
+      tensor.offset_of(mapped(box, [](const Range& range) { return range.end - 1; }));
+  return {first, std::max<int64_t>(evaluate(last, sizes) + 1 - first, 0)};
+}
+
+double SizeChooser::bytes(const Sizes& sizes) const {
+  double total = 0;
+  for (const std::string& name : kernel_.arguments) {
+    total +=
+        static_cast<double>(footprint(name, sizes).count) * kernel_.tensors.at(name).type.bytes();
+  }
+  return total;
+}
+
+std::string SizeChooser::describe(const Sizes& sizes) const {
+  if (shown_.empty()) return "its constant sizes";
+  return joined(
+      mapped(shown_,
+             [&](const std::string& size) { return fmt::format("{}={}", size, sizes.at(size)); }),
+      " ");
+}
+
+}  // namespace tilewright::exec

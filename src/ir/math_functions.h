@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace tilewright {
+
+/// How many arguments the C library's function `name` takes, where a Call node may name it.
+/// These are the functions whose arguments and result all have one floating-point type.
+std::optional<size_t> math_function_arity(const std::string& name);
+
+}  // namespace tilewright
