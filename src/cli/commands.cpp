@@ -79,13 +79,17 @@ int run_each_region(const Request& request, bool ignores_thresholds, const Job& 
   const std::vector<exec::Subject> subjects = exec::subjects_of(*program, request.compiler_flags);
   if (subjects.empty())
     fail_at({program->source.file}, "no region was optimized, so there is nothing to compare");
-  return exec::supervise([&](exec::Workspace& workspace) {
-    return reporting_errors([&] {
-      for (const exec::Subject& subject : subjects)
+  // Each region starts in a process without threads.
+  for (const exec::Subject& subject : subjects) {
+    const int status = exec::supervise([&](exec::Workspace& workspace) {
+      return reporting_errors([&] {
         job(subject, sizes_for(subject, subjects, request), workspace);
-      return kDone;
+        return kDone;
+      });
     });
-  });
+    if (status != kDone) return status;
+  }
+  return kDone;
 }
 
 }  // namespace

@@ -22,14 +22,11 @@ size_t token_end(std::string_view text, size_t at) {
 // Words that generated code needs to mean what they mean to the compiler.
 bool is_fixed(const std::string& name) {
   static const std::set<std::string> words = {
-      "break",    "case",        "char",    "collapse", "const",  "define", "defined",  "double",
-      "elif",     "else",        "endif",   "error",    "extern", "float",  "for",      "if",
-      "ifdef",    "ifndef",      "inline",  "int",      "long",   "omp",    "parallel", "pragma",
-      "restrict", "num_threads", "return",  "schedule", "short",  "signed", "sizeof",   "static",
-      "struct",   "switch",      "typedef", "unsigned", "void"};
+      "collapse", "define",      "defined", "elif",     "endif",  "error",   "ifdef",
+      "ifndef",   "num_threads", "omp",     "parallel", "pragma", "schedule"};
   const bool is_reserved =
       name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
-  return is_reserved || words.contains(name) || name.starts_with("omp_get_");
+  return is_reserved || is_keyword(name) || words.contains(name) || name.starts_with("omp_get_");
 }
 
 bool any_starts_with(const std::set<std::string>& names, const std::string& prefix) {

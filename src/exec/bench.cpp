@@ -29,7 +29,10 @@ Sizes default_sizes(const SizeChooser& chooser) {
   return chooser.near(value);
 }
 
+enum class Role : std::uint8_t { Original, Peer, Optimized };
+
 struct Variant {
+  Role role;
   Build build;
   Timing timing;
   int calls = 1;
@@ -51,6 +54,7 @@ class Bench {
 
   Benchmark run() {
     build_variants();
+    std::erase_if(variants_, [&](const Variant& variant) { return crashes_as_peer(variant); });
     check_bits();
     std::erase_if(variants_, [&](Variant& variant) { return !warm_up(variant); });
     for (int round = 0; round < options_.runs; ++round) {
@@ -69,21 +73,22 @@ class Bench {
 
  private:
   Data make_data() const {
-    return {subject_.kernel, chooser_, sizes_, Data::Placement::AtPageStart};
+    return {subject_.kernel, chooser_, sizes_, Data::Placement::WithMargins};
   }
 
-  void add(const std::string& name, const std::string& source, const Compiler& compiler,
-           bool is_optimized = false) {
-    variants_.push_back(
-        {Build(name, subject_, source, compiler, workspace_), {name, is_optimized}});
+  void add(Role role, const std::string& name, const std::string& source,
+           const Compiler& compiler) {
+    variants_.push_back({role,
+                         Build(name, subject_, source, compiler, workspace_),
+                         {name, role == Role::Optimized}});
   }
 
   void build_variants() {
     const Compiler& first = options_.compilers.front();
-    add("as written, " + first.text(), subject_.original, first);
+    add(Role::Original, "as written, " + first.text(), subject_.original, first);
     try {
       // Polly calls GNU's OpenMP library.
-      add("Polly", subject_.original,
+      add(Role::Peer, "Polly", subject_.original,
           {{"clang-19", "-O3", "-march=native", "-mllvm", "-polly", "-mllvm", "-polly-parallel"},
            {"-lgomp"}});
     } catch (const Error&) {
@@ -93,11 +98,18 @@ class Bench {
     for (const auto& [name, statement] : options_.peers) {
       Compiler linked = first;
       append(linked.libraries, options_.peer_flags);
-      add(name, subject_.with_statement(statement), linked);
+      add(Role::Peer, name, subject_.with_statement(statement), linked);
     }
     for (const Compiler& compiler : options_.compilers) {
-      add("tilewright, " + compiler.text(), subject_.optimized, compiler, true);
+      add(Role::Optimized, "tilewright, " + compiler.text(), subject_.optimized, compiler);
     }
+  }
+
+  bool crashes_as_peer(const Variant& variant) {
+    if (variant.role != Role::Peer || survives([&] { variant.build.run(data_, options_.threads); }))
+      return false;
+    result_.notes.push_back(variant.build.name() + " is left out: its code crashes");
+    return true;
   }
 
   void check_bits() {
@@ -118,17 +130,14 @@ class Bench {
   bool warm_up(Variant& variant) {
     double seconds = time(variant.build, 1);
     const auto difference = data_.difference(expected_, kRoundings);
-    if (difference) {
-      // Where fusing alone changes the original this much, only the check of the bits can tell.
-      const bool is_original = &variant == variants_.data();
-      is_sensitive_ = is_sensitive_ || is_original;
+    // Where fusing alone changes the original this much, only the check of the bits can tell.
+    if (difference && variant.role == Role::Original) is_sensitive_ = true;
+    if (difference && !is_sensitive_) {
       const std::string message =
           fmt::format("{} is wrong at {}: {}", variant.build.name(), result_.sizes, *difference);
-      if (variant.timing.is_optimized && !is_sensitive_) throw Error(message, subject_.location);
-      if (!is_sensitive_) {
-        result_.notes.push_back(message);
-        return false;
-      }
+      if (variant.role == Role::Optimized) throw Error(message, subject_.location);
+      result_.notes.push_back(message);
+      return false;
     }
     while (seconds < kShortestRun / 2) {
       variant.calls = static_cast<int>(

@@ -81,7 +81,8 @@ void Data::Array::allocate(int64_t count, Placement placement) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t used = static_cast<size_t>(count) * static_cast<size_t>(type.bytes());
   const size_t pages = (used + page - 1) / page * page;
-  void* start = mmap(nullptr, pages + (2 * page), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const int margins = placement == Placement::WithMargins ? PROT_READ : PROT_NONE;
+  void* start = mmap(nullptr, pages + (2 * page), margins, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
   mapping.reset(start, [length = pages + (2 * page)](void* own) { munmap(own, length); });
   std::byte* usable = static_cast<std::byte*>(start) + page;

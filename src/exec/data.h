@@ -14,7 +14,11 @@ namespace tilewright::exec {
 /// Seeded random scalars and arrays for one run. Each array lies between pages that fault.
 class Data {
  public:
-  enum class Placement : std::uint8_t { AtPageStart, AtPageEnd };
+  enum class Placement : std::uint8_t {
+    AtPageStart,
+    AtPageEnd,
+    WithMargins,  ///< Page-aligned, and forgiving of a peer that reads past the ends.
+  };
 
   /// Throws Error where the arrays would not fit in memory.
   Data(const Kernel& kernel, const SizeChooser& chooser, const Sizes& sizes, Placement placement);

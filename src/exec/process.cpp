@@ -28,7 +28,25 @@ int wait_for(pid_t child) {
   return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+pid_t start_child(const std::function<int()>& work) {
+  static_cast<void>(std::fflush(nullptr));
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start a process: {}", std::generic_category().message(errno));
+  if (child > 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const int status = work();
+  static_cast<void>(std::fflush(nullptr));
+  _exit(status);
+}
+
 }  // namespace
+
+bool survives(const std::function<void()>& work) {
+  return wait_for(start_child([&] {
+           work();
+           return 0;
+         })) == 0;
+}
 
 Outcome run(const Names& command, const std::string& input) {
   const TemporaryDirectory streams;
@@ -70,16 +88,8 @@ int supervise(const std::function<int(Workspace&)>& job) {
   const std::unique_ptr<char, void (*)(char*)> activity(
       static_cast<char*>(shared), [](char* page) { munmap(page, kActivityBytes); });
   const TemporaryDirectory directory;
-  static_cast<void>(std::fflush(nullptr));
-  const pid_t child = fork();
-  if (child < 0) fail("cannot start a process: {}", std::generic_category().message(errno));
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    Workspace workspace(directory.path(), {activity.get(), kActivityBytes});
-    const int status = job(workspace);
-    static_cast<void>(std::fflush(nullptr));
-    _exit(status);
-  }
+  Workspace workspace(directory.path(), {activity.get(), kActivityBytes});
+  const pid_t child = start_child([&] { return job(workspace); });
   // Ctrl-C reaches the child too. Outlive it, to remove the directory.
   const auto handler = std::signal(SIGINT, SIG_IGN);
   const int status = wait_for(child);

@@ -18,6 +18,10 @@ struct Outcome {
 /// Runs a program from PATH, without a shell. Throws Error where it cannot be started.
 Outcome run(const Names& command, const std::string& input = "");
 
+/// Runs `work` in a child process, which changes nothing here. True unless a signal ends it.
+/// Assumes that this process has started no thread.
+bool survives(const std::function<void()>& work);
+
 /// What a supervised job has from its supervisor.
 class Workspace {
  public:

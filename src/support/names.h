@@ -5,7 +5,8 @@
 
 namespace tilewright {
 
-/// Hands out identifiers that differ from each other and from every reserved one.
+/// Hands out identifiers that differ from each other and from every reserved one and from C's
+/// keywords.
 class NameTable {
  public:
   void reserve(const std::string& name) { taken_.insert(name); }
@@ -17,6 +18,9 @@ class NameTable {
  private:
   std::set<std::string> taken_;
 };
+
+/// True for a word that some dialect of C keeps for itself.
+bool is_keyword(const std::string& name);
 
 /// Letters, `_`, `$`, and the bytes of non-ASCII characters.
 bool starts_identifier(char byte);
