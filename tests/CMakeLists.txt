@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tilewright_tests ${test_sources})
+target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_driver GTest::gmock_main)
+target_compile_definitions(
+  tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>"
+                           TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}")
+add_dependencies(tilewright_tests tilewright)
+gtest_discover_tests(tilewright_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)

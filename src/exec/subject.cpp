@@ -104,12 +104,25 @@ class Wrapper {
   std::string write_backs_;
 };
 
+// The file's own copies of its regions never run here, and can take a compiler long.
+std::string without_regions(const clang_c::Source& source, clang_c::Extent part) {
+  std::string text;
+  for (const clang_c::Region& region : source.regions) {
+    if (!region.lifted || region.marked.begin < part.begin || region.marked.end > part.end)
+      continue;
+    text += source.text.substr(part.begin, region.marked.begin - part.begin) + ";\n";
+    part.begin = region.marked.end;
+  }
+  return text + source.text.substr(part.begin, part.end - part.begin);
+}
+
 Subject subject_of(const clang_c::Source& source, const clang_c::Region& region,
                    const clang_c::Lifted& lifted, const std::vector<driver::Version>& versions,
                    Names flags) {
   const auto file_with = [&](const std::string& definitions, const std::string& body) {
-    return std::string(source.text)
-        .insert(region.function.end, Wrapper(lifted).around(definitions, body));
+    return without_regions(source, {0, region.function.end}) +
+           Wrapper(lifted).around(definitions, body) +
+           without_regions(source, {region.function.end, source.text.size()});
   };
   const std::string body =
       source.text.substr(region.body.begin, region.body.end - region.body.begin);

@@ -1,0 +1,89 @@
+// Regions that stay as written, and what the warning says.
+#include "support.h"
+
+namespace tilewright::test {
+namespace {
+
+struct Case {
+  const char* name;
+  std::string source;
+  const char* place;
+  const char* reason;
+};
+
+std::string in_product(const std::string& statement) {
+  return region(
+      "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++) {\n" +
+      statement + "\n}\n");
+}
+
+std::string with_parameters(const std::string& parameters, const std::string& statement) {
+  return "void g(int n, " + parameters +
+         ") {\n#pragma scop\n"
+         "for (int i = 0; i < n; i++) for (int p = 0; p < n; p++)\n" +
+         statement + "\n#pragma endscop\n}\n";
+}
+
+std::vector<Case> cases() {
+  return {
+      {"Break", in_product("if (A[i][p] < 0) break;"), "4:18", "a jump"},
+      {"UnknownCall", "double g(double); " + in_product("C[i][j] += g(A[i][p]);"), "4:12",
+       "'g' has unknown effects"},
+      {"ImpureFunction",
+       "int calls; static double g(double x) { calls++; return x; } " +
+           in_product("C[i][j] += g(A[i][p]);"),
+       "4:12", "may only declare"},
+      {"RecursiveFunction",
+       "static double g(double x) { return g(x); } " + in_product("C[i][j] += g(A[i][p]);"),
+       "1:", "deeper than"},
+      {"IndirectSubscript", with_parameters("int *x, int *y", "y[x[p]] += i;"), "4:3",
+       "read from memory"},
+      {"Volatile", with_parameters("volatile int *x, int *y", "y[i] += x[p];"), "4:9", "volatile"},
+      {"LongDouble", with_parameters("long double *x, double *y", "y[i] += x[p];"),
+       "4:", "'long double'"},
+      {"RowPointers", with_parameters("int **x, int *y", "y[i] += x[i][p];"), "4:9",
+       "table of pointers"},
+      {"GuardedRead", with_parameters("int *x, int *y, int *z", "y[i] += x[p] ? z[p] : 0;"), "4:1",
+       "only under a condition"},
+      {"GuardedDivision", with_parameters("int *x, int *y", "y[i] += x[i] ? p / x[i] : 0;"), "4:1",
+       "divide by zero"},
+      {"NonAffine", in_product("C[i][j] += A[i][p * p];"), "4:1", "neither affine"},
+      {"ChangedIterator", in_product("C[i][j] += A[i][p]; p++;"), "4:21",
+       "changed inside its loop"},
+      {"ChangedBound", in_product("C[i][j] += A[i][p]; k--;"), "3:", "'k', which changes"},
+      {"SideEffect", in_product("C[i][j] += A[i][p]++;"), "4:19", "a statement of its own"},
+      {"Directive", in_product("#if 1\nC[i][j] += A[i][p];\n#endif"), "4:1",
+       "preprocessor directive"},
+      {"LineMacro", in_product("C[i][j] += __LINE__;"), "4:12", "depends on its place"},
+      {"UsedAfterwards", "int f(int n) {\n#pragma scop\nint x = n;\n#pragma endscop\nreturn x; }",
+       "3:5", "used after the region"},
+      {"UnbracedBranch",
+       "void f(int n, int *x) { if (n)\n#pragma scop\nx[0] = 1;\n#pragma endscop\n}", "2:1",
+       "put braces"},
+      {"AcrossBlocks", "void f(int *x) { {\n#pragma scop\nx[0] = 1; }\n#pragma endscop\n}", "4:1",
+       "the same block"},
+      {"Empty", region(""), "2:1", "fewer than"},
+  };
+}
+
+class Declined : public testing::TestWithParam<Case> {};
+
+TEST_P(Declined, StaysAsWrittenWithALocatedReason) {
+  const Outcome outcome = tilewright({"compile", "-"}, GetParam().source);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out, GetParam().source);
+  EXPECT_THAT(outcome.err, testing::StartsWith(std::string("<stdin>:") + GetParam().place));
+  EXPECT_THAT(outcome.err, HasSubstr("warning: "));
+  EXPECT_THAT(outcome.err, HasSubstr(GetParam().reason));
+
+  const Outcome strict = tilewright({"compile", "-", "--strict"}, GetParam().source);
+  EXPECT_EQ(strict.status, 1);
+  EXPECT_EQ(strict.out, "");
+  EXPECT_THAT(strict.err, HasSubstr("error: "));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Declined, testing::ValuesIn(cases()),
+                         [](const auto& info) { return info.param.name; });
+
+}  // namespace
+}  // namespace tilewright::test

@@ -1,0 +1,87 @@
+// verify and bench, which must catch wrong code as well as pass right code.
+#include "exec/verify.h"
+#include "support.h"
+#include "support/text.h"
+
+namespace tilewright::test {
+namespace {
+
+// The error with which verify rejects the product's optimized code after one edit to it.
+std::string rejection(const std::string& from, const std::string& to) {
+  std::vector<Diagnostic> diagnostics;
+  const auto program = driver::optimize(
+      "a.c", region(kProduct), {.machines = machines_for("aarch64"), .ignores_thresholds = true},
+      diagnostics);
+  if (!program) return "not optimized";
+  exec::Subject subject = exec::subjects_of(*program, {}).at(0);
+  EXPECT_THAT(subject.optimized, HasSubstr(from));
+  subject.optimized = replaced(subject.optimized, from, to);
+  const TemporaryDirectory directory;
+  try {
+    exec::supervise([&](exec::Workspace& workspace) {
+      try {
+        exec::verify(subject, {}, {{"gcc", "-O1"}}, workspace);
+        write_file(directory.path() / "verdict", "accepted");
+      } catch (const Error& error) {
+        write_file(directory.path() / "verdict", error.what());
+      }
+      return 0;
+    });
+  } catch (const Error& crash) {
+    return crash.what();
+  }
+  return read_file(directory.path() / "verdict");
+}
+
+TEST(Verify, CatchesAReorderedSum) {
+  EXPECT_THAT(
+      rejection("for (tw_index p = p1; p < p1_end; p++)",
+                "for (tw_index p = p1_end - 1; p >= p1; p--)"),
+      testing::ContainsRegex(R"(is wrong: C\[[0-9]+\]\[[0-9]+\] is .*, where the original gives)"));
+}
+
+TEST(Verify, CatchesAFaultInLaterTiles) {
+  EXPECT_THAT(rejection("p1_tile < p1_tiles.count", "p1_tile < tw_min(p1_tiles.count, 1)"),
+              HasSubstr("is wrong"));
+}
+
+TEST(Verify, CatchesAReadPastTheEnd) {
+  EXPECT_THAT(rejection("tw_min(j3_end - j, 2)", "2"),
+              HasSubstr("Segmentation fault while running the optimized code"));
+}
+
+TEST(Bench, PrintsEveryVariant) {
+  const Outcome outcome =
+      tilewright({"bench", "-", "--set", "m=31,n=37", "--set", "k=41", "--runs", "3", "--threads",
+                  "2", "--peer", "idle=(void)0", "--peer", "faulty=*(volatile int *)0 = 0",
+                  "--peer", std::string("copy=") + kProduct},
+                 region(kProduct));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("f at m=31 n=37 k=41 on 2 threads"));
+  for (const std::string name : {"as written, gcc -O3 -march=native", "Polly", "copy",
+                                 "tilewright, gcc -O3 -march=native"}) {
+    EXPECT_THAT(outcome.out,
+                testing::ContainsRegex(name + " +[0-9.]+ [mu]s +[0-9.]+ +[0-9]+% +[0-9.]+\n"));
+  }
+  EXPECT_THAT(outcome.out, HasSubstr("idle is wrong"));
+  EXPECT_THAT(outcome.out, HasSubstr("faulty is left out"));
+}
+
+TEST(Bench, NamesTheSizesThatExist) {
+  const Outcome outcome = tilewright({"bench", "-", "--set", "q=3"}, region(kProduct));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("'q' is no size of this region, which has m, n, k"));
+}
+
+TEST(Bench, RefusesSizesThatDoNotFit) {
+  const Outcome huge = tilewright({"bench", "-", "--set", "m=2000000,n=2000000"}, region(kProduct));
+  EXPECT_EQ(huge.status, 1);
+  EXPECT_THAT(huge.err, HasSubstr("memory"));
+  const Outcome wide = tilewright({"bench", "-", "--set", "m=9,k=9,n=65"},
+                                  replaced(region(kProduct), "C[m][n]", "C[m][64]"));
+  EXPECT_EQ(wide.status, 1);
+  EXPECT_THAT(wide.err, HasSubstr("with n=65, a subscript leaves its array"));
+}
+
+}  // namespace
+}  // namespace tilewright::test

@@ -1,0 +1,47 @@
+#include "ir/affine.h"
+#include "support.h"
+#include "support/error.h"
+
+namespace tilewright::test {
+namespace {
+
+Index variable(const char* name) {
+  return Index::variable(name);
+}
+
+TEST(Index, FoldsPolynomials) {
+  const Index n = variable("n");
+  EXPECT_EQ(((n + 1) * (n - 1) - n * n).constant(), -1);
+  EXPECT_EQ((min(n + 2, n) - n).constant(), 0);
+  EXPECT_EQ(floor_div(n * 8 + 3, 4).text(), "2 * n");
+  EXPECT_EQ((n * variable("i") + 5).step("i").text(), "n");
+}
+
+TEST(Index, RoundsAsMathematicsDoes) {
+  EXPECT_EQ(floor_div(-7, 2).constant(), -4);
+  EXPECT_EQ(ceil_div(-7, 2).constant(), -3);
+  EXPECT_EQ(ceil_div(7, 2).constant(), 4);
+  EXPECT_EQ(mod(-7, 2).constant(), 1);
+}
+
+TEST(Index, RefusesOverflowAndZeroDivisors) {
+  EXPECT_THROW(Index(INT64_MAX) + 1, Error);
+  EXPECT_THROW(Index(INT64_MAX / 2) * 3, Error);
+  EXPECT_THROW(floor_div(variable("n"), 0), Error);
+}
+
+TEST(Index, BoundsAHalo) {
+  const isl::set domain = inside(variable("i"), {0, 8}).intersect(inside(variable("r"), {0, 3}));
+  EXPECT_EQ(bounds_of(variable("i") * 2 + variable("r") * 3, domain, {"i", "r"}).text(), "[0, 21)");
+}
+
+TEST(Budget, EndsWorkThatExceedsIt) {
+  const auto work = [] {
+    bounds_of(variable("i"), inside(variable("i"), {0, variable("n")}), {"i"});
+  };
+  EXPECT_THROW(poly::within_budget(work, 10), Error);
+  EXPECT_NO_THROW(poly::within_budget(work));
+}
+
+}  // namespace
+}  // namespace tilewright::test

@@ -1,0 +1,72 @@
+// Every region in bench/, samples/ and tests/regions/, compiled and run against its own loops.
+#include <regex>
+
+#include "support.h"
+
+namespace tilewright::test {
+namespace {
+
+class Regions : public WithFiles, public testing::WithParamInterface<std::string> {
+ protected:
+  static std::string file() { return in_project(GetParam()); }
+
+  static void expect_verified(const Names& options) {
+    Names arguments = {"verify", file(), "--strict"};
+    append(arguments, options);
+    const Outcome outcome = tilewright(arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("the same bits"));
+    EXPECT_THAT(outcome.out, Not(HasSubstr(" 0 of them tiled")));
+  }
+};
+
+TEST_P(Regions, KeepTheirBits) {
+  expect_verified({"--cc", "gcc -O2 -march=native"});
+}
+
+TEST_P(Regions, KeepTheirBitsInPortableCodeUnderClang) {
+  expect_verified({"--target", "aarch64", "--cc", "clang-19 -O1"});
+}
+
+TEST_P(Regions, GetVectorKernels) {
+  const Outcome outcome = tilewright({"compile", file(), "--strict", "--emit", "schedule"});
+  const std::regex schedule(R"(schedule \w+ \{[^}]*\})");
+  const std::sregex_iterator first(outcome.out.begin(), outcome.out.end(), schedule);
+  ASSERT_NE(first, std::sregex_iterator()) << outcome.err;
+  for (auto match = first; match != std::sregex_iterator(); ++match) {
+    EXPECT_THAT(match->str(), HasSubstr("vectorize("));
+  }
+}
+
+TEST_P(Regions, GiveTheSameCFromTheirPrintedSchedules) {
+  const std::string targets = "x86-64-v4,x86-64-v3";
+  const std::string schedules =
+      tilewright({"compile", file(), "--target", targets, "--emit", "schedule"}).out;
+  const Outcome fed_back =
+      tilewright({"compile", file(), "--target", targets, "--schedule", write("s.tws", schedules)});
+  EXPECT_EQ(fed_back.status, 0) << fed_back.err;
+  EXPECT_EQ(fed_back.out, tilewright({"compile", file(), "--target", targets}).out);
+}
+
+TEST_P(Regions, BuildWithoutWarnings) {
+  ASSERT_EQ(tilewright({"compile", file(), "--target", "x86-64-v4", "-o", path("out.c")}).status,
+            0);
+  for (Names command :
+       {Names{"gcc", "-O2", "-fopenmp", "-std=c99", "-pedantic"}, Names{"gcc"},
+        Names{"clang-19", "-O1", "-fopenmp"}, Names{"clang-19", "-march=x86-64-v4"}}) {
+    append(command, {"-Wall", "-Wextra", "-c", path("out.c"), "-o", path("out.o")});
+    const Outcome built = exec::run(command);
+    EXPECT_EQ(built.status, 0);
+    EXPECT_EQ(built.err, "") << joined(command, " ");
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Bench, Regions, testing::ValuesIn(project_files("bench", ".c")),
+                         file_label);
+INSTANTIATE_TEST_SUITE_P(Samples, Regions, testing::ValuesIn(project_files("samples", ".c")),
+                         file_label);
+INSTANTIATE_TEST_SUITE_P(Tests, Regions, testing::ValuesIn(project_files("tests/regions", ".c")),
+                         file_label);
+
+}  // namespace
+}  // namespace tilewright::test

@@ -1,0 +1,82 @@
+// Schedules that users write for C regions.
+#include "support.h"
+
+namespace tilewright::test {
+namespace {
+
+struct Case {
+  const char* name;
+  const char* steps;
+  const char* message = "";
+  const char* body = kProduct;
+};
+
+constexpr const char* kTwoSums =
+    "for (int i = 0; i < m; i++) for (int r = 0; r < k; r++) for (int s = 0; s < n; s++)\n"
+    "  C[i][0] += A[i][r] * B[r][s];\n";
+constexpr const char* kTriangle =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
+    "  if (p <= i + j) C[i][j] += A[i][p] * B[p][j];\n";
+
+class Schedules : public WithFiles, public testing::WithParamInterface<Case> {
+ protected:
+  Outcome run(const std::string& command) const {
+    const std::string schedule =
+        write("s.tws", std::string("schedule f {\n") + GetParam().steps + "\n}\n");
+    return tilewright({command, "-", "--schedule", schedule}, region(GetParam().body));
+  }
+};
+
+using Legal = Schedules;
+using Refused = Schedules;
+
+TEST_P(Legal, KeepsTheBits) {
+  const Outcome outcome = run("verify");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, Not(HasSubstr(" 0 of them tiled")));
+}
+
+TEST_P(Refused, SaysWhereAndWhy) {
+  const Outcome outcome = run("compile");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("s.tws:[23]:[0-9]+: error: "));
+  EXPECT_THAT(outcome.err, HasSubstr(GetParam().message));
+}
+
+const auto kLabel = [](const auto& info) { return info.param.name; };
+
+INSTANTIATE_TEST_SUITE_P(
+    All, Legal,
+    testing::Values(
+        Case{"Nothing", ""},
+        Case{"FourLevels",
+             "tile(C, i = 2000, j = 3000, p = 4000) tile(C, i = 200, j = 300, p = 400)\n"
+             "tile(C, i = 20, j = 30, p = 40) tile(C, i = 2, j = 3, p = 4)"},
+        Case{"RunTimeSizes", "let t = tile(C, j = n / 3, i = min(k, 5)) parallel(t)"},
+        Case{"Interchange", "interchange(C, p, j, i)"},
+        Case{"VectorsAlongRows", "tile(C, j = 3, i = 8) unroll(C, j) vectorize(C, i, lanes = 2)"},
+        Case{"PackedScalarCode",
+             "let t = tile(C, p = 9) tile(C, i = 4, j = even(5))\n"
+             "promote(C, A, into = t) promote(C, B, into = t)"},
+        Case{"FullTilesOfATriangle", "tile(C, p = 8, i = 4, j = 8) unroll(C, i) vectorize(C, j)",
+             "", kTriangle}),
+    kLabel);
+
+INSTANTIATE_TEST_SUITE_P(
+    All, Refused,
+    testing::Values(
+        Case{"ReorderedSum", "tile(C, s = 4)",
+             "the write of C[i][0] at (i = 0, r = 0, s = 1) must come before", kTwoSums},
+        Case{"SwappedSums", "interchange(C, s, r)", "would change the result", kTwoSums},
+        Case{"ParallelSum", "let t = tile(C, p = 4)\nparallel(t)", "cannot run in parallel"},
+        Case{"VectorSum", "vectorize(C, p)", "cannot run side by side"},
+        Case{"UnknownIterator", "tile(C, q = 4)", "which has i, j, p"},
+        Case{"UnknownOp", "tile(D, i = 4)", "no op is called 'D'"},
+        Case{"UnknownTransform", "tiles(C, i = 4)", "no transform 'tiles'"},
+        Case{"ZeroSize", "tile(C, i = 0)", "at least 1"},
+        Case{"UnknownSize", "tile(C, i = w)", "'w' is no size"},
+        Case{"Truncated", "tile(C, i = ", "expected"}),
+    kLabel);
+
+}  // namespace
+}  // namespace tilewright::test
