@@ -95,7 +95,7 @@ std::string print_c(const Program& program) {
     edits[region.marked.begin] = {
         region.marked.end, as_file(call_site(addition, indent)) + body + as_file(indent + "}\n")};
   }
-  std::string out;
+  std::string out = program.source.byte_order_mark;
   size_t copied = 0;
   for (const auto& [begin, edit] : edits) {
     out += text.substr(copied, begin - copied) + edit.text;

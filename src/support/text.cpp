@@ -11,13 +11,7 @@ std::string_view without_byte_order_mark(std::string_view text) {
 
 size_t line_start(std::string_view text, size_t offset) {
   const size_t newline = text.substr(0, offset).find_last_of("\r\n");
-  if (newline != std::string_view::npos) return newline + 1;
-  return std::min(offset, text.size() - without_byte_order_mark(text).size());
-}
-
-Location locate(const std::string& file, std::string_view text, size_t offset) {
-  const auto breaks = std::ranges::count(text.substr(0, offset), '\n');
-  return locate_on_line(file, text, offset, 1 + static_cast<int>(breaks));
+  return newline == std::string_view::npos ? 0 : newline + 1;
 }
 
 Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line) {

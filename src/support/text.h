@@ -11,12 +11,9 @@ inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string_view without_byte_order_mark(std::string_view text);
 
-/// The offset of the first byte of the line that holds `offset`, after any byte order mark.
+/// The offset of the first byte of the line that holds `offset`.
 size_t line_start(std::string_view text, size_t offset);
 
-Location locate(const std::string& file, std::string_view text, size_t offset);
-
-/// The same, where the line's number is known.
 Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);

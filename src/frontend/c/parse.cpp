@@ -10,6 +10,7 @@
 
 #include "frontend/c/regions.h"
 #include "frontend/c/source.h"
+#include "support/text.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -93,15 +94,16 @@ Names command_line(const std::string& file, const Names& flags) {
 
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
                             std::vector<Diagnostic>& diagnostics) {
+  const std::string_view code = without_byte_order_mark(text);
+  Source source{file, text.substr(0, text.size() - code.size()), std::string(code)};
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   const auto disk =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   disk->pushOverlay(memory);
-  memory->addFile(file, 0, llvm::MemoryBuffer::getMemBufferCopy(text, file));
+  memory->addFile(file, 0, llvm::MemoryBuffer::getMemBufferCopy(code, file));
   const auto files =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
 
-  Source source{.file = file, .text = text};
   std::exception_ptr failure;
   ErrorCollector collector(diagnostics);
   clang::tooling::ToolInvocation invocation(command_line(file, flags),

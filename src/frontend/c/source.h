@@ -59,7 +59,8 @@ struct Region {
 
 struct Source {
   std::string file;
-  std::string text;
+  std::string byte_order_mark;  ///< Empty where the file has none.
+  std::string text;             ///< What follows it.
   std::vector<Region> regions;
   std::set<std::string> identifiers;  ///< Every name in the file and its headers.
   std::set<std::string> macros;
