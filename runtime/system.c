@@ -14,6 +14,20 @@ static inline int tw_modest_product(int count, const tw_index *factors) {
   return tw_modest(1, &product);
 }
 
+//@ tw_distinct
+/* Given each extent and then its stride, tells whether every stride clears all smaller ones. */
+static inline int tw_distinct(int count, const tw_index *layout) {
+  for (int d = 0; d < count; d += 2)
+    if (layout[d] == 0) return 1;
+  for (int d = 0; d < count; d += 2) {
+    tw_index reach = 0;
+    for (int e = 0; e < count; e += 2)
+      if (e != d && layout[e + 1] <= layout[d + 1]) reach += (layout[e] - 1) * layout[e + 1];
+    if (layout[d] > 1 && layout[d + 1] <= reach) return 0;
+  }
+  return 1;
+}
+
 //@ tw_memory
 typedef struct {
   __UINTPTR_TYPE__ begin, end;
@@ -29,7 +43,7 @@ static inline tw_memory tw_memory_of(const void *array, __UINTPTR_TYPE__ element
 
 //@ tw_overlap
 static inline int tw_overlap(tw_memory a, tw_memory b) {
-  return a.begin < b.end && b.begin < a.end;
+  return a.begin < b.end && b.begin < a.end && a.begin != a.end && b.begin != b.end;
 }
 
 //@ tw_reserve

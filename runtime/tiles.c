@@ -64,6 +64,23 @@ static inline tw_tiles tw_even(tw_index begin, tw_index end, tw_index size, tw_i
   return tw_counted(begin, end, count, unit);
 }
 
+//@ tw_descending
+/* Tiles of `size`, of which there are `longer`, then one for each bit of the remainder. */
+static inline tw_tiles tw_descending(tw_index begin, tw_index end, tw_index size) {
+  const tw_index extent = tw_max(end - begin, 0);
+  const int bits = __builtin_popcountll((unsigned long long)(extent % size));
+  const tw_tiles tiles = {begin, end, extent / size + bits, size, extent / size, 1};
+  return tiles;
+}
+
+//@ tw_descending_start
+static inline tw_index tw_descending_start(tw_tiles tiles, tw_index n) {
+  tw_index start = tiles.begin + tw_min(n, tiles.longer) * tiles.step;
+  for (; n > tiles.longer; n--)
+    start += 1LL << (63 - __builtin_clzll((unsigned long long)(tiles.end - start)));
+  return start;
+}
+
 //@ tw_busiest
 /* The work of the busiest thread, where a tile costs `overheads[d]` extra iterations along d. */
 static inline double tw_busiest(int threads, tw_tiles *const *axes, int rank,

@@ -13,7 +13,7 @@ add_custom_command(
   DEPENDS ${runtime_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedRuntime.cmake
   VERBATIM)
 
-tilewright_library(tilewright_core support poly ir frontend/text transform plan codegen)
+tilewright_library(tilewright_core support poly ir frontend/text transform plan codegen api)
 target_sources(tilewright_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
 target_link_libraries(tilewright_core PRIVATE PkgConfig::hwloc)
 

@@ -9,7 +9,7 @@ namespace {
 // The error with which verify rejects the product's optimized code after one edit to it.
 std::string rejection(const std::string& from, const std::string& to) {
   std::vector<Diagnostic> diagnostics;
-  const auto program = driver::optimize(
+  const auto program = driver::translate(
       "a.c", region(kProduct), {.machines = machines_for("aarch64"), .ignores_thresholds = true},
       diagnostics);
   if (!program) return "not optimized";

@@ -3,9 +3,10 @@
 #include <iostream>
 
 #include "cli/tables.h"
-#include "driver/splice.h"
+#include "exec/call.h"
+#include "exec/interpreter.h"
 #include "exec/verify.h"
-#include "frontend/text/schedule_parser.h"
+#include "frontend/text/syntax.h"
 #include "support/files.h"
 
 namespace tilewright::cli {
@@ -30,24 +31,60 @@ void print_result(const std::string& text) {
   if (!(std::cout << text << std::flush)) fail("cannot write to standard output");
 }
 
-std::optional<driver::Program> load(const Request& request, bool ignores_thresholds) {
-  driver::Options options{machines_for(request.targets),
-                          request.compiler_flags,
-                          {},
-                          request.strict,
-                          ignores_thresholds};
+struct Input {
+  std::string file;
+  std::string text;
+};
+
+Input read_input(const Request& request) {
+  if (request.file == "-") return {"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)};
+  return {request.file, read_file(request.file, kMaxSourceBytes)};
+}
+
+std::optional<driver::Translation> load(const Request& request, const Input& input,
+                                        bool ignores_thresholds = false) {
+  driver::Options options{machines_for(request.targets), request.compiler_flags, {}, request.strict,
+                          request.reassociate,           ignores_thresholds};
   if (!request.schedule.empty()) {
     options.schedules =
         text::parse_schedules(request.schedule, read_file(request.schedule, kMaxSourceBytes));
   }
-  const bool is_piped = request.file == "-";
-  const std::string file = is_piped ? "<stdin>" : request.file;
-  const std::string text =
-      is_piped ? read_stream(std::cin, file, kMaxSourceBytes) : read_file(file, kMaxSourceBytes);
   std::vector<Diagnostic> diagnostics;
-  std::optional<driver::Program> program = driver::optimize(file, text, options, diagnostics);
+  auto translation = driver::translate(input.file, input.text, options, diagnostics);
   for (const Diagnostic& diagnostic : diagnostics) std::cerr << render(diagnostic);
-  return program;
+  return translation;
+}
+
+// Those that were asked for, which this CPU must be able to run.
+std::vector<exec::Subject> chosen_subjects(const Request& request, const Input& input,
+                                           const driver::Translation& translation) {
+  if (!request.interpret && std::ranges::none_of(machines_for(request.targets), runs_here)) {
+    fail("this CPU cannot run code for the target '{}'", request.targets);
+  }
+  std::vector<exec::Subject> subjects = exec::subjects_of(translation, request.compiler_flags);
+  if (subjects.empty())
+    fail_at({input.file}, "no region was optimized, so there is nothing to compare");
+  const Names names =
+      mapped(subjects, [](const exec::Subject& subject) { return subject.kernel.name; });
+  if (request.kernel.empty()) return subjects;
+  if (!contains(names, request.kernel)) {
+    fail_at({input.file}, "there is no kernel '{}'; there are {}{}", request.kernel, joined(names),
+            suggestion(request.kernel, names));
+  }
+  return {subjects[position_of(names, request.kernel)]};
+}
+
+int supervised(const std::function<void(exec::Workspace&)>& job) {
+  return exec::supervise([&](exec::Workspace& workspace) {
+    return reporting_errors([&] {
+      job(workspace);
+      return kDone;
+    });
+  });
+}
+
+int threads_of(const Request& request) {
+  return request.threads == 0 ? exec::default_threads() : request.threads;
 }
 
 std::vector<exec::Compiler> compilers_of(const Request& request) {
@@ -70,43 +107,77 @@ exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subj
   return sizes;
 }
 
-int run_each_region(const Request& request, bool ignores_thresholds, const Job& job) {
-  const auto program = load(request, ignores_thresholds);
-  if (!program) return kFailed;
-  if (std::ranges::none_of(machines_for(request.targets), runs_here)) {
-    fail("this CPU cannot run code for the target '{}'", request.targets);
-  }
-  const std::vector<exec::Subject> subjects = exec::subjects_of(*program, request.compiler_flags);
-  if (subjects.empty())
-    fail_at({program->source.file}, "no region was optimized, so there is nothing to compare");
-  // Each region starts in a process without threads.
+int run_each(const Request& request, const Input& input, bool ignores_thresholds, const Job& job) {
+  const auto translation = load(request, input, ignores_thresholds);
+  if (!translation) return kFailed;
+  const std::vector<exec::Subject> subjects = chosen_subjects(request, input, *translation);
+  // Each one starts in a process without threads.
   for (const exec::Subject& subject : subjects) {
-    const int status = exec::supervise([&](exec::Workspace& workspace) {
-      return reporting_errors([&] {
-        job(subject, sizes_for(subject, subjects, request), workspace);
-        return kDone;
-      });
+    const int status = supervised([&](exec::Workspace& workspace) {
+      job(subject, sizes_for(subject, subjects, request), workspace);
     });
     if (status != kDone) return status;
   }
   return kDone;
 }
 
+void call_and_save(const Request& request, const exec::Subject& subject,
+                   exec::Workspace& workspace) {
+  std::map<std::string, exec::Call::Input> inputs;
+  for (const auto& [name, file] : request.inputs) inputs[name] = {file, exec::read_npy(file)};
+  exec::Call call(subject.kernel, std::exchange(inputs, {}), request.settings);
+  for (const std::string& name : keys_of(request.outputs)) call.result_parameter(name);
+  workspace.announce("the kernel '" + subject.kernel.name + "'");
+  if (request.interpret) {
+    exec::interpret(subject.kernel, call.sizes(), call.addresses());
+  } else {
+    const exec::Build build("the kernel", subject, subject.optimized,
+                            compilers_of(request).front().without_contraction(), workspace);
+    if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
+      fail(
+          "the kernel refused to run: its tensors or its scratch memory are too large, or a "
+          "result's strides make elements overlap");
+    }
+  }
+  std::map<std::string, std::string> files;
+  for (const auto& [name, file] : request.outputs) files[file] = exec::to_npy(call.result(name));
+  write_files(files);
+}
+
 }  // namespace
 
 int compile(const Request& request) {
   return reporting_errors([&] {
-    const auto program = load(request, false);
-    if (!program) return kFailed;
-    static const std::map<std::string, std::string (*)(const driver::Program&)> printers = {
-        {"c", driver::print_c}, {"ir", driver::print_ir}, {"schedule", driver::print_schedules}};
-    const std::string result = printers.at(request.emit)(*program);
+    const auto translation = load(request, read_input(request));
+    if (!translation) return kFailed;
+    static const std::map<std::string, std::string (*)(const driver::Translation&)> printers = {
+        {"c", driver::print_c},
+        {"header", driver::print_header},
+        {"ir", driver::print_ir},
+        {"schedule", driver::print_schedules}};
+    const std::string result = printers.at(request.emit)(*translation);
     if (request.output == "-") {
       print_result(result);
     } else {
       write_file(request.output, result);
     }
     return kDone;
+  });
+}
+
+int run(const Request& request) {
+  return reporting_errors([&] {
+    const Input input = read_input(request);
+    const auto translation = load(request, input);
+    if (!translation) return kFailed;
+    if (translation->source)
+      fail_at({input.file}, "run takes a .tw file; for C there are verify and bench");
+    const std::vector<exec::Subject> subjects = chosen_subjects(request, input, *translation);
+    if (subjects.size() > 1)
+      fail_at({input.file}, "the file has several kernels; pick one, as in '--kernel {}'",
+              subjects.front().kernel.name);
+    return supervised(
+        [&](exec::Workspace& workspace) { call_and_save(request, subjects.front(), workspace); });
   });
 }
 
@@ -117,22 +188,36 @@ int verify(const Request& request) {
       print_result(summary(subject, compiler, exec::verify(subject, sizes, compiler, workspace)));
     }
   };
-  return reporting_errors([&] { return run_each_region(request, true, job); });
+  return reporting_errors([&] { return run_each(request, read_input(request), true, job); });
 }
 
 int bench(const Request& request) {
-  exec::BenchOptions options{
-      .threads = request.threads == 0 ? exec::default_threads() : request.threads,
-      .runs = request.runs,
-      .compilers = compilers_of(request),
-      .peer_flags = request.peer_flags};
-  for (const auto& [name, statement] : request.peers) options.peers.push_back({name, statement});
-  const Job job = [&](const exec::Subject& subject, const exec::Sizes& sizes,
-                      exec::Workspace& workspace) {
-    options.sizes = sizes;
-    print_result(table(subject, options.threads, exec::bench(subject, options, workspace)));
-  };
-  return reporting_errors([&] { return run_each_region(request, false, job); });
+  return reporting_errors([&] {
+    const Input input = read_input(request);
+    exec::BenchOptions options{.threads = threads_of(request),
+                               .runs = request.runs,
+                               .compilers = compilers_of(request),
+                               .peer_flags = request.peer_flags};
+    for (const auto& [name, statement] : request.peers) options.peers.push_back({name, statement});
+    std::map<std::string, decltype(options.rivals)> rivals;
+    for (const std::string& schedule : request.rivals) {
+      Request other = request;
+      other.schedule = schedule;
+      const auto translation = load(other, input);
+      if (!translation) return kFailed;
+      for (const exec::Subject& subject : chosen_subjects(other, input, *translation)) {
+        rivals[subject.kernel.name].emplace_back(std::filesystem::path(schedule).filename(),
+                                                 subject.optimized);
+      }
+    }
+    return run_each(
+        request, input, false,
+        [&](const exec::Subject& subject, const exec::Sizes& sizes, exec::Workspace& workspace) {
+          options.sizes = sizes;
+          options.rivals = rivals[subject.kernel.name];
+          print_result(table(subject, options.threads, exec::bench(subject, options, workspace)));
+        });
+  });
 }
 
 }  // namespace tilewright::cli

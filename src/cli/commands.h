@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "support/lists.h"
@@ -16,12 +17,20 @@ struct Request {
   std::string targets = "native";
   std::string schedule;
   bool strict = false;
+  bool reassociate = false;
+  std::string kernel;
   Names compiler_flags;
 
   std::string output = "-";
   std::string emit = "c";
 
-  std::vector<std::pair<std::string, int64_t>> sizes;
+  std::map<std::string, std::string> inputs;
+  std::map<std::string, std::string> outputs;
+  std::map<std::string, std::string> settings;
+  bool interpret = false;
+
+  std::map<std::string, int64_t> sizes;
+  Names rivals;
   std::vector<Names> compilers;
   int threads = 0;  ///< Zero means OpenMP's default.
   int runs = 9;
@@ -31,6 +40,7 @@ struct Request {
 
 /// Each prints its own diagnostics, and returns the exit status.
 int compile(const Request& request);
+int run(const Request& request);
 int verify(const Request& request);
 int bench(const Request& request);
 

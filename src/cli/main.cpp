@@ -38,7 +38,7 @@ CLI::Option* add_repeated(CLI::App& command, const std::string& name,
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
                       Request& request) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("FILE", request.file, "A C file, or - for standard input")->required();
+  command.add_option("FILE", request.file, "A C or .tw file, or - for standard input")->required();
   command
       .add_option("--target", request.targets, joined(target_names()) + ", or several with commas")
       ->check(target_problem)
@@ -47,19 +47,26 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
       .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
       ->option_text("FILE");
   command.add_flag("--strict", request.strict, "Fail where a marked region would stay as written");
+  command.add_flag("--reassociate", request.reassociate,
+                   "Allow floating-point reductions to be reordered");
   command.footer("Compiler flags such as -I and -D follow a '--'.");
   return command;
 }
 
-void add_run_options(CLI::App& command, Request& request) {
+void add_size_option(CLI::App& command, Request& request) {
   add_repeated(command, "--set", "NAME=VALUE", "Fix a size", [&](const std::string& text) {
     const auto [name, digits] = split_setting("--set", text);
     int64_t value = 0;
     if (!CLI::detail::lexical_cast(digits, value) || value < INT32_MIN || value > INT32_MAX) {
       throw CLI::ValidationError("--set", "'" + digits + "' is not a 32-bit integer");
     }
-    request.sizes.emplace_back(name, value);
+    request.sizes[name] = value;
   })->delimiter(',');
+}
+
+void add_build_options(CLI::App& command, Request& request) {
+  command.add_option("--kernel", request.kernel, "Take only this kernel or region")
+      ->option_text("NAME");
   add_repeated(command, "--cc", "COMMAND",
                "A compiler and its flags; may be repeated [gcc -O3 -march=native]",
                [&](const std::string& text) {
@@ -69,10 +76,34 @@ void add_run_options(CLI::App& command, Request& request) {
                });
 }
 
-void add_bench_options(CLI::App& command, Request& request) {
+void add_thread_option(CLI::App& command, Request& request) {
   command.add_option("--threads", request.threads, "The number of threads [OpenMP's default]")
       ->check(CLI::Range(1, 1024))
       ->option_text("N");
+}
+
+void add_run_options(CLI::App& command, Request& request) {
+  const auto add_map = [&](const std::string& option, const char* placeholder, const char* help,
+                           std::map<std::string, std::string>& map) {
+    return add_repeated(
+        command, option, placeholder, help, [option, &map](const std::string& text) {
+          const auto setting = split_setting(option, text);
+          if (!map.insert(setting).second)
+            throw CLI::ValidationError(option, "'" + setting.first + "' is given twice");
+        });
+  };
+  add_map("--in", "NAME=FILE", "Read a tensor from an .npy file", request.inputs);
+  add_map("--out", "NAME=FILE", "Write a result to an .npy file", request.outputs)->required();
+  add_map("--set", "NAME=VALUE", "A scalar, an index, or a size that no shape gives",
+          request.settings)
+      ->delimiter(',');
+  command.add_flag("--interpret", request.interpret,
+                   "Use the reference interpreter, which needs no compiler");
+}
+
+void add_bench_options(CLI::App& command, Request& request) {
+  add_repeated(command, "--against", "FILE", "Also time the code that these schedules give",
+               [&](const std::string& file) { request.rivals.push_back(file); });
   command.add_option("--runs", request.runs, "Timed runs of each variant [9]")
       ->check(CLI::Range(1, 10'000))
       ->option_text("N");
@@ -84,28 +115,34 @@ void add_bench_options(CLI::App& command, Request& request) {
                [&](const std::string& flag) { request.peer_flags.push_back(flag); });
 }
 
-int run(const Names& words) {
+int dispatch(const Names& words) {
   Request request;
   const auto separator = std::ranges::find(words, "--");
   if (separator != words.end()) request.compiler_flags.assign(separator + 1, words.end());
 
   CLI::App app(
-      "Tilewright turns plain C loops into tiled, vectorized OpenMP C that gives the same bits.",
+      "Tilewright turns plain C loops and tensor ops into tiled, vectorized OpenMP C that gives "
+      "the same bits.",
       "tilewright");
   app.set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
   app.require_subcommand(1);
-  CLI::App& compiling =
-      add_command(app, "compile", "Write the file back with its regions optimized", request);
+  CLI::App& compiling = add_command(
+      app, "compile",
+      "Write a C file back with its regions optimized, or the functions of a .tw file", request);
   compiling.add_option("-o,--output", request.output, "Where to write [standard output]")
       ->option_text("OUT");
   compiling.add_option("--emit", request.emit, "What to write [c]")
-      ->check(CLI::IsMember({"c", "ir", "schedule"}));
+      ->check(CLI::IsMember({"c", "header", "ir", "schedule"}));
+  CLI::App& running = add_command(app, "run", "Run a .tw kernel on .npy files", request);
+  add_run_options(running, request);
   CLI::App& verifying = add_command(
       app, "verify", "Compare the original and the optimized code on generated data", request);
-  add_run_options(verifying, request);
+
   CLI::App& benching = add_command(
       app, "bench", "Time the original, Polly and the optimized code side by side", request);
-  add_run_options(benching, request);
+  for (CLI::App* command : {&verifying, &benching}) add_size_option(*command, request);
+  for (CLI::App* command : {&running, &verifying, &benching}) add_build_options(*command, request);
+  for (CLI::App* command : {&running, &benching}) add_thread_option(*command, request);
   add_bench_options(benching, request);
   try {
     Names reversed(std::make_reverse_iterator(separator), words.rend());
@@ -117,6 +154,7 @@ int run(const Names& words) {
     return kWrongUsage;
   }
   if (compiling) return compile(request);
+  if (running) return run(request);
   return verifying ? verify(request) : bench(request);
 }
 
@@ -124,5 +162,5 @@ int run(const Names& words) {
 }  // namespace tilewright::cli
 
 int main(int count, char** arguments) {
-  return tilewright::cli::run({arguments + 1, arguments + count});
+  return tilewright::cli::dispatch({arguments + 1, arguments + count});
 }

@@ -18,9 +18,10 @@ std::string duration(double seconds) {
 
 std::string summary(const exec::Subject& subject, const exec::Compiler& compiler,
                     const exec::Verified& verified) {
-  return fmt::format("{}: the same bits in {} cases, {} of them tiled, on {} threads ({})\n",
-                     title(subject), verified.cases, verified.tiled_cases,
-                     fmt::join(verified.thread_counts, ", "), compiler.text());
+  return fmt::format("{}: {} in {} cases, {} of them tiled, on {} threads ({})\n", title(subject),
+                     subject.tolerance() == 0 ? "the same bits" : "the same within rounding",
+                     verified.cases, verified.tiled_cases, fmt::join(verified.thread_counts, ", "),
+                     compiler.text());
 }
 
 std::string table(const exec::Subject& subject, int threads, const exec::Benchmark& benchmark) {
@@ -30,18 +31,24 @@ std::string table(const exec::Subject& subject, int threads, const exec::Benchma
       mapped(timings, [](const exec::Timing& timing) { return timing.name.size(); }));
   std::string text = fmt::format("{} at {} on {} thread{}\n", title(subject), benchmark.sizes,
                                  threads, threads == 1 ? "" : "s");
-  constexpr std::string_view kRow = "  {:<{}}  {:>10}  {:>7}  {:>6}  {:>7}\n";
-  text += fmt::format(kRow, "", width, "median", "GFLOPS", "spread", "ratio");
+  constexpr std::string_view kRow = "  {:<{}}  {:>10}  {:>7}  {:>6}  {:>7}{}\n";
+  const bool shows_scratch = subject.kernel.is_function;
+  const auto scratch = [&](const std::string& cell) {
+    return shows_scratch ? fmt::format("  {:>10}", cell) : "";
+  };
+  text += fmt::format(kRow, "", width, "median", "GFLOPS", "spread", "ratio", scratch("scratch"));
   for (const exec::Timing& timing : timings) {
-    text += fmt::format(kRow, timing.name, width, duration(timing.median()),
-                        fmt::format("{:.1f}", benchmark.operations / timing.median() / 1e9),
-                        fmt::format("{:.0f}%", 100 * timing.spread()),
-                        fmt::format("{:.2f}", timing.median() / own.median()));
+    text += fmt::format(
+        kRow, timing.name, width, duration(timing.median()),
+        fmt::format("{:.1f}", benchmark.operations / timing.median() / 1e9),
+        fmt::format("{:.0f}%", 100 * timing.spread()),
+        fmt::format("{:.2f}", timing.median() / own.median()),
+        scratch(fmt::format("{:.2f} MB", static_cast<double>(timing.scratch_bytes) / 1e6)));
   }
   for (const std::string& note : benchmark.notes) text += "  " + note + "\n";
   if (!benchmark.tiles_ran)
     text += "  At these sizes the optimized code runs the original loops.\n";
-  return text + fmt::format("  The results agree. Speed-up over the loops as written: {:.1f}x\n",
+  return text + fmt::format("  The results agree. Speed-up over the plain loops: {:.1f}x\n",
                             timings.front().median() / own.median());
 }
 

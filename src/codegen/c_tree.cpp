@@ -52,6 +52,13 @@ void print_body(const Body& body, const std::string& indent, std::string& out) {
   }
 }
 
+std::string print_head(const Function& function, const char* ending) {
+  const std::string parameters = function.parameters.empty() ? "void" : joined(function.parameters);
+  return wrapped("/* " + replaced(replaced(function.comment, "*/", "* /"), "/*", "/ *") + " */",
+                 "") +
+         wrapped(fmt::format("{}({}){}", function.head, parameters, ending), "");
+}
+
 // The space at which to break `line` within `room` columns: the last of the least nested.
 size_t best_break(const std::string& line, size_t room) {
   size_t best = std::string::npos;
@@ -200,11 +207,13 @@ std::string wrapped(const std::string& line, const std::string& indent) {
 }
 
 std::string print(const Function& function) {
-  const std::string parameters = function.parameters.empty() ? "void" : joined(function.parameters);
-  std::string out = "/* " + replaced(function.comment, "*/", "* /") + " */\n";
-  out += wrapped(fmt::format("{}({}) {{", function.head, parameters), "");
+  std::string out = print_head(function, " {");
   print_body(function.body, "  ", out);
   return out + "}\n";
+}
+
+std::string print_prototype(const Function& function) {
+  return print_head(function, ";");
 }
 
 }  // namespace tilewright::c

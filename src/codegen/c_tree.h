@@ -78,6 +78,7 @@ struct Function {
 };
 
 std::string print(const Function& function);
+std::string print_prototype(const Function& function);
 
 /// Breaks `line` after commas and operators, so that it fits the page where it can.
 std::string wrapped(const std::string& line, const std::string& indent);

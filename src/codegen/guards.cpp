@@ -6,36 +6,91 @@
 namespace tilewright::codegen {
 namespace {
 
+c::Stmt require_sizes(const Kernel& kernel, const char* test, const std::vector<Index>& values) {
+  return give_up_if(c::unary("!", c::call(test, {Scalars{kernel}.index_list(values)})),
+                    Status::BadSize);
+}
+
 // Also declares the derived sizes, once their factors are known to be small enough.
-c::Body size_tests(const Kernel& kernel) {
-  const Scalars scalars{kernel};
-  const Names given = filtered(
-      kernel.sizes, [&](const std::string& size) { return !kernel.derived_sizes.contains(size); });
+c::Body overflow_tests(const Kernel& kernel) {
+  const Names given = without(kernel.sizes, keys_of(kernel.derived_sizes));
   if (given.empty()) return {};
-  const auto unless = [&](const char* test, const std::vector<Index>& values) {
-    return give_up_if(c::unary("!", c::call(test, {scalars.index_list(values)})));
-  };
-  c::Body body = {unless("tw_modest", mapped(given, Index::variable))};
+  c::Body body = {require_sizes(kernel, "tw_modest", mapped(given, Index::variable))};
   for (const std::string& size : without(kernel.sizes, given)) {
     const Index& product = kernel.derived_sizes.at(size);
-    body.push_back(
-        unless("tw_modest_product", mapped(product.terms()[0].factors, [](const auto& factor) {
-                 return Index(Index::Term{1, {factor}});
-               })));
-    body.push_back(c::declare("const tw_index " + size, size, scalars.index(product)));
+    body.push_back(require_sizes(kernel, "tw_modest_product",
+                                 mapped(product.terms()[0].factors, [](const auto& factor) {
+                                   return Index(Index::Term{1, {factor}});
+                                 })));
+    body.push_back(c::declare("const tw_index " + size, size, Scalars{kernel}.index(product)));
   }
   return body;
 }
 
-c::Body overlap_tests(Unit& unit) {
+c::Body shape_tests(const Kernel& kernel) {
+  c::Body body;
+  std::vector<std::vector<Index>> products;
+  for (const std::string& name : kernel.arguments) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    if (!tensor.dimensions.empty()) add_once(products, tensor.shape());
+    std::vector<Index> layout;
+    for (const Tensor::Dimension& dimension : tensor.dimensions) {
+      if (!dimension.stride) continue;
+      add_once(products, {dimension.extent, *dimension.stride});
+      append(layout, {dimension.extent, *dimension.stride});
+    }
+    if (!layout.empty() && writes_to(kernel.body, name))
+      body.push_back(require_sizes(kernel, "tw_distinct", layout));
+  }
+  for (const std::vector<Index>& factors : products)
+    body.insert(body.begin(), require_sizes(kernel, "tw_modest_product", factors));
+  return body;
+}
+
+}  // namespace
+
+c::Stmt give_up_if(const c::Expr& condition, Status status) {
+  return {c::compose("if ({}) return {};", condition, c::number(static_cast<int>(status)))};
+}
+
+c::Body size_guards(Unit& unit, const Machine& machine) {
+  const Kernel& kernel = unit.kernel();
+  const Scalars scalars{kernel};
+  c::Body body = overflow_tests(kernel);
+  if (kernel.least_work > 0) {
+    body.push_back(
+        give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
+                   Status::BadSize));
+  }
+  for (const Requirement& requirement : kernel.requirements) {
+    body.push_back(give_up_if(c::binary("<", scalars.index(requirement.value), c::number(0)),
+                              Status::BadSize));
+  }
+  if (kernel.is_function) {
+    append(body, shape_tests(kernel));
+  } else if (!poly::always().is_subset(kernel.assumptions)) {
+    body.push_back(
+        give_up_if(c::unary("!", test_for(kernel.assumptions, poly::always())), Status::BadSize));
+  }
+  if (machine.isa != Machine::Isa::Portable)
+    body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));
+  return body;
+}
+
+c::Body overlap_guards(Unit& unit) {
   const Kernel& kernel = unit.kernel();
   const Scalars scalars{kernel};
   const std::vector<Statement> statements = statements_in(kernel.body);
   const auto memory = [&](const std::string& tensor) { return unit.local(tensor + "_memory"); };
+  // Strided tensors may interleave without sharing an element, so they are taken on trust.
+  const Names dense = filtered(kernel.arguments, [&](const std::string& name) {
+    return !kernel.tensors.at(name).is_strided();
+  });
   c::Body body;
-  for (const std::string& name : kernel.arguments) {
+  for (const std::string& name : dense) {
     const Tensor& tensor = kernel.tensors.at(name);
-    const std::vector<Range> box = touched_box(statements, tensor);
+    const std::vector<Range> box =
+        kernel.is_function ? tensor.ranges() : touched_box(statements, tensor);
     const Access first{name, mapped(box, &Range::begin)};
     const Access last{name, mapped(box, [](const Range& range) { return range.end - 1; })};
     body.push_back(
@@ -44,39 +99,17 @@ c::Body overlap_tests(Unit& unit) {
                                             scalars.offset(first), scalars.offset(last)})));
   }
   Names tested;
-  for (const std::string& written : kernel.arguments) {
+  for (const std::string& written : dense) {
     if (!writes_to(kernel.body, written)) continue;
     tested.push_back(written);
     std::optional<c::Expr> any;
-    for (const std::string& other : without(kernel.arguments, tested)) {
+    for (const std::string& other : without(dense, tested)) {
       const c::Expr test =
           c::call("tw_overlap", {c::variable(memory(written)), c::variable(memory(other))});
       any = any ? c::binary("||", *any, test) : test;
     }
-    if (any) body.push_back(give_up_if(*any));
+    if (any) body.push_back(give_up_if(*any, Status::Overlap));
   }
-  return body;
-}
-
-}  // namespace
-
-c::Stmt give_up_if(const c::Expr& condition) {
-  return {c::compose("if ({}) return 0;", condition)};
-}
-
-c::Body guards(Unit& unit, const Machine& machine) {
-  const Kernel& kernel = unit.kernel();
-  const Scalars scalars{kernel};
-  c::Body body = size_tests(kernel);
-  if (kernel.least_work > 0) {
-    body.push_back(give_up_if(
-        c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work))));
-  }
-  if (machine.isa != Machine::Isa::Portable) body.push_back(give_up_if({"!tw_cpu_fits()"}));
-  if (!poly::always().is_subset(kernel.assumptions)) {
-    body.push_back(give_up_if(c::unary("!", test_for(kernel.assumptions, poly::always()))));
-  }
-  append(body, overlap_tests(unit));
   return body;
 }
 

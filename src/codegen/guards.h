@@ -1,15 +1,22 @@
 #pragma once
 
+#include <cstdint>
+
 #include "codegen/unit.h"
 #include "plan/machine.h"
 
 namespace tilewright::codegen {
 
-/// Statements that return 0, with nothing written, unless the tiles are sure to give the source's
-/// result: the CPU has the target's instructions, the sizes meet the kernel's assumptions, and
-/// nothing that is written overlaps another argument.
-c::Body guards(Unit& unit, const Machine& machine);
+/// What a generated function returns. Past Done, it has written nothing.
+enum class Status : std::uint8_t { Done, BadSize, NoMemory, Overlap, WrongCpu };
 
-c::Stmt give_up_if(const c::Expr& condition);
+/// Statements that return unless the sizes suit the kernel, and the CPU has the target's
+/// instructions.
+c::Body size_guards(Unit& unit, const Machine& machine);
+
+/// Statements that return where something that is written overlaps another argument.
+c::Body overlap_guards(Unit& unit);
+
+c::Stmt give_up_if(const c::Expr& condition, Status status);
 
 }  // namespace tilewright::codegen

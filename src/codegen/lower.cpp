@@ -5,6 +5,7 @@
 #include "codegen/register_kernel.h"
 #include "codegen/scalars.h"
 #include "codegen/scratch.h"
+#include "codegen/tile_loops.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -29,6 +30,40 @@ c::Body nest_code(Unit& unit, const Nest& nest) {
                      needs_general ? general_loops(unit, nest) : c::Body{})};
 }
 
+c::Body piece_code(Unit& unit, const Op& op) {
+  const Scalars scalars{unit.kernel()};
+  Names used;
+  const auto new_variable = [&](const std::string& hint) {
+    used.push_back(hint);
+    const auto repeats = std::ranges::count(used, hint);
+    return unit.local(repeats == 1 ? hint : fmt::format("{}_{}", hint, repeats));
+  };
+  c::Body code;
+  for (const Piece& piece : op.pieces(new_variable)) {
+    const auto is_empty = [](const Piece::Loop& loop) {
+      return loop.range.extent().constant().value_or(1) <= 0;
+    };
+    if (piece.condition.constant().value_or(1) <= 0 || std::ranges::any_of(piece.loops, is_empty))
+      continue;
+    c::Body body = mapped(piece.body, [&](const Assignment& assignment) {
+      return c::assign(scalars.element(assignment.target), scalars.value(assignment.value));
+    });
+    for (auto loop = piece.loops.rbegin(); loop != piece.loops.rend(); ++loop) {
+      body = {c::for_range(loop->variable, scalars.index(loop->range.begin),
+                           scalars.index(loop->range.end), body)};
+    }
+    if (!piece.condition.constant())
+      body = {c::if_then(c::binary(">", scalars.index(piece.condition), c::number(0)), body)};
+    if (!piece.condition.constant() && !code.empty() &&
+        code.back().head.text == body.front().head.text) {
+      append(code.back().body, body.front().body);
+    } else {
+      append(code, body);
+    }
+  }
+  return code;
+}
+
 class Lowering {
  public:
   explicit Lowering(Unit& unit)
@@ -37,142 +72,106 @@ class Lowering {
         threads_(unit.fresh("threads")),
         scratch_(unit, threads_) {}
 
+  const Scratch& scratch() const { return scratch_; }
+
   c::Body entry(const Machine& machine) {
-    c::Body body = guards(unit_, machine);
+    c::Body body = size_guards(unit_, machine);
     const bool is_parallel = has_parallel_loop(unit_.kernel().body);
     body.push_back(
         c::declare("const int " + threads_, threads_, {is_parallel ? "tw_max_threads()" : "1"}));
+    append(body, scratch_.measure());
+    append(body, overlap_guards(unit_));
     append(body, scratch_.allocate());
     append(body, block(unit_.kernel().body));
     append(body, scratch_.release());
-    body.push_back({{"return 1;"}});
+    body.push_back({{"return 0;"}});
     return body;
   }
 
  private:
-  c::Body block(const Block& block) {
-    c::Body body = scratch_.declare_buffers(block);
-    for (const Node& node : block.nodes) {
-      if (const auto* inner = std::get_if<TiledLoop>(&node.content)) {
-        // A pack's loops reuse the names of the loops that they mirror.
-        const c::Body code = loop(*inner);
-        append(body,
-               block.nodes.size() == 1 || code.size() == 1 ? code : c::Body{{{}, "", true, code}});
-      } else {
-        body.push_back(nest(dynamic_cast<const Nest&>(*std::get<OpPtr>(node.content))));
-      }
+  // Gives the buffer strides and an address that are the source's where it stands for that.
+  c::Body declare_alias(const Buffer& buffer, const Buffer::Alias& alias, Tensor& storage) {
+    const c::Expr is_source = c::variable(unit_.local(buffer.name + "_is_source"));
+    c::Body body = {c::declare("const int " + is_source.text, is_source.text,
+                               c::binary(">", scalars_.index(alias.condition), c::number(0)))};
+    const Index offset =
+        unit_.kernel().tensors.at(alias.element.tensor).offset_of(alias.element.subscripts);
+    IndexValues origin;
+    Index dense = 1;
+    for (size_t index = storage.dimensions.size(); index-- > 0;) {
+      Tensor::Dimension& dimension = storage.dimensions[index];
+      origin[alias.subscripts[index]] = dimension.origin;
+      const Index step = offset.step(alias.subscripts[index]);
+      const std::string name = unit_.local(fmt::format("{}_stride{}", buffer.name, index));
+      body.push_back(
+          c::declare("const tw_index " + name, name,
+                     c::ternary(is_source, scalars_.index(step), scalars_.index(dense))));
+      dimension.stride = step == dense ? dense : Index::variable(name);
+      dense = dense * dimension.extent;
     }
+    const c::Expr first = c::unary("&", scalars_.element(expr::substitute(alias.element, origin)));
+    body.push_back(declare_pointer(
+        buffer, c::ternary(is_source, c::cast("void *", first), scratch_.address(buffer))));
     return body;
   }
 
-  c::Stmt nest(const Nest& nest) {
-    const Statement& first = nest.statements().front();
-    const std::string comment = nest.statements().size() == 1
-                                    ? first.text()
-                                    : joined(mapped(nest.statements(), &Statement::name));
-    return c::evaluate(
-        unit_.outline("TW_FUNCTION void", first.name, comment, nest_code(unit_, nest)).call());
+  c::Stmt declare_pointer(const Buffer& buffer, const c::Expr& address) const {
+    return c::declare(unit_.pointer_type(buffer.name) + "const " + buffer.name, buffer.name,
+                      address);
   }
 
-  static bool counts_directly(const TileIterator& iterator) { return iterator.partition.is_unit(); }
-
-  c::Expr tiles_of(const TileIterator& iterator) {
-    return c::variable(unit_.local(iterator.ordinal + "s"));
-  }
-
-  c::Stmt declare_tiles(const TileIterator& iterator) {
-    const Partition& partition = iterator.partition;
-    const bool is_fixed = partition.kind == Partition::Kind::Fixed;
-    std::vector<c::Expr> arguments = {scalars_.index(iterator.whole.range.begin),
-                                      scalars_.index(iterator.whole.range.end),
-                                      scalars_.index(partition.size)};
-    if (!is_fixed) arguments.push_back(c::number(partition.divisor));
-    const std::string name = tiles_of(iterator).text;
-    return c::declare("tw_tiles " + name, name,
-                      c::call(is_fixed ? "tw_fixed" : "tw_even", arguments));
-  }
-
-  c::Body declare_bounds(const TileIterator& iterator) {
-    const auto constant = [](const std::string& name, const c::Expr& value) {
-      return c::declare("const tw_index " + name, name, value);
-    };
-    const Range& tile = iterator.tile.range;
-    if (counts_directly(iterator)) {
-      return {constant(iterator.ordinal, scalars_.index(tile.begin - iterator.whole.range.begin))};
+  c::Body block(const Block& block) {
+    c::Body body;
+    std::vector<Tensor> hidden;
+    for (const Buffer& buffer : block.buffers) {
+      Tensor storage = storage_of(unit_.kernel(), buffer);
+      append(body, buffer.alias ? declare_alias(buffer, *buffer.alias, storage)
+                                : c::Body{declare_pointer(buffer, scratch_.address(buffer))});
+      hidden.push_back(unit_.rebind(storage));
     }
-    const Index ordinal = Index::variable(iterator.ordinal);
-    const auto start = [&](const Index& number) {
-      return c::call("tw_start", {tiles_of(iterator), scalars_.index(number)});
-    };
-    return {constant(tile.begin.text(), start(ordinal)),
-            constant(tile.end.text(), start(ordinal + 1))};
+    for (const Node& node : block.nodes) {
+      c::Body code = node.op() ? c::Body{op(node.op())} : loop(*node.loop());
+      const auto filled = std::ranges::find_if(block.buffers, [&](const Buffer& buffer) {
+        return buffer.alias && contains(tensors_written(node), buffer.name);
+      });
+      if (filled != block.buffers.end()) {
+        code = {
+            c::if_then(c::unary("!", c::variable(unit_.local(filled->name + "_is_source"))), code)};
+      }
+      // Loops that mirror each other use the same names.
+      append(body,
+             block.nodes.size() == 1 || code.size() == 1 ? code : c::Body{{{}, "", true, code}});
+    }
+    for (const Tensor& tensor : hidden) unit_.rebind(tensor);
+    return body;
   }
 
-  c::Stmt for_tiles(const TileIterator& iterator, const c::Body& body) {
-    if (counts_directly(iterator)) {
-      return c::for_range(iterator.tile.range.begin.text(),
-                          scalars_.index(iterator.whole.range.begin),
-                          scalars_.index(iterator.whole.range.end), body);
-    }
-    c::Expr count = c::compose("{}.count", tiles_of(iterator));
-    count.precedence = c::Expr::kPostfix;
-    return c::for_range(iterator.ordinal, c::number(0), count, body);
+  c::Stmt op(const OpPtr& op) {
+    const NestPtr nest = nest_or_null(op);
+    const std::string name = nest ? nest->statements().back().name : tensors_written({op}).front();
+    return c::evaluate(unit_
+                           .outline("TW_FUNCTION void", name, op->text(),
+                                    nest ? nest_code(unit_, *nest) : piece_code(unit_, *op))
+                           .call());
   }
 
   c::Body loop(const TiledLoop& loop) {
-    c::Body code;
-    for (const TileIterator& iterator : loop.iterators) {
-      if (!counts_directly(iterator)) code.push_back(declare_tiles(iterator));
-    }
-    if (loop.grain) {
-      append(code, parallel_loop(loop, *loop.grain));
-      return code;
-    }
-    c::Body body = block(loop.body);
-    for (auto iterator = loop.iterators.rbegin(); iterator != loop.iterators.rend(); ++iterator) {
-      c::Body inside = declare_bounds(*iterator);
-      append(inside, body);
-      body = {for_tiles(*iterator, inside)};
-    }
-    append(code, body);
-    return code;
-  }
-
-  // The body is a function of its own, so that it states its target and the OpenMP region does not.
-  c::Body parallel_loop(const TiledLoop& loop, int64_t grain) {
-    c::Body body = {scratch_.claim_arena()};
-    std::vector<c::Expr> axes;
-    std::vector<Index> overheads;
-    for (const TileIterator& iterator : loop.iterators) {
-      append(body, declare_bounds(iterator));
-      if (iterator.partition.kind != Partition::Kind::Spread || counts_directly(iterator)) continue;
-      axes.push_back(c::unary("&", tiles_of(iterator)));
-      overheads.emplace_back(iterator.partition.overhead);
-    }
-    const std::string comment =
-        "One thread's tile of " + joined(mapped(loop.iterators, &TileIterator::name)) + ".";
-    body.push_back(
-        c::evaluate(unit_.outline("TW_FUNCTION void", "share", comment, block(loop.body)).call()));
-    for (auto iterator = loop.iterators.rbegin(); iterator != loop.iterators.rend(); ++iterator) {
-      body = {for_tiles(*iterator, body)};
-    }
-
-    const c::Expr team = c::variable(unit_.fresh("team"));
-    c::Body code = {
-        c::declare("const int " + team.text, team.text,
-                   c::call("tw_threads_for",
-                           {c::variable(threads_), scalars_.work(loop.work), c::number(grain)}))};
-    code.push_back(c::evaluate(
-        axes.empty()
-            ? c::cast("void", team)
-            : c::call("tw_spread", {team, c::compose("(tw_tiles *[]){{{}}}", c::list(axes)),
-                                    scalars_.index_list(overheads)})));
-    const size_t depth = loop.iterators.size();
-    code.push_back({c::compose(
-        "#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){} schedule(static)\n#endif", team,
-        c::Expr{depth == 1 ? "" : fmt::format(" collapse({})", depth)})});
-    append(code, body);
-    return code;
+    const TileLoops loops(unit_);
+    if (!loop.threads) return loops.in_order(loop.iterators, block(loop.body));
+    const auto is_shared = [](const TileIterator& iterator) {
+      return iterator.kind == IteratorKind::Parallel || iterator.kind == IteratorKind::Wavefront;
+    };
+    const std::vector<TileIterator> shared = filtered(loop.iterators, is_shared);
+    // The body is a function of its own, so that it states its target and the OpenMP region does
+    // not.
+    const Unit::Outlined share = unit_.outline(
+        "TW_FUNCTION void", "share",
+        "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".",
+        loops.in_order(filtered(loop.iterators, std::not_fn(is_shared)), block(loop.body)));
+    const c::Expr team = c::call("tw_threads_for", {c::variable(threads_), scalars_.work(loop.work),
+                                                    c::number(loop.threads->grain)});
+    return loops.on_threads(shared, team, loop.threads->is_cyclic,
+                            {scratch_.claim_arena(), c::evaluate(share.call())});
   }
 
   Unit& unit_;
@@ -185,17 +184,21 @@ class Lowering {
 
 Lowered lower(const Kernel& kernel, const Machine& machine, NameTable& function_names) {
   Unit unit(kernel, function_names);
-  const c::Body body = Lowering(unit).entry(machine);
+  Lowering lowering(unit);
+  const c::Body body = lowering.entry(machine);
   // The arguments may overlap until the guards have said otherwise.
   for (const std::string& name : kernel.arguments)
     unit.describe(name, unit.pointer_type(name) + name);
-  const Unit::Outlined entry =
-      unit.outline("static __attribute__((__unused__)) int", "tiled",
-                   "Runs the tiles and returns 1, or writes nothing and returns 0.", body);
+  Unit::Outlined entry = unit.outline(
+      "static __attribute__((__unused__)) int", "tiled",
+      "Runs the tiles and returns 0, or writes nothing and returns another status.", body);
   std::string text = joined(mapped(unit.functions(), c::print), "\n");
   if (machine.isa != Machine::Isa::Portable)
     text = "TW_BEGIN_TILES\n\n" + text + "\nTW_END_TILES\n";
-  return {text, entry.name, entry.parameters};
+  const auto workspace = lowering.scratch().workspace();
+  if (workspace)
+    entry.parameters = without(entry.parameters, {workspace->memory, workspace->bytes});
+  return {text, entry.name, entry.parameters, workspace.has_value()};
 }
 
 }  // namespace tilewright::codegen

@@ -10,9 +10,10 @@ namespace tilewright::codegen {
 struct Lowered {
   std::string functions;  ///< Without the runtime's helpers.
 
-  /// The last function. It returns 1, or 0 with nothing written where the source's loops must run.
+  /// The last function. It returns a Status (guards.h).
   std::string entry;
-  Names parameters;  ///< Sizes, scalars and arguments of the kernel, by name.
+  Names parameters;              ///< Sizes, scalars and arguments of the kernel, by name.
+  bool takes_workspace = false;  ///< Two parameters follow those: Scratch::Workspace.
 };
 
 /// `function_names` holds the names of the functions that the file has so far.

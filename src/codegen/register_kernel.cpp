@@ -208,7 +208,7 @@ class RegisterKernel {
 
   // One step of every result in the block, or a chunk of steps where loads are transposed.
   c::Body compute() const {
-    const c::Body update = for_each(
+    c::Body update = for_each(
         axes_,
         {inner_.empty() ? write_memory(new_value()) : c::assign(entry(sums_, axes_), new_value())});
     if (transposed_.empty()) return update;

@@ -5,8 +5,8 @@
 
 #include "codegen/embedded_runtime.h"
 #include "codegen/identifiers.h"
-#include "ir/type.h"
 #include "support/text.h"
+#include "tilewright/type.h"
 
 namespace tilewright::codegen {
 namespace {

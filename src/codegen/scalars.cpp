@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ir/intervals.h"
+
 namespace tilewright::codegen {
 namespace {
 
@@ -66,7 +68,7 @@ c::Expr literal(const ExprNode& node) {
 
 // Compilers warn about arithmetic that is used as a truth value.
 c::Expr truth(const Scalars& scalars, const Expr& value) {
-  const c::Expr text = scalars.value(value);
+  c::Expr text = scalars.value(value);
   if (expr::is_comparison(value) || expr::is_logical(value)) return text;
   return c::binary("!=", text, c::number(0));
 }
@@ -75,12 +77,17 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
     return expr::is_logical(node) ? truth(scalars, operand) : scalars.value(operand);
   });
-  // C would compute a narrow operation in int, where it could overflow.
+  // Integers wrap, which C promises only for unsigned ones that are at least as wide as int.
   const bool is_narrow = node->type.bits < 32;
-  if (is_narrow) operands[0] = c::cast("unsigned", operands[0]);
+  const bool is_widened = is_narrow || expr::may_overflow(node);
+  const bool keeps_sign = node->name == "/" || node->name == "%" || node->name == ">>";
+  const Type wide{Type::Kind::Unsigned, std::max(node->type.bits, 32)};
+  for (size_t index = 0; is_widened && !keeps_sign && index < operands.size(); ++index) {
+    operands[index] = c::cast(wide.bits == 32 ? "unsigned" : wide.c_name(), operands[index]);
+  }
   const c::Expr result = operands.size() == 1 ? c::unary(node->name, operands[0])
                                               : c::binary(node->name, operands[0], operands[1]);
-  return is_narrow ? c::cast(node->type.c_name(), result) : result;
+  return is_widened ? c::cast(node->type.c_name(), result) : result;
 }
 
 }  // namespace
@@ -95,9 +102,10 @@ c::Expr Scalars::index(const Index& index) const {
 
 c::Expr Scalars::offset(const Access& access) const {
   const Tensor& tensor = kernel.tensors.at(access.tensor);
+  if (tensor.is_strided()) return index(tensor.offset_of(access.subscripts));
   std::optional<c::Expr> sum;
   for (size_t at = 0; at < access.subscripts.size(); ++at) {
-    const auto& [origin, extent] = tensor.dimensions[at];
+    const auto& [origin, extent, stride] = tensor.dimensions[at];
     if (sum && extent != 1) sum = c::binary("*", *sum, index(extent));
     sum = add_terms(*this, sum, (access.subscripts[at] - origin).substitute(indices));
   }

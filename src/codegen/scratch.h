@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "codegen/unit.h"
@@ -14,14 +15,27 @@ class Scratch {
   /// `threads` names the variable that bounds every parallel loop's team.
   Scratch(Unit& unit, const std::string& threads);
 
-  /// Allocates, or returns 0 from the function.
+  /// A function's caller may ask for the size, or bring the memory, through these parameters.
+  /// They are null where it does neither.
+  struct Workspace {
+    std::string memory;
+    std::string bytes;
+  };
+
+  std::optional<Workspace> workspace() const { return workspace_; }
+
+  /// Computes the size. Returns from the function where that is all that its caller asked for.
+  c::Body measure() const;
+
+  /// Allocates, or returns from the function.
   c::Body allocate() const;
   c::Body release() const;
 
   /// Declares the calling thread's arena.
   c::Stmt claim_arena() const;
 
-  c::Body declare_buffers(const Block& block) const;
+  /// `buffer` must be one in the unit's kernel.
+  c::Expr address(const Buffer& buffer) const { return c::cast("void *", addresses_.at(&buffer)); }
 
  private:
   struct Arena {
@@ -37,7 +51,8 @@ class Scratch {
   Arena shared_;
   Arena own_;
   c::Body layout_;
-  std::map<std::string, c::Expr> addresses_;
+  std::map<const Buffer*, c::Expr> addresses_;
+  std::optional<Workspace> workspace_;
 };
 
 }  // namespace tilewright::codegen

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "codegen/c_tree.h"
@@ -12,10 +13,15 @@ namespace tilewright::codegen {
 /// The C functions of one kernel as they are generated, and the variables that they share.
 class Unit {
  public:
-  explicit Unit(const Kernel& kernel, NameTable& function_names);
+  Unit(const Kernel& kernel, NameTable& function_names);
 
   const Kernel& kernel() const { return kernel_; }
   const std::vector<c::Function>& functions() const { return functions_; }
+
+  /// Makes `storage` what its name means from now on, and returns what it meant before.
+  Tensor rebind(const Tensor& storage) {
+    return std::exchange(kernel_.tensors.at(storage.name), storage);
+  }
 
   /// A new name for a variable.
   std::string fresh(const std::string& wanted) { return names_.fresh(wanted); }
@@ -42,7 +48,7 @@ class Unit {
                    const std::string& comment, c::Body body);
 
  private:
-  const Kernel& kernel_;
+  Kernel kernel_;
   NameTable& function_names_;
   NameTable names_;
   Names order_;

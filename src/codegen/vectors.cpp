@@ -11,12 +11,6 @@ Type unsigned_type(Type type) {
   return {Type::Kind::Unsigned, type.bits};
 }
 
-// Idle lanes and unchosen arms may overflow where the source does not, so these compute unsigned.
-bool may_overflow(const Expr& node) {
-  static const Names operators = {"+", "-", "*", "<<"};
-  return node->type.kind == Type::Kind::Signed && contains(operators, node->name);
-}
-
 // "lesser" or "greater" where `node` picks one of the two values that it compares.
 std::optional<std::string> extremum(const Expr& node) {
   const Expr& condition = node->operands[0];
@@ -53,10 +47,11 @@ c::Expr Vectors::mixed(const Expr& value) const {
   return varies(value) ? this->value(value) : scalars.value(value);
 }
 
+// Idle lanes and unchosen arms may overflow where the source does not, so these compute unsigned.
 c::Expr Vectors::wrapping(const Expr& value) const {
   const Type type = unsigned_type(value->type);
   if (!varies(value)) return c::cast(type.c_name(), scalars.value(value));
-  if (!may_overflow(value)) return c::cast(type_name(type), this->value(value));
+  if (!expr::may_overflow(value)) return c::cast(type_name(type), this->value(value));
   if (value->kind == ExprKind::Unary) return c::unary(value->name, wrapping(value->operands[0]));
   return c::binary(value->name, wrapping(value->operands[0]),
                    wrapping(expr::cast(value->type, value->operands[1])));
@@ -77,8 +72,8 @@ c::Expr Vectors::mask(const Expr& condition, int bits) const {
     return c::call(helper("splat", mask_type(bits)), {c::unary("-", scalars.value(condition))});
   }
   const int own_bits = operands[0]->type.bits;
-  const c::Expr own = c::cast(type_name(mask_type(own_bits)),
-                              c::binary(condition->name, mixed(operands[0]), mixed(operands[1])));
+  c::Expr own = c::cast(type_name(mask_type(own_bits)),
+                        c::binary(condition->name, mixed(operands[0]), mixed(operands[1])));
   if (own_bits == bits) return own;
   return c::call("__builtin_convertvector", {own, {type_name(mask_type(bits))}});
 }
@@ -87,7 +82,7 @@ c::Expr Vectors::operation(const Expr& node) const {
   if (expr::is_comparison(node) || expr::is_logical(node)) {
     return c::unary("-", mask(node, kInt.bits));
   }
-  if (may_overflow(node)) return c::cast(type_name(node->type), wrapping(node));
+  if (expr::may_overflow(node)) return c::cast(type_name(node->type), wrapping(node));
   if (node->kind == ExprKind::Unary) return c::unary(node->name, value(node->operands[0]));
   // Only a shift count can have another type than the left operand.
   return c::binary(node->name, mixed(node->operands[0]),

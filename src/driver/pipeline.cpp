@@ -1,5 +1,8 @@
 #include "driver/pipeline.h"
 
+#include "codegen/functions.h"
+#include "driver/splice.h"
+#include "frontend/text/kernels.h"
 #include "ir/print.h"
 #include "plan/planner.h"
 #include "transform/scheduler.h"
@@ -7,61 +10,31 @@
 namespace tilewright::driver {
 namespace {
 
-const Schedule* find_schedule(const Options& options, const std::string& kernel,
-                              const Machine& machine) {
-  for (const std::string& target : {machine.name, std::string()}) {
-    for (const Schedule& schedule : options.schedules) {
-      if (schedule.kernel == kernel && schedule.target == target) return &schedule;
-    }
-  }
-  return nullptr;
-}
+using codegen::Version;
+using codegen::Versions;
 
-void require_regions(const std::vector<Schedule>& schedules, const clang_c::Source& source) {
-  const Names regions = mapped(source.regions, &clang_c::Region::name);
+void require_owners(const std::vector<Schedule>& schedules, const Names& kernels,
+                    const char* what) {
   for (const Schedule& schedule : schedules) {
-    if (!contains(regions, schedule.kernel)) {
-      fail_at(schedule.location, "no region is called '{}'; {} has {}", schedule.kernel,
-              source.file, regions.empty() ? "none" : joined(regions));
+    if (!contains(kernels, schedule.kernel)) {
+      fail_at(schedule.location, "no {} is called '{}'; the file has {}{}", what, schedule.kernel,
+              kernels.empty() ? "none" : joined(kernels), suggestion(schedule.kernel, kernels));
     }
     if (!schedule.target.empty() && !contains(target_names(), schedule.target)) {
       fail_at(schedule.location, "there is no target '{}'; there are {}", schedule.target,
               joined(target_names()));
     }
-  }
-}
-
-void drop_grains(Block& block) {
-  for (Node& node : block.nodes) {
-    if (auto* loop = std::get_if<TiledLoop>(&node.content)) {
-      if (loop->grain) loop->grain = 0;
-      drop_grains(loop->body);
+    if (find_schedule(schedules, schedule.kernel, schedule.target) != &schedule) {
+      fail_at(schedule.location, "'{}' has a schedule already", schedule.kernel);
     }
   }
 }
 
-Version make_version(const Kernel& lifted, const Machine& machine, const Options& options,
-                     NameTable& function_names) {
-  const Schedule* written = find_schedule(options, lifted.name, machine);
-  Schedule schedule = written != nullptr ? *written : plan::plan(lifted, machine);
-  Kernel kernel = transform::apply(schedule, lifted, machine.vector_bytes);
-  if (options.ignores_thresholds) {
-    kernel.least_work = 0;
-    drop_grains(kernel.body);
-  }
-  codegen::Lowered code = codegen::lower(kernel, machine, function_names);
-  schedule.target = options.machines.size() > 1 ? machine.name : "";
-  return {machine, std::move(schedule), std::move(kernel), std::move(code)};
-}
-
-std::vector<Version> make_versions(const clang_c::Region& region, const Options& options,
-                                   NameTable& function_names) {
-  if (!region.lifted) throw region.obstacle.value_or(Error("it was not lifted"));
-  std::vector<Version> versions;
+Versions make_versions(const Kernel& kernel, const Options& options, NameTable& function_names) {
+  Versions versions;
   for (const Machine& machine : options.machines) {
-    poly::within_budget([&] {
-      versions.push_back(make_version(region.lifted->kernel, machine, options, function_names));
-    });
+    poly::within_budget(
+        [&] { versions.push_back(make_version(kernel, machine, options, function_names)); });
   }
   return versions;
 }
@@ -79,48 +52,121 @@ Diagnostic report(const Error& obstacle, const clang_c::Region& region, const Op
           fmt::format("the region '{}' stays as written: {}", region.name, obstacle.what())};
 }
 
+Translation translate_regions(const clang_c::Source& source, const Options& options,
+                              std::vector<Diagnostic>& diagnostics) {
+  require_owners(options.schedules, mapped(source.regions, &clang_c::Region::name), "region");
+  if (source.regions.empty()) {
+    diagnostics.push_back({Severity::Warning,
+                           {source.file},
+                           "no region is marked; put '#pragma scop' before a loop nest and "
+                           "'#pragma endscop' after it"});
+  }
+  Translation translation{source};
+  NameTable function_names;
+  for (const clang_c::Region& region : source.regions) {
+    Versions& versions = translation.versions.emplace_back();
+    try {
+      if (!region.lifted) throw region.obstacle.value_or(Error("it was not lifted"));
+      versions = make_versions(region.lifted->kernel, options, function_names);
+    } catch (const Error& obstacle) {
+      diagnostics.push_back(report(obstacle, region, options));
+    }
+  }
+  return translation;
+}
+
+Translation translate_functions(const std::string& file, const std::string& text, Options options,
+                                std::vector<Diagnostic>& diagnostics) {
+  const text::FileSyntax syntax = text::parse_file(file, text);
+  if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
+  const Names names =
+      mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
+  require_owners(options.schedules, names, "kernel");
+  require_owners(syntax.schedules, names, "kernel");
+  const Names replaced = mapped(options.schedules, &Schedule::kernel);
+  append(options.schedules, filtered(syntax.schedules, [&](const Schedule& own) {
+           return !contains(replaced, own.kernel);
+         }));
+  Translation translation;
+  NameTable function_names;
+  for (const text::KernelSyntax& kernel : syntax.kernels) {
+    if (position_of(names, kernel.name.text) != translation.functions.size()) {
+      fail_at(kernel.name.location, "there is a kernel '{}' already", kernel.name.text);
+    }
+    at_place(kernel.name.location, [&] {
+      poly::within_budget([&] {
+        translation.functions.push_back(
+            {text::build_kernel(kernel, {}, diagnostics), kernel.name.location});
+      });
+      translation.versions.push_back(
+          make_versions(translation.functions.back().kernel, options, function_names));
+    });
+  }
+  return translation;
+}
+
 template <typename Print>
-std::string print_versions(const Program& program, const Print& print_one) {
+std::string print_versions(const Translation& translation, const Print& print_one) {
   Names parts;
-  for (const std::vector<Version>& versions : program.versions)
-    append(parts, mapped(versions, print_one));
+  for (const Versions& versions : translation.versions) append(parts, mapped(versions, print_one));
   return joined(parts, "\n");
 }
 
 }  // namespace
 
-std::optional<Program> optimize(const std::string& file, const std::string& text,
-                                const Options& options, std::vector<Diagnostic>& diagnostics) {
-  std::optional<clang_c::Source> source =
+Version make_version(Kernel kernel, const Machine& machine, const Options& options,
+                     NameTable& function_names) {
+  kernel.reassociates = options.reassociate;
+  const Schedule* written = find_schedule(options.schedules, kernel.name, machine.name);
+  Schedule schedule = written != nullptr ? *written : plan::plan(kernel, machine);
+  kernel = transform::apply(schedule, kernel, machine.vector_bytes);
+  if (options.ignores_thresholds) {
+    kernel.least_work = 0;
+    for_each_node(kernel.body, [](Node& node) {
+      TiledLoop* loop = node.loop();
+      if (loop != nullptr && loop->threads) loop->threads->grain = 0;
+    });
+  }
+  codegen::Lowered code = codegen::lower(kernel, machine, function_names);
+  schedule.target = options.machines.size() > 1 ? machine.name : "";
+  return {machine, std::move(schedule), std::move(kernel), std::move(code)};
+}
+
+std::optional<Translation> translate(const std::string& file, const std::string& text,
+                                     Options options, std::vector<Diagnostic>& diagnostics) {
+  if (file.ends_with(".tws"))
+    fail_at({file},
+            "this is a schedule; name the kernel's file, and pass this one with --schedule");
+  if (file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text))) {
+    return translate_functions(file, text, std::move(options), diagnostics);
+  }
+  const std::optional<clang_c::Source> source =
       clang_c::parse(file, text, options.compiler_flags, diagnostics);
   if (!source) return std::nullopt;
-  require_regions(options.schedules, *source);
-  if (source->regions.empty()) {
-    diagnostics.push_back({Severity::Warning,
-                           {file},
-                           "no region is marked; put '#pragma scop' before a loop nest and "
-                           "'#pragma endscop' after it"});
-  }
-  Program program{std::move(*source)};
-  NameTable function_names;
-  for (const clang_c::Region& region : program.source.regions) {
-    program.versions.emplace_back();
-    try {
-      program.versions.back() = make_versions(region, options, function_names);
-    } catch (const Error& obstacle) {
-      diagnostics.push_back(report(obstacle, region, options));
-    }
-  }
+  Translation translation = translate_regions(*source, options, diagnostics);
   if (contains(mapped(diagnostics, &Diagnostic::severity), Severity::Error)) return std::nullopt;
-  return program;
+  return translation;
 }
 
-std::string print_ir(const Program& program) {
-  return print_versions(program, [](const Version& version) { return print(version.kernel); });
+std::string print_c(const Translation& translation) {
+  return translation.source ? splice(*translation.source, translation.versions)
+                            : codegen::print_functions(translation.versions);
 }
 
-std::string print_schedules(const Program& program) {
-  return print_versions(program, [](const Version& version) { return print(version.schedule); });
+std::string print_header(const Translation& translation) {
+  if (translation.source)
+    fail_at({translation.source->file},
+            "only a .tw file has a header; a C file keeps its own declarations");
+  return codegen::print_header(translation.versions);
+}
+
+std::string print_ir(const Translation& translation) {
+  return print_versions(translation, [](const Version& version) { return print(version.kernel); });
+}
+
+std::string print_schedules(const Translation& translation) {
+  return print_versions(translation,
+                        [](const Version& version) { return print(version.schedule); });
 }
 
 }  // namespace tilewright::driver

@@ -4,43 +4,52 @@
 #include <string>
 #include <vector>
 
-#include "codegen/lower.h"
+#include "codegen/linker.h"
 #include "frontend/c/source.h"
-#include "ir/schedule.h"
 
 namespace tilewright::driver {
 
 struct Options {
   std::vector<Machine> machines;
   Names compiler_flags;
-  std::vector<Schedule> schedules;  ///< The planner writes those that are missing.
+
+  /// They go before any in the file itself. The planner writes those that are missing.
+  std::vector<Schedule> schedules;
+
   bool strict = false;
+  bool reassociate = false;
 
   /// Uses tiles and threads however small the problem is, so that small sizes test them.
   bool ignores_thresholds = false;
 };
 
-/// One region, transformed for one machine.
-struct Version {
-  Machine machine;
-  Schedule schedule;
+/// A kernel of a `.tw` file, before any transform.
+struct Function {
   Kernel kernel;
-  codegen::Lowered code;
+  Location location;
 };
 
-struct Program {
-  clang_c::Source source;
+/// One input file, which is C or else holds functions.
+struct Translation {
+  std::optional<clang_c::Source> source;
+  std::vector<Function> functions;
 
-  /// For each region, its versions from the widest vectors down. None where it stays as written.
-  std::vector<std::vector<Version>> versions;
+  /// For each region or function. A region that stays as written has none.
+  std::vector<codegen::Versions> versions;
 };
 
-/// Runs every stage short of writing the file back. Gives nothing where `diagnostics` gained an
-/// error. Throws Error for a fault that belongs to no single region.
-std::optional<Program> optimize(const std::string& file, const std::string& text,
-                                const Options& options, std::vector<Diagnostic>& diagnostics);
+/// Runs every stage short of printing. Gives nothing where `diagnostics` gained an error.
+/// Throws Error for a fault that belongs to no single region.
+std::optional<Translation> translate(const std::string& file, const std::string& text,
+                                     Options options, std::vector<Diagnostic>& diagnostics);
 
-std::string print_ir(const Program& program);
-std::string print_schedules(const Program& program);
+/// Transforms and lowers one kernel.
+codegen::Version make_version(Kernel kernel, const Machine& machine, const Options& options,
+                              NameTable& function_names);
+
+std::string print_c(const Translation& translation);
+std::string print_header(const Translation& translation);
+std::string print_ir(const Translation& translation);
+std::string print_schedules(const Translation& translation);
 
 }  // namespace tilewright::driver

@@ -6,11 +6,6 @@
 namespace tilewright::driver {
 namespace {
 
-std::string tag_of(const Machine& machine) {
-  if (machine.isa == Machine::Isa::Portable) return "portable";
-  return machine.isa == Machine::Isa::Avx2 ? "avx2" : "avx512";
-}
-
 std::string indent_of(std::string_view body) {
   const size_t first = std::min(body.find_first_not_of(" \t\r\n"), body.size());
   const size_t start = line_start(body, first);
@@ -21,54 +16,37 @@ std::string call_site(const Addition& addition, const std::string& indent) {
   std::string text;
   for (const std::string& pin : addition.pins) text += indent + pin + "\n";
   text += indent + "/* The loops below run only where the tiles cannot. */\n";
-  return text + c::wrapped("if (!" + joined(addition.calls, " && !") + ") {", indent);
+  return text + c::wrapped("if (" + addition.failure + ") {", indent);
 }
 
 }  // namespace
 
-Additions::Library& Additions::library(const Machine& machine, const std::string& tag) {
-  if (!libraries_.contains(tag)) {
-    libraries_.emplace(
-        tag, Library{codegen::Runtime(machine), {source_.identifiers, source_.macros, tag}});
-  }
-  return libraries_.at(tag);
-}
-
-// In `helper(...)` only the helper is generated. The arguments are the user's text.
-std::string Additions::with_own_callee(const std::string& text, Library& library,
-                                       Addition& addition) {
-  const size_t open = text.find('(');
-  if (open == std::string::npos) return text;
-  const std::string callee = text.substr(0, open);
-  addition.definitions += library.hygiene.apply(library.runtime.helpers_for(callee));
-  return library.hygiene.apply(callee) + text.substr(open);
-}
-
-Addition Additions::add(const clang_c::Lifted& lifted, const std::vector<Version>& versions) {
+Addition addition_for(const clang_c::Lifted& lifted, const codegen::Versions& versions,
+                      codegen::Linker& linker) {
   Addition addition;
-  Library& common = library(versions.front().machine, "");
-  for (const std::string& pin : lifted.pins)
-    addition.pins.push_back(with_own_callee(pin, common, addition));
-  const bool runs_anywhere = versions.back().machine.isa == Machine::Isa::Portable;
-  for (const Version& version : versions) {
-    Library& own = library(version.machine, versions.size() == 1 ? "" : tag_of(version.machine));
-    const std::string entry = own.hygiene.apply(version.code.entry);
-    std::string code =
-        own.hygiene.apply(own.runtime.helpers_for(version.code.functions) + version.code.functions);
-    if (runs_anywhere && &version != &versions.back()) {
-      code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) 0\n#endif\n", code, entry);
-    }
-    addition.definitions += code + "\n";
-    const Names arguments = mapped(version.code.parameters, [&](const std::string& parameter) {
-      return with_own_callee(lifted.arguments.at(parameter), common, addition);
-    });
-    addition.calls.push_back(fmt::format("{}({})", entry, joined(arguments)));
-  }
+  // In `helper(...)` only the helper is generated. The arguments are the user's text.
+  const auto with_helper = [&](const std::string& text) {
+    const size_t open = text.find('(');
+    if (open == std::string::npos) return text;
+    return linker.define_helper(text.substr(0, open), versions.front().machine,
+                                addition.definitions) +
+           text.substr(open);
+  };
+  addition.pins = mapped(lifted.pins, with_helper);
+  Names calls = mapped(versions, [&](const codegen::Version& version) {
+    return joined(mapped(version.code.parameters, [&](const std::string& name) {
+      return with_helper(lifted.arguments.at(name));
+    }));
+  });
+  const Names entries = linker.define(versions, addition.definitions);
+  for (size_t index = 0; index < calls.size(); ++index)
+    calls[index] = fmt::format("{}({}) != 0", entries[index], calls[index]);
+  addition.failure = joined(calls, " && ");
   return addition;
 }
 
-std::string print_c(const Program& program) {
-  const std::string& text = program.source.text;
+std::string splice(const clang_c::Source& source, const std::vector<codegen::Versions>& versions) {
+  const std::string& text = source.text;
   const size_t first_break = text.find('\n');
   const bool is_crlf =
       first_break != std::string::npos && first_break > 0 && text[first_break - 1] == '\r';
@@ -81,11 +59,11 @@ std::string print_c(const Program& program) {
     std::string text;
   };
   std::map<size_t, Edit> edits;
-  Additions additions(program.source);
-  for (size_t index = 0; index < program.versions.size(); ++index) {
-    const clang_c::Region& region = program.source.regions[index];
-    if (!region.lifted || program.versions[index].empty()) continue;
-    const Addition addition = additions.add(*region.lifted, program.versions[index]);
+  codegen::Linker linker(source.identifiers, source.macros);
+  for (size_t index = 0; index < versions.size(); ++index) {
+    const clang_c::Region& region = source.regions[index];
+    if (!region.lifted || versions[index].empty()) continue;
+    const Addition addition = addition_for(*region.lifted, versions[index], linker);
     const size_t before = region.function.begin;
     edits[before].end = before;
     edits[before].text +=
@@ -95,7 +73,7 @@ std::string print_c(const Program& program) {
     edits[region.marked.begin] = {
         region.marked.end, as_file(call_site(addition, indent)) + body + as_file(indent + "}\n")};
   }
-  std::string out = program.source.byte_order_mark;
+  std::string out = source.byte_order_mark;
   size_t copied = 0;
   for (const auto& [begin, edit] : edits) {
     out += text.substr(copied, begin - copied) + edit.text;

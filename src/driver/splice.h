@@ -1,11 +1,9 @@
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "codegen/identifiers.h"
-#include "codegen/runtime.h"
-#include "driver/pipeline.h"
+#include "codegen/linker.h"
+#include "frontend/c/source.h"
 
 namespace tilewright::driver {
 
@@ -13,30 +11,13 @@ namespace tilewright::driver {
 struct Addition {
   std::string definitions;  ///< They go before the region's function.
   Names pins;
-  Names calls;  ///< Each runs the tiles and gives 1, or gives 0. The first 1 ends the region.
+  std::string failure;  ///< Runs the tiles if it can, and is true where it could not.
 };
 
-/// Writes the additions for the regions of one file, and each helper with the first that needs it.
-class Additions {
- public:
-  explicit Additions(const clang_c::Source& source) : source_(source) {}
-
-  Addition add(const clang_c::Lifted& lifted, const std::vector<Version>& versions);
-
- private:
-  struct Library {
-    codegen::Runtime runtime;
-    codegen::Hygiene hygiene;
-  };
-
-  Library& library(const Machine& machine, const std::string& tag);
-  static std::string with_own_callee(const std::string& text, Library& library, Addition& addition);
-
-  const clang_c::Source& source_;
-  std::map<std::string, Library> libraries_;
-};
+Addition addition_for(const clang_c::Lifted& lifted, const codegen::Versions& versions,
+                      codegen::Linker& linker);
 
 /// The file with its optimized regions replaced. No other byte changes.
-std::string print_c(const Program& program);
+std::string splice(const clang_c::Source& source, const std::vector<codegen::Versions>& versions);
 
 }  // namespace tilewright::driver

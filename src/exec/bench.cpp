@@ -16,8 +16,6 @@ constexpr double kShortestRun = 0.05;
 // A slow variant sits out further rounds once it has this many runs and seconds.
 constexpr size_t kFewestRuns = 3;
 constexpr double kEnoughSeconds = 2;
-// Fused multiply-adds round differently. A wrong element is off by far more.
-constexpr double kRoundings = 4096;
 
 Sizes default_sizes(const SizeChooser& chooser) {
   int64_t value = 7;
@@ -66,7 +64,10 @@ class Bench {
         variant.timing.seconds.push_back(seconds / variant.calls);
       }
     }
-    for (Variant& variant : variants_) std::ranges::sort(variant.timing.seconds);
+    for (Variant& variant : variants_) {
+      std::ranges::sort(variant.timing.seconds);
+      variant.timing.scratch_bytes = variant.build.scratch_bytes(data_, options_.threads);
+    }
     result_.timings = mapped(variants_, &Variant::timing);
     return result_;
   }
@@ -85,7 +86,8 @@ class Bench {
 
   void build_variants() {
     const Compiler& first = options_.compilers.front();
-    add(Role::Original, "as written, " + first.text(), subject_.original, first);
+    add(Role::Original, (subject_.kernel.is_function ? "untiled, " : "as written, ") + first.text(),
+        subject_.original, first);
     try {
       // Polly calls GNU's OpenMP library.
       add(Role::Peer, "Polly", subject_.original,
@@ -103,6 +105,8 @@ class Bench {
     for (const Compiler& compiler : options_.compilers) {
       add(Role::Optimized, "tilewright, " + compiler.text(), subject_.optimized, compiler);
     }
+    for (const auto& [name, source] : options_.rivals)
+      add(Role::Optimized, "tilewright, " + name, source, first);
   }
 
   bool crashes_as_peer(const Variant& variant) {
@@ -120,7 +124,7 @@ class Bench {
     original.run(expected_, 1);
     workspace_.announce(optimized.name());
     result_.tiles_ran = optimized.run(data_, options_.threads);
-    if (const auto difference = data_.difference(expected_)) {
+    if (const auto difference = data_.difference(expected_, subject_.tolerance())) {
       fail_at(subject_.location, "the optimized code is wrong at {}: {}", result_.sizes,
               *difference);
     }
@@ -129,7 +133,7 @@ class Bench {
   // Also checks the result. Returns false for a peer whose result is wrong.
   bool warm_up(Variant& variant) {
     double seconds = time(variant.build, 1);
-    const auto difference = data_.difference(expected_, kRoundings);
+    const auto difference = data_.difference(expected_, Subject::kRoundings);
     // Where fusing alone changes the original this much, only the check of the bits can tell.
     if (difference && variant.role == Role::Original) is_sensitive_ = true;
     if (difference && !is_sensitive_) {

@@ -22,12 +22,16 @@ struct BenchOptions {
   std::vector<Compiler> compilers;
   std::vector<Peer> peers;
   Names peer_flags;
+
+  /// The optimized sources that other schedules give, each with its name.
+  std::vector<std::pair<std::string, std::string>> rivals;
 };
 
 struct Timing {
   std::string name;
   bool is_optimized = false;
   std::vector<double> seconds;  ///< Of one call, in each run, sorted.
+  size_t scratch_bytes = 0;
 
   double quantile(double fraction) const;
   double median() const { return quantile(0.5); }

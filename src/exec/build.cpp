@@ -33,6 +33,7 @@ Build::Build(std::string name, const Subject& subject, const std::string& source
   void* entry = handle == nullptr ? nullptr : dlsym(handle, "tilewright_run");
   if (entry == nullptr) fail_at(subject.location, "cannot load {}: {}", name_, dlerror());
   entry_ = reinterpret_cast<decltype(entry_)>(entry);
+  scratch_ = reinterpret_cast<decltype(scratch_)>(dlsym(handle, "tilewright_scratch"));
 }
 
 }  // namespace tilewright::exec

@@ -25,14 +25,25 @@ class Build {
 
   const std::string& name() const { return name_; }
 
+  /// The memory that a run allocates, where the source tells.
+  size_t scratch_bytes(const Data& data, int threads) const {
+    return scratch_ == nullptr ? 0 : scratch_(data.sizes().data(), threads);
+  }
+
   /// Returns true where the tiles ran.
+  bool run(const std::vector<long long>& sizes, const std::vector<void*>& addresses,
+           int threads) const {
+    return entry_(sizes.data(), addresses.data(), threads) != 0;
+  }
+
   bool run(const Data& data, int threads) const {
-    return entry_(data.sizes().data(), data.addresses().data(), threads) != 0;
+    return run(data.sizes(), data.addresses(), threads);
   }
 
  private:
   std::string name_;
   int (*entry_)(const long long*, void* const*, int) = nullptr;
+  size_t (*scratch_)(const long long*, int) = nullptr;
 };
 
 }  // namespace tilewright::exec

@@ -8,22 +8,10 @@
 #include <limits>
 #include <random>
 
+#include "exec/elements.h"
+
 namespace tilewright::exec {
 namespace {
-
-// Calls `use` with the bytes as elements of `type`.
-template <typename Use>
-auto with_elements(Type type, std::span<std::byte> bytes, const Use& use) {
-  const auto as = [&]<typename Element>(Element) {
-    return use(std::span(reinterpret_cast<Element*>(bytes.data()), bytes.size() / sizeof(Element)));
-  };
-  const bool is_signed = type.kind == Type::Kind::Signed;
-  if (type.is_float()) return type.bits == 32 ? as(float{}) : as(double{});
-  if (type.bits == 8) return is_signed ? as(int8_t{}) : as(uint8_t{});
-  if (type.bits == 16) return is_signed ? as(int16_t{}) : as(uint16_t{});
-  if (type.bits == 32) return is_signed ? as(int32_t{}) : as(uint32_t{});
-  return is_signed ? as(int64_t{}) : as(uint64_t{});
-}
 
 // Floats use every bit, so that a changed order shows. Integers are small, so that none overflows.
 template <typename Element>
@@ -77,6 +65,13 @@ std::optional<size_t> first_difference(std::span<Element> found, const std::byte
 
 }  // namespace
 
+void require_memory(double bytes, const std::string& what) {
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (bytes > memory / 4)
+    fail("{} would take {:.1f} GB, over a quarter of this machine's memory", what, bytes / 1e9);
+}
+
 void Data::Array::allocate(int64_t count, Placement placement) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t used = static_cast<size_t>(count) * static_cast<size_t>(type.bytes());
@@ -103,13 +98,7 @@ std::string Data::Array::element_name(size_t index) const {
 
 Data::Data(const Kernel& kernel, const SizeChooser& chooser, const Sizes& sizes,
            Placement placement) {
-  // A job keeps up to three copies.
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (chooser.bytes(sizes) > memory / 4) {
-    fail("at {} the arrays take {:.1f} GB, over a quarter of this machine's memory",
-         chooser.describe(sizes), chooser.bytes(sizes) / 1e9);
-  }
+  require_memory(chooser.bytes(sizes), "the arrays at " + chooser.describe(sizes));
   for (const std::string& size : kernel.sizes) sizes_.push_back(sizes.at(size));
   for (const auto& [name, type] : kernel.scalars) {
     arrays_.push_back({name, type});

@@ -11,6 +11,9 @@
 
 namespace tilewright::exec {
 
+/// Throws Error where `what` would take over a quarter of the memory. A job keeps a few copies.
+void require_memory(double bytes, const std::string& what);
+
 /// Seeded random scalars and arrays for one run. Each array lies between pages that fault.
 class Data {
  public:

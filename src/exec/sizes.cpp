@@ -27,12 +27,12 @@ int operations_in(const Expr& value) {
 bool lengthens_loops(const Kernel& kernel, const std::string& size) {
   const auto total_length = [&](int64_t value) {
     Sizes sizes;
-    for (const std::string& other : kernel.sizes) {
-      const auto derived = kernel.derived_sizes.find(other);
-      sizes[other] = other == size ? value : 64;
-      if (derived != kernel.derived_sizes.end()) sizes[other] = evaluate(derived->second, sizes);
-    }
+    for (const std::string& other : kernel.sizes) sizes[other] = other == size ? value : 64;
+    derive_sizes(kernel, sizes);
     int64_t total = 0;
+    for (const std::string& name : kernel.is_function ? kernel.arguments : Names{}) {
+      for (const Index& extent : kernel.tensors.at(name).shape()) total += evaluate(extent, sizes);
+    }
     for (const Volume& volume : work_of(kernel.body)) {
       for (const Index& extent : volume) total += evaluate(extent, sizes);
     }
@@ -57,19 +57,64 @@ int64_t evaluate(const Index& index, const Sizes& sizes) {
   return index.substitute({sizes.begin(), sizes.end()}).offset();
 }
 
+void derive_sizes(const Kernel& kernel, Sizes& sizes) {
+  for (const std::string& size : kernel.sizes) {
+    const auto derived = kernel.derived_sizes.find(size);
+    if (derived == kernel.derived_sizes.end()) continue;
+    if (const auto value = derived->second.substitute({sizes.begin(), sizes.end()}).constant())
+      sizes[size] = *value;
+  }
+}
+
+void choose_strides(const Kernel& kernel, Sizes& sizes, const Names& fixed, int64_t padding) {
+  for (const std::string& name : kernel.arguments) {
+    const std::vector<Tensor::Dimension>& dimensions = kernel.tensors.at(name).dimensions;
+    int64_t reach = 1;
+    for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
+      if (!dimension->stride) continue;
+      for (const std::string& size : without(dimension->stride->variables(), fixed)) {
+        sizes[size] = std::max(sizes[size], reach + padding);
+      }
+      derive_sizes(kernel, sizes);
+      reach = std::max(reach, evaluate(*dimension->stride * dimension->extent, sizes));
+    }
+  }
+}
+
+const Requirement* failed_requirement(const Kernel& kernel, const Sizes& sizes) {
+  const auto failed = std::ranges::find_if(
+      kernel.requirements, [&](const Requirement& own) { return evaluate(own.value, sizes) < 0; });
+  return failed == kernel.requirements.end() ? nullptr : &*failed;
+}
+
+Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, const Sizes& sizes) {
+  if (std::ranges::any_of(box,
+                          [&](const Range& range) { return evaluate(range.extent(), sizes) <= 0; }))
+    return {};
+  const int64_t first =
+      std::min<int64_t>(evaluate(tensor.offset_of(mapped(box, &Range::begin)), sizes), 0);
+  const Index last =
+      tensor.offset_of(mapped(box, [](const Range& range) { return range.end - 1; }));
+  return {first, std::max<int64_t>(evaluate(last, sizes) + 1 - first, 0)};
+}
+
 SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     : kernel_(subject.kernel),
+      forced_(keys_of(forced)),
       statements_(statements_in(kernel_.body)),
       valid_(kernel_.assumptions) {
   for (const std::string& name : kernel_.arguments) {
     const Tensor& tensor = kernel_.tensors.at(name);
-    boxes_[name] = touched_box(statements_, tensor);
-    for (const Tensor::Dimension& dimension : tensor.dimensions)
-      append(extents_, dimension.extent.variables());
+    boxes_[name] = kernel_.is_function ? tensor.ranges() : touched_box(statements_, tensor);
+    for (const Tensor::Dimension& dimension : tensor.dimensions) {
+      append(extents_,
+             (kernel_.is_function ? dimension.stride.value_or(0) : dimension.extent).variables());
+    }
   }
   for (const auto& [size, value] : subject.fixed_sizes) valid_ = with_value(valid_, size, value);
   for (const Statement& statement : statements_) {
-    for (const Access& access : statement.accesses()) {
+    for (const Access& access :
+         kernel_.is_function ? std::vector<Access>{} : statement.accesses()) {
       const isl::set in_rows =
           valid_.subtract(poly::exists(leaves_row(kernel_, statement, access), statement.loops));
       // Rows that overlap on purpose, as in a sliding window, are only ever read.
@@ -89,13 +134,35 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     }
     valid_ = with_value(valid_, size, value);
     if (valid_.is_empty()) {
-      fail_at(subject.location, "with {}={}, a subscript leaves its array or a bound wraps around",
-              size, value);
+      fail_at(subject.location,
+              "with {}={}, a subscript leaves its array or a size is out of range", size, value);
     }
   }
 }
 
-Sizes SizeChooser::near(const Sizes& wanted, int64_t padding) const {
+// What isl cannot express, such as divisibility by a size, is met by trying larger sizes.
+Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
+  constexpr int kMaxTries = 300;
+  for (int tries = 0;; ++tries) {
+    Sizes sizes = nearest_valid(wanted, padding);
+    const Requirement* failed = failed_requirement(kernel_, sizes);
+    if (failed == nullptr) return sizes;
+    const Names involved = failed->value.substitute(kernel_.derived_sizes).variables();
+    const auto growing = std::ranges::find_if(free_, [&](const std::string& size) {
+      Sizes larger = sizes;
+      ++larger[size];
+      derive_sizes(kernel_, larger);
+      return contains(involved, size) &&
+             (failed->value.terms().size() == 1 ||
+              evaluate(failed->value, larger) >= evaluate(failed->value, sizes));
+    });
+    if (growing == free_.end() || tries == kMaxTries)
+      fail("at {}, {}", describe(sizes), failed->message);
+    wanted[*growing] = std::max(wanted[*growing], sizes[*growing]) + 1;
+  }
+}
+
+Sizes SizeChooser::nearest_valid(const Sizes& wanted, int64_t padding) const {
   Sizes sizes;
   isl::set valid = valid_;
   const auto fix = [&](const std::string& size, int64_t value) {
@@ -109,16 +176,18 @@ Sizes SizeChooser::near(const Sizes& wanted, int64_t padding) const {
   order.insert(order.begin(), free_.begin(), free_.end());
   for (const std::string& size : order) {
     if (kernel_.derived_sizes.contains(size)) continue;
-    const int64_t least = nearest(valid, size, wanted.contains(size) ? wanted.at(size) : 1);
+    const int64_t least =
+        nearest(valid, size, wanted.contains(size) ? wanted.at(size) : 1 + padding);
     const bool is_pitch = contains(extents_, size) && !contains(free_, size);
     fix(size, is_pitch ? nearest(valid, size, std::max<int64_t>(least, 1) + padding) : least);
-    for (const std::string& other : kernel_.sizes) {
-      const auto derived = kernel_.derived_sizes.find(other);
-      if (derived == kernel_.derived_sizes.end() || sizes.contains(other)) continue;
-      const auto value = derived->second.substitute({sizes.begin(), sizes.end()}).constant();
-      if (value) fix(other, *value);
+    derive_sizes(kernel_, sizes);
+    for (const std::string& derived : keys_of(kernel_.derived_sizes)) {
+      if (sizes.contains(derived)) fix(derived, sizes.at(derived));
     }
   }
+  Names fixed = forced_;
+  append(fixed, free_);
+  choose_strides(kernel_, sizes, fixed, padding);
   return sizes;
 }
 
@@ -131,6 +200,12 @@ Sizes SizeChooser::near(int64_t wanted) const {
 double SizeChooser::work(const Sizes& sizes) const {
   double total = 0;
   for (const Statement& statement : statements_) total += instances(statement, sizes);
+  for (const OpPtr& op : ops_in(kernel_.body)) {
+    double points = nest_or_null(op) ? 0 : 1;
+    const Volume volume = work_of(op).front();
+    for (const Index& extent : volume) points *= static_cast<double>(evaluate(extent, sizes));
+    total += points;
+  }
   return total;
 }
 
@@ -143,16 +218,7 @@ double SizeChooser::operations(const Sizes& sizes) const {
 }
 
 Footprint SizeChooser::footprint(const std::string& argument, const Sizes& sizes) const {
-  const Tensor& tensor = kernel_.tensors.at(argument);
-  const std::vector<Range>& box = boxes_.at(argument);
-  if (std::ranges::any_of(box,
-                          [&](const Range& range) { return evaluate(range.extent(), sizes) <= 0; }))
-    return {};
-  const int64_t first =
-      std::min<int64_t>(evaluate(tensor.offset_of(mapped(box, &Range::begin)), sizes), 0);
-  const Index last =
-      tensor.offset_of(mapped(box, [](const Range& range) { return range.end - 1; }));
-  return {first, std::max<int64_t>(evaluate(last, sizes) + 1 - first, 0)};
+  return footprint_of(kernel_.tensors.at(argument), boxes_.at(argument), sizes);
 }
 
 double SizeChooser::bytes(const Sizes& sizes) const {

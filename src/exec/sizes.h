@@ -12,11 +12,23 @@ using Sizes = std::map<std::string, int64_t>;
 
 int64_t evaluate(const Index& index, const Sizes& sizes);
 
+/// Adds the derived sizes whose factors are known.
+void derive_sizes(const Kernel& kernel, Sizes& sizes);
+
+/// Sets each stride that is a size of its own, and is not in `fixed`, as for rows that lie
+/// `padding` elements apart. Assumes that the extents are known.
+void choose_strides(const Kernel& kernel, Sizes& sizes, const Names& fixed, int64_t padding);
+
+/// The first requirement of the kernel that these sizes fail, or null.
+const Requirement* failed_requirement(const Kernel& kernel, const Sizes& sizes);
+
 /// The elements of an argument that a run needs, as offsets from its pointer.
 struct Footprint {
   int64_t first = 0;
   int64_t count = 0;
 };
+
+Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, const Sizes& sizes);
 
 /// Finds sizes with which a subject is a valid program, and measures it at them.
 class SizeChooser {
@@ -29,7 +41,7 @@ class SizeChooser {
 
   /// Every size. The free ones come as close to `wanted` as they can, and rows get up to `padding`
   /// elements more than they need.
-  Sizes near(const Sizes& wanted, int64_t padding = 0) const;
+  Sizes near(Sizes wanted, int64_t padding = 0) const;
   Sizes near(int64_t wanted) const;
 
   /// The number of statement instances.
@@ -45,7 +57,10 @@ class SizeChooser {
   std::string describe(const Sizes& sizes) const;
 
  private:
+  Sizes nearest_valid(const Sizes& wanted, int64_t padding) const;
+
   const Kernel& kernel_;
+  Names forced_;
   std::vector<Statement> statements_;
   std::map<std::string, std::vector<Range>> boxes_;
   isl::set valid_;

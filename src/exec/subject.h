@@ -8,25 +8,32 @@
 
 namespace tilewright::exec {
 
-/// A region as programs that can be run on their own. Each source defines
+/// A region or a function, as programs that can be run on their own. Each source defines
 ///
 ///     int tilewright_run(const long long *sizes, void *const *data, int threads);
 ///
 /// which takes the kernel's sizes, and the addresses of its scalars and then its arguments, all in
-/// the kernel's order. It returns 1 where the tiles ran.
+/// the kernel's order. It returns 1 where the tiles ran. A function's source also defines
+///
+///     size_t tilewright_scratch(const long long *sizes, int threads);
 struct Subject {
-  Kernel kernel;  ///< Before any transform.
+  Kernel kernel;  ///< Untiled, but with the requirements of the optimized code.
   Location location;
   std::map<std::string, int64_t> fixed_sizes;
   Names compiler_flags;
   std::string original;
   std::string optimized;
 
+  /// The roundings by which the optimized code may differ, where it reorders reductions.
+  double tolerance() const { return kernel.reassociates ? kRoundings : 0; }
+  static constexpr double kRoundings = 4096;
+
   /// The source in which this C statement stands for the region.
   std::function<std::string(const std::string&)> with_statement;
 };
 
-/// One subject for each optimized region. They refer to `program`.
-std::vector<Subject> subjects_of(const driver::Program& program, const Names& compiler_flags);
+/// One subject for each function or optimized region. They refer to `translation`.
+std::vector<Subject> subjects_of(const driver::Translation& translation,
+                                 const Names& compiler_flags);
 
 }  // namespace tilewright::exec

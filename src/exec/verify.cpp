@@ -74,7 +74,7 @@ Verified verify(const Subject& subject, const Sizes& forced, const Compiler& com
       const std::string run = fmt::format("{} at {} on {} threads", optimized.name(), at, threads);
       workspace.announce(run);
       is_tiled = optimized.run(found, threads) && is_tiled;
-      if (const auto difference = found.difference(expected)) {
+      if (const auto difference = found.difference(expected, subject.tolerance())) {
         fail_at(subject.location, "{} is wrong: {}", run, *difference);
       }
     }

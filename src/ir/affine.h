@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "ir/index.h"
 #include "poly/sets.h"
+#include "tilewright/index.h"
 
 // Conversions between Index and isl.
 namespace tilewright {

@@ -65,6 +65,10 @@ Expr scalar(Type type, const std::string& name) {
   return make({.kind = ExprKind::Scalar, .type = type, .name = name});
 }
 
+Expr number(Type type, int64_t value) {
+  return type.is_float() ? real(type, static_cast<double>(value)) : integer(type, value);
+}
+
 Expr index_value(Type type, const Index& index) {
   return make({.kind = ExprKind::IndexValue, .type = type, .index = index});
 }
@@ -130,6 +134,11 @@ bool may_trap(const Expr& node) {
   return divisor.kind != ExprKind::Literal || divisor.integer <= 0;
 }
 
+bool may_overflow(const Expr& node) {
+  static const Names operators = {"+", "-", "*", "<<"};
+  return node->type.kind == Type::Kind::Signed && contains(operators, node->name);
+}
+
 std::vector<Expr> nodes(const Expr& root) {
   std::vector<Expr> all;
   collect(root, all);
@@ -154,6 +163,19 @@ Expr rewrite(const Expr& root, const std::function<Expr(const Expr&)>& replaceme
   if (Expr other = replacement(root)) return other;
   return with_operands(
       root, mapped(root->operands, [&](const Expr& node) { return rewrite(node, replacement); }));
+}
+
+Access substitute(Access access, const IndexValues& values) {
+  for (Index& subscript : access.subscripts) subscript = subscript.substitute(values);
+  return access;
+}
+
+Expr substitute(const Expr& root, const IndexValues& values) {
+  return rewrite(root, [&](const Expr& node) -> Expr {
+    if (node->kind == ExprKind::Load) return load(node->type, substitute(node->access, values));
+    if (node->kind != ExprKind::IndexValue) return nullptr;
+    return index_value(node->type, node->index.substitute(values));
+  });
 }
 
 bool same(const Expr& left, const Expr& right) {

@@ -7,26 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "ir/index.h"
-#include "ir/type.h"
+#include "support/lists.h"
+#include "tilewright/expr.h"
 
 namespace tilewright {
 
-/// One element of a tensor. Subscripts are affine.
-struct Access {
-  std::string tensor;
-  std::vector<Index> subscripts;
-
-  bool uses(const std::string& variable) const;
-  std::string text() const;
-  friend bool operator==(const Access&, const Access&) = default;
-};
-
-struct ExprNode;
-using Expr = std::shared_ptr<const ExprNode>;
-
-/// A value without side effects. Operators mean what they do in C, but every conversion is an
-/// explicit Cast, and an operator computes in its own type even where that is narrower than int.
 struct ExprNode {
   enum class Kind : std::uint8_t {
     Literal,
@@ -58,16 +43,11 @@ namespace expr {
 /// Building an expression of more nodes than this throws Error.
 inline constexpr size_t kMaxSize = 4096;
 
-Expr real(Type type, double value);
-Expr integer(Type type, int64_t value);
 Expr scalar(Type type, const std::string& name);
-Expr index_value(Type type, const Index& index);
-Expr load(Type type, const Access& access);
-Expr unary(const std::string& op, const Expr& operand);
-Expr binary(const std::string& op, const Expr& left, const Expr& right);
-Expr cast(Type type, const Expr& operand);
-Expr select(const Expr& condition, const Expr& if_true, const Expr& if_false);
-Expr call(Type type, const std::string& function, const std::vector<Expr>& arguments);
+
+/// `value` as a literal of any type.
+Expr number(Type type, int64_t value);
+
 Expr with_operands(const Expr& node, const std::vector<Expr>& operands);
 
 bool is_comparison(const Expr& node);
@@ -75,6 +55,9 @@ bool is_logical(const Expr& node);
 
 /// True for an integer division or remainder whose divisor could make it trap.
 bool may_trap(const Expr& node);
+
+/// True for signed arithmetic whose result may not fit its type.
+bool may_overflow(const Expr& node);
 
 /// Every node, parents before children.
 std::vector<Expr> nodes(const Expr& root);
@@ -87,6 +70,10 @@ bool uses(const Expr& root, const std::string& variable);
 
 /// Replaces each outermost node for which `replacement` returns non-null.
 Expr rewrite(const Expr& root, const std::function<Expr(const Expr&)>& replacement);
+
+/// Replaces variables in subscripts and index values.
+Expr substitute(const Expr& root, const IndexValues& values);
+Access substitute(Access access, const IndexValues& values);
 
 /// Structural equality.
 bool same(const Expr& left, const Expr& right);

@@ -1,7 +1,8 @@
-#include "ir/index.h"
+#include "tilewright/index.h"
 
 #include <algorithm>
 
+#include "ir/intervals.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -166,6 +167,10 @@ Names Index::variables() const {
   return names;
 }
 
+bool Index::uses(const std::string& name) const {
+  return contains(variables(), name);
+}
+
 Index Index::substitute(const IndexValues& values) const {
   Index sum = offset_;
   for (const Term& term : terms_) {
@@ -204,13 +209,6 @@ std::string Index::text() const {
   return text.empty() ? "0" : text;
 }
 
-std::vector<Index::Term> terms_for_reading(const Index& index) {
-  std::vector<Index::Term> terms = index.terms();
-  if (index.offset() != 0) terms.push_back({index.offset(), {}});
-  std::ranges::stable_partition(terms, [](const auto& term) { return term.coefficient > 0; });
-  return terms;
-}
-
 Index floor_div(const Index& dividend, const Index& divisor) {
   return Index::apply(Kind::FloorDiv, dividend, divisor);
 }
@@ -233,6 +231,10 @@ Index max(const Index& left, const Index& right) {
 
 std::string Range::text() const {
   return fmt::format("[{}, {})", begin.text(), end.text());
+}
+
+Range intersection(const Range& first, const Range& second) {
+  return {max(first.begin, second.begin), min(first.end, second.end)};
 }
 
 Range hull(const Range& first, const Range& second) {

@@ -1,6 +1,26 @@
 #include "ir/kernel.h"
 
+#include "support/error.h"
+
 namespace tilewright {
+
+void require(Kernel& kernel, const Index& value, const std::string& message) {
+  if (value.constant().value_or(0) < 0) throw Error(message);
+  if (value.constant() || contains(mapped(kernel.requirements, &Requirement::value), value)) return;
+  if (kernel.is_function && is_affine(value)) {
+    const isl::set holds = at_most(0, value);
+    if (kernel.assumptions.is_subset(holds)) return;
+    if (kernel.assumptions.is_disjoint(holds)) throw Error(message);
+    kernel.assumptions = kernel.assumptions.intersect(holds).coalesce();
+  }
+  kernel.requirements.push_back({value, message});
+}
+
+Tensor storage_of(const Kernel& kernel, const Buffer& buffer) {
+  Tensor tensor = kernel.tensors.at(buffer.name);
+  if (buffer.part) tensor.dimensions = *buffer.part;
+  return tensor;
+}
 
 Index with_derived_sizes(Kernel& kernel, const Index& index) {
   Index sum = index.offset();
@@ -35,59 +55,10 @@ std::vector<Range> touched_box(const std::vector<Statement>& statements, const T
 isl::set leaves_row(const Kernel& kernel, const Statement& statement, const Access& access) {
   isl::set in_row = poly::always();
   for (size_t level = 1; level < access.subscripts.size(); ++level) {
-    const auto& [origin, extent] = kernel.tensors.at(access.tensor).dimensions[level];
+    const auto& [origin, extent, stride] = kernel.tensors.at(access.tensor).dimensions[level];
     in_row = in_row.intersect(inside(access.subscripts[level] - origin, {0, extent}));
   }
   return statement.domain.subtract(in_row);
-}
-
-std::vector<OpPtr> ops_in(const Block& block) {
-  std::vector<OpPtr> ops;
-  for (const Node& node : block.nodes) {
-    if (const auto* loop = std::get_if<TiledLoop>(&node.content)) {
-      append(ops, ops_in(loop->body));
-    } else {
-      ops.push_back(std::get<OpPtr>(node.content));
-    }
-  }
-  return ops;
-}
-
-std::vector<Statement> statements_in(const Block& block) {
-  std::vector<Statement> statements;
-  for (const OpPtr& op : ops_in(block)) {
-    if (const auto* nest = dynamic_cast<const Nest*>(op.get())) {
-      append(statements, nest->statements());
-    }
-  }
-  return statements;
-}
-
-bool touches(const Op& op, const std::string& tensor) {
-  return contains(mapped(op.reads(), &Access::tensor), tensor) ||
-         contains(mapped(op.writes(), &Access::tensor), tensor);
-}
-
-bool writes_to(const Block& block, const std::string& tensor) {
-  return std::ranges::any_of(ops_in(block), [&](const OpPtr& op) {
-    return contains(mapped(op->writes(), &Access::tensor), tensor);
-  });
-}
-
-bool has_parallel_loop(const Block& block) {
-  return std::ranges::any_of(block.nodes, [](const Node& node) {
-    const auto* loop = std::get_if<TiledLoop>(&node.content);
-    return loop != nullptr && (loop->grain || has_parallel_loop(loop->body));
-  });
-}
-
-std::vector<Volume> work_of(const Block& block) {
-  std::vector<Volume> work;
-  for (const Node& node : block.nodes) {
-    const auto* loop = std::get_if<TiledLoop>(&node.content);
-    append(work, loop != nullptr ? loop->work : std::get<OpPtr>(node.content)->work());
-  }
-  return work;
 }
 
 }  // namespace tilewright

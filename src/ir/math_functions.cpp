@@ -1,20 +1,31 @@
 #include "ir/math_functions.h"
 
-#include "support/lists.h"
-
 namespace tilewright {
+namespace {
 
-std::optional<size_t> math_function_arity(const std::string& name) {
+const std::vector<Names>& functions_by_arity() {
   static const std::vector<Names> by_arity = {
       {"acos", "acosh", "asin",  "asinh", "atan",  "atanh", "cbrt",      "ceil", "cos",   "cosh",
        "erf",  "erfc",  "exp",   "exp2",  "expm1", "fabs",  "floor",     "log",  "log10", "log1p",
        "log2", "rint",  "round", "sin",   "sinh",  "sqrt",  "nearbyint", "tan",  "tanh",  "trunc"},
       {"atan2", "copysign", "fdim", "fmax", "fmin", "fmod", "hypot", "pow", "remainder"},
       {"fma"}};
-  for (size_t index = 0; index < by_arity.size(); ++index) {
-    if (contains(by_arity[index], name)) return index + 1;
+  return by_arity;
+}
+
+}  // namespace
+
+std::optional<size_t> math_function_arity(const std::string& name) {
+  for (size_t index = 0; index < functions_by_arity().size(); ++index) {
+    if (contains(functions_by_arity()[index], name)) return index + 1;
   }
   return std::nullopt;
+}
+
+Names math_function_names() {
+  Names all;
+  for (const Names& names : functions_by_arity()) append(all, names);
+  return all;
 }
 
 }  // namespace tilewright

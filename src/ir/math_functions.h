@@ -3,10 +3,14 @@
 #include <optional>
 #include <string>
 
+#include "support/lists.h"
+
 namespace tilewright {
 
 /// How many arguments the C library's function `name` takes, where a Call node may name it.
 /// These are the functions whose arguments and result all have one floating-point type.
 std::optional<size_t> math_function_arity(const std::string& name);
+
+Names math_function_names();
 
 }  // namespace tilewright

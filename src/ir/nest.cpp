@@ -1,24 +1,16 @@
 #include "ir/nest.h"
 
-#include "support/error.h"
+#include "ir/intervals.h"
 
 namespace tilewright {
-namespace {
-
-Span whole_span(const Range& range) {
-  return {range, max(range.extent(), 0)};
-}
-
-}  // namespace
 
 NestPtr Nest::make(Parts parts) {
   return std::make_shared<const Nest>(std::move(parts));
 }
 
-bool Nest::answers_to(const std::string& name) const {
-  return std::ranges::any_of(statements(), [&](const Statement& statement) {
-    return statement.name == name || statement.name.starts_with(name + ".");
-  });
+std::string Nest::text() const {
+  if (statements().size() == 1) return statements().front().text();
+  return joined(mapped(statements(), &Statement::name));
 }
 
 Names Nest::iterators() const {
@@ -29,44 +21,107 @@ Names Nest::iterators() const {
 }
 
 Span Nest::span(const Statement& statement, const std::string& loop) const {
-  const auto restricted = parts_.box.find(loop);
-  return restricted == parts_.box.end() ? whole_span(statement.range(loop)) : restricted->second;
+  if (parts_.box.contains(loop)) return parts_.box.at(loop);
+  const auto key = std::pair(statement.name, loop);
+  if (!ranges_.contains(key)) ranges_[key] = statement.range(loop);
+  return ranges_.at(key);
 }
 
 Span Nest::span(const std::string& iterator) const {
   if (parts_.box.contains(iterator)) return parts_.box.at(iterator);
-  Range range = statements().front().range(iterator);
-  for (size_t index = 1; index < statements().size(); ++index) {
-    range = hull(range, statements()[index].range(iterator));
-  }
-  return whole_span(range);
+  Range range = span(statements().front(), iterator).range;
+  for (const Statement& statement : statements())
+    range = hull(range, span(statement, iterator).range);
+  return range;
+}
+
+bool Nest::accumulates(const poly::Dependence& dependence) const {
+  const std::string target = statements()[dependence.source.statement].target.text();
+  return dependence.source.statement == dependence.sink.statement &&
+         dependence.source.text == target && dependence.sink.text == target;
 }
 
 IteratorKind Nest::kind(const std::string& iterator) const {
   IteratorKind kind = IteratorKind::Parallel;
   for (const poly::Dependence& dependence : dependences()) {
     if (!poly::crosses(dependence, iterator)) continue;
-    const Statement& statement = statements()[dependence.source.statement];
-    const std::string target = statement.target.text();
-    const bool accumulates = dependence.source.statement == dependence.sink.statement &&
-                             dependence.source.text == target && dependence.sink.text == target &&
-                             !statement.target.uses(iterator);
-    if (!accumulates) return IteratorKind::Sequential;
+    if (!accumulates(dependence) ||
+        statements()[dependence.source.statement].target.uses(iterator)) {
+      return IteratorKind::Sequential;
+    }
     kind = IteratorKind::Reduction;
   }
   return kind;
 }
 
-OpPtr Nest::tile(const Box& box) const {
-  if (registers().is_set()) {
-    fail("an op cannot be tiled once it is unrolled or vectorized; tile it first");
-  }
+NestPtr Nest::restricted(const Box& box) const {
   Parts parts = parts_;
   for (const auto& [iterator, part] : box) {
     if (!parts.whole.contains(iterator)) parts.whole[iterator] = span(iterator).range;
     parts.box[iterator] = part;
   }
   return make(std::move(parts));
+}
+
+Result<Tile> Nest::tile(const Box& box) const {
+  if (registers().is_set()) {
+    return failure("an op cannot be tiled once it is unrolled or vectorized; tile it first");
+  }
+  const NestPtr part = restricted(box);
+  return Tile{{part}, part->results()};
+}
+
+std::vector<Slice> Nest::slices(bool written) const {
+  std::vector<Slice> slices;
+  for (const Statement& statement : statements()) {
+    for (const Access& access :
+         written ? std::vector{statement.target} : expr::loads(statement.value)) {
+      Intervals loops;
+      for (const std::string& loop : statement.loops) {
+        if (access.uses(loop)) loops[loop] = span(statement, loop).range;
+      }
+      include(slices, {access.tensor, mapped(access.subscripts, [&](const Index& subscript) {
+                         return values_of(subscript, loops);
+                       })});
+    }
+  }
+  return slices;
+}
+
+std::vector<Slice> Nest::results() const {
+  return slices(true);
+}
+
+std::vector<Slice> Nest::operands() const {
+  return slices(false);
+}
+
+// Only a parallel iterator that alone picks a dimension's elements can be narrowed.
+Result<Box> Nest::box_for(size_t result, const std::vector<Range>& elements) const {
+  const std::string tensor = results().at(result).tensor;
+  const std::vector<Access> targets =
+      filtered(writes(), [&](const Access& access) { return access.tensor == tensor; });
+  Box box;
+  for (const std::string& iterator : iterators()) {
+    for (size_t dimension = 0; dimension < elements.size(); ++dimension) {
+      const Index shift = targets.front().subscripts[dimension] - Index::variable(iterator);
+      const bool picks =
+          shift.constant() && std::ranges::all_of(targets, [&](const Access& target) {
+            return target.subscripts[dimension] == targets.front().subscripts[dimension];
+          });
+      if (picks && kind(iterator) == IteratorKind::Parallel) {
+        box[iterator] = Range{elements[dimension].begin - shift, elements[dimension].end - shift};
+      }
+    }
+  }
+  return box;
+}
+
+std::vector<Assignment> Nest::point(const IndexValues& at) const {
+  return mapped(statements(), [&](const Statement& statement) {
+    return Assignment{expr::substitute(statement.target, at),
+                      expr::substitute(statement.value, at)};
+  });
 }
 
 isl::set Nest::box_facts() const {

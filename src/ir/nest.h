@@ -4,10 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "ir/op.h"
 #include "ir/statement.h"
+#include "poly/dependence.h"
+#include "tilewright/op.h"
 
 namespace tilewright {
+
+/// The extents of a box of iterations. Their product estimates work.
+using Volume = std::vector<Index>;
 
 /// The iterators whose iterations are computed side by side in registers.
 struct RegisterBlock {
@@ -53,19 +57,35 @@ class Nest final : public Op {
   /// The references to tensors that this nest writes: no others can cause a dependence.
   std::vector<poly::Reference> references() const;
 
-  bool answers_to(const std::string& name) const override;
+  /// Every pair of iterations in this tile whose order matters.
+  const std::vector<poly::Dependence>& dependences() const;
+
+  /// True for a dependence that only passes a statement's running value to its next update.
+  bool accumulates(const poly::Dependence& dependence) const;
+
+  std::vector<Access> reads() const;
+  std::vector<Access> writes() const;
+  std::vector<Volume> work() const;
+  Names print() const;
+  std::shared_ptr<const Nest> restricted(const Box& box) const;
+
+  std::string text() const override;
   Names iterators() const override;
   Span span(const std::string& iterator) const override;
   IteratorKind kind(const std::string& iterator) const override;
-  OpPtr tile(const Box& box) const override;
-  std::vector<Access> reads() const override;
-  std::vector<Access> writes() const override;
-  const std::vector<poly::Dependence>& dependences() const override;
-  std::vector<Volume> work() const override;
-  Names print() const override;
+  Result<Tile> tile(const Box& box) const override;
+  std::vector<Slice> results() const override;
+  std::vector<Slice> operands() const override;
+  Result<Box> box_for(size_t result, const std::vector<Range>& elements) const override;
+
+  /// Leaves out the statements' domains, and so is of use for a rectangular nest only.
+  std::vector<Assignment> point(const IndexValues& at) const override;
 
  private:
+  std::vector<Slice> slices(bool written) const;
+
   Parts parts_;
+  mutable std::map<std::pair<std::string, std::string>, Range> ranges_;  // By statement and loop.
   mutable std::optional<std::vector<poly::Dependence>> dependences_;
 };
 

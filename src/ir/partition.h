@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include "ir/index.h"
+#include "tilewright/index.h"
 
 namespace tilewright {
 
@@ -11,27 +12,29 @@ namespace tilewright {
 /// runtime/tiles.c computes the cuts.
 struct Partition {
   enum class Kind : std::uint8_t {
-    Fixed,   ///< Tiles of `size`, then the remainder.
-    Even,    ///< The fewest near-equal tiles of at most `size`.
-    Spread,  ///< Like Even, with more tiles where that balances the threads.
+    Fixed,       ///< Tiles of `size`, then the remainder.
+    Exact,       ///< Tiles of the constant `size`, which divides the range.
+    Even,        ///< The fewest near-equal tiles of at most `size`.
+    Spread,      ///< Like Even, with more tiles where that balances the threads.
+    Counted,     ///< At most `size` near-equal tiles.
+    Descending,  ///< Tiles of `size`, then falling powers of two.
+    Whole,       ///< The range itself.
   };
 
   Kind kind = Kind::Fixed;
   Index size = 1;        ///< At least 1. Even and Spread round it up to a multiple of `divisor`.
   int64_t divisor = 1;   ///< Divides the extent of every tile but the last.
   int64_t overhead = 0;  ///< What one more Spread tile costs, in iterations.
+  std::optional<Index> limit;  ///< A bound on a run-time `size`.
 
-  bool is_unit() const { return size == 1 && divisor == 1; }
-  Index largest_tile() const { return ceil_div(size, divisor) * divisor; }
+  bool is_unit() const;
+
+  /// Bounds on the tiles of a range of at most `extent`.
+  Index largest_tile(const Index& extent) const;
+  Index most_tiles(const Index& extent) const;
 
   /// The notation of schedules.
-  std::string text() const {
-    if (kind == Kind::Fixed) return size.text();
-    std::string text = (kind == Kind::Even ? "even(" : "spread(") + size.text();
-    if (divisor != 1) text += ", divisor = " + std::to_string(divisor);
-    if (overhead != 0) text += ", overhead = " + std::to_string(overhead);
-    return text + ")";
-  }
+  std::string text() const;
 };
 
 }  // namespace tilewright

@@ -15,9 +15,20 @@ std::string parts_text(const Term& term) {
 
 }  // namespace
 
+const Schedule* find_schedule(const std::vector<Schedule>& schedules, const std::string& kernel,
+                              const std::string& target) {
+  for (const std::string& wanted : {target, std::string()}) {
+    for (const Schedule& schedule : schedules) {
+      if (schedule.kernel == kernel && schedule.target == wanted) return &schedule;
+    }
+  }
+  return nullptr;
+}
+
 std::string print(const Term& term) {
   if (term.kind == Term::Kind::Call) return term.text + "(" + parts_text(term) + ")";
   if (term.kind == Term::Kind::List) return "[" + parts_text(term) + "]";
+  if (term.kind == Term::Kind::Element) return term.text + "[" + parts_text(term) + "]";
   if (term.kind != Term::Kind::Operator) return term.text;
   if (term.parts.size() == 1) return term.text + operand_text(term.parts[0]);
   return joined(mapped(term.parts, operand_text), " " + term.text + " ");

@@ -9,9 +9,19 @@
 
 namespace tilewright {
 
-/// A value in a schedule. The grammar knows no transform: each gives its own terms their meaning.
+/// A value in a schedule or a kernel. The grammar knows no transform: each gives its own terms
+/// their meaning.
 struct Term {
-  enum class Kind : std::uint8_t { Number, Name, Call, Operator, List };
+  enum class Kind : std::uint8_t {
+    Number,
+    Real,
+    Name,
+    Call,
+    Operator,
+    List,
+    Element,    ///< `name[parts]`
+    Reduction,  ///< `name(parts) last part`
+  };
 
   Kind kind = Kind::Name;
   std::string text;     ///< The digits, the name, the callee or the operator.
@@ -32,6 +42,10 @@ struct Schedule {
   std::vector<Step> steps;
   Location location;
 };
+
+/// The first schedule for this kernel and target, or else for any target. Null where there is none.
+const Schedule* find_schedule(const std::vector<Schedule>& schedules, const std::string& kernel,
+                              const std::string& target);
 
 std::string print(const Term& term);
 std::string print(const Schedule& schedule);

@@ -38,6 +38,35 @@ void Statement::widen(std::vector<Range>& box, const Access& access) const {
   }
 }
 
+Statement Statement::substituted(const IndexValues& values) const {
+  Statement result = *this;
+  for (const auto& [loop, replacement] : values) {
+    const isl::set old = poly::renamed(result.domain, loop, "#old");
+    result.domain =
+        poly::exists(old.intersect(equal(Index::variable("#old"), replacement)), {"#old"});
+  }
+  result.target = expr::substitute(target, values);
+  result.value = expr::substitute(value, values);
+  return result;
+}
+
+std::optional<std::string> why_not_rectangular(const Statement& statement) {
+  isl::set box = poly::always();
+  for (const std::string& loop : statement.loops) {
+    box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
+  }
+  if (!box.is_subset(statement.domain)) return "its loops' bounds or guards depend on each other";
+  for (const std::string& loop : statement.loops) {
+    box = poly::exists(statement.domain, without(statement.loops, {loop}));
+    if (!poly::exists(box, {loop})
+             .intersect(inside(Index::variable(loop), statement.range(loop)))
+             .is_subset(box)) {
+      return fmt::format("it skips some values of '{}'", loop);
+    }
+  }
+  return std::nullopt;
+}
+
 std::string name_statement(NameTable& names, const std::string& tensor) {
   int number = 1;
   while (names.has(fmt::format("{}.{}", tensor, number))) ++number;

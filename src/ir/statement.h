@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "tilewright/diagnostic.h"
 
 namespace tilewright {
+
+inline constexpr std::string_view kInitializerSuffix = ".init";
 
 /// `target = value`, once for each point of `domain`.
 struct Statement {
@@ -29,6 +32,9 @@ struct Statement {
   /// The target, then each distinct load.
   std::vector<Access> accesses() const;
 
+  /// True for the statement that gives an accumulator its first value.
+  bool is_initializer() const { return name.ends_with(kInitializerSuffix); }
+
   bool reads(const std::string& tensor) const;
 
   /// True when the value reads the element that it replaces.
@@ -46,8 +52,15 @@ struct Statement {
   /// Grows `box`, which may start out without dimensions, to hold the footprint of `access`.
   void widen(std::vector<Range>& box, const Access& access) const;
 
+  /// The same computation after each loop in `values` is replaced by an expression in other ones.
+  /// Leaves `loops` and `ranks` to the caller.
+  Statement substituted(const IndexValues& values) const;
+
   std::string text() const { return target.text() + " = " + expr::text(value); }
 };
+
+/// Why a statement's loops are not a box, or nothing where they are.
+std::optional<std::string> why_not_rectangular(const Statement& statement);
 
 /// The next free name for a statement that writes `tensor`: `C.1`, `C.2` and so on.
 std::string name_statement(NameTable& names, const std::string& tensor);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,11 +8,13 @@
 
 namespace tilewright {
 
-/// Dense row-major storage: an argument of the kernel, or a buffer that it allocates.
+/// Storage, row-major unless it is strided: an argument of the kernel, or a buffer that it
+/// allocates.
 struct Tensor {
   struct Dimension {
-    Index origin;  ///< The subscript of the first stored element.
-    Index extent;  ///< Unused in the first dimension of an argument.
+    Index origin;                 ///< The subscript of the first stored element.
+    Index extent;                 ///< Unknown in the first dimension of a C region's argument.
+    std::optional<Index> stride;  ///< In every dimension, or in none where the storage is dense.
   };
 
   std::string name;
@@ -22,11 +25,22 @@ struct Tensor {
   /// Rows end at a whole vector, and the lanes past the data may be read and written freely.
   bool has_vector_padding = false;
 
+  bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
+  std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }
+
+  /// Every element.
+  std::vector<Range> ranges() const {
+    return mapped(dimensions,
+                  [](const Dimension& own) { return Range{own.origin, own.origin + own.extent}; });
+  }
+
   /// The distance in elements from the start of the storage.
   Index offset_of(const std::vector<Index>& subscripts) const {
     Index offset;
     for (size_t index = 0; index < dimensions.size(); ++index) {
-      offset = offset * dimensions[index].extent + subscripts[index] - dimensions[index].origin;
+      const auto& [origin, extent, stride] = dimensions[index];
+      const Index position = subscripts[index] - origin;
+      offset = stride ? offset + position * *stride : offset * extent + position;
     }
     return offset;
   }

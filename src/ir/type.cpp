@@ -1,4 +1,4 @@
-#include "ir/type.h"
+#include "tilewright/type.h"
 
 #include <map>
 
@@ -7,6 +7,11 @@ namespace tilewright {
 std::string Type::name() const {
   const char* integer = kind == Kind::Signed ? "i" : "u";
   return (is_float() ? "f" : integer) + std::to_string(bits);
+}
+
+std::string Type::stdint_name() const {
+  return is_float() ? c_name()
+                    : (kind == Kind::Signed ? "int" : "uint") + std::to_string(bits) + "_t";
 }
 
 std::string Type::c_name() const {

@@ -64,7 +64,7 @@ Cuts share_budget(const Nest& nest, const Names& loops, Index budget, Partition:
 Cuts needed(const Nest& nest, const Cuts& cuts) {
   return filtered(cuts, [&](const Cut& cut) {
     return extent_or(nest, cut.iterator, INT64_MAX) >
-           cut.partition.largest_tile().constant().value_or(0);
+           cut.partition.largest_tile(0).constant().value_or(0);
   });
 }
 
@@ -211,7 +211,7 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   append(cuts, share_budget(main, among(shape.rows), rows, Partition::Kind::Spread));
   append(cuts, share_budget(main, among(shape.columns), columns, Partition::Kind::Spread));
   for (size_t index = batch_count; index < cuts.size(); ++index) {
-    auto& [loop, partition] = cuts[index];
+    auto& [loop, partition, multisize] = cuts[index];
     const auto unrolled = std::ranges::find(tile.unrolled, loop, &RegisterTile::Unrolled::loop);
     if (loop == shape.vector) {
       partition.divisor = shape.lanes;

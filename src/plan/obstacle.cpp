@@ -50,7 +50,7 @@ Error obstacle_in(const Kernel& kernel) {
   std::shared_ptr<const Nest> owner;
   const Statement* deepest = nullptr;
   for (const OpPtr& op : ops_in(kernel.body)) {
-    const auto nest = std::dynamic_pointer_cast<const Nest>(op);
+    const auto nest = nest_or_null(op);
     for (const Statement& statement : nest->statements()) {
       if (deepest != nullptr && statement.loops.size() <= deepest->loops.size()) continue;
       owner = nest;

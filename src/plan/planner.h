@@ -7,7 +7,7 @@
 namespace tilewright::plan {
 
 /// Writes the schedule for a kernel. Throws a located Error that says what is in the way where
-/// the kernel holds nothing that the planner can speed up.
+/// a C region holds nothing that the planner can speed up.
 Schedule plan(const Kernel& kernel, const Machine& machine);
 
 }  // namespace tilewright::plan

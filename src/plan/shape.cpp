@@ -42,23 +42,6 @@ Names open_loops(const Op& op) {
   });
 }
 
-std::optional<std::string> why_not_rectangular(const Statement& statement) {
-  isl::set box = poly::always();
-  for (const std::string& loop : statement.loops) {
-    box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
-  }
-  if (!box.is_subset(statement.domain)) return "its loops' bounds or guards depend on each other";
-  for (const std::string& loop : statement.loops) {
-    box = poly::exists(statement.domain, without(statement.loops, {loop}));
-    if (!poly::exists(box, {loop})
-             .intersect(inside(Index::variable(loop), statement.range(loop)))
-             .is_subset(box)) {
-      return fmt::format("it skips some values of '{}'", loop);
-    }
-  }
-  return std::nullopt;
-}
-
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop) {
   return std::ranges::all_of(expr::loads(operand), [&](const Access& access) {
     const Index step = kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);

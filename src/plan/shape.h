@@ -32,9 +32,6 @@ struct Shape {
 /// The loops of `op` that can run more than once.
 Names open_loops(const Op& op);
 
-/// Why a statement's loops are not a box, or nothing where they are.
-std::optional<std::string> why_not_rectangular(const Statement& statement);
-
 /// Assumes a rectangular domain. Gives nothing where a loop is sequential or none is parallel.
 std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine);
 

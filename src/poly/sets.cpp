@@ -59,6 +59,13 @@ isl::set exists(isl::set condition, const Names& variables) {
   return condition;
 }
 
+isl::set renamed(const isl::set& condition, const std::string& from, const std::string& to) {
+  const int position = isl_set_find_dim_by_name(condition.get(), isl_dim_param, from.c_str());
+  if (position < 0) return condition;
+  return isl::manage(
+      isl_set_set_dim_id(condition.copy(), isl_dim_param, position, identifier(to).release()));
+}
+
 isl::set to_tuples(const isl::set& condition, const std::string& name, const Names& variables) {
   return condition.unbind_params(tuple(name, variables));
 }
@@ -83,6 +90,20 @@ std::pair<std::optional<int64_t>, std::optional<int64_t>> extremes(const isl::se
                                                                    const std::string& name) {
   const isl::set values = to_tuples(condition, "value", {name}).project_out_all_params();
   return {finite(values.dim_min_val(0)), finite(values.dim_max_val(0))};
+}
+
+std::vector<int64_t> small_example(isl::set condition, const Names& variables) {
+  std::vector<int64_t> example(variables.size());
+  // The last ones are sizes, and bound the first.
+  for (size_t index = variables.size(); index-- > 0;) {
+    const isl::pw_aff value = variable(variables[index]);
+    const isl::set positive = condition.intersect(value.ge_set(constant(1)));
+    const bool prefers_zero = positive.is_empty();
+    example[index] = prefers_zero ? extremes(condition, variables[index]).second.value_or(0)
+                                  : extremes(positive, variables[index]).first.value_or(1);
+    condition = condition.intersect(value.eq_set(constant(example[index])));
+  }
+  return example;
 }
 
 double estimate_points(const isl::set& tuples) {

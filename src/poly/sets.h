@@ -24,6 +24,8 @@ isl::pw_aff variable(const std::string& name);
 /// The condition that some values of `variables` satisfy `condition`.
 isl::set exists(isl::set condition, const Names& variables);
 
+isl::set renamed(const isl::set& condition, const std::string& from, const std::string& to);
+
 /// Turns `variables` into the dimensions of a tuple called `name`.
 isl::set to_tuples(const isl::set& condition, const std::string& name, const Names& variables);
 
@@ -39,6 +41,9 @@ Names variables_of(const isl::set& condition);
 /// Assumes that the condition can hold.
 std::pair<std::optional<int64_t>, std::optional<int64_t>> extremes(const isl::set& condition,
                                                                    const std::string& name);
+
+/// Values of `variables` under which the condition can hold, small and positive where possible.
+std::vector<int64_t> small_example(isl::set condition, const Names& variables);
 
 /// The number of points in a bounded set without parameters: exact for a box, else sampled.
 double estimate_points(const isl::set& tuples);

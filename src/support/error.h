@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tilewright/diagnostic.h"
+#include "tilewright/result.h"
 
 namespace tilewright {
 
@@ -31,6 +31,23 @@ template <typename... Args>
 [[noreturn]] void fail_at(const Location& location, fmt::format_string<Args...> format,
                           Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...), location);
+}
+
+/// Runs `work`, and gives `location` to any Error from it that has none.
+template <typename Work>
+auto at_place(const Location& location, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.what(), error.location().line == 0 ? location : error.location());
+  }
+}
+
+/// Crosses from the public interface, where failures are values, to the inside, where they throw.
+template <typename Value>
+Value checked(Result<Value> result) {
+  if (!result) throw Error(result.failure().message, result.failure().location);
+  return std::move(*result);
 }
 
 }  // namespace tilewright

@@ -44,24 +44,34 @@ std::string read_file(const fs::path& path, size_t limit) {
   return read_stream(stream, path.string(), limit);
 }
 
-void write_file(const fs::path& path, std::string_view content) {
+void write_files(const std::map<std::string, std::string>& contents) {
   std::error_code error;
-  const fs::file_status existing = fs::status(path, error);
-  // A device or a pipe has no old content to protect, and must not be renamed over.
-  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
-    if (write_in_place(path, content)) return;
-    fail("cannot write '{}': {}", path.string(), last_system_error());
-  }
-  const fs::path target = fs::exists(existing) ? fs::canonical(path) : path;
-  const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
-  if (write_in_place(draft, content)) {
+  std::map<fs::path, fs::path> drafts;
+  const auto give_up = [&](const std::string& path) {
+    const std::string reason = last_system_error();
+    for (const auto& [target, draft] : drafts) fs::remove(draft, error);
+    fail("cannot write '{}': {}", path, reason);
+  };
+  for (const auto& [path, content] : contents) {
+    const fs::file_status existing = fs::status(path, error);
+    // A device or a pipe has no old content to protect, and must not be renamed over.
+    if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+      if (!write_in_place(path, content)) give_up(path);
+      continue;
+    }
+    const fs::path target = fs::exists(existing) ? fs::canonical(path) : fs::path(path);
+    const fs::path& draft = drafts[target] = fmt::format("{}.{}.tmp", target.string(), getpid());
+    if (!write_in_place(draft, content)) give_up(path);
     if (fs::exists(existing)) fs::permissions(draft, existing.permissions(), error);
-    fs::rename(draft, target, error);
-    if (!error) return;
   }
-  const std::string reason = last_system_error();
-  fs::remove(draft, error);
-  fail("cannot write '{}': {}", path.string(), reason);
+  for (const auto& [target, draft] : drafts) {
+    fs::rename(draft, target, error);
+    if (error) give_up(target);
+  }
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  write_files({{path, std::string(content)}});
 }
 
 TemporaryDirectory::TemporaryDirectory() {

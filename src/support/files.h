@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <istream>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,9 @@ std::string read_file(const std::filesystem::path& path, size_t limit = SIZE_MAX
 
 /// Replaces the file in one step, so that a failure leaves the old content.
 void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// The same for several paths, of which none is replaced until all are written.
+void write_files(const std::map<std::string, std::string>& contents);
 
 /// A directory that only this user can read, removed with its content on destruction.
 class TemporaryDirectory {

@@ -9,9 +9,9 @@
 #include <type_traits>
 #include <vector>
 
-namespace tilewright {
+#include "tilewright/index.h"
 
-using Names = std::vector<std::string>;
+namespace tilewright {
 
 template <typename List, typename Value>
 bool contains(const List& list, const Value& value) {
@@ -46,6 +46,11 @@ template <typename Value, typename Predicate>
 std::vector<Value> filtered(std::vector<Value> list, Predicate keep) {
   std::erase_if(list, [&](const Value& item) { return !std::invoke(keep, item); });
   return list;
+}
+
+template <typename Map>
+Names keys_of(const Map& map) {
+  return mapped(map, [](const auto& entry) { return entry.first; });
 }
 
 inline Names without(const Names& names, const Names& dropped) {

@@ -2,7 +2,48 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
 namespace tilewright {
+namespace {
+
+// The number of edits between two names. A change of case is none, and a swap of neighbours is one.
+size_t distance(const std::string& from, const std::string& to) {
+  const auto same = [&](size_t row, size_t column) {
+    return std::tolower(static_cast<unsigned char>(from[row - 1])) ==
+           std::tolower(static_cast<unsigned char>(to[column - 1]));
+  };
+  std::vector edits(from.size() + 1, std::vector<size_t>(to.size() + 1));
+  std::iota(edits[0].begin(), edits[0].end(), 0);
+  for (size_t row = 1; row <= from.size(); ++row) {
+    edits[row][0] = row;
+    for (size_t column = 1; column <= to.size(); ++column) {
+      size_t& least = edits[row][column];
+      least = std::min({edits[row - 1][column] + 1, edits[row][column - 1] + 1,
+                        edits[row - 1][column - 1] + (same(row, column) ? 0 : 1)});
+      if (row > 1 && column > 1 && same(row, column - 1) && same(row - 1, column)) {
+        least = std::min(least, edits[row - 2][column - 2] + 1);
+      }
+    }
+  }
+  return edits.back().back();
+}
+
+}  // namespace
+
+std::string suggestion(const std::string& name, const std::vector<std::string>& known) {
+  constexpr size_t kLongestName = 64;
+  const auto edits_to = [&](const std::string& other) {
+    return other == name || std::max(name.size(), other.size()) > kLongestName
+               ? SIZE_MAX
+               : distance(name, other);
+  };
+  const auto nearest = std::ranges::min_element(known, {}, edits_to);
+  if (nearest == known.end() || edits_to(*nearest) > name.size() / 3) return "";
+  return fmt::format("; did you mean '{}'?", *nearest);
+}
 
 std::string NameTable::fresh(const std::string& wanted) {
   std::string name = wanted;

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace tilewright {
 
@@ -18,6 +19,9 @@ class NameTable {
  private:
   std::set<std::string> taken_;
 };
+
+/// "; did you mean 'x'?" where one of `known` is close to `name`, and otherwise nothing.
+std::string suggestion(const std::string& name, const std::vector<std::string>& known);
 
 /// True for a word that some dialect of C keeps for itself.
 bool is_keyword(const std::string& name);

@@ -33,7 +33,7 @@ void distribute(Kernel& kernel, const OpPtr& op) {
   waiting.reserve(reach.size());
   for (size_t index = 0; index < reach.size(); ++index) waiting.push_back(index);
 
-  std::vector<OpPtr> pieces;
+  std::vector<Node> pieces;
   while (!waiting.empty()) {
     // The first statement that waits for nothing outside its own cycle leads the next piece.
     const size_t leader = *std::ranges::find_if(waiting, [&](size_t candidate) {
@@ -45,7 +45,7 @@ void distribute(Kernel& kernel, const OpPtr& op) {
     Nest::Parts parts = nest.parts();
     parts.statements =
         mapped(filtered(waiting, joins), [&](size_t index) { return nest.statements()[index]; });
-    pieces.push_back(Nest::make(parts));
+    pieces.push_back({Nest::make(parts)});
     std::erase_if(waiting, joins);
   }
   if (pieces.size() > 1) replace_op(kernel, op, pieces);

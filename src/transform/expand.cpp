@@ -106,7 +106,7 @@ class Expansion {
     buffer.dimensions = mapped(ranges, [](const Range& range) {
       return Tensor::Dimension{range.begin, max(range.extent(), 0)};
     });
-    kernel_.body.buffers.push_back(buffer.name);
+    kernel_.body.buffers.push_back({buffer.name});
     kernel_.tensors[buffer.name] = buffer;
   }
 
@@ -140,12 +140,11 @@ void expand(Kernel& kernel, const std::string& tensor) {
   for (const OpPtr& op : untiled_writers(kernel, tensor)) {
     if (as_nest(op).registers().is_set()) fail("expand must come before unroll and vectorize");
     if (const OpPtr expanded = Expansion(kernel, op, tensor).run()) {
-      replace_op(kernel, op, {expanded});
+      replace_op(kernel, op, expanded);
       changed = true;
     }
   }
   if (!changed) fail("no loop uses '{}' as scratch space that each iteration fills anew", tensor);
-  drop_unused_buffers(kernel);
 }
 
 }  // namespace tilewright::transform

@@ -80,7 +80,7 @@ void inline_scalar(Kernel& kernel, const std::string& tensor) {
       current = Nest::make(*parts);
       changed = true;
     }
-    replace_op(kernel, op, {current});
+    replace_op(kernel, op, current);
   }
   if (!changed) {
     fail(
@@ -88,7 +88,6 @@ void inline_scalar(Kernel& kernel, const std::string& tensor) {
         "or its operands change before it is read",
         tensor);
   }
-  drop_unused_buffers(kernel);
 }
 
 }  // namespace tilewright::transform

@@ -1,10 +1,11 @@
-#include "support/error.h"
+#include "transform/legality.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
 
-void interchange(Kernel& kernel, const OpPtr& op, const Names& order) {
+void interchange(Kernel& kernel, OpPtr op, const Names& order) {
+  op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   Names loops = only_statement(nest).loops;
   require_iterators(nest, order);
@@ -12,18 +13,12 @@ void interchange(Kernel& kernel, const OpPtr& op, const Names& order) {
   for (std::string& loop : loops) {
     if (contains(order, loop)) loop = *next++;
   }
-  for (poly::Dependence dependence : nest.dependences()) {
-    for (const std::string& loop : loops) {
-      const poly::Dependence backwards = poly::with_decreasing(dependence, loop);
-      if (!backwards.pairs.is_empty()) {
-        fail("this loop order would change the result: {}", poly::describe(backwards));
-      }
-      dependence = poly::with_equal(dependence, loop);
-    }
-  }
+  require_order(kernel, op,
+                mapped(loops, [](const std::string& loop) { return Ordering{loop, true}; }),
+                "this loop order");
   Nest::Parts parts = nest.parts();
   parts.statements.front().loops = loops;
-  replace_op(kernel, op, {Nest::make(parts)});
+  replace_op(kernel, op, Nest::make(parts));
 }
 
 }  // namespace tilewright::transform

@@ -3,20 +3,12 @@
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
+namespace {
 
-void parallel(Kernel& kernel, int loop_id, int64_t grain) {
-  const Site site = find_loop(kernel, loop_id);
-  TiledLoop& loop = site.loop();
-  if (!loop.carried_dependence.empty()) {
-    fail("these tiles cannot run in parallel: {}", loop.carried_dependence);
-  }
-  const auto is_parallel = [](const TiledLoop* outer) { return outer->grain.has_value(); };
-  if (has_parallel_loop(loop.body) || std::ranges::any_of(site.enclosing, is_parallel)) {
-    fail("parallel loops cannot nest; tile the iterators of both in one step");
-  }
-  // A packed buffer is laid out by tile, and threads may change how a spread loop cuts its tiles.
-  for (const OpPtr& op : ops_in(loop.body)) {
-    for (const Access& access : op->reads()) {
+// A packed buffer is laid out by tile, and threads may change how a spread loop cuts its tiles.
+void require_no_packing(const TiledLoop& loop) {
+  for (const Statement& statement : statements_in(loop.body)) {
+    for (const Access& access : expr::loads(statement.value)) {
       for (const TileIterator& iterator : loop.iterators) {
         if (access.uses(iterator.ordinal) && iterator.partition.kind == Partition::Kind::Spread) {
           fail("'{}' is packed for this loop's tiles; apply parallel before promote",
@@ -25,7 +17,36 @@ void parallel(Kernel& kernel, int loop_id, int64_t grain) {
       }
     }
   }
-  loop.grain = grain;
+}
+
+TiledLoop& loop_for_threads(Kernel& kernel, int id) {
+  const Site site = find_loop(kernel, id);
+  const auto has_threads = [](const TiledLoop* loop) { return loop->threads.has_value(); };
+  if (has_parallel_loop(site.loop().body) || std::ranges::any_of(site.loops_from(0), has_threads)) {
+    fail("parallel loops cannot nest; tile the iterators of both in one step");
+  }
+  require_no_packing(site.loop());
+  return site.loop();
+}
+
+}  // namespace
+
+void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads) {
+  TiledLoop& found = loop_for_threads(kernel, loop);
+  if (!contains(mapped(found.iterators, &TileIterator::kind), IteratorKind::Parallel)) {
+    fail("these tiles cannot run in parallel: {}", found.carried_dependence);
+  }
+  found.threads = threads;
+}
+
+void wavefront(Kernel& kernel, int loop) {
+  TiledLoop& found = loop_for_threads(kernel, loop);
+  if (found.iterators.size() < 2) fail("a wavefront needs a loop over two or more iterators");
+  if (!found.backward_dependence.empty()) {
+    fail("a wavefront would change the result: {}; skew the op first", found.backward_dependence);
+  }
+  for (TileIterator& iterator : found.iterators) iterator.kind = IteratorKind::Wavefront;
+  found.threads = {.is_cyclic = true};
 }
 
 }  // namespace tilewright::transform

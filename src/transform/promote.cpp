@@ -3,25 +3,56 @@
 #include "ir/operands.h"
 #include "support/error.h"
 #include "transform/site.h"
+#include "transform/staging.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
 namespace {
 
-// The copy is made when the loop's body starts, so nothing in that body may change its source.
-void require_unchanged(const Kernel& kernel, const Block& body, const Statement& reader,
+// The copy is made just before `user`, so nothing there may change its source.
+void require_unchanged(const Kernel& kernel, const Node& user, const Statement& reader,
                        const Expr& operand) {
   for (const Access& access : expr::loads(operand)) {
-    if (kernel.tensors.at(access.tensor).has_vector_padding) {
+    if (kernel.tensors.at(access.tensor).has_vector_padding)
       fail("'{}' is a packed buffer already", access.tensor);
-    }
-    for (const Statement& writer : statements_in(body)) {
-      if (writer.target.tensor == access.tensor &&
-          !writer.footprint(writer.target).is_disjoint(reader.footprint(access))) {
-        fail("{} cannot be copied ahead, because this loop writes {}", access.text(),
-             writer.target.text());
+    for (const OpPtr& op : ops_in(user)) {
+      if (!contains(tensors_written({op}), access.tensor)) continue;
+      const NestPtr nest = nest_or_null(op);
+      if (!nest || std::ranges::any_of(nest->statements(), [&](const Statement& writer) {
+            return writer.target.tensor == access.tensor &&
+                   !writer.footprint(writer.target).is_disjoint(reader.footprint(access));
+          })) {
+        fail("{} cannot be copied ahead, because the loops inside run {}", access.text(),
+             op->text());
       }
     }
+  }
+}
+
+// The copy runs in copies of only those loops that the operand varies with.
+void require_same_bounds(const std::vector<TiledLoop*>& between, const Names& used,
+                         const Nest& nest) {
+  Names missing;
+  const auto require_known = [&](const Range& range, const std::string& iterator) {
+    for (const std::string& variable : missing) {
+      if (range.begin.uses(variable) || range.end.uses(variable)) {
+        fail("the bounds of '{}' depend on another iterator's tile; promote into an inner loop",
+             iterator);
+      }
+    }
+  };
+  for (const TiledLoop* loop : between) {
+    for (const TileIterator& iterator : loop->iterators) {
+      if (contains(used, iterator.name)) {
+        require_known(iterator.whole.range, iterator.name);
+      } else {
+        append(missing, iterator.variables());
+      }
+    }
+  }
+  for (const std::string& iterator : used) require_known(nest.span(iterator).range, iterator);
+  for (const std::string& variable : poly::variables_of(nest.statements().front().domain)) {
+    require_known({Index::variable(variable), 0}, used.front());
   }
 }
 
@@ -54,8 +85,7 @@ class Packing {
     for (const TiledLoop* loop : between_) {
       for (const TileIterator& iterator : used_iterators(*loop)) {
         element.subscripts.push_back(Index::variable(iterator.ordinal));
-        buffer.dimensions.push_back(
-            {0, ceil_div(iterator.whole.capacity, iterator.partition.largest_tile())});
+        buffer.dimensions.push_back({0, iterator.partition.most_tiles(iterator.whole.capacity)});
       }
     }
     for (const std::string& loop : layout_) {
@@ -69,23 +99,12 @@ class Packing {
   }
 
   Node copy_to(const Access& element, Kernel& kernel) const {
-    Nest::Parts parts{.registers = registers_};
-    parts.statements.push_back(
-        {.name = kernel.names.fresh("pack " + element.tensor),
-         .location = statement_.location,
-         .loops = loops_,
-         .ranks = std::vector<int>(loops_.size() + 1),
-         .domain = poly::exists(statement_.domain, without(statement_.loops, loops_)),
-         .target = element,
-         .value = operand_});
-    for (const std::string& loop : loops_) {
-      if (!nest_.parts().box.contains(loop)) continue;
-      parts.box[loop] = nest_.parts().box.at(loop);
-      parts.whole[loop] = nest_.parts().whole.at(loop);
-    }
+    Nest::Parts parts = nest_over(nest_, loops_, "pack " + element.tensor, {element, operand_});
+    parts.registers = registers_;
     Node node{Nest::make(parts)};
     for (auto outer = between_.rbegin(); outer != between_.rend(); ++outer) {
       TiledLoop loop{.id = ++kernel.loop_count, .iterators = used_iterators(**outer)};
+      for (TileIterator& iterator : loop.iterators) iterator.kind = IteratorKind::Parallel;
       if (loop.iterators.empty()) continue;
       loop.body.nodes.push_back(node);
       node = {loop};
@@ -120,25 +139,20 @@ class Packing {
   RegisterBlock registers_;
 };
 
-size_t position_in(const Block& block, const OpPtr& op) {
-  size_t index = 0;
-  while (!contains(ops_in({{}, {block.nodes[index]}}), op)) ++index;
-  return index;
-}
-
 }  // namespace
 
-void promote(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std::string& along,
-             int loop_id, int vector_bytes) {
+void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::string& along,
+             int loop, int vector_bytes) {
+  op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   const Statement& statement = only_statement(nest);
   if (!along.empty()) require_iterators(nest, {along});
   const Site site = find_op(kernel, op);
-  const auto into = std::ranges::find(site.enclosing, loop_id, &TiledLoop::id);
+  const auto into = std::ranges::find(site.enclosing, loop, &TiledLoop::id);
   if (into == site.enclosing.end()) fail("that loop does not enclose {}", statement.name);
   const std::vector<TiledLoop*> between(into + 1, site.enclosing.end());
-  for (const TiledLoop* loop : between) {
-    if (loop->grain && std::ranges::any_of(loop->iterators, [](const TileIterator& iterator) {
+  for (const TiledLoop* inner : between) {
+    if (inner->threads && std::ranges::any_of(inner->iterators, [](const TileIterator& iterator) {
           return iterator.partition.kind == Partition::Kind::Spread;
         })) {
       fail("a copy cannot be made outside a parallel loop with spread tiles");
@@ -150,11 +164,13 @@ void promote(Kernel& kernel, const OpPtr& op, const std::string& tensor, const s
   });
   if (operands.empty()) fail("{} has no operand that reads the array '{}'", statement.name, tensor);
 
-  Block& body = (*into)->body;
+  const Site::Level user = site.levels[static_cast<size_t>(into - site.enclosing.begin()) + 1];
+  Block& body = *user.block;
   Nest::Parts parts = nest.parts();
   std::vector<Node> copies;
   for (const Expr& operand : operands) {
-    require_unchanged(kernel, body, statement, operand);
+    require_unchanged(kernel, user.node(), statement, operand);
+    require_same_bounds(between, loops_used(statement, operand), nest);
     const Packing packing(nest, operand, between, vector_bytes);
     Tensor buffer{.name = kernel.names.fresh(tensor + "_packed"),
                   .type = operand->type,
@@ -162,16 +178,15 @@ void promote(Kernel& kernel, const OpPtr& op, const std::string& tensor, const s
                   .has_vector_padding = true};
     const Access element = packing.shape(buffer);
     copies.push_back(packing.copy_to(element, kernel));
-    body.buffers.push_back(buffer.name);
+    body.buffers.push_back({buffer.name});
     kernel.tensors[buffer.name] = buffer;
     Expr& value = parts.statements.front().value;
     value = expr::rewrite(value, [&](const Expr& node) {
       return expr::same(node, operand) ? expr::load(node->type, element) : nullptr;
     });
   }
-  const auto place = static_cast<ptrdiff_t>(position_in(body, op));
-  site.node() = {Nest::make(parts)};
-  body.nodes.insert(body.nodes.begin() + place, copies.begin(), copies.end());
+  replace_op(kernel, op, Nest::make(parts));
+  insert_nodes(body, user.index, copies);
 }
 
 }  // namespace tilewright::transform

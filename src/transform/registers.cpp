@@ -35,7 +35,8 @@ void require_no_trap(const Expr& value, const std::string& iterator, bool condit
 
 }  // namespace
 
-void unroll(Kernel& kernel, const OpPtr& op, const std::string& iterator) {
+void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
+  op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   require_independent(nest, iterator);
   Nest::Parts parts = nest.parts();
@@ -47,11 +48,12 @@ void unroll(Kernel& kernel, const OpPtr& op, const std::string& iterator) {
     fail("at most {} iterations can be unrolled; tile '{}' by a small constant first",
          kMaxUnrolledIterations, iterator);
   }
-  replace_op(kernel, op, {Nest::make(parts)});
+  replace_op(kernel, op, Nest::make(parts));
 }
 
-void vectorize(Kernel& kernel, const OpPtr& op, const std::string& iterator, int64_t lanes,
+void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
                int vector_bytes) {
+  op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   require_independent(nest, iterator);
   if (nest.registers().lanes != 0) {
@@ -72,7 +74,7 @@ void vectorize(Kernel& kernel, const OpPtr& op, const std::string& iterator, int
   }
   parts.registers.vectorized = iterator;
   parts.registers.lanes = static_cast<int>(lanes);
-  replace_op(kernel, op, {Nest::make(parts)});
+  replace_op(kernel, op, Nest::make(parts));
 }
 
 }  // namespace tilewright::transform

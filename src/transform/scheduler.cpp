@@ -1,18 +1,48 @@
 #include "transform/scheduler.h"
 
+#include "ir/verifier.h"
 #include "support/error.h"
+#include "transform/site.h"
+#include "transform/steps.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
 namespace {
 
-// A list gives each member of a handle its own value.
-const Term& member(const Term& term, size_t index, size_t count) {
-  if (term.kind != Term::Kind::List) return term;
-  if (term.parts.size() != count) {
-    fail_at(term.location, "this list has {} sizes for {} ops", term.parts.size(), count);
+std::string kernel_name(const Kernel& kernel, const std::string& name) {
+  const size_t dot = std::min(name.find('.'), name.size());
+  const auto found = kernel.renamed.find(name.substr(0, dot));
+  return found == kernel.renamed.end() ? name : found->second + name.substr(dot);
+}
+
+Term with_kernel_names(const Kernel& kernel, Term term) {
+  const bool is_flag = term.text == "true" || term.text == "false";
+  if (term.kind == Term::Kind::Name && (!is_flag || term.keyword.empty()))
+    term.text = kernel_name(kernel, term.text);
+  term.keyword = kernel_name(kernel, term.keyword);
+  for (Term& part : term.parts) part = with_kernel_names(kernel, part);
+  return term;
+}
+
+Names op_names(const Kernel& kernel) {
+  Names names;
+  for (const OpPtr& op : ops_in(kernel.body)) {
+    const NestPtr nest = nest_or_null(op);
+    for (const std::string& name :
+         nest ? mapped(nest->statements(), &Statement::name) : tensors_written({op})) {
+      if (!contains(name, ' ')) add_once(names, name);
+    }
   }
-  return term.parts[index];
+  return names;
+}
+
+// A tensor that exists may have no op left, where nothing reads it or it has no elements.
+bool is_defined(const Kernel& kernel, const std::string& name) {
+  const bool is_input = std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) {
+    return parameter.name == name && !parameter.is_written();
+  });
+  return kernel.is_function &&
+         kernel.tensors.contains(name.substr(0, name.find(kInitializerSuffix))) && !is_input;
 }
 
 }  // namespace
@@ -20,140 +50,143 @@ const Term& member(const Term& term, size_t index, size_t count) {
 Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
   Scheduler scheduler(kernel, vector_bytes);
   for (const Step& step : schedule.steps) scheduler.apply(step);
+  verify(scheduler.kernel());
   return scheduler.kernel();
 }
 
+Scheduler::Scheduler(Kernel kernel, int vector_bytes)
+    : kernel_(std::move(kernel)), vector_bytes_(vector_bytes) {
+  fold(kernel_);
+}
+
 void Scheduler::apply(const Step& step) {
+  constexpr size_t kMaxOps = 4096;
   Scheduler changed = *this;
-  try {
+  at_place(step.call.location, [&] {
     changed.apply_in_place(step);
-  } catch (const Error& error) {
-    if (error.location().line != 0) throw;
-    throw Error(error.what(), step.call.location);
-  }
+    if (ops_in(changed.kernel_.body).size() > kMaxOps)
+      fail("the kernel would have more than {} ops", kMaxOps);
+  });
   *this = std::move(changed);
 }
 
 void Scheduler::apply_in_place(const Step& step) {
-  static const std::map<std::string, Loops (Scheduler::*)(Arguments&)> transforms = {
-      {"distribute", &Scheduler::distribute},   {"expand", &Scheduler::expand},
-      {"fallback", &Scheduler::fallback},       {"inline", &Scheduler::inline_scalar},
-      {"interchange", &Scheduler::interchange}, {"parallel", &Scheduler::parallel},
-      {"promote", &Scheduler::promote},         {"tile", &Scheduler::tile},
-      {"unroll", &Scheduler::unroll},           {"vectorize", &Scheduler::vectorize}};
-  const auto found = transforms.find(step.call.text);
-  if (found == transforms.end()) {
-    fail("there is no transform '{}'; there are {}", step.call.text,
-         joined(mapped(transforms, [](const auto& entry) { return entry.first; })));
+  const std::string& transform = step.call.text;
+  if (!steps().contains(transform)) {
+    const Names known = keys_of(steps());
+    fail("there is no transform '{}'; there are {}{}", transform, joined(known),
+         suggestion(transform, known));
   }
-  Arguments arguments(step.call);
-  const Loops loops = (this->*found->second)(arguments);
-  arguments.finish();
-  if (step.results.empty()) return;
-  if (loops.empty()) fail("{} gives no handle to name", step.call.text);
-  if (step.results.size() != 1) fail("{} gives one handle", step.call.text);
-  if (!handles_.emplace(step.results[0], loops).second) {
-    fail("the handle '{}' is defined already", step.results[0]);
+  const Term term = with_kernel_names(kernel_, step.call);
+  Call call(term, *this);
+  const std::vector<Value> values = steps().at(transform)(call);
+  call.finish();
+  if (!step.results.empty() && step.results.size() != values.size()) {
+    fail("{} gives {} value{} to name", transform, values.size(), values.size() == 1 ? "" : "s");
   }
+  for (size_t index = 0; index < step.results.size(); ++index) {
+    const std::string& name = step.results[index];
+    if (contains(op_handles_, name) || values_.contains(name) || contains(kernel_.sizes, name) ||
+        kernel_.tensors.contains(kernel_name(kernel_, name)) || !ops_named(name).empty()) {
+      fail("the name '{}' is taken already", name);
+    }
+    if (const auto* value = std::get_if<Index>(&values[index])) {
+      values_[name] = *value;
+      continue;
+    }
+    op_handles_.push_back(name);
+    Ops ops;
+    if (const auto* loops = std::get_if<Loops>(&values[index])) {
+      loop_handles_.push_back(name);
+      for (const int id : *loops) {
+        Node& node = find_loop(kernel_, id).node();
+        node.handles.push_back(name);
+        append(ops, ops_in(node));
+      }
+    } else {
+      ops = std::get<Ops>(values[index]);
+    }
+    for (const OpPtr& op : ops) find_op(kernel_, op).node().handles.push_back(name);
+  }
+  fold(kernel_);
 }
 
 std::vector<OpPtr> Scheduler::ops_named(const std::string& name) const {
-  return filtered(ops_in(kernel_.body), [&](const OpPtr& op) { return op->answers_to(name); });
+  std::vector<OpPtr> ops;
+  for_each_node(kernel_.body, [&](const Node& node) {
+    if (node.op() && (contains(node.handles, name) || answers_to(node.op(), name)))
+      ops.push_back(node.op());
+  });
+  return ops;
 }
 
-std::vector<OpPtr> Scheduler::read_ops(Arguments& arguments) const {
-  const std::string name = arguments.next_name("the name of an op");
-  std::vector<OpPtr> ops = ops_named(name);
-  if (ops.empty()) {
-    const Names known = filtered(mapped(statements_in(kernel_.body), &Statement::name),
-                                 [](const std::string& own) { return contains(own, '.'); });
-    fail("no op is called '{}'; there are {}", name, joined(known));
+Ops Call::ops_named(const Term& term) const {
+  if (term.kind != Term::Kind::Name) fail_at(term.location, "expected the name of an op");
+  if (contains(kernel().views, term.text)) {
+    fail_at(term.location, "'{}' is a view, which computes nothing; name an op that reads it",
+            term.text);
+  }
+  Ops ops = scheduler_.ops_named(term.text);
+  if (ops.empty() && !contains(scheduler_.op_handles_, term.text) &&
+      !is_defined(kernel(), term.text)) {
+    Names known = op_names(kernel());
+    append(known, scheduler_.op_handles_);
+    fail_at(term.location, "no op is called '{}'; there are {}{}", term.text, joined(known),
+            suggestion(term.text, known));
   }
   return ops;
 }
 
-Scheduler::Loops Scheduler::read_loops(const Term& term) const {
-  const auto found = handles_.find(term.text);
-  if (term.kind != Term::Kind::Name || found == handles_.end()) {
-    fail_at(term.location, "'{0}' is no handle; define one with 'let {0} = tile(...)'",
-            print(term));
+Ops Call::next_ops() {
+  const Term& argument = next("the name of an op");
+  Ops named;
+  for (const Term& term :
+       argument.kind == Term::Kind::List ? argument.parts : std::vector{argument}) {
+    if (term.text.ends_with(kInitializerSuffix)) {
+      for (const OpPtr& op : ops_named(term)) without_initializers(kernel(), op);
+    }
+    append(named, ops_named(term));
   }
-  return found->second;
+  return filtered(ops_in(kernel().body), [&](const OpPtr& op) { return contains(named, op); });
 }
 
-Scheduler::Loops Scheduler::tile(Arguments& arguments) {
-  const std::vector<OpPtr> ops = read_ops(arguments);
-  const std::vector<Term> sizes = arguments.remaining_keywords();
-  Loops loops;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const std::vector<Cut> cuts = mapped(sizes, [&](const Term& size) {
-      return Cut{size.keyword, read_partition(member(size, index, ops.size()), kernel_.sizes)};
+Loops Call::loops(const Term& term) const {
+  Names names;
+  for (const Term& part : term.kind == Term::Kind::List ? term.parts : std::vector{term}) {
+    if (part.kind != Term::Kind::Name || !contains(scheduler_.loop_handles_, part.text)) {
+      fail_at(part.location,
+              "'{0}' is no handle of a loop, such as 'let {0} = tile(...)' defines{1}", print(part),
+              suggestion(part.text, scheduler_.loop_handles_));
+    }
+    names.push_back(part.text);
+  }
+  Loops ids;
+  for_each_node(kernel().body, [&](const Node& node) {
+    if (node.loop() != nullptr && without(node.handles, names) != node.handles)
+      ids.push_back(node.loop()->id);
+  });
+  return ids;
+}
+
+Index Call::index(const Term& term) const {
+  IndexValues known = scheduler_.values_;
+  for (const std::string& name : kernel().sizes) known[name] = Index::variable(name);
+  return read_index(term, known);
+}
+
+Index Call::size(const Term& term, const std::string& what) const {
+  const Index value = index(term);
+  const bool is_given = std::ranges::any_of(kernel().parameters, [&](const Parameter& parameter) {
+    return parameter.role == Parameter::Role::Index && value.uses(parameter.name);
+  });
+  if (value.constant() || (is_given && max(value, 1) != value)) {
+    at_place(term.location, [&] {
+      require(kernel(), value - 1,
+              value.constant() ? what + " must be at least 1"
+                               : fmt::format("{}, {}, must be at least 1", what, value.text()));
     });
-    loops.push_back(transform::tile(kernel_, ops[index], cuts));
   }
-  return loops;
-}
-
-Scheduler::Loops Scheduler::parallel(Arguments& arguments) {
-  const Loops loops = read_loops(arguments.next("a handle"));
-  const int64_t grain = arguments.constant("grain", 0, 0);
-  for (const int loop : loops) transform::parallel(kernel_, loop, grain);
-  return {};
-}
-
-Scheduler::Loops Scheduler::distribute(Arguments& arguments) {
-  for (const OpPtr& op : read_ops(arguments)) transform::distribute(kernel_, op);
-  return {};
-}
-
-Scheduler::Loops Scheduler::interchange(Arguments& arguments) {
-  const std::vector<OpPtr> ops = read_ops(arguments);
-  const Names order = arguments.remaining_names("the name of an iterator");
-  for (const OpPtr& op : ops) transform::interchange(kernel_, op, order);
-  return {};
-}
-
-Scheduler::Loops Scheduler::inline_scalar(Arguments& arguments) {
-  transform::inline_scalar(kernel_, arguments.next_name("the name of a scalar"));
-  return {};
-}
-
-Scheduler::Loops Scheduler::expand(Arguments& arguments) {
-  transform::expand(kernel_, arguments.next_name("the name of a scalar or an array"));
-  return {};
-}
-
-Scheduler::Loops Scheduler::unroll(Arguments& arguments) {
-  const std::vector<OpPtr> ops = read_ops(arguments);
-  const std::string iterator = arguments.next_name("the name of an iterator");
-  for (const OpPtr& op : ops) transform::unroll(kernel_, op, iterator);
-  return {};
-}
-
-Scheduler::Loops Scheduler::vectorize(Arguments& arguments) {
-  const std::vector<OpPtr> ops = read_ops(arguments);
-  const std::string iterator = arguments.next_name("the name of an iterator");
-  const int64_t lanes = arguments.constant("lanes", 2, 0);
-  for (const OpPtr& op : ops) transform::vectorize(kernel_, op, iterator, lanes, vector_bytes_);
-  return {};
-}
-
-Scheduler::Loops Scheduler::promote(Arguments& arguments) {
-  const std::vector<OpPtr> ops = read_ops(arguments);
-  const std::string tensor = arguments.next_name("the name of an array");
-  const std::string along = arguments.optional_name("along");
-  const Loops loops = read_loops(arguments.required("into"));
-  if (loops.size() != ops.size())
-    fail("the handle has {} loops for {} ops", loops.size(), ops.size());
-  for (size_t index = 0; index < ops.size(); ++index) {
-    transform::promote(kernel_, ops[index], tensor, along, loops[index], vector_bytes_);
-  }
-  return {};
-}
-
-Scheduler::Loops Scheduler::fallback(Arguments& arguments) {
-  kernel_.least_work = read_index(arguments.required("below"), {}).offset();
-  return {};
+  return max(value, 1);
 }
 
 }  // namespace tilewright::transform

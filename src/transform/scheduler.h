@@ -1,20 +1,17 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "ir/kernel.h"
 #include "ir/schedule.h"
-#include "transform/arguments.h"
 
 namespace tilewright::transform {
 
-/// Applies a schedule's steps to a kernel, and keeps the handles that they define.
+/// Applies a schedule's steps to a kernel, and keeps the names that they define.
 class Scheduler {
  public:
-  Scheduler(Kernel kernel, int vector_bytes)
-      : kernel_(std::move(kernel)), vector_bytes_(vector_bytes) {}
+  Scheduler(Kernel kernel, int vector_bytes);
 
   /// Throws a located Error, and changes nothing, where the step is refused.
   void apply(const Step& step);
@@ -25,26 +22,15 @@ class Scheduler {
   std::vector<OpPtr> ops_named(const std::string& name) const;
 
  private:
-  using Loops = std::vector<int>;
+  friend class Call;
 
   void apply_in_place(const Step& step);
-  std::vector<OpPtr> read_ops(Arguments& arguments) const;
-  Loops read_loops(const Term& term) const;
-
-  Loops tile(Arguments& arguments);
-  Loops parallel(Arguments& arguments);
-  Loops distribute(Arguments& arguments);
-  Loops interchange(Arguments& arguments);
-  Loops inline_scalar(Arguments& arguments);
-  Loops expand(Arguments& arguments);
-  Loops unroll(Arguments& arguments);
-  Loops vectorize(Arguments& arguments);
-  Loops promote(Arguments& arguments);
-  Loops fallback(Arguments& arguments);
 
   Kernel kernel_;
   int vector_bytes_;
-  std::map<std::string, Loops> handles_;
+  Names loop_handles_;
+  Names op_handles_;
+  IndexValues values_;
 };
 
 /// The kernel after every step of `schedule`. Throws a located Error where one is refused.

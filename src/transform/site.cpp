@@ -8,16 +8,14 @@ namespace {
 template <typename Predicate>
 bool search(Block& block, const Predicate& matches, Site& site) {
   for (size_t index = 0; index < block.nodes.size(); ++index) {
-    if (matches(block.nodes[index])) {
-      site.block = &block;
-      site.index = index;
-      return true;
-    }
-    if (auto* loop = std::get_if<TiledLoop>(&block.nodes[index].content)) {
+    site.levels.push_back({&block, index});
+    if (matches(block.nodes[index])) return true;
+    if (TiledLoop* loop = block.nodes[index].loop()) {
       site.enclosing.push_back(loop);
       if (search(loop->body, matches, site)) return true;
       site.enclosing.pop_back();
     }
+    site.levels.pop_back();
   }
   return false;
 }
@@ -31,37 +29,55 @@ Site find(Kernel& kernel, const Predicate& matches) {
 
 }  // namespace
 
+std::vector<TiledLoop*> Site::loops_from(size_t level) const {
+  std::vector<TiledLoop*> loops;
+  for (; level < levels.size(); ++level) loops.push_back(levels[level].node().loop());
+  return loops;
+}
+
 Site find_op(Kernel& kernel, const OpPtr& op) {
-  return find(kernel, [&](const Node& node) {
-    const auto* candidate = std::get_if<OpPtr>(&node.content);
-    return candidate != nullptr && *candidate == op;
-  });
+  return find(kernel, [&](const Node& node) { return node.op() == op; });
 }
 
 Site find_loop(Kernel& kernel, int id) {
-  return find(kernel, [&](const Node& node) {
-    const auto* loop = std::get_if<TiledLoop>(&node.content);
-    return loop != nullptr && loop->id == id;
-  });
+  return find(kernel,
+              [&](const Node& node) { return node.loop() != nullptr && node.loop()->id == id; });
 }
 
-void replace_op(Kernel& kernel, const OpPtr& op, const std::vector<OpPtr>& replacements) {
-  const Site site = find_op(kernel, op);
-  std::vector<Node>& nodes = site.block->nodes;
-  auto place = nodes.erase(nodes.begin() + static_cast<ptrdiff_t>(site.index));
-  for (const OpPtr& replacement : replacements) place = nodes.insert(place, Node{replacement}) + 1;
+void insert_nodes(Block& block, size_t index, const std::vector<Node>& nodes) {
+  block.nodes.insert(block.nodes.begin() + static_cast<ptrdiff_t>(index), nodes.begin(),
+                     nodes.end());
+}
+
+void insert_before(Kernel& kernel, const OpPtr& op, const OpPtr& addition) {
+  const auto [block, index] = find_op(kernel, op).levels.back();
+  insert_nodes(*block, index, {{addition}});
+}
+
+void replace_op(Kernel& kernel, const OpPtr& op, std::vector<Node> replacements) {
+  const auto [block, index] = find_op(kernel, op).levels.back();
+  Block added{{}, std::move(replacements)};
+  for_each_node(added, [&handles = block->nodes[index].handles](Node& node) {
+    if (node.op()) node.handles = handles;
+  });
+  block->nodes.erase(block->nodes.begin() + static_cast<ptrdiff_t>(index));
+  insert_nodes(*block, index, added.nodes);
+}
+
+void replace_op(Kernel& kernel, const OpPtr& op, const OpPtr& replacement) {
+  replace_op(kernel, op, std::vector<Node>{{replacement}});
 }
 
 const Nest& as_nest(const OpPtr& op) {
-  const auto* nest = dynamic_cast<const Nest*>(op.get());
-  if (nest == nullptr) fail("this transform applies to loop nests only");
+  const NestPtr nest = nest_or_null(op);
+  if (!nest) fail("this transform applies to loop nests only, and not to {}", op->text());
   return *nest;
 }
 
 const Statement& only_statement(const Nest& nest) {
   if (nest.statements().size() != 1) {
     fail("this transform needs a nest of one statement, but this one holds {}; distribute it first",
-         joined(mapped(nest.statements(), &Statement::name)));
+         nest.text());
   }
   return nest.statements().front();
 }
@@ -77,13 +93,32 @@ void require_iterators(const Op& op, const Names& iterators) {
   }
 }
 
+OpPtr without_initializers(Kernel& kernel, const OpPtr& op) {
+  const NestPtr nest = nest_or_null(op);
+  if (!nest) return op;
+  Nest::Parts first = nest->parts();
+  Nest::Parts rest = nest->parts();
+  std::erase_if(first.statements, std::not_fn(&Statement::is_initializer));
+  std::erase_if(rest.statements, std::mem_fn(&Statement::is_initializer));
+  if (first.statements.empty() || rest.statements.empty()) return op;
+  OpPtr remaining = Nest::make(rest);
+  insert_before(kernel, op, Nest::make(first));
+  replace_op(kernel, op, remaining);
+  return remaining;
+}
+
+OpPtr with_iterators(Kernel& kernel, const OpPtr& op, const Names& iterators) {
+  OpPtr result =
+      without(iterators, op->iterators()).empty() ? op : without_initializers(kernel, op);
+  require_iterators(*result, iterators);
+  return result;
+}
+
 std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor) {
   std::vector<OpPtr> writers;
   for (const Node& node : kernel.body.nodes) {
-    const auto* op = std::get_if<OpPtr>(&node.content);
-    if (op != nullptr && contains(mapped((*op)->writes(), &Access::tensor), tensor)) {
-      writers.push_back(*op);
-    }
+    if (nest_or_null(node.op()) && contains(tensors_written(node), tensor))
+      writers.push_back(node.op());
   }
   if (writers.empty()) fail("no untiled nest writes '{}'", tensor);
   return writers;
@@ -93,15 +128,9 @@ bool outlives(const Kernel& kernel, const OpPtr& nest, const std::string& tensor
   if (contains(kernel.arguments, tensor)) return true;
   const std::vector<OpPtr> ops = ops_in(kernel.body);
   return std::any_of(std::ranges::find(ops, nest) + 1, ops.end(), [&](const OpPtr& later) {
-    if (!contains(mapped(later->writes(), &Access::tensor), tensor)) return touches(*later, tensor);
+    if (!nest_or_null(later) || !contains(tensors_written({later}), tensor))
+      return touches({later}, tensor);
     return !poly::trace_values(as_nest(later).references(), tensor).incoming_readers.empty();
-  });
-}
-
-void drop_unused_buffers(Kernel& kernel) {
-  const std::vector<OpPtr> ops = ops_in(kernel.body);
-  std::erase_if(kernel.body.buffers, [&](const std::string& buffer) {
-    return std::ranges::none_of(ops, [&](const OpPtr& op) { return touches(*op, buffer); });
   });
 }
 

@@ -1,57 +1,88 @@
+#include <bit>
+
 #include "support/error.h"
+#include "transform/boxes.h"
+#include "transform/legality.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
 namespace {
 
-// Up to here a tile's size is its capacity, so that register tiles have constant shapes.
-constexpr int64_t kLargestConstantCapacity = 256;
+using Kind = Partition::Kind;
 
-// Holds for every ordered partition: no dependence may run backwards along a cut, unless an
-// earlier cut into single iterations has already put its ends in order.
-void require_legal(const Op& op, const std::vector<Cut>& cuts) {
-  for (poly::Dependence dependence : op.dependences()) {
-    for (const Cut& cut : cuts) {
-      const poly::Dependence backwards = poly::with_decreasing(dependence, cut.iterator);
-      if (!backwards.pairs.is_empty()) {
-        fail("tiling '{}' would change the result: {}", cut.iterator, poly::describe(backwards));
+constexpr size_t kMaxLoopNests = 256;
+
+// Has the caller test that `divisor` divides the range, by way of the outer tile that it may be.
+void require_divisible(Kernel& kernel, const Site& site, Range range, const Index& divisor) {
+  for (auto loop = site.enclosing.rbegin(); loop != site.enclosing.rend(); ++loop) {
+    for (const TileIterator& outer : (*loop)->iterators) {
+      const Partition& partition = outer.partition;
+      const Index unit = partition.kind == Kind::Fixed ? partition.size : partition.divisor;
+      if (outer.tile.range.extent() == range.extent() && !range.extent().constant() &&
+          (partition.kind == Kind::Whole || mod(unit, divisor) == 0)) {
+        range = outer.whole.range;
       }
-      if (cut.partition.is_unit()) dependence = poly::with_equal(dependence, cut.iterator);
     }
   }
+  const Facts facts(kernel, site.enclosing);
+  const Index leftover = mod(facts.simplified(max(range.extent(), 0)), divisor);
+  const std::string claim = fmt::format("the divisor {} does not divide the extent {}",
+                                        divisor.text(), range.extent().text());
+  if (!facts.is_invariant(leftover)) fail("{} of every outer tile; add 'remainder = true'", claim);
+  require(kernel, leftover * -1, claim);
 }
 
-std::string carried_dependence(const Op& op, const std::vector<Cut>& cuts) {
-  for (const Cut& cut : cuts) {
-    if (const auto crossing = poly::first_crossing(op.dependences(), cut.iterator)) {
-      return poly::describe(*crossing);
-    }
+std::vector<Axis> multisize_parts(Kernel& kernel, const Site& site, const Axis& axis,
+                                  const MultiSizeOptions& options) {
+  const Facts facts(kernel, site.enclosing);
+  const auto& [begin, end] = axis.whole.range;
+  const Index extent = facts.simplified(max(end - begin, 0));
+  const MultiSize sizes = checked(multisize(extent, axis.partition.size, options));
+  const Index divisor = max(options.divisor, 1);
+  if (!options.allows_remainder) require_divisible(kernel, site, axis.whole.range, divisor);
+  const Index limit = ceil_div(axis.partition.size, divisor) * divisor;
+  const auto part = [&](const Range& range, const Index& size, const Index& largest) {
+    return Axis{
+        axis.iterator,
+        {range, axis.whole.capacity},
+        {.size = max(size, 1), .limit = size.constant() ? std::nullopt : std::optional(largest)}};
+  };
+  const Index middle = begin + sizes.split;
+  const Index last = options.allows_remainder ? end - sizes.leftover : end;
+  return {part({begin, middle}, sizes.low, limit), part({middle, last}, sizes.high, limit),
+          part({last, end}, divisor, divisor)};
+}
+
+std::vector<Axis> descending_parts(const Axis& axis, int64_t extent, int64_t size) {
+  std::vector<Axis> parts;
+  Index begin = axis.whole.range.begin;
+  for (; extent > 0; size = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(extent)))) {
+    const int64_t length = extent / size * size;
+    parts.push_back({axis.iterator, {{begin, begin + length}, length}, {.size = size}});
+    begin = begin + length;
+    extent -= length;
   }
-  return "";
+  return parts;
 }
 
-TileIterator make_iterator(NameTable& names, const Op& op, const Cut& cut, size_t level) {
-  const Span whole = op.span(cut.iterator);
-  const bool ends_in_digit = cut.iterator.back() >= '0' && cut.iterator.back() <= '9';
-  const std::string first =
-      names.fresh(fmt::format("{}{}{}", cut.iterator, ends_in_digit ? "_" : "", level));
-  const Index begin = Index::variable(first);
-  const Index end =
-      cut.partition.is_unit() ? begin + 1 : Index::variable(names.fresh(first + "_end"));
-  const Index largest = cut.partition.largest_tile();
-  const bool keeps_shape = largest.constant().value_or(INT64_MAX) <= kLargestConstantCapacity &&
-                           !whole.capacity.constant();
-  return {.name = cut.iterator,
-          .kind = op.kind(cut.iterator),
-          .whole = whole,
-          .partition = cut.partition,
-          .ordinal = names.fresh(first + "_tile"),
-          .tile = {{begin, end}, keeps_shape ? largest : min(largest, whole.capacity)}};
+// The ranges of one iterator that each get a loop of their own.
+std::vector<Axis> parts_of(Kernel& kernel, const Site& site, const Op& op, const Cut& cut) {
+  const Axis axis{cut.iterator, op.span(cut.iterator), cut.partition};
+  const auto extent = axis.whole.range.extent().constant();
+  const auto size = cut.partition.size.constant();
+  std::vector<Axis> parts = {axis};
+  if (cut.multisize) {
+    parts = multisize_parts(kernel, site, axis, *cut.multisize);
+  } else if (cut.partition.kind == Kind::Descending && extent && size) {
+    parts = descending_parts(axis, *extent, *size);
+  }
+  return filtered(
+      parts, [](const Axis& part) { return part.whole.range.extent().constant().value_or(1) > 0; });
 }
 
 // The dimension of `buffer` that every access of `op` subscripts with just `iterator`.
-std::optional<size_t> dimension_following(const Op& op, const Tensor& buffer,
+std::optional<size_t> dimension_following(const Nest& op, const Tensor& buffer,
                                           const std::string& iterator) {
   std::vector<Access> accesses = op.reads();
   append(accesses, op.writes());
@@ -67,45 +98,58 @@ std::optional<size_t> dimension_following(const Op& op, const Tensor& buffer,
 }
 
 // A buffer that only `op` uses, and whose elements each belong to one tile, shrinks to a tile.
-bool shrink_to_tile(Tensor& buffer, const Block& block, const OpPtr& op, const TiledLoop& loop) {
+std::optional<Buffer> shrunk_to_tile(Tensor buffer, const Block& block, const OpPtr& op,
+                                     const TiledLoop& loop) {
   for (const OpPtr& other : ops_in(block)) {
-    if (touches(*other, buffer.name) != (other == op)) return false;
+    if (touches({other}, buffer.name) != (other == op)) return std::nullopt;
   }
-  Tensor shrunk = buffer;
   for (const TileIterator& iterator : loop.iterators) {
-    const auto dimension = dimension_following(*op, buffer, iterator.name);
-    if (!dimension) return false;
-    shrunk.dimensions[*dimension] = {iterator.tile.range.begin, iterator.tile.capacity};
+    const auto dimension = dimension_following(as_nest(op), buffer, iterator.name);
+    if (!dimension) return std::nullopt;
+    buffer.dimensions[*dimension] = {iterator.tile.range.begin, iterator.tile.capacity};
   }
-  buffer = shrunk;
-  return true;
+  return Buffer{buffer.name, buffer.dimensions};
+}
+
+void move_private_buffers(const Kernel& kernel, Block& block, const OpPtr& op, TiledLoop& loop) {
+  if (!nest_or_null(op)) return;
+  std::erase_if(block.buffers, [&](const Buffer& buffer) {
+    const auto shrunk =
+        buffer.alias ? std::nullopt : shrunk_to_tile(storage_of(kernel, buffer), block, op, loop);
+    if (shrunk) loop.body.buffers.push_back(*shrunk);
+    return shrunk.has_value();
+  });
 }
 
 }  // namespace
 
-int tile(Kernel& kernel, const OpPtr& op, const std::vector<Cut>& cuts) {
+std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
   if (cuts.empty()) fail("name at least one iterator and its tile size, as in 'i = 64'");
-  require_iterators(*op, mapped(cuts, &Cut::iterator));
-  require_legal(*op, cuts);
-
+  op = with_iterators(kernel, op, mapped(cuts, &Cut::iterator));
   const Site site = find_op(kernel, op);
-  TiledLoop loop{.id = ++kernel.loop_count,
-                 .work = op->work(),
-                 .carried_dependence = carried_dependence(*op, cuts)};
-  Box box;
+  std::vector<std::vector<Axis>> nests = {{}};
   for (const Cut& cut : cuts) {
-    loop.iterators.push_back(make_iterator(kernel.names, *op, cut, site.enclosing.size()));
-    box[cut.iterator] = loop.iterators.back().tile;
-  }
-  loop.body.nodes.push_back({op->tile(box)});
-  for (const std::string& buffer : site.block->buffers) {
-    if (shrink_to_tile(kernel.tensors.at(buffer), *site.block, op, loop)) {
-      loop.body.buffers.push_back(buffer);
+    const std::vector<Axis> parts = parts_of(kernel, site, *op, cut);
+    std::vector<std::vector<Axis>> longer;
+    for (const std::vector<Axis>& outer : nests) {
+      for (const Axis& part : parts) longer.emplace_back(outer).push_back(part);
     }
+    if (longer.size() > kMaxLoopNests)
+      fail("this would make more than {} loop nests", kMaxLoopNests);
+    nests = longer;
   }
-  site.block->buffers = without(site.block->buffers, loop.body.buffers);
-  site.node() = {loop};
-  return loop.id;
+  // Each of several nests runs to its end before the next, whatever its outer tiles are.
+  const auto ordering = [&](const Cut& cut) {
+    return Ordering{cut.iterator, nests.size() == 1 && !cut.multisize && cut.partition.is_unit()};
+  };
+  require_order(kernel, op, mapped(cuts, ordering), "this tiling");
+
+  std::vector<TiledLoop> loops = mapped(nests, [&](const std::vector<Axis>& axes) {
+    return make_loop(kernel, op, axes, site.enclosing.size());
+  });
+  if (loops.size() == 1) move_private_buffers(kernel, site.block(), op, loops.front());
+  replace_op(kernel, op, mapped(loops, [](const TiledLoop& loop) { return Node{loop}; }));
+  return mapped(loops, &TiledLoop::id);
 }
 
 }  // namespace tilewright::transform

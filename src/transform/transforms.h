@@ -1,31 +1,66 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ir/kernel.h"
+#include "tilewright/multisize.h"
 
 // The mechanisms behind a schedule's steps, one file each. None judges profit. Each throws Error
 // where it would change the result, and may then leave the kernel half changed: Scheduler
-// (scheduler.h) works on a copy.
+// (scheduler.h) works on a copy. Loops go by their ids.
 namespace tilewright::transform {
 
 struct Cut {
   std::string iterator;
   Partition partition;
+  std::optional<MultiSizeOptions> multisize;  ///< Where set, the partition's size is the target.
 };
 
-/// Puts `op` in a loop over tiles, with the first cut outermost. Returns the loop's id.
-int tile(Kernel& kernel, const OpPtr& op, const std::vector<Cut>& cuts);
+/// Puts `op` in loops over tiles, with the first cut outermost. There is one loop for each
+/// combination of tile sizes that a multi-size or a static descending cut gives.
+std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts);
 
-/// Runs a loop's tiles on threads, each of which gets at least `grain` statement instances.
-void parallel(Kernel& kernel, int loop_id, int64_t grain);
+/// Cuts `op` where `at` iterations of `iterator` have run. Returns the ops of both parts.
+std::array<std::vector<OpPtr>, 2> split(Kernel& kernel, OpPtr op, const std::string& iterator,
+                                        const Index& at);
+
+/// Leaves the full tiles along `iterator` in the loop, and returns a new loop for the last one.
+std::optional<int> peel(Kernel& kernel, int loop, const std::string& iterator);
+
+/// Makes the kernel compute just the tile of a result that its caller names, into a buffer of the
+/// tile's size. Returns the loop that names the tile.
+int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators);
+
+/// Moves or copies the op called `name` into the loops, as a producer or as a consumer.
+void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops, bool guard);
+void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>& loops);
+
+/// Runs a loop's parallel iterators on threads.
+void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads);
+
+/// Runs a loop's tiles by diagonals, and each diagonal on threads.
+void wavefront(Kernel& kernel, int loop);
 
 /// Splits a nest into as many nests as its dependences allow.
 void distribute(Kernel& kernel, const OpPtr& op);
 
 /// Gives the places of the named loops of a one-statement nest to them in the order listed.
-void interchange(Kernel& kernel, const OpPtr& op, const Names& order);
+void interchange(Kernel& kernel, OpPtr op, const Names& order);
+
+/// Adds `factor` times the outer iterator `by` to `iterator`.
+void skew(Kernel& kernel, OpPtr op, const std::string& iterator, const std::string& by,
+          int64_t factor);
+
+/// Reduces `iterator` into partial results, and then merges those. There are `count` of them that
+/// take turns, or where `is_chunked` one for each `count` iterations. Returns both ops.
+std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string& iterator,
+                                     int64_t count, bool is_chunked);
+
+/// Rounds a tile up to its largest extent along `iterators`, by way of zero-filled copies.
+void pad_tile(Kernel& kernel, OpPtr op, const Names& iterators);
 
 /// Replaces the reads of a scalar temporary by the value that was assigned to it.
 void inline_scalar(Kernel& kernel, const std::string& tensor);
@@ -34,16 +69,20 @@ void inline_scalar(Kernel& kernel, const std::string& tensor);
 void expand(Kernel& kernel, const std::string& tensor);
 
 /// Computes a tile's iterations along `iterator` side by side.
-void unroll(Kernel& kernel, const OpPtr& op, const std::string& iterator);
+void unroll(Kernel& kernel, OpPtr op, const std::string& iterator);
 
 /// Computes `iterator` in vectors. With `lanes` zero they are `vector_bytes` wide.
-void vectorize(Kernel& kernel, const OpPtr& op, const std::string& iterator, int64_t lanes,
+void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
                int vector_bytes);
 
 /// Copies the operands that read `tensor` to buffers, once in each iteration of a loop around
 /// `op`, in the order in which the tiles inside that loop read them. Unless `along` is empty,
 /// only the operands that vary along that iterator are copied.
-void promote(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std::string& along,
-             int loop_id, int vector_bytes);
+void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::string& along,
+             int loop, int vector_bytes);
+
+/// Removes what nothing reads, shrinks temporaries that never leave a tile, and brings each loop's
+/// inputs, outputs and yields up to date.
+void fold(Kernel& kernel);
 
 }  // namespace tilewright::transform

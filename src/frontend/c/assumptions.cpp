@@ -150,13 +150,13 @@ void Assumptions::require_declared(const Statement& statement, const Access& acc
 void Assumptions::complete(std::vector<Statement>& statements, const Names& conditional_stores,
                            const DeclaredRows& declared_rows) {
   for (auto& [name, tensor] : kernel_.tensors) recover_dimensions(statements, tensor);
-  for (const std::string& buffer : kernel_.body.buffers)
+  for (const std::string& buffer : kernel_.body.buffer_names())
     size_buffer(kernel_.tensors.at(buffer), statements);
   const Names written = mapped(statements, [](const Statement& own) { return own.target.tensor; });
   for (const Statement& statement : statements) {
     for (const Access& access : statement.accesses()) {
       if (access.subscripts.empty()) continue;
-      const bool is_buffer = contains(kernel_.body.buffers, access.tensor);
+      const bool is_buffer = contains(kernel_.body.buffer_names(), access.tensor);
       if (is_buffer || contains(written, access.tensor)) require_rows(statement, access);
       // Vector code and packing make a conditional access regardless of its condition.
       if (!is_buffer && !is_touched_anyway(statement, access, statements, conditional_stores)) {

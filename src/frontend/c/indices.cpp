@@ -114,8 +114,8 @@ Indices::Integer Indices::arithmetic(const clang::BinaryOperator* operation) {
 
 Index Indices::extremum(const clang::ConditionalOperator* choice) {
   const isl::set holds = condition(choice->getCond());
-  const Index first = affine(choice->getTrueExpr());
-  const Index second = affine(choice->getFalseExpr());
+  Index first = affine(choice->getTrueExpr());
+  Index second = affine(choice->getFalseExpr());
   if (holds.is_empty()) return second;
   if (holds.complement().is_empty()) return first;
   if (less(first, second).is_subset(holds) && holds.is_subset(at_most(first, second))) {

@@ -33,8 +33,7 @@ int64_t stride_of(const clang::Expr* step, const clang::VarDecl* iterator, const
 
 // `condition` with `name` replaced by any value that `related` allows for "#old".
 isl::set moved(const isl::set& condition, const std::string& name, const isl::set& related) {
-  const isl::set old = poly::to_condition(poly::to_tuples(condition, "old", {name}), {"#old"});
-  return poly::exists(old.intersect(related), {"#old"});
+  return poly::exists(poly::renamed(condition, name, "#old").intersect(related), {"#old"});
 }
 
 }  // namespace

@@ -156,7 +156,7 @@ class Lifter {
   Expr remember(const Expr& condition, Scope scope, int& rank, clang::SourceLocation at) {
     const Access flag{kernel_.names.fresh("taken"), {}};
     kernel_.tensors[flag.tensor] = {flag.tensor, kInt, kInt.c_name()};
-    kernel_.body.buffers.push_back(flag.tensor);
+    kernel_.body.buffers.push_back({flag.tensor});
     const bool is_truth = expr::is_comparison(condition) || expr::is_logical(condition);
     scope.predicate = nullptr;
     add(flag, is_truth ? condition : expr::unary("!", expr::unary("!", condition)), scope, rank,
@@ -263,13 +263,14 @@ class Lifter {
   void drop_unread_scalars() {
     for (size_t before = 0; before != statements_.size();) {
       before = statements_.size();
-      const Names unread = filtered(kernel_.body.buffers, [&](const std::string& buffer) {
+      const Names unread = filtered(kernel_.body.buffer_names(), [&](const std::string& buffer) {
         return std::ranges::none_of(statements_,
                                     [&](const Statement& own) { return own.reads(buffer); });
       });
       std::erase_if(statements_,
                     [&](const Statement& own) { return contains(unread, own.target.tensor); });
-      kernel_.body.buffers = without(kernel_.body.buffers, unread);
+      std::erase_if(kernel_.body.buffers,
+                    [&](const Buffer& buffer) { return contains(unread, buffer.name); });
     }
   }
 

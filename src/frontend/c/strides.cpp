@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/lists.h"
+
 namespace tilewright::clang_c {
 namespace {
 

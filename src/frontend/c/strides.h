@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/index.h"
+#include "tilewright/index.h"
 
 namespace tilewright::clang_c {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "frontend/c/directives.h"
-#include "ir/type.h"
 #include "support/error.h"
+#include "tilewright/type.h"
 
 // Small questions about Clang's syntax tree.
 namespace tilewright::clang_c {

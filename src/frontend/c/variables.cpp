@@ -169,7 +169,7 @@ void Variables::add_scalar_tensor(Declaration variable, Tensor& tensor, clang::S
     note_outer(variable, crosses ? Role::Reference : Role::Temporary, variable->getType());
   }
   if (!crosses) {
-    kernel_.body.buffers.push_back(tensor.name);
+    kernel_.body.buffers.push_back({tensor.name});
   } else if (variable->getStorageClass() == clang::SC_Register) {
     syntax_.decline(variable->getLocation(), "'{}' has no address; remove 'register'", tensor.name);
   } else {
@@ -213,7 +213,7 @@ void Variables::add_array(Declaration variable, Tensor& tensor, clang::SourceLoc
     first += "[0]";
   }
   if (is_inner(variable)) {
-    kernel_.body.buffers.push_back(tensor.name);
+    kernel_.body.buffers.push_back({tensor.name});
     return;
   }
   Variable& outer = note_outer(variable, Role::Array, element);

@@ -1,17 +1,35 @@
 #include "frontend/text/lexer.h"
 
+#include <array>
+
 #include "support/error.h"
+#include "support/lists.h"
 #include "support/names.h"
 #include "support/text.h"
 
 namespace tilewright::text {
 namespace {
 
-constexpr std::string_view kSymbols = "(){}[],=+-*/%";
+constexpr std::string_view kSymbols = "(){}[],=+-*/%:;<>!";
+constexpr std::array<std::string_view, 8> kPairs = {"->", "+=", "<=", ">=", "==", "!=", "&&", "||"};
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr size_t kMaxLineBytes = 4096;
 
 bool is_digit(char byte) {
   return byte >= '0' && byte <= '9';
+}
+
+size_t number_end(std::string_view text, size_t at) {
+  const auto after_digits = [&](size_t from) {
+    return std::min(text.find_first_not_of("0123456789", from), text.size());
+  };
+  at = after_digits(at);
+  if (text.substr(at).starts_with('.')) at = after_digits(at + 1);
+  if (at == text.size() || (text[at] != 'e' && text[at] != 'E')) return at;
+  const bool has_sign =
+      text.substr(at + 1).starts_with('-') || text.substr(at + 1).starts_with('+');
+  const size_t exponent = at + (has_sign ? 2 : 1);
+  return after_digits(exponent) > exponent ? after_digits(exponent) : at;
 }
 
 }  // namespace
@@ -33,6 +51,8 @@ void Lexer::skip_blanks() {
       in_comment = false;
     } else if (byte == '#') {
       in_comment = true;
+    } else if (text_.substr(offset_).starts_with(kNoBreakSpace)) {
+      ++offset_;
     } else if (!in_comment && byte != ' ' && byte != '\t') {
       return;
     }
@@ -43,17 +63,24 @@ size_t Lexer::token_end(Token& token) const {
   const char first = text_[offset_];
   size_t end = offset_ + 1;
   if (is_digit(first)) {
-    token.kind = Token::Kind::Number;
-    while (end < text_.size() && is_digit(text_[end])) ++end;
+    end = number_end(text_, offset_);
+    const bool is_whole = std::ranges::all_of(text_.substr(offset_, end - offset_), is_digit);
+    token.kind = is_whole ? Token::Kind::Number : Token::Kind::Real;
   } else if (starts_identifier(first)) {
     token.kind = Token::Kind::Name;
-    while (end < text_.size() && (continues_identifier(text_[end]) || text_[end] == '.')) ++end;
+    while (end < text_.size() && (continues_identifier(text_[end]) || text_[end] == '.') &&
+           !text_.substr(end).starts_with(kNoBreakSpace))
+      ++end;
   } else if (first == '"') {
     token.kind = Token::Kind::String;
     end = text_.find_first_of("\"\r\n", end);
-    if (end == std::string_view::npos || text_[end++] != '"') {
+    if (end == std::string_view::npos || text_[end] != '"') {
       fail_at(token.location, "this string has no closing quote");
     }
+    ++end;
+  } else if (contains(kPairs, text_.substr(offset_, 2))) {
+    token.kind = Token::Kind::Symbol;
+    ++end;
   } else if (kSymbols.find(first) != std::string_view::npos) {
     token.kind = Token::Kind::Symbol;
   } else {

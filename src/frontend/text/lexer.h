@@ -9,7 +9,7 @@
 namespace tilewright::text {
 
 struct Token {
-  enum class Kind : std::uint8_t { Name, Number, String, Symbol, End };
+  enum class Kind : std::uint8_t { Name, Number, Real, String, Symbol, End };
 
   Kind kind = Kind::End;
   std::string text;

@@ -21,6 +21,9 @@ struct Type {
   /// A C type with the same values on every LP64 target.
   std::string c_name() const;
 
+  /// `float`, `int8_t` and so on.
+  std::string stdint_name() const;
+
   friend bool operator==(const Type&, const Type&) = default;
 };
 

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "ir/partition.h"
 #include "ir/schedule.h"
 
-namespace tilewright::transform {
+namespace tilewright {
 
-/// Reads the arguments of one call in a schedule. Every method throws a located Error.
+/// Reads the arguments of one call in a schedule or a kernel. Every method throws a located Error.
 class Arguments {
  public:
   explicit Arguments(const Term& call);
@@ -19,9 +19,13 @@ class Arguments {
   Names remaining_names(const std::string& what);
 
   const Term& required(const std::string& keyword);
+  const Term* optional(const std::string& keyword) { return take(keyword); }
+  bool flag(const std::string& keyword);
   std::string optional_name(const std::string& keyword);
   int64_t constant(const std::string& keyword, int64_t least, int64_t fallback);
   std::vector<Term> remaining_keywords();
+
+  const Term& call() const { return call_; }
 
   /// Rejects whatever no method asked for.
   void finish() const;
@@ -31,11 +35,13 @@ class Arguments {
 
   const Term& call_;
   std::vector<bool> used_;
+  Names keywords_;  // Those that were asked for.
 };
 
 /// An index expression over `sizes`.
-Index read_index(const Term& term, const Names& sizes);
+Index read_index(const Term& term, const IndexValues& sizes);
 
-Partition read_partition(const Term& term, const Names& sizes);
+/// The items of a list, which must have `count` of them unless that is absent.
+const std::vector<Term>& read_list(const Term& term, std::optional<size_t> count = std::nullopt);
 
-}  // namespace tilewright::transform
+}  // namespace tilewright

@@ -1,10 +1,11 @@
-#include "transform/arguments.h"
+#include "ir/arguments.h"
 
 #include <charconv>
 
 #include "support/error.h"
+#include "support/names.h"
 
-namespace tilewright::transform {
+namespace tilewright {
 namespace {
 
 constexpr int64_t kLargestNumber = int64_t{1} << 40U;
@@ -14,7 +15,7 @@ int64_t read_number(const Term& term) {
   const auto [end, error] =
       std::from_chars(term.text.data(), term.text.data() + term.text.size(), value);
   if (error != std::errc() || value > kLargestNumber) {
-    fail_at(term.location, "a number in a schedule can be at most {}", kLargestNumber);
+    fail_at(term.location, "a size can be at most {}", kLargestNumber);
   }
   return value;
 }
@@ -25,7 +26,7 @@ Index positive(const Index& value, const Term& term, const std::string& what) {
   return max(value, 1);
 }
 
-Index read_operation(const Term& term, const Names& sizes) {
+Index read_operation(const Term& term, const IndexValues& sizes) {
   const Index left = read_index(term.parts[0], sizes);
   if (term.parts.size() == 1) return left * -1;
   const Index right = read_index(term.parts[1], sizes);
@@ -44,6 +45,7 @@ Index read_operation(const Term& term, const Names& sizes) {
 Arguments::Arguments(const Term& call) : call_(call), used_(call.parts.size()) {}
 
 const Term* Arguments::take(const std::string& keyword) {
+  if (!keyword.empty()) add_once(keywords_, keyword);
   for (size_t index = 0; index < used_.size(); ++index) {
     if (!used_[index] && call_.parts[index].keyword == keyword) {
       used_[index] = true;
@@ -79,6 +81,14 @@ const Term& Arguments::required(const std::string& keyword) {
   return *term;
 }
 
+bool Arguments::flag(const std::string& keyword) {
+  const Term* term = take(keyword);
+  if (term != nullptr && term->text != "true" && term->text != "false") {
+    fail_at(term->location, "'{}' must be true or false", keyword);
+  }
+  return term != nullptr && term->text == "true";
+}
+
 std::string Arguments::optional_name(const std::string& keyword) {
   const Term* term = take(keyword);
   if (term == nullptr) return "";
@@ -110,41 +120,37 @@ void Arguments::finish() const {
   const size_t index = position_of(used_, false);
   if (index == used_.size()) return;
   const Term& extra = call_.parts[index];
-  fail_at(extra.location, "{} has no use for the argument '{}'", call_.text,
-          extra.keyword.empty() ? print(extra) : extra.keyword);
+  fail_at(extra.location, "{} has no use for the argument '{}'{}", call_.text,
+          extra.keyword.empty() ? print(extra) : extra.keyword,
+          suggestion(extra.keyword, keywords_));
 }
 
-Index read_index(const Term& term, const Names& sizes) {
+Index read_index(const Term& term, const IndexValues& sizes) {
   if (term.kind == Term::Kind::Number) return read_number(term);
   if (term.kind == Term::Kind::Name) {
-    if (contains(sizes, term.text)) return Index::variable(term.text);
+    if (sizes.contains(term.text)) return sizes.at(term.text);
     if (sizes.empty()) fail_at(term.location, "expected a constant, found '{}'", term.text);
-    fail_at(term.location, "'{}' is no size of this kernel, which has {}", term.text,
-            joined(sizes));
+    const Names known = keys_of(sizes);
+    fail_at(term.location, "'{}' is no size or index here; there are {}{}", term.text,
+            joined(known), suggestion(term.text, known));
   }
   static const Names functions = {"min", "max", "ceildiv"};
-  const bool is_function = contains(functions, term.text) && term.parts.size() == 2;
-  if (term.kind != Term::Kind::Operator && !is_function) {
+  static const Names operators = {"+", "-", "*", "/", "%"};
+  const bool is_function =
+      term.kind == Term::Kind::Call && contains(functions, term.text) && term.parts.size() == 2;
+  if (!is_function && (term.kind != Term::Kind::Operator || !contains(operators, term.text))) {
     fail_at(term.location, "expected a size, found '{}'", print(term));
   }
-  return read_operation(term, sizes);
+  return at_place(term.location, [&] { return read_operation(term, sizes); });
 }
 
-Partition read_partition(const Term& term, const Names& sizes) {
-  const auto read_size = [&](const Term& size) {
-    return positive(read_index(size, sizes), size, "a tile size");
-  };
-  const bool spreads = term.text == "spread";
-  if (term.kind != Term::Kind::Call || (!spreads && term.text != "even")) {
-    return {.size = read_size(term)};
+const std::vector<Term>& read_list(const Term& term, std::optional<size_t> count) {
+  if (term.kind != Term::Kind::List) fail_at(term.location, "expected a list, such as [0, 1]");
+  if (count && term.parts.size() != *count) {
+    fail_at(term.location, "this list has {} items, where {} are needed", term.parts.size(),
+            *count);
   }
-  Arguments arguments(term);
-  const Partition partition{.kind = spreads ? Partition::Kind::Spread : Partition::Kind::Even,
-                            .size = read_size(arguments.next("a tile size")),
-                            .divisor = arguments.constant("divisor", 1, 1),
-                            .overhead = spreads ? arguments.constant("overhead", 0, 0) : 0};
-  arguments.finish();
-  return partition;
+  return term.parts;
 }
 
-}  // namespace tilewright::transform
+}  // namespace tilewright

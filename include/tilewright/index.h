@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "support/lists.h"
-
 namespace tilewright {
 
+using Names = std::vector<std::string>;
+
 /// A 64-bit integer expression over sizes and loop variables, kept as a polynomial so that equal
-/// sums cancel and constants fold. Folding that overflows throws Error.
+/// sums cancel and constants fold. Folding that overflows throws std::runtime_error.
+/// Kind, Factor, Term and the members that use them serve the library, and may change.
 class Index {
  public:
   enum class Kind : std::uint8_t { Variable, FloorDiv, CeilDiv, Mod, Min, Max };
@@ -38,7 +39,7 @@ class Index {
   const std::vector<Term>& terms() const { return terms_; }
   std::optional<int64_t> constant() const;
   Names variables() const;
-  bool uses(const std::string& name) const { return contains(variables(), name); }
+  bool uses(const std::string& name) const;
 
   Index substitute(const std::map<std::string, Index>& values) const;
 
@@ -70,9 +71,6 @@ Index mod(const Index& dividend, const Index& divisor);
 Index min(const Index& left, const Index& right);
 Index max(const Index& left, const Index& right);
 
-/// The terms of `index` with the positive ones first, which is how a sum reads best.
-std::vector<Index::Term> terms_for_reading(const Index& index);
-
 /// The half-open interval [begin, end). It is empty where end <= begin.
 struct Range {
   Index begin;
@@ -80,7 +78,11 @@ struct Range {
 
   Index extent() const { return end - begin; }
   std::string text() const;
+  friend bool operator==(const Range&, const Range&) = default;
 };
+
+/// The values that both hold. Its end may lie before its begin.
+Range intersection(const Range& first, const Range& second);
 
 /// The smallest range that holds both.
 Range hull(const Range& first, const Range& second);

@@ -1,0 +1,44 @@
+#include "codegen/linker.h"
+
+#include "codegen/guards.h"
+
+namespace tilewright::codegen {
+namespace {
+
+std::string tag_of(const Machine& machine) {
+  if (machine.isa == Machine::Isa::Portable) return "portable";
+  return machine.isa == Machine::Isa::Avx2 ? "avx2" : "avx512";
+}
+
+}  // namespace
+
+Linker::Library& Linker::library(const Machine& machine, const std::string& tag) {
+  if (!libraries_.contains(tag))
+    libraries_.emplace(tag, Library{Runtime(machine), {identifiers_, macros_, tag}});
+  return libraries_.at(tag);
+}
+
+Names Linker::define(const Versions& versions, std::string& out) {
+  const bool runs_anywhere = versions.back().machine.isa == Machine::Isa::Portable;
+  return mapped(versions, [&](const Version& version) {
+    Library& own = library(version.machine, versions.size() == 1 ? "" : tag_of(version.machine));
+    std::string entry = own.hygiene.apply(version.code.entry);
+    std::string code =
+        own.hygiene.apply(own.runtime.helpers_for(version.code.functions) + version.code.functions);
+    if (runs_anywhere && &version != &versions.back()) {
+      code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,
+                         static_cast<int>(Status::WrongCpu));
+    }
+    out += code + "\n";
+    return entry;
+  });
+}
+
+std::string Linker::define_helper(const std::string& name, const Machine& machine,
+                                  std::string& out) {
+  Library& common = library(machine, "");
+  out += common.hygiene.apply(common.runtime.helpers_for(name));
+  return common.hygiene.apply(name);
+}
+
+}  // namespace tilewright::codegen

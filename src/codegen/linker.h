@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "codegen/identifiers.h"
+#include "codegen/lower.h"
+#include "codegen/runtime.h"
+#include "ir/schedule.h"
+
+namespace tilewright::codegen {
+
+/// One kernel, transformed and lowered for one machine.
+struct Version {
+  Machine machine;
+  Schedule schedule;
+  Kernel kernel;
+  Lowered code;
+};
+
+/// A kernel's versions, from the widest vectors down.
+using Versions = std::vector<Version>;
+
+/// Gives the kernels of one file their final names, and each helper to the first that needs it.
+class Linker {
+ public:
+  /// These are the names that the file has besides generated ones, and those of them that are
+  /// macros.
+  Linker(std::set<std::string> identifiers, std::set<std::string> macros)
+      : identifiers_(std::move(identifiers)), macros_(std::move(macros)) {}
+
+  /// Appends the versions' functions to `out`, and returns the name of each one's entry.
+  Names define(const Versions& versions, std::string& out);
+
+  /// Appends a helper that depends on no target, unless the file has it. Returns its name.
+  std::string define_helper(const std::string& name, const Machine& machine, std::string& out);
+
+ private:
+  struct Library {
+    Runtime runtime;
+    Hygiene hygiene;
+  };
+
+  Library& library(const Machine& machine, const std::string& tag);
+
+  std::set<std::string> identifiers_;
+  std::set<std::string> macros_;
+  std::map<std::string, Library> libraries_;
+};
+
+}  // namespace tilewright::codegen

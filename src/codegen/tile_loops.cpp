@@ -1,0 +1,151 @@
+#include "codegen/tile_loops.h"
+
+namespace tilewright::codegen {
+namespace {
+
+using Kind = Partition::Kind;
+
+// Such a loop steps through the tiles' first points, and needs no table of tiles.
+bool counts_directly(const TileIterator& iterator) {
+  return iterator.partition.kind == Kind::Exact && iterator.kind != IteratorKind::Wavefront;
+}
+
+c::Stmt constant(const std::string& name, const c::Expr& value) {
+  return c::declare("const tw_index " + name, name, value);
+}
+
+}  // namespace
+
+c::Expr TileLoops::tiles_of(const TileIterator& iterator) const {
+  return c::variable(unit_.local(iterator.ordinal + "s"));
+}
+
+c::Expr TileLoops::count_of(const TileIterator& iterator) const {
+  c::Expr count = c::compose("{}.count", tiles_of(iterator));
+  count.precedence = c::Expr::kPostfix;
+  return count;
+}
+
+c::Body TileLoops::declare_tiles(const std::vector<TileIterator>& iterators) const {
+  static const std::map<Kind, std::string> helpers = {{Kind::Fixed, "tw_fixed"},
+                                                      {Kind::Exact, "tw_fixed"},
+                                                      {Kind::Even, "tw_even"},
+                                                      {Kind::Spread, "tw_even"},
+                                                      {Kind::Counted, "tw_counted"},
+                                                      {Kind::Whole, "tw_counted"},
+                                                      {Kind::Descending, "tw_descending"}};
+  return mapped(iterators, [&](const TileIterator& iterator) {
+    const Partition& partition = iterator.partition;
+    const std::string& helper = helpers.at(partition.kind);
+    std::vector<c::Expr> arguments = {scalars_.index(iterator.whole.range.begin),
+                                      scalars_.index(iterator.whole.range.end),
+                                      scalars_.index(partition.size)};
+    if (helper == "tw_even" || helper == "tw_counted")
+      arguments.push_back(c::number(partition.divisor));
+    const std::string name = tiles_of(iterator).text;
+    return c::declare("tw_tiles " + name, name, c::call(helper, arguments));
+  });
+}
+
+c::Body TileLoops::with_bounds(const TileIterator& iterator, const c::Body& body) const {
+  c::Body code;
+  if (counts_directly(iterator)) {
+    const Index distance = iterator.tile.range.begin - iterator.whole.range.begin;
+    code = {
+        constant(iterator.ordinal, scalars_.index(floor_div(distance, iterator.partition.size))),
+        constant(iterator.end, scalars_.index(iterator.tile.range.end))};
+  } else {
+    const auto start = [&](int64_t ahead) {
+      return c::call(
+          iterator.partition.kind == Kind::Descending ? "tw_descending_start" : "tw_start",
+          {tiles_of(iterator), scalars_.index(Index::variable(iterator.ordinal) + ahead)});
+    };
+    code = {constant(iterator.begin(), start(0)), constant(iterator.end, start(1))};
+  }
+  append(code, body);
+  return code;
+}
+
+c::Stmt TileLoops::for_tiles(const TileIterator& iterator, const c::Body& body) const {
+  if (!counts_directly(iterator))
+    return c::for_range(iterator.ordinal, c::number(0), count_of(iterator), body);
+  return c::for_range(iterator.begin(), scalars_.index(iterator.whole.range.begin),
+                      scalars_.index(iterator.whole.range.end), body,
+                      iterator.partition.size.offset());
+}
+
+c::Body TileLoops::in_order(const std::vector<TileIterator>& iterators, c::Body body) const {
+  for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator) {
+    if (iterator->partition.kind != Kind::Whole) {
+      body = {for_tiles(*iterator, with_bounds(*iterator, body))};
+      continue;
+    }
+    body = {constant(iterator->ordinal, c::number(0)),
+            constant(iterator->begin(), scalars_.index(iterator->whole.range.begin)),
+            constant(iterator->end, scalars_.index(iterator->whole.range.end)),
+            c::if_then(c::binary("<", c::variable(iterator->begin()), c::variable(iterator->end)),
+                       body)};
+  }
+  c::Body code = declare_tiles(iterators);
+  append(code, body);
+  c::close_over(code);
+  return code;
+}
+
+c::Stmt TileLoops::spread(const std::vector<TileIterator>& iterators, const c::Expr& team) const {
+  std::vector<c::Expr> axes;
+  std::vector<Index> overheads;
+  for (const TileIterator& iterator : iterators) {
+    if (iterator.partition.kind != Kind::Spread) continue;
+    axes.push_back(c::unary("&", tiles_of(iterator)));
+    overheads.emplace_back(iterator.partition.overhead);
+  }
+  if (axes.empty()) return c::evaluate(c::cast("void", team));
+  return c::evaluate(c::call("tw_spread", {team, c::compose("(tw_tiles *[]){{{}}}", c::list(axes)),
+                                           scalars_.index_list(overheads)}));
+}
+
+c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
+                              const c::Expr& thread_count, bool is_cyclic,
+                              const c::Body& body) const {
+  c::Body inside = body;
+  for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
+    inside = with_bounds(*iterator, inside);
+
+  // On one diagonal, the other iterators decide the last one's tile.
+  const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
+  const std::vector<TileIterator> looped(iterators.begin(),
+                                         iterators.end() - (is_wavefront ? 1 : 0));
+  const std::string diagonal = unit_.local("diagonal");
+  c::Expr diagonals = count_of(iterators.back());
+  if (is_wavefront) {
+    const c::Expr last = c::variable(iterators.back().ordinal);
+    c::Expr rest = c::variable(diagonal);
+    for (const TileIterator& iterator : looped) {
+      rest = c::binary("-", rest, c::variable(iterator.ordinal));
+      diagonals = c::binary("-", c::binary("+", diagonals, count_of(iterator)), c::number(1));
+    }
+    inside = {
+        constant(last.text, rest),
+        c::if_then(c::compose("{0} >= 0 && {0} < {1}", last, count_of(iterators.back())), inside)};
+  }
+  for (auto iterator = looped.rbegin(); iterator != looped.rend(); ++iterator)
+    inside = {for_tiles(*iterator, inside)};
+
+  const c::Expr team = c::variable(unit_.fresh("team"));
+  const std::string clauses =
+      fmt::format("{} schedule(static{})",
+                  looped.size() == 1 ? "" : fmt::format(" collapse({})", looped.size()),
+                  is_cyclic ? ", 1" : "");
+  inside.insert(inside.begin(),
+                {c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif",
+                            team, c::Expr{clauses})});
+  c::Body code = declare_tiles(iterators);
+  code.push_back(c::declare("const int " + team.text, team.text, thread_count));
+  code.push_back(spread(iterators, team));
+  append(code,
+         is_wavefront ? c::Body{c::for_range(diagonal, c::number(0), diagonals, inside)} : inside);
+  return code;
+}
+
+}  // namespace tilewright::codegen

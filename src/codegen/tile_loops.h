@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/scalars.h"
+#include "codegen/unit.h"
+
+namespace tilewright::codegen {
+
+/// Puts a body in C loops that define each tile's variables.
+class TileLoops {
+ public:
+  explicit TileLoops(Unit& unit) : unit_(unit), scalars_{unit.kernel()} {}
+
+  c::Body in_order(const std::vector<TileIterator>& iterators, c::Body body) const;
+
+  /// The iterators are all parallel, or all part of a wavefront.
+  c::Body on_threads(const std::vector<TileIterator>& iterators, const c::Expr& thread_count,
+                     bool is_cyclic, const c::Body& body) const;
+
+ private:
+  c::Expr tiles_of(const TileIterator& iterator) const;
+  c::Expr count_of(const TileIterator& iterator) const;
+  c::Body declare_tiles(const std::vector<TileIterator>& iterators) const;
+  c::Body with_bounds(const TileIterator& iterator, const c::Body& body) const;
+  c::Stmt for_tiles(const TileIterator& iterator, const c::Body& body) const;
+  c::Stmt spread(const std::vector<TileIterator>& iterators, const c::Expr& team) const;
+
+  Unit& unit_;
+  Scalars scalars_;
+};
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,133 @@
+#include "exec/arithmetic.h"
+
+#include <cmath>
+#include <map>
+#include <stdexcept>
+
+namespace tilewright::exec {
+namespace {
+
+Number wrapped(Type type, uint64_t bits) {
+  const auto unused = static_cast<unsigned>(64 - type.bits);
+  bits <<= unused;
+  return {type, 0,
+          type.kind == Type::Kind::Signed ? static_cast<int64_t>(bits) >> unused
+                                          : static_cast<int64_t>(bits >> unused)};
+}
+
+Number truth(bool holds) {
+  return {kInt, 0, holds ? 1 : 0};
+}
+
+template <typename Value>
+bool compare(const std::string& op, Value left, Value right) {
+  if (op == "<") return left < right;
+  if (op == "<=") return left <= right;
+  if (op == ">") return left > right;
+  if (op == ">=") return left >= right;
+  return op == "==" ? left == right : left != right;
+}
+
+template <typename Real>
+Real compute(char op, Real left, Real right) {
+  if (op == '+') return left + right;
+  if (op == '-') return left - right;
+  return op == '*' ? left * right : left / right;
+}
+
+uint64_t compute_bits(const std::string& op, int64_t left, int64_t right) {
+  const auto first = static_cast<uint64_t>(left);
+  const auto second = static_cast<uint64_t>(right);
+  switch (op.front()) {
+    case '+':
+      return first + second;
+    case '-':
+      return first - second;
+    case '*':
+      return first * second;
+    case '/':
+      return static_cast<uint64_t>(left / right);
+    case '%':
+      return static_cast<uint64_t>(left % right);
+    case '&':
+      return first & second;
+    case '|':
+      return first | second;
+    case '^':
+      return first ^ second;
+    case '<':
+      return first << second;
+    case '>':
+      return static_cast<uint64_t>(left >> second);
+    default:
+      throw std::logic_error("unknown operator " + op);
+  }
+}
+
+template <typename Real>
+Real call(const std::string& function, const std::vector<Number>& arguments) {
+  static const std::map<std::string, Real (*)(Real)> of_one = {
+      {"acos", std::acos},   {"acosh", std::acosh},
+      {"asin", std::asin},   {"asinh", std::asinh},
+      {"atan", std::atan},   {"atanh", std::atanh},
+      {"cbrt", std::cbrt},   {"ceil", std::ceil},
+      {"cos", std::cos},     {"cosh", std::cosh},
+      {"erf", std::erf},     {"erfc", std::erfc},
+      {"exp", std::exp},     {"exp2", std::exp2},
+      {"expm1", std::expm1}, {"fabs", std::fabs},
+      {"floor", std::floor}, {"log", std::log},
+      {"log10", std::log10}, {"log1p", std::log1p},
+      {"log2", std::log2},   {"nearbyint", std::nearbyint},
+      {"rint", std::rint},   {"round", std::round},
+      {"sin", std::sin},     {"sinh", std::sinh},
+      {"sqrt", std::sqrt},   {"tan", std::tan},
+      {"tanh", std::tanh},   {"trunc", std::trunc}};
+  static const std::map<std::string, Real (*)(Real, Real)> of_two = {
+      {"atan2", std::atan2}, {"copysign", std::copysign}, {"fdim", std::fdim},
+      {"fmax", std::fmax},   {"fmin", std::fmin},         {"fmod", std::fmod},
+      {"hypot", std::hypot}, {"pow", std::pow},           {"remainder", std::remainder}};
+  const auto argument = [&](size_t index) { return static_cast<Real>(arguments[index].real); };
+  if (arguments.size() == 1) return of_one.at(function)(argument(0));
+  if (arguments.size() == 2) return of_two.at(function)(argument(0), argument(1));
+  return std::fma(argument(0), argument(1), argument(2));
+}
+
+}  // namespace
+
+Number converted(Type type, const Number& value) {
+  if (!type.is_float()) {
+    return wrapped(type,
+                   static_cast<uint64_t>(value.type.is_float() ? static_cast<int64_t>(value.real)
+                                                               : value.integer));
+  }
+  if (type.bits == 32)
+    return {type, value.type.is_float() ? static_cast<float>(value.real)
+                                        : static_cast<float>(value.integer)};
+  return {type, value.type.is_float() ? value.real : static_cast<double>(value.integer)};
+}
+
+Number unary(const std::string& op, const Number& operand) {
+  if (op == "!") return truth(!operand.is_true());
+  if (operand.type.is_float()) return {operand.type, -operand.real};
+  const auto bits = static_cast<uint64_t>(operand.integer);
+  return wrapped(operand.type, op == "-" ? 0 - bits : ~bits);
+}
+
+Number binary(const std::string& op, const Number& left, const Number& right) {
+  const Type type = left.type;
+  if (op == "<" || op == ">" || op.ends_with('=')) {
+    return truth(type.is_float() ? compare(op, left.real, right.real)
+                                 : compare(op, left.integer, right.integer));
+  }
+  if (!type.is_float()) return wrapped(type, compute_bits(op, left.integer, right.integer));
+  if (type.bits == 64) return {type, compute(op.front(), left.real, right.real)};
+  return {type, compute(op.front(), static_cast<float>(left.real), static_cast<float>(right.real))};
+}
+
+Number math(const std::string& function, const std::vector<Number>& arguments) {
+  const Type type = arguments.front().type;
+  return {type,
+          type.bits == 32 ? call<float>(function, arguments) : call<double>(function, arguments)};
+}
+
+}  // namespace tilewright::exec

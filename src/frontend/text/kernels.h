@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "frontend/text/syntax.h"
+#include "ir/kernel.h"
+
+namespace tilewright::text {
+
+/// Checks a kernel's names, types, shapes and subscripts, and builds its ops.
+/// Throws a located Error.
+Kernel build_kernel(const KernelSyntax& syntax, const OpRegistry& registry,
+                    std::vector<Diagnostic>& warnings);
+
+}  // namespace tilewright::text

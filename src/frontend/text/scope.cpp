@@ -1,0 +1,274 @@
+#include "frontend/text/scope.h"
+
+#include <regex>
+
+#include "ir/arguments.h"
+#include "support/error.h"
+
+namespace tilewright::text {
+namespace {
+
+using Role = Parameter::Role;
+using State = Scope::TensorSymbol::State;
+
+constexpr size_t kMaxRank = 12;
+
+const std::map<std::string, Type>& element_types() {
+  using Kind = Type::Kind;
+  static const std::map<std::string, Type> types = {
+      {"f32", {Kind::Float, 32}},  {"f64", {Kind::Float, 64}},  {"i8", {Kind::Signed, 8}},
+      {"i16", {Kind::Signed, 16}}, {"i32", {Kind::Signed, 32}}, {"i64", {Kind::Signed, 64}},
+      {"u8", {Kind::Unsigned, 8}}};
+  return types;
+}
+
+Type read_type(const Term& term) {
+  const auto type = element_type(term.text);
+  if (!type || (term.kind != Term::Kind::Name && term.kind != Term::Kind::Element)) {
+    const Names known = keys_of(element_types());
+    static const std::map<std::string, std::string> from_c = {
+        {"float", "f32"}, {"double", "f64"}, {"int", "i32"}};
+    const std::string hint = from_c.contains(term.text)
+                                 ? "; did you mean '" + from_c.at(term.text) + "'?"
+                                 : suggestion(term.text, known);
+    fail_at(term.location, "'{}' is no element type; there are {}{}", term.text, joined(known),
+            hint);
+  }
+  return *type;
+}
+
+void collect_names(const Term& term, bool with_tensors, Names& names) {
+  if (term.kind == Term::Kind::Name || (with_tensors && term.kind == Term::Kind::Element))
+    add_once(names, term.text);
+  for (const Term& part : term.parts) collect_names(part, with_tensors, names);
+}
+
+std::vector<Declaration> parameters_of(const KernelSyntax& syntax) {
+  std::vector<Declaration> all = syntax.arguments;
+  append(all, syntax.results);
+  return all;
+}
+
+Names names_in_type(const Declaration& declaration) {
+  Names names;
+  for (const Term& extent : declaration.type.parts) collect_names(extent, false, names);
+  if (declaration.strides) collect_names(*declaration.strides, false, names);
+  return names;
+}
+
+}  // namespace
+
+std::optional<Type> element_type(const std::string& name) {
+  return element_types().contains(name) ? std::optional(element_types().at(name)) : std::nullopt;
+}
+
+bool is_safe_in_c(const std::string& name) {
+  // C++'s keywords, for the header, and the macros and types of <stdint.h> and of compilers.
+  static const std::regex taken(
+      "and|and_eq|bitand|bitor|catch|class|compl|concept|consteval|constinit|const_cast|co_await|"
+      "co_return|co_yield|"
+      "decltype|delete|dynamic_cast|explicit|export|friend|mutable|namespace|new|noexcept|not|not_"
+      "eq|operator|or|or_eq|"
+      "private|protected|public|reinterpret_cast|requires|static_cast|template|this|throw|try|"
+      "typeid|typename|using|"
+      "virtual|xor|xor_eq|linux|unix|i386|NULL|offsetof|(tw_|TW_|omp_|__|_[A-Z]).*|.*_t|"
+      "(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC).*_(MAX|MIN|WIDTH|C)");
+  return !is_keyword(name) && !std::regex_match(name, taken);
+}
+
+Scope::Scope(const KernelSyntax& syntax, Kernel& kernel) : kernel_(kernel) {
+  choose_names(syntax);
+  declare_sizes(syntax);
+  for (const Declaration& argument : syntax.arguments) declare_parameter(argument, false);
+  for (const Declaration& result : syntax.results) declare_parameter(result, true);
+}
+
+// All the user's names are taken first, so that no generated name can get one.
+void Scope::choose_names(const KernelSyntax& syntax) {
+  Names spellings;
+  const auto add_declaration = [&](const Declaration& declaration) {
+    add_once(spellings, declaration.name.text);
+    append(spellings, names_in_type(declaration));
+  };
+  std::ranges::for_each(parameters_of(syntax), add_declaration);
+  for (const auto& [declaration, equation] : syntax.body) {
+    if (declaration) add_declaration(*declaration);
+    if (!equation) continue;
+    for (const Term& term : equation->targets) collect_names(term, true, spellings);
+    for (const Term& term : equation->values) collect_names(term, true, spellings);
+  }
+  for (const std::string& spelling : spellings) kernel_.names.reserve(spelling);
+  for (const std::string& spelling : spellings) {
+    if (is_safe_in_c(spelling) || kernel_.renamed.contains(spelling)) continue;
+    kernel_.renamed[spelling] =
+        kernel_.names.fresh(is_safe_in_c(spelling + "_") ? spelling + "_" : "my_" + spelling + "_");
+  }
+}
+
+std::string Scope::name_of(const std::string& spelling) const {
+  return kernel_.renamed.contains(spelling) ? kernel_.renamed.at(spelling) : spelling;
+}
+
+void Scope::add_size(const std::string& spelling, const std::string& name) {
+  sizes_[spelling] = Index::variable(name);
+  kernel_.sizes.push_back(name);
+  kernel_.parameters.push_back({Role::Size, name, spelling});
+  require(kernel_, Index::variable(name), fmt::format("the size {} is negative", spelling));
+}
+
+void Scope::declare_sizes(const KernelSyntax& syntax) {
+  const std::vector<Declaration> parameters = parameters_of(syntax);
+  const Names declared = mapped(parameters, [](const Declaration& own) { return own.name.text; });
+  for (const Declaration& parameter : parameters) {
+    if (std::ranges::count(declared, parameter.name.text) > 1) {
+      fail_at(parameter.name.location, "'{}' is declared twice", parameter.name.text);
+    }
+    for (const std::string& spelling : without(names_in_type(parameter), declared)) {
+      if (!sizes_.contains(spelling)) add_size(spelling, name_of(spelling));
+    }
+    for (size_t index = 0;
+         parameter.is_strided && !parameter.strides && index < parameter.type.parts.size();
+         ++index) {
+      const std::string name =
+          kernel_.names.fresh(fmt::format("{}_stride{}", name_of(parameter.name.text), index));
+      add_size(name, name);
+      stride_names_[parameter.name.text].push_back(name);
+    }
+  }
+  for (const Declaration& argument : syntax.arguments) {
+    if (argument.type.text != "index" || argument.type.kind != Term::Kind::Name) continue;
+    kernel_.sizes.push_back(name_of(argument.name.text));
+    sizes_[argument.name.text] = Index::variable(kernel_.sizes.back());
+  }
+}
+
+void Scope::declare_parameter(const Declaration& declaration, bool is_result) {
+  const auto& [name, type, is_in_place, is_strided, strides] = declaration;
+  const std::string own = name_of(name.text);
+  if (is_in_place && !is_result)
+    fail_at(name.location, "an 'inout' tensor belongs among the results");
+  if (type.kind == Term::Kind::Name) {
+    if (is_result || is_strided)
+      fail_at(type.location, "expected a tensor type, such as {}[N], or {}[] for one value",
+              type.text, type.text);
+    kernel_.parameters.push_back(
+        {type.text == "index" ? Role::Index : Role::Scalar, own, name.text});
+    if (type.text == "index") return;
+    kernel_.scalars.push_back({own, read_type(type)});
+    scalars_[name.text] = expr::scalar(read_type(type), own);
+    return;
+  }
+  const Tensor tensor = read_tensor(declaration);
+  kernel_.arguments.push_back(own);
+  const Role written = is_in_place ? Role::InPlace : Role::Result;
+  kernel_.parameters.push_back({is_result ? written : Role::Input, own, name.text});
+  const State unwritten = is_in_place ? State::InPlace : State::Declared;
+  tensors_[name.text] = {View::of(tensor), is_result ? unwritten : State::Input, name.location};
+}
+
+Tensor Scope::make_tensor(const std::string& name, Type type, const std::vector<Index>& shape) {
+  if (shape.size() > kMaxRank) fail("a tensor can have at most {} dimensions", kMaxRank);
+  return kernel_.tensors[name] = {
+             name, type, type.stdint_name(),
+             mapped(shape, [](const Index& extent) { return Tensor::Dimension{0, extent}; })};
+}
+
+Tensor Scope::read_tensor(const Declaration& declaration) {
+  const std::string& spelling = declaration.name.text;
+  const Type type = read_type(declaration.type);
+  const std::vector<Index> shape = mapped(declaration.type.parts, [&](const Term& extent) {
+    return at_least(0, extent, fmt::format("an extent of '{}'", spelling));
+  });
+  at_place(declaration.type.location, [&] { make_tensor(name_of(spelling), type, shape); });
+  Tensor& tensor = kernel_.tensors.at(name_of(spelling));
+  for (size_t index = 0; declaration.is_strided && index < shape.size(); ++index) {
+    tensor.dimensions[index].stride =
+        declaration.strides ? at_least(0, read_list(*declaration.strides, shape.size())[index],
+                                       fmt::format("a stride of '{}'", spelling))
+                            : Index::variable(stride_names_.at(spelling)[index]);
+  }
+  return tensor;
+}
+
+Names Scope::all_names() const {
+  Names names = keys_of(tensors_);
+  append(names, keys_of(scalars_));
+  append(names, keys_of(sizes_));
+  return names;
+}
+
+Index Scope::size(const Term& term) {
+  return with_derived_sizes(kernel_, read_index(term, sizes_));
+}
+
+Index Scope::at_least(int64_t least, const Term& term, const std::string& what) {
+  Index value = size(term);
+  at_place(term.location, [&] {
+    require(kernel_, value - least,
+            fmt::format("{}, {}, is {}", what, print(term),
+                        least == 0 ? "negative" : "less than " + std::to_string(least)));
+  });
+  return value;
+}
+
+Scope::TensorSymbol& Scope::tensor(const Term& name) {
+  const bool is_name = name.kind == Term::Kind::Name || name.kind == Term::Kind::Element;
+  if (!is_name) fail_at(name.location, "expected the name of a tensor");
+  if (!tensors_.contains(name.text)) {
+    if (contains(all_names(), name.text)) fail_at(name.location, "'{}' is no tensor", name.text);
+    fail_at(name.location, "there is no tensor '{}'{}", name.text,
+            suggestion(name.text, keys_of(tensors_)));
+  }
+  return tensors_.at(name.text);
+}
+
+const View& Scope::read(const Term& name) {
+  TensorSymbol& symbol = tensor(name);
+  if (symbol.state == State::Declared)
+    fail_at(name.location, "'{}' is read before it is defined", name.text);
+  symbol.is_read = true;
+  return symbol.view;
+}
+
+void Scope::require_new(const Term& name) const {
+  if (contains(all_names(), name.text))
+    fail_at(name.location, "'{}' is declared already", name.text);
+  for (const Statement& statement : statements_in(kernel_.body)) {
+    if (contains(statement.loops, name_of(name.text)))
+      fail_at(name.location, "'{}' is the name of an iterator above", name.text);
+  }
+}
+
+void Scope::declare(const Declaration& declaration) {
+  require_new(declaration.name);
+  if (declaration.type.kind != Term::Kind::Element) {
+    fail_at(declaration.type.location,
+            "expected a tensor type, such as {0}[N], or {0}[] for one value",
+            declaration.type.text);
+  }
+  const Tensor tensor = read_tensor(declaration);
+  kernel_.body.buffers.push_back({tensor.name});
+  tensors_[declaration.name.text] = {View::of(tensor), State::Declared, declaration.name.location};
+}
+
+Scope::TensorSymbol& Scope::declare(const Term& name, Type type, const std::vector<Index>& shape) {
+  require_new(name);
+  const Tensor tensor =
+      at_place(name.location, [&] { return make_tensor(name_of(name.text), type, shape); });
+  kernel_.body.buffers.push_back({tensor.name});
+  return tensors_[name.text] = {View::of(tensor), State::Declared, name.location};
+}
+
+void Scope::declare_view(const Term& name, const View& view) {
+  require_new(name);
+  kernel_.views.push_back(name_of(name.text));
+  tensors_[name.text] = {view, State::Final, name.location};
+}
+
+Tensor Scope::add_temporary(const std::string& wanted, Type type, const std::vector<Index>& shape) {
+  Tensor tensor = make_tensor(kernel_.names.fresh(wanted), type, shape);
+  kernel_.body.buffers.push_back({tensor.name});
+  return tensor;
+}
+
+}  // namespace tilewright::text

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/schedule.h"
+
+// The grammar of `.tw` and `.tws` files, as docs/language.md and docs/schedules.md give it.
+namespace tilewright::text {
+
+/// `name: type[shape] strided[strides]`, of which all after the type is optional.
+struct Declaration {
+  Term name;
+  Term type;  ///< A Name, or an Element whose parts are the shape.
+  bool is_in_place = false;
+  bool is_strided = false;
+  std::optional<Term> strides;
+};
+
+/// `targets = values`, where the targets are all elements or all whole tensors.
+struct Equation {
+  bool declares = false;     ///< It starts with `let`.
+  bool accumulates = false;  ///< It has `+=`.
+  std::vector<Term> targets;
+  std::vector<Term> values;
+};
+
+struct KernelSyntax {
+  struct Line {
+    std::optional<Declaration> declaration;
+    std::optional<Equation> equation;
+  };
+
+  Term name;
+  std::vector<Declaration> arguments;
+  std::vector<Declaration> results;
+  std::vector<Line> body;
+};
+
+struct FileSyntax {
+  std::vector<KernelSyntax> kernels;
+  std::vector<Schedule> schedules;
+};
+
+/// These throw a located Error.
+FileSyntax parse_file(const std::string& file, std::string_view text);
+std::vector<Schedule> parse_schedules(const std::string& file, std::string_view text);
+
+/// Parses one line of a schedule's body.
+Step parse_step(std::string_view text);
+
+/// True when the first word of `text` starts a kernel or a schedule.
+bool is_tensor_language(std::string_view text);
+
+}  // namespace tilewright::text

@@ -1,0 +1,115 @@
+#include "ir/facts.h"
+
+#include "support/error.h"
+
+namespace tilewright {
+
+Index Linearizer::operator()(const Index& index) {
+  Index sum = index.offset();
+  for (const Index::Term& term : index.terms()) {
+    Index product(Index::Term{1, term.factors});
+    if (!is_affine(product)) {
+      const std::string name = "{" + product.text() + "}";
+      terms_[name] = product;
+      product = Index::variable(name);
+    }
+    sum = sum + product * term.coefficient;
+  }
+  return sum;
+}
+
+Names Linearizer::with_dependents(Names variables) const {
+  const Names given = variables;
+  for (const auto& [name, term] : terms_) {
+    if (without(term.variables(), given) != term.variables()) variables.push_back(name);
+  }
+  return variables;
+}
+
+isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
+  const Range& tile = iterator.tile.range;
+  const Range whole{linear(iterator.whole.range.begin), linear(iterator.whole.range.end)};
+  const Partition& partition = iterator.partition;
+  const isl::set facts =
+      less(tile.begin, tile.end).intersect(equal(tile.end, Index::variable(iterator.end)));
+  if (partition.kind == Partition::Kind::Whole) {
+    return facts.intersect(equal(tile.begin, whole.begin)).intersect(equal(tile.end, whole.end));
+  }
+  return facts.intersect(at_most(whole.begin, tile.begin))
+      .intersect(at_most(tile.end, whole.end))
+      .intersect(at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity))));
+}
+
+Facts::Facts(const Kernel& kernel, const std::vector<TiledLoop*>& enclosing)
+    : assumptions_(kernel.assumptions) {
+  for (const TiledLoop* loop : enclosing) append(iterators_, loop->iterators);
+  for (const TileIterator& iterator : iterators_) append(variables_, iterator.variables());
+}
+
+bool Facts::is_invariant(const Index& index) const {
+  return without(index.variables(), variables_) == index.variables();
+}
+
+// Only the loops that `index` depends on, since each other one could double isl's cases.
+isl::set Facts::about(const Index& index, Linearizer& linear) const {
+  isl::set facts = assumptions_;
+  Names needed = index.variables();
+  for (auto iterator = iterators_.rbegin(); iterator != iterators_.rend(); ++iterator) {
+    if (without(needed, iterator->variables()) == needed) continue;
+    facts = facts.intersect(facts_of(*iterator, linear)).coalesce();
+    append(needed, iterator->whole.range.begin.variables());
+    append(needed, iterator->whole.range.end.variables());
+  }
+  return facts;
+}
+
+bool Facts::at_most(const Index& left, const Index& right) const {
+  const Index slack = right - left;
+  if (const auto known = slack.constant()) return *known >= 0;
+  Linearizer linear;
+  return about(slack, linear).is_disjoint(less(linear(slack), 0));
+}
+
+Index Facts::simplified(const Index& index) const {
+  Index sum = index.offset();
+  for (const Index::Term& term : index.terms()) {
+    Index product = term.coefficient;
+    for (const auto& factor : term.factors) {
+      Index own(Index::Term{1, {factor}});
+      const bool is_min = factor->kind == Index::Kind::Min;
+      if (is_min || factor->kind == Index::Kind::Max) {
+        const Index left = simplified(factor->operands[0]);
+        const Index right = simplified(factor->operands[1]);
+        own = Index::apply(factor->kind, left, right);
+        if (at_most(left, right)) {
+          own = is_min ? left : right;
+        } else if (at_most(right, left)) {
+          own = is_min ? right : left;
+        }
+      }
+      product = product * own;
+    }
+    sum = sum + product;
+  }
+  return sum;
+}
+
+Index Facts::capacity(const Range& range, const Index& fallback) const {
+  if (is_invariant(range.extent())) return simplified(max(range.extent(), 0));
+  Linearizer linear;
+  const Index extent = linear(range.extent());
+  const isl::set facts = about(range.extent(), linear).intersect(less(0, extent));
+  if (facts.is_empty()) return 0;
+  const auto greatest =
+      poly::extremes(facts.intersect(equal(Index::variable("#extent"), extent)), "#extent").second;
+  if (greatest) return *greatest;
+  try {
+    const Index bound =
+        linear.restore(bounds_of(extent, facts, linear.with_dependents(variables_)).end - 1);
+    return simplified(max(bound, 0));
+  } catch (const Error&) {
+    return fallback;
+  }
+}
+
+}  // namespace tilewright

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/kernel.h"
+
+namespace tilewright {
+
+/// Stands a variable in for each term that is not affine, so that isl can reason around it.
+class Linearizer {
+ public:
+  Index operator()(const Index& index);
+  Index restore(const Index& index) const { return index.substitute(terms_); }
+
+  /// `variables`, and the stand-ins for terms that use them.
+  Names with_dependents(Names variables) const;
+
+ private:
+  IndexValues terms_;
+};
+
+/// What holds for the bounds of each tile.
+isl::set facts_of(const TileIterator& iterator, Linearizer& linear);
+
+/// Answers questions about indices at one place in a kernel. "No" may mean "not proved".
+class Facts {
+ public:
+  Facts(const Kernel& kernel, const std::vector<TiledLoop*>& enclosing);
+
+  bool at_most(const Index& left, const Index& right) const;
+
+  /// Drops each side of a minimum or maximum that can never win here.
+  Index simplified(const Index& index) const;
+  Range simplified(const Range& range) const {
+    return {simplified(range.begin), simplified(range.end)};
+  }
+
+  /// A bound on the extent of `range` that depends on the sizes alone. `fallback` is one.
+  Index capacity(const Range& range, const Index& fallback) const;
+
+  /// True when `index` uses no variable of a loop.
+  bool is_invariant(const Index& index) const;
+
+ private:
+  isl::set about(const Index& index, Linearizer& linear) const;
+
+  isl::set assumptions_;
+  std::vector<TileIterator> iterators_;  // Outermost first.
+  Names variables_;
+};
+
+}  // namespace tilewright

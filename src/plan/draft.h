@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/blocking.h"
+#include "transform/scheduler.h"
+
+namespace tilewright::plan {
+
+/// A schedule as it is being written. Steps are text, as a user's are, and each is applied at once,
+/// so that the planner sees what it did. A copy is a checkpoint.
+class Draft {
+ public:
+  Draft(const Kernel& kernel, const Machine& machine)
+      : machine_(machine), scheduler_(kernel, machine.vector_bytes), handles_(kernel.names) {}
+
+  const Machine& machine() const { return machine_; }
+  const Kernel& kernel() const { return scheduler_.kernel(); }
+  const std::vector<Step>& steps() const { return steps_; }
+  std::vector<OpPtr> ops(const std::string& name) const { return scheduler_.ops_named(name); }
+
+  /// Throws Error where the step is refused.
+  void add(const std::string& step);
+  bool try_add(const std::string& step);
+
+  /// Returns the handle, or nothing where there is no cut or `handle` is empty.
+  std::string add_tile(const std::string& op, const Cuts& cuts, const std::string& handle = "");
+
+  /// The same, and runs the tiles on threads.
+  std::string add_shares(const std::string& op, const Cuts& cuts, int64_t grain);
+
+ private:
+  Machine machine_;
+  transform::Scheduler scheduler_;
+  NameTable handles_;
+  std::vector<Step> steps_;
+};
+
+/// The statement with the most loops.
+const Statement& deepest(const std::vector<Statement>& statements);
+
+/// The name by which a schedule finds `op`.
+std::string name_of(const OpPtr& op);
+
+/// The parallel loops that can run more than once.
+Names parallel_loops(const Op& op);
+
+/// The nest's costliest statement as a nest of its own.
+NestPtr main_part(const Nest& nest);
+
+}  // namespace tilewright::plan

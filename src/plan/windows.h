@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "plan/draft.h"
+
+namespace tilewright::plan {
+
+/// The names of the pads that the op called `name` reads as whole temporaries, each before any pad
+/// that it reads in turn.
+Names whole_pads(const Draft& draft, const std::string& name);
+
+/// Tiles the one-statement nest `op` so that what a tile reads of each such pad fits a cache, and
+/// fuses the pads there.
+void fuse_pads(Draft& draft, const std::string& op);
+
+/// True for a loop that is known to be as short as a filter's taps.
+bool is_short(const Statement& statement, const std::string& loop);
+
+}  // namespace tilewright::plan

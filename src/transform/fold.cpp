@@ -1,0 +1,125 @@
+#include "transform/boxes.h"
+#include "transform/transforms.h"
+
+namespace tilewright::transform {
+namespace {
+
+// `live` holds the tensors that may be read after the block.
+void drop_dead_nodes(Block& block, Names live) {
+  live = without(live, block.buffer_names());
+  for (size_t index = block.nodes.size(); index-- > 0;) {
+    Node& node = block.nodes[index];
+    const auto is_dead = [&] { return without(live, tensors_written(node)) == live; };
+    if (node.loop() != nullptr && !is_dead()) {
+      // A later iteration may read what this one writes.
+      Names in_loop = live;
+      append(in_loop, tensors_read(node));
+      drop_dead_nodes(node.loop()->body, in_loop);
+    }
+    if (is_dead()) {
+      block.nodes.erase(block.nodes.begin() + static_cast<ptrdiff_t>(index));
+    } else {
+      for (const std::string& name : tensors_read(node)) add_once(live, name);
+    }
+  }
+}
+
+// The slice of `tensor` that one iteration of `loop` defines before it reads it, and no other.
+std::optional<Slice> private_slice(const TiledLoop& loop, const std::string& tensor,
+                                   const Facts& facts) {
+  const auto first = std::ranges::find_if(loop.body.nodes,
+                                          [&](const Node& node) { return touches(node, tensor); });
+  for (const OpPtr& op : ops_in(*first)) {
+    if (!touches({op}, tensor)) continue;
+    const NestPtr nest = nest_or_null(op);
+    const bool defines = !contains(tensors_read({op}), tensor) ||
+                         (nest && answers_to(op, tensor + std::string(kInitializerSuffix)));
+    if (!defines) return std::nullopt;
+    break;
+  }
+  std::optional<Slice> defined = slice_of(slices_written(*first), tensor);
+  std::vector<Slice> used = slices_read(loop.body);
+  for (const Node& node : loop.body.nodes) append(used, slices_written(node));
+  for (const Slice& slice : used) {
+    for (size_t index = 0; defined && slice.tensor == tensor && index < slice.ranges.size();
+         ++index) {
+      if (!facts.at_most(defined->ranges[index].begin, slice.ranges[index].begin) ||
+          !facts.at_most(slice.ranges[index].end, defined->ranges[index].end)) {
+        return std::nullopt;
+      }
+    }
+  }
+  return defined;
+}
+
+// Gives each loop that touches the buffer one of its own, where no value passes between tiles.
+void localize(Kernel& kernel, const std::string& tensor) {
+  std::vector<std::pair<TiledLoop*, Buffer>> buffers;
+  for (Node& node : kernel.body.nodes) {
+    if (!touches(node, tensor)) continue;
+    if (node.op() || !contains(tensors_written(node), tensor)) return;
+    const Facts facts(kernel, {node.loop()});
+    const auto slice = private_slice(*node.loop(), tensor, facts);
+    if (!slice) return;
+    buffers.emplace_back(node.loop(),
+                         buffer_for(*slice, kernel.tensors.at(tensor).ranges(), facts));
+  }
+  for (auto& [loop, buffer] : buffers)
+    loop->body.buffers.insert(loop->body.buffers.begin(), buffer);
+}
+
+void update_lists(Node& node) {
+  TiledLoop& loop = *node.loop();
+  const Names written = tensors_written(node);
+  loop.inputs = without(tensors_read(node), written);
+  std::erase_if(loop.yields,
+                [&](const Yield& yield) { return !contains(written, yield.into.tensor); });
+  loop.outputs = mapped(loop.yields, [](const Yield& yield) { return yield.into.tensor; });
+  for (const std::string& output : without(written, loop.outputs)) {
+    std::vector<Slice> slices;
+    for (const Node& inner : loop.body.nodes) {
+      for (const Slice& slice : slices_written(inner)) {
+        if (slice.tensor == output) include(slices, slice);
+      }
+    }
+    loop.outputs.push_back(output);
+    loop.yields.push_back({slices.front(), slices.front()});
+  }
+}
+
+// Later steps may have given the nodes that fill the buffer more to do, or a source of their own.
+bool can_alias(const Block& block, const Buffer& buffer) {
+  return buffer.alias && std::ranges::all_of(block.nodes, [&](const Node& node) {
+           const Names written = tensors_written(node);
+           return !contains(written, buffer.name) ||
+                  (written.size() == 1 &&
+                   contains(tensors_read(node), buffer.alias->element.tensor));
+         });
+}
+
+void tidy(Block& block) {
+  std::erase_if(block.buffers, [&](const Buffer& buffer) {
+    return std::ranges::none_of(block.nodes,
+                                [&](const Node& node) { return touches(node, buffer.name); });
+  });
+  for (Buffer& buffer : block.buffers) {
+    if (!can_alias(block, buffer)) buffer.alias.reset();
+  }
+  for (Node& node : block.nodes) {
+    if (node.op()) continue;
+    tidy(node.loop()->body);
+    update_lists(node);
+  }
+}
+
+}  // namespace
+
+void fold(Kernel& kernel) {
+  drop_dead_nodes(kernel.body, kernel.arguments);
+  if (kernel.is_function) {
+    for (const std::string& buffer : kernel.body.buffer_names()) localize(kernel, buffer);
+  }
+  tidy(kernel.body);
+}
+
+}  // namespace tilewright::transform

@@ -1,0 +1,141 @@
+#include <span>
+
+#include "support/error.h"
+#include "transform/boxes.h"
+#include "transform/site.h"
+#include "transform/transforms.h"
+
+namespace tilewright::transform {
+namespace {
+
+// For each parallel iterator that alone picks a dimension of a yielded operand, the yield's range.
+Intervals iterations_over(const Op& consumer, const std::vector<Slice>& yielded) {
+  Box probe;
+  for (const std::string& iterator : consumer.iterators()) {
+    if (consumer.kind(iterator) != IteratorKind::Parallel) continue;
+    probe[iterator] =
+        Range{Index::variable("#" + iterator), Index::variable("#" + iterator + "_end")};
+  }
+  Intervals iterations;
+  for (const OpPtr& part : checked(consumer.tile(probe)).ops) {
+    for (const Slice& read : part->operands()) {
+      const auto yield = slice_of(yielded, read.tensor);
+      for (const auto& [iterator, span] : probe) {
+        const size_t dimension = position_of(read.ranges, span.range);
+        if (yield && dimension < read.ranges.size())
+          iterations[iterator] = yield->ranges[dimension];
+      }
+    }
+  }
+  return iterations;
+}
+
+void require_within(const std::vector<Node>& tile, const std::vector<Slice>& yielded,
+                    const Facts& facts) {
+  for (const Slice& read : slices_read(Block{{}, tile})) {
+    const auto yield = slice_of(yielded, read.tensor);
+    for (size_t dimension = 0; yield && dimension < read.ranges.size(); ++dimension) {
+      if (!facts.at_most(yield->ranges[dimension].begin, read.ranges[dimension].begin) ||
+          !facts.at_most(read.ranges[dimension].end, yield->ranges[dimension].end)) {
+        fail(
+            "the consumer would read {}, but a tile gives only {}; tile the consumer, and fuse the "
+            "producer into that",
+            read.text(), yield->text());
+      }
+    }
+  }
+}
+
+// The consumer moves ahead of `node`, apart from the loops that it joins.
+void require_can_pass(const Node& node, const OpPtr& consumer, const std::vector<int>& loops,
+                      const Names& yielded) {
+  const TiledLoop* loop = node.loop();
+  const bool is_joined = loop != nullptr && contains(loops, loop->id);
+  bool holds_joined = false;
+  if (loop != nullptr && !is_joined) {
+    for_each_node(loop->body, [&](const Node& inner) {
+      holds_joined = holds_joined || (inner.loop() != nullptr && contains(loops, inner.loop()->id));
+    });
+  }
+  const Names operands = tensors_read({consumer});
+  const Names written = tensors_written(node);
+  const Names hidden = is_joined || holds_joined ? loop->body.buffer_names() : Names{};
+  for (const std::string& operand : operands) {
+    const bool is_changed =
+        !holds_joined && contains(written, operand) && !(is_joined && contains(yielded, operand));
+    if (is_changed || contains(hidden, operand))
+      fail("the consumer cannot run earlier, since '{}' is written meanwhile", operand);
+  }
+  for (const std::string& result : tensors_written({consumer})) {
+    if (touches(node, result))
+      fail("the consumer cannot run earlier, since '{}' is used meanwhile", result);
+  }
+  if (!holds_joined) return;
+  bool has_started = false;
+  for (const Node& inner : loop->body.nodes) {
+    // What fills a tile before its first loop, as an initializer does, has run by then.
+    has_started = has_started || (inner.loop() != nullptr && !inner.loop()->is_wrapper());
+    if (has_started) require_can_pass(inner, consumer, loops, yielded);
+  }
+}
+
+}  // namespace
+
+void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>& loops) {
+  const size_t level = find_op(kernel, consumer).enclosing.size();
+  const Names iterators = consumer->iterators();
+  const Names operands = tensors_read({consumer});
+  std::vector<std::vector<Range>> covered;
+  std::vector<std::vector<Node>> tiles;
+  Names shared;
+  for (const int id : loops) {
+    const Site site = find_loop(kernel, id);
+    move_reductions_inside(kernel, site.loop(), "a consumer needs finished tiles");
+    std::vector<Slice> yielded;
+    for (const Node& node : site.loop().body.nodes) {
+      for (const Slice& slice : slices_written(node)) {
+        if (contains(operands, slice.tensor)) include(yielded, slice);
+      }
+    }
+    if (yielded.empty())
+      fail("this op reads nothing that the loop writes, and nothing in the loop reads it");
+    const Intervals iterations = iterations_over(*consumer, yielded);
+    tiles.push_back(restrict_to(kernel, site.loops_from(0), consumer, iterations).nodes);
+    require_within(tiles.back(), yielded, Facts(kernel, site.loops_from(0)));
+    const auto box = swept(mapped(iterators,
+                                  [&](const std::string& iterator) {
+                                    return iterations.contains(iterator)
+                                               ? iterations.at(iterator)
+                                               : consumer->span(iterator).range;
+                                  }),
+                           site.loops_from(level));
+    if (box) covered.push_back(*box);
+    for (const Slice& slice : yielded) {
+      if (!swept(slice.ranges, site.loops_from(level)))
+        fail("a consumer needs finished tiles, but several tiles write {}", slice.text());
+      add_once(shared, slice.tensor);
+    }
+  }
+  const auto whole = mapped(
+      iterators, [&](const std::string& iterator) { return consumer->span(iterator).range; });
+  if (covered.size() != loops.size() || !fill_exactly(covered, whole)) {
+    fail(
+        "these tiles do not cover the consumer exactly once; tile the consumer, and fuse the "
+        "producer into that");
+  }
+  const Site home = find_op(kernel, consumer);
+  const size_t first = find_loop(kernel, loops.front()).levels[level].index;
+  for (const Node& node :
+       std::span(home.block().nodes).subspan(first, home.levels.back().index - first)) {
+    require_can_pass(node, consumer, loops, shared);
+  }
+  const Names handles = home.node().handles;
+  replace_op(kernel, consumer, std::vector<Node>{});
+  for (size_t member = 0; member < loops.size(); ++member) {
+    Block added{{}, tiles[member]};
+    for_each_node(added, [&](Node& node) { node.handles = node.op() ? handles : Names{}; });
+    append(find_loop(kernel, loops[member]).loop().body.nodes, added.nodes);
+  }
+}
+
+}  // namespace tilewright::transform

@@ -1,0 +1,103 @@
+#include "transform/legality.h"
+
+#include "ir/reductions.h"
+#include "support/error.h"
+
+namespace tilewright::transform {
+namespace {
+
+constexpr const char* kHint = "; it reorders a floating-point reduction, which needs --reassociate";
+
+bool is_reduction(const Nest& nest, const poly::Dependence& dependence) {
+  return nest.accumulates(dependence) &&
+         as_reduction(nest.statements()[dependence.source.statement]);
+}
+
+bool may_reorder(const Kernel& kernel, const Nest& nest, const poly::Dependence& dependence) {
+  return is_reduction(nest, dependence) &&
+         (kernel.reassociates ||
+          !nest.statements()[dependence.source.statement].value->type.is_float());
+}
+
+// An op without access relations is taken at its word: its other iterators run in their order.
+Names ordered_iterators(const Op& op) {
+  return filtered(op.iterators(), [&](const std::string& iterator) {
+    return op.kind(iterator) != IteratorKind::Parallel && op.span(iterator).range.extent() != 1;
+  });
+}
+
+void require_declared_order(const Op& op, const std::vector<Ordering>& levels,
+                            const std::string& change) {
+  Names waiting = ordered_iterators(op);
+  for (const auto& [iterator, is_unit] : levels) {
+    if (!contains(waiting, iterator)) continue;
+    if (waiting.front() != iterator) {
+      fail("{} would change the result: all of '{}' must run before the next '{}'", change,
+           iterator, waiting.front());
+    }
+    if (is_unit) waiting.erase(waiting.begin());
+  }
+}
+
+}  // namespace
+
+// No dependence may run backwards along a level, unless an earlier level of single iterations has
+// already put its ends in order.
+void require_order(const Kernel& kernel, const OpPtr& op, const std::vector<Ordering>& levels,
+                   const std::string& change) {
+  const NestPtr nest = nest_or_null(op);
+  if (!nest) {
+    require_declared_order(*op, levels, change);
+    return;
+  }
+  for (poly::Dependence dependence : nest->dependences()) {
+    if (may_reorder(kernel, *nest, dependence)) continue;
+    for (const auto& [iterator, is_unit] : levels) {
+      const poly::Dependence backwards = poly::with_decreasing(dependence, iterator);
+      if (!backwards.pairs.is_empty()) {
+        fail("{} would change the result along '{}': {}{}", change, iterator,
+             poly::describe(backwards), is_reduction(*nest, dependence) ? kHint : "");
+      }
+      if (is_unit) dependence = poly::with_equal(dependence, iterator);
+    }
+  }
+}
+
+std::string crossing_dependence(const OpPtr& op, const Names& iterators) {
+  const NestPtr nest = nest_or_null(op);
+  for (const std::string& iterator : iterators) {
+    if (!nest && op->kind(iterator) != IteratorKind::Parallel) {
+      return fmt::format("the iterations of '{}' must run in order", iterator);
+    }
+    const auto crossing = nest ? poly::first_crossing(nest->dependences(), iterator) : std::nullopt;
+    if (crossing) return poly::describe(*crossing);
+  }
+  return "";
+}
+
+std::string backward_dependence(const OpPtr& op, const Names& iterators) {
+  const NestPtr nest = nest_or_null(op);
+  if (!nest) {
+    const Names ordered = ordered_iterators(*op);
+    if (ordered.size() < 2 || without(iterators, {ordered.begin() + 1, ordered.end()}) == iterators)
+      return "";
+    return fmt::format("the iterations of {} must run in order", joined(ordered));
+  }
+  for (const poly::Dependence& dependence : nest->dependences()) {
+    for (const std::string& iterator : iterators) {
+      const poly::Dependence backwards = poly::with_decreasing(dependence, iterator);
+      if (!backwards.pairs.is_empty()) return poly::describe(backwards);
+    }
+  }
+  return "";
+}
+
+void require_reorderable(const Kernel& kernel, const Nest& nest, const std::string& change) {
+  for (const poly::Dependence& dependence : nest.dependences()) {
+    if (may_reorder(kernel, nest, dependence)) continue;
+    fail("{} would change the result: {}{}", change, poly::describe(dependence),
+         is_reduction(nest, dependence) ? kHint : "");
+  }
+}
+
+}  // namespace tilewright::transform

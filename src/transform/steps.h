@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/arguments.h"
+#include "transform/scheduler.h"
+
+namespace tilewright::transform {
+
+using Loops = std::vector<int>;
+using Ops = std::vector<OpPtr>;
+
+/// What a step gives to one name of its `let`.
+using Value = std::variant<Loops, Ops, Index>;
+
+/// One step of a schedule, with its arguments resolved against the kernel as it is now.
+class Call : public Arguments {
+ public:
+  Call(const Term& term, Scheduler& scheduler) : Arguments(term), scheduler_(scheduler) {}
+
+  Kernel& kernel() const { return scheduler_.kernel_; }
+  int vector_bytes() const { return scheduler_.vector_bytes_; }
+
+  /// The next argument: the name of an op or a handle, or a list of them.
+  Ops next_ops();
+  Ops ops_named(const Term& term) const;
+  std::string next_iterator() { return next_name("the name of an iterator"); }
+
+  Loops loops(const Term& term) const;
+  Index index(const Term& term) const;
+
+  /// An index that must be at least 1. The caller's own arguments are tested for that.
+  Index size(const Term& term, const std::string& what) const;
+
+ private:
+  Scheduler& scheduler_;
+};
+
+/// Each transform's reading of its arguments, by its name in schedules.
+const std::map<std::string, std::vector<Value> (*)(Call&)>& steps();
+
+}  // namespace tilewright::transform
