@@ -2,8 +2,13 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+# This one gets the public headers alone.
+add_library(outside_op STATIC ${PROJECT_SOURCE_DIR}/samples/outside_op/running_extremes.cpp)
+target_include_directories(outside_op PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/samples/outside_op)
+target_link_libraries(outside_op PRIVATE tilewright_core)
+
 add_executable(tilewright_tests ${test_sources})
-target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_driver GTest::gmock_main)
+target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_driver outside_op GTest::gmock_main)
 target_compile_definitions(
   tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>"
                            TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}")

@@ -70,7 +70,7 @@ TEST_F(Command, ChangesNoTextOutsideTheRegion) {
 
 TEST_F(Command, PrintsTheIr) {
   const std::string ir = optimized(region(kProduct), {"--emit", "ir"});
-  EXPECT_THAT(ir, HasSubstr("tiled loop on threads"));
+  EXPECT_THAT(ir, HasSubstr("out(C) on threads"));
   EXPECT_THAT(ir, HasSubstr("reduction p:"));
   EXPECT_THAT(ir, HasSubstr("buffer B_packed"));
 }

@@ -6,7 +6,7 @@
 #include "exec/call.h"
 #include "exec/elements.h"
 #include "exec/interpreter.h"
-#include "frontend/text/kernels.h"
+#include "kernels.h"
 #include "random_kernels.h"
 #include "support.h"
 
@@ -63,18 +63,23 @@ exec::HostArray random_array(const Tensor& tensor, const exec::Sizes& sizes, Dic
   return array;
 }
 
+// Nothing for a kernel whose constant shapes rule it out.
+std::optional<Kernel> checked_kernel(const std::string& text) {
+  try {
+    return kernel_of(text);
+  } catch (const Error& error) {
+    EXPECT_THAT(error.what(), testing::ContainsRegex("empty tensor|is negative")) << text;
+    return std::nullopt;
+  }
+}
+
 class Properties : public WithFiles, public testing::WithParamInterface<unsigned> {
  protected:
   void add_kernel(const std::string& name, Dice& dice) {
     std::string text = random_kernel(name, dice);
-    std::vector<Diagnostic> warnings;
-    Kernel kernel;
-    try {
-      kernel = text::build_kernel(text::parse_file("k.tw", text).kernels.front(), {}, warnings);
-    } catch (const Error& error) {
-      ASSERT_THAT(error.what(), testing::ContainsRegex("empty tensor|is negative")) << text;
-      return;
-    }
+    const std::optional<Kernel> valid = checked_kernel(text);
+    if (!valid) return;
+    const Kernel& kernel = *valid;
     const Machine machine = machines_for(dice.pick({"native", "aarch64"})).front();
     driver::Options options{.machines = {machine}, .ignores_thresholds = true};
     SCOPED_TRACE(text);
@@ -181,6 +186,21 @@ TEST_P(Properties, CompiledCodeMatchesTheInterpreter) {
     ASSERT_NO_FATAL_FAILURE(add_kernel(fmt::format("k{}", index), dice));
   ASSERT_GT(trial_count(), 0);
   expect_same();
+}
+
+TEST(RandomSchedules, HoldEveryTransformOnTensorOps) {
+  Names missing = {"distribute", "fuse",      "interchange", "pad_tile", "parallel",        "peel",
+                   "promote",    "scalarize", "skew",        "split",    "split_reduction", "tile",
+                   "unroll",     "vectorize", "wavefront"};
+  Dice dice(0);
+  for (int count = 0; count < 400 && !missing.empty(); ++count) {
+    const std::string text = random_kernel("k", dice);
+    if (const auto kernel = checked_kernel(text)) {
+      for (const Step& step : random_schedule(*kernel, 32, dice).steps)
+        std::erase(missing, step.call.text);
+    }
+  }
+  EXPECT_THAT(missing, testing::IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Properties, testing::Range(0U, 24U));

@@ -1,4 +1,4 @@
-// Every region in bench/, samples/ and tests/regions/, compiled and run against its own loops.
+// Every region and kernel in bench/, samples/ and tests/, compiled and run against plain loops.
 #include <regex>
 
 #include "support.h"
@@ -20,6 +20,8 @@ class Regions : public WithFiles, public testing::WithParamInterface<std::string
   }
 };
 
+using Contractions = Regions;
+
 TEST_P(Regions, KeepTheirBits) {
   expect_verified({"--cc", "gcc -O2 -march=native"});
 }
@@ -28,7 +30,7 @@ TEST_P(Regions, KeepTheirBitsInPortableCodeUnderClang) {
   expect_verified({"--target", "aarch64", "--cc", "clang-19 -O1"});
 }
 
-TEST_P(Regions, GetVectorKernels) {
+TEST_P(Contractions, GetVectorKernels) {
   const Outcome outcome = tilewright({"compile", file(), "--strict", "--emit", "schedule"});
   const std::regex schedule(R"(schedule \w+ \{[^}]*\})");
   const std::sregex_iterator first(outcome.out.begin(), outcome.out.end(), schedule);
@@ -61,11 +63,18 @@ TEST_P(Regions, BuildWithoutWarnings) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Bench, Regions, testing::ValuesIn(project_files("bench", ".c")),
+Names c_files() {
+  Names files = project_files("bench", ".c");
+  append(files, project_files("samples", ".c"));
+  append(files, project_files("tests/regions", ".c"));
+  return files;
+}
+
+INSTANTIATE_TEST_SUITE_P(C, Regions, testing::ValuesIn(c_files()), file_label);
+INSTANTIATE_TEST_SUITE_P(C, Contractions, testing::ValuesIn(c_files()), file_label);
+INSTANTIATE_TEST_SUITE_P(Samples, Regions, testing::ValuesIn(project_files("samples", ".tw")),
                          file_label);
-INSTANTIATE_TEST_SUITE_P(Samples, Regions, testing::ValuesIn(project_files("samples", ".c")),
-                         file_label);
-INSTANTIATE_TEST_SUITE_P(Tests, Regions, testing::ValuesIn(project_files("tests/regions", ".c")),
+INSTANTIATE_TEST_SUITE_P(Kernels, Regions, testing::ValuesIn(project_files("tests/kernels", ".tw")),
                          file_label);
 
 }  // namespace

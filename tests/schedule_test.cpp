@@ -18,6 +18,14 @@ constexpr const char* kTriangle =
     "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
     "  if (p <= i + j) C[i][j] += A[i][p] * B[p][j];\n";
 
+constexpr const char* kSweep =
+    "for (int i = 1; i < m; i++) for (int j = 1; j < n - 1; j++)\n"
+    "  C[i][j] = C[i - 1][j + 1] - C[i][j - 1] / 3;\n";
+constexpr const char* kTwoNests =
+    "for (int i = 0; i < m; i++) for (int p = 0; p < k; p++) A[i][p] = A[i][p] * 3;\n"
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
+    "  C[i][j] += A[i][p] * B[p][j];\n";
+
 class Schedules : public WithFiles, public testing::WithParamInterface<Case> {
  protected:
   Outcome run(const std::string& command) const {
@@ -53,6 +61,18 @@ INSTANTIATE_TEST_SUITE_P(
              "tile(C, i = 2000, j = 3000, p = 4000) tile(C, i = 200, j = 300, p = 400)\n"
              "tile(C, i = 20, j = 30, p = 40) tile(C, i = 2, j = 3, p = 4)"},
         Case{"RunTimeSizes", "let t = tile(C, j = n / 3, i = min(k, 5)) parallel(t)"},
+        Case{"MultiSize",
+             "let t = tile(C, i = multisize(5), j = multisize(16, divisor = 4)) parallel(t)"},
+        Case{"Split", "let (a, b) = split(C, p, at = m - 3) tile([a, b], j = descending(12))"},
+        Case{"PeeledAndPadded",
+             "let t = tile(C, i = 4, j = 8) let (full, rest) = peel(t, j) pad_tile(C, i, j) "
+             "vectorize(C, j)"},
+        Case{"SkewedWavefront", "skew(C, j, by = i) let t = tile(C, i = 8, j = 16) wavefront(t)",
+             "", kSweep},
+        Case{"ProducerInPlace", "let t = tile(C, i = 8) fuse(A, into = t) parallel(t)", "",
+             kTwoNests},
+        Case{"Consumer", "let t = tile(A, i = multisize(8)) fuse(C, into = t) parallel(t)", "",
+             kTwoNests},
         Case{"Interchange", "interchange(C, p, j, i)"},
         Case{"VectorsAlongRows", "tile(C, j = 3, i = 8) unroll(C, j) vectorize(C, i, lanes = 2)"},
         Case{"PackedScalarCode",
@@ -69,6 +89,13 @@ INSTANTIATE_TEST_SUITE_P(
              "the write of C[i][0] at (i = 0, r = 0, s = 1) must come before", kTwoSums},
         Case{"SwappedSums", "interchange(C, s, r)", "would change the result", kTwoSums},
         Case{"ParallelSum", "let t = tile(C, p = 4)\nparallel(t)", "cannot run in parallel"},
+        Case{"UnskewedTiles", "tile(C, i = 8, j = 8)", "before the read of C[i - 1][j + 1]",
+             kSweep},
+        Case{"UnskewedWavefront", "let t = tile(C, i = 1, j = 8) wavefront(t)", "skew the op first",
+             kSweep},
+        Case{"RepeatedUpdate", "let t = tile(C, i = 8, j = 8) fuse(A, into = t)",
+             "cannot be computed twice", kTwoNests},
+        Case{"SplitFloatSum", "split_reduction(C, p, parts = 4)", "needs --reassociate"},
         Case{"VectorSum", "vectorize(C, p)", "cannot run side by side"},
         Case{"UnknownIterator", "tile(C, q = 4)", "which has i, j, p"},
         Case{"UnknownOp", "tile(D, i = 4)", "no op is called 'D'"},

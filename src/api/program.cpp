@@ -3,6 +3,7 @@
 #include "codegen/functions.h"
 #include "frontend/text/kernels.h"
 #include "ir/print.h"
+#include "ir/verifier.h"
 #include "plan/planner.h"
 #include "support/error.h"
 #include "transform/scheduler.h"
@@ -35,6 +36,7 @@ struct Program::State {
   }
 
   std::vector<codegen::Versions> lowered() const {
+    verify(scheduler.kernel());
     NameTable functions;
     return {{{machine,
               {},
@@ -68,7 +70,7 @@ Result<> Program::apply(const std::string& step) {
 
 Result<> Program::plan() {
   return attempt<std::monostate>([&] {
-    state_ = state_->after(plan::plan(state_->scheduler.kernel(), state_->machine).steps);
+    state_ = state_->after(plan::plan(state_->scheduler.kernel(), state_->machine).schedule.steps);
     return std::monostate();
   });
 }

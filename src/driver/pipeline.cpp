@@ -4,6 +4,7 @@
 #include "driver/splice.h"
 #include "frontend/text/kernels.h"
 #include "ir/print.h"
+#include "ir/verifier.h"
 #include "plan/planner.h"
 #include "transform/scheduler.h"
 
@@ -114,12 +115,15 @@ std::string print_versions(const Translation& translation, const Print& print_on
 
 }  // namespace
 
-Version make_version(Kernel kernel, const Machine& machine, const Options& options,
+Version make_version(Kernel untiled, const Machine& machine, const Options& options,
                      NameTable& function_names) {
-  kernel.reassociates = options.reassociate;
-  const Schedule* written = find_schedule(options.schedules, kernel.name, machine.name);
-  Schedule schedule = written != nullptr ? *written : plan::plan(kernel, machine);
-  kernel = transform::apply(schedule, kernel, machine.vector_bytes);
+  untiled.reassociates = options.reassociate;
+  const Schedule* written = find_schedule(options.schedules, untiled.name, machine.name);
+  auto [schedule, kernel] =
+      written != nullptr
+          ? plan::Plan{*written, transform::apply(*written, untiled, machine.vector_bytes)}
+          : plan::plan(untiled, machine);
+  verify(kernel);
   if (options.ignores_thresholds) {
     kernel.least_work = 0;
     for_each_node(kernel.body, [](Node& node) {

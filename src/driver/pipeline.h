@@ -44,7 +44,7 @@ std::optional<Translation> translate(const std::string& file, const std::string&
                                      Options options, std::vector<Diagnostic>& diagnostics);
 
 /// Transforms and lowers one kernel.
-codegen::Version make_version(Kernel kernel, const Machine& machine, const Options& options,
+codegen::Version make_version(Kernel untiled, const Machine& machine, const Options& options,
                               NameTable& function_names);
 
 std::string print_c(const Translation& translation);

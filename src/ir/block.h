@@ -46,6 +46,7 @@ struct TileIterator {
   std::string ordinal;  ///< The variable that counts tiles from zero.
   std::string end;      ///< The variable at which the current tile ends.
   Span tile;            ///< It begins at a variable, and ends at `end` or a constant further on.
+  Range limits;  ///< The op's own range, of which `whole` may be a part that isl cannot place.
 
   std::string begin() const { return tile.range.begin.text(); }
   Names variables() const { return {begin(), end, ordinal}; }

@@ -3,6 +3,26 @@
 #include "support/error.h"
 
 namespace tilewright {
+namespace {
+
+// What holds for the bounds of each tile.
+isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
+  const Range& tile = iterator.tile.range;
+  const Range whole{linear(iterator.whole.range.begin), linear(iterator.whole.range.end)};
+  const Partition& partition = iterator.partition;
+  const isl::set facts = less(tile.begin, tile.end)
+                             .intersect(equal(tile.end, Index::variable(iterator.end)))
+                             .intersect(at_most(linear(iterator.limits.begin), tile.begin))
+                             .intersect(at_most(tile.end, linear(iterator.limits.end)));
+  if (partition.kind == Partition::Kind::Whole) {
+    return facts.intersect(equal(tile.begin, whole.begin)).intersect(equal(tile.end, whole.end));
+  }
+  return facts.intersect(at_most(whole.begin, tile.begin))
+      .intersect(at_most(tile.end, whole.end))
+      .intersect(at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity))));
+}
+
+}  // namespace
 
 Index Linearizer::operator()(const Index& index) {
   Index sum = index.offset();
@@ -26,39 +46,30 @@ Names Linearizer::with_dependents(Names variables) const {
   return variables;
 }
 
-isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
-  const Range& tile = iterator.tile.range;
-  const Range whole{linear(iterator.whole.range.begin), linear(iterator.whole.range.end)};
-  const Partition& partition = iterator.partition;
-  const isl::set facts =
-      less(tile.begin, tile.end).intersect(equal(tile.end, Index::variable(iterator.end)));
-  if (partition.kind == Partition::Kind::Whole) {
-    return facts.intersect(equal(tile.begin, whole.begin)).intersect(equal(tile.end, whole.end));
-  }
-  return facts.intersect(at_most(whole.begin, tile.begin))
-      .intersect(at_most(tile.end, whole.end))
-      .intersect(at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity))));
-}
-
 Facts::Facts(const Kernel& kernel, const std::vector<TiledLoop*>& enclosing)
     : assumptions_(kernel.assumptions) {
-  for (const TiledLoop* loop : enclosing) append(iterators_, loop->iterators);
-  for (const TileIterator& iterator : iterators_) append(variables_, iterator.variables());
+  for (const TiledLoop* loop : enclosing) enter(*loop);
+}
+
+void Facts::enter(const TiledLoop& loop) {
+  append(iterators_, loop.iterators);
+  for (const TileIterator& iterator : loop.iterators) append(variables_, iterator.variables());
 }
 
 bool Facts::is_invariant(const Index& index) const {
   return without(index.variables(), variables_) == index.variables();
 }
 
-// Only the loops that `index` depends on, since each other one could double isl's cases.
-isl::set Facts::about(const Index& index, Linearizer& linear) const {
+// Only the loops that these depend on, since each other one could double isl's cases.
+isl::set Facts::about(Names needed, Linearizer& linear) const {
   isl::set facts = assumptions_;
-  Names needed = index.variables();
   for (auto iterator = iterators_.rbegin(); iterator != iterators_.rend(); ++iterator) {
     if (without(needed, iterator->variables()) == needed) continue;
     facts = facts.intersect(facts_of(*iterator, linear)).coalesce();
-    append(needed, iterator->whole.range.begin.variables());
-    append(needed, iterator->whole.range.end.variables());
+    for (const Range& range : {iterator->whole.range, iterator->limits}) {
+      append(needed, range.begin.variables());
+      append(needed, range.end.variables());
+    }
   }
   return facts;
 }
@@ -67,7 +78,7 @@ bool Facts::at_most(const Index& left, const Index& right) const {
   const Index slack = right - left;
   if (const auto known = slack.constant()) return *known >= 0;
   Linearizer linear;
-  return about(slack, linear).is_disjoint(less(linear(slack), 0));
+  return about(slack.variables(), linear).is_disjoint(less(linear(slack), 0));
 }
 
 Index Facts::simplified(const Index& index) const {
@@ -98,7 +109,7 @@ Index Facts::capacity(const Range& range, const Index& fallback) const {
   if (is_invariant(range.extent())) return simplified(max(range.extent(), 0));
   Linearizer linear;
   const Index extent = linear(range.extent());
-  const isl::set facts = about(range.extent(), linear).intersect(less(0, extent));
+  const isl::set facts = about(range.extent().variables(), linear).intersect(less(0, extent));
   if (facts.is_empty()) return 0;
   const auto greatest =
       poly::extremes(facts.intersect(equal(Index::variable("#extent"), extent)), "#extent").second;

@@ -19,9 +19,6 @@ class Linearizer {
   IndexValues terms_;
 };
 
-/// What holds for the bounds of each tile.
-isl::set facts_of(const TileIterator& iterator, Linearizer& linear);
-
 /// Answers questions about indices at one place in a kernel. "No" may mean "not proved".
 class Facts {
  public:
@@ -41,9 +38,13 @@ class Facts {
   /// True when `index` uses no variable of a loop.
   bool is_invariant(const Index& index) const;
 
- private:
-  isl::set about(const Index& index, Linearizer& linear) const;
+  /// What is known of these variables.
+  isl::set about(Names needed, Linearizer& linear) const;
 
+  /// Moves the place into the body of a loop that stands there.
+  void enter(const TiledLoop& loop);
+
+ private:
   isl::set assumptions_;
   std::vector<TileIterator> iterators_;  // Outermost first.
   Names variables_;

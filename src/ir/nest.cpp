@@ -42,7 +42,11 @@ bool Nest::accumulates(const poly::Dependence& dependence) const {
 }
 
 IteratorKind Nest::kind(const std::string& iterator) const {
-  IteratorKind kind = IteratorKind::Parallel;
+  // A reduction of no step or one has no dependence to show for it.
+  const bool only_accumulates = std::ranges::all_of(statements(), [&](const Statement& statement) {
+    return statement.is_update() && !statement.target.uses(iterator);
+  });
+  IteratorKind kind = only_accumulates ? IteratorKind::Reduction : IteratorKind::Parallel;
   for (const poly::Dependence& dependence : dependences()) {
     if (!poly::crosses(dependence, iterator)) continue;
     if (!accumulates(dependence) ||

@@ -13,6 +13,7 @@ bool Statement::reads(const std::string& tensor) const {
 }
 
 Range Statement::range(const std::string& loop) const {
+  if (declared_ranges.contains(loop)) return declared_ranges.at(loop);
   return bounds_of(Index::variable(loop), domain, loops);
 }
 
@@ -41,6 +42,7 @@ void Statement::widen(std::vector<Range>& box, const Access& access) const {
 Statement Statement::substituted(const IndexValues& values) const {
   Statement result = *this;
   for (const auto& [loop, replacement] : values) {
+    result.declared_ranges.erase(loop);
     const isl::set old = poly::renamed(result.domain, loop, "#old");
     result.domain =
         poly::exists(old.intersect(equal(Index::variable("#old"), replacement)), {"#old"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ struct Statement {
   isl::set domain;  ///< A condition on the loops and the sizes.
   Access target;
   Expr value;
+
+  /// The ranges that a front end knows. Unlike the domain, they stay put where another is empty.
+  std::map<std::string, Range> declared_ranges;
 
   /// The target, then each distinct load.
   std::vector<Access> accesses() const;

@@ -18,14 +18,12 @@ isl::set elements_of(const Yield& yield, Linearizer& linear) {
   return elements;
 }
 
-bool tiles_overlap(const TiledLoop& loop, const TileIterator& along, const Yield& yield) {
+bool tiles_overlap(const Facts& facts, const TiledLoop& loop, const TileIterator& along,
+                   const Yield& yield) {
   Linearizer linear;
-  isl::set earlier = elements_of(yield, linear);
   Names variables;
-  for (const TileIterator& iterator : loop.iterators) {
-    earlier = earlier.intersect(facts_of(iterator, linear));
-    append(variables, iterator.variables());
-  }
+  for (const TileIterator& iterator : loop.iterators) append(variables, iterator.variables());
+  const isl::set earlier = elements_of(yield, linear).intersect(facts.about(variables, linear));
   isl::set later = earlier;
   for (const std::string& variable : linear.with_dependents(variables)) {
     later = poly::renamed(later, variable, variable + "'");
@@ -34,8 +32,8 @@ bool tiles_overlap(const TiledLoop& loop, const TileIterator& along, const Yield
   return !earlier.intersect(later).intersect(in_order).is_empty();
 }
 
-void verify_yield(const Kernel& kernel, const TiledLoop& loop, const Yield& yield,
-                  const std::string& output) {
+void verify_yield(const Kernel& kernel, const Facts& facts, const TiledLoop& loop,
+                  const Yield& yield, const std::string& output) {
   if (yield.into.tensor != output) {
     fail("a tiled loop yields into '{}', but its output there is '{}'", yield.into.tensor, output);
   }
@@ -56,10 +54,23 @@ void verify_yield(const Kernel& kernel, const TiledLoop& loop, const Yield& yiel
   for (const TileIterator& iterator : loop.iterators) {
     if (iterator.kind == IteratorKind::Parallel &&
         iterator.partition.kind != Partition::Kind::Whole && !separates(iterator, yield.into) &&
-        tiles_overlap(loop, iterator, yield)) {
+        tiles_overlap(facts, loop, iterator, yield)) {
       fail("the parallel tiles along '{}' yield slices that overlap: {}", iterator.name,
            yield.into.text());
     }
+  }
+}
+
+void verify_loop(const Kernel& kernel, Facts facts, const TiledLoop& loop) {
+  if (loop.yields.size() != loop.outputs.size()) {
+    fail("a tiled loop has {} yields for {} outputs", loop.yields.size(), loop.outputs.size());
+  }
+  facts.enter(loop);
+  for (size_t index = 0; index < loop.yields.size(); ++index) {
+    verify_yield(kernel, facts, loop, loop.yields[index], loop.outputs[index]);
+  }
+  for (const Node& node : loop.body.nodes) {
+    if (node.loop() != nullptr) verify_loop(kernel, facts, *node.loop());
   }
 }
 
@@ -75,18 +86,13 @@ bool separates(const TileIterator& iterator, const Slice& slice) {
 }
 
 void verify(const Kernel& kernel, const TiledLoop& loop) {
-  if (loop.yields.size() != loop.outputs.size()) {
-    fail("a tiled loop has {} yields for {} outputs", loop.yields.size(), loop.outputs.size());
-  }
-  for (size_t index = 0; index < loop.yields.size(); ++index) {
-    verify_yield(kernel, loop, loop.yields[index], loop.outputs[index]);
-  }
+  verify_loop(kernel, Facts(kernel, {}), loop);
 }
 
 void verify(const Kernel& kernel) {
-  for_each_node(kernel.body, [&](const Node& node) {
+  for (const Node& node : kernel.body.nodes) {
     if (node.loop() != nullptr) verify(kernel, *node.loop());
-  });
+  }
 }
 
 }  // namespace tilewright

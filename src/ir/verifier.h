@@ -5,7 +5,7 @@
 namespace tilewright {
 
 /// Throws Error unless the loop yields, for each output, one tile of that output's type, whose
-/// shape is its slice's, and unless parallel iterations write different elements.
+/// shape is its slice's, and unless parallel iterations write different elements. Inner loops too.
 void verify(const Kernel& kernel, const TiledLoop& loop);
 
 /// The same for every loop.

@@ -33,14 +33,14 @@ void plan_function(Draft& draft) {
 
 }  // namespace
 
-Schedule plan(const Kernel& kernel, const Machine& machine) {
+Plan plan(const Kernel& kernel, const Machine& machine) {
   Draft draft(kernel, machine);
   if (kernel.is_function) {
     plan_function(draft);
   } else {
     plan_region(draft);
   }
-  return {.kernel = kernel.name, .steps = draft.steps()};
+  return {{.kernel = kernel.name, .steps = draft.steps()}, draft.kernel()};
 }
 
 }  // namespace tilewright::plan

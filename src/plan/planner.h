@@ -6,8 +6,13 @@
 
 namespace tilewright::plan {
 
+struct Plan {
+  Schedule schedule;
+  Kernel kernel;  ///< After the schedule.
+};
+
 /// Writes the schedule for a kernel. Throws a located Error that says what is in the way where
 /// a C region holds nothing that the planner can speed up.
-Schedule plan(const Kernel& kernel, const Machine& machine);
+Plan plan(const Kernel& kernel, const Machine& machine);
 
 }  // namespace tilewright::plan

@@ -36,6 +36,7 @@ TileIterator make_iterator(NameTable& names, const Op& op, const Axis& axis, siz
                         sharpened(axis.partition, axis.whole.range.extent()),
                         names.fresh(first + "_tile"),
                         names.fresh(first + "_end")};
+  iterator.limits = op.span(axis.iterator).range;
   const bool is_exact = iterator.partition.kind == Kind::Exact;
   const Index begin = Index::variable(first);
   const Index largest = iterator.partition.largest_tile(axis.whole.capacity);

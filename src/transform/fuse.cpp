@@ -331,6 +331,7 @@ void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops
       group->loops = members;
       is_fused = ProducerFusion(kernel, name, *group, guard).run() || is_fused;
     } else if (relative) {
+      if (guard) fail("only a pad that the loop reads has a guard");
       fuse_consumer(kernel, relative, members);
       is_fused = true;
     }

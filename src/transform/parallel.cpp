@@ -34,7 +34,9 @@ TiledLoop& loop_for_threads(Kernel& kernel, int id) {
 void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads) {
   TiledLoop& found = loop_for_threads(kernel, loop);
   if (!contains(mapped(found.iterators, &TileIterator::kind), IteratorKind::Parallel)) {
-    fail("these tiles cannot run in parallel: {}", found.carried_dependence);
+    fail("these tiles cannot run in parallel: {}", found.carried_dependence.empty()
+                                                       ? "they are those of a reduction"
+                                                       : found.carried_dependence);
   }
   found.threads = threads;
 }

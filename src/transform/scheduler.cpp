@@ -1,6 +1,5 @@
 #include "transform/scheduler.h"
 
-#include "ir/verifier.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/steps.h"
@@ -50,7 +49,6 @@ bool is_defined(const Kernel& kernel, const std::string& name) {
 Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
   Scheduler scheduler(kernel, vector_bytes);
   for (const Step& step : schedule.steps) scheduler.apply(step);
-  verify(scheduler.kernel());
   return scheduler.kernel();
 }
 

@@ -20,7 +20,7 @@ Nest::Parts nest_over(const Nest& nest, const Names& loops, const std::string& n
   Nest::Parts parts;
   parts.statements.push_back({name, statement.location, loops, std::vector<int>(loops.size() + 1),
                               poly::exists(statement.domain, without(statement.loops, loops)),
-                              assignment.target, assignment.value});
+                              assignment.target, assignment.value, statement.declared_ranges});
   for (const std::string& loop : loops) {
     if (!nest.parts().box.contains(loop)) continue;
     parts.box[loop] = nest.parts().box.at(loop);

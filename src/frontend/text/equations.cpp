@@ -101,13 +101,15 @@ class NestBuilder {
  private:
   static Statement statement(const std::string& name, const std::vector<Loop>& loops,
                              const Access& target, const Expr& value, const Location& at) {
-    return {name,
-            at,
-            mapped(loops, &Loop::name),
-            std::vector<int>(loops.size() + 1),
-            domain_of(loops),
-            target,
-            value};
+    Statement made{name,
+                   at,
+                   mapped(loops, &Loop::name),
+                   std::vector<int>(loops.size() + 1),
+                   domain_of(loops),
+                   target,
+                   value};
+    for (const Loop& loop : loops) made.declared_ranges[loop.name] = {0, loop.extent};
+    return made;
   }
 
   Values values_in(const std::vector<Loop>& loops, const std::string& owner) {

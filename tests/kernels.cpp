@@ -1,0 +1,32 @@
+#include "kernels.h"
+
+#include "frontend/text/kernels.h"
+#include "support/error.h"
+#include "transform/scheduler.h"
+
+namespace tilewright::test {
+
+Kernel kernel_of(const std::string& text, const std::string& steps) {
+  std::vector<Diagnostic> warnings;
+  const Kernel kernel =
+      text::build_kernel(text::parse_file("k.tw", text).kernels.at(0), {}, warnings);
+  return transform::apply(text::parse_schedules("s.tws", "schedule k {" + steps + "}").front(),
+                          kernel, 32);
+}
+
+std::string refusal_of(const std::string& text, const std::string& steps) {
+  try {
+    kernel_of(text, steps);
+    return "accepted";
+  } catch (const Error& error) {
+    return render(error.diagnostic());
+  }
+}
+
+std::vector<TiledLoop> top_loops(const Kernel& kernel) {
+  const auto is_loop = [](const Node& node) { return node.loop() != nullptr; };
+  return mapped(filtered(kernel.body.nodes, is_loop),
+                [](const Node& node) { return *node.loop(); });
+}
+
+}  // namespace tilewright::test

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "ir/kernel.h"
+
+namespace tilewright::test {
+
+/// The first kernel in `text`, after these steps. Throws Error.
+Kernel kernel_of(const std::string& text, const std::string& steps = "");
+
+/// The message with which the kernel or a step is refused.
+std::string refusal_of(const std::string& text, const std::string& steps = "");
+
+/// The loops at the top of the kernel's body.
+std::vector<TiledLoop> top_loops(const Kernel& kernel);
+
+}  // namespace tilewright::test

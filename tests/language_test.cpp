@@ -1,0 +1,84 @@
+// Bad kernels, and what the error says.
+#include "kernels.h"
+#include "support.h"
+#include "support/text.h"
+
+namespace tilewright::test {
+namespace {
+
+struct Case {
+  const char* name;
+  const char* body;
+  const char* message;
+};
+
+class BadKernel : public testing::TestWithParam<Case> {};
+
+TEST_P(BadKernel, GetsALocatedError) {
+  const std::string message = refusal_of(
+      std::string("kernel k(image: f32[H, W], n: i32[W], shift: index) -> (y: f32[H, W]) {\n") +
+      GetParam().body + "\n}");
+  EXPECT_THAT(message, testing::ContainsRegex("^k.tw:[1-3]:[0-9]+: error: "));
+  EXPECT_THAT(message, HasSubstr(GetParam().message));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    All, BadKernel,
+    testing::Values(
+        Case{"UnknownTensor", "y[i, j] = imgae[i, j]", "did you mean 'image'?"},
+        Case{"UnknownFunction", "y[i, j] = sqr(image[i, j])", "did you mean 'sqrt'?"},
+        Case{"UnknownIterator", "y[i, j] = image[i, q]", "'q' is no size or index"},
+        Case{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},
+        Case{"UnknownArgument", "y = pad(image, hihg = [0, 0])", "did you mean 'high'?"},
+        Case{"UnknownType", "let t: float[H]", "did you mean 'f32'?"},
+        Case{"WrongRank", "y[i, j] = image[i]", "has 2 dimensions, and here 1 subscript"},
+        Case{"WrongType", "y[i, j] = image[i, j] + n[j]", "write f32(n[j])"},
+        Case{"IteratorAsValue", "y[i, j] = i", "write f32(i)"},
+        Case{"PastTheEnd", "y[i, j] = image[i, j + 1]",
+             "at j = 0, W = 1 it is 1, and the extent is 1"},
+        Case{"Transposed", "y[i, j] = image[j, i]", "can leave its tensor"},
+        Case{"Shifted", "y[i, j] = image[i + shift, j]", "can leave its tensor"},
+        Case{"NotAffine", "y[i, j] = image[i * j, j]", "not affine"},
+        Case{"NoRange", "y[i, j] = sum(r) image[i, j]", "needs a range"},
+        Case{"TwoRanges", "y[i, j] = sum(r) image[r, r]", "runs over both H and W"},
+        Case{"NeverDefined", "", "the result 'y' is never defined"},
+        Case{"DefinedTwice", "y[i, j] = 0 y[i, j] = 1", "defined already"},
+        Case{"ReadEarly", "y[i, j] = y[i, j]", "read before it is defined"},
+        Case{"WritesAnArgument", "image[i, j] = 0", "'inout image'"},
+        Case{"NegativePad", "let p = pad(image, low = [-1, 0])", "a pad amount, -1, is negative"},
+        Case{"ShortList", "let p = pad(image, low = [1])", "1 items, where 2 are needed"},
+        Case{"WrongShape", "y = pad(image, low = [1, 0])",
+             "declared as f32[H, W], but this gives f32[H + 1, W]"},
+        Case{"SliceTooLong", "let s = slice(n, offset = [1], size = [W])",
+             "the slice ends at W + 1"},
+        Case{"EmptyMode", "let s = slice(n, size = [0]) let p = pad(s, low = [1], mode = edge)",
+             "cannot pad an empty tensor"},
+        Case{"LiteralTooLarge", "let t: u8[H] t[i] = 256", "256 does not fit in u8"},
+        Case{"Truncated", "y[i, j] = image[i,", "expected a value"}),
+    [](const auto& info) { return info.param.name; });
+
+using Files = WithFiles;
+
+TEST_F(Files, GiveTheSameCHoweverTheyAreSaved) {
+  const std::string clean = read_file(in_project("samples/blur.tw"));
+  const std::string saved =
+      std::string(kByteOrderMark) + replaced(replaced(clean, "\n", "\r\n"), "  ", "\t");
+  EXPECT_EQ(tilewright({"compile", write("é b.tw", saved)}).out, optimized(clean));
+}
+
+TEST_F(Files, EveryTruncationIsAnError) {
+  const std::string whole = read_file(in_project("samples/convolution.tw"));
+  for (size_t length = whole.find("kernel") + 1; length + 2 < whole.size(); ++length) {
+    EXPECT_THAT(refusal_of(whole.substr(0, length)), HasSubstr(": error: ")) << length;
+  }
+}
+
+TEST_F(Files, ATermOutsideItsIteratorsGetsAWarning) {
+  const Outcome outcome = tilewright(
+      {"compile", "-"}, "kernel k(x: f32[N], b: f32) -> (y: f32[]) { y[] = sum(i) x[i] + b }");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("warning: this term is inside the sum"));
+}
+
+}  // namespace
+}  // namespace tilewright::test
