@@ -58,6 +58,12 @@ static inline char *tw_aligned(void *allocation) {
   return (char *)allocation + (64 - (__UINTPTR_TYPE__)allocation % 64) % 64;
 }
 
+//@ tw_to_boundary
+/* How many elements lie between `address` and the start of the next whole vector. */
+static inline tw_index tw_to_boundary(const void *address, int lanes, int element_bytes) {
+  return (tw_index)((0 - (__UINTPTR_TYPE__)address) / (unsigned)element_bytes % (unsigned)lanes);
+}
+
 //@ tw_prefetch
 static inline void tw_prefetch(const void *base, int bytes_ahead) {
   __builtin_prefetch((const void *)((__UINTPTR_TYPE__)base + (__UINTPTR_TYPE__)bytes_ahead), 1);

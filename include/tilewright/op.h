@@ -28,7 +28,7 @@ enum class IteratorKind : std::uint8_t {
   Parallel,    ///< Iterations that differ in it touch no common result.
   Reduction,   ///< It accumulates, in order, into results that do not depend on it.
   Sequential,  ///< Its iterations must run in order.
-  Wavefront,   ///< Of tiled loops only: tiles run by diagonals.
+  Wavefront,   ///< Of tiled loops only: each row of tiles follows the one before.
 };
 
 /// A box of a tensor's elements.

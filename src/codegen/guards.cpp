@@ -80,7 +80,7 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
 c::Body overlap_guards(Unit& unit) {
   const Kernel& kernel = unit.kernel();
   const Scalars scalars{kernel};
-  const std::vector<Statement> statements = statements_in(kernel.body);
+
   const auto memory = [&](const std::string& tensor) { return unit.local(tensor + "_memory"); };
   // Strided tensors may interleave without sharing an element, so they are taken on trust.
   const Names dense = filtered(kernel.arguments, [&](const std::string& name) {
@@ -89,8 +89,7 @@ c::Body overlap_guards(Unit& unit) {
   c::Body body;
   for (const std::string& name : dense) {
     const Tensor& tensor = kernel.tensors.at(name);
-    const std::vector<Range> box =
-        kernel.is_function ? tensor.ranges() : touched_box(statements, tensor);
+    const std::vector<Range> box = argument_box(kernel, name);
     const Access first{name, mapped(box, &Range::begin)};
     const Access last{name, mapped(box, [](const Range& range) { return range.end - 1; })};
     body.push_back(

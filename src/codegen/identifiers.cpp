@@ -22,8 +22,8 @@ size_t token_end(std::string_view text, size_t at) {
 // Words that generated code needs to mean what they mean to the compiler.
 bool is_fixed(const std::string& name) {
   static const std::set<std::string> words = {
-      "collapse", "define",      "defined", "elif",     "endif",  "error",   "ifdef",
-      "ifndef",   "num_threads", "omp",     "parallel", "pragma", "schedule"};
+      "collapse",    "define", "defined",  "elif",   "endif",    "error",   "ifdef",      "ifndef",
+      "num_threads", "omp",    "parallel", "pragma", "schedule", "dynamic", "sched_yield"};
   const bool is_reserved =
       name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
   return is_reserved || is_keyword(name) || words.contains(name) || name.starts_with("omp_get_");

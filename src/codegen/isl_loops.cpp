@@ -4,6 +4,7 @@
 #include <isl/ast_build.h>
 
 #include "codegen/scalars.h"
+#include "codegen/vector_loop.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -64,7 +65,8 @@ class Translator {
                          branch.has_else_node() ? body(branch.else_node(), counters) : c::Body{})};
     }
     if (node.isa<isl::ast_node_for>()) return {loop(node.as<isl::ast_node_for>(), counters)};
-    return {assignment(node.as<isl::ast_node_user>().expr().as<isl::ast_expr_op>(), counters)};
+    const auto [statement, scalars] = instance(node.as<isl::ast_node_user>(), counters);
+    return {c::assign(scalars.element(statement->target), scalars.value(statement->value))};
   }
 
  private:
@@ -101,18 +103,48 @@ class Translator {
     const std::string counter = node.iterator().as<isl::ast_expr_id>().id().name();
     const std::string name = counter_name(counter, node, counters);
     counters[counter] = c::variable(name);
+    if (const auto vectors = in_vectors(node, name, counters)) return *vectors;
     return c::for_while(name, translate(node.init(), counters), translate(node.cond(), counters),
                         translate(node.inc(), counters), body(node.body(), counters));
   }
 
-  c::Stmt assignment(const isl::ast_expr_op& call, const Bindings& counters) const {
-    const Statement& statement = statement_of(call);
-    Scalars scalars{unit_.kernel()};
-    for (size_t index = 0; index < statement.loops.size(); ++index) {
-      scalars.bindings[statement.loops[index]] =
+  // Nothing where the loop is not the vectorized one, or where isl has put more than statements in
+  // it.
+  std::optional<c::Stmt> in_vectors(const isl::ast_node_for& node, const std::string& name,
+                                    const Bindings& counters) const {
+    if (!nest_.registers().is_innermost || name != nest_.registers().vectorized ||
+        translate(node.inc(), counters).text != "1") {
+      return std::nullopt;
+    }
+    std::vector<isl::ast_node> children = {node.body()};
+    if (node.body().isa<isl::ast_node_block>()) {
+      children.clear();
+      node.body().as<isl::ast_node_block>().children().foreach (
+          [&](const isl::ast_node& child) { children.push_back(child); });
+    }
+    std::vector<Instance> instances;
+    for (const isl::ast_node& child : children) {
+      if (!child.isa<isl::ast_node_user>()) return std::nullopt;
+      instances.push_back(instance(child.as<isl::ast_node_user>(), counters));
+      for (const auto& [loop, value] : instances.back().scalars.bindings) {
+        if (loop == name ? value.text != name : value.uses.contains(name)) return std::nullopt;
+      }
+    }
+    const auto test = node.cond().as<isl::ast_expr_op>();
+    const c::Expr bound = translate(test.arg(1), counters);
+    return vector_loop(
+        unit_, nest_, instances, translate(node.init(), counters),
+        test.isa<isl::ast_expr_op_lt>() ? bound : c::binary("+", bound, c::number(1)));
+  }
+
+  Instance instance(const isl::ast_node_user& node, const Bindings& counters) const {
+    const auto call = node.expr().as<isl::ast_expr_op>();
+    Instance instance{&statement_of(call), {unit_.kernel()}};
+    for (size_t index = 0; index < instance.statement->loops.size(); ++index) {
+      instance.scalars.bindings[instance.statement->loops[index]] =
           translate(call.arg(static_cast<int>(index) + 1), counters);
     }
-    return c::assign(scalars.element(statement.target), scalars.value(statement.value));
+    return instance;
   }
 
   Unit& unit_;
@@ -121,7 +153,7 @@ class Translator {
 
 }  // namespace
 
-c::Body general_loops(Unit& unit, const Nest& nest) {
+c::Body general_loops(Unit& unit, const Nest& nest, const isl::set& known) {
   isl::union_map order = isl::union_map::empty(poly::context());
   for (size_t index = 0; index < nest.statements().size(); ++index) {
     const Statement& statement = nest.statements()[index];
@@ -133,7 +165,7 @@ c::Body general_loops(Unit& unit, const Nest& nest) {
     counters = counters.add(poly::identifier(fmt::format("#{}", place)));
   }
   const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
-      isl::ast_build::from_context(nest.box_facts()).release(), counters.release()));
+      isl::ast_build::from_context(known).release(), counters.release()));
   return Translator(unit, nest).body(build.node_from_schedule_map(order), {});
 }
 

@@ -2,33 +2,13 @@
 
 #include "codegen/guards.h"
 #include "codegen/isl_loops.h"
-#include "codegen/register_kernel.h"
+#include "codegen/nests.h"
 #include "codegen/scalars.h"
 #include "codegen/scratch.h"
 #include "codegen/tile_loops.h"
 
 namespace tilewright::codegen {
 namespace {
-
-// The register kernel takes the tiles that lie wholly in the domain, and general loops the rest.
-c::Body nest_code(Unit& unit, const Nest& nest) {
-  if (!nest.registers().is_set()) return general_loops(unit, nest);
-  const Statement& statement = nest.statements().front();
-  isl::set box = poly::always();
-  for (const std::string& loop : statement.loops) {
-    box = box.intersect(inside(Index::variable(loop), nest.span(loop).range));
-  }
-  const isl::set facts = nest.box_facts();
-  const isl::set occupied = poly::exists(box.intersect(statement.domain), statement.loops);
-  const isl::set ragged = poly::exists(box.subtract(statement.domain), statement.loops);
-  const isl::set full = occupied.intersect(facts).subtract(ragged);
-  if (full.is_empty()) return general_loops(unit, nest);
-  c::Body kernel = register_kernel(unit, nest);
-  if (facts.is_subset(full)) return kernel;
-  const bool needs_general = !occupied.intersect(facts).is_subset(full);
-  return {c::if_then(test_for(full, facts), kernel,
-                     needs_general ? general_loops(unit, nest) : c::Body{})};
-}
 
 c::Body piece_code(Unit& unit, const Op& op) {
   const Scalars scalars{unit.kernel()};
@@ -151,29 +131,50 @@ class Lowering {
     const std::string name = nest ? nest->statements().back().name : tensors_written({op}).front();
     return c::evaluate(unit_
                            .outline("TW_FUNCTION void", name, op->text(),
-                                    nest ? nest_code(unit_, *nest) : piece_code(unit_, *op))
+                                    nest ? nest_code(unit_, *nest, facts_) : piece_code(unit_, *op))
                            .call());
+  }
+
+  c::Body body_of(const TiledLoop& loop) {
+    const Facts outside = facts_;
+    facts_.enter(loop);
+    c::Body body = block(loop.body);
+    // A lone op has a test of its own.
+    if (loop.occupied && (loop.body.nodes.size() != 1 || !loop.body.nodes.front().op())) {
+      const isl::set known = facts_.about(poly::variables_of(*loop.occupied));
+      if (!known.is_subset(*loop.occupied))
+        body = {c::if_then(test_for(*loop.occupied, known), body)};
+    }
+    facts_ = outside;
+    return body;
   }
 
   c::Body loop(const TiledLoop& loop) {
     const TileLoops loops(unit_);
-    if (!loop.threads) return loops.in_order(loop.iterators, block(loop.body));
-    const auto is_shared = [](const TileIterator& iterator) {
-      return iterator.kind == IteratorKind::Parallel || iterator.kind == IteratorKind::Wavefront;
+    if (!loop.threads) return loops.in_order(loop.iterators, body_of(loop));
+
+    const bool is_wavefront = loop.iterators.front().kind == IteratorKind::Wavefront;
+    const auto is_shared = [&](const TileIterator& iterator) {
+      return is_wavefront ? iterator.name == loop.iterators.front().name
+                          : iterator.kind == IteratorKind::Parallel;
     };
     const std::vector<TileIterator> shared = filtered(loop.iterators, is_shared);
+    const c::Body tiles =
+        is_wavefront
+            ? loops.row_of_wavefront(loop.iterators, body_of(loop))
+            : loops.in_order(filtered(loop.iterators, std::not_fn(is_shared)), body_of(loop));
     // The body is a function of its own, so that it states its target and the OpenMP region does
     // not.
     const Unit::Outlined share = unit_.outline(
         "TW_FUNCTION void", "share",
-        "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".",
-        loops.in_order(filtered(loop.iterators, std::not_fn(is_shared)), block(loop.body)));
+        "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".", tiles);
     const c::Expr team = c::call("tw_threads_for", {c::variable(threads_), scalars_.work(loop.work),
                                                     c::number(loop.threads->grain)});
-    return loops.on_threads(shared, team, loop.threads->is_cyclic,
+    return loops.on_threads(shared, team, *loop.threads,
                             {scratch_.claim_arena(), c::evaluate(share.call())});
   }
 
+  Facts facts_;
   Unit& unit_;
   Scalars scalars_;
   std::string threads_;

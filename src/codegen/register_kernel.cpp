@@ -21,7 +21,7 @@ struct Axis {
 // loaded before them and stored after them. They run in the source's order, so no sum is split.
 class RegisterKernel {
  public:
-  RegisterKernel(Unit& unit, const Nest& nest)
+  RegisterKernel(Unit& unit, const Nest& nest, std::optional<Range> ragged)
       : unit_(unit),
         nest_(nest),
         statement_(nest.statements().front()),
@@ -29,7 +29,8 @@ class RegisterKernel {
         scalars_{unit.kernel()},
         vectors_{scalars_, registers_.vectorized, registers_.lanes, statement_.target,
                  [this](const Access& access) { return load(access); }},
-        sums_(unit.local(statement_.target.tensor + "_block")) {
+        sums_(unit.local(statement_.target.tensor + "_block")),
+        ragged_(std::move(ragged)) {
     for (const std::string& loop : statement_.loops) spans_[loop] = nest.span(loop);
     sort_loops();
     for (const std::string& loop : registers_.unrolled) add_axis(loop, 1);
@@ -52,7 +53,7 @@ class RegisterKernel {
   Type type_of(const Access& access) const { return unit_.kernel().tensors.at(access.tensor).type; }
 
   Index step(const Access& access, const std::string& loop) const {
-    return unit_.kernel().tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
+    return step_of(unit_.kernel(), access, loop);
   }
 
   void sort_loops() {
@@ -105,10 +106,10 @@ class RegisterKernel {
     }
     if (mod(range(loop).extent(), lanes) == 0) return;
     const Index left = range(loop).end - Index::variable(loop);
-    live_lanes_ = scalars_.index(vectors == 1 ? left : min(left, lanes));
+    vectors_.live_lanes = scalars_.index(vectors == 1 ? left : min(left, lanes));
     if (!axes_.empty() && axes_.back().loop == loop) {
       const Axis& axis = axes_.back();
-      live_lanes_ =
+      vectors_.live_lanes =
           c::ternary(c::binary("<", c::variable(axis.counter), scalars_.index(axis.count - 1)),
                      c::number(lanes), scalars_.index(left));
     }
@@ -129,36 +130,27 @@ class RegisterKernel {
     }
   }
 
-  c::Expr address(const Access& access) const { return c::unary("&", scalars_.element(access)); }
-  c::Expr lane_count() const { return live_lanes_.value_or(c::number(registers_.lanes)); }
-
-  bool moves_whole_vectors(const Access& access) const {
-    return !live_lanes_ || unit_.kernel().tensors.at(access.tensor).has_vector_padding;
-  }
-
   c::Expr read_memory(const Access& access) const {
     if (!is_vector()) return scalars_.element(access);
-    const auto helper = [&](const char* name) { return vectors_.helper(name, type_of(access)); };
-    const Index across = step(access, registers_.vectorized);
-    if (across != 1) {
-      return c::call(helper("gather"), {address(access), scalars_.index(across), lane_count()});
-    }
-    if (moves_whole_vectors(access)) return c::call(helper("load"), {address(access)});
-    return c::call(helper("load_part"), {address(access), lane_count()});
+    if (access != statement_.target || !ragged_) return vectors_.read(access);
+    return c::call(vectors_.helper("load_lanes", type_of(access)), ragged_lanes());
   }
 
   c::Stmt write_memory(const c::Expr& value) const {
     const Access& target = statement_.target;
     if (!is_vector()) return c::assign(scalars_.element(target), value);
-    const auto helper = [&](const char* name) { return vectors_.helper(name, type_of(target)); };
-    const Index across = step(target, registers_.vectorized);
-    if (across != 1) {
-      return c::evaluate(c::call(helper("scatter"),
-                                 {address(target), scalars_.index(across), lane_count(), value}));
-    }
-    if (moves_whole_vectors(target))
-      return c::evaluate(c::call(helper("store"), {address(target), value}));
-    return c::evaluate(c::call(helper("store_part"), {address(target), lane_count(), value}));
+    if (!ragged_) return vectors_.write(target, value);
+    std::vector<c::Expr> arguments = ragged_lanes();
+    arguments.push_back(value);
+    return c::evaluate(c::call(vectors_.helper("store_lanes", type_of(target)), arguments));
+  }
+
+  // The address of a vector of results, and the range of its lanes that lie in the domain.
+  std::vector<c::Expr> ragged_lanes() const {
+    const Index first = Index::variable(registers_.vectorized);
+    const Range row = ragged_.value_or(Range{});
+    return {vectors_.address(statement_.target), scalars_.index(row.begin - first),
+            scalars_.index(min(row.end, range(registers_.vectorized).end) - first)};
   }
 
   c::Expr load(const Access& access) const {
@@ -224,7 +216,7 @@ class RegisterKernel {
       const c::Expr transpose =
           c::call(vectors_.helper("transpose", type_of(access)),
                   {entry(stage, axes_of(access)), c::unary("&", at_chunk.element(access)),
-                   scalars_.index(step(access, registers_.vectorized)), lane_count(),
+                   scalars_.index(step(access, registers_.vectorized)), vectors_.lane_count(),
                    scalars_.index(length)});
       append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
     }
@@ -241,7 +233,7 @@ class RegisterKernel {
       const Index ahead = spans_.at(registers_.vectorized).capacity * type_of(target).bytes();
       if (ahead.constant()) {
         start.push_back(
-            c::evaluate(c::call("tw_prefetch", {address(target), scalars_.index(ahead)})));
+            c::evaluate(c::call("tw_prefetch", {vectors_.address(target), scalars_.index(ahead)})));
       }
     }
     c::Body steps = compute();
@@ -281,19 +273,20 @@ class RegisterKernel {
   Scalars scalars_;
   Vectors vectors_;
   std::string sums_;
+  std::optional<Range> ragged_;
   std::map<std::string, Span> spans_;
   Names outer_;
   Names inner_;
   std::vector<Axis> axes_;
-  std::optional<c::Expr> live_lanes_;  // Absent where every vector is whole.
+
   std::vector<Access> transposed_;
   std::string chunked_;  // The loop along which the transposed loads are contiguous.
 };
 
 }  // namespace
 
-c::Body register_kernel(Unit& unit, const Nest& nest) {
-  return RegisterKernel(unit, nest).run();
+c::Body register_kernel(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
+  return RegisterKernel(unit, nest, ragged).run();
 }
 
 }  // namespace tilewright::codegen

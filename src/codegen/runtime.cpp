@@ -108,8 +108,8 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text =
-      find_snippet({"tiles.c", "system.c", "call_site.c", target, "vectors.c.in"}, name);
+  const std::string text = find_snippet(
+      {"tiles.c", "system.c", "wavefront.c", "call_site.c", target, "vectors.c.in"}, name);
   return text.empty() ? vector_snippet(machine_.isa, name)
                       : filled(text, target_values(machine_.isa));
 }

@@ -80,11 +80,13 @@ c::Body TileLoops::in_order(const std::vector<TileIterator>& iterators, c::Body 
       body = {for_tiles(*iterator, with_bounds(*iterator, body))};
       continue;
     }
+    const c::Expr has_points =
+        c::binary("<", c::variable(iterator->begin()), c::variable(iterator->end));
+    const c::Body inner = iterator->runs_if_empty ? body : c::Body{c::if_then(has_points, body)};
     body = {constant(iterator->ordinal, c::number(0)),
             constant(iterator->begin(), scalars_.index(iterator->whole.range.begin)),
-            constant(iterator->end, scalars_.index(iterator->whole.range.end)),
-            c::if_then(c::binary("<", c::variable(iterator->begin()), c::variable(iterator->end)),
-                       body)};
+            constant(iterator->end, scalars_.index(iterator->whole.range.end))};
+    append(body, inner);
   }
   c::Body code = declare_tiles(iterators);
   append(code, body);
@@ -105,46 +107,50 @@ c::Stmt TileLoops::spread(const std::vector<TileIterator>& iterators, const c::E
                                            scalars_.index_list(overheads)}));
 }
 
+// A dependence never runs backwards along the second iterator, so a tile can start once the row
+// before has come as far.
+c::Body TileLoops::row_of_wavefront(const std::vector<TileIterator>& iterators,
+                                    const c::Body& body) const {
+  const c::Expr progress = c::variable(unit_.local("progress"));
+  unit_.describe(progress.text, "tw_progress *" + progress.text);
+  const c::Expr row = c::variable(iterators[0].ordinal);
+  const c::Expr reach = c::variable(iterators[1].end);
+  c::Body step = {c::evaluate(c::call("tw_wait", {progress, row, reach}))};
+  append(step, in_order({iterators.begin() + 2, iterators.end()}, body));
+  step.push_back(c::evaluate(c::call("tw_advance", {progress, reach})));
+
+  c::Body code = {c::evaluate(c::call("tw_begin_row", {progress, row}))};
+  append(code, in_order({iterators[1]}, step));
+  code.push_back(c::evaluate(c::call("tw_end_row", {progress, row})));
+  return code;
+}
+
 c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
-                              const c::Expr& thread_count, bool is_cyclic,
+                              const c::Expr& thread_count, const TiledLoop::Threads& threads,
                               const c::Body& body) const {
   c::Body inside = body;
   for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
     inside = with_bounds(*iterator, inside);
-
-  // On one diagonal, the other iterators decide the last one's tile.
-  const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
-  const std::vector<TileIterator> looped(iterators.begin(),
-                                         iterators.end() - (is_wavefront ? 1 : 0));
-  const std::string diagonal = unit_.local("diagonal");
-  c::Expr diagonals = count_of(iterators.back());
-  if (is_wavefront) {
-    const c::Expr last = c::variable(iterators.back().ordinal);
-    c::Expr rest = c::variable(diagonal);
-    for (const TileIterator& iterator : looped) {
-      rest = c::binary("-", rest, c::variable(iterator.ordinal));
-      diagonals = c::binary("-", c::binary("+", diagonals, count_of(iterator)), c::number(1));
-    }
-    inside = {
-        constant(last.text, rest),
-        c::if_then(c::compose("{0} >= 0 && {0} < {1}", last, count_of(iterators.back())), inside)};
-  }
-  for (auto iterator = looped.rbegin(); iterator != looped.rend(); ++iterator)
+  for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
     inside = {for_tiles(*iterator, inside)};
 
   const c::Expr team = c::variable(unit_.fresh("team"));
-  const std::string clauses =
-      fmt::format("{} schedule(static{})",
-                  looped.size() == 1 ? "" : fmt::format(" collapse({})", looped.size()),
-                  is_cyclic ? ", 1" : "");
-  inside.insert(inside.begin(),
-                {c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif",
-                            team, c::Expr{clauses})});
   c::Body code = declare_tiles(iterators);
   code.push_back(c::declare("const int " + team.text, team.text, thread_count));
   code.push_back(spread(iterators, team));
-  append(code,
-         is_wavefront ? c::Body{c::for_range(diagonal, c::number(0), diagonals, inside)} : inside);
+  if (iterators.front().kind == IteratorKind::Wavefront) {
+    const c::Expr progress{unit_.local("progress")};
+    code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});
+    code.push_back(c::evaluate(c::call("tw_reset", {c::variable(progress.text), team})));
+  }
+  const char* in_turn = threads.is_cyclic ? "static, 1" : "static";
+  const std::string clauses =
+      fmt::format("{} schedule({})",
+                  iterators.size() == 1 ? "" : fmt::format(" collapse({})", iterators.size()),
+                  threads.is_dynamic ? "dynamic" : in_turn);
+  code.push_back({c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif",
+                             team, c::Expr{clauses})});
+  append(code, inside);
   return code;
 }
 

@@ -14,9 +14,12 @@ class TileLoops {
 
   c::Body in_order(const std::vector<TileIterator>& iterators, c::Body body) const;
 
-  /// The iterators are all parallel, or all part of a wavefront.
+  /// The tiles for one value of the first iterator, which wait for those of the value before.
+  c::Body row_of_wavefront(const std::vector<TileIterator>& iterators, const c::Body& body) const;
+
+  /// The iterators are all parallel, or the first of a wavefront.
   c::Body on_threads(const std::vector<TileIterator>& iterators, const c::Expr& thread_count,
-                     bool is_cyclic, const c::Body& body) const;
+                     const TiledLoop::Threads& threads, const c::Body& body) const;
 
  private:
   c::Expr tiles_of(const TileIterator& iterator) const;

@@ -1,4 +1,5 @@
 #include "codegen/vectors.h"
+#include "ir/reductions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -13,19 +14,9 @@ Type unsigned_type(Type type) {
 
 // "lesser" or "greater" where `node` picks one of the two values that it compares.
 std::optional<std::string> extremum(const Expr& node) {
-  const Expr& condition = node->operands[0];
-  if (!expr::is_comparison(condition)) return std::nullopt;
-  // Between equal integers the choice does not matter; between +0 and -0 it does.
-  std::string op = condition->name;
-  if (!node->type.is_float() && (op == "<=" || op == ">=")) op.pop_back();
-  if (op != "<" && op != ">") return std::nullopt;
-  for (size_t side = 0; side < 2; ++side) {
-    if (expr::same(condition->operands[side], node->operands[1]) &&
-        expr::same(condition->operands[1 - side], node->operands[2])) {
-      return (op == "<") == (side == 0) ? "lesser" : "greater";
-    }
-  }
-  return std::nullopt;
+  const auto choice = as_choice(node);
+  if (!choice || (node->type.is_float() && !choice->is_strict)) return std::nullopt;
+  return choice->combiner == Combiner::Minimum ? "lesser" : "greater";
 }
 
 }  // namespace
@@ -36,6 +27,27 @@ std::string Vectors::type_name(Type element) const {
 
 std::string Vectors::helper(const std::string& name, Type element) const {
   return fmt::format("tw_{}_{}x{}", name, element.name(), lanes);
+}
+
+// The helpers are for a whole vector, for its first lanes, and for lanes that lie apart.
+c::Expr Vectors::move(const std::array<const char*, 3>& helpers, const Access& access,
+                      const std::vector<c::Expr>& stored) const {
+  const Tensor& tensor = scalars.kernel.tensors.at(access.tensor);
+  const Index across = step_of(scalars.kernel, access, loop);
+  std::vector<c::Expr> arguments = {address(access)};
+  if (across != 1) arguments.push_back(scalars.index(across));
+  if (across != 1 || (live_lanes && !tensor.has_vector_padding)) arguments.push_back(lane_count());
+  const char* name = helpers.at(arguments.size() - 1);
+  append(arguments, stored);
+  return c::call(helper(name, tensor.type), arguments);
+}
+
+c::Expr Vectors::read(const Access& access) const {
+  return move({"load", "load_part", "gather"}, access, {});
+}
+
+c::Stmt Vectors::write(const Access& access, const c::Expr& value) const {
+  return c::evaluate(move({"store", "store_part", "scatter"}, access, {value}));
 }
 
 bool Vectors::varies(const Expr& value) const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include <array>
 #include "codegen/scalars.h"
 
 namespace tilewright::codegen {
@@ -14,6 +15,7 @@ struct Vectors {
   int lanes = 0;
   Access target;  ///< Counts as varying, since it is held in a vector.
   std::function<c::Expr(const Access&)> load;
+  std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
 
   /// The runtime's name for the vector type, or for one of its helpers.
   std::string type_name(Type element) const;
@@ -21,7 +23,15 @@ struct Vectors {
 
   c::Expr value(const Expr& value) const;
 
+  c::Expr lane_count() const { return live_lanes.value_or(c::number(lanes)); }
+  c::Expr address(const Access& access) const { return c::unary("&", scalars.element(access)); }
+  /// These move the live lanes from and to memory.
+  c::Expr read(const Access& access) const;
+  c::Stmt write(const Access& access, const c::Expr& value) const;
+
  private:
+  c::Expr move(const std::array<const char*, 3>& helpers, const Access& access,
+               const std::vector<c::Expr>& stored) const;
   bool varies(const Expr& value) const;
   c::Expr mixed(const Expr& value) const;
   c::Expr wrapping(const Expr& value) const;

@@ -5,6 +5,7 @@
 #include "frontend/text/kernels.h"
 #include "ir/print.h"
 #include "ir/verifier.h"
+#include "plan/obstacle.h"
 #include "plan/planner.h"
 #include "transform/scheduler.h"
 
@@ -69,6 +70,10 @@ Translation translate_regions(const clang_c::Source& source, const Options& opti
     try {
       if (!region.lifted) throw region.obstacle.value_or(Error("it was not lifted"));
       versions = make_versions(region.lifted->kernel, options, function_names);
+    } catch (const plan::NothingToGain& reason) {
+      diagnostics.push_back(
+          {Severity::Note, reason.location().line == 0 ? region.location : reason.location(),
+           fmt::format("the region '{}' stays as written: {}", region.name, reason.what())});
     } catch (const Error& obstacle) {
       diagnostics.push_back(report(obstacle, region, options));
     }

@@ -105,7 +105,7 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
       valid_(kernel_.assumptions) {
   for (const std::string& name : kernel_.arguments) {
     const Tensor& tensor = kernel_.tensors.at(name);
-    boxes_[name] = kernel_.is_function ? tensor.ranges() : touched_box(statements_, tensor);
+    boxes_[name] = argument_box(kernel_, name);
     for (const Tensor::Dimension& dimension : tensor.dimensions) {
       append(extents_,
              (kernel_.is_function ? dimension.stride.value_or(0) : dimension.extent).variables());

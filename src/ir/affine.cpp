@@ -82,6 +82,12 @@ bool is_affine(const Index& index) {
   });
 }
 
+bool is_linear(const Index& index) {
+  return std::ranges::all_of(index.terms(), [](const Index::Term& term) {
+    return term.factors.size() == 1 && term.factors.front()->kind == Kind::Variable;
+  });
+}
+
 isl::pw_aff to_isl(const Index& index) {
   if (!is_affine(index)) throw std::logic_error("not affine: " + index.text());
   isl::pw_aff sum = poly::constant(index.offset());
@@ -116,7 +122,8 @@ Range bounds_of(const Index& value, const isl::set& condition, const Names& iter
   std::optional<Range> range;
   values.coalesce().foreach_basic_set([&](const isl::basic_set& piece) {
     if (piece.is_empty()) return;
-    const auto [lower, upper] = read_bounds(piece);
+    const auto [lower, upper] =
+        read_bounds(isl::manage(isl_basic_set_remove_redundancies(piece.copy())));
     if (!lower || !upper) fail("'{}' has no bound", value.text());
     const Range own{*lower, *upper + 1};
     range = range ? hull(*range, own) : own;

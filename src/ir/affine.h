@@ -12,6 +12,9 @@ namespace tilewright {
 /// True when isl can express `index`: it multiplies and divides by constants only.
 bool is_affine(const Index& index);
 
+/// True when it does not even divide, or take a minimum or a maximum.
+bool is_linear(const Index& index);
+
 /// These assume affine arguments.
 isl::pw_aff to_isl(const Index& index);
 isl::set equal(const Index& left, const Index& right);

@@ -48,6 +48,8 @@ struct TileIterator {
   Span tile;            ///< It begins at a variable, and ends at `end` or a constant further on.
   Range limits;  ///< The op's own range, of which `whole` may be a part that isl cannot place.
 
+  bool runs_if_empty = false;  ///< It only names the bounds of `whole`, which may be equal.
+
   std::string begin() const { return tile.range.begin.text(); }
   Names variables() const { return {begin(), end, ordinal}; }
 };
@@ -65,6 +67,7 @@ struct TiledLoop {
   struct Threads {
     int64_t grain = 0;  ///< The least work that is worth a thread.
     bool is_cyclic = false;
+    bool is_dynamic = false;  ///< Each thread takes the next tile when it is free.
   };
 
   int id = 0;
@@ -81,6 +84,8 @@ struct TiledLoop {
   std::string backward_dependence;
 
   std::optional<Threads> threads;
+  /// Where set, the tiles that fail this condition on their bounds have nothing to do.
+  std::optional<isl::set> occupied;
   Block body;
 
   /// True for a loop that only names a range, and skips its body where that is empty.

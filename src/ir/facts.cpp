@@ -10,7 +10,7 @@ isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
   const Range& tile = iterator.tile.range;
   const Range whole{linear(iterator.whole.range.begin), linear(iterator.whole.range.end)};
   const Partition& partition = iterator.partition;
-  const isl::set facts = less(tile.begin, tile.end)
+  const isl::set facts = at_most(tile.begin + (iterator.runs_if_empty ? 0 : 1), tile.end)
                              .intersect(equal(tile.end, Index::variable(iterator.end)))
                              .intersect(at_most(linear(iterator.limits.begin), tile.begin))
                              .intersect(at_most(tile.end, linear(iterator.limits.end)));
@@ -72,6 +72,12 @@ isl::set Facts::about(Names needed, Linearizer& linear) const {
     }
   }
   return facts;
+}
+
+isl::set Facts::about(const Names& needed) const {
+  Linearizer linear;
+  const isl::set facts = about(needed, linear);
+  return poly::exists(facts, linear.stand_ins()).coalesce();
 }
 
 bool Facts::at_most(const Index& left, const Index& right) const {

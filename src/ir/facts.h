@@ -12,6 +12,7 @@ class Linearizer {
   Index operator()(const Index& index);
   Index restore(const Index& index) const { return index.substitute(terms_); }
 
+  Names stand_ins() const { return keys_of(terms_); }
   /// `variables`, and the stand-ins for terms that use them.
   Names with_dependents(Names variables) const;
 
@@ -22,6 +23,8 @@ class Linearizer {
 /// Answers questions about indices at one place in a kernel. "No" may mean "not proved".
 class Facts {
  public:
+  /// Knows nothing of the sizes.
+  Facts() = default;
   Facts(const Kernel& kernel, const std::vector<TiledLoop*>& enclosing);
 
   bool at_most(const Index& left, const Index& right) const;
@@ -40,12 +43,14 @@ class Facts {
 
   /// What is known of these variables.
   isl::set about(Names needed, Linearizer& linear) const;
+  /// The same, as far as isl can express it.
+  isl::set about(const Names& needed) const;
 
   /// Moves the place into the body of a loop that stands there.
   void enter(const TiledLoop& loop);
 
  private:
-  isl::set assumptions_;
+  isl::set assumptions_ = poly::always();
   std::vector<TileIterator> iterators_;  // Outermost first.
   Names variables_;
 };

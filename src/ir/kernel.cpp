@@ -16,6 +16,14 @@ void require(Kernel& kernel, const Index& value, const std::string& message) {
   kernel.requirements.push_back({value, message});
 }
 
+std::vector<Range> argument_box(const Kernel& kernel, const std::string& argument) {
+  return kernel.is_function ? kernel.tensors.at(argument).ranges() : kernel.touched.at(argument);
+}
+
+Index step_of(const Kernel& kernel, const Access& access, const std::string& loop) {
+  return kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
+}
+
 Tensor storage_of(const Kernel& kernel, const Buffer& buffer) {
   Tensor tensor = kernel.tensors.at(buffer.name);
   if (buffer.part) tensor.dimensions = *buffer.part;

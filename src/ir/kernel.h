@@ -44,6 +44,8 @@ struct Kernel {
   std::vector<Scalar> scalars;  ///< Inputs used as values. A size may be one too.
   Names arguments;              ///< The tensors that the caller owns.
   std::map<std::string, Tensor> tensors;
+  /// A box around the elements of each argument that a C region touches.
+  std::map<std::string, std::vector<Range>> touched;
 
   /// Those of `sizes` that are computed from earlier ones in ways that isl cannot express.
   std::map<std::string, Index> derived_sizes;
@@ -82,6 +84,12 @@ void require(Kernel& kernel, const Index& value, const std::string& message);
 
 /// `index`, with a derived size in place of each product of sizes.
 Index with_derived_sizes(Kernel& kernel, const Index& index);
+
+/// A box around the elements of an argument that the kernel may touch.
+std::vector<Range> argument_box(const Kernel& kernel, const std::string& argument);
+
+/// How many elements `access` moves when `loop` grows by one.
+Index step_of(const Kernel& kernel, const Access& access, const std::string& loop);
 
 /// A buffer as a tensor.
 Tensor storage_of(const Kernel& kernel, const Buffer& buffer);

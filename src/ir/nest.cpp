@@ -20,19 +20,61 @@ Names Nest::iterators() const {
   });
 }
 
+bool Nest::is_rectangular() const {
+  if (!is_rectangular_) {
+    is_rectangular_ = std::ranges::none_of(statements(), [](const Statement& statement) {
+      return why_not_rectangular(statement).has_value();
+    });
+  }
+  return *is_rectangular_;
+}
+
+bool Nest::has_affine_box() const {
+  return std::ranges::all_of(parts_.box, [](const auto& entry) {
+    return is_affine(entry.second.range.begin) && is_affine(entry.second.range.end);
+  });
+}
+
+Range Nest::tight_range(const Statement& statement, const std::string& loop) const {
+  return bounds_of(Index::variable(loop), instances(statement).intersect(box_facts()),
+                   statement.loops);
+}
+
 Span Nest::span(const Statement& statement, const std::string& loop) const {
   if (parts_.box.contains(loop)) return parts_.box.at(loop);
   const auto key = std::pair(statement.name, loop);
-  if (!ranges_.contains(key)) ranges_[key] = statement.range(loop);
-  return ranges_.at(key);
+  if (!spans_.contains(key)) {
+    Span& span = spans_[key] = statement.range(loop);
+    const bool is_tile = !parts_.box.empty() || !poly::always().is_subset(statement.part);
+    if (is_tile && !is_rectangular() && has_affine_box()) span.range = tight_range(statement, loop);
+  }
+  return spans_.at(key);
 }
 
 Span Nest::span(const std::string& iterator) const {
-  if (parts_.box.contains(iterator)) return parts_.box.at(iterator);
-  Range range = span(statements().front(), iterator).range;
-  for (const Statement& statement : statements())
-    range = hull(range, span(statement, iterator).range);
+  if (parts_.box.contains(iterator) || statements().size() == 1)
+    return span(statements().front(), iterator);
+  // The statements' ranges within a tile would join to a bound that isl must take case by case.
+  Range range = statements().front().range(iterator);
+  for (const Statement& statement : statements()) range = hull(range, statement.range(iterator));
   return range;
+}
+
+Span Nest::occupied(const std::string& loop) const {
+  Span values = span(loop);
+  if (is_rectangular() || !has_affine_box()) return values;
+  Range range = tight_range(statements().front(), loop);
+  for (const Statement& statement : statements()) range = hull(range, tight_range(statement, loop));
+  // isl's bounds hold only where there are instances at all.
+  values.range = parts_.box.contains(loop) ? intersection(range, values.range) : range;
+  return values;
+}
+
+isl::set Nest::has_instances() const {
+  isl::set condition = poly::never();
+  for (const Statement& statement : statements())
+    condition = condition.unite(poly::exists(instances(statement), statement.loops));
+  return condition.coalesce();
 }
 
 bool Nest::accumulates(const poly::Dependence& dependence) const {
@@ -140,26 +182,35 @@ isl::set Nest::box_facts() const {
 }
 
 isl::set Nest::instances(const Statement& statement) const {
-  isl::set instances = statement.domain;
+  isl::set instances = statement.domain.intersect(statement.part);
   for (const auto& [iterator, part] : parts_.box) {
     instances = instances.intersect(inside(Index::variable(iterator), part.range));
   }
   return instances;
 }
 
-isl::map Nest::time(size_t index) const {
+std::vector<std::vector<Index>> places_of(const std::vector<Statement>& statements) {
   size_t depth = 0;
-  for (const Statement& statement : statements()) depth = std::max(depth, statement.loops.size());
-  const Statement& statement = statements()[index];
-  Access place{"time", std::vector<Index>((2 * depth) + 1)};
-  for (size_t level = 0; level < statement.ranks.size(); ++level) {
-    place.subscripts[2 * level] = statement.ranks[level];
-  }
-  for (size_t level = 0; level < statement.loops.size(); ++level) {
-    place.subscripts[(2 * level) + 1] = Index::variable(statement.loops[level]);
-  }
-  return poly::to_relation(Statement::elements(place, poly::always()), statement.name,
+  for (const Statement& statement : statements) depth = std::max(depth, statement.loops.size());
+  return mapped(statements, [&](const Statement& statement) {
+    std::vector<Index> place((2 * depth) + 1);
+    for (size_t level = 0; level < statement.ranks.size(); ++level) {
+      place[2 * level] = statement.ranks[level];
+    }
+    for (size_t level = 0; level < statement.loops.size(); ++level) {
+      place[(2 * level) + 1] = Index::variable(statement.loops[level]);
+    }
+    return place;
+  });
+}
+
+isl::map iterations_to(const Statement& statement, const std::vector<Index>& values) {
+  return poly::to_relation(Statement::elements({"time", values}, poly::always()), statement.name,
                            statement.loops);
+}
+
+isl::map Nest::time(size_t index) const {
+  return iterations_to(statements()[index], places_of(statements())[index]);
 }
 
 std::vector<poly::Reference> Nest::references() const {
@@ -221,7 +272,7 @@ Names Nest::print() const {
     };
     for (; depth < statement.loops.size(); ++depth) add("for " + statement.loops[depth]);
     add(fmt::format("{}: {}", statement.name, statement.text()));
-    add("    where " + poly::describe(statement.domain));
+    add("    where " + poly::describe(statement.domain.intersect(statement.part)));
     previous = &statement;
   }
   lines.emplace_back("}");

@@ -20,6 +20,9 @@ struct RegisterBlock {
   Names unrolled;
   std::string vectorized;
   int lanes = 0;  ///< Zero while nothing is vectorized.
+  /// The vectorized loop is the innermost of each statement in it, and no value outlives one of its
+  /// steps. Unlike a block that stays in registers, that suits any domain.
+  bool is_innermost = false;
 
   bool is_set() const { return lanes != 0 || !unrolled.empty(); }
 };
@@ -44,6 +47,12 @@ class Nest final : public Op {
   /// The values that `loop` takes for one statement of this tile.
   Span span(const Statement& statement, const std::string& loop) const;
 
+  /// The same, and without the values of a restricted loop for which no statement runs.
+  Span occupied(const std::string& loop) const;
+  /// True when no statement's bounds depend on another loop or on a tile.
+  bool is_rectangular() const;
+  /// The condition on the box's bounds under which some statement runs.
+  isl::set has_instances() const;
   /// What is known of the box's bounds wherever this tile runs.
   isl::set box_facts() const;
 
@@ -51,7 +60,6 @@ class Nest final : public Op {
   isl::set instances(const Statement& statement) const;
 
   /// Maps the instances of statement `index` to their place in the order of execution.
-  /// Places alternate ranks and loop values, and are padded to one length.
   isl::map time(size_t index) const;
 
   /// The references to tensors that this nest writes: no others can cause a dependence.
@@ -84,10 +92,21 @@ class Nest final : public Op {
  private:
   std::vector<Slice> slices(bool written) const;
 
+  bool has_affine_box() const;
+  Range tight_range(const Statement& statement, const std::string& loop) const;
+
   Parts parts_;
-  mutable std::map<std::pair<std::string, std::string>, Range> ranges_;  // By statement and loop.
+  mutable std::optional<bool> is_rectangular_;
+  mutable std::map<std::pair<std::string, std::string>, Span> spans_;  // By statement and loop.
   mutable std::optional<std::vector<poly::Dependence>> dependences_;
 };
+
+/// Each statement's place in the order of execution, in terms of its loops. Places alternate ranks
+/// and loop values, and are padded to one length.
+std::vector<std::vector<Index>> places_of(const std::vector<Statement>& statements);
+
+/// The map from the statement's iterations to these values.
+isl::map iterations_to(const Statement& statement, const std::vector<Index>& values);
 
 using NestPtr = std::shared_ptr<const Nest>;
 

@@ -31,19 +31,38 @@ Expr combine(Combiner combiner, const Expr& running, const Expr& next) {
   return is_extremum(combiner) ? expr::select(result, running, next) : result;
 }
 
+std::optional<Choice> as_choice(const Expr& node) {
+  if (node->kind != ExprKind::Select || !expr::is_comparison(node->operands[0]))
+    return std::nullopt;
+  const Expr& condition = node->operands[0];
+  if (condition->name == "==" || condition->name == "!=") return std::nullopt;
+  for (size_t side = 0; side < 2; ++side) {
+    if (expr::same(condition->operands[side], node->operands[1]) &&
+        expr::same(condition->operands[1 - side], node->operands[2])) {
+      const bool is_least = condition->name.starts_with('<') == (side == 0);
+      return Choice{is_least ? Combiner::Minimum : Combiner::Maximum, condition->name.size() == 1};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Reduction> as_reduction(const Statement& statement) {
   const Expr& value = statement.value;
+  std::optional<Combiner> combiner;
+  if (const auto choice = as_choice(value)) combiner = choice->combiner;
+  if (value->kind == ExprKind::Binary && contains(kOperators, value->name) &&
+      !expr::is_comparison(value)) {
+    combiner = static_cast<Combiner>(position_of(kOperators, value->name));
+  }
+  const bool subtracts = value->kind == ExprKind::Binary && value->name == "-";
+  if (!combiner && !subtracts) return std::nullopt;
   const Expr running = expr::load(value->type, statement.target);
-  for (const Expr& term : value->operands) {
-    if (term->type != value->type ||
-        contains(mapped(expr::loads(term), &Access::tensor), statement.target.tensor))
-      continue;
-    for (size_t index = 0; index < kOperators.size(); ++index) {
-      const auto combiner = static_cast<Combiner>(index);
-      if (expr::same(value, combine(combiner, running, term)) ||
-          expr::same(value, combine(combiner, term, running))) {
-        return Reduction{combiner, term};
-      }
+  const size_t first = value->operands.size() - 2;
+  for (size_t side = 0; side < (subtracts ? 1 : 2); ++side) {
+    const Expr& term = value->operands[first + 1 - side];
+    if (expr::same(value->operands[first + side], running) &&
+        !contains(expr::loads(term), statement.target)) {
+      return Reduction{combiner.value_or(Combiner::Sum), subtracts ? expr::unary("-", term) : term};
     }
   }
   return std::nullopt;

@@ -13,7 +13,14 @@ enum class Combiner : std::uint8_t { Sum, Product, Maximum, Minimum, And, Or, Xo
 Expr identity_of(Combiner combiner, Type type);
 Expr combine(Combiner combiner, const Expr& running, const Expr& next);
 
-/// `target = combine(target, term)`, where the term does not read the target's tensor.
+/// A `?:` that picks the lesser or the greater of the two values that it compares.
+struct Choice {
+  Combiner combiner;
+  bool is_strict;  ///< Between equal values, such as +0 and -0, it picks its last operand.
+};
+std::optional<Choice> as_choice(const Expr& node);
+
+/// `target = combine(target, term)`, where the term does not spell the target.
 struct Reduction {
   Combiner combiner;
   Expr term;

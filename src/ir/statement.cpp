@@ -1,4 +1,5 @@
 #include "ir/statement.h"
+#include <isl/constraint.h>
 
 namespace tilewright {
 
@@ -10,6 +11,10 @@ std::vector<Access> Statement::accesses() const {
 
 bool Statement::reads(const std::string& tensor) const {
   return contains(mapped(expr::loads(value), &Access::tensor), tensor);
+}
+
+Names Statement::ignored_loops() const {
+  return filtered(loops, [&](const std::string& loop) { return !target.uses(loop); });
 }
 
 Range Statement::range(const std::string& loop) const {
@@ -41,18 +46,28 @@ void Statement::widen(std::vector<Range>& box, const Access& access) const {
 
 Statement Statement::substituted(const IndexValues& values) const {
   Statement result = *this;
-  for (const auto& [loop, replacement] : values) {
-    result.declared_ranges.erase(loop);
-    const isl::set old = poly::renamed(result.domain, loop, "#old");
-    result.domain =
-        poly::exists(old.intersect(equal(Index::variable("#old"), replacement)), {"#old"});
-  }
+  const auto replace_in = [&](isl::set condition) {
+    Names old;
+    for (const std::string& loop : keys_of(values)) {
+      old.push_back("#old " + loop);
+      condition = poly::renamed(condition, loop, old.back());
+    }
+    for (const auto& [loop, replacement] : values) {
+      condition = condition.intersect(equal(Index::variable("#old " + loop), replacement));
+    }
+    return poly::exists(condition, old);
+  };
+  for (const std::string& loop : keys_of(values)) result.declared_ranges.erase(loop);
+  result.domain = replace_in(domain);
+  result.part = replace_in(part);
   result.target = expr::substitute(target, values);
   result.value = expr::substitute(value, values);
   return result;
 }
 
 std::optional<std::string> why_not_rectangular(const Statement& statement) {
+  if (!poly::always().is_subset(statement.part)) return "its bounds depend on the tile";
+  if (without(statement.loops, keys_of(statement.declared_ranges)).empty()) return std::nullopt;
   isl::set box = poly::always();
   for (const std::string& loop : statement.loops) {
     box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
@@ -69,10 +84,35 @@ std::optional<std::string> why_not_rectangular(const Statement& statement) {
   return std::nullopt;
 }
 
+size_t dimensions_of(const Statement& statement) {
+  if (!statement.declared_ranges.empty()) return statement.loops.size();
+  const isl::set points = poly::to_tuples(statement.domain, "point", statement.loops);
+  const isl::basic_set hull =
+      isl::manage(isl_basic_set_remove_divs(points.affine_hull().release()));
+  const auto equations = [](const isl::basic_set& set) {
+    return static_cast<size_t>(isl_basic_set_n_constraint(set.get()));
+  };
+  if (hull.is_empty()) return 0;
+  return statement.loops.size() + equations(hull.params()) - equations(hull);
+}
+
 std::string name_statement(NameTable& names, const std::string& tensor) {
   int number = 1;
   while (names.has(fmt::format("{}.{}", tensor, number))) ++number;
   return names.fresh(fmt::format("{}.{}", tensor, number));
+}
+
+void assign_ranks(std::vector<Statement>& statements, const std::vector<size_t>& shared) {
+  for (size_t index = 0; index < statements.size(); ++index) {
+    std::vector<int>& ranks = statements[index].ranks;
+    ranks.clear();
+    if (index > 0) {
+      ranks = statements[index - 1].ranks;
+      ranks.resize(shared[index] + 1);
+      ++ranks.back();
+    }
+    ranks.resize(statements[index].loops.size() + 1);
+  }
 }
 
 size_t shared_depth(const Statement& first, const Statement& second) {

@@ -32,6 +32,8 @@ struct Statement {
 
   /// The ranges that a front end knows. Unlike the domain, they stay put where another is empty.
   std::map<std::string, Range> declared_ranges;
+  /// Narrows the domain in terms of the tiles around the statement, where no box can say that.
+  isl::set part = poly::always();
 
   /// The target, then each distinct load.
   std::vector<Access> accesses() const;
@@ -40,7 +42,10 @@ struct Statement {
   bool is_initializer() const { return name.ends_with(kInitializerSuffix); }
 
   bool reads(const std::string& tensor) const;
+  bool touches(const std::string& tensor) const { return target.tensor == tensor || reads(tensor); }
 
+  /// The loops that the target ignores.
+  Names ignored_loops() const;
   /// True when the value reads the element that it replaces.
   bool is_update() const { return contains(expr::loads(value), target); }
 
@@ -66,10 +71,16 @@ struct Statement {
 /// Why a statement's loops are not a box, or nothing where they are.
 std::optional<std::string> why_not_rectangular(const Statement& statement);
 
+/// The number of its loops that no equation ties to the others.
+size_t dimensions_of(const Statement& statement);
+
 /// The next free name for a statement that writes `tensor`: `C.1`, `C.2` and so on.
 std::string name_statement(NameTable& names, const std::string& tensor);
 
 /// The number of outer loops that both statements are in.
 size_t shared_depth(const Statement& first, const Statement& second);
+
+/// Ranks the statements in their order, where each shares this many loops with the one before it.
+void assign_ranks(std::vector<Statement>& statements, const std::vector<size_t>& shared);
 
 }  // namespace tilewright

@@ -63,7 +63,8 @@ Cuts share_budget(const Nest& nest, const Names& loops, Index budget, Partition:
 // Drops the cuts that are known to give one tile.
 Cuts needed(const Nest& nest, const Cuts& cuts) {
   return filtered(cuts, [&](const Cut& cut) {
-    return extent_or(nest, cut.iterator, INT64_MAX) >
+    return std::min(extent_or(nest, cut.iterator, INT64_MAX),
+                    nest.span(cut.iterator).capacity.constant().value_or(INT64_MAX)) >
            cut.partition.largest_tile(0).constant().value_or(0);
   });
 }
@@ -108,7 +109,10 @@ void choose_packing(const Kernel& kernel, const Shape& shape, Blocking& blocking
 RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
                                   const Machine& machine) {
   const int64_t most_vectors =
-      (extent_or(nest, shape.vector, INT32_MAX) + shape.lanes - 1) / shape.lanes;
+      (extent_or(nest, shape.vector,
+                 nest.span(shape.vector).capacity.constant().value_or(INT32_MAX)) +
+       shape.lanes - 1) /
+      shape.lanes;
   if (shape.reductions.empty()) return {};
   if (shape.rows.empty()) {
     // Transposing loads are slower than any chain of sums, so one vector is enough for them.
@@ -151,7 +155,7 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
 }
 
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
-                         const Machine& machine) {
+                         const Machine& machine, bool in_cache) {
   const RegisterTile tile = choose_register_tile(kernel, nest, shape, machine);
   const int64_t width = tile.vectors * shape.lanes;
   Blocking blocking;
@@ -160,14 +164,14 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
   blocking.depth = one_at_a_time(shape.batch);
   if (shape.rows.empty()) {
     append(blocking.depth, one_at_a_time(other_columns));
-    if (streams_along_vector(kernel, shape))
+    if (streams_along_vector(kernel, shape) && !in_cache)
       blocking.depth.push_back(depth_cut(nest, shape, kStreams));
   } else {
     // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
     const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
     const int64_t depth =
         std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
-    blocking.depth.push_back(depth_cut(nest, shape, depth));
+    if (!in_cache) blocking.depth.push_back(depth_cut(nest, shape, depth));
     int64_t known_depth = 1;
     for (const std::string& loop : shape.reductions) {
       known_depth = std::min(depth, known_depth * extent_or(nest, loop, depth));
@@ -177,8 +181,7 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
     blocking.panels = share_budget(
         nest, shape.columns, std::max(columns / width, int64_t{1}) * width, Partition::Kind::Even);
     blocking.panels.back().partition.divisor = width;
-    choose_packing(kernel, shape, blocking);
-
+    if (!in_cache) choose_packing(kernel, shape, blocking);
     blocking.registers = one_at_a_time(without(shape.rows, blocking.unrolled));
     for (const auto& [loop, count] : tile.unrolled) {
       blocking.registers.push_back({loop, {.kind = Partition::Kind::Even, .size = count}});
@@ -223,6 +226,14 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
     }
   }
   return cuts;
+}
+
+Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
+  constexpr int64_t kRows = 32;
+  constexpr int64_t kElements = 16384;
+  const std::string& outermost = shape.parallel.front();
+  if (!contains(loops, outermost)) return {};
+  return {{outermost, {.size = shape.parallel.size() == 1 ? kElements : kRows}}};
 }
 
 int64_t choose_grain(const Shape& shape) {

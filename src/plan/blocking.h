@@ -35,13 +35,17 @@ struct Blocking {
 RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
                                   const Machine& machine);
 
+/// `in_cache` says that the operands are near already, and need neither cache tiles nor packing.
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
-                         const Machine& machine);
+                         const Machine& machine, bool in_cache);
 
 /// The tiles that threads share out, over `loops`, which are parallel in `nest`. `shape` and
 /// `main` describe the nest's costliest statement. `holds_buffer` asks for tiles that fit a cache.
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
                          const Names& loops, bool holds_buffer, const Machine& machine);
+
+/// The same where the domain is no box, so that threads take small tiles as they come free.
+Cuts choose_uneven_tiles(const Shape& shape, const Names& loops);
 
 /// The statement instances that take long enough to be worth waking a thread.
 int64_t choose_grain(const Shape& shape);

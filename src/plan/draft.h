@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "plan/blocking.h"
+#include "support/error.h"
 #include "transform/scheduler.h"
 
 namespace tilewright::plan {
@@ -20,6 +21,17 @@ class Draft {
   const std::vector<Step>& steps() const { return steps_; }
   std::vector<OpPtr> ops(const std::string& name) const { return scheduler_.ops_named(name); }
 
+  NestPtr nest(const std::string& name) const;
+
+  /// Counts the steps that should make the code faster than a C compiler's.
+  int gains() const { return gains_; }
+  void add_gain() { ++gains_; }
+
+  /// Runs `steps`, and undoes them unless they succeed and gain.
+  bool attempt(const std::function<void()>& steps);
+  /// Why the last attempt that was refused was refused.
+  const std::optional<Error>& refusal() const { return refusal_; }
+
   /// Throws Error where the step is refused.
   void add(const std::string& step);
   bool try_add(const std::string& step);
@@ -28,17 +40,25 @@ class Draft {
   std::string add_tile(const std::string& op, const Cuts& cuts, const std::string& handle = "");
 
   /// The same, and runs the tiles on threads.
-  std::string add_shares(const std::string& op, const Cuts& cuts, int64_t grain);
+  std::string add_shares(const std::string& op, const Cuts& cuts, int64_t grain,
+                         bool is_uneven = false);
+  /// The same where the tiles may depend on each other.
+  std::string add_wavefront(const std::string& op, const Cuts& cuts, int64_t grain);
+  /// Aligns the nests called `ops`, with values for the statements that need any.
+  void add_align(const Names& ops, const Names& loops,
+                 const std::map<std::string, std::vector<Index>>& values);
+  /// Distributes the nest, and returns a name for each piece. Adds no step where there is one
+  /// piece.
+  Names add_distribute(const std::string& op, const Names& kept = {});
 
  private:
   Machine machine_;
   transform::Scheduler scheduler_;
   NameTable handles_;
   std::vector<Step> steps_;
+  int gains_ = 0;
+  std::optional<Error> refusal_;
 };
-
-/// The statement with the most loops.
-const Statement& deepest(const std::vector<Statement>& statements);
 
 /// The name by which a schedule finds `op`.
 std::string name_of(const OpPtr& op);

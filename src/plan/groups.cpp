@@ -192,7 +192,6 @@ void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
     draft.add(fmt::format("fuse({}, into = {})", name_of(producer), shares));
     members.push_back(producer);
   }
-  Gains gains;
   for (auto member = members.rbegin(); member != members.rend(); ++member) {
     const std::string name = name_of(*member);
     const std::string initializer = name + std::string(kInitializerSuffix);
@@ -202,8 +201,8 @@ void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
       continue;
     }
     if (*member != root && draft.ops(initializer) != draft.ops(name))
-      plan_nest(draft, initializer, true, gains);
-    plan_nest(draft, name, true, gains);
+      plan_nest(draft, initializer, {.on_threads = true});
+    plan_nest(draft, name, {.on_threads = true});
   }
 }
 
@@ -220,8 +219,7 @@ void plan_group(Draft& draft, const OpPtr& root) {
       draft = before;
     }
   }
-  Gains gains;
-  if (nest_or_null(root)) plan_nest(draft, name_of(root), false, gains);
+  if (nest_or_null(root)) plan_nest(draft, name_of(root), {});
 }
 
 }  // namespace tilewright::plan

@@ -18,6 +18,7 @@ struct Machine {
   int vector_registers = 16;
   int64_t l1_bytes = int64_t{32} << 10U;   ///< Data cache of one core.
   int64_t l2_bytes = int64_t{256} << 10U;  ///< Of one core.
+  bool has_tiny_tiles = false;  ///< Shrinks every tile, so that small sizes test every path.
 };
 
 Names target_names();

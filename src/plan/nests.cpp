@@ -1,153 +1,157 @@
 #include "plan/nests.h"
 
-#include "ir/operands.h"
+#include "plan/strategies.h"
 #include "plan/windows.h"
 
 namespace tilewright::plan {
 namespace {
 
+constexpr int64_t kGrain = 32768;
+
 class NestPlanner {
  public:
-  NestPlanner(Draft& draft, Gains& gains) : draft_(draft), gains_(gains) {}
+  NestPlanner(Draft& draft, std::string op, const Place& place)
+      : draft_(draft), op_(std::move(op)), place_(place) {}
 
-  void plan_nest(const std::string& op, bool on_threads) {
-    if (draft_.ops(op).empty()) return;
-    if (!on_threads) on_threads = share_out(op);
-    if (draft_.ops(op).empty()) return;
-    const NestPtr whole = nest(op);
-    if (whole->statements().size() == 1) {
-      fuse_pads(draft_, op);
-      if (!draft_.ops(op).empty() && !plan_statement(op)) peel(op, on_threads);
-      return;
+  void run() {
+    if (nest()->statements().size() > 1 && split_siblings()) return;
+    if (apply(plan_lanes)) return;
+    share_out();
+    if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
+    if (!nest()) return;
+    if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
+    for (const Strategy strategy :
+         {plan_blocks, plan_time_tiles, plan_pivots, plan_rows_in_flight}) {
+      if (apply(strategy)) return;
     }
-    // Split up, a nest would need its temporaries for all iterations at once.
-    if (!on_threads && !kernel().is_function && holds_buffer(*whole) && peel(op, false)) return;
-    const Draft before = draft_;
-    draft_.add("distribute(" + op + ")");
-    std::vector<OpPtr> pieces;
-    for (const Statement& statement : whole->statements()) {
-      for (const OpPtr& piece : draft_.ops(statement.name)) add_once(pieces, piece);
-    }
-    if (pieces.size() == 1) {
-      draft_ = before;
-      peel(op, on_threads);
-      return;
-    }
-    for (const std::string& piece : mapped(pieces, name_of)) plan_nest(piece, on_threads);
+    if (!plan_pieces({})) peel();
   }
 
  private:
-  const Kernel& kernel() const { return draft_.kernel(); }
-  NestPtr nest(const std::string& name) const { return nest_or_null(draft_.ops(name).front()); }
+  using Strategy = void (*)(Draft&, const std::string&, const Place&);
 
-  bool holds_buffer(const Nest& op) const {
-    return std::ranges::any_of(op.writes(), [&](const Access& access) {
-      return !access.subscripts.empty() && !contains(kernel().arguments, access.tensor);
-    });
+  const Kernel& kernel() const { return draft_.kernel(); }
+  NestPtr nest() const { return draft_.nest(op_); }
+  bool apply(Strategy strategy) {
+    return draft_.attempt([&] { strategy(draft_, op_, place_); });
+  }
+
+  // Its temporaries that have an element for many iterations.
+  Names buffers() const {
+    Names names;
+    for (const Access& access : nest()->writes()) {
+      if (!access.subscripts.empty() && !contains(kernel().arguments, access.tensor))
+        add_once(names, access.tensor);
+    }
+    return names;
+  }
+
+  bool plan_pieces(const Names& kept) {
+    const Names pieces = draft_.add_distribute(op_, kept);
+    if (pieces.size() > 1) plan_nests(draft_, pieces, place_);
+    return pieces.size() > 1;
+  }
+
+  // Loops that stand side by side get plans of their own.
+  bool split_siblings() {
+    Names outermost;
+    const NestPtr whole = nest();
+    for (const Statement& statement : whole->statements()) {
+      const Names open = open_loops(*whole, statement);
+      if (!open.empty()) add_once(outermost, open.front());
+    }
+    return !outer_loop(*whole) && !kernel().is_function && plan_pieces(outermost);
+  }
+
+  bool plan_alone() {
+    if (apply(plan_partial_results)) return true;
+    // A vector loop that only matches the C compiler's is kept, but is no gain.
+    const Draft before = draft_;
+    try {
+      plan_statement(draft_, op_, place_);
+    } catch (const Error& error) {
+      draft_ = before;
+      draft_.attempt([&] { throw Error(error.what(), nest()->statements().front().location); });
+    }
+    return draft_.steps().size() > before.steps().size();
+  }
+
+  bool plan_several() {
+    if (kernel().is_function || place_.is_blocked) return plan_pieces({});
+    // Split up, a nest would need its temporaries for all iterations at once.
+    const Names kept = place_.on_threads ? Names{} : buffers();
+    if (!kept.empty() && nest()->is_rectangular() && has_product(*nest()) && peel()) return true;
+    return plan_pieces(kept);
   }
 
   // Shares the nest out to threads if all its statements can follow the costliest one's tiles.
-  bool share_out(const std::string& op) {
-    const NestPtr whole = nest(op);
+  void share_out() {
+    const NestPtr whole = nest();
     const NestPtr main = whole->statements().size() == 1 ? whole : main_part(*whole);
-    if (why_not_rectangular(main->statements().front())) return false;
+    if (place_.on_threads || (place_.is_repeated && open_loops(*main).size() < 2)) return;
     const auto shape = shape_of(kernel(), *main, draft_.machine());
-    if (!shape) return false;
+    if (!shape || (!shape->reductions.empty() && !is_box(*main))) return;
     const Names loops = parallel_loops(*whole);
-    const bool buffered = holds_buffer(*whole);
-    if (!without(shape->parallel, loops).empty() && !buffered) return false;
+    const bool buffered = !buffers().empty();
+    if (!without(shape->parallel, loops).empty() && !buffered) return;
+    const bool is_even = is_box(*main);
     const Cuts cuts =
-        choose_thread_tiles(kernel(), *main, *shape, loops, buffered, draft_.machine());
-    if (cuts.empty()) return false;
-    const std::string shares = draft_.add_shares(op, cuts, choose_grain(*shape));
+        is_even ? choose_thread_tiles(kernel(), *main, *shape, loops, buffered, draft_.machine())
+                : choose_uneven_tiles(*shape, loops);
+    if (cuts.empty()) return;
+    const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
+    draft_.add_gain();
+    place_.on_threads = true;
     // An initializer that was written as an equation of its own joins its update.
-    const std::string initializer = op + std::string(kInitializerSuffix);
+    const std::string initializer = op_ + std::string(kInitializerSuffix);
     if (whole->statements().size() == 1 && !draft_.ops(initializer).empty() &&
         draft_.try_add(fmt::format("fuse({}, into = {})", initializer, shares))) {
-      plan_nest(initializer, true);
+      plan_nest(draft_, initializer, place_);
     }
-    return true;
   }
 
-  // Runs the outermost loop one iteration at a time, if that uncovers a contraction.
-  bool peel(const std::string& op, bool on_threads) {
-    const NestPtr whole = nest(op);
-    const std::vector<Statement>& statements = whole->statements();
-    const Names open = open_loops(*whole);
-    if (open.empty() || deepest(statements).loops.size() < 3) return false;
-    const size_t level = position_of(statements.front().loops, open.front());
-    if (shared_depth(statements.front(), statements.back()) <= level) return false;
-    const Draft before = draft_;
-    const int found = gains_.contractions;
-    if (!draft_.try_add(fmt::format("tile({}, {} = 1)", op, open.front()))) return false;
-    plan_nest(op, on_threads);
-    if (gains_.contractions == found) draft_ = before;
-    return gains_.contractions != found;
-  }
-
-  bool plan_statement(const std::string& op) {
-    const NestPtr single = nest(op);
-    const Statement& statement = single->statements().front();
-    if (why_not_rectangular(statement)) return true;
-    const auto shape = shape_of(kernel(), *single, draft_.machine());
-    if (!shape) return false;
-    const Draft before = draft_;
-    try {
-      if (shape->reductions.empty()) {
-        plan_pointwise(op, statement, *shape);
-      } else {
-        plan_reduction(op, *shape, choose_blocking(kernel(), *single, *shape, draft_.machine()));
+  // Runs the outermost loop one iteration at a time, if what is inside it then gains.
+  bool peel() {
+    const NestPtr whole = nest();
+    const auto loop = outer_loop(*whole);
+    if (!loop) return false;
+    Place inner = place_;
+    return draft_.attempt([&] {
+      if (!inner.on_threads && whole->kind(*loop) == IteratorKind::Parallel) {
+        const Partition shares = whole->is_rectangular()
+                                     ? Partition{Partition::Kind::Spread, kLargestSize}
+                                     : Partition{};
+        draft_.add_shares(op_, {{*loop, shares}}, kGrain, !whole->is_rectangular());
+        draft_.add_gain();
+        inner.on_threads = true;
       }
-      if (shape->is_contraction) ++gains_.contractions;
-    } catch (const Error& error) {
-      draft_ = before;
-      gains_.refusal = Error(error.what(), statement.location);
-    }
-    return true;
-  }
-
-  void add_vectorize(const std::string& op, const Shape& shape) {
-    draft_.add(fmt::format("vectorize({}, {}, lanes = {})", op, shape.vector, shape.lanes));
-  }
-
-  void plan_pointwise(const std::string& op, const Statement& statement, const Shape& shape) {
-    const auto is_open = [&](const std::string& loop) { return contains(shape.parallel, loop); };
-    if (filtered(statement.loops, is_open) != shape.parallel) {
-      draft_.add(fmt::format("interchange({}, {})", op, joined(shape.parallel)));
-    }
-    add_vectorize(op, shape);
-  }
-
-  void plan_reduction(const std::string& op, const Shape& shape, const Blocking& blocking) {
-    const std::string depth =
-        draft_.add_tile(op, blocking.depth, blocking.packed_per_depth.empty() ? "" : "depth");
-    const std::string panels = draft_.add_tile(op, blocking.panels, "panels");
-    draft_.add_tile(op, blocking.registers);
-    for (const std::string& loop : blocking.unrolled)
-      draft_.add(fmt::format("unroll({}, {})", op, loop));
-    add_vectorize(op, shape);
-    // An operand that cannot be packed is read where it is.
-    for (const std::string& tensor : blocking.packed_per_panel) {
-      const bool is_also_broadcast =
-          std::ranges::any_of(shape.broadcast_operands, [&](const Expr& operand) {
-            return contains(mapped(expr::loads(operand), &Access::tensor), tensor);
-          });
-      draft_.try_add(fmt::format("promote({}, {}, into = {}{})", op, tensor, panels,
-                                 is_also_broadcast ? ", along = " + shape.vector : ""));
-    }
-    for (const std::string& tensor : blocking.packed_per_depth) {
-      draft_.try_add(fmt::format("promote({}, {}, into = {})", op, tensor, depth));
-    }
+      if (open_loops(*whole, deepest(whole->statements())).size() < 2) return;
+      if (outer_loop(*nest()) == loop) draft_.add_tile(op_, {{*loop, {}}});
+      inner.is_repeated = true;
+      plan_nest(draft_, op_, inner);
+    });
   }
 
   Draft& draft_;
-  Gains& gains_;
+  std::string op_;
+  Place place_;
 };
 
 }  // namespace
 
-void plan_nest(Draft& draft, const std::string& op, bool on_threads, Gains& gains) {
-  NestPlanner(draft, gains).plan_nest(op, on_threads);
+void plan_nest(Draft& draft, const std::string& op, const Place& place) {
+  if (draft.nest(op)) NestPlanner(draft, op, place).run();
+}
+
+void plan_nests(Draft& draft, const Names& ops, const Place& place) {
+  for (auto next = ops.begin(); next != ops.end();) {
+    auto count =
+        static_cast<ptrdiff_t>(place.is_blocked ? 0 : count_streams(draft, {next, ops.end()}));
+    while (count > 1 && !draft.attempt([&] { plan_one_pass(draft, {next, next + count}, place); }))
+      --count;
+    if (count <= 1) plan_nest(draft, *next, place);
+    next += std::max<ptrdiff_t>(count, 1);
+  }
 }
 
 }  // namespace tilewright::plan

@@ -1,21 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "plan/draft.h"
-#include "support/error.h"
 
 namespace tilewright::plan {
 
-/// What planning nests came to.
-struct Gains {
-  int contractions = 0;
-  std::optional<Error> refusal;  ///< Why the last statement that looked promising got no kernel.
+/// What the loops around a nest have done for it already.
+struct Place {
+  bool on_threads = false;
+  bool is_blocked = false;   ///< It is a tile that is small enough for the caches.
+  bool in_cache = false;     ///< Its data is there too, so that packing would not pay.
+  bool is_repeated = false;  ///< A sequential loop runs it many times.
 };
 
-/// Gives the nest called `op` threads, unless it is on them already, and its statements their
-/// cache tiles and register kernels.
-void plan_nest(Draft& draft, const std::string& op, bool on_threads, Gains& gains);
+/// Gives the nest called `op` threads, cache tiles and vector code, as far as each applies.
+void plan_nest(Draft& draft, const std::string& op, const Place& place);
+
+/// The same for nests that follow each other, of which some may be fused.
+void plan_nests(Draft& draft, const Names& ops, const Place& place);
 
 }  // namespace tilewright::plan

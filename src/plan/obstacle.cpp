@@ -5,10 +5,7 @@
 namespace tilewright::plan {
 namespace {
 
-std::string reason(const Nest& nest, const Statement& statement) {
-  if (const auto why = why_not_rectangular(statement)) {
-    return fmt::format("this statement is not rectangular, since {}", *why);
-  }
+std::string reason(const Statement& statement) {
   const Nest alone({.statements = {statement}});
   const Names loops = open_loops(alone);
   const auto has = [&](IteratorKind kind) {
@@ -22,12 +19,10 @@ std::string reason(const Nest& nest, const Statement& statement) {
     }
   }
   if (!loops.empty() && has(IteratorKind::Parallel) == loops.end()) {
-    return "every iteration updates the same element, and splitting that sum would reorder it";
+    return "every iteration updates the same element, and reordering that needs --reassociate";
   }
-  if (statement.is_update() && nest.statements().size() > 1) {
-    return "dependences tie this update to the other statements in its loops";
-  }
-  return "no statement accumulates into an array along a loop of its own";
+  return "dependences tie this statement to the others in its loops, and the C compiler vectorizes "
+         "what is left";
 }
 
 }  // namespace
@@ -42,24 +37,15 @@ void require_work(const Kernel& kernel, int64_t least) {
     work += points;
   }
   if (work < static_cast<double>(least)) {
-    fail("it runs fewer than {} statement instances, which is too few to gain from tiles", least);
+    throw NothingToGain(fmt::format(
+        "it runs fewer than {} statement instances, which is too few to gain from tiles", least));
   }
 }
 
-Error obstacle_in(const Kernel& kernel) {
-  std::shared_ptr<const Nest> owner;
-  const Statement* deepest = nullptr;
-  for (const OpPtr& op : ops_in(kernel.body)) {
-    const auto nest = nest_or_null(op);
-    for (const Statement& statement : nest->statements()) {
-      if (deepest != nullptr && statement.loops.size() <= deepest->loops.size()) continue;
-      owner = nest;
-      deepest = &statement;
-    }
-  }
-  if (deepest == nullptr) return Error("it holds no statement");
-  return Error(reason(*owner, *deepest) + "; only rectangular contractions are optimized",
-               deepest->location);
+NothingToGain obstacle_in(const Kernel& kernel) {
+  const std::vector<Statement> statements = statements_in(kernel.body);
+  const Statement& main = deepest(statements);
+  return NothingToGain(reason(main), main.location);
 }
 
 }  // namespace tilewright::plan

@@ -5,10 +5,16 @@
 
 namespace tilewright::plan {
 
-/// Throws Error where the kernel is known to have fewer than `least` statement instances.
+/// A region is understood, but its own loops are as fast as any plan.
+class NothingToGain : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Throws NothingToGain where the kernel is known to have fewer than `least` statement instances.
 void require_work(const Kernel& kernel, int64_t least);
 
-/// Says what keeps the kernel's costliest statement from being a rectangular contraction.
-Error obstacle_in(const Kernel& kernel);
+/// Says what keeps the kernel's costliest statement from gaining.
+NothingToGain obstacle_in(const Kernel& kernel);
 
 }  // namespace tilewright::plan

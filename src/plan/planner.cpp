@@ -16,10 +16,8 @@ void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
   require_work(original, kLeastWork);
   free_temporaries(draft);
-  Gains gains;
-  for (const std::string& op : mapped(ops_in(draft.kernel().body), name_of))
-    plan_nest(draft, op, false, gains);
-  if (gains.contractions == 0) throw gains.refusal ? Error(*gains.refusal) : obstacle_in(original);
+  plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+  if (draft.gains() == 0) throw obstacle_in(original);
   draft.add(fmt::format("fallback(below = {})", kLeastWork));
 }
 

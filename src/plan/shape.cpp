@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ir/affine.h"
 #include "ir/operands.h"
 
 namespace tilewright::plan {
@@ -42,9 +43,66 @@ Names open_loops(const Op& op) {
   });
 }
 
+Names open_loops(const Nest& nest, const Statement& statement) {
+  return filtered(statement.loops, [&](const std::string& loop) {
+    return nest.span(statement, loop).range.extent().constant().value_or(2) > 1;
+  });
+}
+
+std::optional<std::string> outer_loop(const Nest& nest) {
+  const Statement& first = nest.statements().front();
+  const Names open = open_loops(nest, first);
+  if (open.empty()) return std::nullopt;
+  for (const Statement& statement : nest.statements()) {
+    if (shared_depth(first, statement) <= position_of(first.loops, open.front()))
+      return std::nullopt;
+  }
+  return open.front();
+}
+
+bool is_box(const Nest& nest) {
+  if (nest.is_rectangular()) return true;
+  const Statement& statement = nest.statements().front();
+  const isl::set instances = nest.instances(statement);
+  const Names open = open_loops(nest);
+  isl::set box = poly::exists(instances, open);
+  for (const std::string& loop : open)
+    box = box.intersect(
+        inside(Index::variable(loop), bounds_of(Index::variable(loop), instances, open)));
+  return box.is_subset(instances);
+}
+
+bool has_uniform_reductions(const Nest& nest, const Shape& shape) {
+  const isl::set instances = nest.instances(nest.statements().front());
+  return poly::exists(instances, shape.reductions)
+      .intersect(poly::exists(instances, shape.parallel))
+      .is_subset(instances);
+}
+
+bool has_product(const Nest& nest) {
+  const Statement& main = deepest(nest.statements());
+  const Names open = open_loops(nest, main);
+  return main.is_update() &&
+         std::ranges::any_of(main.ignored_loops(), [&](const std::string& loop) {
+           return contains(open, loop) &&
+                  std::ranges::any_of(expr::loads(main.value), [&](const Access& access) {
+                    return access.uses(loop) && std::ranges::any_of(without(open, {loop}),
+                                                                    [&](const std::string& other) {
+                                                                      return access.uses(other);
+                                                                    });
+                  });
+         });
+}
+
+const Statement& deepest(const std::vector<Statement>& statements) {
+  if (statements.size() == 1) return statements.front();
+  const std::vector<size_t> dimensions = mapped(statements, dimensions_of);
+  return statements[position_of(dimensions, std::ranges::max(dimensions))];
+}
+
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop) {
   return std::ranges::all_of(expr::loads(operand), [&](const Access& access) {
-    const Index step = kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
+    const Index step = step_of(kernel, access, loop);
     return step == 0 || step == 1;
   });
 }

@@ -32,7 +32,25 @@ struct Shape {
 /// The loops of `op` that can run more than once.
 Names open_loops(const Op& op);
 
-/// Assumes a rectangular domain. Gives nothing where a loop is sequential or none is parallel.
+/// The same for one statement of a nest.
+Names open_loops(const Nest& nest, const Statement& statement);
+
+/// The outermost open loop, where all statements share it.
+std::optional<std::string> outer_loop(const Nest& nest);
+
+/// True when the instances of a one-statement nest fill a box, once its closed loops are fixed.
+bool is_box(const Nest& nest);
+
+/// True when all results of a one-statement nest take the same steps of its reductions.
+bool has_uniform_reductions(const Nest& nest, const Shape& shape);
+
+/// True when the costliest statement accumulates what it loads along a loop of its own.
+bool has_product(const Nest& nest);
+
+/// The first statement with the most dimensions.
+const Statement& deepest(const std::vector<Statement>& statements);
+
+/// Gives nothing where a loop is sequential or none is parallel.
 std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine);
 
 /// True when `loop` steps through every load in `operand` that it moves by one element.

@@ -25,6 +25,7 @@ void free_temporaries(Draft& draft) {
   for (const Statement& statement : statements) {
     const Access& target = statement.target;
     if (statement.loops.empty() || target.uses(statement.loops.front())) continue;
+    if (!target.subscripts.empty() && target.subscripts.size() + 1 >= depth) continue;
     add_once(target.subscripts.empty() ? scalars : arrays, target.tensor);
   }
   for (const std::string& scalar : scalars) {

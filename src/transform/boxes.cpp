@@ -81,12 +81,6 @@ void add_yields(TiledLoop& loop, const Tile& tile) {
   }
 }
 
-bool is_linear(const Index& index) {
-  return std::ranges::all_of(index.terms(), [](const Index::Term& term) {
-    return term.factors.size() == 1 && term.factors.front()->kind == Index::Kind::Variable;
-  });
-}
-
 }  // namespace
 
 TiledLoop make_loop(Kernel& kernel, const OpPtr& op, const std::vector<Axis>& axes, size_t depth,
@@ -105,6 +99,8 @@ TiledLoop make_loop(Kernel& kernel, const OpPtr& op, const std::vector<Axis>& ax
   for (const OpPtr& part : checked(op->tile(covered)).ops) append(loop.work, work_of(part));
   const Tile tile = checked(op->tile(box));
   for (const OpPtr& part : tile.ops) loop.body.nodes.push_back({part});
+  if (const NestPtr nest = nest_or_null(op); nest && !nest->is_rectangular())
+    loop.occupied = nest_or_null(tile.ops.front())->has_instances();
   add_yields(loop, tile);
   verify(kernel, loop);
   return loop;

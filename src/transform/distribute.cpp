@@ -1,53 +1,43 @@
+#include "support/error.h"
+#include "support/graph.h"
+#include "transform/legality.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
 namespace {
 
-using Reach = std::vector<std::vector<bool>>;
-
-// reach[a][b] says that a chain of dependences leads from statement a to statement b.
-Reach reachability(const Nest& nest) {
-  const size_t count = nest.statements().size();
-  Reach reach(count, std::vector<bool>(count));
-  for (size_t index = 0; index < count; ++index) reach[index][index] = true;
-  for (const poly::Dependence& dependence : nest.dependences()) {
-    reach[dependence.source.statement][dependence.sink.statement] = true;
-  }
-  for (size_t via = 0; via < count; ++via) {
-    for (size_t from = 0; from < count; ++from) {
-      for (size_t to = 0; to < count; ++to) {
-        if (reach[from][via] && reach[via][to]) reach[from][to] = true;
-      }
-    }
-  }
-  return reach;
+// True when both statements are in one loop called `name`, or both touch a tensor called so.
+bool share(const Statement& first, const Statement& second, const std::string& name) {
+  return position_of(first.loops, name) < shared_depth(first, second) ||
+         (first.touches(name) && second.touches(name));
 }
 
 }  // namespace
 
-void distribute(Kernel& kernel, const OpPtr& op) {
+void distribute(Kernel& kernel, const OpPtr& op, const Names& kept) {
   const Nest& nest = as_nest(op);
-  const Reach reach = reachability(nest);
-  std::vector<size_t> waiting;
-  waiting.reserve(reach.size());
-  for (size_t index = 0; index < reach.size(); ++index) waiting.push_back(index);
-
-  std::vector<Node> pieces;
-  while (!waiting.empty()) {
-    // The first statement that waits for nothing outside its own cycle leads the next piece.
-    const size_t leader = *std::ranges::find_if(waiting, [&](size_t candidate) {
-      return std::ranges::all_of(waiting, [&](size_t other) {
-        return !reach[other][candidate] || reach[candidate][other];
-      });
-    });
-    const auto joins = [&](size_t other) { return reach[other][leader]; };
-    Nest::Parts parts = nest.parts();
-    parts.statements =
-        mapped(filtered(waiting, joins), [&](size_t index) { return nest.statements()[index]; });
-    pieces.push_back({Nest::make(parts)});
-    std::erase_if(waiting, joins);
+  const std::vector<Statement>& statements = nest.statements();
+  Edges edges = mapped(binding_dependences(kernel, nest), [](const poly::Dependence& dependence) {
+    return std::pair(dependence.source.statement, dependence.sink.statement);
+  });
+  for (const std::string& name : kept) {
+    if (std::ranges::none_of(statements,
+                             [&](const Statement& own) { return share(own, own, name); }))
+      fail("'{}' is no loop or array of this op", name);
+    for (size_t first = 0; first < statements.size(); ++first) {
+      for (size_t second = 0; second < statements.size(); ++second) {
+        if (share(statements[first], statements[second], name)) edges.emplace_back(first, second);
+      }
+    }
   }
+
+  const std::vector<Node> pieces =
+      mapped(ordered_components(statements.size(), edges), [&](const std::vector<size_t>& members) {
+        Nest::Parts parts = nest.parts();
+        parts.statements = mapped(members, [&](size_t index) { return statements[index]; });
+        return Node{Nest::make(parts)};
+      });
   if (pieces.size() > 1) replace_op(kernel, op, pieces);
 }
 

@@ -20,7 +20,7 @@ std::vector<Web> find_webs(const Nest& nest, const std::string& tensor, const po
   }
   std::map<size_t, Web> webs;
   for (size_t index = 0; index < label.size(); ++index) {
-    if (contains(mapped(nest.statements()[index].accesses(), &Access::tensor), tensor)) {
+    if (nest.statements()[index].touches(tensor)) {
       webs[label[index]].push_back(index);
     }
   }

@@ -317,6 +317,10 @@ void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops
   });
   if (waiting.empty() && !loops.empty() && !name.ends_with(kInitializerSuffix))
     fail("'{}' is in this loop already", name);
+  // What moves in may have work where the tiles had none.
+  for (const int id : waiting) {
+    for (TiledLoop* loop : find_loop(kernel, id).loops_from(0)) loop->occupied.reset();
+  }
   bool is_fused = waiting.empty();
   while (!waiting.empty()) {
     const auto relative_of = [&](int id) {

@@ -1,3 +1,4 @@
+#include "support/error.h"
 #include "transform/legality.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -7,7 +8,13 @@ namespace tilewright::transform {
 void interchange(Kernel& kernel, OpPtr op, const Names& order) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
-  Names loops = only_statement(nest).loops;
+  Names loops = nest.statements().front().loops;
+  for (const Statement& statement : nest.statements()) {
+    if (statement.loops != loops ||
+        shared_depth(statement, nest.statements().front()) < loops.size())
+      fail("the statements {} are not all in the same loops; distribute them first", nest.text());
+  }
+  if (nest.registers().is_innermost) fail("interchange must come before vectorize");
   require_iterators(nest, order);
   auto next = order.begin();
   for (std::string& loop : loops) {
@@ -17,7 +24,7 @@ void interchange(Kernel& kernel, OpPtr op, const Names& order) {
                 mapped(loops, [](const std::string& loop) { return Ordering{loop, true}; }),
                 "this loop order");
   Nest::Parts parts = nest.parts();
-  parts.statements.front().loops = loops;
+  for (Statement& statement : parts.statements) statement.loops = loops;
   replace_op(kernel, op, Nest::make(parts));
 }
 

@@ -8,15 +8,15 @@ namespace {
 
 constexpr const char* kHint = "; it reorders a floating-point reduction, which needs --reassociate";
 
+// True where both ends fold a term into one element, and in the same way.
 bool is_reduction(const Nest& nest, const poly::Dependence& dependence) {
-  return nest.accumulates(dependence) &&
-         as_reduction(nest.statements()[dependence.source.statement]);
-}
-
-bool may_reorder(const Kernel& kernel, const Nest& nest, const poly::Dependence& dependence) {
-  return is_reduction(nest, dependence) &&
-         (kernel.reassociates ||
-          !nest.statements()[dependence.source.statement].value->type.is_float());
+  const auto combiner = [&](const poly::Reference& end) -> std::optional<Combiner> {
+    const Statement& statement = nest.statements()[end.statement];
+    const auto reduction =
+        end.text == statement.target.text() ? as_reduction(statement) : std::nullopt;
+    return reduction ? std::optional(reduction->combiner) : std::nullopt;
+  };
+  return combiner(dependence.source) && combiner(dependence.source) == combiner(dependence.sink);
 }
 
 // An op without access relations is taken at its word: its other iterators run in their order.
@@ -41,6 +41,28 @@ void require_declared_order(const Op& op, const std::vector<Ordering>& levels,
 
 }  // namespace
 
+std::vector<poly::Dependence> binding_dependences(const Kernel& kernel, const Nest& nest) {
+  return filtered(nest.dependences(), [&](const poly::Dependence& dependence) {
+    const bool rounds = nest.statements()[dependence.source.statement].value->type.is_float();
+    return (rounds && !kernel.reassociates) || !is_reduction(nest, dependence);
+  });
+}
+
+void require_places(const Kernel& kernel, const Nest& nest,
+                    const std::vector<std::vector<Index>>& places, const std::string& change) {
+  std::vector<isl::map> times;
+  for (const Statement& statement : nest.statements())
+    times.push_back(iterations_to(statement, places[times.size()]));
+  for (poly::Dependence dependence : binding_dependences(kernel, nest)) {
+    dependence.pairs = dependence.pairs.intersect(isl::manage(isl_map_lex_ge_map(
+        times[dependence.source.statement].copy(), times[dependence.sink.statement].copy())));
+    if (!dependence.pairs.is_empty()) {
+      fail("{} would change the result: {}{}", change, poly::describe(dependence),
+           is_reduction(nest, dependence) ? kHint : "");
+    }
+  }
+}
+
 // No dependence may run backwards along a level, unless an earlier level of single iterations has
 // already put its ends in order.
 void require_order(const Kernel& kernel, const OpPtr& op, const std::vector<Ordering>& levels,
@@ -50,8 +72,7 @@ void require_order(const Kernel& kernel, const OpPtr& op, const std::vector<Orde
     require_declared_order(*op, levels, change);
     return;
   }
-  for (poly::Dependence dependence : nest->dependences()) {
-    if (may_reorder(kernel, *nest, dependence)) continue;
+  for (poly::Dependence dependence : binding_dependences(kernel, *nest)) {
     for (const auto& [iterator, is_unit] : levels) {
       const poly::Dependence backwards = poly::with_decreasing(dependence, iterator);
       if (!backwards.pairs.is_empty()) {
@@ -93,8 +114,7 @@ std::string backward_dependence(const OpPtr& op, const Names& iterators) {
 }
 
 void require_reorderable(const Kernel& kernel, const Nest& nest, const std::string& change) {
-  for (const poly::Dependence& dependence : nest.dependences()) {
-    if (may_reorder(kernel, nest, dependence)) continue;
+  for (const poly::Dependence& dependence : binding_dependences(kernel, nest)) {
     fail("{} would change the result: {}{}", change, poly::describe(dependence),
          is_reduction(nest, dependence) ? kHint : "");
   }

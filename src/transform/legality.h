@@ -7,6 +7,14 @@
 
 namespace tilewright::transform {
 
+/// The nest's dependences, without those of reductions that may be reordered.
+std::vector<poly::Dependence> binding_dependences(const Kernel& kernel, const Nest& nest);
+
+/// Throws Error, which starts with `change`, unless the nest gives the same result when each
+/// statement's iterations run at these places, in lexicographic order.
+void require_places(const Kernel& kernel, const Nest& nest,
+                    const std::vector<std::vector<Index>>& places, const std::string& change);
+
 /// One level of a new loop order.
 struct Ordering {
   std::string iterator;

@@ -1,3 +1,4 @@
+#include "ir/affine.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -16,6 +17,34 @@ void require_no_packing(const TiledLoop& loop) {
         }
       }
     }
+  }
+}
+
+// A row of tiles need only cover the part of a skewed domain that lies in it.
+void narrow_rows(TiledLoop& loop) {
+  const NestPtr nest =
+      loop.body.nodes.size() == 1 ? nest_or_null(loop.body.nodes.front().op()) : nullptr;
+  if (!nest || nest->is_rectangular()) return;
+  Nest::Parts row = nest->parts();
+  const Names inner =
+      without(mapped(loop.iterators, &TileIterator::name), {loop.iterators.front().name});
+  for (const TileIterator& iterator : loop.iterators) {
+    if (!contains(inner, iterator.name)) continue;
+    const bool is_whole = iterator.whole.range == row.whole.at(iterator.name);
+    if (!is_whole || iterator.partition.kind == Partition::Kind::Exact) return;
+    row.box.erase(iterator.name);
+  }
+  for (const Statement& statement : row.statements) {
+    for (const TileIterator& iterator : loop.iterators) {
+      const Names used = poly::variables_of(statement.part);
+      if (without(used, iterator.variables()) != used) return;
+    }
+  }
+  const Nest whole_row(row);
+  for (TileIterator& iterator : loop.iterators) {
+    if (contains(inner, iterator.name))
+      iterator.whole.range =
+          intersection(whole_row.occupied(iterator.name).range, iterator.whole.range);
   }
 }
 
@@ -41,14 +70,15 @@ void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads) {
   found.threads = threads;
 }
 
-void wavefront(Kernel& kernel, int loop) {
+void wavefront(Kernel& kernel, int loop, int64_t grain) {
   TiledLoop& found = loop_for_threads(kernel, loop);
   if (found.iterators.size() < 2) fail("a wavefront needs a loop over two or more iterators");
   if (!found.backward_dependence.empty()) {
     fail("a wavefront would change the result: {}; skew the op first", found.backward_dependence);
   }
   for (TileIterator& iterator : found.iterators) iterator.kind = IteratorKind::Wavefront;
-  found.threads = {.is_cyclic = true};
+  found.threads = {.grain = grain, .is_cyclic = true};
+  narrow_rows(found);
 }
 
 }  // namespace tilewright::transform

@@ -12,6 +12,18 @@ namespace {
 // The copy is made just before `user`, so nothing there may change its source.
 void require_unchanged(const Kernel& kernel, const Node& user, const Statement& reader,
                        const Expr& operand) {
+  Names inner;
+  const Block block{{}, {user}};
+  for_each_node(block, [&](const Node& node) {
+    for (const TileIterator& iterator :
+         node.op() ? std::vector<TileIterator>{} : node.loop()->iterators)
+      append(inner, iterator.variables());
+  });
+  const auto touched = [&](const Statement& statement, const Access& access) {
+    const isl::set elements =
+        Statement::elements(access, statement.domain.intersect(statement.part));
+    return poly::exists(poly::exists(elements, statement.loops), inner);
+  };
   for (const Access& access : expr::loads(operand)) {
     if (kernel.tensors.at(access.tensor).has_vector_padding)
       fail("'{}' is a packed buffer already", access.tensor);
@@ -20,7 +32,7 @@ void require_unchanged(const Kernel& kernel, const Node& user, const Statement& 
       const NestPtr nest = nest_or_null(op);
       if (!nest || std::ranges::any_of(nest->statements(), [&](const Statement& writer) {
             return writer.target.tensor == access.tensor &&
-                   !writer.footprint(writer.target).is_disjoint(reader.footprint(access));
+                   !touched(writer, writer.target).is_disjoint(touched(reader, access));
           })) {
         fail("{} cannot be copied ahead, because the loops inside run {}", access.text(),
              op->text());
@@ -51,7 +63,8 @@ void require_same_bounds(const std::vector<TiledLoop*>& between, const Names& us
     }
   }
   for (const std::string& iterator : used) require_known(nest.span(iterator).range, iterator);
-  for (const std::string& variable : poly::variables_of(nest.statements().front().domain)) {
+  for (const std::string& variable : poly::variables_of(
+           nest.statements().front().domain.intersect(nest.statements().front().part))) {
     require_known({Index::variable(variable), 0}, used.front());
   }
 }

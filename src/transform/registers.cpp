@@ -2,6 +2,7 @@
 
 #include "ir/operands.h"
 #include "support/error.h"
+#include "transform/legality.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
 
@@ -19,6 +20,70 @@ void require_independent(const Nest& nest, const std::string& iterator) {
   if (const auto crossing = poly::first_crossing(nest.dependences(), iterator)) {
     fail("the iterations of '{}' cannot run side by side: {}", iterator, poly::describe(*crossing));
   }
+}
+
+// True where a statement gains from values that stay in registers across its other loops: results
+// that accumulate, or loads to transpose.
+bool needs_block(const Kernel& kernel, const Nest& nest, const std::string& iterator) {
+  if (!nest.registers().unrolled.empty()) return true;
+  if (nest.statements().size() > 1 || poly::first_crossing(nest.dependences(), iterator))
+    return false;
+  const Statement& statement = nest.statements().front();
+  return std::ranges::any_of(
+             statement.ignored_loops(),
+             [&](const std::string& loop) { return nest.span(loop).range.extent() != 1; }) ||
+         std::ranges::any_of(expr::loads(statement.value), [&](const Access& access) {
+           return std::abs(step_of(kernel, access, iterator).constant().value_or(2)) > 1;
+         });
+}
+
+// The statements with `iterator` as their innermost loop, which must then carry no dependence.
+std::vector<Statement> with_innermost(const Kernel& kernel, const Nest& nest,
+                                      const std::string& iterator) {
+  const std::vector<Statement>& old = nest.statements();
+  std::vector<Statement> moved = old;
+  std::vector<size_t> shared(old.size());
+  for (size_t index = 0; index < old.size(); ++index) {
+    std::ranges::stable_partition(moved[index].loops,
+                                  [&](const std::string& loop) { return loop != iterator; });
+    if (index == 0) continue;
+    const size_t depth = shared_depth(old[index - 1], old[index]);
+    const bool are_twins = depth == old[index].loops.size() &&
+                           depth == old[index - 1].loops.size() &&
+                           nest.instances(old[index]).is_equal(nest.instances(old[index - 1]));
+    const bool leaves = !are_twins && position_of(old[index].loops, iterator) < depth;
+    shared[index] = leaves ? depth - 1 : depth;
+  }
+  assign_ranks(moved, shared);
+
+  for (const poly::Dependence& dependence : nest.dependences()) {
+    const Statement& source = moved[dependence.source.statement];
+    if (contains(source.loops, iterator) &&
+        shared_depth(source, moved[dependence.sink.statement]) == source.loops.size()) {
+      poly::Dependence within = dependence;
+      for (const std::string& loop : without(source.loops, {iterator}))
+        within = poly::with_equal(within, loop);
+      if (const auto crossing = poly::first_crossing({within}, iterator)) {
+        fail("the iterations of '{}' cannot run side by side: {}", iterator,
+             poly::describe(*crossing));
+      }
+    }
+  }
+  require_places(kernel, nest, places_of(moved),
+                 fmt::format("making '{}' the innermost loop", iterator));
+  return moved;
+}
+
+// Lanes lie in memory's order, so a loop that walks down its results is turned around.
+void reverse(Nest::Parts& parts, const std::string& iterator) {
+  const auto mirror = [](Range& range) { range = {1 - range.end, 1 - range.begin}; };
+  for (Statement& statement : parts.statements) {
+    if (contains(statement.loops, iterator))
+      statement = statement.substituted({{iterator, Index::variable(iterator) * -1}});
+  }
+  if (!parts.box.contains(iterator)) return;
+  mirror(parts.box.at(iterator).range);
+  mirror(parts.whole.at(iterator));
 }
 
 // Vector code evaluates every arm of a condition, and lanes past the end of the data.
@@ -40,6 +105,11 @@ void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
   const Nest& nest = as_nest(op);
   require_independent(nest, iterator);
   Nest::Parts parts = nest.parts();
+  if (parts.registers.is_innermost &&
+      poly::first_crossing(nest.dependences(), parts.registers.vectorized))
+    fail("'{}' carries a dependence, so nothing can be unrolled around it",
+         parts.registers.vectorized);
+  parts.registers.is_innermost = false;
   parts.registers.unrolled.push_back(iterator);
   Index copies = 1;
   for (const std::string& loop : parts.registers.unrolled)
@@ -55,23 +125,37 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
                int vector_bytes) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
-  require_independent(nest, iterator);
+  const auto has_loop = [&](const Statement& own) { return contains(own.loops, iterator); };
+  if (std::ranges::none_of(nest.statements(), has_loop)) require_iterators(nest, {iterator});
   if (nest.registers().lanes != 0) {
     fail("this op is already vectorized along '{}'", nest.registers().vectorized);
   }
+
   Nest::Parts parts = nest.parts();
-  Expr& value = parts.statements.front().value;
-  value = narrowed(value);
-  require_no_trap(value, iterator, false);
-  if (!moves_evenly(value, iterator) ||
-      !moves_evenly(expr::load(value->type, parts.statements.front().target), iterator)) {
-    fail("a subscript divides '{}', so its elements are not evenly spaced", iterator);
+  parts.registers.is_innermost = !needs_block(kernel, nest, iterator);
+  if (parts.registers.is_innermost) {
+    parts.statements = with_innermost(kernel, nest, iterator);
+  } else {
+    require_independent(nest, iterator);
   }
-  const int most = vector_bytes / widest_along(value, iterator);
+  int most = vector_bytes;
+  bool runs_backwards = true;
+  for (Statement& statement : parts.statements) {
+    if (!has_loop(statement)) continue;
+    statement.value = narrowed(statement.value);
+    require_no_trap(statement.value, iterator, false);
+    if (!moves_evenly(statement.value, iterator) ||
+        !moves_evenly(expr::load(statement.value->type, statement.target), iterator)) {
+      fail("a subscript divides '{}', so its elements are not evenly spaced", iterator);
+    }
+    most = std::min(most, vector_bytes / widest_along(statement.value, iterator));
+    runs_backwards = runs_backwards && step_of(kernel, statement.target, iterator) == -1;
+  }
   if (lanes == 0) lanes = most;
   if (lanes < 2 || lanes > most || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
     fail("lanes must be a power of two from 2 to {} for this statement and target", most);
   }
+  if (runs_backwards) reverse(parts, iterator);
   parts.registers.vectorized = iterator;
   parts.registers.lanes = static_cast<int>(lanes);
   replace_op(kernel, op, Nest::make(parts));

@@ -166,8 +166,9 @@ Loops Call::loops(const Term& term) const {
   return ids;
 }
 
-Index Call::index(const Term& term) const {
+Index Call::index(const Term& term, const Names& loops) const {
   IndexValues known = scheduler_.values_;
+  for (const std::string& name : loops) known[name] = Index::variable(name);
   for (const std::string& name : kernel().sizes) known[name] = Index::variable(name);
   return read_index(term, known);
 }

@@ -1,5 +1,6 @@
 #include "transform/site.h"
 
+#include "ir/affine.h"
 #include "support/error.h"
 
 namespace tilewright::transform {
@@ -112,6 +113,15 @@ OpPtr with_iterators(Kernel& kernel, const OpPtr& op, const Names& iterators) {
       without(iterators, op->iterators()).empty() ? op : without_initializers(kernel, op);
   require_iterators(*result, iterators);
   return result;
+}
+
+Statement with_box_in_part(const Nest::Parts& parts, Statement statement, const Names& kept) {
+  for (const std::string& loop : without(keys_of(parts.box), kept)) {
+    statement.part =
+        statement.part.intersect(inside(Index::variable(loop), parts.box.at(loop).range));
+    statement.declared_ranges.erase(loop);
+  }
+  return statement;
 }
 
 std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor) {

@@ -54,6 +54,10 @@ OpPtr without_initializers(Kernel& kernel, const OpPtr& op);
 /// The same, but only where the initializers lack one of `iterators`, which it then requires.
 OpPtr with_iterators(Kernel& kernel, const OpPtr& op, const Names& iterators);
 
+/// `statement`, with the box of `parts` stated in its own part, apart from the loops in `kept`.
+/// That relates it to this tile wherever its loops are cut or changed later.
+Statement with_box_in_part(const Nest::Parts& parts, Statement statement, const Names& kept = {});
+
 /// The untiled top-level nests that write `tensor`. Throws Error where there is none.
 std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor);
 

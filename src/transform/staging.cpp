@@ -21,6 +21,10 @@ Nest::Parts nest_over(const Nest& nest, const Names& loops, const std::string& n
   parts.statements.push_back({name, statement.location, loops, std::vector<int>(loops.size() + 1),
                               poly::exists(statement.domain, without(statement.loops, loops)),
                               assignment.target, assignment.value, statement.declared_ranges});
+  if (!poly::always().is_subset(statement.part)) {
+    parts.statements.front().part =
+        poly::exists(statement.domain.intersect(statement.part), without(statement.loops, loops));
+  }
   for (const std::string& loop : loops) {
     if (!nest.parts().box.contains(loop)) continue;
     parts.box[loop] = nest.parts().box.at(loop);

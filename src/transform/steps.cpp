@@ -173,19 +173,57 @@ Values fuse_step(Call& call) {
 
 Values parallel_step(Call& call) {
   const Loops loops = call.loops(call.next("a handle"));
-  const TiledLoop::Threads threads{call.constant("grain", 0, 0), call.flag("cyclic")};
+  const TiledLoop::Threads threads{call.constant("grain", 0, 0), call.flag("cyclic"),
+                                   call.flag("dynamic")};
   for (const int loop : loops) parallel(call.kernel(), loop, threads);
   return {};
 }
 
 Values wavefront_step(Call& call) {
-  for (const int loop : call.loops(call.next("a handle"))) wavefront(call.kernel(), loop);
+  const Loops loops = call.loops(call.next("a handle"));
+  const int64_t grain = call.constant("grain", 0, 0);
+  for (const int loop : loops) wavefront(call.kernel(), loop, grain);
   return {};
 }
 
 Values distribute_step(Call& call) {
-  for (const OpPtr& op : call.next_ops())
-    distribute(call.kernel(), without_initializers(call.kernel(), op));
+  const Ops ops = call.next_ops();
+  const Term* kept = call.optional("keep");
+  const Names names = kept == nullptr ? Names{} : mapped(read_list(*kept), &Term::text);
+  for (const OpPtr& op : ops)
+    distribute(call.kernel(), without_initializers(call.kernel(), op), names);
+  return {};
+}
+
+Values align_step(Call& call) {
+  const Ops ops = call.next_ops();
+  const Names loops = call.remaining_names("the name of a loop");
+  if (ops.empty()) return {};
+  align(call.kernel(), ops, loops, [&](const Statement& statement) {
+    if (const Term* values = call.optional(statement.name)) {
+      return mapped(read_list(*values, loops.size()),
+                    [&](const Term& value) { return call.index(value, statement.loops); });
+    }
+    if (!without(loops, statement.loops).empty()) {
+      fail("{0} lacks one of these loops; give their values, as in '{0} = [...]'", statement.name);
+    }
+    return mapped(loops, Index::variable);
+  });
+  return {};
+}
+
+Values separate_step(Call& call) {
+  const Ops ops = call.next_ops();
+  const std::string loop = call.next_iterator();
+  for (const OpPtr& op : ops) separate(call.kernel(), op, loop);
+  return {};
+}
+
+Values isolate_step(Call& call) {
+  const Ops ops = call.next_ops();
+  const std::string iterator = call.next_iterator();
+  const Term& at = call.required("at");
+  for (const OpPtr& op : ops) isolate(call.kernel(), op, iterator, call.index(at, op->iterators()));
   return {};
 }
 
@@ -254,12 +292,14 @@ Values fallback_step(Call& call) {
 
 const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
   static const std::map<std::string, Values (*)(Call&)> table = {
+      {"align", align_step},
       {"distribute", distribute_step},
       {"expand", step_on_temporary<expand>},
       {"fallback", fallback_step},
       {"fuse", fuse_step},
       {"inline", step_on_temporary<inline_scalar>},
       {"interchange", step_on_iterators<interchange>},
+      {"isolate", isolate_step},
       {"multisizes", multisizes_step},
       {"pad_tile", step_on_iterators<pad_tile>},
       {"parallel", parallel_step},
@@ -267,6 +307,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"promote", promote_step},
       {"scalarize", scalarize_step},
       {"select_tile", select_tile_step},
+      {"separate", separate_step},
       {"skew", skew_step},
       {"split", split_step},
       {"split_reduction", split_reduction_step},

@@ -30,7 +30,8 @@ class Call : public Arguments {
   std::string next_iterator() { return next_name("the name of an iterator"); }
 
   Loops loops(const Term& term) const;
-  Index index(const Term& term) const;
+  /// An expression over the sizes, the schedule's values and `loops`.
+  Index index(const Term& term, const Names& loops = {}) const;
 
   /// An index that must be at least 1. The caller's own arguments are tested for that.
   Index size(const Term& term, const std::string& what) const;

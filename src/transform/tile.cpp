@@ -68,7 +68,11 @@ std::vector<Axis> descending_parts(const Axis& axis, int64_t extent, int64_t siz
 
 // The ranges of one iterator that each get a loop of their own.
 std::vector<Axis> parts_of(Kernel& kernel, const Site& site, const Op& op, const Cut& cut) {
-  const Axis axis{cut.iterator, op.span(cut.iterator), cut.partition};
+  const auto* nest = dynamic_cast<const Nest*>(&op);
+  const bool narrows =
+      nest != nullptr && nest->statements().size() == 1 && nest->parts().box.contains(cut.iterator);
+  const Axis axis{cut.iterator, narrows ? nest->occupied(cut.iterator) : op.span(cut.iterator),
+                  cut.partition};
   const auto extent = axis.whole.range.extent().constant();
   const auto size = cut.partition.size.constant();
   std::vector<Axis> parts = {axis};

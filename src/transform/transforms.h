@@ -41,13 +41,26 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
 /// Runs a loop's parallel iterators on threads.
 void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads);
 
-/// Runs a loop's tiles by diagonals, and each diagonal on threads.
-void wavefront(Kernel& kernel, int loop);
+/// Gives the threads a row of tiles each, which follows the row before it.
+void wavefront(Kernel& kernel, int loop, int64_t grain);
 
-/// Splits a nest into as many nests as its dependences allow.
-void distribute(Kernel& kernel, const OpPtr& op);
+/// Splits a nest into as many nests as its dependences allow. Statements that share a loop or a
+/// tensor in `kept` stay together.
+void distribute(Kernel& kernel, const OpPtr& op, const Names& kept);
 
-/// Gives the places of the named loops of a one-statement nest to them in the order listed.
+/// Joins neighbouring nests under new outermost loops, whose values for each statement are affine
+/// in its old loops. That fuses, shifts, skews, reverses and interchanges.
+void align(Kernel& kernel, const std::vector<OpPtr>& ops, const Names& loops,
+           const std::function<std::vector<Index>(const Statement&)>& values_for);
+
+/// Gives a statement of their own to the steps of a reduction `loop` that are alike for the whole
+/// tile, and that read nothing which the tile writes.
+void separate(Kernel& kernel, const OpPtr& op, const std::string& loop);
+
+/// Cuts a loop in three: before the point `at`, the point, and after it.
+void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at);
+
+/// Gives the places of the named loops of a perfect nest to them in the order listed.
 void interchange(Kernel& kernel, OpPtr op, const Names& order);
 
 /// Adds `factor` times the outer iterator `by` to `iterator`.

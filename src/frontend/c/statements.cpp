@@ -70,6 +70,8 @@ class Lifter {
       first = last;
     }
     variables_.finish();
+    for (const std::string& name : kernel_.arguments)
+      kernel_.touched[name] = touched_box(statements_, kernel_.tensors.at(name));
     assumptions_.simplify(variables_.limits());
     lifted_.pins = pins_.assertions();
   }

@@ -1,0 +1,112 @@
+#include "codegen/nests.h"
+
+#include "codegen/isl_loops.h"
+#include "codegen/register_kernel.h"
+#include "ir/operands.h"
+
+namespace tilewright::codegen {
+namespace {
+
+// Works out which tiles of a one-statement nest can run its register kernel.
+class Coverage {
+ public:
+  Coverage(const Kernel& kernel, const Nest& nest, isl::set known)
+      : kernel_(kernel),
+        nest_(nest),
+        statement_(nest.statements().front()),
+        domain_(statement_.domain.intersect(statement_.part)),
+        known_(std::move(known)),
+        box_(box_over(statement_.loops)),
+        occupied_(poly::exists(box_.intersect(domain_), statement_.loops).intersect(known_)) {}
+
+  // The tiles that hold any instance.
+  const isl::set& occupied() const { return occupied_; }
+
+  // The tiles that lie wholly in the domain.
+  isl::set full() const { return where_none(box_.subtract(domain_)); }
+
+  // The range of lanes in each row of a block of results, where that is not the same in all.
+  std::optional<Range> ragged_lanes() const {
+    const std::string& loop = nest_.registers().vectorized;
+    if (loop.empty() || step_of(kernel_, statement_.target, loop) != 1) return std::nullopt;
+    const Names reductions = filtered(statement_.ignored_loops(), [&](const std::string& other) {
+      return nest_.span(other).range.extent() != 1;
+    });
+    const Range row = bounds_of(Index::variable(loop), poly::exists(domain_, reductions), {loop});
+    const auto is_ragged = [&](const std::string& other) {
+      return nest_.span(other).range.extent() != 1 &&
+             (row.begin.uses(other) || row.end.uses(other));
+    };
+    if (reductions.empty() || std::ranges::none_of(statement_.loops, is_ragged))
+      return std::nullopt;
+    return row;
+  }
+
+  // The tiles whose instances are just those lanes, and whose other lanes read only what some
+  // instance reads.
+  isl::set masked_by(const Range& row) const {
+    const isl::set lanes = inside(Index::variable(nest_.registers().vectorized), row);
+    isl::set tiles = where_none(box_.intersect(lanes).subtract(domain_));
+    for (const Expr& node : expr::nodes(statement_.value)) {
+      if (expr::may_trap(node)) return poly::never();
+      if (node->kind != ExprKind::Load || node->access == statement_.target ||
+          kernel_.tensors.at(node->access.tensor).has_vector_padding) {
+        continue;
+      }
+      const Names used = loops_used(statement_, node);
+      const isl::set read = poly::exists(domain_, without(statement_.loops, used));
+      tiles = tiles.intersect(where_none(box_over(used).subtract(read)));
+    }
+    return tiles;
+  }
+
+ private:
+  isl::set box_over(const Names& loops) const {
+    isl::set box = poly::always();
+    for (const std::string& loop : loops)
+      box = box.intersect(inside(Index::variable(loop), nest_.span(loop).range));
+    return box;
+  }
+
+  isl::set where_none(const isl::set& points) const {
+    return occupied_.subtract(poly::exists(points.intersect(known_), statement_.loops)).coalesce();
+  }
+
+  const Kernel& kernel_;
+  const Nest& nest_;
+  const Statement& statement_;
+  isl::set domain_;
+  isl::set known_;
+  isl::set box_;
+  isl::set occupied_;
+};
+
+}  // namespace
+
+// The register kernel takes the tiles that it can, and general loops the rest.
+c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
+  isl::set known = nest.box_facts();
+  if (!nest.is_rectangular())
+    known = known.intersect(facts.about(poly::variables_of(nest.has_instances()))).coalesce();
+  if (!nest.registers().is_set() || nest.registers().is_innermost)
+    return general_loops(unit, nest, known);
+
+  const Coverage coverage(unit.kernel(), nest, known);
+  isl::set fast = coverage.full();
+  std::optional<Range> ragged;
+  if (!coverage.occupied().is_subset(fast)) ragged = coverage.ragged_lanes();
+  if (ragged) {
+    const isl::set masked = coverage.masked_by(*ragged);
+    if (masked.is_subset(fast)) ragged.reset();
+    if (ragged) fast = masked;
+  }
+  if (fast.is_empty()) return general_loops(unit, nest, known);
+
+  c::Body kernel = register_kernel(unit, nest, ragged);
+  if (known.is_subset(fast)) return kernel;
+  return {c::if_then(
+      test_for(fast, known), kernel,
+      coverage.occupied().is_subset(fast) ? c::Body{} : general_loops(unit, nest, known))};
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,169 @@
+#include <cmath>
+
+#include "ir/affine.h"
+#include "ir/operands.h"
+#include "plan/strategies.h"
+
+namespace tilewright::plan {
+namespace {
+
+using Kind = Partition::Kind;
+
+constexpr int64_t kRegisterRows = 6;
+// The rows of a matrix that is read once, and that the hardware prefetches side by side.
+constexpr int64_t kStreamedRows = 16;
+// Packing an operand costs about as much as using it in this many rows or columns.
+constexpr int64_t kPackingCost = 16;
+
+// The block in which `statement` belongs: that of the element which it writes, where it writes
+// what `main` does, and otherwise that of its own loops.
+std::optional<std::vector<Index>> block_of(const Statement& statement, const Statement& main,
+                                           const Names& loops) {
+  if (statement.target.tensor != main.target.tensor) {
+    if (!without(loops, statement.loops).empty()) return std::nullopt;
+    return mapped(loops, Index::variable);
+  }
+  std::vector<Index> values;
+  for (const std::string& loop : loops) {
+    const std::vector<Index>& subscripts = main.target.subscripts;
+    const auto own = std::ranges::find_if(
+        subscripts, [&](const Index& subscript) { return subscript.uses(loop); });
+    const Index step = own->step(loop);
+    if (step != 1 && step != -1) return std::nullopt;
+    const Index& other = statement.target.subscripts[static_cast<size_t>(own - subscripts.begin())];
+    values.push_back(Index::variable(loop) + (other - *own) * step);
+  }
+  return values;
+}
+
+bool has_outermost(const Nest& nest, const Names& loops) {
+  return std::ranges::all_of(nest.statements(), [&](const Statement& statement) {
+    const Names open = open_loops(nest, statement);
+    return open.size() >= loops.size() && std::equal(loops.begin(), loops.end(), open.begin());
+  });
+}
+
+class Blocks {
+ public:
+  Blocks(Draft& draft, const Nest& nest)
+      : draft_(draft),
+        main_(deepest(nest.statements())),
+        loops_(without(open_loops(nest, main_), main_.ignored_loops())),
+        lanes_(draft.machine().vector_bytes / main_.value->type.bytes()) {
+    if (!loops_.empty())
+      contiguous_ = in_memory_order(loops_, expr::load(main_.value->type, main_.target)).back();
+  }
+
+  void plan(const std::string& op, const Place& place) {
+    if (loops_.empty() || !align(op)) return;
+    const NestPtr nest = draft_.nest(op);
+    const Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
+    const int64_t grain = loops_.size() == 1 ? 32768 : int64_t{65536} * lanes_;
+    if (place.on_threads ||
+        (loops_.size() == 1 && nest->kind(loops_.front()) != IteratorKind::Parallel)) {
+      draft_.add_tile(op, cuts);
+    } else if (without(loops_, parallel_loops(*nest)) == loops_) {
+      draft_.add_wavefront(op, cuts, grain);
+    } else {
+      draft_.add_shares(op, cuts, grain, true);
+    }
+    plan_block(op, loops_.size() == 1);
+  }
+
+ private:
+  bool align(const std::string& op) {
+    const NestPtr nest = draft_.nest(op);
+    std::map<std::string, std::vector<Index>> values;
+    bool moves = !has_outermost(*nest, loops_) && nest->statements().size() > 1;
+    for (const Statement& statement : nest->statements()) {
+      const auto own = block_of(statement, main_, loops_);
+      if (!own) return false;
+      values[statement.name] = *own;
+      moves = moves || *own != mapped(loops_, Index::variable);
+    }
+    if (moves) draft_.add_align({op}, loops_, values);
+    return true;
+  }
+
+  // A block's results and a panel of each operand stay in L2.
+  transform::Cut block_cut(const std::string& loop) const {
+    if (loops_.size() == 1) return {loop, {Kind::Even, kStreamedRows, lanes_}};
+    if (loops_.size() > 2 && loop != contiguous_ && loop != without(loops_, {contiguous_}).back())
+      return {loop, {}};
+    const double elements =
+        static_cast<double>(draft_.machine().l2_bytes) / main_.value->type.bytes();
+    const int64_t side =
+        std::clamp<int64_t>(static_cast<int64_t>(std::sqrt(elements * 9 / 16)) / 48 * 48, 96, 192);
+    return {loop,
+            {loop == loops_.front() ? Kind::Spread : Kind::Even, side,
+             loop == contiguous_ ? 2 * lanes_ : kRegisterRows,
+             loop == loops_.front() ? kPackingCost : 0}};
+  }
+
+  // Most of a block's reduction is a product. What is left is cut again, into register tiles.
+  void plan_block(const std::string& op, bool is_innermost) {
+    Names reductions;
+    const NestPtr nest = draft_.nest(op);
+    for (const Statement& statement : nest->statements()) {
+      for (const std::string& loop : open_loops(*nest, statement)) {
+        if (!contains(loops_, loop) && !statement.target.uses(loop)) add_once(reductions, loop);
+      }
+    }
+    for (const std::string& loop : reductions)
+      draft_.try_add(fmt::format("separate({}, {})", op, loop));
+
+    const Place inside{.on_threads = true, .is_blocked = true, .in_cache = is_innermost};
+    for (const std::string& piece : draft_.add_distribute(op)) {
+      const NestPtr own = draft_.nest(piece);
+      const auto shape = own->statements().size() == 1
+                             ? shape_of(draft_.kernel(), *own, draft_.machine())
+                             : std::nullopt;
+      const bool is_deep = dimensions_of(deepest(own->statements())) == dimensions_of(main_);
+      if (shape && (shape->reductions.empty() || has_uniform_reductions(*own, *shape))) {
+        if (is_deep || is_box(*own) || shape->reductions.empty()) plan_nest(draft_, piece, inside);
+      } else if (is_deep && !is_innermost) {
+        draft_.add_tile(piece, register_cuts(*own));
+        plan_block(piece, true);
+      } else if (loops_.size() > 1 && own->kind(contiguous_) == IteratorKind::Parallel) {
+        draft_.try_add(fmt::format("vectorize({}, {})", piece, contiguous_));
+      }
+    }
+  }
+
+  // A loop that has no bearing on the reduction stays whole.
+  Cuts register_cuts(const Nest& nest) const {
+    Cuts cuts;
+    for (const std::string& loop : loops_) {
+      if (nest.span(loop).capacity == 1) continue;
+      if (nest.kind(loop) == IteratorKind::Parallel && !bounds_reduction(nest, loop)) continue;
+      cuts.push_back({loop, loop == contiguous_ ? Partition{Kind::Even, 2 * lanes_, lanes_}
+                                                : Partition{Kind::Even, kRegisterRows}});
+    }
+    return cuts;
+  }
+
+  static bool bounds_reduction(const Nest& nest, const std::string& loop) {
+    for (const Statement& statement : nest.statements()) {
+      for (const std::string& reduction : statement.ignored_loops()) {
+        const Range range = bounds_of(Index::variable(reduction), statement.domain, {reduction});
+        if (range.begin.uses(loop) || range.end.uses(loop)) return true;
+      }
+    }
+    return false;
+  }
+
+  Draft& draft_;
+  Statement main_;
+  Names loops_;  // Those that pick the main statement's result.
+  std::string contiguous_;
+  int64_t lanes_;
+};
+
+}  // namespace
+
+void plan_blocks(Draft& draft, const std::string& op, const Place& place) {
+  const NestPtr nest = draft.nest(op);
+  if (!place.is_blocked && has_product(*nest)) Blocks(draft, *nest).plan(op, place);
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,101 @@
+#include "ir/operands.h"
+#include "plan/skews.h"
+#include "plan/strategies.h"
+
+namespace tilewright::plan {
+namespace {
+
+int64_t env(const char* name, int64_t fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atoll(text) : fallback;
+}
+
+// This many chains of operations hide the latency of a division.
+constexpr int64_t kRowsInFlight = 8;
+constexpr int64_t kGrain = 16384;
+
+// True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
+// around that one equal. A plain accumulator is left to the register kernel.
+bool has_recurrence(const Nest& nest, const std::string& loop, bool counts_accumulators = false) {
+  for (poly::Dependence dependence : nest.dependences()) {
+    const Statement& source = nest.statements()[dependence.source.statement];
+    const size_t level = position_of(source.loops, loop);
+    if (!dependence.source.writes || dependence.sink.writes ||
+        dependence.sink.statement > dependence.source.statement ||
+        level >= shared_depth(source, nest.statements()[dependence.sink.statement]) ||
+        (!counts_accumulators && nest.accumulates(dependence))) {
+      continue;
+    }
+    for (size_t outer = 0; outer < level; ++outer)
+      dependence = poly::with_equal(dependence, source.loops[outer]);
+    if (poly::crosses(dependence, loop)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
+  const NestPtr nest = draft.nest(op);
+  const Statement& main = deepest(nest->statements());
+  const Names open = open_loops(*nest, main);
+  if (draft.kernel().is_function || open.size() < 2 || has_product(*nest)) return;
+  const Names parallel =
+      in_memory_order(parallel_loops(*nest), expr::load(main.value->type, main.target));
+  const Names chains = filtered(without(open, parallel), [&](const std::string& loop) {
+    return has_recurrence(*nest, loop);
+  });
+  if (parallel.empty() || chains.empty()) return;
+
+  const std::string& across = parallel.back();
+  Names strided;
+  for (const Statement& statement : nest->statements()) {
+    for (const Access& access : statement.accesses()) {
+      if (std::abs(step_of(draft.kernel(), access, across).constant().value_or(2)) > 1)
+        add_once(strided, access.tensor);
+    }
+  }
+  if (!strided.empty() && chains.back() != open.back()) return;
+
+  const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
+  const int64_t width = (strided.empty() ? 4096 : env("LW", 128)) / main.value->type.bytes();
+  Cuts cuts = mapped(without(parallel, {across}),
+                     [](const std::string& loop) { return transform::Cut{loop, {}}; });
+  if (place.on_threads) {
+    cuts.push_back({across, {Partition::Kind::Even, width, lanes}});
+    draft.add_tile(op, cuts);
+  } else {
+    cuts.push_back({across,
+                    {strided.empty() ? Partition::Kind::Spread : Partition::Kind::Fixed, width,
+                     strided.empty() ? lanes : 1, strided.empty() ? 4 * lanes : 0}});
+    draft.add_shares(op, cuts, kGrain);
+  }
+  for (const std::string& tensor : strided)
+    draft.try_add(fmt::format("transpose({}, {}, {})", op, tensor, across));
+  draft.add(fmt::format("vectorize({}, {})", op, across));
+  draft.add_gain();
+}
+
+void plan_rows_in_flight(Draft& draft, const std::string& op, const Place& /*place*/) {
+  const NestPtr nest = draft.nest(op);
+  const Statement& main = deepest(nest->statements());
+  const Names open = open_loops(*nest, main);
+  // Integer chains are too short to be worth the strided accesses.
+  if (open.size() != 2 || outer_loop(*nest) != open[0] || !main.value->type.is_float() ||
+      !has_recurrence(*nest, open[1])) {
+    return;
+  }
+  const auto plane = find_skew(draft.kernel(), *nest, open[0], open[1]);
+  if (!plane) return;
+
+  // Each row lags further than it must, so that it never waits for the one before.
+  const Index row = Index::variable(open[0]);
+  std::map<std::string, std::vector<Index>> values;
+  for (const auto& [statement, value] : *plane)
+    values[statement] = {value + row * env("RL", 2), row};
+  draft.add_tile(op, {{open[0], {Partition::Kind::Even, env("RF", kRowsInFlight)}}});
+  draft.add_align({op}, {open[1], open[0]}, values);
+  draft.add_gain();
+}
+
+}  // namespace tilewright::plan

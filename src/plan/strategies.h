@@ -1,0 +1,36 @@
+#pragma once
+
+#include "plan/nests.h"
+
+// The ways to plan a nest, one file each. plan_nest() tries them in turn, within Draft::attempt().
+// So each returns early where it does not apply, and may throw Error halfway.
+namespace tilewright::plan {
+
+/// One statement whose loops are parallel or reductions: a register kernel, or a vector loop.
+void plan_statement(Draft& draft, const std::string& op, const Place& place);
+
+/// One statement that may be reordered, and that has no parallel loop: partial results.
+void plan_partial_results(Draft& draft, const std::string& op, const Place& place);
+
+/// Products on a triangle, factorizations and dynamic programs: blocks of results, in which most of
+/// the reduction is a rectangular product.
+void plan_blocks(Draft& draft, const std::string& op, const Place& place);
+
+/// Stencils and other sweeps: skewed tiles over several steps of the outer loop.
+void plan_time_tiles(Draft& draft, const std::string& op, const Place& place);
+
+/// Recurrences that are independent of each other: one in each vector lane.
+void plan_lanes(Draft& draft, const std::string& op, const Place& place);
+
+/// Recurrences in which each row needs the one before: several rows at once, each lagging.
+void plan_rows_in_flight(Draft& draft, const std::string& op, const Place& place);
+
+/// Loops whose dependences all pass through one iteration: cut out that iteration.
+void plan_pivots(Draft& draft, const std::string& op, const Place& place);
+
+/// How many of the nests at the front of `ops` stream through one matrix.
+size_t count_streams(const Draft& draft, const Names& ops);
+/// Such nests: one pass, a few rows at a time.
+void plan_one_pass(Draft& draft, const Names& ops, const Place& place);
+
+}  // namespace tilewright::plan
