@@ -39,8 +39,8 @@ class RegisterKernel {
   }
 
   c::Body run() {
-    c::Body body = inner_.empty() ? compute() : accumulate();
-    for (auto loop = outer_.rbegin(); loop != outer_.rend(); ++loop) body = wrap(*loop, body);
+    c::Body body = inner_.empty() ? steps(outer_) : accumulate();
+    if (!inner_.empty()) body = wrap(outer_, body);
     for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
       if (!axis->count.constant()) body = specialize(*axis, std::move(body));
     }
@@ -156,8 +156,7 @@ class RegisterKernel {
   c::Expr load(const Access& access) const {
     if (access == statement_.target && !inner_.empty()) return entry(sums_, axes_);
     if (!contains(transposed_, access)) return read_memory(access);
-    return c::subscript(entry(stage_name(access), axes_of(access)),
-                        c::binary("-", c::variable(chunked_), c::variable(chunk_name())));
+    return c::subscript(entry(stage_name(access), axes_of(access)), c::variable(column_name()));
   }
 
   std::vector<Axis> axes_of(const Access& access) const {
@@ -165,6 +164,8 @@ class RegisterKernel {
   }
 
   std::string chunk_name() const { return unit_.local(chunked_ + "_chunk"); }
+
+  std::string column_name() const { return unit_.local("column"); }
 
   std::string stage_name(const Access& access) const {
     const size_t number = position_of(transposed_, access);
@@ -199,13 +200,13 @@ class RegisterKernel {
   }
 
   // One step of every result in the block, or a chunk of steps where loads are transposed.
-  c::Body compute() const {
+  c::Body compute(bool is_whole_chunk) const {
     c::Body update = for_each(
         axes_,
         {inner_.empty() ? write_memory(new_value()) : c::assign(entry(sums_, axes_), new_value())});
     if (transposed_.empty()) return update;
     const Index chunk = Index::variable(chunk_name());
-    const Index length = min(range(chunked_).end - chunk, registers_.lanes);
+    const Index length = is_whole_chunk ? registers_.lanes : range(chunked_).end - chunk;
     Scalars at_chunk = scalars_;
     at_chunk.indices[chunked_] = chunk;
     c::Body body;
@@ -214,14 +215,18 @@ class RegisterKernel {
       body.push_back(declare_array(type_of(access), stage, axes_of(access),
                                    fmt::format("[{}]", registers_.lanes)));
       const c::Expr transpose =
-          c::call(vectors_.helper("transpose", type_of(access)),
+          c::call(vectors_.helper(is_whole_chunk ? "transpose" : "transpose_part", type_of(access)),
                   {entry(stage, axes_of(access)), c::unary("&", at_chunk.element(access)),
                    scalars_.index(step(access, registers_.vectorized)), vectors_.lane_count(),
                    scalars_.index(length)});
       append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
     }
-    body.push_back(
-        c::for_range(chunked_, scalars_.index(chunk), scalars_.index(chunk + length), update));
+    update.insert(update.begin(),
+                  c::declare("const tw_index " + chunked_, chunked_,
+                             scalars_.index(chunk + Index::variable(column_name()))));
+    body.push_back(is_whole_chunk
+                       ? c::unrolled(column_name(), scalars_.index(length), update)
+                       : c::for_range(column_name(), c::number(0), scalars_.index(length), update));
     return body;
   }
 
@@ -236,19 +241,36 @@ class RegisterKernel {
             c::evaluate(c::call("tw_prefetch", {vectors_.address(target), scalars_.index(ahead)})));
       }
     }
-    c::Body steps = compute();
-    for (auto loop = inner_.rbegin(); loop != inner_.rend(); ++loop) steps = wrap(*loop, steps);
     c::Body body = {declare_array(type_of(target), sums_, axes_)};
     append(body, for_each(axes_, start));
-    append(body, steps);
+    append(body, steps(inner_));
     append(body, for_each(axes_, {write_memory(entry(sums_, axes_))}));
     return body;
   }
 
-  c::Body wrap(const std::string& loop, const c::Body& body) const {
-    const bool by_vectors = loop == chunked_ || loop == registers_.vectorized;
-    return {c::for_range(loop == chunked_ ? chunk_name() : loop, scalars_.index(range(loop).begin),
-                         scalars_.index(range(loop).end), body, by_vectors ? registers_.lanes : 1)};
+  c::Body wrap(const Names& loops, c::Body body) const {
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      body = {c::for_range(*loop, scalars_.index(range(*loop).begin),
+                           scalars_.index(range(*loop).end), body,
+                           *loop == registers_.vectorized ? registers_.lanes : 1)};
+    }
+    return body;
+  }
+
+  // The computation in these loops. Whole chunks get code of their own, with constant counts.
+  c::Body steps(const Names& loops) const {
+    const auto chunked = std::ranges::find(loops, chunked_);
+    if (chunked == loops.end()) return wrap(loops, compute(false));
+    const Names inside(chunked + 1, loops.end());
+    const c::Expr chunk = c::variable(chunk_name());
+    const auto& [begin, end] = range(chunked_);
+    const c::Body chunks = {
+        c::declare("tw_index " + chunk.text, chunk.text, scalars_.index(begin)),
+        {c::compose("for (; {0} <= {1}; {0} += {2})", chunk, scalars_.index(end - registers_.lanes),
+                    c::number(registers_.lanes)),
+         "", true, wrap(inside, compute(true))},
+        c::if_then(c::binary("<", chunk, scalars_.index(end)), wrap(inside, compute(false)))};
+    return wrap({loops.begin(), chunked}, chunks);
   }
 
   // Registers cannot be indexed at run time, so the body is inlined once for each count.

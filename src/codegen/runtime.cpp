@@ -65,12 +65,18 @@ Values vector_values(Isa isa, Type type, int lanes) {
     for (int lane = 0; lane < lanes; ++lane) items.push_back(fmt::format("{}", item(lane)));
     return joined(items);
   };
-  const auto zip = [&](int first) {
-    return per_lane([&](int lane) { return first + (lane / 2) + (lane % 2 * lanes); });
-  };
   const auto suffix = [&](Type::Kind kind) {
     return fmt::format("{}x{}", Type{kind, type.bits}.name(), lanes);
   };
+  Names exchanges;
+  for (int side = lanes / 2; side >= 1; side /= 2) {
+    const auto taken = [&](int first) {
+      return per_lane([&](int lane) { return first + lane + (lane / side % 2 * (lanes - side)); });
+    };
+    exchanges.push_back(fmt::format("  TW_EXCHANGE(tw_{}, to, {}, {}, ({}), ({}))",
+                                    suffix(Type::Kind::Signed), lanes, side, taken(0),
+                                    taken(side)));
+  }
   return {{"V", suffix(type.kind)},
           {"M", suffix(Type::Kind::Signed)},
           {"U", suffix(Type::Kind::Unsigned)},
@@ -80,8 +86,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"BITS", std::to_string(lanes * type.bits)},
           {"IOTA", per_lane([](int lane) { return lane; })},
           {"SPLAT", per_lane([](int) { return 'x'; })},
-          {"ZIP_LOW", zip(0)},
-          {"ZIP_HIGH", zip(lanes / 2)},
+          {"EXCHANGES", joined(exchanges, "\n")},
           {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
           {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
 }

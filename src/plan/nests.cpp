@@ -21,7 +21,7 @@ class NestPlanner {
     if (!nest()) return;
     if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
     for (const Strategy strategy :
-         {plan_blocks, plan_time_tiles, plan_pivots, plan_rows_in_flight}) {
+         {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
       if (apply(strategy)) return;
     }
     if (!plan_pieces({})) peel();

@@ -71,7 +71,7 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
     draft.add_shares(op, cuts, kGrain);
   }
   for (const std::string& tensor : strided)
-    draft.try_add(fmt::format("transpose({}, {}, {})", op, tensor, across));
+    draft.try_add(fmt::format("stage({}, {}, along = {})", op, tensor, across));
   draft.add(fmt::format("vectorize({}, {})", op, across));
   draft.add_gain();
 }

@@ -34,6 +34,23 @@ std::string iteration(const isl::point& point, const Names& loops, size_t first)
   return loops.empty() ? "" : fmt::format(" at ({})", joined(values));
 }
 
+std::vector<Reference> references_to(const std::vector<Reference>& all, const std::string& tensor) {
+  return filtered(all, [&](const Reference& reference) { return reference.tensor == tensor; });
+}
+
+isl::union_flow sources_of(const Reference& read, const std::vector<Reference>& references) {
+  isl::union_map writes = isl::union_map::empty(context());
+  isl::union_map times = writes;
+  for (const Reference& reference : references) {
+    if (reference.writes) writes = writes.unite(reference.elements);
+    times = times.unite(reference.time);
+  }
+  return isl::union_access_info(read.elements)
+      .set_must_source(writes)
+      .set_schedule_map(times)
+      .compute_flow();
+}
+
 }  // namespace
 
 std::vector<Dependence> find_dependences(const std::vector<Reference>& references) {
@@ -86,22 +103,24 @@ std::string describe(const Dependence& dependence) {
                      iteration(point, sink.loops, source.loops.size()));
 }
 
-Flow trace_values(const std::vector<Reference>& all, const std::string& tensor) {
-  const std::vector<Reference> references =
-      filtered(all, [&](const Reference& reference) { return reference.tensor == tensor; });
-  isl::union_map writes = isl::union_map::empty(context());
-  isl::union_map times = writes;
-  for (const Reference& reference : references) {
-    if (reference.writes) writes = writes.unite(reference.elements);
-    times = times.unite(reference.time);
+isl::set incoming_elements(const std::vector<Reference>& all, const std::string& tensor) {
+  const std::vector<Reference> references = references_to(all, tensor);
+  isl::set elements = isl::set::empty(references.front().elements.range().space());
+  for (const Reference& read : references) {
+    if (read.writes) continue;
+    sources_of(read, references).may_no_source().foreach_map([&](const isl::map& unwritten) {
+      elements = elements.unite(unwritten.range());
+    });
   }
+  return elements;
+}
+
+Flow trace_values(const std::vector<Reference>& all, const std::string& tensor) {
+  const std::vector<Reference> references = references_to(all, tensor);
   Flow flow;
   for (const Reference& read : references) {
     if (read.writes) continue;
-    const isl::union_flow sources = isl::union_access_info(read.elements)
-                                        .set_must_source(writes)
-                                        .set_schedule_map(times)
-                                        .compute_flow();
+    const isl::union_flow sources = sources_of(read, references);
     if (!sources.may_no_source().is_empty()) flow.incoming_readers.push_back(read.statement);
     for (const Reference& write : references) {
       if (!write.writes) continue;

@@ -49,6 +49,9 @@ struct Flow {
 
 Flow trace_values(const std::vector<Reference>& all, const std::string& tensor);
 
+/// The elements of `tensor` that may be read before a reference writes them. Assumes a reference.
+isl::set incoming_elements(const std::vector<Reference>& all, const std::string& tensor);
+
 /// The instances of `write` that none of `references` overwrites later.
 isl::set final_writes(const Reference& write, const std::vector<Reference>& references);
 

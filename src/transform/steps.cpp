@@ -282,6 +282,14 @@ Values promote_step(Call& call) {
   return {};
 }
 
+Values stage_step(Call& call) {
+  const Ops ops = call.next_ops();
+  const std::string tensor = call.next_name("the name of an array");
+  const std::string along = call.required("along").text;
+  for (const OpPtr& op : ops) stage(call.kernel(), op, tensor, along, call.vector_bytes());
+  return {};
+}
+
 Values fallback_step(Call& call) {
   if (call.kernel().is_function) fail("only a C region has original loops to fall back to");
   call.kernel().least_work = read_index(call.required("below"), {}).offset();
@@ -311,6 +319,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"skew", skew_step},
       {"split", split_step},
       {"split_reduction", split_reduction_step},
+      {"stage", stage_step},
       {"tile", tile_step},
       {"unroll", unroll_step},
       {"vectorize", vectorize_step},

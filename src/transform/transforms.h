@@ -94,6 +94,11 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
 void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::string& along,
              int loop, int vector_bytes);
 
+/// Gives a tile its own copy of what it touches of `tensor`, contiguous along the loop `along`, and
+/// copies back what it writes.
+void stage(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std::string& along,
+           int vector_bytes);
+
 /// Removes what nothing reads, shrinks temporaries that never leave a tile, and brings each loop's
 /// inputs, outputs and yields up to date.
 void fold(Kernel& kernel);
