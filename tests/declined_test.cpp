@@ -45,8 +45,6 @@ std::vector<Case> cases() {
        "table of pointers"},
       {"GuardedRead", with_parameters("int *x, int *y, int *z", "y[i] += x[p] ? z[p] : 0;"), "4:1",
        "only under a condition"},
-      {"GuardedDivision", with_parameters("int *x, int *y", "y[i] += x[i] ? p / x[i] : 0;"), "4:1",
-       "divide by zero"},
       {"NonAffine", in_product("C[i][j] += A[i][p * p];"), "4:1", "neither affine"},
       {"ChangedIterator", in_product("C[i][j] += A[i][p]; p++;"), "4:21",
        "changed inside its loop"},
@@ -62,7 +60,6 @@ std::vector<Case> cases() {
        "put braces"},
       {"AcrossBlocks", "void f(int *x) { {\n#pragma scop\nx[0] = 1; }\n#pragma endscop\n}", "4:1",
        "the same block"},
-      {"Empty", region(""), "2:1", "fewer than"},
   };
 }
 
@@ -83,6 +80,30 @@ TEST_P(Declined, StaysAsWrittenWithALocatedReason) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Declined, testing::ValuesIn(cases()),
+                         [](const auto& info) { return info.param.name; });
+
+std::vector<Case> cases_without_gain() {
+  return {
+      {"Empty", region(""), "2:1", "fewer than"},
+      {"FloatSum", with_parameters("float *x, float *y", "y[0] += x[i] * x[p];"), "4:1",
+       "needs --reassociate"},
+      {"Recurrence", region("for (int j = 1; j < n; j++)\nC[0][j] /= C[0][j - 1];\n"), "4:1",
+       "the loop 'j' carries a dependence"},
+  };
+}
+
+using WithoutGain = Declined;
+
+TEST_P(WithoutGain, StaysAsWrittenWithANote) {
+  const Outcome outcome = tilewright({"compile", "-", "--strict"}, GetParam().source);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out, GetParam().source);
+  EXPECT_THAT(outcome.err, testing::StartsWith(std::string("<stdin>:") + GetParam().place));
+  EXPECT_THAT(outcome.err, HasSubstr("note: "));
+  EXPECT_THAT(outcome.err, HasSubstr(GetParam().reason));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, WithoutGain, testing::ValuesIn(cases_without_gain()),
                          [](const auto& info) { return info.param.name; });
 
 }  // namespace

@@ -133,10 +133,13 @@ class Region {
                          result,
                          update(result, operands[0], operands[1]),
                          update("s", operands[0], operands[1]),
-                         blend({result, "s"})};
-    return fill(dice_.pick({"$0$1$2$5", "$0$3$1$5", "$0$1{\n$4 *= 2;\n$2$5}\n",
-                            "$0{\n$1$4 = 0;\n$3$1$5}\n", "$0$1{\ns = 0;\n$2$6$4 = $7;\n}\n"}),
-                parts);
+                         blend({result, "s"}),
+                         operands[0],
+                         update(result, "r", operands[1])};
+    return fill(
+        dice_.pick({"$0$1$2$5", "$0$3$1$5", "$0$1{\n$4 *= 2;\n$2$5}\n", "$0{\n$1$4 = 0;\n$3$1$5}\n",
+                    "$0$3{\nr = $8;\n$1$9}\n", "$0$1{\ns = 0;\n$2$6$4 = $7;\n}\n"}),
+        parts);
   }
 
   std::string factorization() {

@@ -63,15 +63,17 @@ TEST_P(Regions, BuildWithoutWarnings) {
   }
 }
 
-Names c_files() {
-  Names files = project_files("bench", ".c");
+Names contraction_files() {
+  Names files = project_files("bench/contractions", ".c");
   append(files, project_files("samples", ".c"));
   append(files, project_files("tests/regions", ".c"));
   return files;
 }
 
-INSTANTIATE_TEST_SUITE_P(C, Regions, testing::ValuesIn(c_files()), file_label);
-INSTANTIATE_TEST_SUITE_P(C, Contractions, testing::ValuesIn(c_files()), file_label);
+INSTANTIATE_TEST_SUITE_P(C, Regions, testing::ValuesIn(contraction_files()), file_label);
+INSTANTIATE_TEST_SUITE_P(C, Contractions, testing::ValuesIn(contraction_files()), file_label);
+INSTANTIATE_TEST_SUITE_P(Nests, Regions, testing::ValuesIn(project_files("bench/nests", ".c")),
+                         file_label);
 INSTANTIATE_TEST_SUITE_P(Samples, Regions, testing::ValuesIn(project_files("samples", ".tw")),
                          file_label);
 INSTANTIATE_TEST_SUITE_P(Kernels, Regions, testing::ValuesIn(project_files("tests/kernels", ".tw")),

@@ -25,6 +25,16 @@ constexpr const char* kTwoNests =
     "for (int i = 0; i < m; i++) for (int p = 0; p < k; p++) A[i][p] = A[i][p] * 3;\n"
     "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
     "  C[i][j] += A[i][p] * B[p][j];\n";
+constexpr const char* kPivots =
+    "for (int p = 0; p < n && p < m; p++) for (int i = 0; i < m; i++) for (int j = 0; j < n; j++)\n"
+    "  C[i][j] = C[i][j] < C[i][p] + C[p][j] ? C[i][j] : C[i][p] + C[p][j];\n";
+constexpr const char* kTwoSweeps =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) C[i][j] = C[i][j] * 3;\n"
+    "for (int i = 0; i < m - 1; i++) for (int j = 0; j < n; j++) C[i][j] = C[i + 1][j] - 1;\n";
+constexpr const char* kChains =
+    "for (int i = 0; i < m; i++) for (int j = 1; j < n; j++) C[i][j] -= C[i][j - 1] / 3;\n";
+constexpr const char* kGuardedDivision =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) C[i][j] += j ? i / j : 0;\n";
 
 class Schedules : public WithFiles, public testing::WithParamInterface<Case> {
  protected:
@@ -79,7 +89,17 @@ INSTANTIATE_TEST_SUITE_P(
              "let t = tile(C, p = 9) tile(C, i = 4, j = even(5))\n"
              "promote(C, A, into = t) promote(C, B, into = t)"},
         Case{"FullTilesOfATriangle", "tile(C, p = 8, i = 4, j = 8) unroll(C, i) vectorize(C, j)",
-             "", kTriangle}),
+             "", kTriangle},
+        Case{"SeparatedProduct",
+             "let t = tile(C, i = 8, j = 16) parallel(t, dynamic = true) separate(C, p) "
+             "distribute(C)",
+             "", kTriangle},
+        Case{"IsolatedPivots", "tile(C, p = 1) isolate(C, i, at = p) isolate(C, j, at = p)", "",
+             kPivots},
+        Case{"ShiftedFusion", "align(C, i, j, C.2 = [i + 1, j]) distribute(C, keep = [i])", "",
+             kTwoSweeps},
+        Case{"ChainsInLanes", "tile(C, i = 8) stage(C, C, along = i) vectorize(C, i)", "",
+             kChains}),
     kLabel);
 
 INSTANTIATE_TEST_SUITE_P(
@@ -97,6 +117,12 @@ INSTANTIATE_TEST_SUITE_P(
              "cannot be computed twice", kTwoNests},
         Case{"SplitFloatSum", "split_reduction(C, p, parts = 4)", "needs --reassociate"},
         Case{"VectorSum", "vectorize(C, p)", "cannot run side by side"},
+        Case{"VectorChain", "vectorize(C, j)", "cannot run side by side", kChains},
+        Case{"VectorDivision", "vectorize(C, j)", "divide by zero", kGuardedDivision},
+        Case{"UnshiftedFusion", "align(C, i, j)", "would change the result", kTwoSweeps},
+        Case{"ReversedSum", "align(C, p, C.1 = [-p])", "would change the result"},
+        Case{"InnerPivot", "isolate(C, i, at = j)", "only on the loops around", kPivots},
+        Case{"SeparatedWhole", "separate(C, p)", "tile the op first", kTriangle},
         Case{"UnknownIterator", "tile(C, q = 4)", "which has i, j, p"},
         Case{"UnknownOp", "tile(D, i = 4)", "no op is called 'D'"},
         Case{"UnknownTransform", "tiles(C, i = 4)", "no transform 'tiles'"},

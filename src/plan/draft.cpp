@@ -38,16 +38,20 @@ NestPtr Draft::nest(const std::string& name) const {
 
 bool Draft::attempt(const std::function<void()>& steps) {
   const Draft before = *this;
+  if (try_steps(steps) && gains_ > before.gains_) return true;
+  *this = before;
+  return false;
+}
+
+bool Draft::try_steps(const std::function<void()>& steps) {
+  const Draft before = *this;
   try {
     steps();
-    if (gains_ > before.gains_) return true;
-  } catch (const Error& error) {
-    refusal_ = error;
+    return true;
+  } catch (const Error&) {
+    *this = before;
+    return false;
   }
-  const std::optional<Error> refusal = refusal_;
-  *this = before;
-  refusal_ = refusal;
-  return false;
 }
 
 std::string Draft::add_tile(const std::string& op, const Cuts& cuts, const std::string& handle) {

@@ -27,10 +27,10 @@ class Draft {
   int gains() const { return gains_; }
   void add_gain() { ++gains_; }
 
-  /// Runs `steps`, and undoes them unless they succeed and gain.
+  /// Runs `steps`, and undoes them unless they succeed.
+  bool try_steps(const std::function<void()>& steps);
+  /// The same, and undoes them also unless they gain.
   bool attempt(const std::function<void()>& steps);
-  /// Why the last attempt that was refused was refused.
-  const std::optional<Error>& refusal() const { return refusal_; }
 
   /// Throws Error where the step is refused.
   void add(const std::string& step);
@@ -57,7 +57,6 @@ class Draft {
   NameTable handles_;
   std::vector<Step> steps_;
   int gains_ = 0;
-  std::optional<Error> refusal_;
 };
 
 /// The name by which a schedule finds `op`.

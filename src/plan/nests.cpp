@@ -66,14 +66,9 @@ class NestPlanner {
   bool plan_alone() {
     if (apply(plan_partial_results)) return true;
     // A vector loop that only matches the C compiler's is kept, but is no gain.
-    const Draft before = draft_;
-    try {
-      plan_statement(draft_, op_, place_);
-    } catch (const Error& error) {
-      draft_ = before;
-      draft_.attempt([&] { throw Error(error.what(), nest()->statements().front().location); });
-    }
-    return draft_.steps().size() > before.steps().size();
+    const size_t before = draft_.steps().size();
+    draft_.try_steps([&] { plan_statement(draft_, op_, place_); });
+    return draft_.steps().size() > before;
   }
 
   bool plan_several() {

@@ -4,11 +4,6 @@
 namespace tilewright::plan {
 namespace {
 
-int64_t env(const char* name, int64_t fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoll(text) : fallback;
-}
-
 constexpr int64_t kRows = 8;
 constexpr int64_t kRowBytes = 4096;
 constexpr int64_t kGrain = 131072;
@@ -58,10 +53,8 @@ void add_pass(Draft& draft, const Names& ops, const Place& place, bool is_stagge
   const NestPtr nest = draft.nest(ops.front());
   const int64_t bytes = draft.kernel().tensors.at(matrix).type.bytes();
   const int64_t lanes = draft.machine().vector_bytes / bytes;
-  const transform::Cut rows{loops[0],
-                            {Partition::Kind::Even, std::max(env("PR", kRows), lanes), lanes}};
-  const transform::Cut columns{loops[1],
-                               {Partition::Kind::Even, env("PB", kRowBytes) / bytes, lanes}};
+  const transform::Cut rows{loops[0], {Partition::Kind::Even, std::max(kRows, lanes), lanes}};
+  const transform::Cut columns{loops[1], {Partition::Kind::Even, kRowBytes / bytes, lanes}};
   const Names parallel = parallel_loops(*nest);
   if (!place.on_threads && parallel.empty()) {
     draft.add_wavefront(ops.front(), {rows, columns}, kGrain);

@@ -5,25 +5,25 @@
 namespace tilewright::plan {
 namespace {
 
-int64_t env(const char* name, int64_t fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoll(text) : fallback;
-}
-
 // This many chains of operations hide the latency of a division.
 constexpr int64_t kRowsInFlight = 8;
+// Each row lags further than it must, so that it never waits for the one before.
+constexpr int64_t kLag = 2;
+// A tile's width across the recurrences, where they lie side by side and where they are staged.
+constexpr int64_t kRowBytes = 4096;
+constexpr int64_t kStagedBytes = 128;
 constexpr int64_t kGrain = 16384;
 
 // True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
 // around that one equal. A plain accumulator is left to the register kernel.
-bool has_recurrence(const Nest& nest, const std::string& loop, bool counts_accumulators = false) {
+bool has_recurrence(const Nest& nest, const std::string& loop) {
   for (poly::Dependence dependence : nest.dependences()) {
     const Statement& source = nest.statements()[dependence.source.statement];
     const size_t level = position_of(source.loops, loop);
     if (!dependence.source.writes || dependence.sink.writes ||
         dependence.sink.statement > dependence.source.statement ||
         level >= shared_depth(source, nest.statements()[dependence.sink.statement]) ||
-        (!counts_accumulators && nest.accumulates(dependence))) {
+        nest.accumulates(dependence)) {
       continue;
     }
     for (size_t outer = 0; outer < level; ++outer)
@@ -58,7 +58,7 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
   if (!strided.empty() && chains.back() != open.back()) return;
 
   const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
-  const int64_t width = (strided.empty() ? 4096 : env("LW", 128)) / main.value->type.bytes();
+  const int64_t width = (strided.empty() ? kRowBytes : kStagedBytes) / main.value->type.bytes();
   Cuts cuts = mapped(without(parallel, {across}),
                      [](const std::string& loop) { return transform::Cut{loop, {}}; });
   if (place.on_threads) {
@@ -88,12 +88,10 @@ void plan_rows_in_flight(Draft& draft, const std::string& op, const Place& /*pla
   const auto plane = find_skew(draft.kernel(), *nest, open[0], open[1]);
   if (!plane) return;
 
-  // Each row lags further than it must, so that it never waits for the one before.
   const Index row = Index::variable(open[0]);
   std::map<std::string, std::vector<Index>> values;
-  for (const auto& [statement, value] : *plane)
-    values[statement] = {value + row * env("RL", 2), row};
-  draft.add_tile(op, {{open[0], {Partition::Kind::Even, env("RF", kRowsInFlight)}}});
+  for (const auto& [statement, value] : *plane) values[statement] = {value + row * kLag, row};
+  draft.add_tile(op, {{open[0], {Partition::Kind::Even, kRowsInFlight}}});
   draft.add_align({op}, {open[1], open[0]}, values);
   draft.add_gain();
 }

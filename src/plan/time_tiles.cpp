@@ -7,11 +7,6 @@ namespace {
 
 using Kind = Partition::Kind;
 
-int64_t env(const char* name, int64_t fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoll(text) : fallback;
-}
-
 // Longer rows would leave a tile too few of them.
 constexpr int64_t kRowBytes = 4096;
 constexpr int64_t kMiddleExtent = 16;
@@ -41,14 +36,13 @@ Cuts space_cuts(const Draft& draft, const Nest& nest, const Names& space, const 
   if (space.size() == 1)
     return {{space.front(), {Kind::Even, draft.machine().l1_bytes * 3 / 4 / bytes + 1}}};
 
-  Index budget = draft.machine().l2_bytes * env("TB", 8) / 16 / bytes;
+  Index budget = draft.machine().l2_bytes / 2 / bytes;
   const auto extent = [&](const std::string& loop) { return max(main.range(loop).extent(), 1); };
   for (const std::string& loop : without(space, skewed)) budget = floor_div(budget, extent(loop));
   Cuts cuts;
   for (auto loop = skewed.rbegin(); loop != skewed.rend(); ++loop) {
     const bool is_row = *loop == space.back();
-    const int64_t size =
-        is_row ? env("TR", kRowBytes) / main.value->type.bytes() : env("TM", kMiddleExtent);
+    const int64_t size = is_row ? kRowBytes / main.value->type.bytes() : kMiddleExtent;
     const Index rest = max(budget, is_row ? 4 * lanes : 8);
     cuts.insert(cuts.begin(),
                 {*loop, {Kind::Even, *loop == skewed.front() ? rest : size, is_row ? lanes : 1}});
@@ -79,7 +73,7 @@ void plan_time_tiles(Draft& draft, const std::string& op, const Place& place) {
   }
   if (loops.size() == 1) return;
 
-  const int64_t steps = env("TT", space.size() == 1 ? 128 : 32);
+  const int64_t steps = space.size() == 1 ? 128 : 32;
   Cuts cuts = {{*time, {Kind::Spread, steps, 1, steps / 8}}};
   append(cuts, space_cuts(draft, *nest, space, without(loops, {*time})));
   draft.add_align({op}, loops, values);
