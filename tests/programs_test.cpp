@@ -13,7 +13,7 @@ TEST_P(Programs, PrintTheSame) {
   ASSERT_NE(expected, "");
   const std::string tiled = optimized(source, {"--", include});
   EXPECT_EQ(output_of(tiled, {"gcc", "-O2", "-fopenmp", include}), expected);
-  EXPECT_EQ(output_of(tiled, {"clang-19", "-O1", "-fsanitize=address,undefined",
+  EXPECT_EQ(output_of(tiled, {"clang-19", "-O0", "-fsanitize=address,undefined",
                               "-fno-sanitize-recover=all", include}),
             expected);
 }
