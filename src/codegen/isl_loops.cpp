@@ -164,8 +164,9 @@ c::Body general_loops(Unit& unit, const Nest& nest, const isl::set& known) {
   for (unsigned place = 0; place < nest.time(0).range_tuple_dim(); ++place) {
     counters = counters.add(poly::identifier(fmt::format("#{}", place)));
   }
+  // isl would work through each case of the context for each loop, and gain little by it.
   const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
-      isl::ast_build::from_context(known).release(), counters.release()));
+      isl::ast_build::from_context(known.unshifted_simple_hull()).release(), counters.release()));
   return Translator(unit, nest).body(build.node_from_schedule_map(order), {});
 }
 
