@@ -24,6 +24,10 @@ Index step_of(const Kernel& kernel, const Access& access, const std::string& loo
   return kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
 }
 
+bool is_strided(const Kernel& kernel, const Access& access, const std::string& loop) {
+  return std::abs(step_of(kernel, access, loop).constant().value_or(2)) > 1;
+}
+
 Tensor storage_of(const Kernel& kernel, const Buffer& buffer) {
   Tensor tensor = kernel.tensors.at(buffer.name);
   if (buffer.part) tensor.dimensions = *buffer.part;

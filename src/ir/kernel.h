@@ -91,6 +91,9 @@ std::vector<Range> argument_box(const Kernel& kernel, const std::string& argumen
 /// How many elements `access` moves when `loop` grows by one.
 Index step_of(const Kernel& kernel, const Access& access, const std::string& loop);
 
+/// True unless it is known to move by at most one.
+bool is_strided(const Kernel& kernel, const Access& access, const std::string& loop);
+
 /// A buffer as a tensor.
 Tensor storage_of(const Kernel& kernel, const Buffer& buffer);
 

@@ -69,10 +69,6 @@ Cuts needed(const Nest& nest, const Cuts& cuts) {
   });
 }
 
-Cuts one_at_a_time(const Names& loops) {
-  return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
-}
-
 // Only the outermost reduction can be cut without reordering the sum.
 Cut depth_cut(const Nest& nest, const Shape& shape, int64_t depth) {
   return share_budget(nest, shape.reductions, depth, Partition::Kind::Even).front();
@@ -105,6 +101,10 @@ void choose_packing(const Kernel& kernel, const Shape& shape, Blocking& blocking
 }
 
 }  // namespace
+
+Cuts one_at_a_time(const Names& loops) {
+  return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
+}
 
 RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
                                   const Machine& machine) {

@@ -11,6 +11,8 @@ namespace tilewright::plan {
 
 using Cuts = std::vector<transform::Cut>;
 
+Cuts one_at_a_time(const Names& loops);
+
 /// The block of results that a kernel keeps in registers.
 struct RegisterTile {
   struct Unrolled {

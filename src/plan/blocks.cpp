@@ -15,13 +15,23 @@ constexpr int64_t kStreamedRows = 16;
 // Packing an operand costs about as much as using it in this many rows or columns.
 constexpr int64_t kPackingCost = 16;
 
+// A statement that stands outside a loop of `main` goes just before or after its iterations.
+Index place_along(const Statement& statement, const Statement& main, const std::string& loop) {
+  if (contains(statement.loops, loop)) return Index::variable(loop);
+  const auto shared = static_cast<ptrdiff_t>(shared_depth(statement, main));
+  const Names inner(main.loops.begin() + shared, main.loops.end());
+  const Range range =
+      bounds_of(Index::variable(loop), poly::exists(main.domain, without(inner, {loop})), {loop});
+  return statement.ranks < main.ranks ? range.begin - 1 : range.end;
+}
+
 // The block in which `statement` belongs: that of the element which it writes, where it writes
 // what `main` does, and otherwise that of its own loops.
 std::optional<std::vector<Index>> block_of(const Statement& statement, const Statement& main,
                                            const Names& loops) {
   if (statement.target.tensor != main.target.tensor) {
-    if (!without(loops, statement.loops).empty()) return std::nullopt;
-    return mapped(loops, Index::variable);
+    return mapped(loops,
+                  [&](const std::string& loop) { return place_along(statement, main, loop); });
   }
   std::vector<Index> values;
   for (const std::string& loop : loops) {
@@ -159,11 +169,46 @@ class Blocks {
   int64_t lanes_;
 };
 
+// A table that is filled diagonal by diagonal gets loops over its rows and columns instead.
+// Bit n of `reversed` turns that of dimension n around.
+void align_with_table(Draft& draft, const std::string& op, const Names& loops, unsigned reversed) {
+  const NestPtr nest = draft.nest(op);
+  const Access table = deepest(nest->statements()).target;
+  std::map<std::string, std::vector<Index>> values;
+  for (const Statement& statement : nest->statements()) {
+    if (statement.target.tensor != table.tensor) fail("it writes more than one table");
+    std::vector<Index>& own = values[statement.name];
+    for (const Index& subscript : statement.target.subscripts)
+      own.push_back(subscript * ((reversed >> own.size() & 1U) != 0 ? -1 : 1));
+  }
+  // Each new loop keeps the name of an old one that its subscript uses.
+  const bool is_crossed =
+      !table.subscripts[0].uses(loops[0]) || !table.subscripts[1].uses(loops[1]);
+  draft.add_align({op}, is_crossed ? Names{loops[1], loops[0]} : loops, values);
+}
+
 }  // namespace
 
 void plan_blocks(Draft& draft, const std::string& op, const Place& place) {
   const NestPtr nest = draft.nest(op);
-  if (!place.is_blocked && has_product(*nest)) Blocks(draft, *nest).plan(op, place);
+  if (place.is_blocked || !has_product(*nest)) return;
+  const auto plan = [&] { Blocks(draft, *draft.nest(op)).plan(op, place); };
+  const Statement& main = deepest(nest->statements());
+  const Names loops = without(open_loops(*nest, main), main.ignored_loops());
+  const auto mixes = [&](const Index& subscript) {
+    return without(loops, subscript.variables()).empty();
+  };
+  if (loops.size() == 2 && main.target.subscripts.size() == 2 &&
+      std::ranges::any_of(main.target.subscripts, mixes)) {
+    for (unsigned reversed = 0; reversed < 4; ++reversed) {
+      if (draft.attempt([&] {
+            align_with_table(draft, op, loops, reversed);
+            plan();
+          }))
+        return;
+    }
+  }
+  plan();
 }
 
 }  // namespace tilewright::plan

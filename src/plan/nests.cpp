@@ -1,6 +1,7 @@
 #include "plan/nests.h"
 
 #include "plan/strategies.h"
+#include "plan/temporaries.h"
 #include "plan/windows.h"
 
 namespace tilewright::plan {
@@ -36,6 +37,13 @@ class NestPlanner {
     return draft_.attempt([&] { strategy(draft_, op_, place_); });
   }
 
+  // A vector loop that only matches the C compiler's is kept, but is no gain.
+  bool apply_even_without_gain(Strategy strategy) {
+    const size_t before = draft_.steps().size();
+    draft_.try_steps([&] { strategy(draft_, op_, place_); });
+    return draft_.steps().size() > before;
+  }
+
   // Its temporaries that have an element for many iterations.
   Names buffers() const {
     Names names;
@@ -64,17 +72,15 @@ class NestPlanner {
   }
 
   bool plan_alone() {
-    if (apply(plan_partial_results)) return true;
-    // A vector loop that only matches the C compiler's is kept, but is no gain.
-    const size_t before = draft_.steps().size();
-    draft_.try_steps([&] { plan_statement(draft_, op_, place_); });
-    return draft_.steps().size() > before;
+    return apply(plan_partial_results) || apply_even_without_gain(plan_statement);
   }
 
   bool plan_several() {
+    if (apply_even_without_gain(plan_loop_body)) return true;
     if (kernel().is_function || place_.is_blocked) return plan_pieces({});
     // Split up, a nest would need its temporaries for all iterations at once.
-    const Names kept = place_.on_threads ? Names{} : buffers();
+    if (place_.on_threads) return plan_pieces(fleeting_buffers(kernel(), *nest()));
+    const Names kept = buffers();
     if (!kept.empty() && nest()->is_rectangular() && has_product(*nest()) && peel()) return true;
     return plan_pieces(kept);
   }

@@ -28,16 +28,18 @@ void plan_partial_results(Draft& draft, const std::string& op, const Place& plac
       (statement.value->type.is_float() && !draft.kernel().reassociates)) {
     return;
   }
-  const std::string along = in_memory_order(loops, reduction->term).back();
+  const Names order = in_memory_order(loops, reduction->term);
+  const std::string& along = order.back();
   const int64_t parts =
       kVectorsInFlight * draft.machine().vector_bytes / widest_along(statement.value, along);
   if (nest->span(along).capacity.constant().value_or(INT64_MAX) < 4 * parts) return;
 
+  if (order != loops) draft.add(fmt::format("interchange({}, {})", op, joined(order)));
   std::string partial = op;
   if (!place.on_threads && !place.is_repeated) {
     const int64_t size = loops.size() == 1 ? kChunk : 1;
     partial =
-        add_split(draft, op, loops.front(),
+        add_split(draft, op, order.front(),
                   fmt::format("size = {}",
                               draft.machine().has_tiny_tiles ? std::min<int64_t>(size, 41) : size));
     const std::string chunk = parallel_loops(*draft.nest(partial)).front();

@@ -16,7 +16,20 @@ void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
   require_work(original, kLeastWork);
   free_temporaries(draft);
-  plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+  const auto plan_all = [&] {
+    plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+  };
+  const bool keeps_scalars = draft.attempt([&] {
+    const Names buffers = expand_scalars(draft);
+    if (buffers.empty()) return;
+    plan_all();
+    if (without(buffers, draft.kernel().body.buffer_names()) != buffers)
+      fail("a temporary does not fit in a tile");
+  });
+  if (!keeps_scalars) {
+    inline_scalars(draft);
+    plan_all();
+  }
   if (draft.gains() == 0) throw obstacle_in(original);
   draft.add(fmt::format("fallback(below = {})", kLeastWork));
 }

@@ -1,6 +1,7 @@
 #include "ir/operands.h"
 #include "plan/skews.h"
 #include "plan/strategies.h"
+#include "plan/temporaries.h"
 
 namespace tilewright::plan {
 namespace {
@@ -51,16 +52,18 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
   Names strided;
   for (const Statement& statement : nest->statements()) {
     for (const Access& access : statement.accesses()) {
-      if (std::abs(step_of(draft.kernel(), access, across).constant().value_or(2)) > 1)
-        add_once(strided, access.tensor);
+      if (is_strided(draft.kernel(), access, across)) add_once(strided, access.tensor);
     }
   }
+  const Names fleeting = fleeting_buffers(draft.kernel(), *nest);
+  // In a tile of one step, a temporary is contiguous as it is.
+  const bool takes_steps = !strided.empty() && without(strided, fleeting).empty();
+  if (takes_steps) strided.clear();
   if (!strided.empty() && chains.back() != open.back()) return;
 
   const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
   const int64_t width = (strided.empty() ? kRowBytes : kStagedBytes) / main.value->type.bytes();
-  Cuts cuts = mapped(without(parallel, {across}),
-                     [](const std::string& loop) { return transform::Cut{loop, {}}; });
+  Cuts cuts = one_at_a_time(without(parallel, {across}));
   if (place.on_threads) {
     cuts.push_back({across, {Partition::Kind::Even, width, lanes}});
     draft.add_tile(op, cuts);
@@ -70,6 +73,7 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
                      strided.empty() ? lanes : 1, strided.empty() ? 4 * lanes : 0}});
     draft.add_shares(op, cuts, kGrain);
   }
+  if (takes_steps) draft.add_tile(op, one_at_a_time(without(open_loops(*nest), parallel)));
   for (const std::string& tensor : strided)
     draft.try_add(fmt::format("stage({}, {}, along = {})", op, tensor, across));
   draft.add(fmt::format("vectorize({}, {})", op, across));

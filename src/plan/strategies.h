@@ -9,6 +9,9 @@ namespace tilewright::plan {
 /// One statement whose loops are parallel or reductions: a register kernel, or a vector loop.
 void plan_statement(Draft& draft, const std::string& op, const Place& place);
 
+/// Statements that share all their loops: one vector loop, with their temporaries in a small tile.
+void plan_loop_body(Draft& draft, const std::string& op, const Place& place);
+
 /// One statement that may be reordered, and that has no parallel loop: partial results.
 void plan_partial_results(Draft& draft, const std::string& op, const Place& place);
 

@@ -3,6 +3,9 @@
 namespace tilewright::plan {
 namespace {
 
+// A chain of temporaries doubles in size with each one that is read twice.
+constexpr size_t kMostInlinedNodes = 64;
+
 bool is_cheap(const Expr& value) {
   return std::ranges::none_of(expr::nodes(value), [](const Expr& node) {
     return node->kind == ExprKind::Call || node->name == "/" || node->name == "%";
@@ -15,40 +18,90 @@ size_t count_parallel_loops(const Draft& draft) {
   return count;
 }
 
-}  // namespace
+size_t depth_of(const Draft& draft) {
+  return deepest(statements_in(draft.kernel().body)).loops.size();
+}
 
-void free_temporaries(Draft& draft) {
-  Names scalars;
-  Names arrays;
-  const std::vector<Statement> statements = statements_in(draft.kernel().body);
-  const size_t depth = deepest(statements).loops.size();
-  for (const Statement& statement : statements) {
+// The scalars, or else the small arrays, that the iterations of an outermost loop all write.
+Names temporaries(const Draft& draft, bool are_scalars) {
+  const size_t depth = depth_of(draft);
+  Names names;
+  for (const Statement& statement : statements_in(draft.kernel().body)) {
     const Access& target = statement.target;
-    if (statement.loops.empty() || target.uses(statement.loops.front())) continue;
-    if (!target.subscripts.empty() && target.subscripts.size() + 1 >= depth) continue;
-    add_once(target.subscripts.empty() ? scalars : arrays, target.tensor);
+    if (!statement.loops.empty() && !target.uses(statement.loops.front()) &&
+        target.subscripts.empty() == are_scalars &&
+        (are_scalars || target.subscripts.size() + 1 < depth)) {
+      add_once(names, target.tensor);
+    }
   }
-  for (const std::string& scalar : scalars) {
+  return names;
+}
+
+// Inlines each scalar that is never assigned a costly value, except in the deepest loops where at
+// most `readers` statements would then compute it.
+void inline_for(Draft& draft, size_t readers) {
+  const size_t depth = depth_of(draft);
+  for (const std::string& scalar : temporaries(draft, true)) {
+    const std::vector<Statement> statements = statements_in(draft.kernel().body);
+    const auto reads = [&](const Statement& statement) { return statement.reads(scalar); };
+    const bool has_few_readers = filtered(statements, reads).size() <= readers;
     if (std::ranges::all_of(statements, [&](const Statement& statement) {
-          return statement.target.tensor != scalar || statement.loops.size() == depth ||
-                 is_cheap(statement.value);
+          return statement.target.tensor != scalar ||
+                 (expr::nodes(statement.value).size() <= kMostInlinedNodes &&
+                  (is_cheap(statement.value) ||
+                   (statement.loops.size() == depth && has_few_readers)));
         })) {
       draft.try_add("inline(" + scalar + ")");
     }
   }
-  for (const std::string& scalar : scalars) {
+}
+
+// The new buffers that have a dimension for each of the deepest loops.
+Names expand(Draft& draft, const std::string& temporary) {
+  const Names before = draft.kernel().body.buffer_names();
+  draft.try_add("expand(" + temporary + ")");
+  return filtered(without(draft.kernel().body.buffer_names(), before),
+                  [&](const std::string& name) {
+                    return draft.kernel().tensors.at(name).dimensions.size() >= depth_of(draft);
+                  });
+}
+
+}  // namespace
+
+void free_temporaries(Draft& draft) {
+  const Names arrays = temporaries(draft, false);
+  inline_for(draft, 1);
+  for (const std::string& scalar : temporaries(draft, true)) {
     const Draft before = draft;
-    // A copy for each instance of the deepest statement would take more memory than any input.
-    if (draft.try_add("expand(" + scalar + ")") &&
-        draft.kernel().tensors.at(draft.kernel().body.buffers.back().name).dimensions.size() >=
-            depth) {
-      draft = before;
-    }
+    if (!expand(draft, scalar).empty()) draft = before;
   }
   if (arrays.empty()) return;
   const Draft before = draft;
-  for (const std::string& array : arrays) draft.try_add("expand(" + array + ")");
+  for (const std::string& array : arrays) expand(draft, array);
   if (count_parallel_loops(draft) <= count_parallel_loops(before)) draft = before;
+}
+
+Names expand_scalars(Draft& draft) {
+  Names buffers;
+  for (const std::string& scalar : temporaries(draft, true)) append(buffers, expand(draft, scalar));
+  return buffers;
+}
+
+void inline_scalars(Draft& draft) {
+  inline_for(draft, SIZE_MAX);
+}
+
+Names fleeting_buffers(const Kernel& kernel, const Nest& nest) {
+  const size_t depth = deepest(nest.statements()).loops.size();
+  const Names read = mapped(nest.reads(), &Access::tensor);
+  Names names;
+  for (const Access& target : nest.writes()) {
+    if (!kernel.is_function && !contains(kernel.arguments, target.tensor) &&
+        target.subscripts.size() >= depth && contains(read, target.tensor)) {
+      add_once(names, target.tensor);
+    }
+  }
+  return names;
 }
 
 }  // namespace tilewright::plan

@@ -33,7 +33,7 @@ bool needs_block(const Kernel& kernel, const Nest& nest, const std::string& iter
              statement.ignored_loops(),
              [&](const std::string& loop) { return nest.span(loop).range.extent() != 1; }) ||
          std::ranges::any_of(expr::loads(statement.value), [&](const Access& access) {
-           return std::abs(step_of(kernel, access, iterator).constant().value_or(2)) > 1;
+           return is_strided(kernel, access, iterator);
          });
 }
 

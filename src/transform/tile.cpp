@@ -85,43 +85,32 @@ std::vector<Axis> parts_of(Kernel& kernel, const Site& site, const Op& op, const
       parts, [](const Axis& part) { return part.whole.range.extent().constant().value_or(1) > 0; });
 }
 
-// The dimension of `buffer` that every access of `op` subscripts with just `iterator`.
-std::optional<size_t> dimension_following(const Nest& op, const Tensor& buffer,
-                                          const std::string& iterator) {
-  std::vector<Access> accesses = op.reads();
-  append(accesses, op.writes());
-  for (size_t dimension = 0; dimension < buffer.dimensions.size(); ++dimension) {
-    if (std::ranges::all_of(accesses, [&](const Access& access) {
-          return access.tensor != buffer.name ||
-                 access.subscripts[dimension] == Index::variable(iterator);
-        })) {
-      return dimension;
-    }
-  }
-  return std::nullopt;
-}
-
-// A buffer that only `op` uses, and whose elements each belong to one tile, shrinks to a tile.
-std::optional<Buffer> shrunk_to_tile(Tensor buffer, const Block& block, const OpPtr& op,
-                                     const TiledLoop& loop) {
+// True for a buffer that only `op` uses, and whose elements each belong to one tile.
+bool is_private(const std::string& buffer, const Block& block, const OpPtr& op,
+                const TiledLoop& loop) {
   for (const OpPtr& other : ops_in(block)) {
-    if (touches({other}, buffer.name) != (other == op)) return std::nullopt;
+    if (touches({other}, buffer) != (other == op)) return false;
   }
-  for (const TileIterator& iterator : loop.iterators) {
-    const auto dimension = dimension_following(as_nest(op), buffer, iterator.name);
-    if (!dimension) return std::nullopt;
-    buffer.dimensions[*dimension] = {iterator.tile.range.begin, iterator.tile.capacity};
-  }
-  return Buffer{buffer.name, buffer.dimensions};
+  const std::vector<poly::Dependence> uses =
+      filtered(as_nest(op).dependences(),
+               [&](const poly::Dependence& use) { return use.source.tensor == buffer; });
+  return std::ranges::none_of(loop.iterators, [&](const TileIterator& iterator) {
+    return poly::first_crossing(uses, iterator.name).has_value();
+  });
 }
 
-void move_private_buffers(const Kernel& kernel, Block& block, const OpPtr& op, TiledLoop& loop) {
+void move_private_buffers(const Kernel& kernel, const Site& site, const OpPtr& op,
+                          TiledLoop& loop) {
   if (!nest_or_null(op)) return;
-  std::erase_if(block.buffers, [&](const Buffer& buffer) {
-    const auto shrunk =
-        buffer.alias ? std::nullopt : shrunk_to_tile(storage_of(kernel, buffer), block, op, loop);
-    if (shrunk) loop.body.buffers.push_back(*shrunk);
-    return shrunk.has_value();
+  Facts facts(kernel, site.enclosing);
+  facts.enter(loop);
+  std::erase_if(site.block().buffers, [&](const Buffer& buffer) {
+    if (buffer.alias || !is_private(buffer.name, site.block(), op, loop)) return false;
+    const auto written = slice_of(slices_written(loop.body.nodes.front()), buffer.name);
+    if (written) {
+      loop.body.buffers.push_back(buffer_for(*written, storage_of(kernel, buffer).ranges(), facts));
+    }
+    return written.has_value();
   });
 }
 
@@ -151,7 +140,7 @@ std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
   std::vector<TiledLoop> loops = mapped(nests, [&](const std::vector<Axis>& axes) {
     return make_loop(kernel, op, axes, site.enclosing.size());
   });
-  if (loops.size() == 1) move_private_buffers(kernel, site.block(), op, loops.front());
+  if (loops.size() == 1) move_private_buffers(kernel, site, op, loops.front());
   replace_op(kernel, op, mapped(loops, [](const TiledLoop& loop) { return Node{loop}; }));
   return mapped(loops, &TiledLoop::id);
 }
