@@ -16,6 +16,16 @@ TEST_P(Programs, PrintTheSame) {
   EXPECT_EQ(output_of(tiled, {"clang-19", "-O0", "-fsanitize=address,undefined",
                               "-fno-sanitize-recover=all", include}),
             expected);
+  EXPECT_EQ(output_of(optimized(source, {"--target", "x86-64-v3", "--", include}),
+                      {"gcc", "-O1", include}),
+            expected);
+}
+
+TEST(LongLoopBodies, UseVectorInstructions) {
+  const Outcome outcome =
+      tilewright({"compile", in_project("tests/programs/exact_math.c"), "--target", "x86-64-v3"});
+  EXPECT_THAT(outcome.out, HasSubstr("__builtin_ia32_sqrtpd256("));
+  EXPECT_THAT(outcome.out, HasSubstr("__builtin_ia32_roundps256("));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Programs, testing::ValuesIn(project_files("tests/programs", ".c")),

@@ -48,6 +48,15 @@ c::Expr translate(const isl::ast_expr& expression, const Bindings& counters) {
   return result;
 }
 
+// isl nests blocks in blocks.
+std::vector<isl::ast_node> flattened(const isl::ast_node& node) {
+  if (!node.isa<isl::ast_node_block>()) return {node};
+  std::vector<isl::ast_node> nodes;
+  node.as<isl::ast_node_block>().children().foreach (
+      [&](const isl::ast_node& child) { append(nodes, flattened(child)); });
+  return nodes;
+}
+
 class Translator {
  public:
   Translator(Unit& unit, const Nest& nest) : unit_(unit), nest_(nest) {}
@@ -55,8 +64,7 @@ class Translator {
   c::Body body(const isl::ast_node& node, const Bindings& counters) {
     if (node.isa<isl::ast_node_block>()) {
       c::Body all;
-      node.as<isl::ast_node_block>().children().foreach (
-          [&](const isl::ast_node& child) { append(all, body(child, counters)); });
+      for (const isl::ast_node& child : flattened(node)) append(all, body(child, counters));
       return all;
     }
     if (node.isa<isl::ast_node_if>()) {
@@ -116,14 +124,8 @@ class Translator {
         translate(node.inc(), counters).text != "1") {
       return std::nullopt;
     }
-    std::vector<isl::ast_node> children = {node.body()};
-    if (node.body().isa<isl::ast_node_block>()) {
-      children.clear();
-      node.body().as<isl::ast_node_block>().children().foreach (
-          [&](const isl::ast_node& child) { children.push_back(child); });
-    }
     std::vector<Instance> instances;
-    for (const isl::ast_node& child : children) {
+    for (const isl::ast_node& child : flattened(node.body())) {
       if (!child.isa<isl::ast_node_user>()) return std::nullopt;
       instances.push_back(instance(child.as<isl::ast_node_user>(), counters));
       for (const auto& [loop, value] : instances.back().scalars.bindings) {

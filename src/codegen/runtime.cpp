@@ -5,6 +5,7 @@
 
 #include "codegen/embedded_runtime.h"
 #include "codegen/identifiers.h"
+#include "ir/math_functions.h"
 #include "support/text.h"
 #include "tilewright/type.h"
 
@@ -88,25 +89,33 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"SPLAT", per_lane([](int) { return 'x'; })},
           {"EXCHANGES", joined(exchanges, "\n")},
           {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
+          {"PACKED", fmt::format("p{}{}", type.bits == 32 ? 's' : 'd',
+                                 lanes * type.bits == 256 ? "256" : "")},
           {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
 }
 
 std::string vector_snippet(Isa isa, const std::string& name) {
-  static const std::regex pattern(R"(tw_(?:(each\d_)(\w+)_|(\w+_))?([fiu])(8|16|32|64)x(\d\d?))");
+  static const std::regex pattern(R"(tw_((\w+)_)?([fiu])(8|16|32|64)x(\d\d?))");
   std::smatch match;
   if (!std::regex_match(name, match, pattern)) return "";
-  const Type::Kind integer = match[4] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
-  const Type type{match[4] == "f" ? Type::Kind::Float : integer, std::stoi(match[5])};
-  const int lanes = std::stoi(match[6]);
+  const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
+  const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
+  const int lanes = std::stoi(match[5]);
   Names files = {"vectors.c.in"};
-  if (lanes * type.bits >= 128) {
+  if (lanes * type.bits >= 128 && isa != Isa::Portable) {
+    if (lanes * type.bits == 512) files.emplace_back("math_x86_512.c.in");
+    files.emplace_back("math_x86.c.in");
     if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");
     if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
   }
   Values values = vector_values(isa, type, lanes);
+  const std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
+  const auto arity = math_function_arity(match[2]);
+  if (!own.empty() || !arity) return filled(own, values);
+  // A function of the C library that has no instruction is called for each lane.
   values["F"] = match[2];
-  const std::string stem = match[1].matched ? match[1].str() + "$F_" : match[3].str();
-  return filled(find_snippet(files, "tw_" + stem + "$V"), values);
+  values["LIBM"] = match[2].str() + (type.bits == 32 ? "f" : "");
+  return filled(find_snippet(files, fmt::format("each{}", *arity)), values);
 }
 
 }  // namespace

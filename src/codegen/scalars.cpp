@@ -92,10 +92,6 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
 
 }  // namespace
 
-std::string library_function(const ExprNode& call) {
-  return call.name + (call.type.bits == 32 ? "f" : "");
-}
-
 c::Expr Scalars::index(const Index& index) const {
   return folded_index(*this, index.substitute(indices));
 }
@@ -137,7 +133,7 @@ c::Expr Scalars::value(const Expr& value) const {
       return c::ternary(truth(*this, operands[0]), this->value(operands[1]),
                         this->value(operands[2]));
     case ExprKind::Call:
-      return c::call("__builtin_" + library_function(*value),
+      return c::call("__builtin_" + value->name + (value->type.bits == 32 ? "f" : ""),
                      mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
   }
   throw std::logic_error("unknown kind of expression");

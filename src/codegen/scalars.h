@@ -32,7 +32,4 @@ struct Scalars {
   c::Expr work(const std::vector<Volume>& volumes) const;
 };
 
-/// The C library's name for a Call node's function and type.
-std::string library_function(const ExprNode& call);
-
 }  // namespace tilewright::codegen

@@ -111,12 +111,7 @@ c::Expr Vectors::select(const Expr& node) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
-  static const Names in_vectors = {"fabs", "fmin", "fmax"};
-  const std::string name =
-      contains(in_vectors, node->name)
-          ? node->name
-          : fmt::format("each{}_{}", node->operands.size(), library_function(*node));
-  return c::call(helper(name, node->type),
+  return c::call(helper(node->name, node->type),
                  mapped(node->operands, [&](const Expr& operand) { return value(operand); }));
 }
 
