@@ -89,6 +89,10 @@ std::vector<Case> cases_without_gain() {
        "needs --reassociate"},
       {"Recurrence", region("for (int j = 1; j < n; j++)\nC[0][j] /= C[0][j - 1];\n"), "4:1",
        "the loop 'j' carries a dependence"},
+      {"OnlyTheLesserStatementIsParallel",
+       region("for (int i = 1; i < m; i++) { A[i][0] = 0; for (int j = 1; j < n; j++)\n"
+              "C[0][0] = C[0][0] / B[0][j] + A[i][0]; }\n"),
+       "4:1", "needs --reassociate"},
   };
 }
 

@@ -55,9 +55,23 @@ class NestPlanner {
   }
 
   bool plan_pieces(const Names& kept) {
+    const Draft before = draft_;
+    const NestPtr whole = nest();
     const Names pieces = draft_.add_distribute(op_, kept);
-    if (pieces.size() > 1) plan_nests(draft_, pieces, place_);
-    return pieces.size() > 1;
+    if (pieces.size() == 1) return false;
+    plan_nests(draft_, pieces, place_);
+    // What the lesser statements of a loop gain is lost in the time of its deepest.
+    const size_t depth = dimensions_of(deepest(whole->statements()));
+    const auto gains = [&](const Statement& statement) {
+      const NestPtr own = draft_.nest(statement.name);
+      return dimensions_of(statement) == depth &&
+             (!own || !own->parts().box.empty() || own->registers().is_set());
+    };
+    if (!kernel().is_function && outer_loop(*whole) &&
+        std::ranges::none_of(whole->statements(), gains)) {
+      draft_ = before;
+    }
+    return true;
   }
 
   // Loops that stand side by side get plans of their own.
