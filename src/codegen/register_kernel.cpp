@@ -122,8 +122,9 @@ class RegisterKernel {
     if (others.empty() || registers_.lanes > kMaxTransposedLanes) return;
     for (const Access& access : expr::loads(statement_.value)) {
       const Index across = step(access, registers_.vectorized);
-      if (across != 0 && across != 1 && step(access, others.back()) == 1 &&
-          access.tensor != statement_.target.tensor) {
+      // Where results accumulate, sort_loops() has shown that no load reads one.
+      const bool may_read_early = !inner_.empty() || access.tensor != statement_.target.tensor;
+      if (across != 0 && across != 1 && step(access, others.back()) == 1 && may_read_early) {
         transposed_.push_back(access);
         chunked_ = others.back();
       }
