@@ -86,6 +86,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"BYTES", std::to_string(lanes * type.bytes())},
           {"BITS", std::to_string(lanes * type.bits)},
           {"IOTA", per_lane([](int lane) { return lane; })},
+          {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
           {"SPLAT", per_lane([](int) { return 'x'; })},
           {"EXCHANGES", joined(exchanges, "\n")},
           {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},

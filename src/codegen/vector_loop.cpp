@@ -1,5 +1,6 @@
 #include "codegen/vector_loop.h"
 
+#include "codegen/sliding_loop.h"
 #include "codegen/vectors.h"
 
 namespace tilewright::codegen {
@@ -52,6 +53,7 @@ c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& i
     code.push_back(
         {c::compose("if ({0} > 0) {1}, {2} += {0};", head, step.call({{count.text, head}}), at)});
   }
+  append(code, sliding_loop(unit, nest, instances, stop));
   code.push_back({c::compose("for (; {0} <= {1}; {0} += {2})", at,
                              c::binary("-", stop, c::number(lanes)), c::number(lanes)),
                   "",
