@@ -10,12 +10,12 @@ namespace {
 // Works out which tiles of a one-statement nest can run its register kernel.
 class Coverage {
  public:
-  Coverage(const Kernel& kernel, const Nest& nest, isl::set known)
+  Coverage(const Kernel& kernel, const Nest& nest, const isl::set& known)
       : kernel_(kernel),
         nest_(nest),
         statement_(nest.statements().front()),
         domain_(statement_.domain.intersect(statement_.part)),
-        known_(std::move(known)),
+        known_(known),
         box_(box_over(statement_.loops)),
         occupied_(poly::exists(box_.intersect(domain_), statement_.loops).intersect(known_)) {}
 
@@ -32,7 +32,7 @@ class Coverage {
     const Names reductions = filtered(statement_.ignored_loops(), [&](const std::string& other) {
       return nest_.span(other).range.extent() != 1;
     });
-    const Range row = bounds_of(Index::variable(loop), poly::exists(domain_, reductions), {loop});
+    Range row = bounds_of(Index::variable(loop), poly::exists(domain_, reductions), {loop});
     const auto is_ragged = [&](const std::string& other) {
       return nest_.span(other).range.extent() != 1 &&
              (row.begin.uses(other) || row.end.uses(other));

@@ -72,11 +72,12 @@ void choose_strides(const Kernel& kernel, Sizes& sizes, const Names& fixed, int6
     int64_t reach = 1;
     for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
       if (!dimension->stride) continue;
-      for (const std::string& size : without(dimension->stride->variables(), fixed)) {
+      const Index& stride = *dimension->stride;
+      for (const std::string& size : without(stride.variables(), fixed)) {
         sizes[size] = std::max(sizes[size], reach + padding);
       }
       derive_sizes(kernel, sizes);
-      reach = std::max(reach, evaluate(*dimension->stride * dimension->extent, sizes));
+      reach = std::max(reach, evaluate(stride * dimension->extent, sizes));
     }
   }
 }

@@ -85,7 +85,7 @@ Access Pad::unpadded(std::vector<Index> subscripts) const {
 }
 
 Index Pad::source_subscript(size_t dimension, const Index& subscript) const {
-  const Index position = subscript - options_.low[dimension];
+  Index position = subscript - options_.low[dimension];
   const Index last = source().axes[dimension].extent - 1;
   if (!pads(dimension) || options_.mode == Mode::Constant) return position;
   if (options_.mode == Mode::Edge) return clamp(position, 0, last);
@@ -111,6 +111,7 @@ Range Pad::source_range(size_t dimension) const {
 
 std::vector<Slice> Pad::operands() const {
   std::vector<Range> read;
+  read.reserve(source().axes.size());
   for (size_t dimension = 0; dimension < source().axes.size(); ++dimension)
     read.push_back(source_range(dimension));
   return {source().slice(read)};

@@ -20,7 +20,7 @@ Expr identity_of(Combiner combiner, Type type) {
         type, combiner == Combiner::And ? -1 : static_cast<int64_t>(combiner == Combiner::Product));
   }
   const bool is_least = combiner == Combiner::Maximum;
-  if (type.is_float()) return expr::real(type, is_least ? -INFINITY : INFINITY);
+  if (type.is_float()) return expr::real(type, is_least ? -HUGE_VAL : HUGE_VAL);
   const uint64_t least =
       type.kind == Type::Kind::Signed ? uint64_t{1} << static_cast<unsigned>(type.bits - 1) : 0;
   return expr::integer(type, static_cast<int64_t>(is_least ? least : least - 1));

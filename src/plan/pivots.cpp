@@ -12,7 +12,7 @@ std::optional<Index> pivot_of(const Statement& statement, const Names& open,
     for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
       const Index& written = statement.target.subscripts[dimension];
       const Index step = written.step(loop);
-      const Index point = Index::variable(loop) + (access.subscripts[dimension] - written) * step;
+      Index point = Index::variable(loop) + (access.subscripts[dimension] - written) * step;
       if ((step == 1 || step == -1) && without(open, point.variables()) == open) return point;
     }
   }

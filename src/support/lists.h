@@ -35,7 +35,7 @@ void append(std::vector<Value>& list, const std::vector<Value>& more) {
 }
 
 template <typename List, typename Function>
-auto mapped(const List& list, Function function) {
+auto mapped(const List& list, const Function& function) {
   std::vector<std::decay_t<std::invoke_result_t<Function, decltype(*std::begin(list))>>> result;
   result.reserve(std::size(list));
   for (const auto& item : list) result.push_back(std::invoke(function, item));

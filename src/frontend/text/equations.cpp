@@ -238,6 +238,7 @@ void add_equation(Scope& scope, const Equation& equation, std::vector<Diagnostic
             first.parts.size() == 1 ? "" : "s");
   }
   std::vector<Loop> loops;
+  loops.reserve(first.parts.size());
   for (const Term& subscript : first.parts)
     loops.push_back(builder.new_loop(subscript, shape[loops.size()], loops));
   std::vector<Output> outputs;

@@ -94,8 +94,9 @@ void Scope::choose_names(const KernelSyntax& syntax) {
   for (const auto& [declaration, equation] : syntax.body) {
     if (declaration) add_declaration(*declaration);
     if (!equation) continue;
-    for (const Term& term : equation->targets) collect_names(term, true, spellings);
-    for (const Term& term : equation->values) collect_names(term, true, spellings);
+    for (const std::vector<Term>* side : {&equation->targets, &equation->values}) {
+      for (const Term& term : *side) collect_names(term, true, spellings);
+    }
   }
   for (const std::string& spelling : spellings) kernel_.names.reserve(spelling);
   for (const std::string& spelling : spellings) {
