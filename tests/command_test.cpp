@@ -94,6 +94,17 @@ TEST_F(Command, NeverFusesWhereTheFlagsCouldNot) {
   }
 }
 
+TEST_F(Command, KeepsWholeVectorsWhereTheTuningPrefersNarrowOnes) {
+  const std::string input = write(
+      "out.c",
+      optimized(read_file(in_project("bench/contractions/min_plus.c")), {"--target", "x86-64-v4"}));
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    EXPECT_THAT(exec::run({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,
+                testing::ContainsRegex("vminps[^\n]*zmm"))
+        << compiler;
+  }
+}
+
 class Pins : public WithFiles {
  protected:
   // Optimizes with `made`, which must then build, and must not build with `other`.
