@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <ctime>
 #include <thread>
 
 namespace tilewright::exec {
@@ -25,6 +26,16 @@ Sizes default_sizes(const SizeChooser& chooser) {
     value = next;
   }
   return chooser.near(value);
+}
+
+// The last variant's threads may belong to another library, and spin for a while after their work.
+void wait_until_idle() {
+  constexpr int kMostNaps = 25;
+  for (int nap = 0; nap < kMostNaps; ++nap) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (std::clock() - before < CLOCKS_PER_SEC / 100) return;
+  }
 }
 
 enum class Role : std::uint8_t { Original, Peer, Optimized };
@@ -153,8 +164,7 @@ class Bench {
 
   double time(const Build& build, int calls) {
     workspace_.announce(build.name());
-    // The last variant's threads may belong to another OpenMP library, and spin for a while.
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    wait_until_idle();
     data_.restore(fresh_);
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) build.run(data_, options_.threads);
@@ -183,7 +193,7 @@ double Timing::quantile(double fraction) const {
 }
 
 Benchmark bench(const Subject& subject, const BenchOptions& options, Workspace& workspace) {
-  // LLVM's OpenMP threads would otherwise spin through the next variant's run.
+  // LLVM's OpenMP threads would otherwise spin for 200 ms after each run.
   setenv("KMP_BLOCKTIME", "5", 0);
   return Bench(subject, options, workspace).run();
 }
