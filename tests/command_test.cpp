@@ -94,14 +94,23 @@ TEST_F(Command, NeverFusesWhereTheFlagsCouldNot) {
   }
 }
 
-TEST_F(Command, KeepsWholeVectorsWhereTheTuningPrefersNarrowOnes) {
-  const std::string input = write(
-      "out.c",
-      optimized(read_file(in_project("bench/contractions/min_plus.c")), {"--target", "x86-64-v4"}));
-  for (const char* compiler : {"gcc", "clang-19"}) {
-    EXPECT_THAT(exec::run({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,
-                testing::ContainsRegex("vminps[^\n]*zmm"))
-        << compiler;
+TEST_F(Command, TakesMinimaOfWholeVectors) {
+  for (const auto& [type, instruction] :
+       {std::pair{"float", "vminps"}, {"int", "vpminsd"}, {"unsigned long", "vpminuq"}}) {
+    const std::string source = fmt::format(R"(void lower(int n, {0} a[n][n], const {0} b[n]) {{
+#pragma scop
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i][j] = a[i][j] < b[i] + b[j] ? a[i][j] : b[i] + b[j];
+#pragma endscop
+}})",
+                                           type);
+    const std::string input = write("out.c", optimized(source, {"--target", "x86-64-v4"}));
+    for (const char* compiler : {"gcc", "clang-19"}) {
+      // This tuning prefers narrower vectors.
+      EXPECT_THAT(exec::run({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,
+                  testing::ContainsRegex(fmt::format("{}[^\n]*zmm", instruction)))
+          << compiler;
+    }
   }
 }
 

@@ -60,6 +60,14 @@ std::string builtin_kind(Isa isa, int element_bits, int vector_bits) {
   return modes.at(element_bits);
 }
 
+// The x86 instruction that takes the "min" or "max" of each lane.
+std::string extremum_instruction(const std::string& which, Type type) {
+  if (type.is_float()) return fmt::format("v{}p{}", which, type.bits == 32 ? 's' : 'd');
+  static const std::map<int, char> widths = {{8, 'b'}, {16, 'w'}, {32, 'd'}, {64, 'q'}};
+  return fmt::format("vp{}{}{}", which, type.kind == Type::Kind::Signed ? 's' : 'u',
+                     widths.at(type.bits));
+}
+
 Values vector_values(Isa isa, Type type, int lanes) {
   const auto per_lane = [&](const auto& item) {
     Names items;
@@ -92,6 +100,8 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
           {"PACKED", fmt::format("p{}{}", type.bits == 32 ? 's' : 'd',
                                  lanes * type.bits == 256 ? "256" : "")},
+          {"MINIMUM", extremum_instruction("min", type)},
+          {"MAXIMUM", extremum_instruction("max", type)},
           {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
 }
 
@@ -106,6 +116,8 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   if (lanes * type.bits >= 128 && isa != Isa::Portable) {
     if (lanes * type.bits == 512) files.emplace_back("math_x86_512.c.in");
     files.emplace_back("math_x86.c.in");
+    if (isa == Isa::Avx512 || type.is_float() || type.bits < 64)
+      files.insert(files.begin(), "extrema_x86.c.in");
     if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");
     if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
   }

@@ -58,3 +58,20 @@ void bits(int m, int n, int k, unsigned char A[m][k], unsigned char B[k][n], cha
         C[i][j] ^= A[i][p] & B[p][j];
 #pragma endscop
 }
+
+/* Each type has its own instructions for a minimum and a maximum. */
+#define CLAMPED(x, low, high) ((x) < (high) ? (x) : (high)) > (low) ? ((x) < (high) ? (x) : (high)) : (low)
+
+void clamps(int m, int n, int a[m][n], unsigned b[m][n], long c[m][n], unsigned long d[m][n],
+            double e[m][n]) {
+#pragma scop
+  for (int i = 2; i < m; i++)
+    for (int j = 0; j < n; j++) {
+      a[i][j] = CLAMPED(a[i][j], a[0][j], a[1][j]);
+      b[i][j] = CLAMPED(b[i][j], b[0][j], -b[1][j]);
+      c[i][j] = CLAMPED(c[i][j], c[0][j], c[1][j]);
+      d[i][j] = CLAMPED(d[i][j], d[0][j], -d[1][j]);
+      e[i][j] = CLAMPED(e[i][j], e[0][j], e[1][j]);
+    }
+#pragma endscop
+}
