@@ -66,8 +66,11 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
                      const c::Expr& stop) {
   const std::string& loop = nest.registers().vectorized;
   const int lanes = nest.registers().lanes;
+  // Windows are loaded a step early, so nothing may write what a later step reads through them.
   const Names written =
-      mapped(instances, [](const Instance& own) { return own.statement->target.tensor; });
+      instances.size() == 1 && nest.kind(loop) == IteratorKind::Parallel
+          ? Names{}
+          : mapped(instances, [](const Instance& own) { return own.statement->target.tensor; });
   c::Body before;
   c::Body body;
   c::Body after;
