@@ -83,5 +83,18 @@ TEST(Bench, RefusesSizesThatDoNotFit) {
   EXPECT_THAT(wide.err, HasSubstr("with n=65, a subscript leaves its array"));
 }
 
+// Many steps on a small grid are little work, though their skewed bounding box is large.
+TEST(Thresholds, KeepSmallProblemsOffTilesThatWouldBeSlower) {
+  const auto report = [](const std::string& kernel, const std::string& sizes) {
+    return tilewright({"bench", in_project("bench/nests/" + kernel), "--set", sizes, "--runs", "1",
+                       "--cc", "gcc -O1"})
+        .out;
+  };
+  EXPECT_THAT(report("elimination.c", "n=48"), HasSubstr("runs the original loops"));
+  EXPECT_THAT(report("wide_stencil.c", "steps=1000,n=12"), HasSubstr("runs the original loops"));
+  EXPECT_THAT(report("wide_stencil.c", "steps=20,n=400"),
+              testing::AllOf(HasSubstr("agree"), Not(HasSubstr("runs the original loops"))));
+}
+
 }  // namespace
 }  // namespace tilewright::test

@@ -248,7 +248,12 @@ std::vector<Access> Nest::writes() const {
 }
 
 std::vector<Volume> Nest::work() const {
+  const bool is_whole = std::ranges::all_of(parts_.box, [&](const auto& entry) {
+    const auto whole = parts_.whole.find(entry.first);
+    return whole != parts_.whole.end() && whole->second == entry.second.range;
+  });
   return mapped(statements(), [&](const Statement& statement) {
+    if (is_whole && !statement.unskewed_extents.empty()) return statement.unskewed_extents;
     return mapped(statement.loops,
                   [&](const std::string& loop) { return span(statement, loop).range.extent(); });
   });

@@ -3,6 +3,11 @@
 
 namespace tilewright {
 
+void Statement::keep_extents() {
+  if (unskewed_extents.empty())
+    unskewed_extents = mapped(loops, [&](const std::string& loop) { return range(loop).extent(); });
+}
+
 std::vector<Access> Statement::accesses() const {
   std::vector<Access> all = {target};
   append(all, expr::loads(value));

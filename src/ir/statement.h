@@ -35,6 +35,13 @@ struct Statement {
   /// Narrows the domain in terms of the tiles around the statement, where no box can say that.
   isl::set part = poly::always();
 
+  /// The extents of its loops before they were skewed, which tell its work better than the new
+  /// ones.
+  std::vector<Index> unskewed_extents;
+
+  /// Call this before the loops are skewed.
+  void keep_extents();
+
   /// The target, then each distinct load.
   std::vector<Access> accesses() const;
 

@@ -69,10 +69,12 @@ class Blocks {
     const NestPtr nest = draft_.nest(op);
     const Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
     const int64_t grain = loops_.size() == 1 ? 32768 : int64_t{65536} * lanes_;
+    const bool is_dependent = without(loops_, parallel_loops(*nest)) == loops_;
+    draft_.need_work(least_work(is_dependent));
     if (place.on_threads ||
         (loops_.size() == 1 && nest->kind(loops_.front()) != IteratorKind::Parallel)) {
       draft_.add_tile(op, cuts);
-    } else if (without(loops_, parallel_loops(*nest)) == loops_) {
+    } else if (is_dependent) {
       draft_.add_wavefront(op, cuts, grain);
     } else {
       draft_.add_shares(op, cuts, grain, true);
@@ -93,6 +95,13 @@ class Blocks {
     }
     if (moves) draft_.add_align({op}, loops_, values);
     return true;
+  }
+
+  // The parts near the diagonal are no products, and outweigh the rest in a small problem.
+  int64_t least_work(bool is_dependent) const {
+    const int64_t side =
+        (has_plain_vector_loop(draft_.kernel(), main_) ? 4 : 1) * (is_dependent ? 44 : 12);
+    return side * side * (loops_.size() == 1 ? 1 : side);
   }
 
   // A block's results and a panel of each operand stay in L2.

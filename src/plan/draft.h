@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ class Draft {
   /// Counts the steps that should make the code faster than a C compiler's.
   int gains() const { return gains_; }
   void add_gain() { ++gains_; }
+
+  /// Below this many statement instances, the steps cost more than they save.
+  int64_t least_work() const { return least_work_; }
+  void need_work(int64_t instances) { least_work_ = std::max(least_work_, instances); }
 
   /// Runs `steps`, and undoes them unless they succeed.
   bool try_steps(const std::function<void()>& steps);
@@ -57,6 +62,7 @@ class Draft {
   NameTable handles_;
   std::vector<Step> steps_;
   int gains_ = 0;
+  int64_t least_work_ = 2048;
 };
 
 /// The name by which a schedule finds `op`.

@@ -4,6 +4,9 @@
 namespace tilewright::plan {
 namespace {
 
+// The pieces around a pivot must be several vectors wide.
+constexpr int64_t kLeastWork = int64_t{1} << 18U;
+
 // The iteration of `loop` that writes what all the others read, as a function of the loops around.
 std::optional<Index> pivot_of(const Statement& statement, const Names& open,
                               const std::string& loop) {
@@ -39,7 +42,9 @@ void plan_pivots(Draft& draft, const std::string& op, const Place& place) {
     draft.add(fmt::format("isolate({}, {}, at = {})", op, loop, point->text()));
     is_cut = true;
   }
-  if (is_cut) plan_nests(draft, draft.add_distribute(op), place);
+  if (!is_cut) return;
+  draft.need_work(kLeastWork);
+  plan_nests(draft, draft.add_distribute(op), place);
 }
 
 }  // namespace tilewright::plan

@@ -8,13 +8,10 @@
 namespace tilewright::plan {
 namespace {
 
-// Below this many statement instances, setting up the tiles costs more than they save.
-constexpr int64_t kLeastWork = 2048;
-
 // A region has its own loops to fall back on, so it is left alone unless it can gain.
 void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
-  require_work(original, kLeastWork);
+  require_work(original, draft.least_work());
   free_temporaries(draft);
   const auto plan_all = [&] {
     plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
@@ -31,7 +28,7 @@ void plan_region(Draft& draft) {
     plan_all();
   }
   if (draft.gains() == 0) throw obstacle_in(original);
-  draft.add(fmt::format("fallback(below = {})", kLeastWork));
+  draft.add(fmt::format("fallback(below = {})", draft.least_work()));
 }
 
 // Consumers go first, and take along the producers that they can.

@@ -35,6 +35,17 @@ void sort_operands(const Statement& statement, Shape& shape) {
   }
 }
 
+// True where `read` is what an earlier iteration of `loop` wrote, as in a recurrence.
+bool lags(const Access& read, const Access& written, const std::string& loop) {
+  bool is_earlier = false;
+  for (size_t dimension = 0; dimension < read.subscripts.size(); ++dimension) {
+    const auto distance = (written.subscripts[dimension] - read.subscripts[dimension]).constant();
+    if (!distance || (*distance != 0 && !written.subscripts[dimension].uses(loop))) return false;
+    is_earlier = is_earlier || *distance > 0;
+  }
+  return is_earlier;
+}
+
 }  // namespace
 
 Names open_loops(const Op& op) {
@@ -136,6 +147,16 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   const bool is_outer_product = !shape.rows.empty() && !shape.broadcast_operands.empty();
   shape.is_contraction = !shape.reductions.empty() || is_outer_product;
   return shape;
+}
+
+bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement) {
+  if (statement.loops.empty()) return false;
+  const std::string& loop = statement.loops.back();
+  return step_of(kernel, statement.target, loop) == 1 &&
+         is_contiguous(kernel, statement.value, loop) &&
+         std::ranges::none_of(expr::loads(statement.value), [&](const Access& access) {
+           return access.tensor == statement.target.tensor && lags(access, statement.target, loop);
+         });
 }
 
 }  // namespace tilewright::plan

@@ -56,4 +56,7 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
 /// True when `loop` steps through every load in `operand` that it moves by one element.
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop);
 
+/// True when a C compiler can vectorize the statement's innermost loop by itself.
+bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement);
+
 }  // namespace tilewright::plan

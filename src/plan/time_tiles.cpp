@@ -12,6 +12,9 @@ constexpr int64_t kRowBytes = 4096;
 constexpr int64_t kMiddleExtent = 16;
 // A wavefront waits at each tile, so it takes more work than a parallel loop to repay a thread.
 constexpr int64_t kGrain = int64_t{1} << 21U;
+// Against a source that runs vector code, only threads or data beyond the caches give a gain.
+constexpr int64_t kLeastVectorWork = kGrain;
+constexpr int64_t kLeastScalarWork = int64_t{1} << 13U;
 
 // The bytes that the nest keeps for each point of its space.
 int64_t bytes_per_point(const Kernel& kernel, const Nest& nest, const Names& space) {
@@ -83,6 +86,8 @@ void plan_time_tiles(Draft& draft, const std::string& op, const Place& place) {
     draft.add_wavefront(op, cuts, kGrain);
   }
   draft.add_gain();
+  draft.need_work(has_plain_vector_loop(draft.kernel(), main) ? kLeastVectorWork
+                                                              : kLeastScalarWork);
 
   const Place inside{.on_threads = true, .is_blocked = true, .in_cache = true, .is_repeated = true};
   if (draft.attempt([&] { plan_rows_in_flight(draft, op, inside); })) return;

@@ -61,6 +61,7 @@ class Alignment {
     Placed placed{with_box_in_part(nest_.parts(), old, fixed_), mapped(fixed_, Index::variable),
                   old.loops};
     append(placed.band, values);
+    if (nest_.parts().box.empty()) placed.statement.keep_extents();
 
     // Each new loop takes over from the innermost old one that it can be solved for.
     IndexValues solved;

@@ -16,6 +16,7 @@ void skew(Kernel& kernel, OpPtr op, const std::string& iterator, const std::stri
     if (position_of(statement.loops, by) > position_of(statement.loops, iterator)) {
       fail("'{}' can only be skewed by a loop around it, and '{}' is inside it", iterator, by);
     }
+    statement.keep_extents();
     statement = statement.substituted(
         {{iterator, Index::variable(iterator) - Index::variable(by) * factor}});
   }
