@@ -99,8 +99,8 @@ class Blocks {
 
   // The parts near the diagonal are no products, and outweigh the rest in a small problem.
   int64_t least_work(bool is_dependent) const {
-    const int64_t side =
-        (has_plain_vector_loop(draft_.kernel(), main_) ? 4 : 1) * (is_dependent ? 44 : 12);
+    int64_t side = is_dependent ? 44 : 12;
+    if (has_plain_vector_loop(draft_.kernel(), main_)) side *= 4;
     return side * side * (loops_.size() == 1 ? 1 : side);
   }
 
