@@ -127,7 +127,7 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   if (!own.empty() || !arity) return filled(own, values);
   // A function of the C library that has no instruction is called for each lane.
   values["F"] = match[2];
-  values["LIBM"] = match[2].str() + (type.bits == 32 ? "f" : "");
+  values["LIBM"] = library_function(match[2], type);
   return filled(find_snippet(files, fmt::format("each{}", *arity)), values);
 }
 

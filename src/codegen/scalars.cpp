@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/intervals.h"
+#include "ir/math_functions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -133,7 +134,7 @@ c::Expr Scalars::value(const Expr& value) const {
       return c::ternary(truth(*this, operands[0]), this->value(operands[1]),
                         this->value(operands[2]));
     case ExprKind::Call:
-      return c::call("__builtin_" + value->name + (value->type.bits == 32 ? "f" : ""),
+      return c::call("__builtin_" + library_function(value->name, value->type),
                      mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
   }
   throw std::logic_error("unknown kind of expression");

@@ -28,4 +28,8 @@ Names math_function_names() {
   return all;
 }
 
+std::string library_function(const std::string& name, Type type) {
+  return name + (type.bits == 32 ? "f" : "");
+}
+
 }  // namespace tilewright

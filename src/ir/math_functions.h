@@ -4,6 +4,7 @@
 #include <string>
 
 #include "support/lists.h"
+#include "tilewright/type.h"
 
 namespace tilewright {
 
@@ -12,5 +13,8 @@ namespace tilewright {
 std::optional<size_t> math_function_arity(const std::string& name);
 
 Names math_function_names();
+
+/// The C library's name for that function on values of `type`, such as `sqrtf`.
+std::string library_function(const std::string& name, Type type);
 
 }  // namespace tilewright
