@@ -72,7 +72,8 @@ static inline void tw_prefetch(const void *base, int bytes_ahead) {
 //@ tw_max_threads
 #ifdef _OPENMP
 extern int omp_get_max_threads(void);
-static inline int tw_max_threads(void) { return omp_get_max_threads(); }
+extern int omp_in_parallel(void);
+static inline int tw_max_threads(void) { return omp_in_parallel() ? 1 : omp_get_max_threads(); }
 #else
 static inline int tw_max_threads(void) { return 1; }
 #endif

@@ -16,6 +16,9 @@ static inline tw_index tw_ceil_div(tw_index a, tw_index b) { return a / b + (a %
 //@ tw_mod
 static inline tw_index tw_mod(tw_index a, tw_index b) { return a - tw_floor_div(a, b) * b; }
 
+//@ tw_gate
+static inline tw_index tw_gate(tw_index test, tw_index value) { return test >= 0 ? value : 0; }
+
 //@ TW_LIST
 #define TW_LIST(...) \
   (int)(sizeof((tw_index[]){__VA_ARGS__}) / sizeof(tw_index)), (tw_index[]){__VA_ARGS__}

@@ -26,4 +26,5 @@ target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE ${CMAKE_DL_L
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilewright ${cli_sources})
 target_compile_definitions(tilewright PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tilewright PRIVATE tilewright_options tilewright_driver CLI11::CLI11)
+target_link_libraries(tilewright PRIVATE tilewright_options tilewright_driver CLI11::CLI11
+                                         nlohmann_json::nlohmann_json)

@@ -19,6 +19,7 @@ struct Diagnostic {
   Severity severity = Severity::Error;
   Location location;
   std::string message;
+  bool is_from_compiler = false;  ///< Clang says this of a C file.
 };
 
 /// Formats `file:line:col: severity: message`, then the source line and a caret.

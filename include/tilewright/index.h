@@ -16,7 +16,8 @@ using Names = std::vector<std::string>;
 /// Kind, Factor, Term and the members that use them serve the library, and may change.
 class Index {
  public:
-  enum class Kind : std::uint8_t { Variable, FloorDiv, CeilDiv, Mod, Min, Max };
+  /// A gate gives its second operand where its first is not negative, and zero elsewhere.
+  enum class Kind : std::uint8_t { Variable, FloorDiv, CeilDiv, Mod, Min, Max, Gate };
 
   /// A variable, or an operation that a polynomial cannot express.
   struct Factor {

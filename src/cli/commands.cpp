@@ -2,10 +2,14 @@
 
 #include <iostream>
 
+#include "cli/reports.h"
 #include "cli/tables.h"
+#include "driver/compiler_command.h"
 #include "exec/call.h"
 #include "exec/interpreter.h"
+#include "exec/launcher.h"
 #include "exec/verify.h"
+#include "frontend/c/database.h"
 #include "frontend/text/syntax.h"
 #include "support/files.h"
 
@@ -34,25 +38,48 @@ void print_result(const std::string& text) {
 struct Input {
   std::string file;
   std::string text;
+  Names compiler_flags;
 };
 
 Input read_input(const Request& request) {
-  if (request.file == "-") return {"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)};
-  return {request.file, read_file(request.file, kMaxSourceBytes)};
+  Input input = request.file == "-"
+                    ? Input{"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)}
+                    : Input{request.file, read_file(request.file, kMaxSourceBytes)};
+  if (!request.build_directory.empty()) {
+    const auto [directory, words] = clang_c::command_for(request.file, request.build_directory);
+    input.compiler_flags = driver::CompilerCommand(words).parse_flags(directory);
+  }
+  append(input.compiler_flags, request.compiler_flags);
+  return input;
 }
 
+enum class Purpose : std::uint8_t { Running, Verifying, Explaining };
+
 std::optional<driver::Translation> load(const Request& request, const Input& input,
-                                        bool ignores_thresholds = false) {
-  driver::Options options{machines_for(request.targets), request.compiler_flags, {}, request.strict,
-                          request.reassociate,           ignores_thresholds};
+                                        Purpose purpose = Purpose::Running) {
+  driver::Options options{
+      machines_for(request.targets), input.compiler_flags,         {}, request.strict,
+      request.reassociate,           purpose == Purpose::Verifying};
   if (!request.schedule.empty()) {
     options.schedules =
         text::parse_schedules(request.schedule, read_file(request.schedule, kMaxSourceBytes));
   }
   std::vector<Diagnostic> diagnostics;
   auto translation = driver::translate(input.file, input.text, options, diagnostics);
+  if (purpose == Purpose::Explaining && translation) return translation;
   for (const Diagnostic& diagnostic : diagnostics) std::cerr << render(diagnostic);
   return translation;
+}
+
+void write_results(const Request& request, const Input& input,
+                   const driver::Translation& translation, const std::string& place,
+                   const std::string& result) {
+  std::map<std::string, std::string> files = {{place, result}};
+  if (!request.report.empty())
+    files[request.report] += report_json(input.file, driver::explain(translation));
+  const auto printed = files.extract("-");
+  write_files(files);
+  if (printed) print_result(printed.mapped());
 }
 
 // Those that were asked for, which this CPU must be able to run.
@@ -61,7 +88,15 @@ std::vector<exec::Subject> chosen_subjects(const Request& request, const Input& 
   if (!request.interpret && std::ranges::none_of(machines_for(request.targets), runs_here)) {
     fail("this CPU cannot run code for the target '{}'", request.targets);
   }
-  std::vector<exec::Subject> subjects = exec::subjects_of(translation, request.compiler_flags);
+  for (const auto& [region, versions, has_nothing_to_gain] : translation.findings) {
+    if (versions.empty() || !region.lifted || region.lifted->has_plain_variables) continue;
+    std::cerr << render(
+        {Severity::Note, region.location,
+         fmt::format(
+             "the region '{}' is left out: no data can be made for its structs, tables or casts",
+             region.name)});
+  }
+  std::vector<exec::Subject> subjects = exec::subjects_of(translation, input.compiler_flags);
   if (subjects.empty())
     fail_at({input.file}, "no region was optimized, so there is nothing to compare");
   const Names names =
@@ -107,8 +142,8 @@ exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subj
   return sizes;
 }
 
-int run_each(const Request& request, const Input& input, bool ignores_thresholds, const Job& job) {
-  const auto translation = load(request, input, ignores_thresholds);
+int run_each(const Request& request, const Input& input, Purpose purpose, const Job& job) {
+  const auto translation = load(request, input, purpose);
   if (!translation) return kFailed;
   const std::vector<exec::Subject> subjects = chosen_subjects(request, input, *translation);
   // Each one starts in a process without threads.
@@ -148,7 +183,8 @@ void call_and_save(const Request& request, const exec::Subject& subject,
 
 int compile(const Request& request) {
   return reporting_errors([&] {
-    const auto translation = load(request, read_input(request));
+    const Input input = read_input(request);
+    const auto translation = load(request, input);
     if (!translation) return kFailed;
     static const std::map<std::string, std::string (*)(const driver::Translation&)> printers = {
         {"c", driver::print_c},
@@ -156,12 +192,30 @@ int compile(const Request& request) {
         {"ir", driver::print_ir},
         {"schedule", driver::print_schedules}};
     const std::string result = printers.at(request.emit)(*translation);
-    if (request.output == "-") {
-      print_result(result);
-    } else {
-      write_file(request.output, result);
-    }
+    write_results(request, input, *translation, request.output, result);
     return kDone;
+  });
+}
+
+int explain(const Request& request) {
+  return reporting_errors([&] {
+    const Input input = read_input(request);
+    const auto translation = load(request, input, Purpose::Explaining);
+    if (!translation) return kFailed;
+    write_results(request, input, *translation, "-",
+                  request.report == "-" ? "" : explanation_text(driver::explain(*translation)));
+    return kDone;
+  });
+}
+
+int launch(const Request& request) {
+  return reporting_errors([&] {
+    return exec::launch({request.launched, request.targets, request.strict, request.reassociate,
+                         [&](const driver::Translation& translation) {
+                           if (request.explains && !translation.findings.empty())
+                             std::cerr << explanation_text(driver::explain(translation));
+                         },
+                         [](const Diagnostic& diagnostic) { std::cerr << render(diagnostic); }});
   });
 }
 
@@ -188,7 +242,8 @@ int verify(const Request& request) {
       print_result(summary(subject, compiler, exec::verify(subject, sizes, compiler, workspace)));
     }
   };
-  return reporting_errors([&] { return run_each(request, read_input(request), true, job); });
+  return reporting_errors(
+      [&] { return run_each(request, read_input(request), Purpose::Verifying, job); });
 }
 
 int bench(const Request& request) {
@@ -211,7 +266,7 @@ int bench(const Request& request) {
       }
     }
     return run_each(
-        request, input, false,
+        request, input, Purpose::Running,
         [&](const exec::Subject& subject, const exec::Sizes& sizes, exec::Workspace& workspace) {
           options.sizes = sizes;
           options.rivals = rivals[subject.kernel.name];

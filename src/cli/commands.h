@@ -20,6 +20,8 @@ struct Request {
   bool reassociate = false;
   std::string kernel;
   Names compiler_flags;
+  std::string build_directory;
+  std::string report;
 
   std::string output = "-";
   std::string emit = "c";
@@ -36,10 +38,15 @@ struct Request {
   int runs = 9;
   std::vector<std::pair<std::string, std::string>> peers;
   Names peer_flags;
+
+  Names launched;  ///< A compiler and its arguments.
+  bool explains = false;
 };
 
 /// Each prints its own diagnostics, and returns the exit status.
 int compile(const Request& request);
+int explain(const Request& request);
+int launch(const Request& request);
 int run(const Request& request);
 int verify(const Request& request);
 int bench(const Request& request);

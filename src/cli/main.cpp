@@ -35,22 +35,52 @@ CLI::Option* add_repeated(CLI::App& command, const std::string& name,
       ->option_text(placeholder);
 }
 
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
-                      Request& request) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("FILE", request.file, "A C or .tw file, or - for standard input")->required();
+void add_translation_options(CLI::App& command, Request& request) {
   command
       .add_option("--target", request.targets, joined(target_names()) + ", or several with commas")
       ->check(target_problem)
       ->option_text("NAME");
-  command
-      .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
-      ->option_text("FILE");
   command.add_flag("--strict", request.strict, "Fail where a marked region would stay as written");
   command.add_flag("--reassociate", request.reassociate,
                    "Allow floating-point reductions to be reordered");
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      Request& request) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("FILE", request.file, "A C or .tw file, or - for standard input")->required();
+  add_translation_options(command, request);
+  command
+      .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
+      ->option_text("FILE");
+  command
+      .add_option("-p", request.build_directory,
+                  "Take the file's flags from the compile_commands.json here")
+      ->option_text("BUILD_DIR");
   command.footer("Compiler flags such as -I and -D follow a '--'.");
   return command;
+}
+
+CLI::App& add_launcher(CLI::App& app, Request& request) {
+  CLI::App& command =
+      *app.add_subcommand("cc", "Run a C compiler, on optimized copies of its files");
+  add_translation_options(command, request);
+  command.add_flag("--explain", request.explains,
+                   "Say on standard error what was done to each nest");
+  command.add_option("COMPILER", request.launched, "The compiler, and then its arguments")
+      ->required();
+  command.footer(
+      "The target follows from the compiler's flags. For threads, compile and link with -fopenmp:\n"
+      "this command never adds it, and without it the tiles run on one thread.");
+  return command;
+}
+
+// Where the words end that are Tilewright's own.
+Names::const_iterator end_of_options(const Names& words) {
+  if (words.empty() || words.front() != "cc") return std::ranges::find(words, "--");
+  auto word = words.begin() + 1;
+  while (word != words.end() && (word->starts_with('-') || *(word - 1) == "--target")) ++word;
+  return word == words.end() ? word : word + 1;
 }
 
 void add_size_option(CLI::App& command, Request& request) {
@@ -117,9 +147,7 @@ void add_bench_options(CLI::App& command, Request& request) {
 
 int dispatch(const Names& words) {
   Request request;
-  const auto separator = std::ranges::find(words, "--");
-  if (separator != words.end()) request.compiler_flags.assign(separator + 1, words.end());
-
+  const auto separator = end_of_options(words);
   CLI::App app(
       "Tilewright turns plain C loops and tensor ops into tiled, vectorized OpenMP C that gives "
       "the same bits.",
@@ -133,6 +161,12 @@ int dispatch(const Names& words) {
       ->option_text("OUT");
   compiling.add_option("--emit", request.emit, "What to write [c]")
       ->check(CLI::IsMember({"c", "header", "ir", "schedule"}));
+  CLI::App& explaining = add_command(
+      app, "explain", "Say what was done to each loop nest, or what is in the way", request);
+  for (CLI::App* command : {&compiling, &explaining})
+    command->add_option("--report", request.report, "Write the explanation as JSON")
+        ->option_text("OUT.json");
+  const CLI::App& launching = add_launcher(app, request);
   CLI::App& running = add_command(app, "run", "Run a .tw kernel on .npy files", request);
   add_run_options(running, request);
   CLI::App& verifying = add_command(
@@ -153,7 +187,14 @@ int dispatch(const Names& words) {
               << "Run 'tilewright --help' for the commands and their options.\n";
     return kWrongUsage;
   }
+  if (launching) {
+    request.launched.insert(request.launched.end(), separator, words.end());
+    if (launching.count("--target") == 0) request.targets.clear();
+    return launch(request);
+  }
+  if (separator != words.end()) request.compiler_flags.assign(separator + 1, words.end());
   if (compiling) return compile(request);
+  if (explaining) return explain(request);
   if (running) return run(request);
   return verifying ? verify(request) : bench(request);
 }

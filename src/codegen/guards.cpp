@@ -47,6 +47,25 @@ c::Body shape_tests(const Kernel& kernel) {
   return body;
 }
 
+c::Body assumption_tests(const Kernel& kernel) {
+  c::Body body;
+  if (!poly::always().is_subset(kernel.assumptions)) {
+    body.push_back(
+        give_up_if(c::unary("!", test_for(kernel.assumptions, poly::always())), Status::BadSize));
+  }
+  for (const std::string& name : kernel.arguments) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    if (!tensor.is_strided() || !writes_to(kernel.body, name)) continue;
+    std::vector<Index> layout;
+    for (size_t level = 0; level < tensor.dimensions.size(); ++level) {
+      append(layout, {max(kernel.touched.at(name)[level].extent(), 1),
+                      tensor.dimensions[level].stride.value_or(0)});
+    }
+    body.push_back(require_sizes(kernel, "tw_distinct", layout));
+  }
+  return body;
+}
+
 }  // namespace
 
 c::Stmt give_up_if(const c::Expr& condition, Status status) {
@@ -68,47 +87,11 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   }
   if (kernel.is_function) {
     append(body, shape_tests(kernel));
-  } else if (!poly::always().is_subset(kernel.assumptions)) {
-    body.push_back(
-        give_up_if(c::unary("!", test_for(kernel.assumptions, poly::always())), Status::BadSize));
+  } else {
+    append(body, assumption_tests(kernel));
   }
   if (machine.isa != Machine::Isa::Portable)
     body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));
-  return body;
-}
-
-c::Body overlap_guards(Unit& unit) {
-  const Kernel& kernel = unit.kernel();
-  const Scalars scalars{kernel};
-
-  const auto memory = [&](const std::string& tensor) { return unit.local(tensor + "_memory"); };
-  // Strided tensors may interleave without sharing an element, so they are taken on trust.
-  const Names dense = filtered(kernel.arguments, [&](const std::string& name) {
-    return !kernel.tensors.at(name).is_strided();
-  });
-  c::Body body;
-  for (const std::string& name : dense) {
-    const Tensor& tensor = kernel.tensors.at(name);
-    const std::vector<Range> box = argument_box(kernel, name);
-    const Access first{name, mapped(box, &Range::begin)};
-    const Access last{name, mapped(box, [](const Range& range) { return range.end - 1; })};
-    body.push_back(
-        c::declare("const tw_memory " + memory(name), memory(name),
-                   c::call("tw_memory_of", {c::variable(name), c::number(tensor.type.bytes()),
-                                            scalars.offset(first), scalars.offset(last)})));
-  }
-  Names tested;
-  for (const std::string& written : dense) {
-    if (!writes_to(kernel.body, written)) continue;
-    tested.push_back(written);
-    std::optional<c::Expr> any;
-    for (const std::string& other : without(dense, tested)) {
-      const c::Expr test =
-          c::call("tw_overlap", {c::variable(memory(written)), c::variable(memory(other))});
-      any = any ? c::binary("||", *any, test) : test;
-    }
-    if (any) body.push_back(give_up_if(*any, Status::Overlap));
-  }
   return body;
 }
 

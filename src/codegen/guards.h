@@ -14,9 +14,6 @@ enum class Status : std::uint8_t { Done, BadSize, NoMemory, Overlap, WrongCpu };
 /// instructions.
 c::Body size_guards(Unit& unit, const Machine& machine);
 
-/// Statements that return where something that is written overlaps another argument.
-c::Body overlap_guards(Unit& unit);
-
 c::Stmt give_up_if(const c::Expr& condition, Status status);
 
 }  // namespace tilewright::codegen

@@ -26,7 +26,7 @@ bool is_fixed(const std::string& name) {
       "num_threads", "omp",    "parallel", "pragma", "schedule", "dynamic", "sched_yield"};
   const bool is_reserved =
       name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
-  return is_reserved || is_keyword(name) || words.contains(name) || name.starts_with("omp_get_");
+  return is_reserved || is_keyword(name) || words.contains(name) || name.starts_with("omp_");
 }
 
 bool any_starts_with(const std::set<std::string>& names, const std::string& prefix) {

@@ -74,7 +74,7 @@ class Translator {
     }
     if (node.isa<isl::ast_node_for>()) return {loop(node.as<isl::ast_node_for>(), counters)};
     const auto [statement, scalars] = instance(node.as<isl::ast_node_user>(), counters);
-    return {c::assign(scalars.element(statement->target), scalars.value(statement->value))};
+    return {scalars.assignment(*statement)};
   }
 
  private:

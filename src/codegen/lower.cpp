@@ -3,6 +3,7 @@
 #include "codegen/guards.h"
 #include "codegen/isl_loops.h"
 #include "codegen/nests.h"
+#include "codegen/overlap.h"
 #include "codegen/scalars.h"
 #include "codegen/scratch.h"
 #include "codegen/tile_loops.h"

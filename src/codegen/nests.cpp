@@ -2,6 +2,9 @@
 
 #include "codegen/isl_loops.h"
 #include "codegen/register_kernel.h"
+#include "codegen/scalars.h"
+#include "ir/borders.h"
+#include "ir/intervals.h"
 #include "ir/operands.h"
 
 namespace tilewright::codegen {
@@ -81,6 +84,26 @@ class Coverage {
   isl::set occupied_;
 };
 
+// A tile that touches no border runs a kernel without bounds tests.
+c::Body kernel_by_place(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
+  const Statement& statement = nest.statements().front();
+  const auto [value, margins] = interior_of(statement.value, statement.loops, statement.target);
+  if (margins.empty()) return register_kernel(unit, nest, ragged);
+  Intervals tile;
+  for (const std::string& loop : statement.loops) tile[loop] = nest.span(loop).range;
+  Expr is_inside;
+  for (const Index& margin : margins)
+    is_inside = conjunction(is_inside, test_of(values_of(margin, tile).begin));
+  Nest::Parts plain = nest.parts();
+  plain.statements.front().value = value;
+  const c::Body interior = register_kernel(unit, Nest(plain), ragged);
+  const Unit::Outlined border = unit.outline(
+      "TW_FUNCTION __attribute__((__noinline__)) void", statement.name + "_border",
+      statement.name + " on a tile that tests its bounds.", register_kernel(unit, nest, ragged));
+  return {
+      c::if_then(Scalars{unit.kernel()}.value(is_inside), interior, {c::evaluate(border.call())})};
+}
+
 }  // namespace
 
 // The register kernel takes the tiles that it can, and general loops the rest.
@@ -102,7 +125,7 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   }
   if (fast.is_empty()) return general_loops(unit, nest, known);
 
-  c::Body kernel = register_kernel(unit, nest, ragged);
+  c::Body kernel = kernel_by_place(unit, nest, ragged);
   if (known.is_subset(fast)) return kernel;
   return {c::if_then(
       test_for(fast, known), kernel,

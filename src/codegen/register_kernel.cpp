@@ -1,6 +1,8 @@
 #include "codegen/register_kernel.h"
 
 #include "codegen/vectors.h"
+#include "ir/borders.h"
+#include "ir/operands.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -124,11 +126,21 @@ class RegisterKernel {
       const Index across = step(access, registers_.vectorized);
       // Where results accumulate, sort_loops() has shown that no load reads one.
       const bool may_read_early = !inner_.empty() || access.tensor != statement_.target.tensor;
-      if (across != 0 && across != 1 && step(access, others.back()) == 1 && may_read_early) {
+      if (across != 0 && across != 1 && step(access, others.back()) == 1 && may_read_early &&
+          is_plain(access)) {
         transposed_.push_back(access);
         chunked_ = others.back();
       }
     }
+  }
+
+  // True where the rows of a square lie evenly apart, and may all be read.
+  bool is_plain(const Access& access) const {
+    return !changes_row(unit_.kernel().tensors.at(access.tensor), access, registers_.vectorized) &&
+           std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
+             return node->access == access &&
+                    (guard_of(node) || !moves_evenly(node, registers_.vectorized));
+           });
   }
 
   c::Expr read_memory(const Access& access) const {

@@ -60,12 +60,16 @@ std::string builtin_kind(Isa isa, int element_bits, int vector_bits) {
   return modes.at(element_bits);
 }
 
+char width_letter(int element_bits) {
+  static const std::map<int, char> letters = {{8, 'b'}, {16, 'w'}, {32, 'd'}, {64, 'q'}};
+  return letters.at(element_bits);
+}
+
 // The x86 instruction that takes the "min" or "max" of each lane.
 std::string extremum_instruction(const std::string& which, Type type) {
   if (type.is_float()) return fmt::format("v{}p{}", which, type.bits == 32 ? 's' : 'd');
-  static const std::map<int, char> widths = {{8, 'b'}, {16, 'w'}, {32, 'd'}, {64, 'q'}};
   return fmt::format("vp{}{}{}", which, type.kind == Type::Kind::Signed ? 's' : 'u',
-                     widths.at(type.bits));
+                     width_letter(type.bits));
 }
 
 Values vector_values(Isa isa, Type type, int lanes) {
@@ -102,6 +106,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
                                  lanes * type.bits == 256 ? "256" : "")},
           {"MINIMUM", extremum_instruction("min", type)},
           {"MAXIMUM", extremum_instruction("max", type)},
+          {"LETTER", std::string(1, width_letter(type.bits))},
           {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
 }
 
@@ -136,7 +141,8 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
   const std::string text = find_snippet(
-      {"tiles.c", "system.c", "wavefront.c", "call_site.c", target, "vectors.c.in"}, name);
+      {"tiles.c", "system.c", "rows.c", "wavefront.c", "call_site.c", target, "vectors.c.in"},
+      name);
   return text.empty() ? vector_snippet(machine_.isa, name)
                       : filled(text, target_values(machine_.isa));
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ir/borders.h"
 #include "ir/intervals.h"
 #include "ir/math_functions.h"
 
@@ -17,11 +18,9 @@ c::Expr factor(const Scalars& scalars, const Index::Factor& factor) {
     const auto bound = scalars.bindings.find(factor.text);
     return bound == scalars.bindings.end() ? c::variable(factor.text) : bound->second;
   }
-  static const std::map<Kind, std::string> helpers = {{Kind::FloorDiv, "tw_floor_div"},
-                                                      {Kind::CeilDiv, "tw_ceil_div"},
-                                                      {Kind::Mod, "tw_mod"},
-                                                      {Kind::Min, "tw_min"},
-                                                      {Kind::Max, "tw_max"}};
+  static const std::map<Kind, std::string> helpers = {
+      {Kind::FloorDiv, "tw_floor_div"}, {Kind::CeilDiv, "tw_ceil_div"}, {Kind::Mod, "tw_mod"},
+      {Kind::Gate, "tw_gate"},          {Kind::Min, "tw_min"},          {Kind::Max, "tw_max"}};
   return c::call(helpers.at(factor.kind), mapped(factor.operands, [&](const Index& operand) {
                    return folded_index(scalars, operand);
                  }));
@@ -74,7 +73,17 @@ c::Expr truth(const Scalars& scalars, const Expr& value) {
   return c::binary("!=", text, c::number(0));
 }
 
+// `a >= b`, for a margin of `a - b`.
+c::Expr test(const Scalars& scalars, const Index& margin) {
+  Index taken;
+  for (const Index::Term& term : terms_for_reading(margin)) {
+    if (term.coefficient < 0) taken = taken - Index(term);
+  }
+  return c::binary(">=", folded_index(scalars, margin + taken), folded_index(scalars, taken));
+}
+
 c::Expr operation(const Scalars& scalars, const Expr& node) {
+  if (const auto margin = as_test(node)) return test(scalars, margin->substitute(scalars.indices));
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
     return expr::is_logical(node) ? truth(scalars, operand) : scalars.value(operand);
   });
@@ -101,7 +110,7 @@ c::Expr Scalars::offset(const Access& access) const {
   const Tensor& tensor = kernel.tensors.at(access.tensor);
   if (tensor.is_strided()) return index(tensor.offset_of(access.subscripts));
   std::optional<c::Expr> sum;
-  for (size_t at = 0; at < access.subscripts.size(); ++at) {
+  for (size_t at = tensor.table_levels; at < access.subscripts.size(); ++at) {
     const auto& [origin, extent, stride] = tensor.dimensions[at];
     if (sum && extent != 1) sum = c::binary("*", *sum, index(extent));
     sum = add_terms(*this, sum, (access.subscripts[at] - origin).substitute(indices));
@@ -109,8 +118,24 @@ c::Expr Scalars::offset(const Access& access) const {
   return sum.value_or(c::number(0));
 }
 
+c::Expr Scalars::row(const Access& access, size_t levels) const {
+  c::Expr pointer = c::variable(access.tensor);
+  for (size_t level = 0; level < levels; ++level)
+    pointer = c::subscript(pointer, index(access.subscripts[level]));
+  return pointer;
+}
+
 c::Expr Scalars::element(const Access& access) const {
-  return c::subscript(c::variable(access.tensor), offset(access));
+  return c::subscript(row(access, kernel.tensors.at(access.tensor).table_levels), offset(access));
+}
+
+c::Stmt Scalars::assignment(const Statement& statement) const {
+  const std::vector<Expr>& choice = statement.value->operands;
+  if (!statement.stores_conditionally)
+    return c::assign(element(statement.target), value(statement.value));
+  return c::if_then(
+      truth(*this, choice[0]),
+      {c::assign(element(statement.target), value(assuming(choice[1], conjuncts(choice[0]))))});
 }
 
 c::Expr Scalars::value(const Expr& value) const {
@@ -124,6 +149,10 @@ c::Expr Scalars::value(const Expr& value) const {
     case ExprKind::IndexValue:
       return c::cast(value->type.c_name(), index(value->index));
     case ExprKind::Load:
+      if (guard_of(value)) {
+        return this->value(expr::select(operands[0], expr::with_operands(value, {}),
+                                        expr::number(value->type, 0)));
+      }
       return (held ? held(value->access) : std::nullopt).value_or(element(value->access));
     case ExprKind::Unary:
     case ExprKind::Binary:
@@ -131,7 +160,8 @@ c::Expr Scalars::value(const Expr& value) const {
     case ExprKind::Cast:
       return c::cast(value->type.c_name(), this->value(operands[0]));
     case ExprKind::Select:
-      return c::ternary(truth(*this, operands[0]), this->value(operands[1]),
+      return c::ternary(truth(*this, operands[0]),
+                        this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
     case ExprKind::Call:
       return c::call("__builtin_" + library_function(value->name, value->type),

@@ -22,8 +22,11 @@ struct Scalars {
 
   c::Expr index(const Index& index) const;
   c::Expr offset(const Access& access) const;
+  /// The pointer that the first `levels` subscripts pick from a table.
+  c::Expr row(const Access& access, size_t levels) const;
   c::Expr element(const Access& access) const;
   c::Expr value(const Expr& value) const;
+  c::Stmt assignment(const Statement& statement) const;
 
   /// `TW_LIST(...)`, which passes a count and an array.
   c::Expr index_list(const std::vector<Index>& indices) const;

@@ -1,6 +1,8 @@
 #include "codegen/sliding_loop.h"
 
 #include "codegen/vectors.h"
+#include "ir/borders.h"
+#include "ir/operands.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -66,6 +68,13 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
                      const c::Expr& stop) {
   const std::string& loop = nest.registers().vectorized;
   const int lanes = nest.registers().lanes;
+  if (std::ranges::any_of(instances, [&](const Instance& own) {
+        const Statement& statement = *own.statement;
+        return statement.stores_conditionally || has_guards(statement.value) ||
+               !moves_evenly(statement.value, loop);
+      })) {
+    return {};
+  }
   // Windows are loaded a step early, so nothing may write what a later step reads through them.
   const Names written =
       instances.size() == 1 && nest.kind(loop) == IteratorKind::Parallel

@@ -26,8 +26,7 @@ void Unit::describe(const std::string& name, const std::string& declarator) {
 }
 
 std::string Unit::pointer_type(const std::string& tensor) const {
-  return (writes_to(kernel_.body, tensor) ? "" : "const ") + kernel_.tensors.at(tensor).c_type +
-         " *";
+  return kernel_.tensors.at(tensor).pointer_type(writes_to(kernel_.body, tensor));
 }
 
 c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) const {

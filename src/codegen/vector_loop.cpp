@@ -2,6 +2,7 @@
 
 #include "codegen/sliding_loop.h"
 #include "codegen/vectors.h"
+#include "ir/borders.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -9,36 +10,37 @@ namespace {
 // From this many vectors on, aligned stores repay a partial first one.
 constexpr int64_t kLongRow = 24;
 
-}  // namespace
-
-c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
-                    const c::Expr& begin, const c::Expr& end) {
+// The statements for the live lanes of one vector.
+Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                        const std::string& suffix) {
   const std::string& loop = nest.registers().vectorized;
   const int lanes = nest.registers().lanes;
   const c::Expr count = c::variable(unit.local("lanes"));
   const c::Body body = mapped(instances, [&](const Instance& instance) {
-    const Access& target = instance.statement->target;
-    Vectors vectors{instance.scalars, loop, lanes, target, nullptr, count};
+    Vectors vectors{instance.scalars, loop, lanes, instance.statement->target, nullptr, count};
     vectors.load = [&](const Access& access) { return vectors.read(access); };
-    return vectors.write(target, vectors.value(instance.statement->value));
+    return vectors.assignment(*instance.statement);
   });
-  const auto& [first, scalars] = instances.front();
-  const Unit::Outlined step = unit.outline(
-      "TW_INLINE void", first->name + "_vector",
+  return unit.outline(
+      "TW_INLINE void", instances.front().statement->name + suffix,
       fmt::format(
           "{} for {} values of {}, up to {}.",
           joined(mapped(instances, [](const Instance& own) { return own.statement->name; })),
           count.text, loop, lanes),
       body);
-  const auto run = [&](const c::Expr& live) {
-    return c::evaluate(step.call({{count.text, live}}));
-  };
+}
 
+// Moves the loop's variable on, to within a vector of `stop`.
+c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                  const c::Expr& stop) {
+  const std::string& loop = nest.registers().vectorized;
+  const int lanes = nest.registers().lanes;
+  const Unit::Outlined step = one_step(unit, nest, instances, "_vector");
+  const auto run = [&](const c::Expr& live) { return step.call({{unit.local("lanes"), live}}); };
+  const auto& [first, scalars] = instances.front();
   const c::Expr at = c::variable(loop);
-  const c::Expr stop = c::variable(unit.local(loop + "_stop"));
   const c::Expr left = c::binary("-", stop, at);
-  c::Body code = {c::declare("const tw_index " + stop.text, stop.text, end),
-                  c::declare("tw_index " + loop, loop, begin)};
+  c::Body code;
   const Span span = nest.span(*first, loop);
   if (span.capacity.constant().value_or(INT64_MAX) >= kLongRow * lanes &&
       step_of(unit.kernel(), first->target, loop) == 1 &&
@@ -50,16 +52,102 @@ c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& i
     code.push_back(c::declare(
         "const tw_index " + head.text, head.text,
         c::ternary(c::binary("<", left, c::number(kLongRow * lanes)), c::number(0), distance)));
-    code.push_back(
-        {c::compose("if ({0} > 0) {1}, {2} += {0};", head, step.call({{count.text, head}}), at)});
+    code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
   }
   append(code, sliding_loop(unit, nest, instances, stop));
   code.push_back({c::compose("for (; {0} <= {1}; {0} += {2})", at,
                              c::binary("-", stop, c::number(lanes)), c::number(lanes)),
                   "",
                   true,
-                  {run(c::number(lanes))}});
-  code.push_back(c::if_then(c::binary("<", at, stop), {run(left)}));
+                  {c::evaluate(run(c::number(lanes)))}});
+  code.push_back(c::if_then(c::binary("<", at, stop), {c::evaluate(run(left))}));
+  return code;
+}
+
+// The statements away from any border, and the values of the loop that are that far in.
+struct Inside {
+  std::vector<Statement> statements;
+  std::optional<c::Expr> begin;
+  std::optional<c::Expr> end;
+  std::optional<c::Expr> exists;  // False where the whole row is a border.
+
+  void narrow(const Index& margin, const std::string& loop, const Scalars& scalars) {
+    const int64_t step = margin.step(loop).offset();
+    const Index rest = margin - Index::variable(loop) * step;
+    if (step > 0) {
+      const c::Expr own = scalars.index(ceil_div(rest * -1, step));
+      begin = begin ? c::call("tw_max", {*begin, own}) : own;
+    } else if (step < 0) {
+      const c::Expr own = scalars.index(floor_div(rest, -step) + 1);
+      end = end ? c::call("tw_min", {*end, own}) : own;
+    } else {
+      const c::Expr own = scalars.value(test_of(margin));
+      exists = exists ? c::binary("&&", *exists, own) : own;
+    }
+  }
+};
+
+std::optional<Inside> inside_of(const std::vector<Instance>& instances, const std::string& loop) {
+  Inside inside;
+  for (const auto& [statement, scalars] : instances) {
+    Statement& plain = inside.statements.emplace_back(*statement);
+    const auto [value, margins] = interior_of(statement->value, {loop});
+    if (statement->stores_conditionally) continue;
+    plain.value = value;
+    for (const Index& margin : margins) {
+      if (!margin.step(loop).constant()) return std::nullopt;
+      inside.narrow(margin, loop, scalars);
+    }
+  }
+  return inside.begin || inside.end || inside.exists ? std::optional(inside) : std::nullopt;
+}
+
+// The border before the interior, the interior, and the border after it.
+c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                           const Inside& inside, const c::Expr& stop) {
+  const c::Expr at = c::variable(nest.registers().vectorized);
+  const c::Expr lanes = c::number(nest.registers().lanes);
+  const c::Expr step =
+      one_step(unit, nest, instances, "_border_vector")
+          .call({{unit.local("lanes"), c::call("tw_min", {c::binary("-", stop, at), lanes})}});
+  const Unit::Outlined border = unit.outline(
+      "TW_FUNCTION __attribute__((__noinline__)) void",
+      instances.front().statement->name + "_border", "The part of a row that tests its bounds.",
+      {{c::compose("for (; {0} < {1}; {0} += {2})", at, stop, lanes),
+        "",
+        true,
+        {c::evaluate(step)}}});
+
+  const c::Expr first = c::variable(unit.local(at.text + "_inside"));
+  const c::Expr last = c::variable(unit.local(at.text + "_outside"));
+  const auto clamped = [&](const std::optional<c::Expr>& value, const c::Expr& least) {
+    return c::call("tw_min", {c::call("tw_max", {value.value_or(least), least}), stop});
+  };
+  const c::Expr begin = inside.begin ? clamped(inside.begin, at) : at;
+  c::Body code = {c::declare("const tw_index " + first.text, first.text,
+                             inside.exists ? c::ternary(*inside.exists, begin, stop) : begin),
+                  c::declare("const tw_index " + last.text, last.text,
+                             inside.end ? clamped(inside.end, first) : stop),
+                  c::evaluate(border.call({{stop.text, first}})), c::assign(at, first)};
+  std::vector<Instance> plain = instances;
+  for (size_t index = 0; index < plain.size(); ++index)
+    plain[index].statement = &inside.statements[index];
+  append(code, run_up_to(unit, nest, plain, last));
+  code.push_back(c::evaluate(border.call({{at.text, last}})));
+  return code;
+}
+
+}  // namespace
+
+c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                    const c::Expr& begin, const c::Expr& end) {
+  const std::string& loop = nest.registers().vectorized;
+  const c::Expr stop = c::variable(unit.local(loop + "_stop"));
+  c::Body code = {c::declare("const tw_index " + stop.text, stop.text, end),
+                  c::declare("tw_index " + loop, loop, begin)};
+  const auto inside = inside_of(instances, loop);
+  append(code, inside ? run_in_three_parts(unit, nest, instances, *inside, stop)
+                      : run_up_to(unit, nest, instances, stop));
   return {{}, "", true, code};
 }
 

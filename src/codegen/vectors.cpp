@@ -1,4 +1,7 @@
 #include "codegen/vectors.h"
+
+#include "ir/borders.h"
+#include "ir/operands.h"
 #include "ir/reductions.h"
 
 namespace tilewright::codegen {
@@ -43,11 +46,104 @@ c::Expr Vectors::move(const std::array<const char*, 3>& helpers, const Access& a
 }
 
 c::Expr Vectors::read(const Access& access) const {
+  const Tensor& tensor = scalars.kernel.tensors.at(access.tensor);
+  if (changes_row(tensor, access, loop))
+    return by_lanes(tensor.type, expr::load(tensor.type, access));
   return move({"load", "load_part", "gather"}, access, {});
 }
 
 c::Stmt Vectors::write(const Access& access, const c::Expr& value) const {
   return c::evaluate(move({"store", "store_part", "scatter"}, access, {value}));
+}
+
+c::Stmt Vectors::assignment(const Statement& statement) const {
+  if (!statement.stores_conditionally) return write(statement.target, value(statement.value));
+  const std::vector<Expr>& choice = statement.value->operands;
+  const Type type = statement.value->type;
+  return c::evaluate(c::call(
+      helper("store_where", type),
+      {address(statement.target), mask(parts_of(choice[0]), type.bits, true), value(choice[1])}));
+}
+
+Vectors::Parts Vectors::parts_of(const Expr& condition) const {
+  Parts parts;
+  for (const Expr& part : conjuncts(condition)) {
+    const auto margin = as_test(part);
+    const auto step = margin ? margin->step(loop).constant() : std::nullopt;
+    if (!margin || !step) {
+      parts.rest = conjunction(parts.rest, part);
+    } else if (*step == 0) {
+      parts.alike = conjunction(parts.alike, part);
+    } else {
+      parts.lanes = intersection(parts.lanes.value_or(Range{0, lanes}),
+                                 *step > 0 ? Range{ceil_div(*margin * -1, *step), lanes}
+                                           : Range{0, floor_div(*margin, -*step) + 1});
+    }
+  }
+  return parts;
+}
+
+c::Expr Vectors::live_end(const Index& end) const {
+  if (!live_lanes) return scalars.index(end);
+  return end == lanes ? *live_lanes : c::call("tw_min", {scalars.index(end), *live_lanes});
+}
+
+c::Expr Vectors::mask(const Parts& condition, int bits, bool only_live) const {
+  std::vector<c::Expr> masks;
+  if (condition.alike) masks.push_back(mask(condition.alike, bits));
+  if (condition.lanes || (only_live && live_lanes)) {
+    const auto [begin, end] = condition.lanes.value_or(Range{0, lanes});
+    masks.push_back(
+        c::call(helper("between", mask_type(bits)),
+                {scalars.index(begin), only_live ? live_end(end) : scalars.index(end)}));
+  }
+  if (condition.rest) masks.push_back(mask(condition.rest, bits));
+  c::Expr all = masks.front();
+  for (size_t index = 1; index < masks.size(); ++index) all = c::binary("&", all, masks[index]);
+  return all;
+}
+
+c::Expr Vectors::by_lanes(Type type, const Expr& value) const {
+  Scalars lane = scalars;
+  lane.indices[loop] =
+      Index::variable(loop).substitute(scalars.indices) + Index::variable("tw_lane");
+  lane.bindings["tw_lane"] = {"tw_lane"};
+  return c::call(helper("by_lanes", type), {lane_count(), lane.value(value)});
+}
+
+// Only the vectors that reach over a border are put together lane by lane.
+c::Expr Vectors::unevenly(const Expr& value) const {
+  const auto [inside, margins] = interior_of(value, {loop});
+  Expr is_inside;
+  for (const Index& margin : margins) {
+    const auto step = margin.step(loop).constant();
+    if (!step) return by_lanes(value->type, value);
+    is_inside = conjunction(is_inside, test_of(margin + std::min<int64_t>(*step, 0) * (lanes - 1)));
+  }
+  if (!is_inside || !moves_evenly(inside, loop)) return by_lanes(value->type, value);
+  return c::ternary(scalars.value(is_inside), this->value(inside), by_lanes(value->type, value));
+}
+
+c::Expr Vectors::guarded_load(const Expr& node) const {
+  Parts guard = parts_of(guard_of(node));
+  const Expr alike = std::exchange(guard.alike, nullptr);
+  const Access& access = node->access;
+  c::Expr loaded;
+  if (!guard.lanes && !guard.rest) {
+    loaded = value(expr::with_operands(node, {}));
+  } else if (step_of(scalars.kernel, access, loop) != 1 ||
+             scalars.kernel.tensors.at(access.tensor).table_levels != 0) {
+    return unevenly(node);
+  } else if (guard.lanes && !guard.rest) {
+    loaded =
+        c::call(helper("load_lanes", node->type),
+                {address(access), scalars.index(guard.lanes->begin), live_end(guard.lanes->end)});
+  } else {
+    loaded = c::call(helper("load_where", node->type),
+                     {address(access), mask(guard, node->type.bits, true)});
+  }
+  return alike ? c::ternary(scalars.value(alike), loaded, value(expr::number(node->type, 0)))
+               : loaded;
 }
 
 bool Vectors::varies(const Expr& value) const {
@@ -83,6 +179,10 @@ c::Expr Vectors::mask(const Expr& condition, int bits) const {
   if (!varies(condition)) {
     return c::call(helper("splat", mask_type(bits)), {c::unary("-", scalars.value(condition))});
   }
+  if (as_test(condition)) {
+    const Parts parts = parts_of(condition);
+    return parts.rest ? c::unary("-", by_lanes(mask_type(bits), condition)) : mask(parts, bits);
+  }
   const int own_bits = operands[0]->type.bits;
   c::Expr own = c::cast(type_name(mask_type(own_bits)),
                         c::binary(condition->name, mixed(operands[0]), mixed(operands[1])));
@@ -102,12 +202,17 @@ c::Expr Vectors::operation(const Expr& node) const {
 }
 
 c::Expr Vectors::select(const Expr& node) const {
-  const c::Expr if_true = value(node->operands[1]);
+  Parts condition = parts_of(node->operands[0]);
+  const Expr alike = std::exchange(condition.alike, nullptr);
   const c::Expr if_false = value(node->operands[2]);
-  if (const auto name = extremum(node))
-    return c::call(helper(*name, node->type), {if_true, if_false});
-  return c::call(helper("select", node->type),
-                 {mask(node->operands[0], node->type.bits), if_true, if_false});
+  c::Expr chosen = value(assuming(node->operands[1], conjuncts(alike)));
+  if (const auto name = extremum(node)) {
+    chosen = c::call(helper(*name, node->type), {chosen, if_false});
+  } else if (condition.lanes || condition.rest) {
+    chosen =
+        c::call(helper("select", node->type), {mask(condition, node->type.bits), chosen, if_false});
+  }
+  return alike ? c::ternary(scalars.value(alike), chosen, if_false) : chosen;
 }
 
 c::Expr Vectors::call(const Expr& node) const {
@@ -119,10 +224,12 @@ c::Expr Vectors::value(const Expr& value) const {
   if (!varies(value)) return c::call(helper("splat", value->type), {scalars.value(value)});
   switch (value->kind) {
     case ExprKind::IndexValue:
+      if (!moves_evenly(value, loop)) return unevenly(value);
       return c::call(helper("ramp", value->type),
                      {scalars.index(value->index), scalars.index(value->index.step(loop))});
     case ExprKind::Load:
-      return load(value->access);
+      if (guard_of(value)) return guarded_load(value);
+      return moves_evenly(value, loop) ? load(value->access) : unevenly(value);
     case ExprKind::Cast:
       return c::call("__builtin_convertvector",
                      {this->value(value->operands[0]), {type_name(value->type)}});

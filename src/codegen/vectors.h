@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 
-#include <array>
 #include "codegen/scalars.h"
 
 namespace tilewright::codegen {
@@ -28,8 +28,22 @@ struct Vectors {
   /// These move the live lanes from and to memory.
   c::Expr read(const Access& access) const;
   c::Stmt write(const Access& access, const c::Expr& value) const;
+  c::Stmt assignment(const Statement& statement) const;
 
  private:
+  /// A condition, in three parts that must all hold.
+  struct Parts {
+    Expr alike;                  ///< Tests that are the same in every lane, or null.
+    std::optional<Range> lanes;  ///< Where the tests that vary hold.
+    Expr rest;
+  };
+
+  Parts parts_of(const Expr& condition) const;
+  c::Expr mask(const Parts& condition, int bits, bool only_live = false) const;
+  c::Expr live_end(const Index& end) const;
+  c::Expr by_lanes(Type type, const Expr& value) const;
+  c::Expr unevenly(const Expr& value) const;
+  c::Expr guarded_load(const Expr& node) const;
   c::Expr move(const std::array<const char*, 3>& helpers, const Access& access,
                const std::vector<c::Expr>& stored) const;
   bool varies(const Expr& value) const;

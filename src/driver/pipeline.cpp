@@ -41,42 +41,77 @@ Versions make_versions(const Kernel& kernel, const Options& options, NameTable& 
   return versions;
 }
 
-// A region with a schedule of the user's must be transformed, as every one must under --strict.
-Diagnostic report(const Error& obstacle, const clang_c::Region& region, const Options& options) {
+// A region with a schedule of the user's must be transformed, as a marked one must under --strict.
+std::optional<Diagnostic> report(const Finding& finding, const Options& options) {
+  const clang_c::Region& region = finding.region;
+  const bool is_scheduled =
+      region.schedule || contains(mapped(options.schedules, &Schedule::kernel), region.name);
+  if (!region.obstacle || (!region.is_marked && !is_scheduled) ||
+      (region.is_variant && !is_scheduled))
+    return std::nullopt;
+  const Error& obstacle = *region.obstacle;
   const Location& at = obstacle.location().line == 0 ? region.location : obstacle.location();
-  const bool is_scheduled = contains(mapped(options.schedules, &Schedule::kernel), region.name);
-  if (is_scheduled && region.lifted) return {Severity::Error, at, obstacle.what()};
-  if (is_scheduled || options.strict) {
-    return {Severity::Error, at,
-            fmt::format("the region '{}' cannot be optimized: {}", region.name, obstacle.what())};
+  if (is_scheduled && region.lifted) return Diagnostic{Severity::Error, at, obstacle.what()};
+  if (is_scheduled || (options.strict && !finding.has_nothing_to_gain)) {
+    return Diagnostic{
+        Severity::Error, at,
+        fmt::format("the region '{}' cannot be optimized: {}", region.name, obstacle.what())};
   }
-  return {Severity::Warning, at,
-          fmt::format("the region '{}' stays as written: {}", region.name, obstacle.what())};
+  return Diagnostic{
+      finding.has_nothing_to_gain ? Severity::Note : Severity::Warning, at,
+      fmt::format("the region '{}' stays as written: {}", region.name, obstacle.what())};
 }
 
-Translation translate_regions(const clang_c::Source& source, const Options& options,
-                              std::vector<Diagnostic>& diagnostics) {
-  require_owners(options.schedules, mapped(source.regions, &clang_c::Region::name), "region");
-  if (source.regions.empty()) {
-    diagnostics.push_back({Severity::Warning,
-                           {source.file},
-                           "no region is marked; put '#pragma scop' before a loop nest and "
-                           "'#pragma endscop' after it"});
+Finding optimized(const clang_c::Region& region, Options options, NameTable& function_names) {
+  Finding finding{region};
+  if (!region.lifted) return finding;
+  if (region.schedule && !contains(mapped(options.schedules, &Schedule::kernel), region.name)) {
+    options.schedules.push_back(*region.schedule);
+    options.schedules.back().kernel = region.name;
   }
-  Translation translation{source};
+  try {
+    finding.versions = make_versions(region.lifted->kernel, options, function_names);
+  } catch (const plan::NothingToGain& reason) {
+    finding.region.obstacle = reason;
+    finding.has_nothing_to_gain = true;
+  } catch (const Error& obstacle) {
+    finding.region.obstacle = obstacle;
+  }
+  return finding;
+}
+
+std::optional<Translation> translate_regions(const std::string& file, const std::string& text,
+                                             const Options& options,
+                                             std::vector<Diagnostic>& diagnostics) {
+  Translation translation;
+  std::vector<Finding>& findings = translation.findings;
   NameTable function_names;
-  for (const clang_c::Region& region : source.regions) {
-    Versions& versions = translation.versions.emplace_back();
-    try {
-      if (!region.lifted) throw region.obstacle.value_or(Error("it was not lifted"));
-      versions = make_versions(region.lifted->kernel, options, function_names);
-    } catch (const plan::NothingToGain& reason) {
-      diagnostics.push_back(
-          {Severity::Note, reason.location().line == 0 ? region.location : reason.location(),
-           fmt::format("the region '{}' stays as written: {}", region.name, reason.what())});
-    } catch (const Error& obstacle) {
-      diagnostics.push_back(report(obstacle, region, options));
-    }
+  const auto optimize = [&](const clang_c::Region& region) {
+    Finding finding = optimized(region, options, function_names);
+    const bool gains = !finding.versions.empty();
+    const bool is_settled = gains || (finding.has_nothing_to_gain && !region.is_trial);
+    // A variant is called only where its first one is.
+    if (region.is_variant && findings.back().versions.empty()) return true;
+    if (gains || !region.is_trial) findings.push_back(std::move(finding));
+    return is_settled;
+  };
+  translation.source = clang_c::parse(file, text, options.compiler_flags, optimize, diagnostics);
+  if (!translation.source) return std::nullopt;
+  std::ranges::stable_sort(findings, {}, [](const Finding& own) {
+    return std::pair(own.region.location.line, own.region.location.column);
+  });
+  require_owners(options.schedules,
+                 mapped(findings, [](const Finding& own) { return own.region.name; }), "region");
+  for (const Finding& finding : findings) {
+    if (const auto diagnostic = report(finding, options)) diagnostics.push_back(*diagnostic);
+  }
+  if (contains(mapped(diagnostics, &Diagnostic::severity), Severity::Error)) return std::nullopt;
+  if (diagnostics.empty() && !translation.changes_source()) {
+    diagnostics.push_back({Severity::Note,
+                           {file},
+                           findings.empty()
+                               ? "no loop nest was found, so nothing changes"
+                               : "no loop nest was optimized; 'tilewright explain' says why"});
   }
   return translation;
 }
@@ -104,8 +139,8 @@ Translation translate_functions(const std::string& file, const std::string& text
         translation.functions.push_back(
             {text::build_kernel(kernel, {}, diagnostics), kernel.name.location});
       });
-      translation.versions.push_back(
-          make_versions(translation.functions.back().kernel, options, function_names));
+      Function& function = translation.functions.back();
+      function.versions = make_versions(function.kernel, options, function_names);
     });
   }
   return translation;
@@ -114,7 +149,10 @@ Translation translate_functions(const std::string& file, const std::string& text
 template <typename Print>
 std::string print_versions(const Translation& translation, const Print& print_one) {
   Names parts;
-  for (const Versions& versions : translation.versions) append(parts, mapped(versions, print_one));
+  for (const Finding& finding : translation.findings)
+    append(parts, mapped(finding.versions, print_one));
+  for (const Function& function : translation.functions)
+    append(parts, mapped(function.versions, print_one));
   return joined(parts, "\n");
 }
 
@@ -149,24 +187,29 @@ std::optional<Translation> translate(const std::string& file, const std::string&
   if (file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text))) {
     return translate_functions(file, text, std::move(options), diagnostics);
   }
-  const std::optional<clang_c::Source> source =
-      clang_c::parse(file, text, options.compiler_flags, diagnostics);
-  if (!source) return std::nullopt;
-  Translation translation = translate_regions(*source, options, diagnostics);
-  if (contains(mapped(diagnostics, &Diagnostic::severity), Severity::Error)) return std::nullopt;
-  return translation;
+  return translate_regions(file, text, options, diagnostics);
+}
+
+const clang_c::Source& Translation::c_source() const {
+  if (!source) throw std::logic_error("the file is not C");
+  return *source;
+}
+
+bool Translation::changes_source() const {
+  return std::ranges::any_of(findings, [](const Finding& own) { return !own.versions.empty(); });
 }
 
 std::string print_c(const Translation& translation) {
-  return translation.source ? splice(*translation.source, translation.versions)
-                            : codegen::print_functions(translation.versions);
+  return translation.source
+             ? splice(translation)
+             : codegen::print_functions(mapped(translation.functions, &Function::versions));
 }
 
 std::string print_header(const Translation& translation) {
   if (translation.source)
     fail_at({translation.source->file},
             "only a .tw file has a header; a C file keeps its own declarations");
-  return codegen::print_header(translation.versions);
+  return codegen::print_header(mapped(translation.functions, &Function::versions));
 }
 
 std::string print_ir(const Translation& translation) {

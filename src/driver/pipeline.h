@@ -23,19 +23,29 @@ struct Options {
   bool ignores_thresholds = false;
 };
 
-/// A kernel of a `.tw` file, before any transform.
+/// A kernel of a `.tw` file.
 struct Function {
-  Kernel kernel;
+  Kernel kernel;  ///< Before any transform.
   Location location;
+  codegen::Versions versions;
+};
+
+/// A region of a C file. It has versions, or else an obstacle.
+struct Finding {
+  clang_c::Region region;
+  codegen::Versions versions;
+  bool has_nothing_to_gain = false;
 };
 
 /// One input file, which is C or else holds functions.
 struct Translation {
   std::optional<clang_c::Source> source;
+  std::vector<Finding> findings;  ///< In the order of the text.
   std::vector<Function> functions;
 
-  /// For each region or function. A region that stays as written has none.
-  std::vector<codegen::Versions> versions;
+  /// Assumes a C file.
+  const clang_c::Source& c_source() const;
+  bool changes_source() const;
 };
 
 /// Runs every stage short of printing. Gives nothing where `diagnostics` gained an error.

@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "codegen/linker.h"
-#include "frontend/c/source.h"
+#include "driver/pipeline.h"
 
 namespace tilewright::driver {
 
@@ -17,7 +16,11 @@ struct Addition {
 Addition addition_for(const clang_c::Lifted& lifted, const codegen::Versions& versions,
                       codegen::Linker& linker);
 
-/// The file with its optimized regions replaced. No other byte changes.
-std::string splice(const clang_c::Source& source, const std::vector<codegen::Versions>& versions);
+/// The region's text, without the directives that Tilewright carries out.
+std::string body_of(const clang_c::Source& source, const clang_c::Region& region);
+
+/// The file with its optimized regions replaced. No other byte changes. With `keeps_lines`, `#line`
+/// directives give each line of the user's its own number, and generated code that of its region.
+std::string splice(const Translation& translation, bool keeps_lines = false);
 
 }  // namespace tilewright::driver

@@ -87,6 +87,7 @@ class Interpreter {
     const int64_t right = index(factor.operands[1]);
     if (factor.kind == Kind::Min) return std::min(left, right);
     if (factor.kind == Kind::Max) return std::max(left, right);
+    if (factor.kind == Kind::Gate) return left >= 0 ? right : 0;
     if (factor.kind == Kind::Mod) return left - (rounded_down(left, right) * right);
     return factor.kind == Kind::FloorDiv ? rounded_down(left, right) : -rounded_down(-left, right);
   }

@@ -39,7 +39,24 @@ pid_t start_child(const std::function<int()>& work) {
   _exit(status);
 }
 
+// Takes over `actions`, which may be null.
+int spawn_and_wait(Names words, posix_spawn_file_actions_t* actions) {
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, words.at(0).c_str(), actions, nullptr, arguments.data(), environ);
+  if (actions != nullptr) posix_spawn_file_actions_destroy(actions);
+  if (error != 0) fail("cannot run '{}': {}", words[0], std::generic_category().message(error));
+  return wait_for(child);
+}
+
 }  // namespace
+
+int run_attached(const Names& command) {
+  return spawn_and_wait(command, nullptr);
+}
 
 bool survives(const std::function<void()>& work) {
   return wait_for(start_child([&] {
@@ -59,16 +76,7 @@ Outcome run(const Names& command, const std::string& input) {
     posix_spawn_file_actions_addopen(&actions, descriptor, stream(name).c_str(), O_WRONLY | O_CREAT,
                                      S_IRUSR | S_IWUSR);
   }
-  Names words = command;
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, command.at(0).c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("cannot run '{}': {}", command[0], std::generic_category().message(error));
-  const int status = wait_for(child);
+  const int status = spawn_and_wait(command, &actions);
   return {status, read_file(stream("out")), read_file(stream("err"))};
 }
 

@@ -18,6 +18,9 @@ struct Outcome {
 /// Runs a program from PATH, without a shell. Throws Error where it cannot be started.
 Outcome run(const Names& command, const std::string& input = "");
 
+/// The same with this process's own streams. Returns the status.
+int run_attached(const Names& command);
+
 /// Runs `work` in a child process, which changes nothing here. True unless a signal ends it.
 /// Assumes that this process has started no thread.
 bool survives(const std::function<void()>& work);

@@ -112,7 +112,9 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
              (kernel_.is_function ? dimension.stride.value_or(0) : dimension.extent).variables());
     }
   }
-  for (const auto& [size, value] : subject.fixed_sizes) valid_ = with_value(valid_, size, value);
+  for (const auto& [size, value] : subject.fixed_sizes) {
+    if (contains(kernel_.sizes, size)) valid_ = with_value(valid_, size, value);
+  }
   for (const Statement& statement : statements_) {
     for (const Access& access :
          kernel_.is_function ? std::vector<Access>{} : statement.accesses()) {

@@ -53,12 +53,13 @@ class Wrapper {
  public:
   explicit Wrapper(const clang_c::Lifted& lifted) : lifted_(lifted), kernel_(lifted.kernel) {
     for (const Variable& variable : lifted.variables) {
-      if (variable.role == Role::Value) add_value(variable);
+      if (variable.role == Role::Temporary && !variable.value.empty())
+        pass(variable.c_type + " " + variable.spelling, first_value(variable));
     }
     for (const Variable& variable : lifted.variables) {
       if (variable.role == Role::Array) add_array(variable);
       if (variable.role == Role::Reference) add_reference(variable);
-      if (variable.role == Role::Temporary)
+      if (variable.role == Role::Temporary && variable.value.empty())
         locals_ += fmt::format("  {} {};\n", variable.c_type, variable.spelling);
     }
   }
@@ -76,15 +77,17 @@ class Wrapper {
     arguments_.push_back(argument);
   }
 
-  void add_value(const Variable& variable) {
-    pass(variable.c_type + " " + variable.spelling, input(kernel_, variable.name));
+  std::string first_value(const Variable& variable) const {
+    const auto fixed = lifted_.fixed_sizes.find(variable.value);
+    return fixed == lifted_.fixed_sizes.end() ? input(kernel_, variable.value)
+                                              : std::to_string(fixed->second);
   }
 
   void add_array(const Variable& variable) {
     std::string rows;
     for (const std::string& extent : variable.extents) {
-      if (lifted_.declared_extents.contains(extent)) {
-        rows += fmt::format("[{}]", lifted_.declared_extents.at(extent));
+      if (lifted_.fixed_sizes.contains(extent)) {
+        rows += fmt::format("[{}]", lifted_.fixed_sizes.at(extent));
       } else {
         pass("long long tilewright_" + extent, input(kernel_, extent));
         rows += fmt::format("[tilewright_{}]", extent);
@@ -98,8 +101,12 @@ class Wrapper {
   void add_reference(const Variable& variable) {
     pass(fmt::format("{} *tilewright_{}", variable.c_type, variable.name),
          input(kernel_, variable.name));
-    locals_ += fmt::format("  {} {} = *tilewright_{};\n", variable.c_type, variable.spelling,
-                           variable.name);
+    if (variable.value.empty()) {
+      locals_ += fmt::format("  {} {} = *tilewright_{};\n", variable.c_type, variable.spelling,
+                             variable.name);
+    } else {
+      pass(variable.c_type + " " + variable.spelling, first_value(variable));
+    }
     write_backs_ += fmt::format("  *tilewright_{} = {};\n", variable.name, variable.spelling);
   }
 
@@ -112,26 +119,27 @@ class Wrapper {
 };
 
 // The file's own copies of its regions never run here, and can take a compiler long.
-std::string without_regions(const clang_c::Source& source, clang_c::Extent part) {
+std::string without_regions(const driver::Translation& translation, clang_c::Extent part) {
+  const std::string& source = translation.c_source().text;
   std::string text;
-  for (const clang_c::Region& region : source.regions) {
-    if (!region.lifted || region.marked.begin < part.begin || region.marked.end > part.end)
-      continue;
-    text += source.text.substr(part.begin, region.marked.begin - part.begin) + ";\n";
-    part.begin = region.marked.end;
+  for (const driver::Finding& finding : translation.findings) {
+    const clang_c::Extent whole = finding.region.placement.whole;
+    if (finding.versions.empty() || whole.begin < part.begin || whole.end > part.end) continue;
+    text += source.substr(part.begin, whole.begin - part.begin) + ";\n";
+    part.begin = whole.end;
   }
-  return text + source.text.substr(part.begin, part.end - part.begin);
+  return text + source.substr(part.begin, part.end - part.begin);
 }
 
-Subject subject_of(const clang_c::Source& source, const clang_c::Region& region,
+Subject subject_of(const driver::Translation& translation, const clang_c::Region& region,
                    const clang_c::Lifted& lifted, const codegen::Versions& versions, Names flags) {
+  const clang_c::Source& source = translation.c_source();
   const auto file_with = [&](const std::string& definitions, const std::string& body) {
-    return without_regions(source, {0, region.function.end}) +
-           Wrapper(lifted).around(definitions, body) +
-           without_regions(source, {region.function.end, source.text.size()});
+    const size_t end = region.placement.function.end;
+    return without_regions(translation, {0, end}) + Wrapper(lifted).around(definitions, body) +
+           without_regions(translation, {end, source.text.size()});
   };
-  const std::string body =
-      source.text.substr(region.body.begin, region.body.end - region.body.begin);
+  const std::string body = driver::body_of(source, region);
   codegen::Linker linker(source.identifiers, source.macros);
   const driver::Addition addition = driver::addition_for(lifted, versions, linker);
   const std::string attempt =
@@ -140,7 +148,7 @@ Subject subject_of(const clang_c::Source& source, const clang_c::Region& region,
   append(flags, {"-iquote", std::filesystem::absolute(source.file).parent_path().string()});
   return {lifted.kernel,
           region.location,
-          lifted.declared_extents,
+          lifted.fixed_sizes,
           flags,
           file_with("", body),
           file_with(addition.definitions, attempt),
@@ -173,8 +181,8 @@ std::string function_source(codegen::Versions versions) {
 }
 
 // A function's original is its ops in plain loops, and with the parameters that its schedule adds.
-Subject subject_of(const driver::Function& function, const codegen::Versions& versions,
-                   const Names& flags) {
+Subject subject_of(const driver::Function& function, const Names& flags) {
+  const codegen::Versions& versions = function.versions;
   Schedule plain{function.kernel.name};
   plain.steps = filtered(versions.front().schedule.steps,
                          [](const Step& step) { return step.call.text == "select_tile"; });
@@ -200,17 +208,14 @@ Subject subject_of(const driver::Function& function, const codegen::Versions& ve
 std::vector<Subject> subjects_of(const driver::Translation& translation,
                                  const Names& compiler_flags) {
   std::vector<Subject> subjects;
-  for (size_t index = 0; index < translation.versions.size(); ++index) {
-    const codegen::Versions& versions = translation.versions[index];
-    if (!translation.source) {
-      subjects.push_back(subject_of(translation.functions[index], versions, compiler_flags));
-    } else if (const clang_c::Region& region = translation.source->regions[index];
-               region.lifted && !versions.empty()) {
-      subjects.push_back(
-          subject_of(*translation.source, region, *region.lifted, versions, compiler_flags));
-    }
-    if (!versions.empty())
-      subjects.back().kernel.reassociates = versions.front().kernel.reassociates;
+  for (const driver::Function& function : translation.functions) {
+    subjects.push_back(subject_of(function, compiler_flags));
+    subjects.back().kernel.reassociates = function.versions.front().kernel.reassociates;
+  }
+  for (const auto& [region, versions, has_nothing_to_gain] : translation.findings) {
+    if (!region.lifted || versions.empty() || !region.lifted->has_plain_variables) continue;
+    subjects.push_back(subject_of(translation, region, *region.lifted, versions, compiler_flags));
+    subjects.back().kernel.reassociates = versions.front().kernel.reassociates;
   }
   return subjects;
 }

@@ -32,7 +32,8 @@ struct Subject {
   std::function<std::string(const std::string&)> with_statement;
 };
 
-/// One subject for each function or optimized region. They refer to `translation`.
+/// One subject for each function or optimized region that has plain variables. They refer to
+/// `translation`.
 std::vector<Subject> subjects_of(const driver::Translation& translation,
                                  const Names& compiler_flags);
 

@@ -17,6 +17,12 @@ isl::pw_aff factor_to_isl(const Index::Factor& factor) {
   const isl::pw_aff left = to_isl(factor.operands[0]);
   if (factor.kind == Kind::Min) return left.min(to_isl(factor.operands[1]));
   if (factor.kind == Kind::Max) return left.max(to_isl(factor.operands[1]));
+  if (factor.kind == Kind::Gate) {
+    const isl::set is_open = left.ge_set(poly::constant(0));
+    return to_isl(factor.operands[1])
+        .intersect_params(is_open)
+        .union_add(poly::constant(0).intersect_params(is_open.complement()));
+  }
   const int64_t divisor = factor.operands[1].offset();
   if (factor.kind == Kind::Mod) return left.mod(divisor);
   const isl::pw_aff quotient = left.scale_down(divisor);
@@ -45,14 +51,18 @@ struct Bounds {
   }
 };
 
-Bounds read_bounds(const isl::basic_set& values) {
+using Constraint = std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)>;
+
+// Calls `take(coefficient, rest)` for each `coefficient * dimension + rest >= 0` that holds in a
+// set of at most one dimension.
+template <typename Take>
+void read_constraints(const isl::basic_set& values, const Take& take) {
   const Names sizes = poly::variables_of(values);
   const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
       isl_basic_set_get_constraint_list(values.get()), isl_constraint_list_free);
-  Bounds bounds;
   for (int index = 0; index < isl_constraint_list_size(constraints.get()); ++index) {
-    const std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)> constraint(
-        isl_constraint_list_get_at(constraints.get(), index), isl_constraint_free);
+    const Constraint constraint(isl_constraint_list_get_at(constraints.get(), index),
+                                isl_constraint_free);
     const auto coefficient = [&](isl_dim_type type, size_t position) {
       return to_integer(
           isl_constraint_get_coefficient_val(constraint.get(), type, static_cast<int>(position)));
@@ -61,11 +71,16 @@ Bounds read_bounds(const isl::basic_set& values) {
     for (size_t size = 0; size < sizes.size(); ++size) {
       rest = rest + Index::variable(sizes[size]) * coefficient(isl_dim_param, size);
     }
-    bounds.add(coefficient(isl_dim_set, 0), rest);
-    if (isl_constraint_is_equality(constraint.get()) == isl_bool_true) {
-      bounds.add(-coefficient(isl_dim_set, 0), rest * -1);
-    }
+    const int64_t own = values.tuple_dim() == 0 ? 0 : coefficient(isl_dim_set, 0);
+    take(own, rest);
+    if (isl_constraint_is_equality(constraint.get()) == isl_bool_true) take(-own, rest * -1);
   }
+}
+
+Bounds read_bounds(const isl::basic_set& values) {
+  Bounds bounds;
+  read_constraints(values,
+                   [&](int64_t coefficient, const Index& rest) { bounds.add(coefficient, rest); });
   return bounds;
 }
 
@@ -76,7 +91,8 @@ bool is_affine(const Index& index) {
     if (term.factors.size() != 1) return false;
     const Index::Factor& factor = *term.factors[0];
     if (factor.kind == Kind::Variable) return true;
-    const bool divides = factor.kind != Kind::Min && factor.kind != Kind::Max;
+    const bool divides =
+        factor.kind != Kind::Min && factor.kind != Kind::Max && factor.kind != Kind::Gate;
     return is_affine(factor.operands[0]) &&
            (divides ? factor.operands[1].constant().has_value() : is_affine(factor.operands[1]));
   });
@@ -111,6 +127,17 @@ isl::set at_most(const Index& left, const Index& right) {
 
 isl::set inside(const Index& value, const Range& range) {
   return at_most(range.begin, value).intersect(less(value, range.end));
+}
+
+std::optional<std::vector<Index>> margins_of(const isl::set& condition) {
+  const isl::set simple = condition.coalesce();
+  if (simple.n_basic_set() != 1 || simple.involves_locals()) return std::nullopt;
+  std::vector<Index> margins;
+  simple.foreach_basic_set([&](const isl::basic_set& piece) {
+    read_constraints(isl::manage(isl_basic_set_remove_redundancies(piece.copy())),
+                     [&](int64_t, const Index& margin) { margins.push_back(margin); });
+  });
+  return margins;
 }
 
 Range bounds_of(const Index& value, const isl::set& condition, const Names& iterators) {

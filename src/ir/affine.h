@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "poly/sets.h"
 #include "tilewright/index.h"
@@ -21,6 +22,9 @@ isl::set equal(const Index& left, const Index& right);
 isl::set less(const Index& left, const Index& right);
 isl::set at_most(const Index& left, const Index& right);
 isl::set inside(const Index& value, const Range& range);
+
+/// Linear values that are all at least zero just where `condition` holds, if there are such.
+std::optional<std::vector<Index>> margins_of(const isl::set& condition);
 
 /// A range that holds every value of `value` under `condition`, and that mentions none of
 /// `iterators`. Throws Error where there is none.

@@ -170,9 +170,20 @@ Access substitute(Access access, const IndexValues& values) {
   return access;
 }
 
-Expr substitute(const Expr& root, const IndexValues& values) {
+Expr with_accesses(const Expr& root, const std::function<Access(const Access&)>& replacement) {
   return rewrite(root, [&](const Expr& node) -> Expr {
-    if (node->kind == ExprKind::Load) return load(node->type, substitute(node->access, values));
+    if (node->kind != ExprKind::Load) return nullptr;
+    return with_operands(load(node->type, replacement(node->access)),
+                         mapped(node->operands, [&](const Expr& guard) {
+                           return with_accesses(guard, replacement);
+                         }));
+  });
+}
+
+Expr substitute(const Expr& root, const IndexValues& values) {
+  const Expr moved =
+      with_accesses(root, [&](const Access& access) { return substitute(access, values); });
+  return rewrite(moved, [&](const Expr& node) -> Expr {
     if (node->kind != ExprKind::IndexValue) return nullptr;
     return index_value(node->type, node->index.substitute(values));
   });
@@ -206,7 +217,8 @@ std::string text(const Expr& root) {
     case ExprKind::IndexValue:
       return root->index.text();
     case ExprKind::Load:
-      return root->access.text();
+      if (operands.empty()) return root->access.text();
+      return fmt::format("({} if {})", root->access.text(), text(operands[0]));
     case ExprKind::Unary:
       return root->name + operand_text(operands[0]);
     case ExprKind::Binary:

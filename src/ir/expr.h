@@ -32,6 +32,7 @@ struct ExprNode {
   int64_t integer = 0;
   Index index;
   Access access;
+  /// A load may have one, its guard. Where that is false, the load gives zero and reads nothing.
   std::vector<Expr> operands;
   size_t size = 1;  ///< The number of nodes, with shared ones counted at every use.
 };
@@ -70,6 +71,9 @@ bool uses(const Expr& root, const std::string& variable);
 
 /// Replaces each outermost node for which `replacement` returns non-null.
 Expr rewrite(const Expr& root, const std::function<Expr(const Expr&)>& replacement);
+
+/// Gives each load the element that `replacement` returns, and keeps its guard.
+Expr with_accesses(const Expr& root, const std::function<Access(const Access&)>& replacement);
 
 /// Replaces variables in subscripts and index values.
 Expr substitute(const Expr& root, const IndexValues& values);

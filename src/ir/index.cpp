@@ -41,6 +41,7 @@ std::string operation_text(Kind kind, const Index& left, const Index& right) {
     return fmt::format("({} {} {})", operand_text(left), kind == Kind::Mod ? '%' : '/',
                        operand_text(right));
   }
+  if (kind == Kind::Gate) return fmt::format("({} >= 0 ? {} : 0)", left.text(), right.text());
   const char* extremum = kind == Kind::Min ? "min" : "max";
   return fmt::format("{}({}, {})", kind == Kind::CeilDiv ? "ceildiv" : extremum, left.text(),
                      right.text());
@@ -97,6 +98,8 @@ Index Index::apply(Kind kind, const Index& left, const Index& right) {
   if (kind == Kind::Min || kind == Kind::Max) {
     folded = fold_extremum(kind, left, right);
     if (!folded) folded = fold_extremum(kind, right, left);  // NOLINT(*-call-argument)
+  } else if (kind == Kind::Gate) {
+    if (left.constant() || right == 0) folded = left.offset() >= 0 ? right : 0;
   } else {
     folded = fold_division(kind, left, right);
   }

@@ -20,6 +20,7 @@ Index factor_extreme(const Index::Factor& factor, const Intervals& variables, bo
     return greatest ? range.end - 1 : range.begin;
   }
   const Index right = extreme(factor.operands[1], variables, greatest);
+  if (factor.kind == Kind::Gate) return greatest ? max(right, 0) : min(right, 0);
   if (factor.kind == Kind::Mod) return greatest ? right - 1 : 0;
   if (factor.kind != Kind::Min && factor.kind != Kind::Max &&
       varies(factor.operands[1], variables)) {

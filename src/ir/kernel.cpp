@@ -1,5 +1,8 @@
 #include "ir/kernel.h"
 
+#include <ranges>
+
+#include "ir/borders.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -21,11 +24,19 @@ std::vector<Range> argument_box(const Kernel& kernel, const std::string& argumen
 }
 
 Index step_of(const Kernel& kernel, const Access& access, const std::string& loop) {
-  return kernel.tensors.at(access.tensor).offset_of(access.subscripts).step(loop);
+  const Tensor& tensor = kernel.tensors.at(access.tensor);
+  if (changes_row(tensor, access, loop)) return Index::variable("#row distance");
+  return tensor.offset_of(access.subscripts).step(loop);
+}
+
+bool changes_row(const Tensor& tensor, const Access& access, const std::string& loop) {
+  return std::ranges::any_of(access.subscripts | std::views::take(tensor.table_levels),
+                             [&](const Index& subscript) { return subscript.uses(loop); });
 }
 
 bool is_strided(const Kernel& kernel, const Access& access, const std::string& loop) {
-  return std::abs(step_of(kernel, access, loop).constant().value_or(2)) > 1;
+  const Expr inside = interior_of(expr::load(kInt, access), {loop}).value;
+  return std::abs(step_of(kernel, inside->access, loop).constant().value_or(2)) > 1;
 }
 
 Tensor storage_of(const Kernel& kernel, const Buffer& buffer) {
@@ -65,12 +76,14 @@ std::vector<Range> touched_box(const std::vector<Statement>& statements, const T
 }
 
 isl::set leaves_row(const Kernel& kernel, const Statement& statement, const Access& access) {
+  const Tensor& tensor = kernel.tensors.at(access.tensor);
+  if (tensor.is_strided()) return poly::never();
   isl::set in_row = poly::always();
-  for (size_t level = 1; level < access.subscripts.size(); ++level) {
-    const auto& [origin, extent, stride] = kernel.tensors.at(access.tensor).dimensions[level];
+  for (size_t level = tensor.table_levels + 1; level < access.subscripts.size(); ++level) {
+    const auto& [origin, extent, stride] = tensor.dimensions[level];
     in_row = in_row.intersect(inside(access.subscripts[level] - origin, {0, extent}));
   }
-  return statement.domain.subtract(in_row);
+  return statement.instances_with(access).subtract(in_row);
 }
 
 }  // namespace tilewright

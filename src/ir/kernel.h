@@ -34,6 +34,14 @@ struct Requirement {
   std::string message;  ///< What is wrong otherwise.
 };
 
+/// What a directive in the source asks for.
+struct RequestedTiles {
+  Names statements;  ///< Those under the directive.
+  Names loops;
+  Names sizes;  ///< In the notation of schedules.
+  Location location;
+};
+
 /// A kernel runs only where no size is further from zero than this, so that no index overflows.
 inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
 
@@ -58,6 +66,11 @@ struct Kernel {
 
   /// With less work than this, the source's own loops are faster.
   int64_t least_work = 0;
+
+  std::vector<RequestedTiles> requested_tiles;
+
+  /// The source runs its loops on threads already, so a plan without threads would be slower.
+  bool needs_threads = false;
 
   /// Floating-point reductions may be reordered.
   bool reassociates = false;
@@ -91,7 +104,10 @@ std::vector<Range> argument_box(const Kernel& kernel, const std::string& argumen
 /// How many elements `access` moves when `loop` grows by one.
 Index step_of(const Kernel& kernel, const Access& access, const std::string& loop);
 
-/// True unless it is known to move by at most one.
+/// True where that takes it to another row of a table, at a distance that no Index gives.
+bool changes_row(const Tensor& tensor, const Access& access, const std::string& loop);
+
+/// True unless it is known to move by at most one, away from any border.
 bool is_strided(const Kernel& kernel, const Access& access, const std::string& loop);
 
 /// A buffer as a tensor.

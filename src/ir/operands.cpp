@@ -1,5 +1,7 @@
 #include "ir/operands.h"
 
+#include "ir/borders.h"
+
 namespace tilewright {
 namespace {
 
@@ -92,8 +94,10 @@ Expr narrowed(const Expr& value) {
 
 int widest_along(const Expr& value, const std::string& loop) {
   int widest = value->type.bytes();
-  for (const Expr& node : expr::nodes(value)) {
-    if (expr::uses(node, loop)) widest = std::max(widest, node->type.bytes());
+  // A test becomes a range of lanes, and its index never enters a vector.
+  if (as_test(value)) return widest;
+  for (const Expr& operand : value->operands) {
+    if (expr::uses(operand, loop)) widest = std::max(widest, widest_along(operand, loop));
   }
   return widest;
 }

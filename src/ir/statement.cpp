@@ -1,5 +1,8 @@
 #include "ir/statement.h"
+
 #include <isl/constraint.h>
+
+#include "ir/borders.h"
 
 namespace tilewright {
 
@@ -38,12 +41,24 @@ isl::set Statement::elements(const Access& access, const isl::set& condition) {
 }
 
 isl::set Statement::footprint(const Access& access) const {
-  return poly::exists(elements(access, domain), loops);
+  return poly::exists(elements(access, instances_with(access)), loops);
+}
+
+isl::set Statement::instances_with(const Access& access) const {
+  if (access == target) return domain;
+  std::optional<isl::set> allowed;
+  for (const Expr& node : expr::nodes(value)) {
+    if (node->kind != ExprKind::Load || node->access != access) continue;
+    if (!guard_of(node)) return domain;
+    allowed = allowed.value_or(poly::never()).unite(where_possible(guard_of(node)));
+  }
+  return allowed ? domain.intersect(*allowed).coalesce() : domain;
 }
 
 void Statement::widen(std::vector<Range>& box, const Access& access) const {
+  const isl::set instances = instances_with(access);
   for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
-    const Range range = bounds_of(access.subscripts[dimension], domain, loops);
+    const Range range = bounds_of(access.subscripts[dimension], instances, loops);
     if (dimension == box.size()) box.push_back(range);
     box[dimension] = hull(box[dimension], range);
   }

@@ -39,6 +39,9 @@ struct Statement {
   /// ones.
   std::vector<Index> unskewed_extents;
 
+  /// The value is `condition ? new : old`, and where that is false the target must not be touched.
+  bool stores_conditionally = false;
+
   /// Call this before the loops are skewed.
   void keep_extents();
 
@@ -64,6 +67,9 @@ struct Statement {
 
   /// The elements that `access` touches over the whole domain.
   isl::set footprint(const Access& access) const;
+
+  /// The instances that may make `access`: all, but for those that its guards rule out.
+  isl::set instances_with(const Access& access) const;
 
   /// Grows `box`, which may start out without dimensions, to hold the footprint of `access`.
   void widen(std::vector<Range>& box, const Access& access) const;

@@ -25,8 +25,21 @@ struct Tensor {
   /// Rows end at a whole vector, and the lanes past the data may be read and written freely.
   bool has_vector_padding = false;
 
+  /// This many subscripts each pick a pointer from a table. The others count from the last pointer.
+  size_t table_levels = 0;
+
+  /// Tensors that name the same array of structs are its members, and share no byte.
+  std::string record;
+
   bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
   std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }
+
+  /// In C.
+  std::string pointer_type(bool is_written) const {
+    std::string text = (is_written ? "" : "const ") + c_type + " *";
+    for (size_t level = 0; level < table_levels; ++level) text += "const *";
+    return text;
+  }
 
   /// Every element.
   std::vector<Range> ranges() const {
@@ -34,10 +47,10 @@ struct Tensor {
                   [](const Dimension& own) { return Range{own.origin, own.origin + own.extent}; });
   }
 
-  /// The distance in elements from the start of the storage.
+  /// The distance in elements from the start of the storage, or of a table's row.
   Index offset_of(const std::vector<Index>& subscripts) const {
     Index offset;
-    for (size_t index = 0; index < dimensions.size(); ++index) {
+    for (size_t index = table_levels; index < dimensions.size(); ++index) {
       const auto& [origin, extent, stride] = dimensions[index];
       const Index position = subscripts[index] - origin;
       offset = stride ? offset + position * *stride : offset * extent + position;

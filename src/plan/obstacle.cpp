@@ -42,6 +42,23 @@ void require_work(const Kernel& kernel, int64_t least) {
   }
 }
 
+void require_threads(const Kernel& kernel) {
+  const std::vector<Statement> statements = statements_in(kernel.body);
+  const size_t depth = dimensions_of(deepest(statements));
+  bool has_threads = false;
+  for_each_node(kernel.body, [&](const Node& node) {
+    const TiledLoop* loop = node.loop();
+    if (loop == nullptr || !loop->threads) return;
+    for (const Statement& own : statements_in(loop->body))
+      has_threads = has_threads || dimensions_of(own) >= depth;
+  });
+  if (!has_threads) {
+    throw NothingToGain(
+        "its OpenMP pragma runs it on threads, which tiles could only do with --reassociate or "
+        "with fewer dependences");
+  }
+}
+
 NothingToGain obstacle_in(const Kernel& kernel) {
   const std::vector<Statement> statements = statements_in(kernel.body);
   const Statement& main = deepest(statements);

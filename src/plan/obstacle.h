@@ -14,6 +14,9 @@ class NothingToGain : public Error {
 /// Throws NothingToGain where the kernel is known to have fewer than `least` statement instances.
 void require_work(const Kernel& kernel, int64_t least);
 
+/// Throws NothingToGain unless the costliest statement runs on threads.
+void require_threads(const Kernel& kernel);
+
 /// Says what keeps the kernel's costliest statement from gaining.
 NothingToGain obstacle_in(const Kernel& kernel);
 

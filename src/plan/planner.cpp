@@ -1,8 +1,8 @@
 #include "plan/planner.h"
 
 #include "plan/groups.h"
-#include "plan/nests.h"
 #include "plan/obstacle.h"
+#include "plan/strategies.h"
 #include "plan/temporaries.h"
 
 namespace tilewright::plan {
@@ -11,10 +11,15 @@ namespace {
 // A region has its own loops to fall back on, so it is left alone unless it can gain.
 void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
-  require_work(original, draft.least_work());
+  const bool is_requested = !original.requested_tiles.empty();
+  if (!is_requested) require_work(original, draft.least_work());
   free_temporaries(draft);
   const auto plan_all = [&] {
-    plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+    if (is_requested) {
+      plan_requested_tiles(draft);
+    } else {
+      plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+    }
   };
   const bool keeps_scalars = draft.attempt([&] {
     const Names buffers = expand_scalars(draft);
@@ -28,6 +33,7 @@ void plan_region(Draft& draft) {
     plan_all();
   }
   if (draft.gains() == 0) throw obstacle_in(original);
+  if (original.needs_threads && !is_requested) require_threads(draft.kernel());
   draft.add(fmt::format("fallback(below = {})", draft.least_work()));
 }
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "ir/affine.h"
+#include "ir/borders.h"
 #include "ir/operands.h"
 
 namespace tilewright::plan {
@@ -120,7 +120,7 @@ bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string&
 
 std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine) {
   Statement statement = nest.statements().front();
-  statement.value = narrowed(statement.value);
+  statement.value = interior_of(narrowed(statement.value), statement.loops, statement.target).value;
   Shape shape;
   for (const std::string& loop : open_loops(nest)) {
     const IteratorKind kind = nest.kind(loop);

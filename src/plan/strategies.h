@@ -31,6 +31,9 @@ void plan_rows_in_flight(Draft& draft, const std::string& op, const Place& place
 /// Loops whose dependences all pass through one iteration: cut out that iteration.
 void plan_pivots(Draft& draft, const std::string& op, const Place& place);
 
+/// A region with `#pragma omp tile`: those tiles first, and then whatever suits their inside.
+void plan_requested_tiles(Draft& draft);
+
 /// How many of the nests at the front of `ops` stream through one matrix.
 size_t count_streams(const Draft& draft, const Names& ops);
 /// Such nests: one pass, a few rows at a time.

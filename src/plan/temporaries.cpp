@@ -71,6 +71,9 @@ Names expand(Draft& draft, const std::string& temporary) {
 void free_temporaries(Draft& draft) {
   const Names arrays = temporaries(draft, false);
   inline_for(draft, 1);
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
+  }
   for (const std::string& scalar : temporaries(draft, true)) {
     const Draft before = draft;
     if (!expand(draft, scalar).empty()) draft = before;

@@ -14,6 +14,16 @@ size_t line_start(std::string_view text, size_t offset) {
   return newline == std::string_view::npos ? 0 : newline + 1;
 }
 
+size_t with_indent(std::string_view text, size_t offset) {
+  const size_t start = line_start(text, offset);
+  return text.find_first_not_of(" \t", start) >= offset ? start : offset;
+}
+
+size_t after_line_break(std::string_view text, size_t offset) {
+  if (text.substr(offset).starts_with('\r')) ++offset;
+  return text.substr(offset).starts_with('\n') ? offset + 1 : offset;
+}
+
 Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line) {
   const size_t start = line_start(text, offset);
   const std::string_view rest = text.substr(start);

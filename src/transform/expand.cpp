@@ -94,9 +94,8 @@ class Expansion {
     std::vector<Range> ranges;
     for (const size_t index : web) {
       Statement& statement = statements_[index];
-      statement.value = expr::rewrite(statement.value, [&](const Expr& node) {
-        const bool moves = node->access.tensor == tensor_.name;
-        return moves ? expr::load(node->type, expanded(node->access)) : nullptr;
+      statement.value = expr::with_accesses(statement.value, [&](const Access& access) {
+        return access.tensor == tensor_.name ? expanded(access) : access;
       });
       if (statement.target.tensor != tensor_.name) continue;
       const Access original = std::exchange(statement.target, expanded(statement.target));

@@ -68,6 +68,7 @@ void pad_tile(Kernel& kernel, OpPtr op, const Names& iterators) {
   const Nest& nest = as_nest(op);
   require_iterators(nest, iterators);
   require_paddable(kernel, nest);
+  require_unconditional(nest);
   const Names partial = filtered(iterators, [&](const std::string& iterator) {
     return nest.span(iterator).range.extent() != nest.span(iterator).capacity;
   });

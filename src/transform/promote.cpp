@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "ir/borders.h"
 #include "ir/operands.h"
 #include "support/error.h"
 #include "transform/site.h"
@@ -80,7 +81,7 @@ class Packing {
         between_(std::move(between)),
         loops_(in_memory_order(loops_used(statement_, operand_), operand_)),
         layout_(layout()) {
-    if (!moves_evenly(operand_, layout_.back())) return;
+    if (!moves_evenly(interior_of(operand_, {layout_.back()}).value, layout_.back())) return;
     registers_.vectorized = layout_.back();
     if (layout_.back() == nest.registers().vectorized) {
       registers_.lanes = nest.registers().lanes;

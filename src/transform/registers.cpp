@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "ir/borders.h"
 #include "ir/operands.h"
 #include "support/error.h"
 #include "transform/legality.h"
@@ -14,6 +15,7 @@ constexpr int64_t kMaxUnrolledIterations = 64;
 void require_independent(const Nest& nest, const std::string& iterator) {
   only_statement(nest);
   require_iterators(nest, {iterator});
+  if (nest.statements().front().stores_conditionally) require_unconditional(nest);
   if (nest.registers().vectorized == iterator || contains(nest.registers().unrolled, iterator)) {
     fail("'{}' is already unrolled or vectorized", iterator);
   }
@@ -29,6 +31,7 @@ bool needs_block(const Kernel& kernel, const Nest& nest, const std::string& iter
   if (nest.statements().size() > 1 || poly::first_crossing(nest.dependences(), iterator))
     return false;
   const Statement& statement = nest.statements().front();
+  if (statement.stores_conditionally) return false;
   return std::ranges::any_of(
              statement.ignored_loops(),
              [&](const std::string& loop) { return nest.span(loop).range.extent() != 1; }) ||
@@ -98,6 +101,28 @@ void require_no_trap(const Expr& value, const std::string& iterator, bool condit
   }
 }
 
+// Masks serve only elements that lie side by side.
+void require_lanes(const Kernel& kernel, const Statement& statement, const std::string& iterator) {
+  const Expr target = expr::load(statement.value->type, statement.target);
+  if (!moves_evenly(interior_of(statement.value, {iterator}).value, iterator) ||
+      !moves_evenly(target, iterator)) {
+    fail("a subscript divides '{}', so its elements are not evenly spaced", iterator);
+  }
+  if (changes_row(kernel.tensors.at(statement.target.tensor), statement.target, iterator))
+    fail("'{}' runs through the table of '{}', and not along a row", iterator,
+         statement.target.tensor);
+  for (const Expr& node : expr::nodes(statement.value)) {
+    const Expr guard = guard_of(node);
+    const bool is_masked = (guard && !expr::loads(guard).empty() && expr::uses(guard, iterator)) ||
+                           (statement.stores_conditionally && expr::same(node, target));
+    if (is_masked && (step_of(kernel, node->access, iterator) != 1 ||
+                      kernel.tensors.at(node->access.tensor).table_levels != 0)) {
+      fail("{} is touched only under a condition, and does not run along '{}'", node->access.text(),
+           iterator);
+    }
+  }
+}
+
 }  // namespace
 
 void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
@@ -144,12 +169,10 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
     if (!has_loop(statement)) continue;
     statement.value = narrowed(statement.value);
     require_no_trap(statement.value, iterator, false);
-    if (!moves_evenly(statement.value, iterator) ||
-        !moves_evenly(expr::load(statement.value->type, statement.target), iterator)) {
-      fail("a subscript divides '{}', so its elements are not evenly spaced", iterator);
-    }
+    require_lanes(kernel, statement, iterator);
     most = std::min(most, vector_bytes / widest_along(statement.value, iterator));
-    runs_backwards = runs_backwards && step_of(kernel, statement.target, iterator) == -1;
+    runs_backwards = runs_backwards && !has_guards(statement.value) &&
+                     step_of(kernel, statement.target, iterator) == -1;
   }
   if (lanes == 0) lanes = most;
   if (lanes < 2 || lanes > most || !std::has_single_bit(static_cast<uint64_t>(lanes))) {

@@ -1,6 +1,7 @@
 #include "transform/site.h"
 
 #include "ir/affine.h"
+#include "ir/borders.h"
 #include "support/error.h"
 
 namespace tilewright::transform {
@@ -81,6 +82,13 @@ const Statement& only_statement(const Nest& nest) {
          nest.text());
   }
   return nest.statements().front();
+}
+
+void require_unconditional(const Nest& nest) {
+  for (const Statement& statement : nest.statements()) {
+    if (statement.stores_conditionally || has_guards(statement.value))
+      fail("{} may touch an element only under a condition", statement.name);
+  }
 }
 
 void require_iterators(const Op& op, const Names& iterators) {

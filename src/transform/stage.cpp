@@ -52,9 +52,8 @@ class Stage {
     Nest::Parts parts = nest_.parts();
     for (Statement& statement : parts.statements) {
       if (statement.target.tensor == tensor_.name) statement.target = staged(statement.target);
-      statement.value = expr::rewrite(statement.value, [&](const Expr& node) {
-        return node->access.tensor == tensor_.name ? expr::load(node->type, staged(node->access))
-                                                   : nullptr;
+      statement.value = expr::with_accesses(statement.value, [&](const Access& access) {
+        return access.tensor == tensor_.name ? staged(access) : access;
       });
     }
     return Nest::make(parts);
@@ -134,6 +133,8 @@ void stage(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std
   const Nest& nest = as_nest(op);
   if (nest.registers().is_set()) fail("stage must come before unroll and vectorize");
   if (!touches({op}, tensor)) fail("this op does not touch '{}'", tensor);
+  require_unconditional(nest);
+  if (kernel.tensors.at(tensor).table_levels != 0) fail("the rows of '{}' lie in a table", tensor);
   const Site site = find_op(kernel, op);
   const Facts facts(kernel, site.enclosing);
   const Stage stage(kernel, nest, tensor, along, vector_bytes);

@@ -62,12 +62,12 @@ Cut read_cut(const Call& call, const std::string& iterator, const Term& term) {
 Values tile_step(Call& call) {
   const Ops ops = call.next_ops();
   const bool is_pad = !ops.empty() && dynamic_cast<const Pad*>(ops.front().get()) != nullptr;
-  const bool guard = is_pad && call.flag("guard");
+  const bool is_guarded = is_pad && call.flag("guard");
   const std::vector<Term> sizes = call.remaining_keywords();
   Loops loops;
   for (size_t index = 0; index < ops.size(); ++index) {
     OpPtr op = ops[index];
-    if (const auto* pad = dynamic_cast<const Pad*>(op.get()); pad != nullptr && guard) {
+    if (const auto* pad = dynamic_cast<const Pad*>(op.get()); pad != nullptr && is_guarded) {
       op = pad->with_guard();
       replace_op(call.kernel(), ops[index], op);
     }
@@ -164,10 +164,10 @@ Values select_tile_step(Call& call) {
 Values fuse_step(Call& call) {
   const Term& term = call.next("the name of an op");
   const Loops loops = call.loops(call.required("into"));
-  const bool guard = call.flag("guard");
+  const bool is_guarded = call.flag("guard");
   // Reading through a view is reading its source, so a view is in every loop already.
   if (contains(call.kernel().views, term.text)) return {};
-  if (!call.ops_named(term).empty()) fuse(call.kernel(), term.text, loops, guard);
+  if (!call.ops_named(term).empty()) fuse(call.kernel(), term.text, loops, is_guarded);
   return {};
 }
 
@@ -216,6 +216,11 @@ Values separate_step(Call& call) {
   const Ops ops = call.next_ops();
   const std::string loop = call.next_iterator();
   for (const OpPtr& op : ops) separate(call.kernel(), op, loop);
+  return {};
+}
+
+Values guard_step(Call& call) {
+  for (const OpPtr& op : call.next_ops()) guard(call.kernel(), op);
   return {};
 }
 
@@ -305,6 +310,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"expand", step_on_temporary<expand>},
       {"fallback", fallback_step},
       {"fuse", fuse_step},
+      {"guard", guard_step},
       {"inline", step_on_temporary<inline_scalar>},
       {"interchange", step_on_iterators<interchange>},
       {"isolate", isolate_step},

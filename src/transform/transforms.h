@@ -60,6 +60,10 @@ void separate(Kernel& kernel, const OpPtr& op, const std::string& loop);
 /// Cuts a loop in three: before the point `at`, the point, and after it.
 void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at);
 
+/// Moves the bounds tests of a sliding window from each statement's domain into its value, so that
+/// its loops form a box. The statement still skips what it skipped.
+void guard(Kernel& kernel, const OpPtr& op);
+
 /// Gives the places of the named loops of a perfect nest to them in the order listed.
 void interchange(Kernel& kernel, OpPtr op, const Names& order);
 

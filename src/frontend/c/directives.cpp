@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "support/text.h"
+
 namespace tilewright::clang_c {
 namespace {
 
@@ -31,15 +33,18 @@ class Recorder final : public clang::PPCallbacks {
   Recorder(const clang::SourceManager& sources, Directives& directives)
       : sources_(sources), directives_(directives) {}
 
-  void PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducerKind /*kind*/) override {
-    directives_.pragmas.push_back(sources_.getExpansionLoc(at));
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
+    if (!sources_.isWrittenInMainFile(range.getBegin())) return;
+    directives_.skipped.push_back(
+        {sources_.getFileOffset(range.getBegin()), sources_.getFileOffset(range.getEnd())});
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
                     clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
     const clang::SourceLocation use = sources_.getExpansionLoc(name.getLocation());
     if (sources_.isInSystemHeader(use)) return;
-    directives_.expansions.push_back({name.getIdentifierInfo(), definition.getMacroInfo(), use});
+    directives_.expansions.push_back({name.getIdentifierInfo(), definition.getMacroInfo(), use,
+                                      sources_.isInSystemMacro(name.getLocation())});
   }
 
   void Endif(clang::SourceLocation end, clang::SourceLocation begin) override {
@@ -51,7 +56,74 @@ class Recorder final : public clang::PPCallbacks {
   Directives& directives_;
 };
 
+// Reads the rest of the directive that `hash` starts.
+Directives::Line read_line(const clang::Preprocessor& preprocessor, clang::Lexer& lexer,
+                           const clang::Token& hash) {
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  Directives::Line line{.place = hash.getLocation()};
+  lexer.setParsingPreprocessorDirective(true);
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); !token.isOneOf(clang::tok::eod, clang::tok::eof);
+       lexer.LexFromRawLexer(token)) {
+    line.words.push_back(preprocessor.getSpelling(token));
+    line.word_offsets.push_back(sources.getFileOffset(token.getLocation()));
+  }
+  const std::string_view text = sources.getBufferData(sources.getMainFileID());
+  line.text = {with_indent(text, sources.getFileOffset(line.place)),
+               after_line_break(text, sources.getFileOffset(token.getLocation()))};
+  return line;
+}
+
+template <typename Item, typename Offset>
+std::span<const Item> items_in(const std::vector<Item>& items, Extent extent, Offset offset) {
+  return {std::ranges::lower_bound(items, extent.begin, {}, offset),
+          std::ranges::lower_bound(items, std::max(extent.begin, extent.end), {}, offset)};
+}
+
 }  // namespace
+
+bool Directives::Line::starts(const Names& first) const {
+  return words.size() >= first.size() && std::equal(first.begin(), first.end(), words.begin());
+}
+
+bool Directives::Line::is_conditional() const {
+  return opens() || closes() || (!words.empty() && words[0].starts_with("el"));
+}
+
+std::span<const Directives::Line> Directives::lines_in(Extent extent) const {
+  return items_in(lines, extent, [](const Line& line) { return line.text.begin; });
+}
+
+std::span<const Directives::Word> Directives::words_in(Extent extent) const {
+  return items_in(words, extent, &Word::offset);
+}
+
+void read_main_file(const clang::Preprocessor& preprocessor, Directives& directives) {
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  const clang::FileID file = sources.getMainFileID();
+  clang::Lexer lexer(file, sources.getBufferOrFake(file), sources, preprocessor.getLangOpts());
+  size_t waiting = 0;
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
+    const size_t offset = sources.getFileOffset(token.getLocation());
+    if (token.is(clang::tok::hash) && token.isAtStartOfLine()) {
+      directives.lines.push_back(read_line(preprocessor, lexer, token));
+      continue;
+    }
+    for (; waiting < directives.lines.size(); ++waiting)
+      directives.lines[waiting].next_token = offset;
+    if (token.is(clang::tok::raw_identifier))
+      directives.words.push_back({offset, token.getRawIdentifier()});
+  }
+  // A skipped range ends within the directive after which the text counts again.
+  for (const Extent skipped : directives.skipped) {
+    const auto inside = directives.lines_in({skipped.begin, skipped.end});
+    auto line = directives.lines.begin() + (inside.data() - directives.lines.data());
+    if (line != directives.lines.begin() && (line - 1)->text.end > skipped.begin) --line;
+    for (; line + 1 < directives.lines.end() && (line + 1)->text.begin < skipped.end; ++line)
+      line->is_active = false;
+  }
+}
 
 void record(clang::Preprocessor& preprocessor, Directives& directives) {
   // The preprocessor owns its handlers.

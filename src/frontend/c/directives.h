@@ -2,7 +2,11 @@
 
 #include <clang/Basic/SourceLocation.h>
 
+#include <set>
+#include <span>
 #include <vector>
+
+#include "frontend/c/source.h"
 
 namespace clang {
 class IdentifierInfo;
@@ -25,15 +29,45 @@ struct Directives {
     const clang::IdentifierInfo* name = nullptr;
     const clang::MacroInfo* macro = nullptr;
     clang::SourceLocation use;  ///< In a file, not in another macro.
+    bool is_in_system_macro = false;
+  };
+
+  /// A directive of the main file, also one in a branch that is skipped.
+  struct Line {
+    Extent text;  ///< From its indent to its line break.
+    Names words;  ///< The tokens after the `#`.
+    std::vector<size_t> word_offsets;
+    clang::SourceLocation place;
+    size_t next_token = 0;  ///< The offset of the next token outside a directive.
+    bool is_active = true;  ///< For a conditional, the text after it is.
+
+    bool starts(const Names& first) const;
+    bool opens() const { return !words.empty() && words[0].starts_with("if"); }
+    bool closes() const { return starts({"endif"}); }
+    bool is_conditional() const;
+  };
+
+  /// An identifier in the main file's code.
+  struct Word {
+    size_t offset = 0;
+    llvm::StringRef text;
   };
 
   std::vector<Mark> marks;
-  std::vector<clang::SourceLocation> pragmas;  ///< The marks too.
-  std::vector<Expansion> expansions;           ///< Outside system headers.
+  std::vector<Expansion> expansions;  ///< Outside system headers.
   std::vector<clang::SourceRange> conditionals;
+  std::vector<Extent> skipped;
+  std::vector<Line> lines;
+  std::vector<Word> words;
+
+  std::span<const Line> lines_in(Extent extent) const;
+  std::span<const Word> words_in(Extent extent) const;
 };
 
-/// Fills in `directives` while the preprocessor runs.
+/// Fills in part of `directives` while the preprocessor runs.
 void record(clang::Preprocessor& preprocessor, Directives& directives);
+
+/// Fills in the rest, after it has run.
+void read_main_file(const clang::Preprocessor& preprocessor, Directives& directives);
 
 }  // namespace tilewright::clang_c

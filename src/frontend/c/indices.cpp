@@ -2,266 +2,339 @@
 
 #include <bit>
 
+#include "ir/borders.h"
+
 namespace tilewright::clang_c {
+namespace {
+
+using Kind = Index::Kind;
+
+constexpr int kLargestShift = 61;
+
+bool moves(const Index& index, const Names& loops) {
+  return without(loops, index.variables()) != loops;
+}
+
+// The same element, whatever guards it.
+std::string offer_key(const Expr& value) {
+  return value->kind == ExprKind::Load ? value->access.text()
+                                       : value->type.name() + " " + expr::text(value);
+}
+
+// `value` where every margin is at least zero, and otherwise zero.
+Index gated(const std::vector<Index>& margins, Index value) {
+  for (const Index& margin : margins) value = Index::apply(Kind::Gate, margin, value);
+  return value;
+}
+
+}  // namespace
 
 bool Indices::wraps(Type type) const {
   return type.kind == Type::Kind::Unsigned || type.bits < 32 ||
-         syntax_.context.getLangOpts().isSignedOverflowDefined();
+         lifting_.syntax.context.getLangOpts().isSignedOverflowDefined();
+}
+
+void Indices::require(const isl::set& condition) {
+  hazards_.where = hazards_.where.unite(lifting_.reach.domain.subtract(condition));
 }
 
 void Indices::require_fits(const Index& value, Type type) {
-  const Index linear = with_derived_sizes(kernel_, value);
+  const Index linear = with_derived_sizes(lifting_.kernel(), value);
   if (is_affine(linear)) {
-    hazards_.where = hazards_.where.unite(inside(linear, values_of(type)).complement());
+    require(inside(linear, values_of(type)));
   } else {
-    hazards_.polynomials.push_back({value, values_of(type)});
+    hazards_.polynomials.push_back({value, values_of(type), lifting_.reach.domain});
   }
 }
 
-Index Indices::exact(const clang::Expr* value) {
+// True where a test for the hazard would fail for all sizes that are worth tiling.
+bool Indices::is_inevitable(const isl::set& hazard) const {
+  constexpr int64_t kModest = 8;
+  const Reach& reach = lifting_.reach;
+  const isl::set unsafe = poly::exists(hazard.intersect(reach.domain), reach.loops);
+  if (unsafe.is_empty()) return false;
+  isl::set usual = poly::exists(reach.domain, reach.loops);
+  for (const std::string& size : poly::variables_of(unsafe)) {
+    const isl::set larger = usual.intersect(at_most(kModest, Index::variable(size)));
+    if (!larger.is_empty()) usual = larger;
+  }
+  return usual.is_subset(unsafe);
+}
+
+void Indices::offer(const Expr& value, std::function<Expr()> as_input) {
+  offers_[offer_key(value)] = std::move(as_input);
+}
+
+Expr Indices::input_for(const Expr& value) const {
+  const auto offer = offers_.find(offer_key(value));
+  return offer == offers_.end() ? nullptr : offer->second();
+}
+
+Expr Indices::lasting(const Expr& value) {
+  bool lasts = true;
+  const Expr result = expr::rewrite(value, [&](const Expr& node) -> Expr {
+    if (node->kind != ExprKind::Load && node->kind != ExprKind::Call && !expr::may_trap(node))
+      return nullptr;
+    Expr input = input_for(node);
+    // A remainder that wraps a subscript around is resolved where it is used.
+    lasts = lasts && (input || (expr::may_trap(node) && lifting_.reach.is_certain));
+    return input;
+  });
+  return lasts ? result : nullptr;
+}
+
+void Indices::specialize(const Index& index, const Names& loops, const isl::set& domain) {
+  const Names moving = filtered(loops, [&](const std::string& loop) { return index.uses(loop); });
+  for (const Index::Term& term : index.terms()) {
+    for (const auto& factor : term.factors) {
+      for (const Index& operand : factor->operands) specialize(operand, loops, domain);
+    }
+    const Index own(term);
+    if (term.factors.size() < 2 || !moves(own, loops)) continue;
+    // A size that bounds a loop is an extent. Of the others, the outermost loop's is its stride.
+    for (const std::string& size : without(own.variables(), loops))
+      inputs_.specialize(size, !contains(poly::variables_of(domain), size),
+                         own.uses(moving.front()));
+  }
+}
+
+Index Indices::exact(const Expr& value) {
   const Integer lifted = integer(value);
-  if (!lifted.is_exact) require_fits(lifted.value, syntax_.type_of(value));
+  if (!lifted.is_exact) require_fits(lifted.value, value->type);
   return lifted.value;
 }
 
 // Addresses wrap as 64-bit integers do, so there a congruent value is as good as the exact one.
-Index Indices::displacement(const clang::Expr* value) {
-  return syntax_.type_of(value).bits == 64 ? integer(value).value : exact(value);
+Index Indices::subscript(const Expr& value) {
+  return value->type.bits == 64 ? integer(value).value : exact(value);
 }
 
-Index Indices::affine(const clang::Expr* value) {
-  Index linear = with_derived_sizes(kernel_, exact(value));
-  if (!is_affine(linear)) {
-    syntax_.decline(value->getExprLoc(), "'{}' multiplies an iterator by a variable",
-                    linear.text());
-  }
-  return linear;
+Index Indices::linear(const Index& index) {
+  Index result = with_derived_sizes(lifting_.kernel(), index);
+  if (is_affine(result)) return result;
+  specialize(result, lifting_.reach.loops, lifting_.reach.domain);
+  fail("'{}' multiplies an iterator by a variable; make that a constant", index.text());
 }
 
-Indices::Integer Indices::variable(const clang::Expr* value) {
-  const clang::VarDecl* declared = named_variable(value);
-  if (declared == nullptr) {
-    syntax_.decline(value->getExprLoc(), "a bound or subscript is read from memory here");
-  }
-  if (variables_.iterations.contains(declared)) return {variables_.iterations.at(declared)};
-  if (const clang::Expr* definition = variables_.definition(declared)) return integer(definition);
-  if (variables_.varies(declared)) {
-    syntax_.decline(value->getExprLoc(),
-                    "a bound or subscript depends on '{}', which changes inside the region",
-                    declared->getNameAsString());
-  }
-  const Index size = variables_.size(declared);
-  // The kernel receives the upper half of this type as negative numbers.
-  const Type type = syntax_.type_of(value);
-  if (type == Type{Type::Kind::Unsigned, 64}) require_fits(size, type);
-  return {size};
+Index Indices::affine(const Expr& value) {
+  return linear(exact(value));
 }
 
-Indices::Integer Indices::conversion(const clang::CastExpr* cast) {
-  const clang::Expr* operand = cast->getSubExpr();
-  if (cast->getCastKind() == clang::CK_LValueToRValue) {
-    syntax_.type_of(operand);
-    return variable(operand);
-  }
-  if (isa<clang::ExplicitCastExpr>(cast)) pins_.pin_type(cast->getType());
-  const Type from = syntax_.type_of(operand);
-  const Type to = syntax_.type_of(cast);
-  if (from == to) return integer(operand);
+Indices::Integer Indices::from_call_site(const Expr& value, const std::string& complaint) {
+  const Expr input = input_for(value);
+  if (!input) throw Error(complaint);
+  return integer(input);
+}
+
+Indices::Integer Indices::conversion(const Expr& cast) {
+  const Expr& operand = cast->operands[0];
+  const Type from = operand->type;
+  const Type to = cast->type;
+  if (from.is_float())
+    return from_call_site(cast, "a bound or subscript is computed in floating point; use integers");
   if (to.bits <= from.bits) return {integer(operand).value, false};
   return {exact(operand), to.kind == Type::Kind::Signed || from.kind == Type::Kind::Unsigned};
 }
 
-// C rounds toward zero, which is floor only from zero up.
-Index Indices::division(const clang::BinaryOperator* operation) {
-  const Index dividend = affine(operation->getLHS());
-  const int64_t right = affine(operation->getRHS()).constant().value_or(-1);
-  const clang::BinaryOperatorKind kind = operation->getOpcode();
-  if (kind == clang::BO_Shr && right >= 0 && right < 62)
-    return floor_div(dividend, int64_t{1} << right);
-  if (kind == clang::BO_And && right >= 0 &&
-      std::has_single_bit(static_cast<uint64_t>(right) + 1)) {
-    return mod(dividend, right + 1);
+// `(i + n - 1) % n` takes the period off up to twice.
+std::optional<Index> Indices::wrapped(const Index& dividend, const Index& period) {
+  const Reach& reach = lifting_.reach;
+  const isl::set is_near = inside(dividend, {0, period * 3});
+  if (!moves(dividend, reach.loops) || moves(period, reach.loops) ||
+      !without(period.variables(), bounds_of(dividend, reach.domain, reach.loops).end.variables())
+           .empty() ||
+      is_inevitable(is_near.complement())) {
+    return std::nullopt;
   }
-  if ((kind != clang::BO_Div && kind != clang::BO_Rem) || right <= 0) {
-    syntax_.decline(operation->getOperatorLoc(), "this '{}' makes a bound or subscript non-affine",
-                    operation->getOpcodeStr().str());
+  require(is_near);
+  Index rest = dividend;
+  for (const Index& margin : {dividend - period, dividend - period * 2}) {
+    if (!reach.domain.is_disjoint(at_most(0, margin))) rest = rest - gated({margin}, period);
   }
-  if (const auto known = dividend.constant())
-    return kind == clang::BO_Div ? *known / right : *known % right;
-  hazards_.where = hazards_.where.unite(less(dividend, 0));
-  return kind == clang::BO_Div ? floor_div(dividend, right) : mod(dividend, right);
+  return rest;
 }
 
-Indices::Integer Indices::arithmetic(const clang::BinaryOperator* operation) {
-  const bool may_wrap = wraps(syntax_.type_of(operation));
-  const auto operand = [&](const clang::Expr* side) {
-    return may_wrap ? integer(side).value : exact(side);
+Indices::Integer Indices::division(const Expr& operation) {
+  const std::string& op = operation->name;
+  if (const Expr input = operation->operands[1]->kind == ExprKind::Literal && op != "|" && op != "^"
+                             ? nullptr
+                             : input_for(operation)) {
+    return integer(input);
+  }
+  const Index dividend = affine(operation->operands[0]);
+  const Index divisor = affine(operation->operands[1]);
+  const int64_t right = divisor.constant().value_or(-1);
+  if (op == ">>" && right >= 0 && right <= kLargestShift)
+    return {floor_div(dividend, int64_t{1} << right)};
+  if (op == "&" && right >= 0 && std::has_single_bit(static_cast<uint64_t>(right) + 1))
+    return {mod(dividend, right + 1)};
+  if ((op != "/" && op != "%") || right <= 0) {
+    for (const std::string& size : divisor.variables()) inputs_.specialize(size, false, false);
+    if (const auto rest = op == "%" ? wrapped(dividend, divisor) : std::nullopt) return {*rest};
+    return from_call_site(
+        operation, fmt::format("the '{}' in '{}' makes a bound or subscript non-affine; give "
+                               "each dimension a loop of its own",
+                               op, expr::text(operation)));
+  }
+  // C rounds toward zero, which is floor only from zero up.
+  if (is_inevitable(less(dividend, 0))) {
+    const Index quotient = floor_div(max(dividend, 0), right) + ceil_div(min(dividend, 0), right);
+    return {op == "/" ? quotient : dividend - quotient * right};
+  }
+  require(at_most(0, dividend));
+  return {op == "/" ? floor_div(dividend, right) : mod(dividend, right)};
+}
+
+Indices::Integer Indices::arithmetic(const Expr& operation) {
+  const std::string& op = operation->name;
+  const bool may_wrap = wraps(operation->type);
+  const auto operand = [&](size_t side) {
+    return may_wrap ? integer(operation->operands[side]).value : exact(operation->operands[side]);
   };
-  if (!operation->isAdditiveOp() && operation->getOpcode() != clang::BO_Mul &&
-      operation->getOpcode() != clang::BO_Shl) {
-    return {division(operation)};
+  if (operation->kind == ExprKind::Unary) return {operand(0) * -1 - (op == "~" ? 1 : 0), !may_wrap};
+  if (op == "<<") {
+    const int64_t shift = exact(operation->operands[1]).constant().value_or(-1);
+    if (shift >= 0 && shift <= kLargestShift) return {operand(0) * (int64_t{1} << shift), false};
   }
-  const Index left = operand(operation->getLHS());
-  if (operation->getOpcode() == clang::BO_Shl) {
-    const int64_t shift = exact(operation->getRHS()).constant().value_or(-1);
-    if (shift < 0 || shift >= 62) return {division(operation)};
-    return {left * (int64_t{1} << shift), false};
-  }
-  const Index right = operand(operation->getRHS());
-  if (operation->getOpcode() == clang::BO_Mul) return {left * right, !may_wrap};
-  return {operation->getOpcode() == clang::BO_Add ? left + right : left - right, !may_wrap};
+  if (op != "+" && op != "-" && op != "*") return division(operation);
+  const Index left = operand(0);
+  const Index right = operand(1);
+  if (op == "*") return {left * right, !may_wrap};
+  return {op == "+" ? left + right : left - right, !may_wrap};
 }
 
-Index Indices::extremum(const clang::ConditionalOperator* choice) {
-  const isl::set holds = condition(choice->getCond());
-  Index first = affine(choice->getTrueExpr());
-  Index second = affine(choice->getFalseExpr());
-  if (holds.is_empty()) return second;
-  if (holds.complement().is_empty()) return first;
-  if (less(first, second).is_subset(holds) && holds.is_subset(at_most(first, second))) {
+Index Indices::choice(const Expr& condition, const Expr& if_true, const Expr& if_false) {
+  const isl::set domain = lifting_.reach.domain;
+  const isl::set holds = domain.intersect(affine_condition(condition));
+  const isl::set fails = domain.subtract(holds);
+  const auto arm = [&](const Expr& value, const isl::set& where) {
+    const Scoped narrowed(lifting_.reach.domain, where);
+    return affine(value);
+  };
+  if (holds.is_empty()) return arm(if_false, fails);
+  Index first = arm(if_true, holds);
+  if (fails.is_empty()) return first;
+  const Index second = arm(if_false, fails);
+  if (holds.is_subset(at_most(first, second)) && fails.is_subset(at_most(second, first)))
     return min(first, second);
-  }
-  if (less(second, first).is_subset(holds) && holds.is_subset(at_most(second, first))) {
+  if (holds.is_subset(at_most(second, first)) && fails.is_subset(at_most(first, second)))
     return max(first, second);
-  }
-  syntax_.decline(choice->getQuestionLoc(),
-                  "a '?:' in a bound or subscript must pick a minimum or a maximum");
+  if (const auto margins = margins_of(holds.gist(domain)))
+    return second + gated(*margins, first - second);
+  if (const auto margins = margins_of(fails.gist(domain)))
+    return first + gated(*margins, second - first);
+  fail("a bound or subscript has too many cases; test one limit at a time");
 }
 
-Indices::Integer Indices::integer(const clang::Expr* value) {
-  const Descent descent(syntax_, counters_, value);
-  value = value->IgnoreParens();
-  const Type type = syntax_.type_of(value);
-  if (type.is_float())
-    syntax_.decline(value->getExprLoc(), "a bound or subscript is not an integer here");
-  if (const auto constant = pins_.pin_constant(value)) return {*constant};
-  if (isa<clang::IntegerLiteral, clang::CharacterLiteral>(value)) {
-    const llvm::APSInt literal = value->EvaluateKnownConstInt(syntax_.context);
-    return {literal.extOrTrunc(64).getSExtValue(), literal.isRepresentableByInt64()};
-  }
-  if (const auto* cast = dyn_cast<clang::CastExpr>(value)) return conversion(cast);
-  if (const auto* operation = dyn_cast<clang::BinaryOperator>(value)) return arithmetic(operation);
-  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) return {extremum(choice)};
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(value)) {
-    if (unary->getOpcode() == clang::UO_Plus) return integer(unary->getSubExpr());
-    if (unary->getOpcode() == clang::UO_Minus)
-      return {exact(unary->getSubExpr()) * -1, !wraps(type)};
-  }
-  syntax_.decline(value->getExprLoc(),
-                  "a bound or subscript must be affine in iterators and sizes");
-}
-
-isl::set Indices::comparison(const clang::BinaryOperator* operation) {
-  const Index first = affine(operation->getLHS());
-  const Index second = affine(operation->getRHS());
-  switch (operation->getOpcode()) {
-    case clang::BO_LT:
-      return less(first, second);
-    case clang::BO_LE:
-      return at_most(first, second);
-    case clang::BO_GT:
-      return less(second, first);
-    case clang::BO_GE:
-      return at_most(second, first);
-    case clang::BO_EQ:
-      return equal(first, second);
+Indices::Integer Indices::integer(const Expr& value) {
+  if (value->type.is_float()) fail("a bound or subscript is not an integer here");
+  if (expr::is_comparison(value) || expr::is_logical(value))
+    return {choice(value, expr::integer(kInt, 1), expr::integer(kInt, 0))};
+  const Type unsigned_64{Type::Kind::Unsigned, 64};
+  switch (value->kind) {
+    case ExprKind::Literal:
+      return {value->integer, value->type != unsigned_64 || value->integer >= 0};
+    case ExprKind::IndexValue:
+      return {value->index};
+    case ExprKind::Scalar:
+      // The kernel receives the upper half of this type as negative numbers.
+      if (value->type == unsigned_64) require_fits(inputs_.size(value), unsigned_64);
+      return {inputs_.size(value)};
+    case ExprKind::Load:
+      return from_call_site(
+          value, value->access.subscripts.empty()
+                     ? fmt::format("a bound or subscript depends on '{}', which changes with the "
+                                   "data or by uneven steps; compute it from the loops' counters",
+                                   value->access.tensor)
+                     : fmt::format("a bound or subscript is read from memory, as {}; copy the "
+                                   "elements that it picks to a dense array first",
+                                   value->access.text()));
+    case ExprKind::Cast:
+      return conversion(value);
+    case ExprKind::Select:
+      return {choice(value->operands[0], value->operands[1], value->operands[2])};
     default:
-      return equal(first, second).complement();
+      return arithmetic(value);
   }
 }
 
-isl::set Indices::condition(const clang::Expr* value) {
-  const Descent descent(syntax_, counters_, value);
-  value = value->IgnoreParens();
-  const auto* unary = dyn_cast<clang::UnaryOperator>(value);
-  if (unary != nullptr && unary->getOpcode() == clang::UO_LNot) {
-    return condition(unary->getSubExpr()).complement();
+isl::set Indices::comparison(const Expr& operation) {
+  const std::string& op = operation->name;
+  const Type type = operation->operands[0]->type;
+  const bool is_reversed = op.starts_with('>');
+  const Integer lower = integer(operation->operands[is_reversed ? 1 : 0]);
+  const Index first = linear(lower.value);
+  const Integer upper = integer(operation->operands[is_reversed ? 0 : 1]);
+  const Index second = linear(upper.value);
+  const bool is_order = op != "==" && op != "!=";
+  // An unsigned value that is meant to go below zero is larger than any size there.
+  const auto is_huge = [&](const Integer& side, const Index& index) {
+    if (side.is_exact) return poly::never();
+    if (type.kind != Type::Kind::Unsigned || !is_inevitable(less(index, 0))) {
+      require_fits(index, type);
+      return poly::never();
+    }
+    require(inside(index, values_of({Type::Kind::Signed, type.bits})));
+    return less(index, 0);
+  };
+  const isl::set first_huge = is_huge(lower, first);
+  const isl::set second_huge = is_huge(upper, second);
+  isl::set holds =
+      is_order ? (op.size() == 1 ? less : at_most)(first, second) : equal(first, second);
+  if (!first_huge.is_empty() || !second_huge.is_empty()) {
+    const Index half = values_of({Type::Kind::Signed, type.bits}).end;
+    require(less(max(first, second), half));
+    if (is_order) {
+      const isl::set only_first = first_huge.subtract(second_huge);
+      holds = holds.subtract(only_first).unite(second_huge.subtract(first_huge)).coalesce();
+    }
   }
-  const auto* operation = dyn_cast<clang::BinaryOperator>(value);
-  if (operation != nullptr && operation->isComparisonOp()) return comparison(operation);
-  if (operation == nullptr || !operation->isLogicalOp())
-    return equal(affine(value), 0).complement();
-  const bool is_and = operation->getOpcode() == clang::BO_LAnd;
-  const isl::set left = condition(operation->getLHS());
-  const isl::set earlier = std::exchange(hazards_.where, poly::never());
-  const isl::set right = condition(operation->getRHS());
-  hazards_.where =
-      earlier.unite(is_and ? hazards_.where.intersect(left) : hazards_.where.subtract(left));
+  return op == "!=" ? holds.complement() : holds;
+}
+
+isl::set Indices::affine_condition(const Expr& value) {
+  if (value->name == "!") return affine_condition(value->operands[0]).complement();
+  if (expr::is_comparison(value)) return comparison(value);
+  if (!expr::is_logical(value)) return equal(affine(value), 0).complement();
+  const bool is_and = value->name == "&&";
+  const isl::set left = affine_condition(value->operands[0]);
+  isl::set& domain = lifting_.reach.domain;
+  const Scoped narrowed(domain, is_and ? domain.intersect(left) : domain.subtract(left));
+  const isl::set right = affine_condition(value->operands[1]);
   return (is_and ? left.intersect(right) : left.unite(right)).coalesce();
 }
 
-std::optional<isl::set> Indices::try_condition(const clang::Expr* value) {
-  const Names sizes = kernel_.sizes;
-  const auto derived = kernel_.derived_sizes;
+Indices::Condition Indices::condition(const Expr& value) {
+  const bool is_truth = expr::is_comparison(value) || expr::is_logical(value);
+  const Expr raw = is_truth ? value : expr::binary("!=", value, expr::number(value->type, 0));
+  Condition result{raw, negation(raw)};
+  if (std::ranges::any_of(expr::nodes(value), [](const Expr& node) {
+        return node->kind == ExprKind::Load || node->type.is_float();
+      })) {
+    return result;
+  }
+  Kernel& kernel = lifting_.kernel();
+  const Names sizes = kernel.sizes;
+  const auto derived = kernel.derived_sizes;
+  const Hazards earlier = take_hazards();
   try {
-    return condition(value);
+    result.where = affine_condition(value);
   } catch (const Error&) {
-    kernel_.sizes = sizes;
-    kernel_.derived_sizes = derived;
-    hazards_ = {};
-    return std::nullopt;
+    result.where.reset();
   }
-}
-
-Indices::Place Indices::lvalue(const clang::Expr* value) {
-  value = value->IgnoreParens();
-  if (const clang::VarDecl* root = named_variable(value)) return {root, {}};
-  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
-    Place place = pointer(element->getBase());
-    place.subscripts.back() = place.subscripts.back() + displacement(element->getIdx());
-    return place;
+  if (!result.where || is_inevitable(hazards_.where)) {
+    kernel.sizes = sizes;
+    kernel.derived_sizes = derived;
+    hazards_ = earlier;
+    return {raw, result.fails};
   }
-  const auto* unary = dyn_cast<clang::UnaryOperator>(value);
-  if (unary != nullptr && unary->getOpcode() == clang::UO_Deref)
-    return pointer(unary->getSubExpr());
-  syntax_.decline(
-      value->getExprLoc(), "{}",
-      isa<clang::MemberExpr>(value)
-          ? "struct members are not modelled; copy this one to a variable before the region"
-          : "only variables and array elements can be read and written");
-}
-
-Indices::Place Indices::pointer(const clang::Expr* value) {
-  const Descent descent(syntax_, counters_, value);
-  value = value->IgnoreParens();
-  const auto* operation = dyn_cast<clang::BinaryOperator>(value);
-  if (operation != nullptr && operation->isAdditiveOp()) {
-    const bool is_left = operation->getLHS()->getType()->isPointerType();
-    Place place = pointer(is_left ? operation->getLHS() : operation->getRHS());
-    const Index distance = displacement(is_left ? operation->getRHS() : operation->getLHS());
-    place.subscripts.back() =
-        place.subscripts.back() + distance * (operation->getOpcode() == clang::BO_Add ? 1 : -1);
-    return place;
-  }
-  const auto* unary = dyn_cast<clang::UnaryOperator>(value);
-  if (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) {
-    Place place = lvalue(unary->getSubExpr());
-    if (!place.subscripts.empty()) return place;
-  }
-  const auto* cast = dyn_cast<clang::CastExpr>(value);
-  const clang::CastKind kind = cast == nullptr ? clang::CK_Dependent : cast->getCastKind();
-  if (kind == clang::CK_NoOp) return pointer(cast->getSubExpr());
-  if (kind != clang::CK_ArrayToPointerDecay && kind != clang::CK_LValueToRValue) {
-    syntax_.decline(value->getExprLoc(), "this address is not an array plus a subscript");
-  }
-  Place place = lvalue(cast->getSubExpr());
-  if (kind == clang::CK_LValueToRValue) {
-    if (!place.subscripts.empty()) {
-      syntax_.decline(value->getExprLoc(),
-                      "rows that are reached through a table of pointers may overlap; use one "
-                      "contiguous array");
-    }
-    if (const clang::Expr* definition = variables_.definition(place.root))
-      return pointer(definition);
-  }
-  place.subscripts.emplace_back(0);
-  return place;
-}
-
-Access Indices::place(const clang::Expr* target) {
-  syntax_.type_of(target);
-  const Place found = lvalue(target);
-  return {variables_.tensor(found.root, target->getExprLoc()).name, found.subscripts};
+  hazards_.where = hazards_.where.unite(earlier.where);
+  append(hazards_.polynomials, earlier.polynomials);
+  const isl::set& domain = lifting_.reach.domain;
+  if (const Expr tests = tests_for(result.where->gist(domain))) result.holds = tests;
+  if (const Expr tests = tests_for(domain.subtract(*result.where).gist(domain)))
+    result.fails = tests;
+  return result;
 }
 
 }  // namespace tilewright::clang_c

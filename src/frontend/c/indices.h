@@ -4,37 +4,50 @@
 #include <vector>
 
 #include "frontend/c/assumptions.h"
-#include "frontend/c/variables.h"
+#include "frontend/c/inputs.h"
 
 namespace tilewright::clang_c {
 
-/// Lifts the integer expressions that steer a region: bounds, guards and subscripts.
-/// Methods throw Error for one that depends on data or is not affine.
+/// Turns the values that steer a region into indices and conditions: bounds, tests and subscripts.
+/// Methods throw Error, without a place, for one that depends on data or is not affine.
 class Indices {
  public:
-  Indices(const Syntax& syntax, Variables& variables, Pins& pins, Kernel& kernel)
-      : syntax_(syntax), variables_(variables), pins_(pins), kernel_(kernel) {}
+  /// A condition on data or indices, with as much of it in tests as can be.
+  struct Condition {
+    Expr holds;
+    Expr fails;
+    std::optional<isl::set> where;  ///< Set where it reads no data.
+  };
 
-  Index affine(const clang::Expr* value);
-  isl::set condition(const clang::Expr* value);
+  Indices(Lifting& lifting, Inputs& inputs) : lifting_(lifting), inputs_(inputs) {}
 
-  /// Gives nothing, and leaves the kernel as it was, where condition() would throw.
-  std::optional<isl::set> try_condition(const clang::Expr* value);
+  Index affine(const Expr& value);
 
-  /// The element or scalar that `target` names. A subscript may multiply iterators by sizes.
-  Access place(const clang::Expr* target);
+  /// It may multiply loops by sizes.
+  Index subscript(const Expr& value);
 
-  /// Checks that `value` is an address that place() could use.
-  void require_address(const clang::Expr* value) { pointer(value); }
+  isl::set affine_condition(const Expr& value);
+  Condition condition(const Expr& value);
+
+  /// `value` where it reads no data and cannot trap, so that it may be evaluated later. Else null.
+  Expr lasting(const Expr& value);
+
+  /// Says that the call site could compute `value`, and gives it from there when an index needs it.
+  void offer(const Expr& value, std::function<Expr()> as_input);
+
+  /// Starts over with a constant for a size that multiplies a loop in `index`, if one is likely.
+  void specialize(const Index& index, const Names& loops, const isl::set& domain);
 
   /// Notes a hazard unless `value` is one that `type` holds.
   void require_fits(const Index& value, Type type);
+  void require(const isl::set& condition);
 
   /// True where overflow in `type` is defined, so that a valid program can reach it.
   bool wraps(Type type) const;
 
   /// The hazards of everything that was lifted since the last call.
   Hazards take_hazards() { return std::exchange(hazards_, {}); }
+  void put_back(Hazards hazards) { hazards_ = std::move(hazards); }
 
  private:
   /// Equal to C's value if `is_exact`, and otherwise congruent to it in the type's width.
@@ -43,29 +56,23 @@ class Indices {
     bool is_exact = true;
   };
 
-  struct Place {
-    const clang::VarDecl* root = nullptr;
-    std::vector<Index> subscripts;
-  };
+  Index exact(const Expr& value);
+  Index linear(const Index& index);
+  Integer integer(const Expr& value);
+  Integer from_call_site(const Expr& value, const std::string& complaint);
+  Integer conversion(const Expr& cast);
+  Integer arithmetic(const Expr& operation);
+  Integer division(const Expr& operation);
+  std::optional<Index> wrapped(const Index& dividend, const Index& period);
+  Index choice(const Expr& condition, const Expr& if_true, const Expr& if_false);
+  isl::set comparison(const Expr& operation);
+  bool is_inevitable(const isl::set& hazard) const;
+  Expr input_for(const Expr& value) const;
 
-  Index exact(const clang::Expr* value);
-  Index displacement(const clang::Expr* value);
-  Integer integer(const clang::Expr* value);
-  Integer variable(const clang::Expr* value);
-  Integer conversion(const clang::CastExpr* cast);
-  Integer arithmetic(const clang::BinaryOperator* operation);
-  Index division(const clang::BinaryOperator* operation);
-  Index extremum(const clang::ConditionalOperator* choice);
-  isl::set comparison(const clang::BinaryOperator* operation);
-  Place lvalue(const clang::Expr* value);
-  Place pointer(const clang::Expr* value);
-
-  const Syntax& syntax_;
-  Variables& variables_;
-  Pins& pins_;
-  Kernel& kernel_;
+  Lifting& lifting_;
+  Inputs& inputs_;
   Hazards hazards_;
-  Descent::Counters counters_;
+  std::map<std::string, std::function<Expr()>> offers_;
 };
 
 }  // namespace tilewright::clang_c

@@ -18,34 +18,108 @@ bool overwrites(const clang::Stmt* node, const clang::VarDecl* variable) {
          named_variable(assignment->getLHS()) == variable;
 }
 
+// The variable of which `object` is a part.
+const clang::VarDecl* owner_of(const clang::Expr* object) {
+  object = object->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(object))
+    return member->isArrow() ? nullptr : owner_of(member->getBase());
+  const auto* element = dyn_cast<clang::ArraySubscriptExpr>(object);
+  if (element == nullptr) return named_variable(object);
+  const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
+  return array->getType()->isArrayType() ? owner_of(array) : nullptr;
+}
+
 }  // namespace
 
-Liveness::Liveness(const Syntax& syntax, const Scop& scop) : syntax_(syntax), range_(scop.range) {
+Liveness::Liveness(const Syntax& syntax, const clang::FunctionDecl* function)
+    : syntax_(syntax), function_(function), nodes_(descendants(function->getBody())) {
   clang::CFG::BuildOptions options;
   options.setAllAlwaysAdd();
   // A condition that is constant now may not be under another -D.
   options.PruneTriviallyFalseEdges = false;
-  graph_ = clang::CFG::buildCFG(scop.function, scop.function->getBody(), &syntax.context, options);
-  for (const clang::Stmt* node : descendants(scop.function->getBody())) {
+  graph_ = clang::CFG::buildCFG(function, function->getBody(), &syntax.context, options);
+  std::set<const clang::Stmt*> subscripted;
+  for (const clang::Stmt* node : nodes_) {
+    if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(node))
+      subscripted.insert(element->getBase());
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(node);
+    if (cast != nullptr && cast->getCastKind() == clang::CK_ArrayToPointerDecay &&
+        !subscripted.contains(cast)) {
+      addressed_.insert(owner_of(cast));
+    }
     const auto* unary = dyn_cast<clang::UnaryOperator>(node);
-    if (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf) {
-      addressed_.insert(named_variable(unary->getSubExpr()));
+    if (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf)
+      addressed_.insert(owner_of(unary->getSubExpr()));
+    if (const auto* assembly = dyn_cast<clang::AsmStmt>(node)) {
+      for (const clang::Expr* output : assembly->outputs()) addressed_.insert(owner_of(output));
     }
+    modified_.insert(modified_variable(node));
     const auto* binary = dyn_cast<clang::BinaryOperator>(node);
-    if (binary != nullptr && binary->getOpcode() == clang::BO_Assign) {
+    if (binary != nullptr && binary->getOpcode() == clang::BO_Assign)
       assigned_names_.insert(binary->getLHS()->IgnoreParens());
-    }
   }
+  find_hidden_names();
 }
 
 Liveness::~Liveness() = default;
 
-bool Liveness::escapes(const clang::VarDecl* variable) const {
-  return !variable->hasLocalStorage() || addressed_.contains(variable) ||
-         variable->hasAttr<clang::CleanupAttr>();
+// A name that the text has and the tree lacks stands in a skipped branch, or in the argument of a
+// macro such as `assert`.
+void Liveness::find_hidden_names() {
+  std::set<size_t> parsed;
+  const auto note = [&](clang::SourceLocation place) {
+    parsed.insert(syntax_.sources().getFileOffset(syntax_.sources().getFileLoc(place)));
+  };
+  for (const clang::Decl* declared : function_->decls()) {
+    const auto* named = dyn_cast<clang::NamedDecl>(declared);
+    if (named != nullptr) local_names_.insert(named->getNameAsString());
+    note(declared->getLocation());
+  }
+  for (const clang::ParmVarDecl* parameter : function_->parameters())
+    local_names_.insert(parameter->getNameAsString());
+  for (const clang::Stmt* node : nodes_) {
+    if (const auto* reference = dyn_cast<clang::DeclRefExpr>(node)) note(reference->getLocation());
+    if (const auto* member = dyn_cast<clang::MemberExpr>(node)) note(member->getMemberLoc());
+  }
+  const Directives& directives = syntax_.directives;
+  const Extent body = syntax_.extent(function_->getBody()->getSourceRange());
+  for (const auto& [offset, text] : directives.words_in(body)) {
+    if (!parsed.contains(offset)) hidden_names_.insert(text.str());
+  }
+  for (const Directives::Line& line : directives.lines_in({0, body.end})) {
+    if (line.is_active || !line.starts({"define"}) || line.words.size() < 3) continue;
+    const bool has_parameters =
+        line.words[2] == "(" && line.word_offsets[2] == line.word_offsets[1] + line.words[1].size();
+    const auto first = has_parameters ? std::ranges::find(line.words, ")") : line.words.begin() + 2;
+    for (const std::string& word : without({first, line.words.end()}, {line.words.begin(), first}))
+      hidden_names_.insert(word);
+  }
 }
 
-bool Liveness::is_live(const clang::VarDecl* variable, bool entering) const {
+bool Liveness::escapes(const clang::VarDecl* variable) const {
+  return !variable->hasLocalStorage() || addressed_.contains(variable) ||
+         variable->hasAttr<clang::CleanupAttr>() ||
+         hidden_names_.contains(variable->getNameAsString());
+}
+
+bool Liveness::is_fixed(const clang::VarDecl* variable) const {
+  return !escapes(variable) && !modified_.contains(variable);
+}
+
+bool Liveness::is_named_outside(const clang::VarDecl* variable, clang::SourceRange range) const {
+  return hidden_names_.contains(variable->getNameAsString()) || addressed_.contains(variable) ||
+         std::ranges::any_of(nodes_, [&](const clang::Stmt* node) {
+           return named_variable(node) == variable && !syntax_.within(node->getBeginLoc(), range);
+         });
+}
+
+bool Liveness::is_visible(const clang::VarDecl* global, clang::SourceLocation place) const {
+  return global->isFileVarDecl() && !local_names_.contains(global->getNameAsString()) &&
+         syntax_.sources().isBeforeInTranslationUnit(global->getLocation(), place);
+}
+
+bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
+                       bool entering) const {
   if (escapes(variable) || graph_ == nullptr) return true;
   using State = std::pair<const clang::CFGBlock*, Phase>;
   std::vector<State> waiting = {
@@ -59,7 +133,7 @@ bool Liveness::is_live(const clang::VarDecl* variable, bool entering) const {
       const auto statement = element.getAs<clang::CFGStmt>();
       if (!statement) continue;
       const clang::Stmt* node = statement->getStmt();
-      const bool is_past_border = syntax_.within(node->getBeginLoc(), range_) == entering;
+      const bool is_past_border = syntax_.within(node->getBeginLoc(), range) == entering;
       if (phase == Phase::AtBorder && is_past_border) phase = Phase::Crossed;
       if (phase == Phase::Crossed && isa<clang::DeclRefExpr>(node) &&
           named_variable(node) == variable && !assigned_names_.contains(node)) {

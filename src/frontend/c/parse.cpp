@@ -31,7 +31,7 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
     diagnostics_.push_back(
         {is_note ? Severity::Note : Severity::Error,
          info.hasSourceManager() ? locate(info.getSourceManager(), info.getLocation()) : Location{},
-         message.str().str()});
+         message.str().str(), true});
   }
 
  private:
@@ -41,7 +41,8 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
 
 class Lifter final : public clang::ASTFrontendAction {
  public:
-  Lifter(Source& source, std::exception_ptr& failure) : source_(source), failure_(failure) {}
+  Lifter(Source& source, const Optimizer& optimize, std::exception_ptr& failure)
+      : source_(source), optimize_(optimize), failure_(failure) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -60,14 +61,19 @@ class Lifter final : public clang::ASTFrontendAction {
         source_.identifiers.insert(entry.getKey().str());
         if (entry.getValue()->hadMacroDefinition()) source_.macros.insert(entry.getKey().str());
       }
-      source_.regions =
-          find_regions({compiler.getASTContext(), compiler.getPreprocessor(), directives_});
+      read_main_file(compiler.getPreprocessor(), directives_);
+      source_.sets_lines = compiler.getSourceManager()
+                               .getSLocEntry(compiler.getSourceManager().getMainFileID())
+                               .getFile()
+                               .hasLineDirectives();
+      offer_regions({compiler.getASTContext(), compiler.getPreprocessor(), directives_}, optimize_);
     } catch (...) {
       failure_ = std::current_exception();
     }
   }
 
   Source& source_;
+  const Optimizer& optimize_;
   std::exception_ptr& failure_;
   Directives directives_;
 };
@@ -93,7 +99,7 @@ Names command_line(const std::string& file, const Names& flags) {
 }  // namespace
 
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
-                            std::vector<Diagnostic>& diagnostics) {
+                            const Optimizer& optimize, std::vector<Diagnostic>& diagnostics) {
   const std::string_view code = without_byte_order_mark(text);
   Source source{file, text.substr(0, text.size() - code.size()), std::string(code)};
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -106,8 +112,8 @@ std::optional<Source> parse(const std::string& file, const std::string& text, co
 
   std::exception_ptr failure;
   ErrorCollector collector(diagnostics);
-  clang::tooling::ToolInvocation invocation(command_line(file, flags),
-                                            std::make_unique<Lifter>(source, failure), files.get());
+  clang::tooling::ToolInvocation invocation(
+      command_line(file, flags), std::make_unique<Lifter>(source, optimize, failure), files.get());
   invocation.setDiagnosticConsumer(&collector);
   const bool parsed = invocation.run();
   if (failure) std::rethrow_exception(failure);

@@ -45,26 +45,27 @@ bool is_users_alias(const Syntax& syntax, clang::QualType type) {
   return alias != nullptr && !syntax.sources().isInSystemHeader(alias->getDecl()->getLocation());
 }
 
-// What subscripting a value of this type gives, or a null type.
-clang::QualType subscripted(const Syntax& syntax, clang::QualType type) {
-  if (const clang::ArrayType* array = syntax.context.getAsArrayType(type)) {
-    return array->getElementType();
-  }
-  return type->isPointerType() ? type->getPointeeType() : clang::QualType();
-}
-
 }  // namespace
 
 void Pins::pin_macros(clang::SourceRange range) {
   for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
-    if (syntax_.within(expansion.use, range)) pin_macro(expansion);
+    if (!syntax_.within(expansion.use, range)) continue;
+    // Conditionals are repeated at the call site, and pragmas do not change a result.
+    const size_t at = syntax_.offset(expansion.use);
+    const auto before = syntax_.directives.lines_in({0, at});
+    if (!syntax_.sources().isWrittenInMainFile(expansion.use) || before.empty() ||
+        before.back().text.end <= at)
+      pin_macro(expansion);
   }
 }
 
 void Pins::pin_macro(const Directives::Expansion& expansion) {
   const clang::MacroInfo& macro = *expansion.macro;
   std::string use = expansion.name->getName().str();
-  if (macro.isBuiltinMacro()) syntax_.decline(expansion.use, "'{}' depends on its place", use);
+  if (expansion.is_in_system_macro) return;
+  if (macro.isBuiltinMacro())
+    syntax_.decline(expansion.use, "'{}' has a meaning only at its place; move it out of the loops",
+                    use);
   if (syntax_.sources().isInSystemHeader(macro.getDefinitionLoc())) return;
   const auto body = replacement(syntax_.preprocessor, expansion);
   const clang::MacroDefinition at_region =
@@ -105,42 +106,76 @@ bool Pins::is_conditional(clang::SourceLocation place) const {
   return false;
 }
 
-bool Pins::may_change_type(const clang::VarDecl* variable) const {
-  for (clang::QualType type = variable->getType(); !type.isNull();
-       type = subscripted(syntax_, type)) {
+bool Pins::may_change_type(const clang::DeclaratorDecl* declared) const {
+  for (clang::QualType type = declared->getType(); !type.isNull();
+       type = syntax_.subscripted(type)) {
     if (is_users_alias(syntax_, type) || isa<clang::TypeOfExprType>(type)) return true;
   }
-  const clang::SourceRange specifiers(variable->getBeginLoc(), variable->getLocation());
+  const clang::SourceRange specifiers(declared->getBeginLoc(), declared->getLocation());
   return is_conditional(specifiers.getBegin()) || is_conditional(specifiers.getEnd()) ||
          std::ranges::any_of(syntax_.directives.expansions, [&](const auto& expansion) {
            return syntax_.within(expansion.use, specifiers);
          });
 }
 
-void Pins::pin_variable(const clang::VarDecl* variable) {
-  const bool may_change = may_change_type(variable);
-  std::string element = variable->getNameAsString();
-  clang::QualType type = variable->getType();
-  for (int depth = 0; !subscripted(syntax_, type).isNull(); ++depth) {
-    if (may_change && depth > 0) add_once(assertions_, fmt::format("TW_PIN_ROW({});", element));
-    element += "[0]";
-    type = subscripted(syntax_, type);
+void Pins::pin_object(std::string text, clang::QualType type, bool may_change) {
+  for (int depth = 0; !syntax_.subscripted(type).isNull(); ++depth) {
+    if (may_change && depth > 0)
+      add_once(assertions_,
+               fmt::format("TW_PIN_{}({});", type->isArrayType() ? "ROW" : "POINTER", text));
+    text += "[0]";
+    type = syntax_.subscripted(type);
   }
-  if (may_change) {
+  if (!type->isArithmeticType()) return;
+  if (may_change || type->isEnumeralType()) {
     add_once(assertions_,
-             fmt::format("TW_PIN_TYPE(__typeof__({}), {});", element, syntax_.c_name(type)));
+             fmt::format("TW_PIN_TYPE(__typeof__({}), {});", text, syntax_.c_name(type)));
   }
   if (syntax_.c_name(type) == "char") pin_type(type.getCanonicalType());
 }
 
+void Pins::pin_member(const std::string& element, clang::QualType record,
+                      const clang::FieldDecl* field) {
+  const clang::ASTContext& context = syntax_.context;
+  // The way from the element down to the struct that has the member.
+  const std::function<void(const std::string&, clang::QualType)> visit =
+      [&](const std::string& object, clang::QualType type) {
+        if (type->isArrayType()) visit(object + "[0]", syntax_.subscripted(type));
+        if (!type->isRecordType()) return;
+        for (const clang::FieldDecl* own : type->getAsRecordDecl()->fields()) {
+          if (own->getName().empty()) {
+            if (own == field)
+              syntax_.decline(own->getLocation(), "this member has no name; give it one");
+            continue;
+          }
+          const std::string member = object + "." + own->getName().str();
+          visit(member, own->getType());
+          if (own != field) continue;
+          add_once(assertions_, fmt::format("TW_PIN_MEMBER({}, {}, {}, {});", object,
+                                            own->getName().str(), context.getFieldOffset(own) / 8,
+                                            context.getTypeSizeInChars(type).getQuantity()));
+          pin_object(member, own->getType(), may_change_type(own));
+          for (auto [text, row] = std::pair(member, own->getType()); row->isConstantArrayType();
+               text += "[0]", row = syntax_.subscripted(row)) {
+            add_once(assertions_, fmt::format("TW_PIN_VALUE(sizeof {}, {});", text,
+                                              context.getTypeSizeInChars(row).getQuantity()));
+          }
+        }
+      };
+  visit(element, record);
+}
+
 void Pins::pin_type(clang::QualType type) {
-  while (!is_users_alias(syntax_, type) && !subscripted(syntax_, type).isNull()) {
-    type = subscripted(syntax_, type);
+  while (!is_users_alias(syntax_, type) && !syntax_.subscripted(type).isNull()) {
+    type = syntax_.subscripted(type);
   }
   if (is_users_alias(syntax_, type)) {
-    add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {});",
-                                      type->getAs<clang::TypedefType>()->getDecl()->getName().str(),
-                                      syntax_.c_name(type)));
+    const std::string name = type->getAs<clang::TypedefType>()->getDecl()->getName().str();
+    if (type->isArithmeticType()) {
+      add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {});", name, syntax_.c_name(type)));
+    } else if (!type->isRecordType()) {
+      pin_object("(*(" + name + " *)0)", type, true);
+    }
   }
   if (syntax_.c_name(type) == "char") {
     add_once(assertions_,
@@ -149,9 +184,18 @@ void Pins::pin_type(clang::QualType type) {
 }
 
 void Pins::pin_function(const clang::FunctionDecl* function, clang::SourceLocation call) {
-  if (is_conditional(function->getBeginLoc()) ||
-      syntax_.first_directive(function->getSourceRange()).isValid() || function->isWeak()) {
-    syntax_.decline(call, "'{}' may have another definition in another build",
+  const bool holds_conditional =
+      std::ranges::any_of(syntax_.directives.conditionals, [&](clang::SourceRange range) {
+        return syntax_.within(range.getBegin(), function->getSourceRange());
+      });
+  const bool holds_directive =
+      syntax_.sources().isInMainFile(function->getBeginLoc()) &&
+      !syntax_.directives.lines_in(syntax_.extent(function->getSourceRange())).empty();
+  if (is_conditional(function->getBeginLoc()) || holds_conditional || holds_directive ||
+      function->isWeak()) {
+    syntax_.decline(call,
+                    "'{}' may have another definition in another build; define it once, with no "
+                    "directive inside",
                     function->getNameAsString());
   }
   pin_macros(function->getSourceRange());
@@ -165,18 +209,28 @@ std::optional<int64_t> Pins::pin_constant(const clang::Expr* value) {
       reference != nullptr && isa<clang::EnumConstantDecl>(reference->getDecl());
   if (!is_enumerator && !isa<clang::UnaryExprOrTypeTraitExpr>(value)) return std::nullopt;
   const auto constant = value->getIntegerConstantExpr(syntax_.context);
-  if (!constant) syntax_.decline(value->getExprLoc(), "this size is not a constant");
-  for (const clang::Stmt* node : descendants(value)) {
+  if (!constant)
+    syntax_.decline(value->getExprLoc(), "this size is not a constant; take it before the loops");
+  const bool names_inner = std::ranges::any_of(descendants(value), [&](const clang::Stmt* node) {
     const clang::VarDecl* variable = named_variable(node);
-    const bool is_visible =
-        variable == nullptr || (syntax_.within(value->getExprLoc(), scop_.range) &&
-                                !syntax_.within(variable->getLocation(), scop_.range));
-    if (!is_visible) syntax_.decline(node->getBeginLoc(), "take this size before the region");
+    return variable != nullptr && (!syntax_.within(value->getExprLoc(), scop_.range) ||
+                                   syntax_.within(variable->getLocation(), scop_.range));
+  });
+  if (!names_inner) {
+    add_once(assertions_,
+             fmt::format("TW_PIN_VALUE({}, {});", syntax_.text_of(value), constant->getExtValue()));
+    return constant->getExtValue();
   }
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  value->printPretty(stream, nullptr, syntax_.context.getPrintingPolicy());
-  add_once(assertions_, fmt::format("TW_PIN_VALUE({}, {});", text, constant->getExtValue()));
+  // The type of a variable that the call site cannot name was pinned with its declaration.
+  const clang::QualType measured =
+      cast<clang::UnaryExprOrTypeTraitExpr>(value)->getTypeOfArgument();
+  const bool names_global = std::ranges::any_of(descendants(value), [&](const clang::Stmt* node) {
+    return isa<clang::MemberExpr>(node) ||
+           (named_variable(node) != nullptr && !named_variable(node)->hasLocalStorage());
+  });
+  if (names_global || !syntax_.context.getBaseElementType(measured)->isArithmeticType())
+    syntax_.decline(value->getExprLoc(),
+                    "this size cannot be checked here; take it before the loops");
   return constant->getExtValue();
 }
 

@@ -17,8 +17,21 @@ class Pins {
   /// The macros that are expanded in `range`.
   void pin_macros(clang::SourceRange range);
 
-  /// The type of a variable that is declared outside the region.
-  void pin_variable(const clang::VarDecl* variable);
+  /// True where macros, type names or conditionals have a say in the declared type.
+  bool may_change_type(const clang::DeclaratorDecl* declared) const;
+
+  /// The type of an object that is declared outside the region, and that `text` names.
+  void pin_object(std::string text, clang::QualType type, bool may_change);
+
+  /// The layout around a member of `element`, which is a struct of this type or holds one.
+  void pin_member(const std::string& element, clang::QualType record,
+                  const clang::FieldDecl* field);
+
+  /// The array that `text` names has at least this many elements.
+  void pin_length(const std::string& text, int64_t length) {
+    add_once(assertions_,
+             fmt::format("TW_PIN_VALUE(sizeof {0} / sizeof {0}[0] >= {1}, 1);", text, length));
+  }
 
   /// A type that is written in the region, or in a function that it calls.
   void pin_type(clang::QualType type);
@@ -31,7 +44,6 @@ class Pins {
 
  private:
   bool is_conditional(clang::SourceLocation place) const;
-  bool may_change_type(const clang::VarDecl* variable) const;
   void pin_macro(const Directives::Expansion& expansion);
 
   const Syntax& syntax_;

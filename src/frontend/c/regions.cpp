@@ -1,191 +1,292 @@
 #include "frontend/c/regions.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/AST/RawCommentList.h>
+#include <clang/Lex/Preprocessor.h>
 
-#include "frontend/c/statements.h"
-#include "support/text.h"
+#include "frontend/c/lift.h"
+#include "frontend/c/lifting.h"
+#include "frontend/c/marks.h"
+#include "frontend/c/placement.h"
+#include "frontend/c/pragmas.h"
 
 namespace tilewright::clang_c {
 namespace {
 
-using Mark = Directives::Mark;
+using Line = Directives::Line;
 
-std::string_view main_text(const Syntax& syntax) {
-  return syntax.sources().getBufferData(syntax.sources().getMainFileID());
+// Neighbouring nests of depth two may share one pass over their arrays.
+constexpr size_t kMostJoined = 4;
+constexpr int kMaxDepth = 256;
+
+// A statement, and what stands around it.
+struct Spot {
+  const clang::Stmt* statement = nullptr;  // Without attributes.
+  size_t gap = 0;                          // Where the code before it ends.
+  bool is_in_block = false;
+};
+
+// What is offered without a pragma of its own.
+enum class Search : std::uint8_t { Nothing, Nests, Loops };
+
+bool calls_costly_function(const clang::Stmt* loop) {
+  return std::ranges::any_of(descendants(loop), [](const clang::Stmt* node) {
+    static const Names costly = {"exp", "log", "pow",  "sin",  "cos",
+                                 "tan", "erf", "asin", "acos", "atan"};
+    const auto* call = dyn_cast<clang::CallExpr>(node);
+    return call != nullptr && call->getBuiltinCallee() != 0 &&
+           std::ranges::any_of(costly, [&](const std::string& name) {
+             return call->getDirectCallee()->getName().starts_with(name);
+           });
+  });
 }
 
-size_t after_line_break(std::string_view text, size_t at) {
-  if (text.substr(at).starts_with('\r')) ++at;
-  return text.substr(at).starts_with('\n') ? at + 1 : at;
-}
+class Finder {
+ public:
+  Finder(const Syntax& syntax, const Optimizer& optimize)
+      : syntax_(syntax), optimize_(optimize), marked_(marked_regions(syntax)) {}
 
-// The start of the line, unless that would take other text along.
-size_t with_indent(std::string_view text, size_t at) {
-  const size_t start = line_start(text, at);
-  return text.find_first_not_of(" \t", start) >= at ? start : at;
-}
-
-// The pragma on the last line before `at` that is not blank, or an invalid place.
-clang::SourceLocation pragma_above(const Syntax& syntax, size_t at) {
-  const std::string_view text = main_text(syntax);
-  size_t end = text.substr(0, at).find_last_not_of(" \t\r\n");
-  if (end == std::string_view::npos) return {};
-  size_t begin = line_start(text, end);
-  while (begin > 1 && text[text.find_last_not_of("\r\n", begin - 1)] == '\\') {
-    begin = line_start(text, text.find_last_not_of("\r\n", begin - 1));
-  }
-  for (const clang::SourceLocation pragma : syntax.directives.pragmas) {
-    const size_t offset = syntax.offset(pragma);
-    if (syntax.sources().isWrittenInMainFile(pragma) && offset >= begin && offset <= end) {
-      return pragma;
+  void run() {
+    require_own_pragmas_placed(syntax_);
+    const Names names = mapped(marked_, [&](const Marked& own) {
+      return names_.fresh(own.function == nullptr ? "region" : own.function->getNameAsString());
+    });
+    for (size_t index = 0; index < marked_.size(); ++index)
+      offer_marked(marked_[index], names[index]);
+    for (const clang::FunctionDecl* function : functions_of(syntax_)) {
+      enter(function);
+      if (!is_generated(function) && !is_switched_off(syntax_, function))
+        visit_children(function->getBody(), marked_.empty() ? Search::Nests : Search::Nothing, 0);
     }
   }
-  return {};
-}
 
-bool is_mark(const Syntax& syntax, clang::SourceLocation pragma) {
-  return contains(mapped(syntax.directives.marks, &Mark::begin), pragma);
-}
+ private:
+  void enter(const clang::FunctionDecl* function) {
+    if (function != function_) liveness_.reset();
+    function_ = function;
+  }
 
-// Where declarations can go so that they precede `function` and part it from nothing of its own.
-size_t function_begin(const Syntax& syntax, const Scop& scop) {
-  const clang::FunctionDecl& function = *scop.function;
-  const std::string_view text = main_text(syntax);
-  size_t begin = syntax.offset(function.getBeginLoc());
-  // Whatever stands between the previous declaration and this one, on its line, is its own.
-  const size_t start = line_start(text, begin);
-  if (text.substr(start, begin - start).find_first_of(";}/") == std::string_view::npos)
-    begin = start;
-  for (const clang::Attr* attribute : function.attrs()) {
-    if (attribute->isStandardAttributeSyntax() && !attribute->isInherited()) {
-      begin = std::min(begin, line_start(text, syntax.offset(attribute->getLocation())));
+  bool is_generated(const clang::FunctionDecl* function) const {
+    return has_call_sites_ &&
+           std::ranges::any_of(
+               syntax_.directives.words_in(syntax_.extent(function->getSourceRange())),
+               [](const auto& word) {
+                 return word.text.starts_with("tw") && word.text.contains("_index");
+               });
+  }
+
+  Extent gap_of(const Spot& spot) const {
+    return {spot.gap, syntax_.offset(spot.statement->getBeginLoc())};
+  }
+
+  static bool has(std::span<const Line> lines, Pragma kind) {
+    return std::ranges::any_of(lines, [&](const Line& line) { return pragma_of(line) == kind; });
+  }
+
+  // A macro before the statement, or the one that it starts in, may hold any pragma.
+  bool may_hide_pragma(const Spot& spot) const {
+    const clang::SourceLocation first = spot.statement->getBeginLoc();
+    return (first.isMacroID() && !clang::Lexer::isAtStartOfMacroExpansion(
+                                     first, syntax_.sources(), syntax_.context.getLangOpts())) ||
+           !syntax_.sources().isWrittenInMainFile(syntax_.sources().getExpansionLoc(first)) ||
+           std::ranges::any_of(syntax_.directives.words_in(gap_of(spot)), [&](const auto& word) {
+             return syntax_.preprocessor.getIdentifierInfo(word.text)->hadMacroDefinition() &&
+                    std::ranges::none_of(syntax_.directives.skipped, [&](Extent own) {
+                      return own.begin <= word.offset && word.offset < own.end;
+                    });
+           });
+  }
+
+  std::vector<Spot> spots_in(const clang::Stmt* parent) const {
+    std::vector<Spot> spots;
+    size_t gap = syntax_.offset(parent->getBeginLoc()) + 1;
+    for (const clang::Stmt* child : parent->children()) {
+      if (child == nullptr) continue;
+      spots.push_back({without_attributes(child), gap, isa<clang::CompoundStmt>(parent)});
+      gap = syntax_.extent(child->getSourceRange()).end;
+    }
+    return spots;
+  }
+
+  Region region_at(clang::SourceRange range, const std::string& name) const {
+    return {
+        .name = name,
+        .function = function_ == nullptr ? "" : function_->getNameAsString(),
+        .location = locate(syntax_.sources(), syntax_.sources().getExpansionLoc(range.getBegin())),
+        .last_line = static_cast<int>(syntax_.sources().getExpansionLineNumber(range.getEnd()))};
+  }
+
+  std::vector<Lifted> lift_region(Region& region, Scop scop, const Spot& first,
+                                  std::optional<Extent> marks) {
+    require_plain_function(syntax_, function_);
+    if (may_hide_pragma(first))
+      syntax_.decline(first.statement->getBeginLoc(),
+                      "a macro before it may hold a pragma; write that macro out");
+    if (!liveness_) liveness_.emplace(syntax_, function_);
+    region.placement = place(syntax_, scop, first.gap, marks);
+    region.placement.needs_braces = !first.is_in_block;
+    const bool needs_threads = read_pragmas(syntax_, *liveness_, scop, region.placement);
+    std::vector<Lifted> variants;
+    poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); });
+    for (Lifted& variant : variants) variant.kernel.needs_threads = needs_threads;
+    return variants;
+  }
+
+  // False where the nests inside should be offered.
+  bool offer(Region region, std::span<const Spot> spots, clang::SourceRange range,
+             std::optional<Extent> marks) {
+    for (const Line& line : syntax_.directives.lines_in(gap_of(spots.front()))) {
+      const auto steps =
+          pragma_of(line) == Pragma::Schedule ? schedule_steps(syntax_, line) : std::vector<Step>{};
+      if (steps.empty()) continue;
+      if (!region.schedule)
+        region.schedule = {.kernel = region.name, .location = steps.front().call.location};
+      append(region.schedule->steps, steps);
+    }
+    std::vector<Lifted> variants;
+    try {
+      variants =
+          lift_region(region, {function_, mapped(spots, &Spot::statement), range, region.is_marked},
+                      spots.front(), marks);
+    } catch (const Error& error) {
+      region.obstacle = error;
+      return optimize_(region);
+    }
+    for (Lifted& variant : variants) {
+      if (region.is_variant) region.name = variant.kernel.name = names_.fresh(variant.kernel.name);
+      region.lifted = std::move(variant);
+      if (!optimize_(region) && !region.is_variant) return false;
+      region.is_variant = true;
+    }
+    return true;
+  }
+
+  bool offer(std::span<const Spot> spots, bool is_marked) {
+    const clang::SourceRange range(spots.front().statement->getBeginLoc(),
+                                   spots.back().statement->getEndLoc());
+    const NameTable before = names_;
+    Region region = region_at(range, names_.fresh(function_->getNameAsString()));
+    region.is_marked = is_marked;
+    region.is_trial = spots.size() > 1;
+    const bool is_settled = offer(std::move(region), spots, range, std::nullopt);
+    if (!is_settled && spots.size() > 1) names_ = before;
+    return is_settled;
+  }
+
+  // A pragma of Tilewright's own inside a nest speaks of its statement alone.
+  bool is_divided(Extent extent) const {
+    const std::span<const Line> lines = syntax_.directives.lines_in(extent);
+    return has(lines, Pragma::Off) || has(lines, Pragma::Schedule);
+  }
+
+  void offer_marked(const Marked& marked, const std::string& name) {
+    enter(marked.function);
+    Region region = region_at(marked.range, name);
+    region.is_marked = true;
+    if (marked.obstacle) {
+      region.obstacle = marked.obstacle;
+      optimize_(region);
+      return;
+    }
+    if (is_switched_off(syntax_, function_)) return;
+    const std::vector<Spot> spots = filtered(spots_in(marked.block), [&](const Spot& own) {
+      return syntax_.within(own.statement->getBeginLoc(), marked.range);
+    });
+    if (spots.empty()) {
+      region.lifted = {.kernel = {.name = name}};
+      optimize_(region);
+      return;
+    }
+    const Extent gap = gap_of(spots.front());
+    if (!has(syntax_.directives.lines_in(gap), Pragma::Off) &&
+        !is_divided({gap.end, marked.lines.end})) {
+      if (offer(std::move(region), spots, marked.range, marked.lines)) return;
+      if (spots.size() == 1) whole_region_ = spots.front().statement;
+    }
+    visit_all(spots, Search::Loops, 0);
+  }
+
+  bool is_joinable(const Spot& spot) const {
+    return spot.is_in_block && is_loop(spot.statement) && loop_depth(spot.statement) == 2 &&
+           !may_hide_pragma(spot) &&
+           syntax_.directives
+               .lines_in({spot.gap, syntax_.extent(spot.statement->getSourceRange()).end})
+               .empty();
+  }
+
+  void visit_all(std::span<const Spot> spots, Search search, size_t bound) {
+    while (!spots.empty()) {
+      size_t count = 0;
+      while (search != Search::Nothing && bound == 0 &&
+             count < std::min(spots.size(), kMostJoined) && is_joinable(spots[count]))
+        ++count;
+      const bool is_settled = count > 1 && offer(spots.first(count), false);
+      count = std::max<size_t>(count, 1);
+      for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, search, bound);
+      spots = spots.subspan(count);
     }
   }
-  for (const clang::SourceRange conditional : syntax.directives.conditionals) {
-    if (syntax.within(function.getBeginLoc(), conditional) &&
-        !syntax.within(scop.range.getBegin(), conditional)) {
-      begin = std::min(begin, line_start(text, syntax.offset(conditional.getBegin())));
+
+  void visit_children(const clang::Stmt* parent, Search search, size_t bound) {
+    if (depth_ == kMaxDepth) return;
+    const Scoped deeper(depth_, depth_ + 1);
+    visit_all(filtered(spots_in(parent),
+                       [&](const Spot& own) {
+                         return !isa<clang::Expr, clang::DeclStmt>(own.statement) &&
+                                (search == Search::Loops ||
+                                 std::ranges::none_of(marked_, [&](const Marked& marked) {
+                                   return syntax_.within(own.statement->getBeginLoc(),
+                                                         marked.range);
+                                 }));
+                       }),
+              search, bound);
+  }
+
+  // `bound` loops, from here inwards, belong to a pragma further out.
+  void visit(const Spot& spot, Search search, size_t bound) {
+    const clang::Stmt* statement = spot.statement;
+    const Extent gap = gap_of(spot);
+    const std::span<const Line> above = syntax_.directives.lines_in(gap);
+    const bool is_call_site =
+        gap.begin < gap.end &&
+        syntax_.main_text().substr(gap.begin, gap.end - gap.begin).find(kCallSiteComment) !=
+            std::string_view::npos;
+    if (is_call_site || has(above, Pragma::Off)) return;
+    const bool is_marked = has(above, Pragma::Schedule) || has(above, Pragma::Tile);
+    const int depth =
+        is_loop(statement) || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
+    const bool is_found =
+        search != Search::Nothing && depth > 0 &&
+        (search == Search::Loops || depth > 1 || calls_costly_function(statement));
+    const bool was_offered = statement == std::exchange(whole_region_, nullptr);
+    if ((is_marked || is_found) && bound == 0 && !was_offered &&
+        !is_divided(syntax_.extent(statement->getSourceRange())) && offer({&spot, 1}, is_marked)) {
+      return;
     }
-  }
-  const auto binds_to_function = [&](clang::SourceLocation pragma) {
-    const std::string line = locate(syntax.sources(), pragma).line_text;
-    return line.find("omp") != std::string::npos || line.find("acc") != std::string::npos;
-  };
-  for (auto above = pragma_above(syntax, begin); above.isValid() && binds_to_function(above);
-       above = pragma_above(syntax, begin)) {
-    begin = line_start(text, syntax.offset(above));
-  }
-  const clang::RawComment* comment = syntax.context.getRawCommentForDeclNoCache(&function);
-  if (comment != nullptr && !comment->isTrailingComment() &&
-      syntax.sources().isWrittenInMainFile(comment->getBeginLoc())) {
-    begin = std::min(begin, with_indent(text, syntax.offset(comment->getBeginLoc())));
-  }
-  return begin;
-}
-
-const clang::FunctionDecl* function_around(const Syntax& syntax, clang::SourceLocation place) {
-  for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
-    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        syntax.within(place, function->getBody()->getSourceRange())) {
-      return function;
+    if (may_hide_pragma(spot) && is_loop(statement)) return;
+    for (const Line& line : above) {
+      const std::optional<size_t> own = loops_bound_by(line);
+      if (!own) return;
+      if (is_loop(statement)) bound = std::max(bound, *own);
     }
+    visit_children(statement, is_marked ? std::max(search, Search::Nests) : search,
+                   bound > 0 && is_loop(statement) ? bound - 1 : bound);
   }
-  return nullptr;
-}
 
-std::vector<const clang::Stmt*> statements_between(const Syntax& syntax, const Scop& scop) {
-  const clang::SourceLocation open = scop.range.getBegin();
-  const clang::Stmt* innermost = nullptr;
-  for (const clang::Stmt* node : descendants(scop.function->getBody())) {
-    if (!syntax.within(open, node->getSourceRange())) continue;
-    if (isa<clang::StmtExpr>(node)) syntax.decline(open, "it lies in a statement expression");
-    innermost = node;
-  }
-  const auto* block = dyn_cast<clang::CompoundStmt>(innermost);
-  if (block == nullptr) {
-    syntax.decline(open, "it starts in the middle of a statement; put braces around the region");
-  }
-  const auto holds_end = [&](const clang::Stmt* node) {
-    return syntax.within(scop.range.getEnd(), node->getSourceRange());
-  };
-  if (!holds_end(block) || std::any_of(block->body_begin(), block->body_end(), holds_end)) {
-    syntax.decline(scop.range.getEnd(), "both pragmas must stand in the same block");
-  }
-  std::vector<const clang::Stmt*> inside;
-  for (const clang::Stmt* statement : block->body()) {
-    if (syntax.within(statement->getBeginLoc(), scop.range)) inside.push_back(statement);
-  }
-  return inside;
-}
-
-void require_plain_text(const Syntax& syntax, const Mark& open, const Mark& close) {
-  if (open.is_operator || close.is_operator) {
-    syntax.decline(open.begin, "its marks must be '#pragma' lines");
-  }
-  if (!syntax.sources().isWrittenInMainFile(open.begin) ||
-      !syntax.sources().isWrittenInMainFile(close.begin)) {
-    syntax.decline(open.begin, "it lies in an included file, which is not rewritten");
-  }
-  const clang::SourceLocation inside = syntax.first_directive({open.begin, close.begin});
-  if (inside.isValid()) {
-    syntax.decline(inside, "it holds a preprocessor directive; move that out of the region");
-  }
-  const clang::SourceLocation above = pragma_above(syntax, syntax.offset(open.begin));
-  if (above.isValid() && !is_mark(syntax, above)) {
-    syntax.decline(above, "this pragma applies to its first statement; remove the pragma");
-  }
-}
-
-void lift_region(const Syntax& syntax, const Mark& open, const Mark& close, Scop scop,
-                 Region& region) {
-  require_plain_text(syntax, open, close);
-  if (scop.function == nullptr || !syntax.sources().isInMainFile(scop.function->getBeginLoc())) {
-    syntax.decline(open.begin, "it lies in no function of this file");
-  }
-  if (scop.function->isInlineSpecified() && scop.function->isExternallyVisible()) {
-    syntax.decline(scop.function->getLocation(),
-                   "an inline function cannot call static ones; make it 'static inline'");
-  }
-  scop.statements = statements_between(syntax, scop);
-  const std::string_view text = main_text(syntax);
-  region.marked = {with_indent(text, syntax.offset(open.begin)),
-                   after_line_break(text, syntax.offset(close.end))};
-  region.body = {after_line_break(text, syntax.offset(open.end)),
-                 with_indent(text, syntax.offset(close.begin))};
-  const clang::SourceLocation last =
-      syntax.sources().getExpansionRange(scop.function->getEndLoc()).getEnd();
-  region.function = {function_begin(syntax, scop), syntax.offset(last) + 1};
-  poly::within_budget([&] { region.lifted = lift(syntax, scop, region.name); });
-}
+  const Syntax& syntax_;
+  const Optimizer& optimize_;
+  const std::vector<Marked> marked_;
+  const bool has_call_sites_ = syntax_.main_text().find(kCallSiteComment) != std::string_view::npos;
+  NameTable names_;
+  int depth_ = 0;
+  const clang::FunctionDecl* function_ = nullptr;
+  const clang::Stmt* whole_region_ =
+      nullptr;  // The only statement of a marked region that was declined.
+  std::optional<Liveness> liveness_;
+};
 
 }  // namespace
 
-std::vector<Region> find_regions(const Syntax& syntax) {
-  const std::vector<Mark>& marks = syntax.directives.marks;
-  std::vector<Region> regions;
-  NameTable names;
-  for (size_t index = 0; index < marks.size(); index += 2) {
-    const Mark& open = marks[index];
-    if (!open.opens)
-      syntax.decline(open.begin, "'#pragma endscop' has no '#pragma scop' before it");
-    if (index + 1 == marks.size() || marks[index + 1].opens) {
-      syntax.decline(open.begin, "'#pragma scop' has no '#pragma endscop' after it");
-    }
-    const Mark& close = marks[index + 1];
-    const Scop scop{function_around(syntax, open.begin), {}, {open.begin, close.begin}};
-    Region region{
-        .name = names.fresh(scop.function == nullptr ? "region" : scop.function->getNameAsString()),
-        .location = locate(syntax.sources(), open.begin)};
-    try {
-      lift_region(syntax, open, close, scop, region);
-    } catch (const Error& error) {
-      region.obstacle = error;
-    }
-    regions.push_back(std::move(region));
-  }
-  return regions;
+void offer_regions(const Syntax& syntax, const Optimizer& optimize) {
+  Finder(syntax, optimize).run();
 }
 
 }  // namespace tilewright::clang_c

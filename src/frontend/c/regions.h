@@ -1,13 +1,12 @@
 #pragma once
 
-#include <vector>
-
 #include "frontend/c/source.h"
 #include "frontend/c/syntax.h"
 
 namespace tilewright::clang_c {
 
-/// Pairs the marks, and lifts what lies between them. Throws Error for a mark without a partner.
-std::vector<Region> find_regions(const Syntax& syntax);
+/// Offers what is marked, and in a file without marks each nest that looks worth optimizing.
+/// Throws Error for a mark without a partner, and for a faulty `#pragma tilewright`.
+void offer_regions(const Syntax& syntax, const Optimizer& optimize);
 
 }  // namespace tilewright::clang_c

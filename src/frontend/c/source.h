@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "ir/kernel.h"
+#include "ir/schedule.h"
 #include "support/error.h"
 
 // What the C front end finds in a file. No Clang type leaves this directory.
@@ -16,15 +18,15 @@ namespace tilewright::clang_c {
 /// A variable that a region uses and that is declared outside it.
 struct Variable {
   enum class Role : std::uint8_t {
-    Value,      ///< Only read.
     Reference,  ///< A scalar whose value enters or leaves the region through its address.
     Array,
-    Temporary,  ///< An iterator, or a scalar whose value matters only inside the region.
+    Temporary,  ///< A variable whose value does not leave the region.
   };
 
-  Role role = Role::Value;
+  Role role = Role::Temporary;
   std::string spelling;
   std::string name;    ///< In the kernel.
+  std::string value;   ///< The kernel's input that holds its first value, if any.
   std::string c_type;  ///< Of the scalar, or of one element.
   Names extents;       ///< The sizes that hold an array's extents, from its second dimension on.
   bool is_unaliased = false;  ///< A named array, or a `restrict` pointer.
@@ -35,8 +37,13 @@ struct Lifted {
   Kernel kernel;
   std::map<std::string, std::string> arguments;  ///< The C expression for each input.
   Names pins;  ///< Static assertions that the macros and types are still what was modelled.
+  Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
+  Names cases;          ///< The guesses among them, as in "stride is 2".
+  std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
+
   std::vector<Variable> variables;
-  std::map<std::string, int64_t> declared_extents;  ///< Those of `extents` that are constants.
+  bool has_plain_variables = true;             ///< `variables` tells all that the region uses.
+  std::map<std::string, int64_t> fixed_sizes;  ///< Declared extents, and inputs taken as constant.
 };
 
 /// Byte offsets in the file.
@@ -45,30 +52,52 @@ struct Extent {
   size_t end = 0;
 };
 
-/// The text between `#pragma scop` and `#pragma endscop`.
+/// Where a region stands in the file's text.
+struct Placement {
+  Extent whole;                 ///< With its marks, and with the pragmas of its first loop.
+  std::vector<Extent> removed;  ///< The directives in it that Tilewright carries out.
+  Extent function;              ///< With the comments and pragmas that belong to it.
+  bool needs_braces = false;    ///< It is no statement of a block.
+
+  /// The region's `#if` lines, with `1 ||` in each branch that was not taken.
+  std::string other_branches;
+};
+
+/// Statements that are marked, or a loop nest that looks worth optimizing.
 struct Region {
   std::string name;  ///< Its function's, with a suffix from the second region on.
+  std::string function;
   Location location;
-  Extent marked;    ///< Whole lines, with both pragmas.
-  Extent body;      ///< The lines between them.
-  Extent function;  ///< With the comments and pragmas that belong to it.
+  int last_line = 0;
+  Placement placement;
+  bool is_marked = false;   ///< A pragma asks for it.
+  bool is_trial = false;    ///< Its nests are offered one by one unless it is optimized.
+  bool is_variant = false;  ///< It has the statements of the one before, for other `cases`.
+  std::optional<Schedule> schedule;  ///< From `#pragma tilewright`.
 
   std::optional<Lifted> lifted;
   std::optional<Error> obstacle;  ///< Why it was not lifted.
 };
 
+/// Takes each region as it is found. Returns false to be offered the nests inside it too.
+using Optimizer = std::function<bool(const Region&)>;
+
+/// The comment at each call of generated code, by which a second run knows to leave that alone.
+inline constexpr std::string_view kCallSiteComment =
+    "/* The loops below run only where the tiles cannot. */";
+
 struct Source {
   std::string file;
-  std::string byte_order_mark;  ///< Empty where the file has none.
-  std::string text;             ///< What follows it.
-  std::vector<Region> regions;
+  std::string byte_order_mark;        ///< Empty where the file has none.
+  std::string text;                   ///< What follows it.
   std::set<std::string> identifiers;  ///< Every name in the file and its headers.
   std::set<std::string> macros;
+  bool sets_lines = false;  ///< It has `#line` directives of its own.
 };
 
-/// Parses C as Clang would with `flags`, and lifts each marked region. Gives nothing where the
+/// Parses C as Clang would with `flags`, and offers each region. Gives nothing where the
 /// file has errors, which go to `diagnostics`.
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
-                            std::vector<Diagnostic>& diagnostics);
+                            const Optimizer& optimize, std::vector<Diagnostic>& diagnostics);
 
 }  // namespace tilewright::clang_c

@@ -1,322 +1,308 @@
 #include "frontend/c/statements.h"
 
-#include "frontend/c/assumptions.h"
-#include "frontend/c/loops.h"
-#include "frontend/c/values.h"
+#include "ir/borders.h"
 
 namespace tilewright::clang_c {
 namespace {
-
-constexpr size_t kMaxLoopDepth = 16;
-constexpr size_t kMaxStatements = 256;
-
-// Where a statement stands.
-struct Scope {
-  Names loops;
-  std::vector<int> ranks;  // Of the loops.
-  isl::set domain = poly::always();
-  Expr predicate;  // The data-dependent conditions around it, or null.
-};
 
 const clang::Stmt* without_braces(const clang::Stmt* statement) {
   const auto* block = dyn_cast_or_null<clang::CompoundStmt>(statement);
   return block != nullptr && block->size() == 1 ? without_braces(block->body_front()) : statement;
 }
 
-// `statement`, where it is one assignment and nothing more.
+bool may_store(const clang::Stmt* code) {
+  return std::ranges::any_of(descendants(code), [](const clang::Stmt* node) {
+    const auto* call = dyn_cast<clang::CallExpr>(node);
+    const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+    return changed_object(node) != nullptr ||
+           (call != nullptr &&
+            (callee == nullptr || callee->getMemoryFunctionKind() != 0 ||
+             (callee->hasBody() && !Calls::is_expression(callee->getDefinition()))));
+  });
+}
+
+// `statement`, where it assigns one number and does nothing more.
 const clang::BinaryOperator* lone_assignment(const clang::Stmt* statement) {
   const auto* assignment = dyn_cast_or_null<clang::BinaryOperator>(without_braces(statement));
-  if (assignment == nullptr || !assignment->isAssignmentOp()) return nullptr;
-  const auto* inner = dyn_cast<clang::BinaryOperator>(assignment->getRHS()->IgnoreParenImpCasts());
-  return inner != nullptr && inner->isAssignmentOp() ? nullptr : assignment;
+  const bool is_alone = assignment != nullptr && assignment->isAssignmentOp() &&
+                        assignment->getType()->isArithmeticType() &&
+                        !may_store(assignment->getLHS()) && !may_store(assignment->getRHS());
+  return is_alone ? assignment : nullptr;
 }
 
-std::string why_not_modelled(const clang::Stmt* statement) {
-  if (isa<clang::WhileStmt, clang::DoStmt>(statement))
-    return "write this loop as a counted 'for' loop";
-  if (isa<clang::ContinueStmt>(statement))
-    return "'continue' is not modelled; guard the rest of the body with an 'if'";
-  if (isa<clang::BreakStmt, clang::GotoStmt, clang::ReturnStmt>(statement)) {
-    return "a jump makes the number of iterations unknown";
+// True where every path through `statement` is one assignment to the object that `text` names.
+bool only_assigns(const Syntax& syntax, const clang::Stmt* statement, const std::string& text) {
+  if (const auto* choice = dyn_cast_or_null<clang::IfStmt>(without_braces(statement))) {
+    return !may_store(choice->getCond()) && only_assigns(syntax, choice->getThen(), text) &&
+           only_assigns(syntax, choice->getElse(), text);
   }
-  return "this kind of statement is not modelled";
+  const clang::BinaryOperator* assignment = lone_assignment(statement);
+  return assignment != nullptr && syntax.text_of(assignment->getLHS()) == text;
 }
 
-class Lifter {
- public:
-  Lifter(const Syntax& syntax, const Scop& scop, Lifted& lifted)
-      : syntax_(syntax),
-        scop_(scop),
-        lifted_(lifted),
-        kernel_(lifted.kernel),
-        pins_(syntax, scop),
-        variables_(syntax, scop, pins_, lifted),
-        indices_(syntax, variables_, pins_, kernel_),
-        values_(syntax, variables_, indices_, pins_),
-        assumptions_(kernel_) {}
-
-  void run() {
-    pins_.pin_macros(scop_.range);
-    int rank = 0;
-    for (const clang::Stmt* node : scop_.statements) statement(node, {}, rank);
-    drop_unread_scalars();
-    assumptions_.complete(statements_, conditional_stores_,
-                          [this](const std::string& tensor) { return declared_rows(tensor); });
-    for (auto first = statements_.begin(); first != statements_.end();) {
-      const auto last = std::find_if(first, statements_.end(), [&](const Statement& other) {
-        return other.ranks.front() != first->ranks.front();
-      });
-      kernel_.body.nodes.push_back({Nest::make({.statements = {first, last}})});
-      first = last;
-    }
-    variables_.finish();
-    for (const std::string& name : kernel_.arguments)
-      kernel_.touched[name] = touched_box(statements_, kernel_.tensors.at(name));
-    assumptions_.simplify(variables_.limits());
-    lifted_.pins = pins_.assertions();
+void refuse_jump(const Syntax& syntax, const clang::Stmt* node) {
+  const clang::SourceLocation at = node->getBeginLoc();
+  if (isa<clang::SwitchStmt>(node))
+    syntax.decline(at, "'switch' is not modelled; write it with 'if', or move it out of the loops");
+  if (isa<clang::BreakStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::ReturnStmt>(node)) {
+    syntax.decline(at,
+                   "a jump makes the number of iterations unknown; put the limit in the loop's "
+                   "test, or skip the rest with 'if'");
   }
-
- private:
-  void settle_hazards(const Scope& scope) {
-    assumptions_.exclude(indices_.take_hazards(), scope.domain, scope.loops);
-  }
-
-  void statement(const clang::Stmt* node, const Scope& scope, int& rank) {
-    if (node == nullptr || isa<clang::NullStmt>(node)) return;
-    const Descent descent(syntax_, counters_, node);
-    if (const auto* block = dyn_cast<clang::CompoundStmt>(node)) {
-      for (const clang::Stmt* child : block->body()) statement(child, scope, rank);
-    } else if (const auto* counted = dyn_cast<clang::ForStmt>(node)) {
-      loop(counted, scope, rank++);
-    } else if (const auto* choice = dyn_cast<clang::IfStmt>(node)) {
-      branch(choice, scope, rank);
-    } else if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
-      for (const clang::Decl* declared : declaration->decls()) declare(declared, scope, rank);
-    } else if (const auto* expression = dyn_cast<clang::Expr>(node)) {
-      evaluate(expression, scope, rank);
-    } else {
-      syntax_.decline(node->getBeginLoc(), "{}", why_not_modelled(node));
-    }
-  }
-
-  void loop(const clang::ForStmt* counted, const Scope& outer, int rank) {
-    if (outer.loops.size() == kMaxLoopDepth) {
-      syntax_.decline(counted->getForLoc(), "loops nest deeper than {}", kMaxLoopDepth);
-    }
-    const Loop lifted = lift_loop(syntax_, counted, outer.loops, variables_, indices_);
-    if (variables_.is_inner(lifted.iterator)) pins_.pin_type(lifted.iterator->getType());
-    Scope inner = outer;
-    inner.loops.push_back(lifted.name);
-    inner.ranks.push_back(rank);
-    assumptions_.exclude(lifted.at_start, outer.domain, outer.loops);
-    assumptions_.exclude(lifted.at_test, outer.domain.intersect(lifted.tested), inner.loops);
-    inner.domain = outer.domain.intersect(lifted.domain).coalesce();
-    int inner_rank = 0;
-    statement(counted->getBody(), inner, inner_rank);
-    variables_.iterations.erase(lifted.iterator);
-  }
-
-  void branch(const clang::IfStmt* choice, const Scope& scope, int& rank) {
-    Scope if_true = scope;
-    Scope if_false = scope;
-    if (const auto holds = indices_.try_condition(choice->getCond())) {
-      settle_hazards(scope);
-      if_true.domain = scope.domain.intersect(*holds).coalesce();
-      if_false.domain = scope.domain.subtract(*holds).coalesce();
-    } else {
-      Expr condition = values_.value(choice->getCond());
-      settle_hazards(scope);
-      if (merge_arms(choice, condition, scope, rank)) return;
-      if (scope.predicate) condition = expr::binary("&&", scope.predicate, condition);
-      if (choice->getElse() != nullptr || lone_assignment(choice->getThen()) == nullptr) {
-        condition = remember(condition, scope, rank, choice->getIfLoc());
-      }
-      if_true.predicate = condition;
-      if_false.predicate = expr::unary("!", condition);
-      if (scope.predicate)
-        if_false.predicate = expr::binary("&&", scope.predicate, if_false.predicate);
-    }
-    statement(choice->getThen(), if_true, rank);
-    statement(choice->getElse(), if_false, rank);
-  }
-
-  // `if (c) x = a; else x = b;` is `x = c ? a : b`.
-  bool merge_arms(const clang::IfStmt* choice, const Expr& condition, const Scope& scope,
-                  int& rank) {
-    const clang::BinaryOperator* first = lone_assignment(choice->getThen());
-    const clang::BinaryOperator* second = lone_assignment(choice->getElse());
-    if (first == nullptr || second == nullptr) return false;
-    const Access target = indices_.place(first->getLHS());
-    if (target != indices_.place(second->getLHS())) return false;
-    const Expr if_true = assigned_value(first);
-    add(target, expr::select(condition, if_true, assigned_value(second)), scope, rank,
-        choice->getIfLoc());
-    return true;
-  }
-
-  // The arms may change what the condition reads, so it is evaluated once.
-  Expr remember(const Expr& condition, Scope scope, int& rank, clang::SourceLocation at) {
-    const Access flag{kernel_.names.fresh("taken"), {}};
-    kernel_.tensors[flag.tensor] = {flag.tensor, kInt, kInt.c_name()};
-    kernel_.body.buffers.push_back({flag.tensor});
-    const bool is_truth = expr::is_comparison(condition) || expr::is_logical(condition);
-    scope.predicate = nullptr;
-    add(flag, is_truth ? condition : expr::unary("!", expr::unary("!", condition)), scope, rank,
-        at);
-    return expr::load(kInt, flag);
-  }
-
-  void declare(const clang::Decl* declared, const Scope& scope, int& rank) {
-    const auto* variable = dyn_cast<clang::VarDecl>(declared);
-    const clang::SourceLocation at = declared->getLocation();
-    if (variable == nullptr || !variable->hasLocalStorage() || variable->hasAttrs()) {
-      syntax_.decline(at, "move this declaration before the region");
-    }
-    pins_.pin_type(variable->getType());
-    for (auto type = variable->getType(); type->isArrayType() || type->isPointerType();
-         type = clang::QualType(type->getPointeeOrArrayElementType(), 0)) {
-      const auto* array = syntax_.context.getAsVariableArrayType(type);
-      if (array != nullptr) indices_.affine(array->getSizeExpr());
-    }
-    if (!variable->hasInit()) return;
-    if (variable->getType()->isPointerType()) {
-      indices_.require_address(variable->getInit());
-      settle_hazards(scope);
-      return;
-    }
-    if (variable->getType()->isArrayType()) {
-      syntax_.decline(at, "set the elements of '{}' by assignments", variable->getNameAsString());
-    }
-    const Access target{variables_.tensor(variable, at).name, {}};
-    add(target, values_.value(variable->getInit()), scope, rank, at);
-  }
-
-  // `old op right` in `computed`, converted back.
-  static Expr updated(const Expr& old, const std::string& op, Type computed, const Expr& right) {
-    return expr::cast(old->type, expr::binary(op, expr::cast(computed, old), right));
-  }
-
-  Expr assigned_value(const clang::BinaryOperator* assignment, Expr right = nullptr) {
-    if (!right) right = values_.value(assignment->getRHS());
-    const auto* compound = dyn_cast<clang::CompoundAssignOperator>(assignment);
-    if (compound == nullptr) return right;
-    const clang::BinaryOperatorKind op =
-        clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
-    const Type computed =
-        syntax_.type_of(compound->getComputationResultType(), compound->getExprLoc());
-    return updated(values_.read(compound->getLHS()), clang::BinaryOperator::getOpcodeStr(op).str(),
-                   computed, compound->isShiftAssignOp() ? right : expr::cast(computed, right));
-  }
-
-  void evaluate(const clang::Expr* expression, const Scope& scope, int& rank) {
-    const Descent descent(syntax_, counters_, expression);
-    expression = expression->IgnoreParens();
-    const clang::SourceLocation at = expression->getBeginLoc();
-    const auto* binary = dyn_cast<clang::BinaryOperator>(expression);
-    const auto* unary = dyn_cast<clang::UnaryOperator>(expression);
-    if (binary != nullptr && binary->isCommaOp()) {
-      evaluate(binary->getLHS(), scope, rank);
-      evaluate(binary->getRHS(), scope, rank);
-    } else if (binary != nullptr && binary->isAssignmentOp()) {
-      const Access target = indices_.place(binary->getLHS());
-      add(target, assigned_value(binary, chained_value(binary, scope, rank)), scope, rank, at);
-    } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
-      const Access target = indices_.place(unary->getSubExpr());
-      const Expr old = values_.read(unary->getSubExpr());
-      const Type computed = old->type.bits < kInt.bits ? kInt : old->type;
-      add(target,
-          updated(old, unary->isIncrementOp() ? "+" : "-", computed,
-                  expr::cast(computed, expr::integer(kInt, 1))),
-          scope, rank, at);
-    } else {
-      // Lifting it says whether it has an effect.
-      const auto* cast = dyn_cast<clang::CStyleCastExpr>(expression);
-      values_.value(cast != nullptr && cast->getType()->isVoidType() ? cast->getSubExpr()
-                                                                     : expression);
-      settle_hazards(scope);
-    }
-  }
-
-  // In `a = b = c`, runs `b = c` and gives `b`. Null for any other assignment.
-  Expr chained_value(const clang::BinaryOperator* assignment, const Scope& scope, int& rank) {
-    if (lone_assignment(assignment) != nullptr) return nullptr;
-    const auto* inner = cast<clang::BinaryOperator>(assignment->getRHS()->IgnoreParenImpCasts());
-    evaluate(inner, scope, rank);
-    return expr::cast(syntax_.type_of(assignment->getRHS()), values_.read(inner->getLHS()));
-  }
-
-  void add(const Access& target, Expr value, const Scope& scope, int& rank,
-           clang::SourceLocation at) {
-    if (statements_.size() == kMaxStatements) {
-      syntax_.decline(at, "it holds more than {} statements; split the region", kMaxStatements);
-    }
-    settle_hazards(scope);
-    if (scope.domain.is_empty()) return;
-    if (scope.predicate)
-      value = expr::select(scope.predicate, value, expr::load(value->type, target));
-    statements_.push_back({name_statement(kernel_.names, target.tensor),
-                           locate(syntax_.sources(), at), scope.loops, scope.ranks, scope.domain,
-                           target, value});
-    statements_.back().ranks.push_back(rank++);
-    if (scope.predicate) conditional_stores_.push_back(statements_.back().name);
-  }
-
-  // A scalar that only stands for a subscript has been replaced by its definition.
-  void drop_unread_scalars() {
-    for (size_t before = 0; before != statements_.size();) {
-      before = statements_.size();
-      const Names unread = filtered(kernel_.body.buffer_names(), [&](const std::string& buffer) {
-        return std::ranges::none_of(statements_,
-                                    [&](const Statement& own) { return own.reads(buffer); });
-      });
-      std::erase_if(statements_,
-                    [&](const Statement& own) { return contains(unread, own.target.tensor); });
-      std::erase_if(kernel_.body.buffers,
-                    [&](const Buffer& buffer) { return contains(unread, buffer.name); });
-    }
-  }
-
-  // The first extent in an array's declaration, where it has one that can be lifted.
-  std::optional<Index> declared_rows(const std::string& tensor) {
-    const clang::VarDecl* variable = variables_.tensors().at(tensor);
-    const auto* parameter = dyn_cast<clang::ParmVarDecl>(variable);
-    const clang::QualType type =
-        parameter != nullptr ? parameter->getOriginalType() : variable->getType();
-    std::optional<Index> rows;
-    if (const auto* fixed = syntax_.context.getAsConstantArrayType(type)) {
-      pins_.pin_macros(variable->getSourceRange());
-      rows = fixed->getSize().getSExtValue();
-    }
-    const auto* array = syntax_.context.getAsVariableArrayType(type);
-    if (array != nullptr && array->getSizeExpr() != nullptr &&
-        variables_.keeps_value(array->getSizeExpr())) {
-      pins_.pin_macros(array->getSizeExpr()->getSourceRange());
-      rows = indices_.affine(array->getSizeExpr());
-      settle_hazards({});
-    }
-    return rows;
-  }
-
-  const Syntax& syntax_;
-  const Scop& scop_;
-  Lifted& lifted_;
-  Kernel& kernel_;
-  Pins pins_;
-  Variables variables_;
-  Indices indices_;
-  Values values_;
-  Assumptions assumptions_;
-  Descent::Counters counters_;
-  std::vector<Statement> statements_;
-  Names conditional_stores_;
-};
+}
 
 }  // namespace
 
-Lifted lift(const Syntax& syntax, const Scop& scop, const std::string& name) {
-  Lifted lifted{.kernel = {.name = name}};
-  Lifter(syntax, scop, lifted).run();
-  return lifted;
+Statements::Statements(Lifting& lifting, Variables& variables, Inputs& inputs, Tensors& tensors,
+                       Indices& indices, Stores& stores)
+    : lifting_(lifting),
+      syntax_(lifting.syntax),
+      variables_(variables),
+      tensors_(tensors),
+      indices_(indices),
+      stores_(stores),
+      values_(lifting, variables, inputs, tensors, indices, *this),
+      calls_(lifting, variables, values_),
+      loops_(lifting, variables, inputs, indices, values_),
+      fills_(lifting, variables, indices, values_, stores),
+      finals_(lifting, variables, inputs, tensors, stores) {}
+
+void Statements::lift_region() {
+  const Pending& statements = lifting_.scop.statements;
+  for (const clang::Stmt* statement : statements) {
+    for (const clang::Stmt* node : descendants(statement)) refuse_jump(syntax_, node);
+    if (continues(statement))
+      syntax_.decline(statement->getBeginLoc(),
+                      "a 'continue' leaves the region; put the marks around its loop");
+  }
+  run({statements.rbegin(), statements.rend()});
+  stores_.settle();
+  finals_.add_statements();
+}
+
+void Statements::store(const Access& target, Expr value, clang::SourceLocation at) {
+  stores_.add(target, std::move(value), at);
+}
+
+void Statements::changed(Declaration variable, clang::SourceLocation at) {
+  if (!counted_.contains(variable)) finals_.note(variable, values_.current(variable), at);
+}
+
+Known Statements::call(const clang::CallExpr* call) {
+  const clang::FunctionDecl* function = calls_.definition(call);
+  if (function == nullptr)
+    return fills_.lift_memory_function(call) ? Known{} : Known{calls_.from_library(call)};
+  if (Calls::is_expression(function)) return calls_.inlined(call, function);
+  const Reach& reach = lifting_.reach;
+  const clang::SourceLocation at = call->getExprLoc();
+  const std::string name = function->getNameAsString();
+  if (reach.is_in_operand || reach.is_in_test || reach.is_probe || values_.inlined != nullptr)
+    syntax_.decline(at,
+                    "'{}' has loops or stores, and is called under a condition; call it in a "
+                    "statement of its own",
+                    name);
+  // One copy of a whole nest serves all its callers.
+  if (!lifting_.scop.is_marked && loop_depth(function->getBody()) > 1)
+    syntax_.decline(
+        at, "'{}' holds a nest of its own; mark the loops around the call to take them together",
+        name);
+  Callee callee{reach.loops.size()};
+  if (!function->getReturnType()->isVoidType())
+    callee.result =
+        tensors_.temporary(name + "_result", syntax_.type_of(function->getReturnType(), at));
+  return calls_.with_arguments(call, function, false, [&]() -> Known {
+    const Scoped inside(callee_, std::optional(callee));
+    run({function->getBody()});
+    return {callee.result ? expr::load(syntax_.type_of(call), *callee.result) : nullptr};
+  });
+}
+
+void Statements::leave(const clang::ReturnStmt* exit) {
+  if (!callee_ || callee_->depth != lifting_.reach.loops.size()) refuse_jump(syntax_, exit);
+  if (exit->getRetValue() == nullptr) return;
+  if (const auto result = callee_ ? callee_->result : std::nullopt) {
+    stores_.add(*result, values_.value(exit->getRetValue()), exit->getReturnLoc());
+  } else {
+    values_.run(exit->getRetValue());
+  }
+}
+
+void Statements::simple(const clang::Stmt* statement) {
+  if (const auto counted = LoopSyntax::of(statement)) {
+    loop(*counted);
+  } else if (const auto* declaration = dyn_cast<clang::DeclStmt>(statement)) {
+    for (const clang::Decl* declared : declaration->decls()) fills_.declare(declared);
+  } else if (const auto* expression = dyn_cast<clang::Expr>(statement)) {
+    values_.run(expression);
+  } else if (!isa<clang::NullStmt>(statement)) {
+    refuse_jump(syntax_, statement);
+    syntax_.decline(statement->getBeginLoc(),
+                    "this kind of statement is not modelled; move it out of the loops");
+  }
+}
+
+void Statements::run(Pending pending) {
+  const Descent descent(syntax_, counters_, lifting_.scop.function->getBody());
+  while (!pending.empty()) {
+    const clang::Stmt* next = without_attributes(pending.back());
+    pending.pop_back();
+    if (next == nullptr) continue;
+    const auto* once = dyn_cast<clang::DoStmt>(next);
+    if (const auto* block = dyn_cast<clang::CompoundStmt>(next)) {
+      pending.insert(pending.end(), block->body_rbegin(), block->body_rend());
+    } else if (once != nullptr && !is_loop(once) && !continues(once->getBody())) {
+      pending.push_back(once->getBody());
+    } else if (const auto* choice = dyn_cast<clang::IfStmt>(next)) {
+      // An arm that may jump takes along what it would jump over.
+      const bool jumps = continues(choice) || holds<clang::ReturnStmt>(choice);
+      syntax_.at(choice, [&] { branch(choice, jumps ? std::exchange(pending, {}) : Pending{}); });
+    } else if (isa<clang::ContinueStmt, clang::ReturnStmt>(next)) {
+      if (const auto* exit = dyn_cast<clang::ReturnStmt>(next)) leave(exit);
+      return;
+    } else {
+      syntax_.at(next, [&] { simple(next); });
+    }
+  }
+}
+
+void Statements::iterate(const LoopSyntax& source, const Loop& loop) {
+  const Scoped outside(counted_);
+  if (loop.trips) {
+    for (const Loop::Induction& own : loop.inductions) counted_.insert(own.variable);
+  }
+  loops_.set_variables(loop, Index::variable(loop.name) - loop.first, true);
+  if (may_store(source.test)) values_.truth(source.test);
+  run({source.body});
+  // A step that only counts has been dealt with.
+  if (source.step != nullptr &&
+      !std::ranges::all_of(descendants(source.step), [&](const clang::Stmt* node) {
+        const Declaration variable = modified_variable(node);
+        return !isa<clang::CallExpr>(node) &&
+               (changed_object(node) == nullptr || counted_.contains(variable) ||
+                (variable == loop.inductions.front().variable && variables_.is_inner(variable)));
+      })) {
+    values_.run(source.step);
+  }
+}
+
+void Statements::leave_loop(const LoopSyntax& source, const Loop& loop) {
+  std::optional<Index> trips = loop.trips;
+  // A variable that goes on from loop to loop stays affine only while no count is negative.
+  if (trips && loop.carries_on) indices_.require(at_most(0, *trips));
+  if (trips && !loop.carries_on && !lifting_.reach.domain.is_subset(at_most(0, *trips)))
+    trips = max(*trips, 0);
+  loops_.set_variables(loop, trips);
+  for (const Loop::Induction& own : trips ? loop.inductions : std::vector<Loop::Induction>{}) {
+    if (!variables_.is_inner(own.variable)) changed(own.variable, source.whole->getBeginLoc());
+  }
+  if (may_store(source.test)) values_.truth(source.test);
+  std::erase_if(lifting_.known,
+                [&](const auto& entry) { return declares(source.whole, entry.first); });
+}
+
+void Statements::loop(const LoopSyntax& source) {
+  if (source.start != nullptr) simple(source.start);
+  const Loop loop = loops_.lift(source);
+  std::vector<RequestedTiles>& requests = lifting_.kernel().requested_tiles;
+  const auto sizes = lifting_.scop.tiles.find(source.whole);
+  const size_t request = requests.size();
+  if (sizes != lifting_.scop.tiles.end()) {
+    requests.push_back({.sizes = sizes->second,
+                        .location = locate(syntax_.sources(), source.whole->getBeginLoc())});
+    open_tiles_ = request;
+  }
+  if (open_tiles_) {
+    RequestedTiles& open = requests[*open_tiles_];
+    open.loops.push_back(loop.name);
+    if (open.loops.size() == open.sizes.size()) open_tiles_.reset();
+  }
+  const std::vector<Statement>& statements = stores_.statements();
+  const size_t first = statements.size();
+  stores_.in_loop(loop.name, loop.domain, [&] { iterate(source, loop); });
+  open_tiles_.reset();
+  for (size_t index = first; sizes != lifting_.scop.tiles.end() && index < statements.size();
+       ++index)
+    requests[request].statements.push_back(statements[index].name);
+  leave_loop(source, loop);
+}
+
+// `if (c) x = a; else x = b;` is `x = c ? a : b`, and so is `x = b; if (c) x = a;`.
+bool Statements::merge_arms(const clang::IfStmt* choice, const Indices::Condition& condition) {
+  const clang::BinaryOperator* first = lone_assignment(choice->getThen());
+  if (first == nullptr) return false;
+  const clang::Expr* object = first->getLHS();
+  const clang::QualType type = object->getType();
+  const clang::SourceLocation at = choice->getIfLoc();
+  const Declaration variable = named_variable(object);
+  // Elements are better set by a statement for each part of the domain.
+  if ((variable == nullptr && condition.where) ||
+      (variable != nullptr && variables_.is_tracked(variable)))
+    return false;
+  const bool has_else = choice->getElse() != nullptr;
+  if (has_else ? !only_assigns(syntax_, choice->getElse(), syntax_.text_of(object))
+               : variable == nullptr)
+    return false;
+  const Place place = values_.places().object(object);
+  const Access target = values_.target(place, type, at);
+  const Expr before = has_else ? nullptr : stores_.take_back(target);
+  if (!has_else && !before) return false;
+  const std::function<Expr(const clang::Stmt*)> assigned = [&](const clang::Stmt* arm) {
+    if (arm == nullptr) return before;
+    const auto* inner = dyn_cast<clang::IfStmt>(without_braces(arm));
+    if (inner == nullptr)
+      return values_.assigned(lone_assignment(arm), [&] { return values_.read(place, type, at); });
+    return values_.choose(
+        inner == choice ? condition : values_.condition(inner->getCond()),
+        [&] { return assigned(inner->getThen()); }, [&] { return assigned(inner->getElse()); });
+  };
+  stores_.add(
+      target,
+      expr::rewrite(assigned(choice),
+                    [&](const Expr& node) { return node->access == target ? before : nullptr; }),
+      at);
+  return true;
+}
+
+// The arms may change what the condition reads, so it is evaluated once.
+Indices::Condition Statements::remembered(const Indices::Condition& condition,
+                                          clang::SourceLocation at) {
+  const Access flag = tensors_.temporary("taken", kInt);
+  const Expr guard = lifting_.reach.guard;
+  {
+    const Scoped always(lifting_.reach.guard, Expr{});
+    stores_.add(flag, conjunction(guard, condition.holds), at);
+  }
+  const Expr is_taken = expr::load(kInt, flag);
+  return {is_taken, negation(is_taken)};
+}
+
+void Statements::branch(const clang::IfStmt* choice, const Pending& rest) {
+  const Indices::Condition condition = values_.condition(choice->getCond());
+  if (rest.empty() && merge_arms(choice, condition)) return;
+  Reach& reach = lifting_.reach;
+  const bool is_one_store =
+      rest.empty() && choice->getElse() == nullptr && lone_assignment(choice->getThen()) != nullptr;
+  const Indices::Condition guards = is_one_store || expr::loads(condition.holds).empty()
+                                        ? condition
+                                        : remembered(condition, choice->getIfLoc());
+  const auto arm = [&](const clang::Stmt* first, const isl::set& where, const Expr& guard) {
+    const Scoped outside(reach);
+    reach.domain = reach.domain.intersect(where).coalesce();
+    if (!condition.where) {
+      reach.guard = conjunction(reach.guard, guard);
+      reach.is_certain = false;
+    }
+    Pending pending = rest;
+    pending.push_back(first);
+    if (!reach.domain.is_empty()) run(pending);
+  };
+  const Knowledge before = lifting_.known;
+  arm(choice->getThen(), condition.where.value_or(where_possible(condition.holds)), guards.holds);
+  const Knowledge after = std::exchange(lifting_.known, before);
+  arm(choice->getElse(),
+      condition.where ? condition.where->complement() : where_possible(condition.fails),
+      guards.fails);
+  values_.join(guards.holds, after);
 }
 
 }  // namespace tilewright::clang_c

@@ -46,10 +46,11 @@ Index take_quotient(Index& rest, const Index& divisor) {
   return quotient;
 }
 
-// What multiplies each factor of `index` that depends on a loop.
-std::map<std::string, Index> multipliers(const Index& index, const Names& loops) {
-  std::map<std::string, Index> by_mover;
-  for (const Term& term : index.terms()) {
+// What multiplies each factor of `subscript` that depends on a loop, outer loops first.
+std::vector<Index> multipliers(const Strides::Subscript& subscript) {
+  const Names& loops = subscript.loops;
+  std::map<std::pair<size_t, std::string>, Index> by_mover;
+  for (const Term& term : subscript.value.terms()) {
     Term moving{1, {}};
     Term fixed{term.coefficient, {}};
     for (const auto& factor : term.factors) {
@@ -57,55 +58,90 @@ std::map<std::string, Index> multipliers(const Index& index, const Names& loops)
       (without(names, loops) == names ? fixed : moving).factors.push_back(factor);
     }
     if (moving.factors.empty()) continue;
-    Index& sum = by_mover[Index(moving).text()];
+    const Index mover(moving);
+    Index& sum = by_mover[{position_of(loops, mover.variables().front()), mover.text()}];
     sum = sum + Index(fixed);
   }
-  return by_mover;
+  return filtered(mapped(by_mover, [](const auto& entry) { return entry.second; }),
+                  [](const Index& own) { return !own.constant(); });
 }
 
 }  // namespace
 
-void Strides::observe(const Index& subscript, const Names& loops) {
-  for (auto [mover, stride] : multipliers(subscript, loops)) {
-    if (stride.constant()) continue;
-    int64_t content = stride.offset();
-    for (const Term& term : stride.terms()) content = std::gcd(content, term.coefficient);
-    if (leading_term(stride).coefficient < 0) stride = stride * -1;
-    stride = floor_div(stride, content);
-    // Of `a[i * n + j]` and `a[i * n + i]`, the first shows the stride.
-    const auto twin = std::ranges::find(strides_, degree(stride), degree);
-    if (twin == strides_.end()) {
-      strides_.push_back(stride);
-    } else if (stride.text().size() < twin->text().size()) {
-      *twin = stride;
-    }
-  }
-  std::ranges::sort(strides_, std::greater{}, degree);
+int64_t content_of(const Index& index) {
+  int64_t content = std::abs(index.offset());
+  for (const Term& term : index.terms()) content = std::gcd(content, term.coefficient);
+  return content;
 }
 
-std::optional<std::vector<Index>> Strides::extents() const {
-  std::vector<Index> extents;
-  for (size_t level = 0; level < strides_.size(); ++level) {
-    Index rest = strides_[level];
-    extents.push_back(level + 1 == strides_.size() ? std::exchange(rest, 0)
-                                                   : take_quotient(rest, strides_[level + 1]));
-    if (rest != 0) return std::nullopt;
+std::optional<Strides> Strides::nested(const std::vector<Subscript>& subscripts) {
+  Strides result;
+  std::vector<Index>& strides = result.strides_;
+  for (const Subscript& subscript : subscripts) {
+    for (Index stride : multipliers(subscript)) {
+      if (leading_term(stride).coefficient < 0) stride = stride * -1;
+      stride = floor_div(stride, content_of(stride));
+      // Of `a[i * n + j]` and `a[i * n + i]`, the first shows the stride.
+      const auto twin = std::ranges::find(strides, degree(stride), degree);
+      if (twin == strides.end()) {
+        strides.push_back(stride);
+      } else if (stride.text().size() < twin->text().size()) {
+        *twin = stride;
+      }
+    }
   }
-  return extents;
+  std::ranges::sort(strides, std::greater{}, degree);
+  strides.emplace_back(1);
+  for (size_t level = 1; level < strides.size(); ++level) {
+    if (!result.extent(level)) return std::nullopt;
+  }
+  result.keep_common_factors(subscripts);
+  return result;
+}
+
+// The rows of `a[(i * n + j) * 3 + c]` are `3 * n` long.
+void Strides::keep_common_factors(const std::vector<Subscript>& subscripts) {
+  const auto parts = mapped(subscripts, [&](const Subscript& own) { return split(own.value); });
+  int64_t factor = 0;
+  for (size_t level = 0; level + 1 < strides_.size(); ++level) {
+    for (const std::vector<Index>& own : parts) factor = std::gcd(factor, content_of(own[level]));
+    strides_[level] = strides_[level] * std::max<int64_t>(factor, 1);
+  }
+}
+
+Strides Strides::separate(const std::vector<Subscript>& subscripts) {
+  Strides result;
+  for (const Subscript& subscript : subscripts) {
+    for (const Index& multiplier : multipliers(subscript)) {
+      for (const Term& term : multiplier.terms())
+        add_once(result.strides_, Index(Term{1, term.factors}));
+    }
+  }
+  std::ranges::stable_sort(result.strides_, std::greater{}, degree);
+  result.strides_.emplace_back(1);
+  return result;
+}
+
+std::optional<Index> Strides::extent(size_t level) const {
+  Index rest = strides_[level - 1];
+  if (level + 1 == strides_.size()) return rest;
+  const Index quotient = take_quotient(rest, strides_[level]);
+  return rest == 0 ? std::optional(quotient) : std::nullopt;
 }
 
 std::vector<Index> Strides::split(const Index& subscript) const {
   Index rest = subscript;
-  std::vector<Index> parts =
-      mapped(strides_, [&](const Index& stride) { return take_quotient(rest, stride); });
+  std::vector<Index> parts;
+  for (size_t level = 0; level + 1 < strides_.size(); ++level)
+    parts.push_back(take_quotient(rest, strides_[level]));
   parts.push_back(rest);
   // A row that is walked backwards, as in `i * n + n - 1 - j`, starts from its own end.
-  const std::vector<Index> lengths = extents().value_or(std::vector<Index>(strides_.size()));
-  for (size_t level = strides_.size(); level > 0; --level) {
+  for (size_t level = parts.size() - 1; level > 0; --level) {
     const bool only_falls = std::ranges::all_of(
         parts[level].terms(), [](const Term& term) { return term.coefficient < 0; });
-    if (!only_falls || parts[level].offset() >= 0) continue;
-    parts[level] = parts[level] + lengths[level - 1];
+    const std::optional<Index> length = extent(level);
+    if (!length || !only_falls || parts[level].offset() >= 0) continue;
+    parts[level] = parts[level] + *length;
     parts[level - 1] = parts[level - 1] - 1;
   }
   return parts;

@@ -7,20 +7,36 @@
 
 namespace tilewright::clang_c {
 
-/// Recovers the dimensions of flat subscripts such as `i * n + j`.
+/// The sizes by which flat subscripts such as `i * n + j` multiply their loops.
 class Strides {
  public:
-  /// Notes the sizes by which `subscript` multiplies the loops.
-  void observe(const Index& subscript, const Names& loops);
+  struct Subscript {
+    Index value;
+    Names loops;
+  };
 
-  /// The extent of each dimension after the first. Nothing where the strides do not nest.
-  std::optional<std::vector<Index>> extents() const;
+  /// Those of a row-major array, where each stride is a multiple of the next.
+  static std::optional<Strides> nested(const std::vector<Subscript>& subscripts);
 
-  /// One subscript for each dimension. With extents(), they give the same offset as `subscript`.
+  /// One for each product of sizes.
+  static Strides separate(const std::vector<Subscript>& subscripts);
+
+  /// Largest first. The last is 1.
+  const std::vector<Index>& all() const { return strides_; }
+
+  /// How often the stride of `level` goes into the one before it, where it does.
+  std::optional<Index> extent(size_t level) const;
+
+  /// One subscript for each stride. Together they give the same offset as `subscript`.
   std::vector<Index> split(const Index& subscript) const;
 
  private:
-  std::vector<Index> strides_;  // Largest first, without the unit stride.
+  void keep_common_factors(const std::vector<Subscript>& subscripts);
+
+  std::vector<Index> strides_;
 };
+
+/// The greatest number that divides every coefficient and the offset.
+int64_t content_of(const Index& index);
 
 }  // namespace tilewright::clang_c

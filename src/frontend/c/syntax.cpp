@@ -27,33 +27,34 @@ size_t Syntax::offset(clang::SourceLocation place) const {
   return sources().getDecomposedExpansionLoc(place).second;
 }
 
-clang::SourceLocation Syntax::first_directive(clang::SourceRange range) const {
-  const clang::CharSourceRange written = sources().getExpansionRange(range);
-  const size_t begin = offset(written.getBegin());
-  const size_t end = offset(written.getEnd());
-  for (const clang::SourceLocation pragma : directives.pragmas) {
-    if (within(pragma, range) && offset(pragma) > begin && offset(pragma) < end) return pragma;
-  }
-  const clang::FileID file = sources().getFileID(written.getBegin());
-  const llvm::StringRef text = sources().getBufferData(file);
-  clang::Lexer lexer(sources().getLocForStartOfFile(file), context.getLangOpts(), text.begin(),
-                     text.begin() + begin, text.end());
-  clang::Token token;
-  while (!lexer.LexFromRawLexer(token) && offset(token.getLocation()) < end) {
-    const bool starts_directive = token.is(clang::tok::hash) && token.isAtStartOfLine();
-    if (starts_directive && offset(token.getLocation()) > begin) return token.getLocation();
-  }
-  return {};
+Extent Syntax::extent(clang::SourceRange range) const {
+  const clang::SourceLocation last = sources().getExpansionRange(range.getEnd()).getEnd();
+  return {offset(range.getBegin()),
+          offset(last) + clang::Lexer::MeasureTokenLength(last, sources(), context.getLangOpts())};
+}
+
+std::string Syntax::text_of(const clang::Expr* value) const {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  value->printPretty(stream, nullptr, context.getPrintingPolicy());
+  return text;
+}
+
+clang::QualType Syntax::subscripted(clang::QualType type) const {
+  if (const clang::ArrayType* array = context.getAsArrayType(type)) return array->getElementType();
+  return type->isPointerType() ? type->getPointeeType() : clang::QualType();
 }
 
 Type Syntax::type_of(clang::QualType type, clang::SourceLocation at) const {
-  if (type.isVolatileQualified()) decline(at, "volatile accesses must stay in their order");
+  if (type.isVolatileQualified())
+    decline(at, "volatile accesses must stay in their order; move them out of the loops");
   const bool is_float = type->isSpecificBuiltinType(clang::BuiltinType::Float) ||
                         type->isSpecificBuiltinType(clang::BuiltinType::Double);
-  const bool is_integer = type->isBuiltinType() && type->isIntegerType() &&
-                          !type->isBooleanType() && context.getTypeSize(type) <= 64;
+  const bool is_integer = (type->isBuiltinType() || type->isEnumeralType()) &&
+                          type->isIntegerType() && context.getTypeSize(type) <= 64;
   if (!is_float && !is_integer) {
-    decline(at, "'{}' is not float, double or a plain integer type", type.getAsString());
+    decline(at, "'{}' is not modelled; compute with float, double or plain integers",
+            type.getAsString());
   }
   const Type::Kind integer =
       type->isSignedIntegerType() ? Type::Kind::Signed : Type::Kind::Unsigned;
@@ -61,6 +62,8 @@ Type Syntax::type_of(clang::QualType type, clang::SourceLocation at) const {
 }
 
 std::string Syntax::c_name(clang::QualType type) const {
+  if (const auto* named = type->getAs<clang::EnumType>()) type = named->getDecl()->getIntegerType();
+  if (type->isBooleanType()) return "_Bool";
   return type.getCanonicalType().getUnqualifiedType().getAsString(context.getPrintingPolicy());
 }
 
@@ -88,13 +91,59 @@ const clang::VarDecl* named_variable(const clang::Stmt* value) {
   return variable == nullptr ? nullptr : variable->getCanonicalDecl();
 }
 
-const clang::VarDecl* modified_variable(const clang::Stmt* node) {
-  if (const auto* binary = dyn_cast_or_null<clang::BinaryOperator>(node)) {
-    return binary->isAssignmentOp() ? named_variable(binary->getLHS()) : nullptr;
+bool is_loop(const clang::Stmt* node) {
+  const auto* repeated = dyn_cast<clang::DoStmt>(node);
+  if (repeated == nullptr) return isa<clang::ForStmt, clang::WhileStmt>(node);
+  const auto* test = dyn_cast<clang::IntegerLiteral>(repeated->getCond()->IgnoreParenImpCasts());
+  return test == nullptr || test->getValue() != 0;
+}
+
+const clang::Stmt* without_attributes(const clang::Stmt* statement) {
+  const auto* attributed = dyn_cast_or_null<clang::AttributedStmt>(statement);
+  return attributed == nullptr ? statement : without_attributes(attributed->getSubStmt());
+}
+
+int loop_depth(const clang::Stmt* root) {
+  constexpr int kCallLevels = 3;
+  struct Visit {
+    const clang::Stmt* node;
+    int loops;
+    int calls;
+  };
+  int deepest = 0;
+  std::set<std::pair<const clang::Stmt*, int>> entered;
+  std::vector<Visit> waiting = {{root, 0, 0}};
+  while (!waiting.empty()) {
+    auto [node, loops, calls] = waiting.back();
+    waiting.pop_back();
+    if (node == nullptr) continue;
+    if (is_loop(node)) deepest = std::max(deepest, ++loops);
+    for (const clang::Stmt* child : node->children()) waiting.push_back({child, loops, calls});
+    const auto* call = dyn_cast<clang::CallExpr>(node);
+    const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+    if (callee != nullptr && calls < kCallLevels &&
+        entered.insert({callee->getBody(), loops}).second)
+      waiting.push_back({callee->getBody(), loops, calls + 1});
   }
+  return deepest;
+}
+
+bool declares(const clang::Stmt* root, const clang::VarDecl* variable) {
+  return std::ranges::any_of(descendants(root), [&](const clang::Stmt* node) {
+    const auto* declaration = dyn_cast<clang::DeclStmt>(node);
+    return declaration != nullptr && contains(declaration->decls(), variable);
+  });
+}
+
+const clang::Expr* changed_object(const clang::Stmt* node) {
+  if (const auto* binary = dyn_cast_or_null<clang::BinaryOperator>(node))
+    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
   const auto* unary = dyn_cast_or_null<clang::UnaryOperator>(node);
-  return unary != nullptr && unary->isIncrementDecrementOp() ? named_variable(unary->getSubExpr())
-                                                             : nullptr;
+  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
+const clang::VarDecl* modified_variable(const clang::Stmt* node) {
+  return named_variable(changed_object(node));
 }
 
 Descent::Descent(const Syntax& syntax, Counters& counters, const clang::Stmt* node)
@@ -103,8 +152,9 @@ Descent::Descent(const Syntax& syntax, Counters& counters, const clang::Stmt* no
   constexpr int kMaxSteps = 100'000;
   if (counters.depth == 0) counters.steps = 0;
   if (counters.depth >= kMaxDepth || ++counters.steps > kMaxSteps) {
-    syntax.decline(node->getBeginLoc(), "this nests deeper than {} levels, or has over {} parts",
-                   kMaxDepth, kMaxSteps);
+    syntax.decline(node->getBeginLoc(),
+                   "this nests deeper than {} levels, or has over {} parts; split it", kMaxDepth,
+                   kMaxSteps);
   }
   ++counters.depth;
 }

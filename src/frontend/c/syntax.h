@@ -29,8 +29,16 @@ struct Syntax {
   /// The byte offset of `place`, or of the macro use that it comes from, in its file.
   size_t offset(clang::SourceLocation place) const;
 
-  /// The first preprocessor directive or `_Pragma` strictly inside `range`, or an invalid place.
-  clang::SourceLocation first_directive(clang::SourceRange range) const;
+  /// From the first token of `range` to the end of its last, with whole macro uses.
+  Extent extent(clang::SourceRange range) const;
+
+  std::string_view main_text() const { return sources().getBufferData(sources().getMainFileID()); }
+
+  /// In C, with macros expanded.
+  std::string text_of(const clang::Expr* value) const;
+
+  /// What subscripting a value of this type gives, or a null type.
+  clang::QualType subscripted(clang::QualType type) const;
 
   /// Throws Error for a type that kernels cannot hold.
   Type type_of(clang::QualType type, clang::SourceLocation at) const;
@@ -40,6 +48,17 @@ struct Syntax {
 
   /// The name of a built-in type, without qualifiers.
   std::string c_name(clang::QualType type) const;
+
+  /// Runs `work`, and gives the place of `node` to any Error from it that has none.
+  template <typename Work>
+  auto at(const clang::Stmt* node, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      if (error.location().line != 0) throw;
+      throw Error(error.what(), locate(sources(), node->getBeginLoc()));
+    }
+  }
 
   template <typename... Args>
   [[noreturn]] void decline(clang::SourceLocation at, fmt::format_string<Args...> format,
@@ -53,6 +72,10 @@ struct Scop {
   const clang::FunctionDecl* function = nullptr;
   std::vector<const clang::Stmt*> statements;
   clang::SourceRange range;
+  bool is_marked = false;
+
+  /// The sizes that `#pragma omp tile` gives, for each loop that has one.
+  std::map<const clang::Stmt*, Names> tiles;
 };
 
 /// `root` and everything under it, parents first and in source order.
@@ -60,6 +83,26 @@ std::vector<const clang::Stmt*> descendants(const clang::Stmt* root);
 
 /// The variable that `value` names, apart from parentheses and implicit conversions.
 const clang::VarDecl* named_variable(const clang::Stmt* value);
+
+template <typename... Kinds>
+bool holds(const clang::Stmt* root) {
+  return std::ranges::any_of(descendants(root),
+                             [](const clang::Stmt* node) { return isa<Kinds...>(node); });
+}
+
+/// False for `do { } while (0)`.
+bool is_loop(const clang::Stmt* node);
+
+/// The statement under any attributes, such as those of `#pragma unroll`.
+const clang::Stmt* without_attributes(const clang::Stmt* statement);
+
+/// How deep the loops under `root` nest, with those of the functions that it calls.
+int loop_depth(const clang::Stmt* root);
+
+bool declares(const clang::Stmt* root, const clang::VarDecl* variable);
+
+/// What `node` assigns, increments or decrements.
+const clang::Expr* changed_object(const clang::Stmt* node);
 
 /// The variable that `node` assigns, increments or decrements.
 const clang::VarDecl* modified_variable(const clang::Stmt* node);

@@ -1,76 +1,55 @@
 #pragma once
 
-#include <map>
-#include <set>
-
-#include "frontend/c/assumptions.h"
-#include "frontend/c/liveness.h"
-#include "frontend/c/pins.h"
-#include "frontend/c/source.h"
+#include "frontend/c/lifting.h"
 
 namespace tilewright::clang_c {
 
-/// Decides what each C variable of a region is in its kernel, and declares it there on first use.
-/// Methods throw Error for a variable that cannot play the part that they ask for.
+/// Knows what the region does with each C variable, and what value each has at the current place.
 class Variables {
  public:
-  using Declaration = const clang::VarDecl*;
+  explicit Variables(Lifting& lifting);
 
-  Variables(const Syntax& syntax, const Scop& scop, Pins& pins, Lifted& lifted);
+  /// Takes in the locals of a function that is called.
+  void adopt(const clang::FunctionDecl* callee) { note_changes(callee->getBody()); }
 
-  bool is_iterator(Declaration variable) const { return iterators_.contains(variable); }
+  /// True when the region or a function that it calls declares it.
   bool is_inner(Declaration variable) const;
+  bool is_callees(Declaration variable) const;
 
   /// True when the region assigns or declares it.
   bool varies(Declaration variable) const;
+  bool is_written(const Path& path) const;
+
+  /// True for an integer or a pointer that varies, and that the lifter follows without memory.
+  bool is_tracked(Declaration variable) const;
+
+  /// Starts over with memory for the variable. Throws Error for a pointer, which cannot have any.
+  [[noreturn]] void lose_track(Declaration variable, clang::SourceLocation at);
+
+  /// True when `value` has no effect, and reads no variable that varies.
+  bool is_invariant(const clang::Expr* value) const;
 
   /// True when `size` reads only parameters that the function never changes or hides.
   bool keeps_value(const clang::Expr* size) const;
 
-  /// The initializer of a variable that the region declares and never changes, or null.
-  const clang::Expr* definition(Declaration variable) const;
+  /// The variables from outside that the region mentions, in order.
+  const std::vector<Declaration>& outer() const { return outer_; }
 
-  /// Starts a loop, and returns a name for it that none of `enclosing` has.
-  std::string start_loop(Declaration iterator, const Names& enclosing, clang::SourceLocation at);
+  Path path_of(Declaration variable) const;
 
-  /// The value of each iterator whose loop is being lifted.
-  std::map<Declaration, Index> iterations;
-
-  Index size(Declaration variable);
-  Expr scalar(Declaration variable);
-  const Tensor& tensor(Declaration variable, clang::SourceLocation at);
-
-  /// The variable behind each tensor that has one.
-  const std::map<std::string, Declaration>& tensors() const { return tensors_; }
-
-  /// The values that each size can have by its type.
-  const std::map<std::string, Range>& limits() const { return limits_; }
-
-  /// Adds what only the whole region shows.
-  void finish();
+  /// A name for a loop that `iterator` counts, which no loop around it has.
+  std::string loop_name(Declaration iterator);
 
  private:
-  void name_variables(const std::vector<const clang::Stmt*>& nodes);
-  Variable& note_outer(Declaration variable, Variable::Role role, clang::QualType element);
-  void add_scalar_tensor(Declaration variable, Tensor& tensor, clang::SourceLocation at);
-  void add_array(Declaration variable, Tensor& tensor, clang::SourceLocation at);
-  void add_argument(const Tensor& tensor, const std::string& expression);
+  void note_changes(const clang::Stmt* root);
 
-  const Syntax& syntax_;
-  const Scop& scop_;
-  Pins& pins_;
-  Lifted& lifted_;
-  Kernel& kernel_;
-  Liveness liveness_;
-  std::set<Declaration> iterators_;
+  Lifting& lifting_;
   std::set<Declaration> modified_;
-  std::map<Declaration, std::string> names_;
-  std::map<std::string, Declaration> tensors_;
-  std::map<std::string, Range> limits_;
-  std::vector<Declaration> outer_;  // In the order of Lifted::variables.
+  std::vector<Declaration> outer_;
+  std::map<std::string, std::string> loop_names_;
 };
 
-/// The variable that the step of `loop` changes, or null.
-const clang::VarDecl* iterator_of(const clang::ForStmt* loop);
+/// The value that a `const` variable, or a local one that nothing changes, is declared with.
+std::optional<int64_t> constant_of(const Lifting& lifting, Declaration variable);
 
 }  // namespace tilewright::clang_c

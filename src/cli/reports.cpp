@@ -1,0 +1,121 @@
+#include "cli/reports.h"
+
+#include <nlohmann/json.hpp>
+
+namespace tilewright::cli {
+namespace {
+
+using driver::Explanation;
+using Json = nlohmann::ordered_json;
+using Status = Explanation::Status;
+
+constexpr int kReportVersion = 1;
+
+std::string row(const std::string& label, const Names& lines) {
+  std::string text;
+  for (const std::string& line : lines)
+    text += fmt::format("  {:<10}{}\n", text.empty() ? label : "", line);
+  return text;
+}
+
+std::string plan_text(const Explanation::Plan& plan) {
+  Names tiles;
+  Names threads;
+  for (const auto& [of, sizes, kind] : plan.tiles) {
+    add_once(tiles, of + ": " + joined(mapped(sizes, [](const auto& own) {
+                      return own.first + " by " + own.second;
+                    })));
+    const std::string loops = joined(mapped(sizes, [](const auto& own) { return own.first; }));
+    if (!kind.empty())
+      add_once(threads, fmt::format("{}: tiles of {}{}", of, loops,
+                                    kind == "wavefront" ? ", as a wavefront" : ""));
+  }
+  const Names vectors = mapped(plan.vectors, [](const Explanation::Vectors& own) {
+    return fmt::format(
+        "{}: {} lanes along {}{}", own.of, own.lanes, own.loop,
+        own.unrolled.empty() ? "" : ", with a block of " + joined(own.unrolled) + " in registers");
+  });
+  const auto or_none = [](const Names& lines) { return lines.empty() ? Names{"none"} : lines; };
+  return row("rewrites", plan.rewrites) + row("tiles", or_none(tiles)) +
+         row("threads", or_none(threads)) + row("vectors", or_none(vectors)) +
+         row("packing", {joined(or_none(plan.packed))}) + row("tests", or_none(plan.tests));
+}
+
+Json plan_json(const Explanation::Plan& plan) {
+  const auto tiles = mapped(plan.tiles, [](const Explanation::Tiles& own) {
+    const auto sizes = mapped(own.sizes, [](const auto& size) {
+      return Json{{"loop", size.first}, {"size", size.second}};
+    });
+    return Json{
+        {"of", own.of}, {"sizes", sizes}, {"threads", own.threads.empty() ? "none" : own.threads}};
+  });
+  const auto vectors = mapped(plan.vectors, [](const Explanation::Vectors& own) {
+    return Json{
+        {"of", own.of}, {"loop", own.loop}, {"lanes", own.lanes}, {"unrolled", own.unrolled}};
+  });
+  return {{"target", plan.target},    {"rewrites", plan.rewrites}, {"tiles", tiles},
+          {"vectors", vectors},       {"packing", plan.packed},    {"tests", plan.tests},
+          {"schedule", plan.schedule}};
+}
+
+}  // namespace
+
+std::string explanation_text(const std::vector<Explanation>& explanations) {
+  std::string text;
+  size_t optimized = 0;
+  bool has_threads = false;
+  for (const Explanation& own : explanations) {
+    const bool is_optimized = own.status == Status::Optimized;
+    text += fmt::format("{}:{}: {}: {}\n", own.location.file, own.location.line, own.name,
+                        is_optimized ? "optimized" : "stays as written");
+    for (const Explanation::Plan& plan : own.plans) {
+      text += (own.plans.size() > 1 ? row("target", {plan.target}) : "") + plan_text(plan);
+      has_threads = has_threads || std::ranges::any_of(plan.tiles, [](const auto& tiles) {
+                      return !tiles.threads.empty();
+                    });
+    }
+    if (!is_optimized) {
+      const Location& at = own.obstacle_location;
+      text += row("because", {own.obstacle});
+      const size_t indent = std::min(at.line_text.find_first_not_of(" \t"), at.line_text.size());
+      text += row("at", {fmt::format("{}:{}:{}: {}", at.file, at.line, at.column,
+                                     at.line_text.substr(indent))});
+      if (!own.help.empty()) text += row("help", {own.help});
+    }
+    optimized += is_optimized ? 1 : 0;
+    text += "\n";
+  }
+  return text + fmt::format("{} of {} optimized.{}\n", optimized, explanations.size(),
+                            has_threads ? " For threads, compile and link with -fopenmp." : "");
+}
+
+std::string report_json(const std::string& file, const std::vector<Explanation>& explanations) {
+  const auto regions = mapped(explanations, [](const Explanation& own) {
+    static const std::map<Status, std::string> statuses = {
+        {Status::Optimized, "optimized"},
+        {Status::NothingToGain, "nothing to gain"},
+        {Status::Declined, "declined"}};
+    Json region = {{"name", own.name},
+                   {"function", own.function},
+                   {"line", own.location.line},
+                   {"last_line", own.last_line},
+                   {"marked", own.is_marked},
+                   {"status", statuses.at(own.status)},
+                   {"plans", mapped(own.plans, plan_json)}};
+    const Location& at = own.obstacle_location;
+    if (own.status != Status::Optimized)
+      region["obstacle"] = {{"reason", own.obstacle},
+                            {"help", own.help},
+                            {"file", at.file},
+                            {"line", at.line},
+                            {"column", at.column}};
+    return region;
+  });
+  const Json report = {{"format", "tilewright-report"},
+                       {"version", kReportVersion},
+                       {"file", file},
+                       {"regions", regions}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace tilewright::cli

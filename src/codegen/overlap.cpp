@@ -1,0 +1,117 @@
+#include "codegen/overlap.h"
+
+#include "codegen/guards.h"
+#include "codegen/scalars.h"
+
+namespace tilewright::codegen {
+namespace {
+
+class OverlapTests {
+ public:
+  explicit OverlapTests(Unit& unit) : unit_(unit), kernel_(unit.kernel()), scalars_{kernel_} {
+    for (const std::string& name : kernel_.arguments) {
+      const Tensor& tensor = kernel_.tensors.at(name);
+      // A function's strided tensors may interleave without sharing an element, so they are taken
+      // on trust.
+      if (kernel_.is_function && tensor.is_strided()) continue;
+      (tensor.table_levels == 0 ? arrays_ : tables_).push_back(name);
+    }
+  }
+
+  c::Body run() const {
+    c::Body body = mapped(arrays_, [&](const std::string& name) {
+      return c::declare("const tw_memory " + memory(name).text, memory(name).text,
+                        elements_from(c::variable(name), name));
+    });
+    Names tested;
+    for (const std::string& written : arrays_) {
+      if (!writes_to(kernel_.body, written)) continue;
+      tested.push_back(written);
+      const std::string& record = kernel_.tensors.at(written).record;
+      std::optional<c::Expr> any;
+      for (const std::string& other : without(arrays_, tested)) {
+        if (!record.empty() && kernel_.tensors.at(other).record == record) continue;
+        const c::Expr test = c::call("tw_overlap", {memory(written), memory(other)});
+        any = any ? c::binary("||", *any, test) : test;
+      }
+      if (any) body.push_back(give_up_if(*any, Status::Overlap));
+    }
+    if (!tables_.empty()) append(body, test_rows());
+    return body;
+  }
+
+ private:
+  c::Expr memory(const std::string& tensor) const {
+    return c::variable(unit_.local(tensor + "_memory"));
+  }
+
+  c::Expr is_written(const std::string& tensor) const {
+    return c::number(writes_to(kernel_.body, tensor) ? 1 : 0);
+  }
+
+  c::Expr elements_from(const c::Expr& pointer, const std::string& tensor) const {
+    const std::vector<Range> box = argument_box(kernel_, tensor);
+    const Access first{tensor, mapped(box, &Range::begin)};
+    const Access last{tensor, mapped(box, [](const Range& range) { return range.end - 1; })};
+    return c::call("tw_memory_of", {pointer, c::number(kernel_.tensors.at(tensor).type.bytes()),
+                                    scalars_.offset(first), scalars_.offset(last)});
+  }
+
+  // Lists what `row` points to: more pointers, or at last elements.
+  c::Body list_rows(Access row, const c::Expr& list) const {
+    const size_t level = row.subscripts.size();
+    const c::Expr pointer = scalars_.row(row, level);
+    const auto add = [&](const c::Expr& span, const c::Expr& written) {
+      return c::evaluate(c::call("tw_add_row", {list, span, written}));
+    };
+    if (level == kernel_.tensors.at(row.tensor).table_levels)
+      return {add(elements_from(pointer, row.tensor), is_written(row.tensor))};
+    const auto [begin, end] = argument_box(kernel_, row.tensor)[level];
+    const std::string counter = unit_.local(fmt::format("row{}", level));
+    row.subscripts.push_back(Index::variable(counter));
+    return {
+        add(c::call("tw_memory_of",
+                    {pointer, {"sizeof(void *)"}, scalars_.index(begin), scalars_.index(end - 1)}),
+            c::number(0)),
+        c::for_range(counter, scalars_.index(begin), scalars_.index(end), list_rows(row, list))};
+  }
+
+  c::Body test_rows() const {
+    // Sorting a row costs as much as this many statement instances.
+    constexpr int64_t kRowCost = 32;
+    c::Body body;
+    if (kernel_.least_work > 0) {
+      const std::vector<Volume> cost = mapped(tables_, [&](const std::string& name) {
+        Volume rows = mapped(argument_box(kernel_, name), &Range::extent);
+        rows.resize(kernel_.tensors.at(name).table_levels);
+        rows.emplace_back(kRowCost);
+        return rows;
+      });
+      body.push_back(
+          give_up_if(c::binary("<", scalars_.work(work_of(kernel_.body)), scalars_.work(cost)),
+                     Status::BadSize));
+    }
+    const std::string rows = unit_.local("rows");
+    const c::Expr list = c::unary("&", c::variable(rows));
+    body.push_back(c::declare("tw_rows " + rows, rows, {"{0, 0, 0, 0}"}));
+    for (const std::string& name : tables_) append(body, list_rows({name, {}}, list));
+    for (const std::string& name : arrays_)
+      body.push_back(c::evaluate(c::call("tw_test_rows", {list, memory(name), is_written(name)})));
+    body.push_back(give_up_if(c::call("tw_rows_overlap", {list}), Status::Overlap));
+    return body;
+  }
+
+  Unit& unit_;
+  const Kernel& kernel_;
+  Scalars scalars_;
+  Names arrays_;
+  Names tables_;
+};
+
+}  // namespace
+
+c::Body overlap_guards(Unit& unit) {
+  return OverlapTests(unit).run();
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,182 @@
+#include "driver/explanation.h"
+
+#include "codegen/isl_loops.h"
+#include "ir/borders.h"
+
+namespace tilewright::driver {
+namespace {
+
+using Spellings = std::map<std::string, std::string>;
+
+class Explainer {
+ public:
+  Explainer(const codegen::Version& version, const Kernel& untiled, Spellings spellings)
+      : version_(version),
+        kernel_(version.kernel),
+        untiled_(untiled),
+        spellings_(std::move(spellings)) {
+    for (const auto& [spelling, name] : kernel_.renamed) spellings_[name] = spelling;
+    for (const auto& [name, tensor] : kernel_.tensors) {
+      for (size_t level = 1; level < tensor.dimensions.size() && !kernel_.is_function; ++level) {
+        const std::string extent = tensor.dimensions[level].extent.text();
+        if (contains(kernel_.sizes, extent) && !kernel_.derived_sizes.contains(extent))
+          spellings_.try_emplace(extent, fmt::format("extent({}, {})", spelled(name), level));
+      }
+    }
+    for (const auto& [name, product] : kernel_.derived_sizes)
+      spellings_[name] = spelled(product.text());
+  }
+
+  Explanation::Plan run() {
+    plan_.target = version_.machine.name;
+    plan_.schedule = print(version_.schedule);
+    for_each_node(kernel_.body, [&](const Node& node) {
+      if (node.loop() != nullptr) {
+        add_tiles(*node.loop());
+      } else if (const NestPtr nest = nest_or_null(node.op())) {
+        add_vectors(*nest);
+      }
+    });
+    for (const Step& step : version_.schedule.steps) add_step(step.call);
+    add_tests();
+    return plan_;
+  }
+
+ private:
+  std::string spelled(const std::string& text) const {
+    return codegen::map_identifiers(text, [&](const std::string& name) {
+      return spellings_.contains(name) ? spellings_.at(name) : name;
+    });
+  }
+
+  // A statement is named after what it wrote in the source, whatever copy it writes now.
+  std::string results_of(const std::vector<Statement>& statements) const {
+    Names names;
+    for (const Statement& statement : statements) {
+      const std::string name = statement.name.substr(0, statement.name.find('.'));
+      if (untiled_.tensors.contains(name)) add_once(names, spelled(name));
+    }
+    return joined(names);
+  }
+
+  void add_tiles(const TiledLoop& loop) {
+    Explanation::Tiles tiles{results_of(statements_in(loop.body))};
+    for (const TileIterator& iterator : loop.iterators) {
+      if (iterator.partition.kind != Partition::Kind::Whole)
+        tiles.sizes.emplace_back(spelled(iterator.name), spelled(iterator.partition.text()));
+      if (loop.threads && tiles.threads != "wavefront")
+        tiles.threads = iterator.kind == IteratorKind::Wavefront ? "wavefront" : "parallel";
+    }
+    if (!tiles.sizes.empty() && !tiles.of.empty()) plan_.tiles.push_back(tiles);
+  }
+
+  void add_vectors(const Nest& nest) {
+    const RegisterBlock& registers = nest.registers();
+    const std::string results = results_of(nest.statements());
+    if (registers.lanes == 0 || results.empty()) return;
+    add_once(plan_.vectors,
+             {results, spelled(registers.vectorized), registers.lanes,
+              mapped(registers.unrolled, [&](const std::string& loop) { return spelled(loop); })});
+    for (const Statement& statement : nest.statements()) {
+      if (!interior_of(statement.value, statement.loops, statement.target).margins.empty())
+        add_once(plan_.rewrites,
+                 fmt::format("the interior of {} runs without bounds tests", results));
+    }
+  }
+
+  void add_step(const Term& call) {
+    const auto part = [&](size_t index) {
+      return index < call.parts.size() ? spelled(print(call.parts[index])) : "";
+    };
+    static const std::map<std::string, std::string> sentences = {
+        {"expand", "each iteration gets its own {0}"},
+        {"inline", "{0} is replaced by its value"},
+        {"interchange", "loops change places, with {1} outside {2}"},
+        {"skew", "the loop {1} is skewed"},
+        {"align", "loops are fused, shifted or skewed"},
+        {"distribute", "statements get loops of their own"},
+        {"fuse", "{0} is computed tile by tile, where it is used"},
+        {"isolate", "the iteration of {1} that carries the dependences is set apart"},
+        {"separate", "the rectangular part of the reduction over {1} is set apart"},
+        {"split_reduction", "the reduction over {1} is reordered into partial results"}};
+    if (call.text == "promote" || call.text == "stage") add_once(plan_.packed, part(1));
+    if (sentences.contains(call.text))
+      add_once(plan_.rewrites,
+               fmt::format(fmt::runtime(sentences.at(call.text)), part(0), part(1), part(2)));
+  }
+
+  void add_tests() {
+    if (kernel_.least_work > 0)
+      plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
+    for (const Requirement& requirement : kernel_.requirements)
+      plan_.tests.push_back(spelled(requirement.value.text()) + " >= 0");
+    if (!kernel_.is_function && !poly::always().is_subset(kernel_.assumptions))
+      plan_.tests.push_back(spelled(codegen::test_for(kernel_.assumptions, poly::always()).text));
+    Names written;
+    Names others;
+    for (const std::string& name : kernel_.arguments) {
+      const bool is_written = writes_to(kernel_.body, name);
+      add_once(is_written ? written : others, spelled(name));
+      if (is_written && kernel_.tensors.at(name).table_levels != 0)
+        plan_.tests.push_back(fmt::format("the rows of {} do not overlap", spelled(name)));
+    }
+    others = without(others, written);
+    if (written.size() > 1)
+      plan_.tests.push_back(fmt::format("{} do not overlap each other", joined(written)));
+    if (!written.empty() && !others.empty())
+      plan_.tests.push_back(fmt::format("{} overlap{} none of {}", joined(written),
+                                        written.size() == 1 ? "s" : "", joined(others)));
+    if (version_.machine.isa != Machine::Isa::Portable)
+      plan_.tests.emplace_back(version_.machine.isa == Machine::Isa::Avx2 ? "the CPU has AVX2"
+                                                                          : "the CPU has AVX-512");
+  }
+
+  const codegen::Version& version_;
+  const Kernel& kernel_;
+  const Kernel& untiled_;
+  Spellings spellings_;
+  Explanation::Plan plan_;
+};
+
+Explanation explain(const Finding& finding) {
+  const clang_c::Region& region = finding.region;
+  Explanation result{region.name, region.function, region.location, region.last_line,
+                     region.is_marked};
+  if (region.obstacle) {
+    using Status = Explanation::Status;
+    result.status = finding.has_nothing_to_gain ? Status::NothingToGain : Status::Declined;
+    result.obstacle_location =
+        region.obstacle->location().line == 0 ? region.location : region.obstacle->location();
+    const std::string_view message = region.obstacle->what();
+    const size_t cut = message.find("; ");
+    result.obstacle = message.substr(0, cut);
+    if (cut != std::string_view::npos) result.help = message.substr(cut + 2);
+  } else if (region.lifted) {
+    for (const codegen::Version& version : finding.versions) {
+      Names& tests =
+          result.plans
+              .emplace_back(
+                  Explainer(version, region.lifted->kernel, region.lifted->spellings).run())
+              .tests;
+      tests.insert(tests.begin(), region.lifted->preconditions.begin(),
+                   region.lifted->preconditions.end());
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Explanation> explain(const Translation& translation) {
+  std::vector<Explanation> all =
+      mapped(translation.findings, [](const Finding& own) { return explain(own); });
+  for (const Function& function : translation.functions) {
+    all.push_back({function.kernel.name, function.kernel.name, function.location,
+                   function.location.line, true});
+    for (const codegen::Version& version : function.versions)
+      all.back().plans.push_back(Explainer(version, function.kernel, {}).run());
+  }
+  return all;
+}
+
+}  // namespace tilewright::driver

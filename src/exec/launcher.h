@@ -1,0 +1,22 @@
+#pragma once
+
+#include "driver/pipeline.h"
+
+namespace tilewright::exec {
+
+struct Launch {
+  Names command;
+  std::string targets;  ///< Empty where the compiler's flags decide.
+  bool strict = false;
+  bool reassociate = false;
+
+  /// Is told of each file that Clang could parse.
+  std::function<void(const driver::Translation&)> on_translation;
+  std::function<void(const Diagnostic&)> on_diagnostic;
+};
+
+/// Runs a compiler's command as it is, which gives its messages, its depfiles and the status.
+/// Then runs it again on optimized copies of its C files, if there are any.
+int launch(const Launch& request);
+
+}  // namespace tilewright::exec

@@ -1,0 +1,149 @@
+#include "frontend/c/calls.h"
+
+#include "frontend/c/library.h"
+
+namespace tilewright::clang_c {
+
+const clang::FunctionDecl* Calls::definition(const clang::CallExpr* call) {
+  const Syntax& syntax = lifting_.syntax;
+  const clang::SourceLocation at = call->getExprLoc();
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr)
+    syntax.decline(at,
+                   "a call through a pointer has unknown effects; move it to a loop of its own");
+  const clang::FunctionDecl* function = callee->getDefinition();
+  if (function == nullptr || syntax.sources().isInSystemHeader(function->getLocation()))
+    return nullptr;
+  if (!function->hasWrittenPrototype() || function->getNumParams() != call->getNumArgs() ||
+      contains(active_, function) || function == lifting_.scop.function) {
+    syntax.decline(at, "'{}' calls itself or lacks a full prototype; write its body in the loop",
+                   function->getNameAsString());
+  }
+  return function;
+}
+
+bool Calls::is_expression(const clang::FunctionDecl* function, int levels) {
+  if (!function->getReturnType()->isScalarType()) return false;
+  return std::ranges::none_of(descendants(function->getBody()), [&](const clang::Stmt* node) {
+    if (const auto* call = dyn_cast<clang::CallExpr>(node)) {
+      const clang::FunctionDecl* callee = call->getDirectCallee();
+      return callee != nullptr && callee->hasBody() && callee != function && levels > 0 &&
+             !is_expression(callee->getDefinition(), levels - 1);
+    }
+    if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
+      const auto* first = dyn_cast<clang::VarDecl>(*declaration->decl_begin());
+      return first != nullptr && !first->getType()->isScalarType();
+    }
+    const Declaration variable = modified_variable(node);
+    return is_loop(node) || (changed_object(node) != nullptr &&
+                             (variable == nullptr || !variable->hasLocalStorage()));
+  });
+}
+
+Expr Calls::from_library(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  const auto is_number = [](const clang::Expr* part) {
+    return part->getType()->isArithmeticType();
+  };
+  Expr result;
+  if (callee->getBuiltinID() != 0 && is_number(call) &&
+      std::all_of(call->arg_begin(), call->arg_end(), is_number)) {
+    std::vector<Expr> arguments;
+    for (const clang::Expr* argument : call->arguments())
+      arguments.push_back(values_.value(argument));
+    result = library_value(callee->getNameAsString(), lifting_.syntax.type_of(call), arguments);
+  }
+  if (!result) {
+    lifting_.syntax.decline(
+        call->getExprLoc(),
+        "the call of '{}' has unknown effects; move it to a loop of its own, or "
+        "define it in this file",
+        callee->getNameAsString());
+  }
+  return result;
+}
+
+Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDecl* function,
+                            bool is_expression, const std::function<Known()>& body) {
+  lifting_.pins.pin_function(function, call->getExprLoc());
+  variables_.adopt(function);
+  std::vector<Known> arguments;
+  for (const clang::Expr* argument : call->arguments()) arguments.push_back(values_.any(argument));
+  const Scoped calling(active_);
+  active_.push_back(function);
+  const Scoped holding(values_.inlined, is_expression ? function : values_.inlined);
+  for (const clang::ParmVarDecl* parameter : function->parameters()) {
+    values_.initialize(parameter, arguments[parameter->getFunctionScopeIndex()],
+                       call->getExprLoc());
+  }
+  Known result = body();
+  std::erase_if(lifting_.known, [&](const auto& entry) {
+    return entry.first->getParentFunctionOrMethod() == function;
+  });
+  return result;
+}
+
+void Calls::declare(const clang::Decl* declared) {
+  const auto* local = dyn_cast<clang::VarDecl>(declared);
+  if (local == nullptr || !local->hasLocalStorage() || !local->getType()->isScalarType() ||
+      local->hasAttrs()) {
+    lifting_.syntax.decline(
+        declared->getLocation(),
+        "a called function may declare only plain scalars; move this out of it");
+  }
+  lifting_.pins.pin_type(local->getType());
+  const Known initial = local->hasInit() ? values_.any(local->getInit()) : Known{};
+  lifting_.known[local] = initial;
+}
+
+// `pending` holds the statements that are still to run, the next one last.
+Known Calls::returned(Pending pending) {
+  while (!pending.empty()) {
+    const clang::Stmt* next = pending.back();
+    pending.pop_back();
+    if (next == nullptr || isa<clang::NullStmt>(next)) continue;
+    const auto* exit = dyn_cast<clang::ReturnStmt>(next);
+    if (exit != nullptr && exit->getRetValue() != nullptr) return values_.any(exit->getRetValue());
+    if (const auto* block = dyn_cast<clang::CompoundStmt>(next)) {
+      pending.insert(pending.end(), block->body_rbegin(), block->body_rend());
+    } else if (const auto* branch = dyn_cast<clang::IfStmt>(next)) {
+      // An arm that may return takes the rest of the function along.
+      const bool returns = holds<clang::ReturnStmt>(branch);
+      const auto arm = [&](const clang::Stmt* first) {
+        Pending own = returns ? pending : Pending{};
+        own.push_back(first);
+        return [this, own] { return returned(own).value; };
+      };
+      const Expr result = values_.choose(values_.condition(branch->getCond()),
+                                         arm(branch->getThen()), arm(branch->getElse()));
+      if (returns) return {result};
+    } else if (const auto* declaration = dyn_cast<clang::DeclStmt>(next)) {
+      for (const clang::Decl* declared : declaration->decls()) declare(declared);
+    } else if (const auto* expression = dyn_cast<clang::Expr>(next)) {
+      values_.run(expression);
+    } else {
+      lifting_.syntax.decline(
+          next->getBeginLoc(),
+          "a called function may only assign, branch and return; use 'if' here");
+    }
+  }
+  return {};
+}
+
+Known Calls::inlined(const clang::CallExpr* call, const clang::FunctionDecl* function) {
+  constexpr size_t kMostReturns = 32;
+  const auto exits = filtered(descendants(function->getBody()),
+                              [](const clang::Stmt* node) { return isa<clang::ReturnStmt>(node); });
+  Known result;
+  if (exits.size() <= kMostReturns && function->getReturnType()->isScalarType())
+    result = with_arguments(call, function, true, [&] { return returned({function->getBody()}); });
+  if (!result.is_set()) {
+    lifting_.syntax.decline(call->getExprLoc(),
+                            "'{}' does not return one number or address on every path; write its "
+                            "body in the loop",
+                            function->getNameAsString());
+  }
+  return result;
+}
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "frontend/c/values.h"
+
+namespace tilewright::clang_c {
+
+/// Lifts the calls that give a value and do nothing else: C's library, and functions of the file
+/// that have no loop.
+class Calls {
+ public:
+  Calls(Lifting& lifting, Variables& variables, Values& values)
+      : lifting_(lifting), variables_(variables), values_(values) {}
+
+  /// The called function, where the file defines it and its body may stand for the call.
+  /// Null for the library's. Throws Error for any other.
+  const clang::FunctionDecl* definition(const clang::CallExpr* call);
+
+  /// True for a function that has no loop and writes nothing but its own scalars.
+  static bool is_expression(const clang::FunctionDecl* function, int levels = 8);
+
+  Expr from_library(const clang::CallExpr* call);
+
+  /// The function's body as one expression.
+  Known inlined(const clang::CallExpr* call, const clang::FunctionDecl* function);
+
+  /// Gives each parameter its argument, and runs `body` with them.
+  Known with_arguments(const clang::CallExpr* call, const clang::FunctionDecl* function,
+                       bool is_expression, const std::function<Known()>& body);
+
+ private:
+  using Pending = std::vector<const clang::Stmt*>;
+
+  Known returned(Pending pending);
+  void declare(const clang::Decl* declared);
+
+  Lifting& lifting_;
+  Variables& variables_;
+  Values& values_;
+  std::vector<const clang::FunctionDecl*> active_;
+};
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,162 @@
+#include "frontend/c/inputs.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+#include "ir/intervals.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+// A window or a channel count that is known to be this small gets its loops unrolled.
+constexpr int64_t kSmallConstant = 16;
+
+}  // namespace
+
+Range values_of(Type type) {
+  const bool is_signed = type.kind == Type::Kind::Signed;
+  const int64_t end = int64_t{1} << std::min(is_signed ? type.bits - 1 : type.bits, 61);
+  return {is_signed ? -end : 0, end};
+}
+
+void Inputs::pin(const Path& path) {
+  const clang::MacroInfo* macro =
+      lifting_.syntax.preprocessor
+          .getMacroDefinitionAtLoc(path.root->getIdentifier(), lifting_.scop.range.getBegin())
+          .getMacroInfo();
+  if (macro != nullptr && macro->isObjectLike()) {
+    lifting_.syntax.decline(path.root->getLocation(), "'{}' is a macro too; rename one of them",
+                            path.root->getNameAsString());
+  }
+  const bool is_mentioned = contains(variables_.outer(), path.root);
+  if (!is_mentioned && !lifting_.liveness.is_visible(path.root, lifting_.scop.range.getBegin())) {
+    lifting_.syntax.decline(path.root->getLocation(),
+                            "a called function reads '{}', which the loops' function cannot name; "
+                            "pass it as an argument",
+                            path.root->getNameAsString());
+  }
+  if (!path.is_variable || !is_mentioned) lifting_.lifted.has_plain_variables = false;
+  lifting_.pins.pin_object(path.text, path.type, path.may_change_type);
+}
+
+Expr Inputs::add(Input input, const std::string& hint) {
+  const auto twin = std::ranges::find_if(inputs_, [&](const Input& other) {
+    return other.text == input.text && other.type == input.type;
+  });
+  if (twin != inputs_.end()) return expr::scalar(twin->type, twin->name);
+  input.name = lifting_.kernel().names.fresh(hint);
+  lifting_.lifted.arguments[input.name] = lifting_.lifted.spellings[input.name] = input.text;
+  inputs_.push_back(input);
+  return expr::scalar(input.type, input.name);
+}
+
+Expr Inputs::value_of(const Path& path) {
+  const Type type = lifting_.syntax.type_of(path.type, path.root->getLocation());
+  pin(path);
+  std::map<Path::Key, int64_t>& constants = lifting_.lessons.constants;
+  const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
+  if (declared && std::abs(*declared) <= kSmallConstant) constants[path.key()] = *declared;
+  const Expr scalar =
+      add({"", type, path.text, path}, path.hint + (variables_.varies(path.root) ? "_first" : ""));
+  if (!constants.contains(path.key())) return scalar;
+  const int64_t value = constants.at(path.key());
+  add_once(lifting_.lifted.preconditions, fmt::format("{} == {}", path.text, value));
+  if (!declared) add_once(lifting_.lifted.cases, fmt::format("{} is {}", path.text, value));
+  lifting_.lifted.fixed_sizes[scalar->name] = value;
+  return expr::integer(type, value);
+}
+
+Expr Inputs::computed(Type type, const std::string& hint, const std::string& text) {
+  lifting_.lifted.has_plain_variables = false;
+  return add({"", type, text}, hint);
+}
+
+Index Inputs::size(const Expr& scalar) {
+  add_once(lifting_.kernel().sizes, scalar->name);
+  return Index::variable(scalar->name);
+}
+
+std::map<std::string, Range> Inputs::limits() const {
+  std::map<std::string, Range> limits;
+  for (const Input& input : inputs_) {
+    if (!input.type.is_float() && input.type.bits < 64) limits[input.name] = values_of(input.type);
+  }
+  // The other arguments that are sizes are extents of rows.
+  for (const std::string& size : without(lifting_.kernel().sizes, mapped(inputs_, &Input::name))) {
+    if (lifting_.lifted.arguments.contains(size)) limits[size] = {0, kLargestSize + 1};
+  }
+  return limits;
+}
+
+std::optional<std::string> Inputs::spelled(const Index& index) const {
+  Names terms;
+  for (const Index::Term& term :
+       terms_for_reading(index.substitute(lifting_.kernel().derived_sizes))) {
+    Names factors;
+    if (term.coefficient != 1 || term.factors.empty())
+      factors.push_back(std::to_string(term.coefficient));
+    for (const auto& factor : term.factors) {
+      const auto input = std::ranges::find(inputs_, factor->text, &Input::name);
+      const auto dividend =
+          factor->kind == Index::Kind::Mod ? spelled(factor->operands[0]) : std::nullopt;
+      if (dividend && factor->operands[1].constant()) {
+        factors.push_back(
+            fmt::format("((({0}) % {1} + {1}) % {1})", *dividend, factor->operands[1].offset()));
+      } else if (input == inputs_.end()) {
+        return std::nullopt;
+      } else {
+        const bool is_alone = index == Index::variable(input->name) && input->type == kInt;
+        factors.push_back(is_alone ? input->text : "(long long)" + input->text);
+      }
+    }
+    terms.push_back(joined(factors, " * "));
+  }
+  return terms.empty() ? "0" : joined(terms, " + ");
+}
+
+bool Inputs::may_evaluate(const std::string& text, const Reach& reach) {
+  if (reach.is_probe || evaluated_.contains(text)) return true;
+  if (!reach.is_certain) return false;
+  // A stricter test is as safe, so the simplest case of several will do.
+  std::optional<std::vector<Index>> margins;
+  poly::exists(reach.domain, reach.loops).coalesce().foreach_basic_set([&](const isl::set& piece) {
+    const auto own = margins_of(piece);
+    const auto is_large = [](const Index& margin) {
+      return std::ranges::all_of(margin.terms(),
+                                 [](const auto& term) { return term.coefficient < 0; });
+    };
+    if (own && (!margins || std::ranges::any_of(*margins, is_large))) margins = own;
+  });
+  if (!margins) return false;
+  for (const Index& margin : *margins) {
+    const auto left = spelled(margin - margin.offset());
+    if (!left) return false;
+    add_once(lifting_.lifted.preconditions, fmt::format("{} >= {}", *left, -margin.offset()));
+  }
+  evaluated_.insert(text);
+  return true;
+}
+
+void Inputs::specialize(const std::string& size, bool may_guess, bool is_stride) {
+  const auto input = std::ranges::find(inputs_, size, &Input::name);
+  if (input == inputs_.end() || !input->path) return;
+  const Path& path = *input->path;
+  const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
+  if (!declared && !may_guess) return;
+  lifting_.lessons.constants[path.key()] = declared.value_or(1);
+  if (!declared && is_stride) lifting_.lessons.strides.insert(path.key());
+  throw StartOver{};
+}
+
+void Inputs::finish(const std::vector<Statement>& statements) {
+  Names used;
+  for (const Statement& statement : statements) {
+    for (const Expr& node : expr::nodes(statement.value)) {
+      if (node->kind == ExprKind::Scalar) add_once(used, node->name);
+    }
+  }
+  for (const Input& input : inputs_) {
+    if (contains(used, input.name)) lifting_.kernel().scalars.push_back({input.name, input.type});
+  }
+}
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,57 @@
+#include "frontend/c/library.h"
+
+#include <cmath>
+
+#include "ir/math_functions.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+// A power of two that is a normal number scales exactly, or rounds as ldexp does.
+Expr scaled(const Expr& value, const Expr& exponent) {
+  constexpr int64_t kNormal = 126;
+  const Type type = value->type;
+  const bool is_negated = exponent->kind == ExprKind::Unary && exponent->name == "-";
+  const Expr& size = is_negated ? exponent->operands[0] : exponent;
+  if (size->kind != ExprKind::Literal || std::abs(size->integer) > kNormal) return nullptr;
+  const int power = static_cast<int>(is_negated ? -size->integer : size->integer);
+  return expr::binary("*", value, expr::real(type, std::ldexp(1, power)));
+}
+
+Expr classified(const std::string& name, const Expr& value) {
+  const Type type = value->type;
+  const Expr infinity = expr::real(type, INFINITY);
+  if (name == "isnan") return expr::binary("!=", value, value);
+  if (name == "isfinite") return expr::binary("<", expr::call(type, "fabs", {value}), infinity);
+  if (name != "isinf_sign") return nullptr;
+  return expr::binary("-", expr::binary("==", value, infinity),
+                      expr::binary("==", value, expr::unary("-", infinity)));
+}
+
+}  // namespace
+
+Expr library_value(std::string name, Type result, const std::vector<Expr>& arguments) {
+  if (name.starts_with("__builtin_")) name.erase(0, std::string_view("__builtin_").size());
+  if (name == "expect") return arguments.front();
+  if (name == "abs" || name == "labs" || name == "llabs") {
+    const Expr& operand = arguments.front();
+    return expr::select(expr::binary("<", operand, expr::integer(result, 0)),
+                        expr::unary("-", operand), operand);
+  }
+  const Type type = arguments.empty() ? result : arguments.front()->type;
+  if (!type.is_float()) return nullptr;
+  if (Expr test = arguments.size() == 1 ? classified(name, arguments.front()) : nullptr)
+    return test;
+  if (type.bits == 32 && name.ends_with('f')) name.pop_back();
+  if (name == "inf" || name == "huge_val") return expr::real(type, INFINITY);
+  if (name == "ldexp" || name == "scalbn") return scaled(arguments[0], arguments[1]);
+  for (const std::string rounding : {"rint", "round"}) {
+    if (name == "l" + rounding || name == "ll" + rounding)
+      return expr::cast(result, expr::call(type, rounding, arguments));
+  }
+  const auto is_alike = [&](const Expr& argument) { return argument->type == result; };
+  if (!math_function_arity(name) || !std::ranges::all_of(arguments, is_alike)) return nullptr;
+  return expr::call(type, name, arguments);
+}
+
+}  // namespace tilewright::clang_c

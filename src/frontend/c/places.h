@@ -1,0 +1,54 @@
+#pragma once
+
+#include "frontend/c/indices.h"
+
+namespace tilewright::clang_c {
+
+class Values;
+
+/// Lifts the expressions that name an object, or that give its address.
+class Places {
+ public:
+  Places(Lifting& lifting, Variables& variables, Inputs& inputs, Indices& indices, Values& values)
+      : lifting_(lifting),
+        variables_(variables),
+        inputs_(inputs),
+        indices_(indices),
+        values_(values) {}
+
+  Place object(const clang::Expr* value);
+  Place address(const clang::Expr* value);
+
+  /// What a pointer variable holds at the current place.
+  Place held_by(Declaration pointer, clang::SourceLocation at);
+
+  /// The address `count` objects of `type` further on.
+  Place moved(Place place, const Index& count, clang::QualType type, clang::SourceLocation at);
+  Place member(Place place, const clang::FieldDecl* field, clang::SourceLocation at);
+  static Place first_element(Place array);
+
+  /// The place by a name of its own, where no loop moves it. Evaluating that may not be safe.
+  std::optional<Path> as_path(const Place& place, clang::QualType type) const;
+
+  /// The same, where no loop runs through its array either, and with the call site let in.
+  std::optional<Path> fixed(const Place& place, clang::QualType type, clang::SourceLocation at);
+
+  /// `first - second`, in objects.
+  Index distance(const clang::Expr* first, const clang::Expr* second);
+
+  /// True where the pointer is not null.
+  Expr truth(const clang::Expr* pointer);
+
+ private:
+  Place followed(const Place& pointer, clang::QualType type, clang::SourceLocation at);
+  Place converted(const clang::CastExpr* cast);
+
+  Lifting& lifting_;
+  Variables& variables_;
+  Inputs& inputs_;
+  Indices& indices_;
+  Values& values_;
+  Descent::Counters counters_;
+};
+
+}  // namespace tilewright::clang_c
