@@ -15,8 +15,8 @@ Kernel fused(const std::string& name) {
   std::vector<Diagnostic> diagnostics;
   const auto translation =
       driver::translate(file, read_file(file), {machines_for("aarch64")}, diagnostics);
-  for (const codegen::Versions& versions : translation.value_or(driver::Translation{}).versions) {
-    if (versions.front().kernel.name == name) return versions.front().kernel;
+  for (const driver::Function& function : translation.value_or(driver::Translation{}).functions) {
+    if (function.kernel.name == name) return function.versions.front().kernel;
   }
   throw std::logic_error("no kernel " + name);
 }

@@ -92,6 +92,7 @@ class Explainer {
         {"expand", "each iteration gets its own {0}"},
         {"inline", "{0} is replaced by its value"},
         {"interchange", "loops change places, with {1} outside {2}"},
+        {"untile", "the source's own tiles are undone"},
         {"skew", "the loop {1} is skewed"},
         {"align", "loops are fused, shifted or skewed"},
         {"distribute", "statements get loops of their own"},

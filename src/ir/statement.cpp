@@ -105,6 +105,7 @@ std::optional<std::string> why_not_rectangular(const Statement& statement) {
 }
 
 size_t dimensions_of(const Statement& statement) {
+  if (statement.runs_once) return 0;
   if (!statement.declared_ranges.empty()) return statement.loops.size();
   const isl::set points = poly::to_tuples(statement.domain, "point", statement.loops);
   const isl::basic_set hull =

@@ -42,6 +42,9 @@ struct Statement {
   /// The value is `condition ? new : old`, and where that is false the target must not be touched.
   bool stores_conditionally = false;
 
+  /// Its domain holds one point at most, though the loops' bounds may not show that.
+  bool runs_once = false;
+
   /// Call this before the loops are skewed.
   void keep_extents();
 

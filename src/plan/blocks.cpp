@@ -200,7 +200,11 @@ void align_with_table(Draft& draft, const std::string& op, const Names& loops, u
 
 void plan_blocks(Draft& draft, const std::string& op, const Place& place) {
   const NestPtr nest = draft.nest(op);
-  if (place.is_blocked || !has_product(*nest)) return;
+  // Each further loop multiplies the cases that isl must tell apart.
+  constexpr size_t kMostLoops = 4;
+  if (place.is_blocked || !has_product(*nest) ||
+      open_loops(*nest, deepest(nest->statements())).size() > kMostLoops)
+    return;
   const auto plan = [&] { Blocks(draft, *draft.nest(op)).plan(op, place); };
   const Statement& main = deepest(nest->statements());
   const Names loops = without(open_loops(*nest, main), main.ignored_loops());

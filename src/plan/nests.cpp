@@ -155,7 +155,8 @@ class NestPlanner {
 }  // namespace
 
 void plan_nest(Draft& draft, const std::string& op, const Place& place) {
-  if (draft.nest(op)) NestPlanner(draft, op, place).run();
+  const NestPtr nest = draft.nest(op);
+  if (nest && !nest->statements().front().runs_once) NestPlanner(draft, op, place).run();
 }
 
 void plan_nests(Draft& draft, const Names& ops, const Place& place) {

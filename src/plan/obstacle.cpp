@@ -18,11 +18,13 @@ std::string reason(const Statement& statement) {
       return fmt::format("the loop '{}' carries a dependence: {}", loop, poly::describe(*crossing));
     }
   }
-  if (!loops.empty() && has(IteratorKind::Parallel) == loops.end()) {
-    return "every iteration updates the same element, and reordering that needs --reassociate";
+  const bool is_temporary = statement.target.subscripts.empty() && !statement.is_update();
+  if (!loops.empty() && !is_temporary && has(IteratorKind::Parallel) == loops.end()) {
+    return "every iteration updates the same element, in an order that must be kept; allow another "
+           "with --reassociate";
   }
   return "dependences tie this statement to the others in its loops, and the C compiler vectorizes "
-         "what is left";
+         "what is left; give independent work loops of its own";
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ Names temporaries(const Draft& draft, bool are_scalars) {
   Names names;
   for (const Statement& statement : statements_in(draft.kernel().body)) {
     const Access& target = statement.target;
-    if (!statement.loops.empty() && !target.uses(statement.loops.front()) &&
+    if (!statement.loops.empty() && !statement.runs_once && !target.uses(statement.loops.front()) &&
         target.subscripts.empty() == are_scalars &&
         (are_scalars || target.subscripts.size() + 1 < depth)) {
       add_once(names, target.tensor);
@@ -66,17 +66,36 @@ Names expand(Draft& draft, const std::string& temporary) {
                   });
 }
 
+// Tiles that were written by hand hide the nest's shape, and fit no register kernel.
+void remove_blocks(Draft& draft) {
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    const NestPtr nest = nest_or_null(op);
+    if (nest->is_rectangular()) continue;
+    const Statement& main = deepest(nest->statements());
+    const Names idle = filtered(main.ignored_loops(), [&](const std::string& loop) {
+      return !expr::uses(main.value, loop);
+    });
+    const auto try_untile = [&](const Names& loops) {
+      return draft.try_add(fmt::format("untile({}, {})", main.name, joined(loops)));
+    };
+    if (idle.empty() || try_untile(idle) || idle.size() == 1) continue;
+    for (const std::string& loop : idle) try_untile({loop});
+  }
+}
+
 }  // namespace
 
 void free_temporaries(Draft& draft) {
   const Names arrays = temporaries(draft, false);
   inline_for(draft, 1);
-  for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
-  }
+  remove_blocks(draft);
   for (const std::string& scalar : temporaries(draft, true)) {
     const Draft before = draft;
     if (!expand(draft, scalar).empty()) draft = before;
+  }
+  remove_blocks(draft);
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
   }
   if (arrays.empty()) return;
   const Draft before = draft;

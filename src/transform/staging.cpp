@@ -26,7 +26,14 @@ Nest::Parts nest_over(const Nest& nest, const Names& loops, const std::string& n
         poly::exists(statement.domain.intersect(statement.part), without(statement.loops, loops));
   }
   for (const std::string& loop : loops) {
-    if (!nest.parts().box.contains(loop)) continue;
+    if (!nest.parts().box.contains(loop)) {
+      // Another loop's tile may narrow this one.
+      const Range range = nest.span(statement, loop).range;
+      isl::set& part = parts.statements.front().part;
+      if (range != statement.range(loop))
+        part = part.intersect(inside(Index::variable(loop), range));
+      continue;
+    }
     parts.box[loop] = nest.parts().box.at(loop);
     parts.whole[loop] = nest.parts().whole.at(loop);
   }

@@ -327,6 +327,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"split_reduction", split_reduction_step},
       {"stage", stage_step},
       {"tile", tile_step},
+      {"untile", step_on_iterators<untile>},
       {"unroll", unroll_step},
       {"vectorize", vectorize_step},
       {"wavefront", wavefront_step}};

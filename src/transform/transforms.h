@@ -64,6 +64,9 @@ void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const
 /// its loops form a box. The statement still skips what it skipped.
 void guard(Kernel& kernel, const OpPtr& op);
 
+/// Removes loops over blocks that the source was tiled with by hand.
+void untile(Kernel& kernel, OpPtr op, const Names& loops);
+
 /// Gives the places of the named loops of a perfect nest to them in the order listed.
 void interchange(Kernel& kernel, OpPtr op, const Names& order);
 

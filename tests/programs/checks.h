@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const int sizes[] = {0, 1, 2, 7, 31, 67, 101};
 #define SIZE_COUNT ((int)(sizeof sizes / sizeof *sizes))
@@ -25,5 +26,17 @@ static inline void print_hash(const void *data, size_t bytes) {
 }
 
 #define PRINT(array) print_hash(array, sizeof(array))
+
+/* Exactly as large as asked for, so that a sanitizer sees any access past it. */
+static inline float *floats(size_t count) {
+  float *data = malloc(count * sizeof *data);
+  for (size_t at = 0; at < count; at++) data[at] = (float)(next_random() % 2001) / 250 - 4;
+  return data;
+}
+
+static inline void print_and_free(float *data, size_t count) {
+  print_hash(data, count * sizeof *data);
+  free(data);
+}
 
 #endif

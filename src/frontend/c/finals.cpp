@@ -40,6 +40,7 @@ void Finals::add_statements() {
     Statement last = assignments_[write.statement];
     last.domain = poly::to_condition(poly::final_writes(write, writes), last.loops);
     if (last.domain.is_empty()) continue;
+    last.runs_once = true;
     last.name = name_statement(lifting_.kernel().names, last.target.tensor);
     last.ranks = stores_.next(last.target, last.value, {}).ranks;
     last.ranks.resize(last.loops.size() + 1);

@@ -73,15 +73,11 @@ Loops::Advance Loops::advance_by(Declaration variable, const clang::Expr* change
 Loops::Advance Loops::advance_in(Declaration variable, const LoopSyntax& inner) {
   if (changes(inner.start, variable) || declares(inner.whole, variable)) return std::nullopt;
   const Scoped outside(lifting_.known);
-  if (const auto* declaration = dyn_cast_or_null<clang::DeclStmt>(inner.start)) {
-    for (const clang::Decl* declared : declaration->decls()) {
-      const auto* own = dyn_cast<clang::VarDecl>(declared);
-      if (own != nullptr && own->hasInit() && variables_.is_tracked(own) &&
-          mentions(inner.test, own))
-        lifting_.known[own] = values_.any(own->getInit());
-    }
-  } else if (inner.start != nullptr) {
-    values_.run(cast<clang::Expr>(inner.start));
+  const auto* start = dyn_cast_or_null<clang::Expr>(inner.start);
+  if (start != nullptr) {
+    values_.run(start);
+  } else {
+    follow(inner.start);
   }
   const Loop loop = lift(inner);
   set_variables(loop, std::nullopt);
@@ -89,6 +85,34 @@ Loops::Advance Loops::advance_in(Declaration variable, const LoopSyntax& inner) 
   const Advance last = advance(variable, inner.test);
   if (!loop.trips || !each || !last) return std::nullopt;
   return *loop.trips * *each + *last;
+}
+
+// Keeps what a declaration or a plain assignment sets, such as the start of a `while` loop.
+void Loops::follow(const clang::Stmt* code) {
+  const auto set = [&](Declaration variable, const clang::Expr* value) {
+    Known known;
+    try {
+      if (value != nullptr && variables_.is_tracked(variable) &&
+          !value->HasSideEffects(lifting_.syntax.context))
+        known = values_.any(value);
+      if (known.value) known.value = indices_.lasting(known.value);
+    } catch (const Error&) {
+      known = {};
+    }
+    if (variables_.is_tracked(variable)) lifting_.known[variable] = known;
+  };
+  if (const auto* declaration = dyn_cast_or_null<clang::DeclStmt>(code)) {
+    for (const clang::Decl* declared : declaration->decls()) {
+      if (const auto* own = dyn_cast<clang::VarDecl>(declared)) set(own, own->getInit());
+    }
+  }
+  for (const clang::Stmt* node : descendants(code)) {
+    const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
+    const bool is_plain =
+        node == code && assignment != nullptr && assignment->getOpcode() == clang::BO_Assign;
+    if (const Declaration variable = modified_variable(node))
+      set(variable, is_plain ? assignment->getRHS() : nullptr);
+  }
 }
 
 // How far one run of `code` moves the variable, where that is always the same.
@@ -109,9 +133,11 @@ Loops::Advance Loops::advance(Declaration variable, const clang::Stmt* code) {
     return std::nullopt;
   }
   Index sum;
+  const Scoped before(lifting_.known);
   for (const clang::Stmt* part : code->children()) {
     const Advance own = advance(variable, part);
     if (!own) return std::nullopt;
+    follow(part);
     sum = sum + *own;
   }
   return sum;

@@ -57,6 +57,7 @@ class Loops {
   using Advance = std::optional<Index>;
 
   Advance advance(Declaration variable, const clang::Stmt* code);
+  void follow(const clang::Stmt* code);
   Advance advance_by(Declaration variable, const clang::Expr* change);
   Advance advance_in(Declaration variable, const LoopSyntax& inner);
   Advance per_iteration(Declaration variable, const LoopSyntax& source);

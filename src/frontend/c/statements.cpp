@@ -195,7 +195,10 @@ void Statements::leave_loop(const LoopSyntax& source, const Loop& loop) {
   for (const Loop::Induction& own : trips ? loop.inductions : std::vector<Loop::Induction>{}) {
     if (!variables_.is_inner(own.variable)) changed(own.variable, source.whole->getBeginLoc());
   }
-  if (may_store(source.test)) values_.truth(source.test);
+  if (std::ranges::any_of(loop.changed, [&](Declaration own) {
+        return changes(source.test, own) && !declares(source.whole, own);
+      }))
+    values_.truth(source.test);
   std::erase_if(lifting_.known,
                 [&](const auto& entry) { return declares(source.whole, entry.first); });
 }
