@@ -101,13 +101,26 @@ class Lowering {
                       address);
   }
 
+  // An extent that takes some computing would be spelled out in every subscript.
+  c::Body declare_buffer(const Buffer& buffer, Tensor& storage) {
+    c::Body body = {declare_pointer(buffer, scratch_.address(buffer))};
+    for (size_t index = 1; index < storage.dimensions.size(); ++index) {
+      Index& extent = storage.dimensions[index].extent;
+      if (is_linear(extent)) continue;
+      const std::string name = unit_.local(fmt::format("{}_extent{}", buffer.name, index));
+      body.push_back(c::declare("const tw_index " + name, name, scalars_.index(extent)));
+      extent = Index::variable(name);
+    }
+    return body;
+  }
+
   c::Body block(const Block& block) {
     c::Body body;
     std::vector<Tensor> hidden;
     for (const Buffer& buffer : block.buffers) {
       Tensor storage = storage_of(unit_.kernel(), buffer);
       append(body, buffer.alias ? declare_alias(buffer, *buffer.alias, storage)
-                                : c::Body{declare_pointer(buffer, scratch_.address(buffer))});
+                                : declare_buffer(buffer, storage));
       hidden.push_back(unit_.rebind(storage));
     }
     for (const Node& node : block.nodes) {

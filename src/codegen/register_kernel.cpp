@@ -205,18 +205,37 @@ class RegisterKernel {
     return body;
   }
 
-  c::Expr new_value() const {
-    if (is_vector()) return vectors_.value(statement_.value);
+  c::Expr value_of(const Expr& value) const {
+    if (is_vector()) return vectors_.value(value);
     Scalars with_sums = scalars_;
     with_sums.held = [this](const Access& access) { return load(access); };
-    return with_sums.value(statement_.value);
+    return with_sums.value(value);
+  }
+
+  // A test that skips all lanes alike stands outside the axes that it ignores.
+  c::Body update_block() const {
+    std::vector<Expr> tests =
+        filtered(skip_tests(statement_.value, statement_.target),
+                 [&](const Expr& test) { return !expr::uses(test, registers_.vectorized); });
+    const c::Expr value = value_of(assuming(statement_.value, tests));
+    c::Body body = {inner_.empty() ? write_memory(value) : c::assign(entry(sums_, axes_), value)};
+    const auto test_here = [&](const auto& belongs) {
+      Expr condition;
+      for (const Expr& test : filtered(tests, belongs)) condition = conjunction(condition, test);
+      std::erase_if(tests, belongs);
+      if (condition) body = {c::if_then(scalars_.value(condition), body)};
+    };
+    for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+      test_here([&](const Expr& test) { return expr::uses(test, axis->loop); });
+      body = for_each({*axis}, body);
+    }
+    test_here([](const Expr&) { return true; });
+    return body;
   }
 
   // One step of every result in the block, or a chunk of steps where loads are transposed.
   c::Body compute(bool is_whole_chunk) const {
-    c::Body update = for_each(
-        axes_,
-        {inner_.empty() ? write_memory(new_value()) : c::assign(entry(sums_, axes_), new_value())});
+    c::Body update = update_block();
     if (transposed_.empty()) return update;
     const Index chunk = Index::variable(chunk_name());
     const Index length = is_whole_chunk ? registers_.lanes : range(chunked_).end - chunk;

@@ -90,6 +90,7 @@ class Explainer {
     };
     static const std::map<std::string, std::string> sentences = {
         {"expand", "each iteration gets its own {0}"},
+        {"in_place", "a sum is kept where it is stored"},
         {"inline", "{0} is replaced by its value"},
         {"interchange", "loops change places, with {1} outside {2}"},
         {"untile", "the source's own tiles are undone"},

@@ -177,13 +177,20 @@ Expr assuming(const Expr& value, const std::vector<Expr>& facts) {
   });
 }
 
+std::vector<Expr> skip_tests(const Expr& value, const Access& skipped) {
+  if (value->kind != ExprKind::Select || value->operands[2]->kind != ExprKind::Load ||
+      value->operands[2]->access != skipped || guard_of(value->operands[2])) {
+    return {};
+  }
+  return filtered(conjuncts(value->operands[0]),
+                  [](const Expr& part) { return as_test(part).has_value(); });
+}
+
 Interior interior_of(const Expr& value, const Names& loops, const Access& skipped) {
   std::vector<Index> margins;
   for (const Expr& node : expr::nodes(value)) {
-    const bool skips = node->kind == ExprKind::Select &&
-                       node->operands[2]->kind == ExprKind::Load &&
-                       node->operands[2]->access == skipped;
-    for (const Expr& part : conjuncts(skips ? node->operands[0] : guard_of(node))) {
+    for (const Expr& part :
+         guard_of(node) ? conjuncts(guard_of(node)) : skip_tests(node, skipped)) {
       const auto margin = as_test(part);
       if (margin && moves(*margin, loops)) add_once(margins, *margin);
     }

@@ -37,6 +37,9 @@ bool has_guards(const Expr& value);
 /// `value` without the choices and guards that `facts` decide.
 Expr assuming(const Expr& value, const std::vector<Expr>& facts);
 
+/// The tests that must all hold for `value` to be anything but the element `skipped`.
+std::vector<Expr> skip_tests(const Expr& value, const Access& skipped);
+
 /// A simpler value that is equal to another wherever no margin is negative.
 struct Interior {
   Expr value;

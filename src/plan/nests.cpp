@@ -110,13 +110,18 @@ class NestPlanner {
     const bool buffered = !buffers().empty();
     if (!without(shape->parallel, loops).empty() && !buffered) return;
     const bool is_even = is_box(*main);
-    const Cuts cuts =
-        is_even ? choose_thread_tiles(kernel(), *main, *shape, loops, buffered, draft_.machine())
-                : choose_uneven_tiles(*shape, loops);
+    const Access& sums = main->statements().front().target;
+    const bool is_staged = !kernel().is_function && !shape->reductions.empty() &&
+                           !shape->rows.empty() && is_strided(kernel(), sums, shape->vector);
+    const Cuts cuts = is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
+                                                    buffered || is_staged, draft_.machine())
+                              : choose_uneven_tiles(*shape, loops);
     if (cuts.empty()) return;
     const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
     draft_.add_gain();
     place_.on_threads = true;
+    if (is_staged)
+      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sums.tensor, shape->vector));
     // An initializer that was written as an equation of its own joins its update.
     const std::string initializer = op_ + std::string(kInitializerSuffix);
     if (whole->statements().size() == 1 && !draft_.ops(initializer).empty() &&

@@ -12,12 +12,28 @@ int64_t extent_or_large(const Nest& nest, const std::string& loop) {
   return nest.statements().front().range(loop).extent().constant().value_or(INT32_MAX);
 }
 
+// True where the operands that vary along `loop` all stay the same along another of `loops`.
+bool is_reused(const Statement& statement, const std::string& loop, const Names& loops) {
+  const std::vector<Expr> operands = filtered(
+      operands_of(statement), [&](const Expr& operand) { return expr::uses(operand, loop); });
+  return !operands.empty() && std::ranges::any_of(loops, [&](const std::string& other) {
+    return std::ranges::none_of(operands, [&](const Expr& own) { return expr::uses(own, other); });
+  });
+}
+
 // The target's contiguous loop, unless that is known to leave most lanes idle and another is not.
-std::string choose_vector_loop(const Nest& nest, const Names& parallel, int lanes) {
-  for (auto loop = parallel.rbegin(); loop != parallel.rend(); ++loop) {
-    if (2 * extent_or_large(nest, *loop) >= lanes) return *loop;
-  }
-  return parallel.back();
+// A sum with bounds tests prefers a loop that they ignore, since its lanes then need no masks.
+std::string choose_vector_loop(const Nest& nest, const Statement& interior, const Shape& shape,
+                               const std::vector<Index>& margins, int lanes) {
+  const Names wide = filtered(shape.parallel, [&](const std::string& loop) {
+    return 2 * extent_or_large(nest, loop) >= lanes;
+  });
+  const Names untested = filtered(wide, [&](const std::string& loop) {
+    return std::ranges::none_of(margins, [&](const Index& own) { return own.uses(loop); }) &&
+           is_reused(interior, loop, shape.parallel);
+  });
+  if (!margins.empty() && !shape.reductions.empty() && !untested.empty()) return untested.back();
+  return wide.empty() ? shape.parallel.back() : wide.back();
 }
 
 bool ignores(const std::vector<Expr>& operands, const std::string& loop) {
@@ -120,7 +136,9 @@ bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string&
 
 std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Machine& machine) {
   Statement statement = nest.statements().front();
-  statement.value = interior_of(narrowed(statement.value), statement.loops, statement.target).value;
+  const Interior interior =
+      interior_of(narrowed(statement.value), statement.loops, statement.target);
+  statement.value = interior.value;
   Shape shape;
   for (const std::string& loop : open_loops(nest)) {
     const IteratorKind kind = nest.kind(loop);
@@ -130,7 +148,8 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   if (shape.parallel.empty()) return std::nullopt;
   const Type type = kernel.tensors.at(statement.target.tensor).type;
   shape.parallel = in_memory_order(shape.parallel, expr::load(type, statement.target));
-  shape.vector = choose_vector_loop(nest, shape.parallel, machine.vector_bytes / type.bytes());
+  shape.vector = choose_vector_loop(nest, statement, shape, interior.margins,
+                                    machine.vector_bytes / type.bytes());
   const auto fitting = std::bit_ceil(static_cast<uint64_t>(extent_or_large(nest, shape.vector)));
   shape.lanes = static_cast<int>(std::clamp<uint64_t>(
       fitting, 2, machine.vector_bytes / widest_along(statement.value, shape.vector)));

@@ -8,12 +8,27 @@ void add_vectorize(Draft& draft, const std::string& op, const Shape& shape) {
   draft.add(fmt::format("vectorize({}, {}, lanes = {})", op, shape.vector, shape.lanes));
 }
 
+// The target's order. A load that is strided across the lanes has its contiguous loop come next to
+// theirs, so that it is transposed in registers.
+Names pointwise_order(const Kernel& kernel, const Statement& statement, const Shape& shape) {
+  Names order = shape.parallel;
+  for (const Access& access : expr::loads(statement.value)) {
+    const auto along = std::ranges::find_if(
+        order, [&](const std::string& loop) { return step_of(kernel, access, loop) == 1; });
+    if (order.back() == shape.vector && along < order.end() - 1 &&
+        is_strided(kernel, access, shape.vector)) {
+      std::rotate(along, along + 1, order.end() - 1);
+    }
+  }
+  return order;
+}
+
 void plan_pointwise(Draft& draft, const std::string& op, const Statement& statement,
                     const Shape& shape) {
-  const auto is_open = [&](const std::string& loop) { return contains(shape.parallel, loop); };
-  if (filtered(statement.loops, is_open) != shape.parallel) {
-    draft.add(fmt::format("interchange({}, {})", op, joined(shape.parallel)));
-  }
+  const Names order = pointwise_order(draft.kernel(), statement, shape);
+  const auto is_open = [&](const std::string& loop) { return contains(order, loop); };
+  if (filtered(statement.loops, is_open) != order)
+    draft.add(fmt::format("interchange({}, {})", op, joined(order)));
   add_vectorize(draft, op, shape);
 }
 

@@ -83,6 +83,22 @@ void remove_blocks(Draft& draft) {
   }
 }
 
+// A buffer for each tile costs nothing extra, unless it is filled from where it goes. A nest that
+// is no box gets no such tiles.
+void sum_in_place(Draft& draft) {
+  for (const std::string& buffer : draft.kernel().body.buffer_names()) {
+    for (const OpPtr& op : ops_in(draft.kernel().body)) {
+      const NestPtr nest = nest_or_null(op);
+      const std::vector<Statement> users =
+          filtered(nest->statements(), [&](const Statement& own) { return own.touches(buffer); });
+      if (users.empty() || users.front().target.subscripts.empty()) continue;
+      if (!nest->is_rectangular() ||
+          contains(expr::loads(users.front().value), users.back().target))
+        draft.try_add("in_place(" + buffer + ")");
+    }
+  }
+}
+
 }  // namespace
 
 void free_temporaries(Draft& draft) {
@@ -97,6 +113,7 @@ void free_temporaries(Draft& draft) {
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
     if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
   }
+  sum_in_place(draft);
   if (arrays.empty()) return;
   const Draft before = draft;
   for (const std::string& array : arrays) expand(draft, array);

@@ -161,7 +161,10 @@ void guard(Kernel& kernel, const OpPtr& op) {
     const auto guarded = with_guards(statement, all);
     if (!guarded) continue;
     const isl::set unsafe = touches_more(*guarded, statements_in(kernel.body));
-    kernel.assumptions = kernel.assumptions.subtract(unsafe).coalesce();
+    // Leaving out the sizes for which it never runs keeps the test short.
+    const isl::set busy = poly::exists(statement.domain, statement.loops);
+    if (!unsafe.is_disjoint(kernel.assumptions))
+      kernel.assumptions = kernel.assumptions.intersect(busy).subtract(unsafe).coalesce();
     if (kernel.assumptions.is_disjoint(statement.domain))
       fail("on a box, {} would touch elements that it never does now", statement.name);
     statement = *guarded;

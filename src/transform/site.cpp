@@ -84,9 +84,14 @@ const Statement& only_statement(const Nest& nest) {
   return nest.statements().front();
 }
 
-void require_unconditional(const Nest& nest) {
+void require_unconditional(const Nest& nest, const std::string& tensor) {
+  const auto counts = [&](const Access& access) {
+    return tensor.empty() || access.tensor == tensor;
+  };
+  const auto is_guarded = [&](const Expr& node) { return guard_of(node) && counts(node->access); };
   for (const Statement& statement : nest.statements()) {
-    if (statement.stores_conditionally || has_guards(statement.value))
+    if ((statement.stores_conditionally && counts(statement.target)) ||
+        std::ranges::any_of(expr::nodes(statement.value), is_guarded))
       fail("{} may touch an element only under a condition", statement.name);
   }
 }

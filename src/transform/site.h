@@ -44,8 +44,9 @@ const Nest& as_nest(const OpPtr& op);
 /// Throws Error for a nest of several statements.
 const Statement& only_statement(const Nest& nest);
 
-/// Throws Error where a statement may touch an element only under a condition.
-void require_unconditional(const Nest& nest);
+/// Throws Error where a statement may touch an element only under a condition. Unless `tensor` is
+/// empty, only its elements count.
+void require_unconditional(const Nest& nest, const std::string& tensor = "");
 
 /// Throws Error that lists the op's iterators where one is missing or is named twice.
 void require_iterators(const Op& op, const Names& iterators);

@@ -133,7 +133,7 @@ void stage(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std
   const Nest& nest = as_nest(op);
   if (nest.registers().is_set()) fail("stage must come before unroll and vectorize");
   if (!touches({op}, tensor)) fail("this op does not touch '{}'", tensor);
-  require_unconditional(nest);
+  require_unconditional(nest, tensor);
   if (kernel.tensors.at(tensor).table_levels != 0) fail("the rows of '{}' lie in a table", tensor);
   const Site site = find_op(kernel, op);
   const Facts facts(kernel, site.enclosing);

@@ -311,6 +311,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"fallback", fallback_step},
       {"fuse", fuse_step},
       {"guard", guard_step},
+      {"in_place", step_on_temporary<in_place>},
       {"inline", step_on_temporary<inline_scalar>},
       {"interchange", step_on_iterators<interchange>},
       {"isolate", isolate_step},

@@ -88,6 +88,9 @@ void inline_scalar(Kernel& kernel, const std::string& tensor);
 /// Gives each iteration of the loops that reuse `tensor` as scratch space its own copy.
 void expand(Kernel& kernel, const std::string& tensor);
 
+/// Keeps a temporary in the element that its last reader writes.
+void in_place(Kernel& kernel, const std::string& tensor);
+
 /// Computes a tile's iterations along `iterator` side by side.
 void unroll(Kernel& kernel, OpPtr op, const std::string& iterator);
 
