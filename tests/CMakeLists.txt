@@ -8,7 +8,8 @@ target_include_directories(outside_op PUBLIC ${PROJECT_SOURCE_DIR}/include ${PRO
 target_link_libraries(outside_op PRIVATE tilewright_core)
 
 add_executable(tilewright_tests ${test_sources})
-target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_driver outside_op GTest::gmock_main)
+target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_driver outside_op GTest::gmock_main
+                                               nlohmann_json::nlohmann_json)
 target_compile_definitions(
   tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>"
                            TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}")

@@ -1,8 +1,26 @@
 // Whole programs from tests/programs/, each of which must print what it printed before.
+#include "frontend/c/source.h"
 #include "support.h"
 
 namespace tilewright::test {
 namespace {
+
+// Makes the program name each call site that only ever runs the original loops.
+std::string with_idle_sites_printed(std::string tiled) {
+  int sites = 0;
+  for (size_t at = 0; (at = tiled.find(clang_c::kCallSiteComment, at)) != std::string::npos;
+       ++sites) {
+    tiled.insert(tiled.find(") {\n", at) + 3, fmt::format("tiled_runs[{}]--;", sites));
+    tiled.replace(at, clang_c::kCallSiteComment.size(), fmt::format("tiled_runs[{}]++;", sites));
+  }
+  return fmt::format(R"(static int tiled_runs[{0}];
+{1}
+__attribute__((destructor)) static void print_idle_sites(void) {{
+  for (int site = 0; site < {0}; site++)
+    if (tiled_runs[site] == 0) printf("site %d never ran tiles\n", site);
+}})",
+                     sites, tiled);
+}
 
 class Programs : public WithFiles, public testing::WithParamInterface<std::string> {};
 
@@ -12,13 +30,12 @@ TEST_P(Programs, PrintTheSame) {
   const std::string expected = output_of(source, {"gcc", include});
   ASSERT_NE(expected, "");
   const std::string tiled = optimized(source, {"--", include});
-  EXPECT_EQ(output_of(tiled, {"gcc", "-O2", "-fopenmp", include}), expected);
+  EXPECT_EQ(output_of(tiled, {"gcc", "-O2", "-std=c99", "-fopenmp", include}), expected);
   EXPECT_EQ(output_of(tiled, {"clang-19", "-O0", "-fsanitize=address,undefined",
                               "-fno-sanitize-recover=all", include}),
             expected);
-  EXPECT_EQ(output_of(optimized(source, {"--target", "x86-64-v3", "--", include}),
-                      {"gcc", "-O1", include}),
-            expected);
+  const std::string narrower = optimized(source, {"--target", "x86-64-v3", "--", include});
+  EXPECT_EQ(output_of(with_idle_sites_printed(narrower), {"gcc", "-O1", include}), expected);
 }
 
 TEST(LongLoopBodies, UseVectorInstructions) {

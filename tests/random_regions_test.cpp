@@ -89,7 +89,7 @@ TEST_P(RandomRegions, KeepTheirBits) {
     std::getline(found, own);
     const size_t index = std::stoul(line.substr(1));
     ASSERT_EQ(own, line) << batch.regions[index]
-                         << driver::print_schedules({.versions = {translation->versions[index]}});
+                         << driver::print_schedules({.findings = {translation->findings[index]}});
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "codegen/scalars.h"
 #include "codegen/vector_loop.h"
+#include "poly/memo.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -153,9 +154,7 @@ class Translator {
   const Nest& nest_;
 };
 
-}  // namespace
-
-c::Body general_loops(Unit& unit, const Nest& nest, const isl::set& known) {
+isl::ast_node loops_for(const Nest& nest, const isl::set& known) {
   isl::union_map order = isl::union_map::empty(poly::context());
   for (size_t index = 0; index < nest.statements().size(); ++index) {
     const Statement& statement = nest.statements()[index];
@@ -169,13 +168,36 @@ c::Body general_loops(Unit& unit, const Nest& nest, const isl::set& known) {
   // isl would work through each case of the context for each loop, and gain little by it.
   const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
       isl::ast_build::from_context(known.unshifted_simple_hull()).release(), counters.release()));
-  return Translator(unit, nest).body(build.node_from_schedule_map(order), {});
+  return build.node_from_schedule_map(order);
+}
+
+isl::ast_expr expression_for(const isl::set& condition, const isl::set& known) {
+  const isl::set rest = condition.gist(known).coalesce();
+  const isl::ast_build build = isl::ast_build::from_context(isl::set::universe(rest.space()));
+  return isl::manage(isl_ast_build_expr_from_set(build.get(), rest.copy()));
+}
+
+}  // namespace
+
+c::Body general_loops(Unit& unit, const Nest& nest, const isl::set& known) {
+  std::vector<isl::map> times;
+  std::vector<isl::set> instances;
+  Names loops;
+  for (const Statement& statement : nest.statements()) {
+    times.push_back(nest.time(times.size()));
+    instances.push_back(nest.instances(statement));
+    append(loops, statement.loops);
+  }
+  return Translator(unit, nest)
+      .body(poly::Memo::answer([&] { return loops_for(nest, known); }, "loops", times, instances,
+                               loops, known),
+            {});
 }
 
 c::Expr test_for(const isl::set& condition, const isl::set& known) {
-  const isl::set rest = condition.gist(known).coalesce();
-  const isl::ast_build build = isl::ast_build::from_context(isl::set::universe(rest.space()));
-  return translate(isl::manage(isl_ast_build_expr_from_set(build.get(), rest.copy())), {});
+  return translate(poly::Memo::answer([&] { return expression_for(condition, known); }, "test",
+                                      condition, known),
+                   {});
 }
 
 }  // namespace tilewright::codegen

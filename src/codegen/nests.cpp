@@ -6,6 +6,7 @@
 #include "ir/borders.h"
 #include "ir/intervals.h"
 #include "ir/operands.h"
+#include "poly/memo.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -67,12 +68,17 @@ class Coverage {
   isl::set box_over(const Names& loops) const {
     isl::set box = poly::always();
     for (const std::string& loop : loops)
-      box = box.intersect(inside(Index::variable(loop), nest_.span(loop).range));
+      box = poly::both(box, inside(Index::variable(loop), nest_.span(loop).range));
     return box;
   }
 
   isl::set where_none(const isl::set& points) const {
-    return occupied_.subtract(poly::exists(points.intersect(known_), statement_.loops)).coalesce();
+    return poly::Memo::answer(
+        [&] {
+          return occupied_.subtract(poly::exists(points.intersect(known_), statement_.loops))
+              .coalesce();
+        },
+        "none", occupied_, points, known_, statement_.loops);
   }
 
   const Kernel& kernel_;

@@ -38,6 +38,11 @@ class Explainer {
       }
     });
     for (const Step& step : version_.schedule.steps) add_step(step.call);
+    // An initializer's vectors say nothing that its sum's do not.
+    for (const Explanation::Vectors& own : std::vector(plan_.vectors)) {
+      if (!own.unrolled.empty())
+        std::erase(plan_.vectors, Explanation::Vectors{own.of, own.loop, own.lanes});
+    }
     add_tests();
     return plan_;
   }
@@ -59,11 +64,20 @@ class Explainer {
     return joined(names);
   }
 
+  std::string size_text(const Partition& partition) const {
+    const std::string size = spelled(partition.size.text());
+    if (partition.kind == Partition::Kind::Counted) return size + " parts";
+    if (partition.kind == Partition::Kind::Fixed || partition.kind == Partition::Kind::Exact)
+      return size;
+    if (partition.size == kLargestSize) return "a thread's share";
+    return partition.size.constant() ? "up to " + size : "what fits";
+  }
+
   void add_tiles(const TiledLoop& loop) {
     Explanation::Tiles tiles{results_of(statements_in(loop.body))};
     for (const TileIterator& iterator : loop.iterators) {
       if (iterator.partition.kind != Partition::Kind::Whole)
-        tiles.sizes.emplace_back(spelled(iterator.name), spelled(iterator.partition.text()));
+        tiles.sizes.emplace_back(spelled(iterator.name), size_text(iterator.partition));
       if (loop.threads && tiles.threads != "wavefront")
         tiles.threads = iterator.kind == IteratorKind::Wavefront ? "wavefront" : "parallel";
     }
@@ -92,7 +106,7 @@ class Explainer {
         {"expand", "each iteration gets its own {0}"},
         {"in_place", "a sum is kept where it is stored"},
         {"inline", "{0} is replaced by its value"},
-        {"interchange", "loops change places, with {1} outside {2}"},
+        {"interchange", "loops change places"},
         {"untile", "the source's own tiles are undone"},
         {"skew", "the loop {1} is skewed"},
         {"align", "loops are fused, shifted or skewed"},
@@ -101,10 +115,15 @@ class Explainer {
         {"isolate", "the iteration of {1} that carries the dependences is set apart"},
         {"separate", "the rectangular part of the reduction over {1} is set apart"},
         {"split_reduction", "the reduction over {1} is reordered into partial results"}};
-    if (call.text == "promote" || call.text == "stage") add_once(plan_.packed, part(1));
+    if (call.text == "promote" || call.text == "stage") {
+      const std::string& tensor = call.parts.at(1).text;
+      add_once(plan_.packed,
+               spelled(untiled_.tensors.contains(tensor) ? tensor
+                                                         : tensor.substr(0, tensor.rfind('_'))));
+    }
     if (sentences.contains(call.text))
       add_once(plan_.rewrites,
-               fmt::format(fmt::runtime(sentences.at(call.text)), part(0), part(1), part(2)));
+               fmt::format(fmt::runtime(sentences.at(call.text)), part(0), part(1)));
   }
 
   void add_tests() {

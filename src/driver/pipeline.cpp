@@ -7,6 +7,7 @@
 #include "ir/verifier.h"
 #include "plan/obstacle.h"
 #include "plan/planner.h"
+#include "poly/memo.h"
 #include "transform/scheduler.h"
 
 namespace tilewright::driver {
@@ -32,11 +33,13 @@ void require_owners(const std::vector<Schedule>& schedules, const Names& kernels
   }
 }
 
-Versions make_versions(const Kernel& kernel, const Options& options, NameTable& function_names) {
+Versions make_versions(const Kernel& kernel, const Options& options, NameTable& function_names,
+                       unsigned long budget = poly::kDefaultBudget) {
   Versions versions;
   for (const Machine& machine : options.machines) {
     poly::within_budget(
-        [&] { versions.push_back(make_version(kernel, machine, options, function_names)); });
+        [&] { versions.push_back(make_version(kernel, machine, options, function_names)); },
+        budget);
   }
   return versions;
 }
@@ -70,7 +73,8 @@ Finding optimized(const clang_c::Region& region, Options options, NameTable& fun
     options.schedules.back().kernel = region.name;
   }
   try {
-    finding.versions = make_versions(region.lifted->kernel, options, function_names);
+    finding.versions =
+        make_versions(region.lifted->kernel, options, function_names, region.budget());
   } catch (const plan::NothingToGain& reason) {
     finding.region.obstacle = reason;
     finding.has_nothing_to_gain = true;
@@ -181,6 +185,7 @@ Version make_version(Kernel untiled, const Machine& machine, const Options& opti
 
 std::optional<Translation> translate(const std::string& file, const std::string& text,
                                      Options options, std::vector<Diagnostic>& diagnostics) {
+  const poly::Memo memo;
   if (file.ends_with(".tws"))
     fail_at({file},
             "this is a schedule; name the kernel's file, and pass this one with --schedule");

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "poly/memo.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -84,6 +85,24 @@ Bounds read_bounds(const isl::basic_set& values) {
   return bounds;
 }
 
+Range find_bounds(const Index& value, const isl::set& condition, const Names& iterators) {
+  const std::string name = "#value";
+  const isl::set holds =
+      poly::exists(condition.intersect(equal(Index::variable(name), value)), iterators);
+  const isl::set values =
+      isl::manage(isl_set_remove_divs(poly::to_tuples(holds, "value", {name}).release()));
+  std::optional<Range> range;
+  values.coalesce().foreach_basic_set([&](const isl::basic_set& piece) {
+    if (piece.is_empty()) return;
+    const auto [lower, upper] =
+        read_bounds(isl::manage(isl_basic_set_remove_redundancies(piece.copy())));
+    if (!lower || !upper) fail("'{}' has no bound", value.text());
+    const Range own{*lower, *upper + 1};
+    range = range ? hull(*range, own) : own;
+  });
+  return range.value_or(Range{});
+}
+
 }  // namespace
 
 bool is_affine(const Index& index) {
@@ -114,19 +133,22 @@ isl::pw_aff to_isl(const Index& index) {
 }
 
 isl::set equal(const Index& left, const Index& right) {
-  return to_isl(left).eq_set(to_isl(right));
+  return poly::Memo::answer([&] { return to_isl(left).eq_set(to_isl(right)); }, "==", left.text(),
+                            right.text());
 }
 
 isl::set less(const Index& left, const Index& right) {
-  return to_isl(left).lt_set(to_isl(right)).coalesce();
+  return poly::Memo::answer([&] { return to_isl(left).lt_set(to_isl(right)).coalesce(); }, "<",
+                            left.text(), right.text());
 }
 
 isl::set at_most(const Index& left, const Index& right) {
-  return to_isl(left).le_set(to_isl(right)).coalesce();
+  return poly::Memo::answer([&] { return to_isl(left).le_set(to_isl(right)).coalesce(); },
+                            "<=", left.text(), right.text());
 }
 
 isl::set inside(const Index& value, const Range& range) {
-  return at_most(range.begin, value).intersect(less(value, range.end));
+  return poly::both(at_most(range.begin, value), less(value, range.end));
 }
 
 std::optional<std::vector<Index>> margins_of(const isl::set& condition) {
@@ -141,21 +163,8 @@ std::optional<std::vector<Index>> margins_of(const isl::set& condition) {
 }
 
 Range bounds_of(const Index& value, const isl::set& condition, const Names& iterators) {
-  const std::string name = "#value";
-  const isl::set holds =
-      poly::exists(condition.intersect(equal(Index::variable(name), value)), iterators);
-  const isl::set values =
-      isl::manage(isl_set_remove_divs(poly::to_tuples(holds, "value", {name}).release()));
-  std::optional<Range> range;
-  values.coalesce().foreach_basic_set([&](const isl::basic_set& piece) {
-    if (piece.is_empty()) return;
-    const auto [lower, upper] =
-        read_bounds(isl::manage(isl_basic_set_remove_redundancies(piece.copy())));
-    if (!lower || !upper) fail("'{}' has no bound", value.text());
-    const Range own{*lower, *upper + 1};
-    range = range ? hull(*range, own) : own;
-  });
-  return range.value_or(Range{});
+  return poly::Memo::answer([&] { return find_bounds(value, condition, iterators); }, "bounds",
+                            value.text(), condition, iterators);
 }
 
 }  // namespace tilewright

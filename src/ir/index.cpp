@@ -26,8 +26,9 @@ int64_t checked_multiply(int64_t left, int64_t right) {
   return unless_overflowed(__builtin_mul_overflow(left, right, &product), product);
 }
 
-Names factor_texts(const Index::Term& term) {
-  return mapped(term.factors, [](const auto& factor) { return factor->text; });
+bool precedes(const Index::Term& left, const Index::Term& right) {
+  const auto text = [](const auto& factor) -> const std::string& { return factor->text; };
+  return std::ranges::lexicographical_compare(left.factors, right.factors, {}, text, text);
 }
 
 std::string operand_text(const Index& index) {
@@ -114,9 +115,8 @@ void Index::add(const Term& term) {
     offset_ = checked_add(offset_, term.coefficient);
     return;
   }
-  const Names key = factor_texts(term);
-  const auto place = std::ranges::lower_bound(terms_, key, {}, factor_texts);
-  if (place == terms_.end() || factor_texts(*place) != key) {
+  const auto place = std::ranges::lower_bound(terms_, term, precedes);
+  if (place == terms_.end() || precedes(term, *place)) {
     terms_.insert(place, term);
     return;
   }
@@ -133,6 +133,13 @@ Index operator+(const Index& left, const Index& right) {
 
 Index operator*(const Index& left, const Index& right) {
   constexpr size_t kMaxTerms = 4096;
+  if (right.terms_.empty() && right.offset_ != 0) {
+    Index scaled = left;
+    scaled.offset_ = checked_multiply(scaled.offset_, right.offset_);
+    for (Index::Term& term : scaled.terms_)
+      term.coefficient = checked_multiply(term.coefficient, right.offset_);
+    return scaled;
+  }
   if (left.terms_.size() * right.terms_.size() > kMaxTerms) {
     fail("an index expression has more than {} terms", kMaxTerms);
   }
@@ -199,7 +206,7 @@ Index Index::step(const std::string& name) const {
 std::string Index::text() const {
   std::string text;
   for (const Term& term : terms_for_reading(*this)) {
-    Names parts = factor_texts(term);
+    Names parts = mapped(term.factors, [](const auto& factor) { return factor->text; });
     const int64_t magnitude = std::abs(term.coefficient);
     if (magnitude != 1 || parts.empty()) parts.insert(parts.begin(), std::to_string(magnitude));
     if (!text.empty()) {

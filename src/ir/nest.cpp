@@ -1,8 +1,21 @@
 #include "ir/nest.h"
 
 #include "ir/intervals.h"
+#include "poly/memo.h"
 
 namespace tilewright {
+namespace {
+
+isl::map elements_of(const Statement& statement, const Access& access, const isl::set& instances) {
+  return poly::Memo::answer(
+      [&] {
+        return poly::to_relation(Statement::elements(access, instances), statement.name,
+                                 statement.loops);
+      },
+      "elements", statement.name, statement.loops, access.text(), instances);
+}
+
+}  // namespace
 
 NestPtr Nest::make(Parts parts) {
   return std::make_shared<const Nest>(std::move(parts));
@@ -36,7 +49,7 @@ bool Nest::has_affine_box() const {
 }
 
 Range Nest::tight_range(const Statement& statement, const std::string& loop) const {
-  return bounds_of(Index::variable(loop), instances(statement).intersect(box_facts()),
+  return bounds_of(Index::variable(loop), poly::both(instances(statement), box_facts()),
                    statement.loops);
 }
 
@@ -174,17 +187,18 @@ isl::set Nest::box_facts() const {
   isl::set facts = poly::always();
   for (const auto& [iterator, part] : parts_.box) {
     const Range& whole = parts_.whole.at(iterator);
-    facts = facts.intersect(at_most(whole.begin, part.range.begin))
-                .intersect(less(part.range.begin, part.range.end))
-                .intersect(at_most(part.range.end, whole.end));
+    for (const isl::set& fact :
+         {at_most(whole.begin, part.range.begin), less(part.range.begin, part.range.end),
+          at_most(part.range.end, whole.end)})
+      facts = poly::both(facts, fact);
   }
   return facts;
 }
 
 isl::set Nest::instances(const Statement& statement) const {
-  isl::set instances = statement.domain.intersect(statement.part);
+  isl::set instances = poly::both(statement.domain, statement.part);
   for (const auto& [iterator, part] : parts_.box) {
-    instances = instances.intersect(inside(Index::variable(iterator), part.range));
+    instances = poly::both(instances, inside(Index::variable(iterator), part.range));
   }
   return instances;
 }
@@ -205,8 +219,7 @@ std::vector<std::vector<Index>> places_of(const std::vector<Statement>& statemen
 }
 
 isl::map iterations_to(const Statement& statement, const std::vector<Index>& values) {
-  return poly::to_relation(Statement::elements({"time", values}, poly::always()), statement.name,
-                           statement.loops);
+  return elements_of(statement, {"time", values}, poly::always());
 }
 
 isl::map Nest::time(size_t index) const {
@@ -223,10 +236,8 @@ std::vector<poly::Reference> Nest::references() const {
     const std::vector<Access> accesses = statement.accesses();
     for (const Access& access : accesses) {
       if (!contains(written, access.tensor)) continue;
-      const isl::map elements =
-          poly::to_relation(Statement::elements(access, domain), statement.name, statement.loops);
       references.push_back({index, access.tensor, access.text(), &access == accesses.data(),
-                            statement.loops, elements, order});
+                            statement.loops, elements_of(statement, access, domain), order});
     }
   }
   return references;

@@ -3,8 +3,29 @@
 #include <isl/constraint.h>
 
 #include "ir/borders.h"
+#include "poly/memo.h"
 
 namespace tilewright {
+namespace {
+
+std::optional<std::string> why_no_box(const Statement& statement) {
+  isl::set box = poly::always();
+  for (const std::string& loop : statement.loops) {
+    box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
+  }
+  if (!box.is_subset(statement.domain)) return "its loops' bounds or guards depend on each other";
+  for (const std::string& loop : statement.loops) {
+    box = poly::exists(statement.domain, without(statement.loops, {loop}));
+    if (!poly::exists(box, {loop})
+             .intersect(inside(Index::variable(loop), statement.range(loop)))
+             .is_subset(box)) {
+      return fmt::format("it skips some values of '{}'", loop);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 void Statement::keep_extents() {
   if (unskewed_extents.empty())
@@ -41,7 +62,9 @@ isl::set Statement::elements(const Access& access, const isl::set& condition) {
 }
 
 isl::set Statement::footprint(const Access& access) const {
-  return poly::exists(elements(access, instances_with(access)), loops);
+  const isl::set instances = instances_with(access);
+  return poly::Memo::answer([&] { return poly::exists(elements(access, instances), loops); },
+                            "footprint", access.text(), instances, loops);
 }
 
 isl::set Statement::instances_with(const Access& access) const {
@@ -88,28 +111,21 @@ Statement Statement::substituted(const IndexValues& values) const {
 std::optional<std::string> why_not_rectangular(const Statement& statement) {
   if (!poly::always().is_subset(statement.part)) return "its bounds depend on the tile";
   if (without(statement.loops, keys_of(statement.declared_ranges)).empty()) return std::nullopt;
-  isl::set box = poly::always();
-  for (const std::string& loop : statement.loops) {
-    box = box.intersect(poly::exists(statement.domain, without(statement.loops, {loop})));
-  }
-  if (!box.is_subset(statement.domain)) return "its loops' bounds or guards depend on each other";
-  for (const std::string& loop : statement.loops) {
-    box = poly::exists(statement.domain, without(statement.loops, {loop}));
-    if (!poly::exists(box, {loop})
-             .intersect(inside(Index::variable(loop), statement.range(loop)))
-             .is_subset(box)) {
-      return fmt::format("it skips some values of '{}'", loop);
-    }
-  }
-  return std::nullopt;
+  const Names ranges = mapped(
+      statement.loops, [&](const std::string& loop) { return statement.range(loop).text(); });
+  return poly::Memo::answer([&] { return why_no_box(statement); }, "box", statement.domain,
+                            statement.loops, ranges);
 }
 
 size_t dimensions_of(const Statement& statement) {
   if (statement.runs_once) return 0;
   if (!statement.declared_ranges.empty()) return statement.loops.size();
-  const isl::set points = poly::to_tuples(statement.domain, "point", statement.loops);
-  const isl::basic_set hull =
-      isl::manage(isl_basic_set_remove_divs(points.affine_hull().release()));
+  const isl::basic_set hull = poly::Memo::answer(
+      [&] {
+        const isl::set points = poly::to_tuples(statement.domain, "point", statement.loops);
+        return isl::manage(isl_basic_set_remove_divs(points.affine_hull().release()));
+      },
+      "hull", statement.domain, statement.loops);
   const auto equations = [](const isl::basic_set& set) {
     return static_cast<size_t>(isl_basic_set_n_constraint(set.get()));
   };

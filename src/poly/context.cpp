@@ -4,11 +4,10 @@
 
 #include <memory>
 
+#include "poly/memo.h"
 #include "support/error.h"
 
 namespace tilewright::poly {
-namespace {
-
 // isl has no getter for its counter, but every allocation fails once the budget is spent.
 bool is_spent() {
   isl_val* probe = isl_val_zero(context().get());
@@ -16,8 +15,6 @@ bool is_spent() {
   isl_val_free(probe);
   return failed;
 }
-
-}  // namespace
 
 isl::ctx context() {
   thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> owner = [] {
@@ -29,6 +26,7 @@ isl::ctx context() {
 }
 
 void within_budget(const std::function<void()>& work, unsigned long operations) {
+  const Memo memo;
   isl_ctx_reset_error(context().get());
   isl_ctx_reset_operations(context().get());
   isl_ctx_set_max_operations(context().get(), operations);
@@ -40,7 +38,9 @@ void within_budget(const std::function<void()>& work, unsigned long operations) 
     if (!is_spent()) throw;
   }
   // A C call that ran out gives an error value, which the work may have taken for an answer.
-  if (is_spent()) fail("its analysis takes more than {} isl operations; split it", operations);
+  if (is_spent())
+    fail("its analysis takes more than {} isl operations; {}", operations,
+         operations < kDefaultBudget ? "mark it with '#pragma scop' to allow more" : "split it");
 }
 
 }  // namespace tilewright::poly

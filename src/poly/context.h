@@ -9,6 +9,9 @@ namespace tilewright::poly {
 /// The isl context of the calling thread. isl objects must not outlive or leave their thread.
 isl::ctx context();
 
+/// True once the budget is spent. No answer of isl's can be trusted then.
+bool is_spent();
+
 inline constexpr unsigned long kDefaultBudget = 20'000'000;
 
 /// Runs `work` with a limit on isl's operations. Throws Error past the limit.

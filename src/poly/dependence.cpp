@@ -5,14 +5,20 @@
 #include <isl/point.h>
 #include <isl/set.h>
 
+#include "poly/memo.h"
+
 namespace tilewright::poly {
 namespace {
 
 isl::map conflicts(const Reference& source, const Reference& sink) {
-  const isl::map same_element = source.elements.apply_range(sink.elements.reverse());
-  if (same_element.is_empty()) return same_element;
-  return same_element.intersect(
-      isl::manage(isl_map_lex_lt_map(source.time.copy(), sink.time.copy())));
+  return Memo::answer(
+      [&] {
+        const isl::map same_element = source.elements.apply_range(sink.elements.reverse());
+        if (same_element.is_empty()) return same_element;
+        return same_element.intersect(
+            isl::manage(isl_map_lex_lt_map(source.time.copy(), sink.time.copy())));
+      },
+      "conflicts", source.elements, source.time, sink.elements, sink.time);
 }
 
 using Relation = isl_map* (*)(isl_map*, isl_dim_type, int, isl_dim_type, int);
@@ -38,7 +44,7 @@ std::vector<Reference> references_to(const std::vector<Reference>& all, const st
   return filtered(all, [&](const Reference& reference) { return reference.tensor == tensor; });
 }
 
-isl::union_flow sources_of(const Reference& read, const std::vector<Reference>& references) {
+isl::union_flow find_sources(const Reference& read, const std::vector<Reference>& references) {
   isl::union_map writes = isl::union_map::empty(context());
   isl::union_map times = writes;
   for (const Reference& reference : references) {
@@ -49,6 +55,12 @@ isl::union_flow sources_of(const Reference& read, const std::vector<Reference>& 
       .set_must_source(writes)
       .set_schedule_map(times)
       .compute_flow();
+}
+
+isl::union_flow sources_of(const Reference& read, const std::vector<Reference>& references) {
+  const auto writes = filtered(references, std::mem_fn(&Reference::writes));
+  return Memo::answer([&] { return find_sources(read, references); }, "sources", read.elements,
+                      mapped(writes, &Reference::elements), mapped(references, &Reference::time));
 }
 
 }  // namespace
@@ -71,13 +83,20 @@ Dependence with_equal(Dependence dependence, const std::string& loop) {
 }
 
 Dependence with_decreasing(Dependence dependence, const std::string& loop) {
-  dependence.pairs = related(dependence, loop, isl_map_order_gt);
+  dependence.pairs = Memo::answer(
+      [&] { return related(dependence, loop, isl_map_order_gt); }, "decreasing", dependence.pairs,
+      position_of(dependence.source.loops, loop), position_of(dependence.sink.loops, loop));
   return dependence;
 }
 
 bool crosses(const Dependence& dependence, const std::string& loop) {
-  return !related(dependence, loop, isl_map_order_lt).is_empty() ||
-         !related(dependence, loop, isl_map_order_gt).is_empty();
+  return Memo::answer(
+      [&] {
+        return !related(dependence, loop, isl_map_order_lt).is_empty() ||
+               !related(dependence, loop, isl_map_order_gt).is_empty();
+      },
+      "crosses", dependence.pairs, position_of(dependence.source.loops, loop),
+      position_of(dependence.sink.loops, loop));
 }
 
 std::optional<Dependence> first_crossing(const std::vector<Dependence>& dependences,

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "poly/memo.h"
+
 namespace tilewright::poly {
 namespace {
 
@@ -37,7 +39,7 @@ isl::id identifier(const std::string& name) {
 }
 
 isl::set always() {
-  return isl::set::universe(isl::space::unit(context()));
+  return Memo::answer([] { return isl::set::universe(isl::space::unit(context())); }, "always");
 }
 
 isl::set never() {
@@ -50,6 +52,10 @@ isl::pw_aff constant(int64_t value) {
 
 isl::pw_aff variable(const std::string& name) {
   return always().param_pw_aff_on_domain(identifier(name));
+}
+
+isl::set both(const isl::set& first, const isl::set& second) {
+  return Memo::answer([&] { return first.intersect(second); }, "both", first, second);
 }
 
 isl::set exists(isl::set condition, const Names& variables) {

@@ -18,6 +18,9 @@ isl::id identifier(const std::string& name);
 isl::set always();
 isl::set never();
 
+/// The intersection. A Memo gives the same object each time, which makes it a cheap question.
+isl::set both(const isl::set& first, const isl::set& second);
+
 isl::pw_aff constant(int64_t value);
 isl::pw_aff variable(const std::string& name);
 

@@ -27,6 +27,11 @@ int main(void) {
   scaled(1, 4000, &gain);
   depth = 4000;
   bounded(1, &depth);
-  printf("%u %d\n", gain, depth);
+  static unsigned apart[1];
+  printf("%d\n", depth);
+  depth = 4000;
+  scaled(1, 4000, apart);
+  bounded(1, (int *)apart);
+  printf("%u %d %u\n", gain, depth, apart[0]);
   return 0;
 }

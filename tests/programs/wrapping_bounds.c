@@ -45,6 +45,7 @@ int main(void) {
   for (int s = 0; s < SIZE_COUNT; s++) {
     const int n = sizes[s];
     wraps_at_zero((size_t)n, (unsigned)sizes[SIZE_COUNT - 1 - s]);
+    wraps_at_zero((size_t)n, (unsigned)n);
     narrow_subscript(n, 0);
     narrow_subscript(n, 200);
     truncates(n, 7);

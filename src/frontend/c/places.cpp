@@ -128,6 +128,8 @@ Place Places::object(const clang::Expr* value) {
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(value);
   if (unary == nullptr || unary->getOpcode() != clang::UO_Deref) {
+    // What is wrong with the call itself says more.
+    if (const auto* call = dyn_cast<clang::CallExpr>(value)) values_.call(call);
     lifting_.syntax.decline(
         at, "only variables, members and array elements are modelled; put this in a variable");
   }

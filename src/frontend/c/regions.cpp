@@ -125,7 +125,8 @@ class Finder {
     region.placement.needs_braces = !first.is_in_block;
     const bool needs_threads = read_pragmas(syntax_, *liveness_, scop, region.placement);
     std::vector<Lifted> variants;
-    poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); });
+    poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); },
+                        region.budget());
     for (Lifted& variant : variants) variant.kernel.needs_threads = needs_threads;
     return variants;
   }

@@ -77,6 +77,9 @@ struct Region {
 
   std::optional<Lifted> lifted;
   std::optional<Error> obstacle;  ///< Why it was not lifted.
+
+  /// In isl operations for each stage. What nobody asked for must not hold up a build.
+  unsigned long budget() const { return poly::kDefaultBudget / (is_marked ? 1 : 10); }
 };
 
 /// Takes each region as it is found. Returns false to be offered the nests inside it too.

@@ -1,0 +1,160 @@
+// Tilewright in a user's build: as a compiler's launcher, and with a compilation database.
+#include "support.h"
+#include "support/text.h"
+
+namespace tilewright::test {
+namespace {
+
+constexpr const char* kLibrary = R"(#include "sizes.h"
+
+void product(real A[N][N], real B[N][N], real C[N][N]) {
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++)
+      for (int p = 0; p < N; p++) C[i][j] += A[i][p] * B[p][j];
+}
+
+const char *place(void) {
+  int unused;
+  return __LINE__ == 11 ? __FILE__ : "moved";
+}
+)";
+
+constexpr const char* kMain = R"(#include <stdio.h>
+#include "sizes.h"
+void product(real A[N][N], real B[N][N], real C[N][N]);
+const char *place(void);
+static real A[N][N], C[N][N];
+int main(void) {
+  for (int i = 0; i < N * N; i++) A[i / N][i % N] = i % 7;
+  product(A, A, C);
+  printf("%g %s\n", C[N - 1][3], place());
+}
+)";
+
+class Build : public WithFiles {
+ protected:
+  void SetUp() override {
+    std::filesystem::create_directory(path("é src"));
+    write("é src/sizes.h", "typedef double real;\n#define N (SIZE + 1)\n");
+    library_ = write("é src/library.c", kLibrary);
+    main_ = write("é src/main.c", kMain);
+  }
+
+  static Outcome launch(const Names& command) {
+    Names arguments = {"cc"};
+    append(arguments, command);
+    return tilewright(arguments);
+  }
+
+  static bool is_tiled(const std::string& binary) {
+    return exec::run({"nm", binary}).out.find("_product_") != std::string::npos;
+  }
+
+  std::string expected() const {
+    EXPECT_EQ(exec::run({"gcc", "-DSIZE=66", library_, main_, "-o", path("plain")}).status, 0);
+    return exec::run({path("plain")}).out;
+  }
+
+  std::string library_;
+  std::string main_;
+};
+
+TEST_F(Build, KeepsMessagesDepfilesAndDebugLines) {
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    const Names command = {compiler, "-O1", "-g",     "-Wall", "-DSIZE=66",
+                           "-MMD",   "-c",  library_, "-o",    path("out.o")};
+    const Outcome plain = exec::run(command);
+    const std::string depfile = read_file(path("out.d"));
+    const Outcome launched = launch(command);
+    EXPECT_EQ(launched.status, 0);
+    EXPECT_THAT(plain.err, HasSubstr("library.c:10:7: warning: unused variable"));
+    EXPECT_EQ(launched.err, plain.err);
+    EXPECT_EQ(read_file(path("out.d")), depfile);
+    EXPECT_TRUE(is_tiled(path("out.o")));
+
+    const std::string symbols = exec::run({"nm", "-l", "-g", "--defined-only", path("out.o")}).out;
+    EXPECT_THAT(symbols, HasSubstr("place\t" + library_ + ":9\n"));
+    EXPECT_THAT(symbols, HasSubstr("product\t" + library_ + ":3\n"));
+    EXPECT_THAT(symbols, Not(HasSubstr("tw_")));
+  }
+}
+
+TEST_F(Build, GivesTheSameObjectEachTime) {
+  const auto object = [&] {
+    EXPECT_EQ(launch({"gcc", "-g", "-DSIZE=66", "-c", library_, "-o", path("out.o")}).status, 0);
+    return read_file(path("out.o"));
+  };
+  const std::string first = object();
+  EXPECT_TRUE(object() == first);
+}
+
+TEST_F(Build, CompilesAndLinksInOneCommand) {
+  const Outcome outcome =
+      launch({"gcc", "-O2", "-fopenmp", "-DSIZE=66", library_, main_, "-o", path("program")});
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_TRUE(is_tiled(path("program")));
+  EXPECT_EQ(exec::run({path("program")}).out, expected());
+}
+
+TEST_F(Build, PassesAFailureOn) {
+  const Names command = {"gcc", "-c", library_, "-o", path("out.o")};
+  const Outcome outcome = launch(command);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.err, exec::run(command).err);
+  EXPECT_THAT(launch({"no-such-compiler", "-c", library_}).err, HasSubstr("no-such-compiler"));
+}
+
+TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
+  // Only gcc takes a function inside a function.
+  const std::string nested =
+      write("é src/nested.c",
+            std::string(kLibrary) + "int f(void) { int g(void) { return 1; } return g(); }");
+  for (const Names& rest : {Names{"-c", main_}, Names{"-c", nested}, Names{"-E", library_}}) {
+    Names command = {"gcc", "-DSIZE=66", "-o", path("out")};
+    append(command, rest);
+    ASSERT_EQ(exec::run(command).status, 0);
+    const std::string plain = read_file(path("out"));
+    const Outcome outcome = launch(command);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_TRUE(read_file(path("out")) == plain) << rest.back();
+  }
+  EXPECT_EQ(launch({"gcc", "--version"}).out, exec::run({"gcc", "--version"}).out);
+}
+
+TEST_F(Build, ServesAsCcInAMakefile) {
+  write("é src/Makefile",
+        "CFLAGS = -O2 -DSIZE=66 -fopenmp\nLDFLAGS = -fopenmp\nmain: main.o library.o\n");
+  const Outcome outcome =
+      exec::run({"make", "-C", path("é src"), "CC='" TILEWRIGHT_PROGRAM "' cc gcc"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(is_tiled(path("é src/main")));
+  EXPECT_EQ(exec::run({path("é src/main")}).out, replaced(expected(), library_, "library.c"));
+}
+
+TEST_F(Build, ServesAsCMakesLauncherAndReadsItsDatabase) {
+  write("é src/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(user C)
+add_executable(program main.c library.c)
+target_compile_definitions(program PRIVATE SIZE=66)
+)");
+  ASSERT_EQ(exec::run({"cmake", "-GNinja", "-S", path("é src"), "-B", path("build"),
+                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                       "-DCMAKE_C_COMPILER_LAUNCHER=" TILEWRIGHT_PROGRAM ";cc"})
+                .status,
+            0);
+  const Names build = {"cmake", "--build", path("build")};
+  ASSERT_EQ(exec::run(build).status, 0);
+  EXPECT_TRUE(is_tiled(path("build/program")));
+  EXPECT_EQ(exec::run({path("build/program")}).out, expected());
+  EXPECT_THAT(exec::run(build).out, HasSubstr("no work to do"));
+
+  EXPECT_EQ(tilewright({"explain", library_}).status, 1);
+  EXPECT_THAT(tilewright({"explain", library_, "-p", path("build")}).out,
+              HasSubstr("product: optimized"));
+  EXPECT_THAT(tilewright({"explain", library_, "-p", path("é src")}).err,
+              HasSubstr("compile_commands.json"));
+}
+
+}  // namespace
+}  // namespace tilewright::test

@@ -1,0 +1,90 @@
+// Which loops are taken: with no marks, and under the pragmas of OpenMP and of Tilewright.
+#include "support.h"
+#include "support/text.h"
+
+namespace tilewright::test {
+namespace {
+
+using Marks = WithFiles;
+
+std::string unmarked(const std::string& body) {
+  return replaced(replaced(region(body), "#pragma scop\n", ""), "#pragma endscop\n", "");
+}
+
+std::string schedule_of(const std::string& source) {
+  return tilewright({"compile", "-", "--emit", "schedule"}, source).out;
+}
+
+TEST_F(Marks, AreNotNeeded) {
+  EXPECT_THAT(schedule_of(unmarked(kProduct)), HasSubstr("vectorize("));
+  EXPECT_EQ(schedule_of(unmarked(kProduct)), schedule_of(region(kProduct)));
+}
+
+TEST_F(Marks, KeepTheRestOfAFileAsItIs) {
+  const std::string other = replaced(unmarked(kProduct), "void f", "void g");
+  EXPECT_THAT(optimized(region(kProduct) + other), testing::EndsWith(other));
+}
+
+TEST_F(Marks, AFileWithNothingToDoComesBackWithANote) {
+  const std::string source = unmarked("for (int i = 0; i < m; i++) C[i][0] = 0;\n");
+  const Outcome outcome = tilewright({"compile", "-", "--strict"}, source);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out, source);
+  EXPECT_THAT(outcome.err, HasSubstr("note: no loop nest was found"));
+}
+
+TEST_F(Marks, OffLeavesALoopOrAFunction) {
+  const std::string off = "#pragma tilewright off\n";
+  for (const std::string& source : {unmarked(off + kProduct), off + unmarked(kProduct)})
+    EXPECT_EQ(optimized(source), source);
+  const std::string both = optimized(unmarked(off + kProduct + kProduct));
+  EXPECT_THAT(both, HasSubstr("{\n" + off + kProduct + "/*"));
+}
+
+TEST_F(Marks, TheOutputIsNotOptimizedAgain) {
+  const std::string once = optimized(unmarked(kProduct));
+  EXPECT_EQ(optimized(once), once);
+}
+
+TEST_F(Marks, ATileDirectiveGivesItsSizesAndIsRemoved) {
+  const std::string source =
+      unmarked(std::string("#pragma omp tile sizes(24, 2 * 20)\n") + kProduct);
+  EXPECT_THAT(schedule_of(source), HasSubstr("tile(C.1, i = 24, j = "));
+  EXPECT_THAT(optimized(source), Not(HasSubstr("omp tile")));
+}
+
+TEST_F(Marks, ATileDirectiveThatWouldChangeTheResultIsRefused) {
+  const Outcome outcome =
+      tilewright({"compile", "-", "--strict"},
+                 unmarked("#pragma omp tile sizes(8, 8)\nfor (int i = 1; i < m; i++)\n"
+                          "for (int j = 0; j < n - 1; j++) C[i][j] = C[i - 1][j + 1];\n"));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("must come before"));
+}
+
+TEST_F(Marks, AScheduleStandsInPlace) {
+  const std::string steps = "#pragma tilewright let t = tile(C.1, i = 8); parallel(t)\n";
+  EXPECT_THAT(schedule_of(unmarked(steps + kProduct)),
+              testing::ContainsRegex("let t = tile\\(C.1, i = 8\\)\n +parallel\\(t\\)\n}"));
+  const Outcome outcome =
+      tilewright({"compile", "-"}, unmarked(replaced(steps, "i =", "q =") + kProduct));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("<stdin>:2:20: error: "));
+}
+
+TEST_F(Marks, OpenMpStaysOnTheOriginalLoops) {
+  const std::string loops = std::string("#pragma omp parallel for\n") + kProduct;
+  EXPECT_THAT(optimized(unmarked(loops)), HasSubstr(") {\n" + loops + "}"));
+}
+
+TEST_F(Marks, AnotherBranchOfAConditionalRunsAsWritten) {
+  const std::string source = read_file(in_project("tests/programs/unmarked.c"));
+  const std::string include = "-I" + in_project("tests/programs");
+  const std::string tiled = optimized(source, {"--", include});
+  for (const char* macro : {"-DDOUBLED", "-DSKIPPED"})
+    EXPECT_EQ(output_of(tiled, {"gcc", include, macro}),
+              output_of(source, {"gcc", include, macro}));
+}
+
+}  // namespace
+}  // namespace tilewright::test
