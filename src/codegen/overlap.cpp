@@ -77,14 +77,16 @@ class OverlapTests {
   }
 
   c::Body test_rows() const {
-    // Sorting a row costs as much as this many statement instances.
-    constexpr int64_t kRowCost = 32;
+    // A row's test costs as much as this many statement instances. Written rows need a sort.
+    const bool is_sorted = std::ranges::any_of(
+        tables_, [&](const std::string& name) { return writes_to(kernel_.body, name); });
+    const int64_t row_cost = is_sorted ? 128 : 32;
     c::Body body;
     if (kernel_.least_work > 0) {
       const std::vector<Volume> cost = mapped(tables_, [&](const std::string& name) {
         Volume rows = mapped(argument_box(kernel_, name), &Range::extent);
         rows.resize(kernel_.tensors.at(name).table_levels);
-        rows.emplace_back(kRowCost);
+        rows.emplace_back(row_cost);
         return rows;
       });
       body.push_back(
@@ -93,7 +95,7 @@ class OverlapTests {
     }
     const std::string rows = unit_.local("rows");
     const c::Expr list = c::unary("&", c::variable(rows));
-    body.push_back(c::declare("tw_rows " + rows, rows, {"{0, 0, 0, 0}"}));
+    body.push_back(c::declare("tw_rows " + rows, rows, {"{0, 0, 0, 0, 0}"}));
     for (const std::string& name : tables_) append(body, list_rows({name, {}}, list));
     for (const std::string& name : arrays_)
       body.push_back(c::evaluate(c::call("tw_test_rows", {list, memory(name), is_written(name)})));

@@ -238,7 +238,7 @@ Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
 
 int64_t choose_grain(const Shape& shape) {
   const bool is_compute_bound = !shape.rows.empty() && !shape.reductions.empty();
-  return is_compute_bound ? int64_t{16384} * shape.lanes : 32768;
+  return is_compute_bound ? int64_t{16384} * shape.lanes : kStreamingGrain;
 }
 
 }  // namespace tilewright::plan

@@ -11,6 +11,9 @@ namespace tilewright::plan {
 
 using Cuts = std::vector<transform::Cut>;
 
+/// The instances of a statement without reuse that take long enough to be worth waking a thread.
+constexpr int64_t kStreamingGrain = 32768;
+
 Cuts one_at_a_time(const Names& loops);
 
 /// The block of results that a kernel keeps in registers.

@@ -27,6 +27,11 @@ class Draft {
   /// Counts the steps that should make the code faster than a C compiler's.
   int gains() const { return gains_; }
   void add_gain() { ++gains_; }
+  void add_threads() {
+    add_gain();
+    ++thread_gains_;
+  }
+  bool gains_on_one_thread() const { return gains_ > thread_gains_; }
 
   /// Below this many statement instances, the steps cost more than they save.
   int64_t least_work() const { return least_work_; }
@@ -62,6 +67,7 @@ class Draft {
   NameTable handles_;
   std::vector<Step> steps_;
   int gains_ = 0;
+  int thread_gains_ = 0;
   int64_t least_work_ = 2048;
 };
 

@@ -7,8 +7,6 @@
 namespace tilewright::plan {
 namespace {
 
-constexpr int64_t kGrain = 32768;
-
 class NestPlanner {
  public:
   NestPlanner(Draft& draft, std::string op, const Place& place)
@@ -19,7 +17,7 @@ class NestPlanner {
     if (apply(plan_lanes)) return;
     share_out();
     if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
-    if (!nest()) return;
+    if (!nest() || is_best_as_written()) return;
     if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
     for (const Strategy strategy :
          {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
@@ -85,6 +83,14 @@ class NestPlanner {
     return !outer_loop(*whole) && !kernel().is_function && plan_pieces(outermost);
   }
 
+  // Such a nest needs nothing but its threads.
+  bool is_best_as_written() const {
+    const NestPtr whole = nest();
+    return place_.on_threads && !place_.is_blocked && !kernel().is_function &&
+           !has_product(*whole) && is_scattered(kernel(), *whole, deepest(whole->statements())) &&
+           fleeting_buffers(kernel(), *whole).empty();
+  }
+
   bool plan_alone() {
     return apply(plan_partial_results) || apply_even_without_gain(plan_statement);
   }
@@ -118,7 +124,7 @@ class NestPlanner {
                               : choose_uneven_tiles(*shape, loops);
     if (cuts.empty()) return;
     const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
-    draft_.add_gain();
+    draft_.add_threads();
     place_.on_threads = true;
     if (is_staged)
       draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sums.tensor, shape->vector));
@@ -141,8 +147,8 @@ class NestPlanner {
         const Partition shares = whole->is_rectangular()
                                      ? Partition{Partition::Kind::Spread, kLargestSize}
                                      : Partition{};
-        draft_.add_shares(op_, {{*loop, shares}}, kGrain, !whole->is_rectangular());
-        draft_.add_gain();
+        draft_.add_shares(op_, {{*loop, shares}}, kStreamingGrain, !whole->is_rectangular());
+        draft_.add_threads();
         inner.on_threads = true;
       }
       if (open_loops(*whole, deepest(whole->statements())).size() < 2) return;

@@ -61,6 +61,20 @@ void require_threads(const Kernel& kernel) {
   }
 }
 
+bool suits_the_compiler(const Kernel& kernel) {
+  const std::vector<Statement> statements = statements_in(kernel.body);
+  const size_t depth = dimensions_of(deepest(statements));
+  return std::ranges::all_of(statements, [&](const Statement& statement) {
+    const bool is_arithmetic =
+        std::ranges::none_of(expr::nodes(statement.value), [](const Expr& node) {
+          return node->kind == ExprKind::Call || node->kind == ExprKind::Select;
+        });
+    return dimensions_of(statement) < depth ||
+           (is_arithmetic && (has_plain_vector_loop(kernel, statement) ||
+                              is_scattered(kernel, Nest({.statements = {statement}}), statement)));
+  });
+}
+
 NothingToGain obstacle_in(const Kernel& kernel) {
   const std::vector<Statement> statements = statements_in(kernel.body);
   const Statement& main = deepest(statements);

@@ -44,7 +44,10 @@ void plan_pivots(Draft& draft, const std::string& op, const Place& place) {
   }
   if (!is_cut) return;
   draft.need_work(kLeastWork);
+  const int gains = draft.gains();
   plan_nests(draft, draft.add_distribute(op), place);
+  // The pieces have vector loops, which the whole had not.
+  if (draft.gains() > gains) draft.add_gain();
 }
 
 }  // namespace tilewright::plan

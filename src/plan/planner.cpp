@@ -34,6 +34,12 @@ void plan_region(Draft& draft) {
   }
   if (draft.gains() == 0) throw obstacle_in(original);
   if (original.needs_threads && !is_requested) require_threads(draft.kernel());
+  if (!draft.gains_on_one_thread() && suits_the_compiler(original)) {
+    if (original.needs_threads)
+      throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
+    draft.need_work(2 * kStreamingGrain);
+    require_work(original, draft.least_work());
+  }
   draft.add(fmt::format("fallback(below = {})", draft.least_work()));
 }
 

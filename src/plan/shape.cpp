@@ -168,6 +168,19 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   return shape;
 }
 
+bool is_scattered(const Kernel& kernel, const Nest& nest, const Statement& statement) {
+  constexpr int64_t kLong = 8;
+  const Names loops = filtered(statement.loops, [&](const std::string& loop) {
+    return nest.span(statement, loop).range.extent().constant().value_or(kLong) >= kLong;
+  });
+  return std::ranges::any_of(statement.accesses(), [&](const Access& access) {
+    const Names used = filtered(loops, [&](const std::string& loop) { return access.uses(loop); });
+    return used.size() == loops.size() && !used.empty() &&
+           std::ranges::all_of(
+               used, [&](const std::string& loop) { return is_strided(kernel, access, loop); });
+  });
+}
+
 bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement) {
   if (statement.loops.empty()) return false;
   const std::string& loop = statement.loops.back();

@@ -56,6 +56,10 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
 /// True when `loop` steps through every load in `operand` that it moves by one element.
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop);
 
+/// True when an access runs along memory in none of the statement's long loops, as one member of an
+/// array of structs does. A C compiler's shuffles beat loads lane by lane there.
+bool is_scattered(const Kernel& kernel, const Nest& nest, const Statement& statement);
+
 /// True when a C compiler can vectorize the statement's innermost loop by itself.
 bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement);
 

@@ -31,6 +31,17 @@ again:
   }
 }
 
+static void between_nests(int n) {
+  int factor = 3;
+  ALL(i) ALL(j) C[i][j] += factor * A[j][i];
+  factor = 5;
+  ALL(i) ALL(j) C[i][j] += factor * B[j][i];
+  printf("%d ", C[1][0]);
+  ALL(i) ALL(j) C[i][j] ^= A[j][i];
+  const int corner = C[0][0];
+  ALL(i) ALL(j) C[i][j] -= corner & B[j][i];
+}
+
 static void with_openmp(int n) {
   int i, j, p;
 #ifdef _OPENMP
@@ -78,7 +89,7 @@ static void with_conditionals(int n) {
 }
 
 int main(void) {
-  void (*const kernels[])(int) = {beside_calls, after_labels, with_openmp, tiled_on_request, scheduled, with_conditionals};
+  void (*const kernels[])(int) = {beside_calls, after_labels, between_nests, with_openmp, tiled_on_request, scheduled, with_conditionals};
   FILL(int, A);
   FILL(int, B);
   for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++)

@@ -213,12 +213,21 @@ class Finder {
                .empty();
   }
 
+  // How many of the first spots are joinable nests with no other statement between them.
+  size_t count_neighbours(std::span<const Spot> spots) const {
+    size_t count = 0;
+    size_t end = spots.front().gap;
+    for (const Spot& spot : spots.first(std::min(spots.size(), kMostJoined))) {
+      if (spot.gap != end || !is_joinable(spot)) break;
+      end = syntax_.extent(spot.statement->getSourceRange()).end;
+      ++count;
+    }
+    return count;
+  }
+
   void visit_all(std::span<const Spot> spots, Search search, size_t bound) {
     while (!spots.empty()) {
-      size_t count = 0;
-      while (search != Search::Nothing && bound == 0 &&
-             count < std::min(spots.size(), kMostJoined) && is_joinable(spots[count]))
-        ++count;
+      size_t count = search != Search::Nothing && bound == 0 ? count_neighbours(spots) : 0;
       const bool is_settled = count > 1 && offer(spots.first(count), false);
       count = std::max<size_t>(count, 1);
       for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, search, bound);
