@@ -81,6 +81,10 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
         give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
                    Status::BadSize));
   }
+  if (kernel.least_threads > 1) {
+    body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
+                              Status::BadSize));
+  }
   for (const Requirement& requirement : kernel.requirements) {
     body.push_back(give_up_if(c::binary("<", scalars.index(requirement.value), c::number(0)),
                               Status::BadSize));

@@ -185,7 +185,8 @@ class Lowering {
     const c::Expr team = c::call("tw_threads_for", {c::variable(threads_), scalars_.work(loop.work),
                                                     c::number(loop.threads->grain)});
     return loops.on_threads(shared, team, *loop.threads,
-                            {scratch_.claim_arena(), c::evaluate(share.call())});
+                            {scratch_.claim_arena({"tw_thread()"}), c::evaluate(share.call())},
+                            {scratch_.claim_arena(c::number(0)), c::evaluate(share.call())});
   }
 
   Facts facts_;

@@ -176,7 +176,11 @@ c::Expr Scalars::index_list(const std::vector<Index>& indices) const {
 
 c::Expr Scalars::work(const std::vector<Volume>& volumes) const {
   std::optional<c::Expr> sum;
-  for (const Volume& volume : volumes) {
+  std::vector<Volume> distinct;
+  for (const Volume& volume : volumes) add_once(distinct, volume);
+  for (Volume volume : distinct) {
+    if (const int64_t count = std::ranges::count(volumes, volume); count > 1)
+      volume.emplace_back(count);
     const c::Expr term = volume.empty() ? c::number(1) : c::call("tw_volume", {index_list(volume)});
     sum = sum ? c::binary("+", *sum, term) : term;
   }

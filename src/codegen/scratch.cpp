@@ -88,10 +88,10 @@ c::Body Scratch::release() const {
                      : release};
 }
 
-c::Stmt Scratch::claim_arena() const {
+c::Stmt Scratch::claim_arena(const c::Expr& thread) const {
   return c::declare("char *const " + own_.base, own_.base,
-                    c::compose("{} + {} + tw_thread() * {}", c::variable(shared_.base),
-                               size_of(shared_), size_of(own_)));
+                    c::compose("{} + {} + {} * {}", c::variable(shared_.base), size_of(shared_),
+                               thread, size_of(own_)));
 }
 
 }  // namespace tilewright::codegen

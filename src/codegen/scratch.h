@@ -31,8 +31,8 @@ class Scratch {
   c::Body allocate() const;
   c::Body release() const;
 
-  /// Declares the calling thread's arena.
-  c::Stmt claim_arena() const;
+  /// Declares a thread's arena.
+  c::Stmt claim_arena(const c::Expr& thread) const;
 
   /// `buffer` must be one in the unit's kernel.
   c::Expr address(const Buffer& buffer) const { return c::cast("void *", addresses_.at(&buffer)); }

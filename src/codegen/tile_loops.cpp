@@ -127,30 +127,36 @@ c::Body TileLoops::row_of_wavefront(const std::vector<TileIterator>& iterators,
 
 c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
                               const c::Expr& thread_count, const TiledLoop::Threads& threads,
-                              const c::Body& body) const {
-  c::Body inside = body;
-  for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
-    inside = with_bounds(*iterator, inside);
-  for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
-    inside = {for_tiles(*iterator, inside)};
-
+                              const c::Body& body, const c::Body& alone) const {
+  const auto for_all_tiles = [&](c::Body inside) {
+    for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
+      inside = with_bounds(*iterator, inside);
+    for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
+      inside = {for_tiles(*iterator, inside)};
+    return inside.front();
+  };
   const c::Expr team = c::variable(unit_.fresh("team"));
   c::Body code = declare_tiles(iterators);
   code.push_back(c::declare("const int " + team.text, team.text, thread_count));
   code.push_back(spread(iterators, team));
-  if (iterators.front().kind == IteratorKind::Wavefront) {
-    const c::Expr progress{unit_.local("progress")};
-    code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});
-    code.push_back(c::evaluate(c::call("tw_reset", {c::variable(progress.text), team})));
-  }
   const char* in_turn = threads.is_cyclic ? "static, 1" : "static";
   const std::string clauses =
       fmt::format("{} schedule({})",
                   iterators.size() == 1 ? "" : fmt::format(" collapse({})", iterators.size()),
                   threads.is_dynamic ? "dynamic" : in_turn);
-  code.push_back({c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif",
-                             team, c::Expr{clauses})});
-  append(code, inside);
+  const c::Body shared = {
+      {c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif", team,
+                  c::Expr{clauses})},
+      for_all_tiles(body)};
+  if (iterators.front().kind == IteratorKind::Wavefront) {
+    const c::Expr progress{unit_.local("progress")};
+    code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});
+    code.push_back(c::evaluate(c::call("tw_reset", {c::variable(progress.text), team})));
+    append(code, shared);
+  } else {
+    // Even a team of one costs an allocation and a system call.
+    code.push_back(c::if_then(c::binary(">", team, c::number(1)), shared, {for_all_tiles(alone)}));
+  }
   return code;
 }
 

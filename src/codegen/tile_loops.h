@@ -17,9 +17,11 @@ class TileLoops {
   /// The tiles for one value of the first iterator, which wait for those of the value before.
   c::Body row_of_wavefront(const std::vector<TileIterator>& iterators, const c::Body& body) const;
 
-  /// The iterators are all parallel, or the first of a wavefront.
+  /// The iterators are all parallel, or the first of a wavefront. `alone` is the body for a
+  /// team of one, which runs outside OpenMP.
   c::Body on_threads(const std::vector<TileIterator>& iterators, const c::Expr& thread_count,
-                     const TiledLoop::Threads& threads, const c::Body& body) const;
+                     const TiledLoop::Threads& threads, const c::Body& body,
+                     const c::Body& alone) const;
 
  private:
   c::Expr tiles_of(const TileIterator& iterator) const;

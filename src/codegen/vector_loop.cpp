@@ -10,17 +10,70 @@ namespace {
 // From this many vectors on, aligned stores repay a partial first one.
 constexpr int64_t kLongRow = 24;
 
+// True where `writer` sets a temporary that only this same step goes on to use.
+bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const Instance& writer) {
+  const Statement& own = *writer.statement;
+  const Access& target = own.target;
+  const auto is_subscript = [&](const std::string& loop) {
+    return contains(target.subscripts, Index::variable(loop));
+  };
+  if (contains(kernel.arguments, target.tensor) || own.stores_conditionally ||
+      own.reads(target.tensor) || !std::ranges::all_of(own.loops, is_subscript))
+    return false;
+  const std::string element = writer.scalars.element(target).text;
+  Names users;
+  for (const auto& [statement, scalars] : instances) {
+    if (!statement->touches(target.tensor)) continue;
+    users.push_back(statement->name);
+    const auto is_elsewhere = [&](const Access& access) {
+      return access.tensor == target.tensor && scalars.element(access).text != element;
+    };
+    if (users.front() != own.name || has_guards(statement->value) ||
+        statement->stores_conditionally || !statement->domain.is_equal(own.domain) ||
+        !statement->part.is_equal(own.part) ||
+        std::ranges::any_of(statement->accesses(), is_elsewhere))
+      return false;
+  }
+  return std::ranges::all_of(statements_in(kernel.body), [&](const Statement& other) {
+    return !other.touches(target.tensor) || contains(users, other.name);
+  });
+}
+
+// The temporaries that need no memory.
+Names held_in_registers(const Kernel& kernel, const std::vector<Instance>& instances) {
+  Names held;
+  for (const Instance& instance : instances) {
+    if (!kernel.is_function && is_held(kernel, instances, instance))
+      held.push_back(instance.statement->target.tensor);
+  }
+  return held;
+}
+
 // The statements for the live lanes of one vector.
 Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                         const std::string& suffix) {
   const std::string& loop = nest.registers().vectorized;
   const int lanes = nest.registers().lanes;
   const c::Expr count = c::variable(unit.local("lanes"));
-  const c::Body body = mapped(instances, [&](const Instance& instance) {
-    Vectors vectors{instance.scalars, loop, lanes, instance.statement->target, nullptr, count};
-    vectors.load = [&](const Access& access) { return vectors.read(access); };
-    return vectors.assignment(*instance.statement);
-  });
+  const Names held = held_in_registers(unit.kernel(), instances);
+  std::map<std::string, std::string> latest;
+  c::Body body;
+  for (const auto& [statement, scalars] : instances) {
+    Vectors vectors{scalars, loop, lanes, statement->target, nullptr, count};
+    vectors.load = [&](const Access& access) {
+      return contains(held, access.tensor) ? c::variable(latest.at(access.tensor))
+                                           : vectors.read(access);
+    };
+    const std::string& tensor = statement->target.tensor;
+    if (!contains(held, tensor)) {
+      body.push_back(vectors.assignment(*statement));
+      continue;
+    }
+    const std::string name = unit.fresh(statement->name.substr(0, statement->name.find('.')));
+    body.push_back(c::declare("const " + vectors.type_name(statement->value->type) + " " + name,
+                              name, vectors.value(statement->value)));
+    latest[tensor] = name;
+  }
   return unit.outline(
       "TW_INLINE void", instances.front().statement->name + suffix,
       fmt::format(
@@ -37,7 +90,10 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
   const int lanes = nest.registers().lanes;
   const Unit::Outlined step = one_step(unit, nest, instances, "_vector");
   const auto run = [&](const c::Expr& live) { return step.call({{unit.local("lanes"), live}}); };
-  const auto& [first, scalars] = instances.front();
+  const auto stored = std::ranges::find_if(instances, [&](const Instance& own) {
+    return contains(unit.kernel().arguments, own.statement->target.tensor);
+  });
+  const auto& [first, scalars] = stored == instances.end() ? instances.front() : *stored;
   const c::Expr at = c::variable(loop);
   const c::Expr left = c::binary("-", stop, at);
   c::Body code;

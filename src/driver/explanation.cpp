@@ -129,6 +129,8 @@ class Explainer {
   void add_tests() {
     if (kernel_.least_work > 0)
       plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
+    if (kernel_.least_threads > 1)
+      plan_.tests.push_back(fmt::format("at least {} threads are free", kernel_.least_threads));
     for (const Requirement& requirement : kernel_.requirements)
       plan_.tests.push_back(spelled(requirement.value.text()) + " >= 0");
     if (!kernel_.is_function && !poly::always().is_subset(kernel_.assumptions))

@@ -173,6 +173,7 @@ Version make_version(Kernel untiled, const Machine& machine, const Options& opti
   verify(kernel);
   if (options.ignores_thresholds) {
     kernel.least_work = 0;
+    kernel.least_threads = 1;
     for_each_node(kernel.body, [](Node& node) {
       TiledLoop* loop = node.loop();
       if (loop != nullptr && loop->threads) loop->threads->grain = 0;

@@ -66,6 +66,7 @@ struct Kernel {
 
   /// With less work than this, the source's own loops are faster.
   int64_t least_work = 0;
+  int64_t least_threads = 1;  ///< The same for the threads that the call could use.
 
   std::vector<RequestedTiles> requested_tiles;
 

@@ -37,6 +37,10 @@ class Draft {
   int64_t least_work() const { return least_work_; }
   void need_work(int64_t instances) { least_work_ = std::max(least_work_, instances); }
 
+  /// Notes that some loops only go to threads, and are as written otherwise.
+  void keep_loops() { keeps_loops_ = true; }
+  bool keeps_loops() const { return keeps_loops_; }
+
   /// Runs `steps`, and undoes them unless they succeed.
   bool try_steps(const std::function<void()>& steps);
   /// The same, and undoes them also unless they gain.
@@ -68,6 +72,7 @@ class Draft {
   std::vector<Step> steps_;
   int gains_ = 0;
   int thread_gains_ = 0;
+  bool keeps_loops_ = false;
   int64_t least_work_ = 2048;
 };
 

@@ -13,11 +13,19 @@ class NestPlanner {
       : draft_(draft), op_(std::move(op)), place_(place) {}
 
   void run() {
+    if (is_tiny()) {
+      draft_.keep_loops();
+      return;
+    }
     if (nest()->statements().size() > 1 && split_siblings()) return;
     if (apply(plan_lanes)) return;
     share_out();
     if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
-    if (!nest() || is_best_as_written()) return;
+    if (!nest()) return;
+    if (is_best_as_written()) {
+      draft_.keep_loops();
+      return;
+    }
     if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
     for (const Strategy strategy :
          {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
@@ -83,12 +91,23 @@ class NestPlanner {
     return !outer_loop(*whole) && !kernel().is_function && plan_pieces(outermost);
   }
 
+  // The C compiler unrolls such a nest whole.
+  bool is_tiny() const {
+    constexpr size_t kMostLoops = 3;
+    const NestPtr whole = nest();
+    return !kernel().is_function && !place_.is_blocked &&
+           std::ranges::all_of(whole->statements(), [&](const Statement& own) {
+             return long_loops(*whole, own).empty() && open_loops(*whole, own).size() <= kMostLoops;
+           });
+  }
+
   // Such a nest needs nothing but its threads.
   bool is_best_as_written() const {
     const NestPtr whole = nest();
     return place_.on_threads && !place_.is_blocked && !kernel().is_function &&
-           !has_product(*whole) && is_scattered(kernel(), *whole, deepest(whole->statements())) &&
-           fleeting_buffers(kernel(), *whole).empty();
+           ((!has_product(*whole) && is_scattered(kernel(), *whole)) ||
+            (whole->statements().size() > 1 && !parallel_loops(*whole).empty() &&
+             hides_behind_chain(*whole)));
   }
 
   bool plan_alone() {

@@ -62,16 +62,17 @@ void require_threads(const Kernel& kernel) {
 }
 
 bool suits_the_compiler(const Kernel& kernel) {
-  const std::vector<Statement> statements = statements_in(kernel.body);
-  const size_t depth = dimensions_of(deepest(statements));
-  return std::ranges::all_of(statements, [&](const Statement& statement) {
-    const bool is_arithmetic =
-        std::ranges::none_of(expr::nodes(statement.value), [](const Expr& node) {
-          return node->kind == ExprKind::Call || node->kind == ExprKind::Select;
-        });
-    return dimensions_of(statement) < depth ||
-           (is_arithmetic && (has_plain_vector_loop(kernel, statement) ||
-                              is_scattered(kernel, Nest({.statements = {statement}}), statement)));
+  const size_t depth = dimensions_of(deepest(statements_in(kernel.body)));
+  return std::ranges::all_of(ops_in(kernel.body), [&](const OpPtr& op) {
+    const NestPtr nest = nest_or_null(op);
+    return is_scattered(kernel, *nest) ||
+           std::ranges::all_of(nest->statements(), [&](const Statement& own) {
+             const bool is_temporary = own.target.subscripts.empty() && !own.is_update();
+             return dimensions_of(own) < depth ||
+                    (is_arithmetic(own) &&
+                     (is_temporary ? is_contiguous(kernel, own.value, own.loops.back())
+                                   : has_plain_vector_loop(kernel, own)));
+           });
   });
 }
 

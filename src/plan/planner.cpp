@@ -8,6 +8,19 @@
 namespace tilewright::plan {
 namespace {
 
+// A plan whose threads are its only gain starts where it has two.
+void add_fallback(Draft& draft, const Kernel& original) {
+  const bool has_only_threads = !draft.gains_on_one_thread();
+  if (has_only_threads && (draft.keeps_loops() || suits_the_compiler(original))) {
+    if (original.needs_threads)
+      throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
+    draft.need_work(2 * kStreamingGrain);
+    require_work(original, draft.least_work());
+  }
+  draft.add(fmt::format("fallback(below = {}{})", draft.least_work(),
+                        has_only_threads && draft.keeps_loops() ? ", threads = 2" : ""));
+}
+
 // A region has its own loops to fall back on, so it is left alone unless it can gain.
 void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
@@ -34,13 +47,7 @@ void plan_region(Draft& draft) {
   }
   if (draft.gains() == 0) throw obstacle_in(original);
   if (original.needs_threads && !is_requested) require_threads(draft.kernel());
-  if (!draft.gains_on_one_thread() && suits_the_compiler(original)) {
-    if (original.needs_threads)
-      throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
-    draft.need_work(2 * kStreamingGrain);
-    require_work(original, draft.least_work());
-  }
-  draft.add(fmt::format("fallback(below = {})", draft.least_work()));
+  add_fallback(draft, original);
 }
 
 // Consumers go first, and take along the producers that they can.

@@ -13,6 +13,8 @@ constexpr int64_t kLag = 2;
 // A tile's width across the recurrences, where they lie side by side and where they are staged.
 constexpr int64_t kRowBytes = 4096;
 constexpr int64_t kStagedBytes = 128;
+// More than these take longer than the chain's latency, which is all that lanes save.
+constexpr size_t kMostTransposes = 10;
 constexpr int64_t kGrain = 16384;
 
 // True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
@@ -34,7 +36,32 @@ bool has_recurrence(const Nest& nest, const std::string& loop) {
   return false;
 }
 
+// How many matrices of the tensors `staged` would be transposed, on the way in or out.
+size_t count_transposes(const Nest& nest, const Names& staged, const Names& loops) {
+  size_t count = 0;
+  for (const std::vector<Access>& accesses : {nest.reads(), nest.writes()}) {
+    std::vector<Access> matrices;
+    for (Access access : accesses) {
+      std::erase_if(access.subscripts, [&](const Index& subscript) {
+        return without(loops, subscript.variables()) != loops;
+      });
+      if (contains(staged, access.tensor)) add_once(matrices, access);
+    }
+    count += matrices.size();
+  }
+  return count;
+}
+
 }  // namespace
+
+bool hides_behind_chain(const Nest& nest) {
+  const Names loops = long_loops(nest, deepest(nest.statements()));
+  return !loops.empty() && std::ranges::all_of(nest.statements(), is_arithmetic) &&
+         !has_product(nest) && has_recurrence(nest, loops.back()) &&
+         std::ranges::all_of(nest.statements(), [&](const Statement& own) {
+           return contains(own.loops, loops.back());
+         });
+}
 
 void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
   const NestPtr nest = draft.nest(op);
@@ -59,7 +86,10 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
   // In a tile of one step, a temporary is contiguous as it is.
   const bool takes_steps = !strided.empty() && without(strided, fleeting).empty();
   if (takes_steps) strided.clear();
-  if (!strided.empty() && chains.back() != open.back()) return;
+  const Names inner(std::ranges::find(open, chains.back()) + 1, open.end());
+  const Names lengthy = long_loops(*nest, main);
+  if (!strided.empty() && without(inner, lengthy) != inner) return;
+  if (count_transposes(*nest, without(strided, fleeting), lengthy) > kMostTransposes) return;
 
   const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
   const int64_t width = (strided.empty() ? kRowBytes : kStagedBytes) / main.value->type.bytes();

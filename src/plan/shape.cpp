@@ -76,6 +76,13 @@ Names open_loops(const Nest& nest, const Statement& statement) {
   });
 }
 
+Names long_loops(const Nest& nest, const Statement& statement) {
+  constexpr int64_t kLong = 8;
+  return filtered(statement.loops, [&](const std::string& loop) {
+    return nest.span(statement, loop).range.extent().constant().value_or(kLong) >= kLong;
+  });
+}
+
 std::optional<std::string> outer_loop(const Nest& nest) {
   const Statement& first = nest.statements().front();
   const Names open = open_loops(nest, first);
@@ -168,17 +175,21 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   return shape;
 }
 
-bool is_scattered(const Kernel& kernel, const Nest& nest, const Statement& statement) {
-  constexpr int64_t kLong = 8;
-  const Names loops = filtered(statement.loops, [&](const std::string& loop) {
-    return nest.span(statement, loop).range.extent().constant().value_or(kLong) >= kLong;
+bool is_arithmetic(const Statement& statement) {
+  return std::ranges::none_of(expr::nodes(statement.value), [](const Expr& node) {
+    return node->kind == ExprKind::Call || node->kind == ExprKind::Select;
   });
-  return std::ranges::any_of(statement.accesses(), [&](const Access& access) {
-    const Names used = filtered(loops, [&](const std::string& loop) { return access.uses(loop); });
-    return used.size() == loops.size() && !used.empty() &&
-           std::ranges::all_of(
-               used, [&](const std::string& loop) { return is_strided(kernel, access, loop); });
-  });
+}
+
+bool is_scattered(const Kernel& kernel, const Nest& nest) {
+  const Names loops = long_loops(nest, deepest(nest.statements()));
+  const auto jumps = [&](const Access& access) {
+    return std::ranges::all_of(loops, [&](const std::string& loop) {
+      return access.uses(loop) && is_strided(kernel, access, loop);
+    });
+  };
+  return !loops.empty() && std::ranges::all_of(nest.statements(), is_arithmetic) &&
+         (std::ranges::any_of(nest.reads(), jumps) || std::ranges::any_of(nest.writes(), jumps));
 }
 
 bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement) {

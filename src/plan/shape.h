@@ -35,6 +35,9 @@ Names open_loops(const Op& op);
 /// The same for one statement of a nest.
 Names open_loops(const Nest& nest, const Statement& statement);
 
+/// Those of them that are not known to be so short that a C compiler unrolls them whole.
+Names long_loops(const Nest& nest, const Statement& statement);
+
 /// The outermost open loop, where all statements share it.
 std::optional<std::string> outer_loop(const Nest& nest);
 
@@ -56,9 +59,12 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
 /// True when `loop` steps through every load in `operand` that it moves by one element.
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop);
 
-/// True when an access runs along memory in none of the statement's long loops, as one member of an
-/// array of structs does. A C compiler's shuffles beat loads lane by lane there.
-bool is_scattered(const Kernel& kernel, const Nest& nest, const Statement& statement);
+/// True for a value without calls and choices, which keep a C compiler from vectorizing it.
+bool is_arithmetic(const Statement& statement);
+
+/// True for arithmetic in which an access runs along memory in none of the long loops, as one
+/// member of an array of structs does. A C compiler's shuffles beat loads lane by lane there.
+bool is_scattered(const Kernel& kernel, const Nest& nest);
 
 /// True when a C compiler can vectorize the statement's innermost loop by itself.
 bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement);

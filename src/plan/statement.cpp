@@ -63,10 +63,10 @@ void plan_statement(Draft& draft, const std::string& op, const Place& place) {
   const Statement& statement = nest->statements().front();
   const auto shape = shape_of(draft.kernel(), *nest, draft.machine());
   if (!shape) return;
+  if (!draft.kernel().is_function && !place.is_blocked && shape->reductions.empty() &&
+      is_scattered(draft.kernel(), *nest))
+    return;
   if (shape->reductions.empty()) {
-    if (!draft.kernel().is_function && !place.is_blocked &&
-        is_scattered(draft.kernel(), *nest, statement))
-      return;
     plan_pointwise(draft, op, statement, *shape);
   } else if (is_box(*nest) || (place.is_blocked && has_uniform_reductions(*nest, *shape))) {
     plan_reduction(draft, op, *shape,

@@ -22,6 +22,10 @@ void plan_blocks(Draft& draft, const std::string& op, const Place& place);
 /// Stencils and other sweeps: skewed tiles over several steps of the outer loop.
 void plan_time_tiles(Draft& draft, const std::string& op, const Place& place);
 
+/// True for plain arithmetic around a recurrence in the innermost loop. It runs while the chain
+/// waits, and would take time of its own in a loop of its own.
+bool hides_behind_chain(const Nest& nest);
+
 /// Recurrences that are independent of each other: one in each vector lane.
 void plan_lanes(Draft& draft, const std::string& op, const Place& place);
 

@@ -37,6 +37,16 @@ Names temporaries(const Draft& draft, bool are_scalars) {
   return names;
 }
 
+// True where one vector loop can run all statements, with their scalars in registers.
+bool is_pointwise(const std::vector<Statement>& statements) {
+  const Names loops = deepest(statements).loops;
+  return std::ranges::all_of(statements, [&](const Statement& own) {
+    return own.runs_once ||
+           (own.loops == loops &&
+            (own.target.subscripts.empty() ? !own.is_update() : own.ignored_loops().empty()));
+  });
+}
+
 // Inlines each scalar that is never assigned a costly value, except in the deepest loops where at
 // most `readers` statements would then compute it.
 void inline_for(Draft& draft, size_t readers) {
@@ -45,10 +55,13 @@ void inline_for(Draft& draft, size_t readers) {
     const std::vector<Statement> statements = statements_in(draft.kernel().body);
     const auto reads = [&](const Statement& statement) { return statement.reads(scalar); };
     const bool has_few_readers = filtered(statements, reads).size() <= readers;
+    const auto is_worth_repeating = [&](const Expr& value) {
+      return is_cheap(value) && (value->operands.empty() || !is_pointwise(statements));
+    };
     if (std::ranges::all_of(statements, [&](const Statement& statement) {
           return statement.target.tensor != scalar ||
                  (expr::nodes(statement.value).size() <= kMostInlinedNodes &&
-                  (is_cheap(statement.value) ||
+                  (is_worth_repeating(statement.value) ||
                    (statement.loops.size() == depth && has_few_readers)));
         })) {
       draft.try_add("inline(" + scalar + ")");

@@ -74,11 +74,12 @@ void plan_time_tiles(Draft& draft, const std::string& op, const Place& place) {
     loops.push_back(loop);
     for (const auto& [statement, value] : *plane) values[statement].push_back(value);
   }
-  if (loops.size() == 1) return;
+  const Names skewed = without(loops, {*time});
+  if (without(skewed, long_loops(*nest, main)) == skewed) return;
 
   const int64_t steps = space.size() == 1 ? 128 : 32;
   Cuts cuts = {{*time, {Kind::Spread, steps, 1, steps / 8}}};
-  append(cuts, space_cuts(draft, *nest, space, without(loops, {*time})));
+  append(cuts, space_cuts(draft, *nest, space, skewed));
   draft.add_align({op}, loops, values);
   if (place.on_threads) {
     draft.add_tile(op, cuts);

@@ -298,6 +298,7 @@ Values stage_step(Call& call) {
 Values fallback_step(Call& call) {
   if (call.kernel().is_function) fail("only a C region has original loops to fall back to");
   call.kernel().least_work = read_index(call.required("below"), {}).offset();
+  call.kernel().least_threads = call.constant("threads", 1, 1);
   return {};
 }
 
