@@ -175,10 +175,26 @@ static void bytes(int n, const float *a, const float *b, float *c) {
   (void)b;
 }
 
+/* Each row holds three sections of several heads, as queries, keys and values are stored. */
+static void sections(int n, const float *a, const float *b, float *c) {
+  const int size = n / 6, heads = 2, width = heads * size, pitch = n, rows = n / 2;
+#pragma scop
+  for (int s = 0; s < 2; s++)
+    for (int t = 0; t < rows; t++)
+      for (int h = 0; h < heads; h++)
+        for (int u = 0; u <= t; u++)
+          for (int i = 0; i < size; i++) {
+            const int start = s * rows * pitch + h * size + i;
+            c[start + t * pitch] += a[start + u * pitch + width] * b[t * n + u];
+            c[start + u * pitch + 2 * width] += a[start + t * pitch] * b[t * n + u];
+          }
+#pragma endscop
+}
+
 int main(void) {
   void (*const kernels[])(int, const float *, const float *, float *) = {
       pitched, four_dimensions,  constant_pitch, general_strides, row_pointers, walking,
-      structs, array_of_structs, tables,         small_arrays,    bytes};
+      structs, array_of_structs, tables,         small_arrays,    bytes,           sections};
   for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++)
     for (int s = 0; s < SIZE_COUNT; s++) {
       const int n = sizes[s];

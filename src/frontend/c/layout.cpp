@@ -74,10 +74,13 @@ void Layout::specialize_stride(Inputs& inputs) const {
     for (const std::string& loop : statement->loops) {
       const Names sizes = subscript.step(loop).variables();
       if (results.empty() || results.back().step(loop) != 1 || sizes.size() != 1) continue;
+      const std::string& stride = sizes.front();
+      const Index rest = subscript.substitute({{stride, 0}});
       if (std::ranges::any_of(subscript.terms(), [&](const Index::Term& term) {
-            return term.factors.size() > 2 && Index(term).uses(sizes.front());
+            const Names lengths = without(Index(term).variables(), statement->loops);
+            return contains(lengths, stride) && without(lengths, rest.variables()) != lengths;
           })) {
-        inputs.specialize(sizes.front(), true, true);
+        inputs.specialize(stride, true, true);
       }
     }
   }

@@ -109,6 +109,27 @@ void Strides::keep_common_factors(const std::vector<Subscript>& subscripts) {
   }
 }
 
+// `x[t * pitch + h * size + i + 2 * width]` lies in the third of several sections of a row.
+void Strides::add_sections(const std::vector<Subscript>& subscripts) {
+  if (strides_.size() < 2) return;
+  const auto start_of = [&](const Subscript& own) {
+    Index rest = own.value;
+    for (const Index& stride : strides_) take_quotient(rest, stride);
+    return rest;
+  };
+  const Index first = start_of(subscripts.front());
+  for (const Subscript& subscript : subscripts) {
+    const Index distance = start_of(subscript) - first;
+    for (const Term& term : distance.terms()) {
+      const Index section(Term{1, term.factors});
+      const auto is_loop_free = [&](const Subscript& own) {
+        return without(own.loops, section.variables()) == own.loops;
+      };
+      if (std::ranges::all_of(subscripts, is_loop_free)) add_once(strides_, section);
+    }
+  }
+}
+
 Strides Strides::separate(const std::vector<Subscript>& subscripts) {
   Strides result;
   for (const Subscript& subscript : subscripts) {
@@ -117,6 +138,8 @@ Strides Strides::separate(const std::vector<Subscript>& subscripts) {
         add_once(result.strides_, Index(Term{1, term.factors}));
     }
   }
+  std::ranges::stable_sort(result.strides_, std::greater{}, degree);
+  result.add_sections(subscripts);
   std::ranges::stable_sort(result.strides_, std::greater{}, degree);
   result.strides_.emplace_back(1);
   return result;

@@ -31,6 +31,7 @@ class Strides {
   std::vector<Index> split(const Index& subscript) const;
 
  private:
+  void add_sections(const std::vector<Subscript>& subscripts);
   void keep_common_factors(const std::vector<Subscript>& subscripts);
 
   std::vector<Index> strides_;
