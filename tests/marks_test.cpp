@@ -77,6 +77,16 @@ TEST_F(Marks, OpenMpStaysOnTheOriginalLoops) {
   EXPECT_THAT(optimized(unmarked(loops)), HasSubstr(") {\n" + loops + "}"));
 }
 
+TEST_F(Marks, LoopsThatOnlyGainThreadsWaitForThem) {
+  const std::string loops = "for (int i = 0; i < m; i++) for (int j = 0; j < n / 2; j++)\n";
+  EXPECT_THAT(schedule_of(unmarked(loops + "C[i][j] += 1;\n")),
+              HasSubstr("fallback(below = 65536)"));
+  EXPECT_THAT(schedule_of(unmarked(loops + "C[i][2 * j] += 1;\n")),
+              HasSubstr("fallback(below = 65536, threads = 2)"));
+  const std::string on_threads = unmarked("#pragma omp parallel for\n" + loops + "C[i][j] += 1;\n");
+  EXPECT_EQ(optimized(on_threads), on_threads);
+}
+
 TEST_F(Marks, AnotherBranchOfAConditionalRunsAsWritten) {
   const std::string source = read_file(in_project("tests/programs/unmarked.c"));
   const std::string include = "-I" + in_project("tests/programs");

@@ -1,5 +1,5 @@
 // Whole programs from tests/programs/, each of which must print what it printed before.
-#include "frontend/c/source.h"
+#include "driver/pipeline.h"
 #include "support.h"
 
 namespace tilewright::test {
@@ -22,6 +22,16 @@ __attribute__((destructor)) static void print_idle_sites(void) {{
                      sites, tiled);
 }
 
+std::string tiled_at_any_size(const std::string& source, const std::string& target,
+                              const std::string& flag) {
+  std::vector<Diagnostic> diagnostics;
+  const auto translation = driver::translate(
+      "program.c", source,
+      {.machines = machines_for(target), .compiler_flags = {flag}, .ignores_thresholds = true},
+      diagnostics);
+  return translation ? driver::print_c(*translation) : "";
+}
+
 class Programs : public WithFiles, public testing::WithParamInterface<std::string> {};
 
 TEST_P(Programs, PrintTheSame) {
@@ -31,10 +41,11 @@ TEST_P(Programs, PrintTheSame) {
   ASSERT_NE(expected, "");
   const std::string tiled = optimized(source, {"--", include});
   EXPECT_EQ(output_of(tiled, {"gcc", "-O2", "-std=c99", "-fopenmp", include}), expected);
-  EXPECT_EQ(output_of(tiled, {"clang-19", "-O0", "-fsanitize=address,undefined",
-                              "-fno-sanitize-recover=all", include}),
+  EXPECT_EQ(output_of(tiled_at_any_size(source, "native", include),
+                      {"clang-19", "-O0", "-fsanitize=address,undefined",
+                       "-fno-sanitize-recover=all", include}),
             expected);
-  const std::string narrower = optimized(source, {"--target", "x86-64-v3", "--", include});
+  const std::string narrower = tiled_at_any_size(source, "x86-64-v3", include);
   EXPECT_EQ(output_of(with_idle_sites_printed(narrower), {"gcc", "-O1", include}), expected);
 }
 

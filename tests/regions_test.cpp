@@ -74,6 +74,8 @@ INSTANTIATE_TEST_SUITE_P(C, Regions, testing::ValuesIn(contraction_files()), fil
 INSTANTIATE_TEST_SUITE_P(C, Contractions, testing::ValuesIn(contraction_files()), file_label);
 INSTANTIATE_TEST_SUITE_P(Nests, Regions, testing::ValuesIn(project_files("bench/nests", ".c")),
                          file_label);
+INSTANTIATE_TEST_SUITE_P(Written, Regions, testing::ValuesIn(project_files("bench/written", ".c")),
+                         file_label);
 INSTANTIATE_TEST_SUITE_P(Samples, Regions, testing::ValuesIn(project_files("samples", ".tw")),
                          file_label);
 INSTANTIATE_TEST_SUITE_P(Kernels, Regions, testing::ValuesIn(project_files("tests/kernels", ".tw")),

@@ -35,6 +35,27 @@ constexpr const char* kChains =
     "for (int i = 0; i < m; i++) for (int j = 1; j < n; j++) C[i][j] -= C[i][j - 1] / 3;\n";
 constexpr const char* kGuardedDivision =
     "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) C[i][j] += j ? i / j : 0;\n";
+constexpr const char* kAccumulator =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) { double s = C[i][j];\n"
+    "  for (int p = 0; p < k; p++) s += A[i][p] * B[p][j];\n"
+    "  C[i][j] = s; }\n";
+constexpr const char* kAccumulatorBesideReads =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) { double s = 0;\n"
+    "  for (int p = 0; p < n; p++) s += C[i][p];\n"
+    "  C[i][j] = s; }\n";
+constexpr const char* kBlocks =
+    "for (int jj = 0; jj < n; jj += 8) for (int i = 0; i < m; i++)\n"
+    "  for (int j = jj; j < jj + 8 && j < n; j++) C[i][j] = C[i][j] * 3;\n";
+constexpr const char* kBlocksInOrder =
+    "for (int jj = 1; jj < n; jj += 8) for (int i = 1; i < m; i++)\n"
+    "  for (int j = jj; j < jj + 8 && j < n; j++) C[i][j - 1] = C[i - 1][j] * 3;\n";
+constexpr const char* kWindow =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
+    "  if (j + p - 1 >= 0 && j + p - 1 < n) C[i][j] += A[i][p] * B[p][j + p - 1];\n";
+constexpr const char* kScalars =
+    "for (int i = 0; i < m && i < k; i++) for (int j = 0; j < n; j++) {\n"
+    "  double t = C[i][j] / 3, u = B[i][j] - t; t = t * u;\n"
+    "  C[i][j] = t + u; B[i][j] = t - u; }\n";
 
 class Schedules : public WithFiles, public testing::WithParamInterface<Case> {
  protected:
@@ -98,6 +119,10 @@ INSTANTIATE_TEST_SUITE_P(
              kPivots},
         Case{"ShiftedFusion", "align(C, i, j, C.2 = [i + 1, j]) distribute(C, keep = [i])", "",
              kTwoSweeps},
+        Case{"SumInPlace", "expand(s) in_place(s_expanded)", "", kAccumulator},
+        Case{"Untiled", "untile(C, jj) vectorize(C, j)", "", kBlocks},
+        Case{"Guarded", "guard(C) tile(C, i = 2, j = 8) unroll(C, i) vectorize(C, j)", "", kWindow},
+        Case{"ScalarsInRegisters", "expand(t) expand(u) vectorize(C, j)", "", kScalars},
         Case{"ChainsInLanes", "tile(C, i = 8) stage(C, C, along = i) vectorize(C, i)", "",
              kChains}),
     kLabel);
@@ -123,6 +148,9 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"ReversedSum", "align(C, p, C.1 = [-p])", "would change the result"},
         Case{"InnerPivot", "isolate(C, i, at = j)", "only on the loops around", kPivots},
         Case{"SeparatedWhole", "separate(C, p)", "tile the op first", kTriangle},
+        Case{"SumOverItsPlace", "expand(s) in_place(s_expanded)",
+             "may touch C[i][j] before it is stored", kAccumulatorBesideReads},
+        Case{"UntiledSweep", "untile(C, jj)", "would change the result", kBlocksInOrder},
         Case{"UnknownIterator", "tile(C, q = 4)", "which has i, j, p"},
         Case{"UnknownOp", "tile(D, i = 4)", "no op is called 'D'"},
         Case{"UnknownTransform", "tiles(C, i = 4)", "no transform 'tiles'"},
