@@ -51,6 +51,26 @@ std::vector<Case> cases() {
       {"NonAffine", in_product("C[i][j] += A[i][p * p];"), "4:1", "neither affine"},
       {"IteratorThatFollowsData", in_product("C[i][j] += A[i][p]; if (B[p][j] < 0) p++;"),
        "3:", "constant step"},
+      {"IteratorThatAHelperMoves",
+       "int g; static void skip(void) { g++; } " +
+           region("for (int i = 0; i < m; i++)\nfor (g = 0; g < n; g++) { C[i][g]++; skip(); }\n"),
+       "4:1", "constant step"},
+      {"LocalUnion",
+       "union both { double real; long bits; }; " +
+           in_product("union both u; u.real = A[i][p]; C[i][j] += u.bits;"),
+       "4:", "share their bytes"},
+      {"TypeThatComesLater",
+       "static double g(double x); " + in_product("C[i][j] += g(A[i][p]);") +
+           "typedef float narrow; static double g(double x) { return (narrow)x; }",
+       "", "'narrow' is not in sight"},
+      {"HiddenEnumerator",
+       "enum { p = 3 }; static double g(double x) { return x * p; } " +
+           in_product("C[i][j] += g(A[i][p]);"),
+       "1:8", "'p' is not in sight"},
+      {"MacroArgumentThatIsAList",
+       "#define PLACE i, p\n#define AT(i, j) A[i][j]\n#define GET(x) AT(x)\n" +
+           in_product("C[i][j] += GET(PLACE);"),
+       "7:12", "the macro 'GET'"},
       {"ChangedBound", in_product("C[i][j] += A[i][p]; k--;"), "3:", "'k', which changes"},
       {"SideEffect", in_product("C[i][j] += A[i][p]++;"), "4:19", "a statement of its own"},
       {"Directive", in_product("#define X 1\nC[i][j] += A[i][p];"), "4:1",

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -203,5 +205,7 @@ int dispatch(const Names& words) {
 }  // namespace tilewright::cli
 
 int main(int count, char** arguments) {
+  // isl frees millions of small blocks, which the fast bins only sort again. This saves an eighth.
+  mallopt(M_MXFAST, 0);
   return tilewright::cli::dispatch({arguments + 1, arguments + count});
 }

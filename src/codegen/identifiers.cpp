@@ -1,5 +1,7 @@
 #include "codegen/identifiers.h"
 
+#include <fmt/format.h>
+
 #include "support/lists.h"
 
 namespace tilewright::codegen {
@@ -19,14 +21,17 @@ size_t token_end(std::string_view text, size_t at) {
   return end;
 }
 
+bool is_reserved(const std::string& name) {
+  return name.size() > 1 && name[0] == '_' &&
+         (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
+}
+
 // Words that generated code needs to mean what they mean to the compiler.
 bool is_fixed(const std::string& name) {
   static const std::set<std::string> words = {
       "collapse",    "define", "defined",  "elif",   "endif",    "error",   "ifdef",      "ifndef",
       "num_threads", "omp",    "parallel", "pragma", "schedule", "dynamic", "sched_yield"};
-  const bool is_reserved =
-      name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
-  return is_reserved || is_keyword(name) || words.contains(name) || name.starts_with("omp_");
+  return is_reserved(name) || is_keyword(name) || words.contains(name) || name.starts_with("omp_");
 }
 
 bool any_starts_with(const std::set<std::string>& names, const std::string& prefix) {
@@ -72,6 +77,19 @@ std::string Hygiene::rename(const std::string& name) const {
 
 std::string Hygiene::apply(std::string_view text) const {
   return map_identifiers(text, [this](const std::string& name) { return rename(name); });
+}
+
+std::string Hygiene::shielded(const std::string& code) const {
+  std::set<std::string> hidden;
+  std::string text = map_identifiers(code, [&](const std::string& name) {
+    if (macros_.contains(name) && is_fixed(name) && !is_reserved(name)) hidden.insert(name);
+    return name;
+  });
+  for (const std::string& name : hidden) {
+    text = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n",
+                       name, text);
+  }
+  return text;
 }
 
 }  // namespace tilewright::codegen

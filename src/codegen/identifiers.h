@@ -23,6 +23,9 @@ class Hygiene {
 
   std::string apply(std::string_view text) const;
 
+  /// Whole lines of code, out of the reach of macros that are named like keywords or clauses.
+  std::string shielded(const std::string& code) const;
+
  private:
   std::string rename(const std::string& name) const;
 

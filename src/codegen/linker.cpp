@@ -29,7 +29,7 @@ Names Linker::define(const Versions& versions, std::string& out) {
       code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,
                          static_cast<int>(Status::WrongCpu));
     }
-    out += code + "\n";
+    out += own.hygiene.shielded(code) + "\n";
     return entry;
   });
 }
@@ -37,7 +37,7 @@ Names Linker::define(const Versions& versions, std::string& out) {
 std::string Linker::define_helper(const std::string& name, const Machine& machine,
                                   std::string& out) {
   Library& common = library(machine, "");
-  out += common.hygiene.apply(common.runtime.helpers_for(name));
+  out += common.hygiene.shielded(common.hygiene.apply(common.runtime.helpers_for(name)));
   return common.hygiene.apply(name);
 }
 

@@ -193,6 +193,14 @@ c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Insta
   return code;
 }
 
+// True where one test before the loop can stand for the masks in it.
+bool skips_whole_rows(const Statement& statement, const std::string& loop) {
+  if (!statement.stores_conditionally) return false;
+  const Expr& condition = statement.value->operands[0];
+  return !expr::uses(condition, loop) &&
+         !contains(mapped(expr::loads(condition), &Access::tensor), statement.target.tensor);
+}
+
 }  // namespace
 
 c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
@@ -201,9 +209,23 @@ c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& i
   const c::Expr stop = c::variable(unit.local(loop + "_stop"));
   c::Body code = {c::declare("const tw_index " + stop.text, stop.text, end),
                   c::declare("tw_index " + loop, loop, begin)};
-  const auto inside = inside_of(instances, loop);
-  append(code, inside ? run_in_three_parts(unit, nest, instances, *inside, stop)
-                      : run_up_to(unit, nest, instances, stop));
+  const auto run = [&](const std::vector<Instance>& own) {
+    const auto inside = inside_of(own, loop);
+    return inside ? run_in_three_parts(unit, nest, own, *inside, stop)
+                  : run_up_to(unit, nest, own, stop);
+  };
+  const auto& [first, scalars] = instances.front();
+  if (instances.size() == 1 && skips_whole_rows(*first, loop)) {
+    const Expr& condition = first->value->operands[0];
+    Statement taken = *first;
+    taken.value = assuming(first->value, conjuncts(condition));
+    taken.stores_conditionally = false;
+    code.push_back(c::if_then(
+        c::binary("&&", c::binary("<", c::variable(loop), stop), scalars.value(condition)),
+        run({{&taken, scalars}})));
+  } else {
+    append(code, run(instances));
+  }
   return {{}, "", true, code};
 }
 

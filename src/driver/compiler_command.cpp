@@ -75,7 +75,10 @@ bool is_beyond_kernels(const std::string& word) {
                               "-fsingle-precision-constant",
                               "-ffreestanding",
                               "-mgeneral-regs-only",
-                              "-msoft-float"};
+                              "-msoft-float",
+                              "-ansi",
+                              "-std=c89",
+                              "-std=c90"};
   return starts_with_any(word, prefixes) || contains(words, word);
 }
 

@@ -6,6 +6,9 @@
 #define begin 7
 #define lane }
 #define TW_INLINE 1
+#define inline ?
+#define num_threads 2
+#define parallel ?
 
 static double tw_index[104][104], i0[104][104], arena[104][104];
 

@@ -6,8 +6,18 @@
 namespace tilewright::clang_c {
 
 void Assumptions::exclude(const isl::set& where, const Names& loops) {
-  if (!where.is_empty())
-    kernel_.assumptions = kernel_.assumptions.subtract(poly::exists(where, loops)).coalesce();
+  if (where.is_empty()) return;
+  poly::exists(where, loops).coalesce().foreach_basic_set([&](const isl::set& sizes) {
+    const auto covers = [&](const isl::set& known) { return sizes.is_subset(known); };
+    if (std::ranges::none_of(unsafe_, covers)) unsafe_.push_back(sizes);
+  });
+}
+
+isl::set Assumptions::safe_part(isl::set sizes) const {
+  for (const isl::set& unsafe : unsafe_) {
+    if (!sizes.is_disjoint(unsafe)) sizes = sizes.subtract(unsafe).coalesce();
+  }
+  return sizes;
 }
 
 void Assumptions::exclude(const Hazards& hazards, const Names& loops) {
@@ -17,10 +27,10 @@ void Assumptions::exclude(const Hazards& hazards, const Names& loops) {
 }
 
 bool Assumptions::try_exclude(const Hazards& hazards, const isl::set& domain, const Names& loops) {
-  const isl::set before = kernel_.assumptions;
+  const std::vector<isl::set> before = unsafe_;
   exclude(hazards, loops);
-  if (!kernel_.assumptions.is_disjoint(domain)) return true;
-  kernel_.assumptions = before;
+  if (!safe_part(poly::exists(domain, loops)).is_empty()) return true;
+  unsafe_ = before;
   return false;
 }
 
@@ -28,7 +38,7 @@ bool Assumptions::try_exclude(const Hazards& hazards, const isl::set& domain, co
 void Assumptions::require_within(const Hazards::Polynomial& polynomial, const Names& loops) {
   const auto& [value, limits, domain] = polynomial;
   if (domain.is_empty()) return;
-  const Strides strides = Strides::separate({{value, loops}});
+  const Strides strides = Strides::separate({{value, loops, domain}});
   const std::vector<Index> parts = strides.split(value);
   Index least;
   Index greatest;
@@ -47,32 +57,33 @@ void Assumptions::require_within(const Hazards::Polynomial& polynomial, const Na
   exclude(domain.subtract(fits), loops);
 }
 
-void Assumptions::require_reachable(const std::vector<Statement>& statements) const {
-  for (const Statement& statement : statements) {
-    if (kernel_.assumptions.is_disjoint(statement.domain)) {
-      fail_at(statement.location,
-              "wherever this statement runs, a bound or subscript wraps around or leaves its row; "
-              "keep each subscript within its dimension");
-    }
-  }
-}
-
-void Assumptions::simplify(const std::map<std::string, Range>& limits) {
+void Assumptions::finish(const std::vector<Statement>& statements,
+                         const std::map<std::string, Range>& limits) {
+  if (unsafe_.empty()) return;
   isl::set known = poly::always();
   for (const std::string& size : kernel_.sizes) {
     const Index value = Index::variable(size);
     known = known.intersect(inside(value, {-kLargestSize, kLargestSize + 1}));
     if (limits.contains(size)) known = known.intersect(inside(value, limits.at(size)));
   }
-  kernel_.assumptions = kernel_.assumptions.intersect(known).coalesce().gist(known).coalesce();
   // A stricter test is as safe, and much shorter once it stops excusing loops that do not run.
   isl::set busy = known;
-  for (const Statement& statement : statements_in(kernel_.body)) {
-    const isl::set narrower = busy.intersect(poly::exists(statement.domain, statement.loops));
-    if (!narrower.is_disjoint(kernel_.assumptions)) busy = narrower.coalesce();
+  std::optional<isl::set> safe;
+  for (const Statement& statement : statements) {
+    const isl::set runs = poly::exists(statement.domain, statement.loops);
+    if (safe && busy.is_subset(runs)) continue;
+    const isl::set narrower = safe ? safe->intersect(runs) : safe_part(known.intersect(runs));
+    if (!narrower.is_empty()) {
+      safe = narrower.coalesce();
+      busy = busy.intersect(runs).coalesce();
+    } else if (safe_part(runs).is_empty()) {
+      fail_at(statement.location,
+              "wherever this statement runs, a bound or subscript wraps around or leaves its row; "
+              "keep each subscript within its dimension");
+    }
   }
-  const isl::set shorter = kernel_.assumptions.intersect(busy).coalesce().gist(busy);
-  if (shorter.intersect(known).is_subset(kernel_.assumptions)) kernel_.assumptions = shorter;
+  const isl::set shorter = safe ? safe->gist(busy).intersect(known) : known;
+  kernel_.assumptions = safe_part(shorter).gist(known).coalesce();
 }
 
 }  // namespace tilewright::clang_c

@@ -31,16 +31,17 @@ class Assumptions {
   /// The same, unless `domain` could then never run.
   bool try_exclude(const Hazards& hazards, const isl::set& domain, const Names& loops);
 
+  /// Gives the kernel its assumptions, less what follows from each size's range in `limits`.
   /// Throws Error for a statement that runs for none of the remaining sizes.
-  void require_reachable(const std::vector<Statement>& statements) const;
-
-  /// Drops what follows from the range that each size in `limits` has anyway.
-  void simplify(const std::map<std::string, Range>& limits);
+  void finish(const std::vector<Statement>& statements, const std::map<std::string, Range>& limits);
 
  private:
   void require_within(const Hazards::Polynomial& polynomial, const Names& loops);
+  isl::set safe_part(isl::set sizes) const;
 
   Kernel& kernel_;
+  // Kept apart, since the complement of their union has a case for each loop that may not run.
+  std::vector<isl::set> unsafe_;
 };
 
 }  // namespace tilewright::clang_c

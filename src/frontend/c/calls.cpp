@@ -66,7 +66,6 @@ Expr Calls::from_library(const clang::CallExpr* call) {
 Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDecl* function,
                             bool is_expression, const std::function<Known()>& body) {
   lifting_.pins.pin_function(function, call->getExprLoc());
-  variables_.adopt(function);
   std::vector<Known> arguments;
   for (const clang::Expr* argument : call->arguments()) arguments.push_back(values_.any(argument));
   const Scoped calling(active_);

@@ -1,5 +1,6 @@
 #include "frontend/c/directives.h"
 
+#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 
@@ -30,8 +31,10 @@ class MarkHandler final : public clang::PragmaHandler {
 
 class Recorder final : public clang::PPCallbacks {
  public:
-  Recorder(const clang::SourceManager& sources, Directives& directives)
-      : sources_(sources), directives_(directives) {}
+  Recorder(const clang::Preprocessor& preprocessor, Directives& directives)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        directives_(directives) {}
 
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
     if (!sources_.isWrittenInMainFile(range.getBegin())) return;
@@ -40,11 +43,16 @@ class Recorder final : public clang::PPCallbacks {
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
-                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+                    clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
     const clang::SourceLocation use = sources_.getExpansionLoc(name.getLocation());
     if (sources_.isInSystemHeader(use)) return;
+    std::vector<size_t> items(arguments == nullptr ? 0 : arguments->getNumMacroArguments());
+    for (unsigned index = 0; index < items.size(); ++index) {
+      const clang::Token* first = arguments->getUnexpArgument(index);
+      items[index] = 1 + commas_in({first, clang::MacroArgs::getArgLength(first)});
+    }
     directives_.expansions.push_back({name.getIdentifierInfo(), definition.getMacroInfo(), use,
-                                      sources_.isInSystemMacro(name.getLocation())});
+                                      sources_.isInSystemMacro(name.getLocation()), items});
   }
 
   void Endif(clang::SourceLocation end, clang::SourceLocation begin) override {
@@ -52,6 +60,24 @@ class Recorder final : public clang::PPCallbacks {
   }
 
  private:
+  // Those outside parentheses, also in the macros that `tokens` name.
+  size_t commas_in(llvm::ArrayRef<clang::Token> tokens, int levels = 4) const {
+    size_t count = 0;
+    int open = 0;
+    for (const clang::Token& token : tokens) {
+      if (token.is(clang::tok::l_paren)) ++open;
+      if (token.is(clang::tok::r_paren)) --open;
+      if (open != 0) continue;
+      if (token.is(clang::tok::comma)) ++count;
+      const clang::MacroInfo* macro = token.is(clang::tok::identifier) && levels > 0
+                                          ? preprocessor_.getMacroInfo(token.getIdentifierInfo())
+                                          : nullptr;
+      if (macro != nullptr) count += commas_in(macro->tokens(), levels - 1);
+    }
+    return count;
+  }
+
+  const clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   Directives& directives_;
 };
@@ -129,8 +155,7 @@ void record(clang::Preprocessor& preprocessor, Directives& directives) {
   // The preprocessor owns its handlers.
   preprocessor.AddPragmaHandler(std::make_unique<MarkHandler>(true, directives).release());
   preprocessor.AddPragmaHandler(std::make_unique<MarkHandler>(false, directives).release());
-  preprocessor.addPPCallbacks(
-      std::make_unique<Recorder>(preprocessor.getSourceManager(), directives));
+  preprocessor.addPPCallbacks(std::make_unique<Recorder>(preprocessor, directives));
 }
 
 }  // namespace tilewright::clang_c

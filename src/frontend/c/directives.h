@@ -30,6 +30,7 @@ struct Directives {
     const clang::MacroInfo* macro = nullptr;
     clang::SourceLocation use;  ///< In a file, not in another macro.
     bool is_in_system_macro = false;
+    std::vector<size_t> items;  ///< How many each argument is a list of, once it is expanded.
   };
 
   /// A directive of the main file, also one in a branch that is skipped.

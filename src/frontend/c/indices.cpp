@@ -109,6 +109,26 @@ Index Indices::subscript(const Expr& value) {
   return value->type.bits == 64 ? integer(value).value : exact(value);
 }
 
+Index Indices::low_bits(const Expr& value, int bits) {
+  if (value->type.bits < bits) return exact(value);
+  const auto operand = [&](size_t side) { return low_bits(value->operands[side], bits); };
+  if (value->kind == ExprKind::Cast && !value->operands[0]->type.is_float()) return operand(0);
+  if (value->kind != ExprKind::Binary || (value->name != "+" && value->name != "-"))
+    return integer(value).value;
+  const Index left = operand(0);
+  return left + operand(1) * (value->name == "+" ? 1 : -1);
+}
+
+Index Indices::congruent(const Expr& value) {
+  return wraps(value->type) ? low_bits(value, value->type.bits) : subscript(value);
+}
+
+bool Indices::is_zero(const Index& difference) {
+  if (difference == 0) return true;
+  const Index rest = with_derived_sizes(lifting_.kernel(), difference);
+  return is_affine(rest) && lifting_.reach.domain.is_subset(equal(rest, 0));
+}
+
 Index Indices::linear(const Index& index) {
   Index result = with_derived_sizes(lifting_.kernel(), index);
   if (is_affine(result)) return result;
@@ -168,6 +188,9 @@ Indices::Integer Indices::division(const Expr& operation) {
     return {floor_div(dividend, int64_t{1} << right)};
   if (op == "&" && right >= 0 && std::has_single_bit(static_cast<uint64_t>(right) + 1))
     return {mod(dividend, right + 1)};
+  if (op == "&" && right < -1 && std::has_single_bit(-static_cast<uint64_t>(right)) &&
+      right >= INT32_MIN)
+    return {dividend - mod(dividend, -right)};
   if ((op != "/" && op != "%") || right <= 0) {
     for (const std::string& size : divisor.variables()) inputs_.specialize(size, false, false);
     if (const auto rest = op == "%" ? wrapped(dividend, divisor) : std::nullopt) return {*rest};

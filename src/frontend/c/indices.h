@@ -26,6 +26,11 @@ class Indices {
   /// It may multiply loops by sizes.
   Index subscript(const Expr& value);
 
+  /// The same, but right only in its low bits where its type wraps.
+  Index congruent(const Expr& value);
+
+  bool is_zero(const Index& difference);
+
   isl::set affine_condition(const Expr& value);
   Condition condition(const Expr& value);
 
@@ -57,6 +62,7 @@ class Indices {
   };
 
   Index exact(const Expr& value);
+  Index low_bits(const Expr& value, int bits);
   Index linear(const Index& index);
   Integer integer(const Expr& value);
   Integer from_call_site(const Expr& value, const std::string& complaint);

@@ -88,7 +88,8 @@ void Layout::specialize_stride(Inputs& inputs) const {
 
 void Layout::split_by_sizes(Inputs& inputs) {
   const auto subscripts = mapped(uses(), [&](const Use& use) {
-    return Strides::Subscript{use.access.subscripts[first_], use.statement->loops};
+    return Strides::Subscript{use.access.subscripts[first_], use.statement->loops,
+                              use.statement->domain};
   });
   const auto fits = [&](const Strides& strides) {
     return std::ranges::all_of(subscripts, [&](const Strides::Subscript& own) {

@@ -1,5 +1,7 @@
 #include "frontend/c/lift.h"
 
+#include <clang/AST/Attr.h>
+
 #include "frontend/c/speculation.h"
 #include "frontend/c/statements.h"
 
@@ -20,7 +22,6 @@ class Attempt {
     std::vector<Statement>& statements = stores_.statements();
     tensors_.drop_unused(statements);
     make_affine(statements);
-    assumptions_.require_reachable(statements);
     for (auto first = statements.begin(); first != statements.end();) {
       const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
         return other.ranks.front() != first->ranks.front();
@@ -31,7 +32,7 @@ class Attempt {
     inputs_.finish(statements);
     tensors_.finish(statements);
     for (const std::string& name : kernel_.arguments) kernel_.touched.try_emplace(name);
-    assumptions_.simplify(inputs_.limits());
+    assumptions_.finish(statements, inputs_.limits());
     lifting_.lifted.pins = lifting_.pins.assertions();
   }
 
@@ -62,6 +63,11 @@ class Attempt {
     const auto* parameter = path.is_variable ? dyn_cast<clang::ParmVarDecl>(path.root) : nullptr;
     if (parameter != nullptr && !lifting_.liveness.is_fixed(parameter)) return std::nullopt;
     const clang::QualType type = parameter != nullptr ? parameter->getOriginalType() : path.type;
+    const clang::ArrayType* declared = syntax.context.getAsArrayType(type);
+    // A caller may pass null for an array that its other arguments leave unused.
+    if (parameter != nullptr && declared != nullptr && !parameter->hasAttr<clang::NonNullAttr>() &&
+        declared->getSizeModifier() != clang::ArraySizeModifier::Static)
+      add_once(lifting_.lifted.preconditions, path.text + " != 0");
     if (const auto* fixed = syntax.context.getAsConstantArrayType(type)) {
       if (parameter != nullptr) {
         lifting_.pins.pin_macros(parameter->getSourceRange());

@@ -84,7 +84,7 @@ struct Lifting {
   const Liveness& liveness;
   Lessons& lessons;
   Lifted& lifted;
-  Pins pins{syntax, scop};
+  Pins pins{syntax, scop, liveness};
   Reach reach;
   Knowledge known;
   std::set<Path::Key> read_ahead;  ///< Arrays from which the call site reads a size.

@@ -113,8 +113,9 @@ bool Liveness::is_named_outside(const clang::VarDecl* variable, clang::SourceRan
          });
 }
 
-bool Liveness::is_visible(const clang::VarDecl* global, clang::SourceLocation place) const {
-  return global->isFileVarDecl() && !local_names_.contains(global->getNameAsString()) &&
+bool Liveness::is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const {
+  return global->getParentFunctionOrMethod(true) == nullptr &&
+         !local_names_.contains(global->getNameAsString()) &&
          syntax_.sources().isBeforeInTranslationUnit(global->getLocation(), place);
 }
 

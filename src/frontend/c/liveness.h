@@ -35,8 +35,8 @@ class Liveness {
 
   bool is_named_outside(const clang::VarDecl* variable, clang::SourceRange range) const;
 
-  /// True when the name of a global variable means it at this place.
-  bool is_visible(const clang::VarDecl* global, clang::SourceLocation place) const;
+  /// True when a name from file scope means the same at this place.
+  bool is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const;
 
  private:
   void find_hidden_names();

@@ -219,7 +219,7 @@ void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, b
       continue;
     }
     const Type type = start.value->type;
-    const Index value = indices_.subscript(start.value) + distance;
+    const Index value = indices_.congruent(start.value) + distance;
     const bool is_counter = variable == loop.inductions.front().variable;
     const bool may_wrap = indices_.wraps(type) || (is_counter && loop.steps_in_wider_type);
     if (may_wrap && is_counter && passes) indices_.require_fits(value, type);
@@ -230,6 +230,32 @@ void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, b
       const Type other = type == kIndexType ? Type{Type::Kind::Unsigned, 64} : kIndexType;
       now.value = expr::cast(type, expr::index_value(other, value));
     }
+  }
+}
+
+// An advance is a guess from the loop's text, and this is its proof.
+void Loops::confirm_inductions(const Loop& loop, const Index& count) {
+  for (const auto& [variable, start, advance] : loop.inductions) {
+    const clang::SourceLocation at = variable->getLocation();
+    const Known now = values_.current(variable);
+    bool holds = false;
+    if (start.place && now.place) {
+      const Place due = values_.places().moved(*start.place, count * advance,
+                                               variable->getType()->getPointeeType(), at);
+      holds = due.base.key() == now.place->base.key() && due.member == now.place->member &&
+              std::ranges::equal(due.subscripts, now.place->subscripts,
+                                 [&](const Index& first, const Index& second) {
+                                   return indices_.is_zero(first - second);
+                                 });
+    } else if (start.value && now.value) {
+      try {
+        const Index due = indices_.congruent(start.value) + count * advance;
+        holds = indices_.is_zero(indices_.congruent(now.value) - due);
+      } catch (const Error&) {
+        holds = false;
+      }
+    }
+    if (!holds) variables_.lose_track(variable, at);
   }
 }
 

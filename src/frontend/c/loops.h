@@ -53,6 +53,9 @@ class Loops {
   /// `passes` says that this test passes.
   void set_variables(const Loop& loop, const std::optional<Index>& count, bool passes = false);
 
+  /// Starts over without each induction that an iteration did not leave where `count` puts it.
+  void confirm_inductions(const Loop& loop, const Index& count);
+
  private:
   using Advance = std::optional<Index>;
 

@@ -7,8 +7,11 @@ namespace tilewright::clang_c {
 namespace {
 
 // A number stands for each parameter, since a number can be pasted to any name or number.
-std::string placeholder(int parameter) {
-  return std::to_string(101 + parameter);
+std::string placeholder(const Directives::Expansion& expansion, size_t parameter) {
+  Names numbers;
+  for (size_t item = 0; item < expansion.items.at(parameter); ++item)
+    numbers.push_back(std::to_string(101 + parameter + item));
+  return joined(numbers);
 }
 
 // What a macro expands to for the placeholders, or nothing where that cannot be an argument.
@@ -19,6 +22,9 @@ std::optional<std::string> replacement(const clang::Preprocessor& preprocessor,
   const auto is_word = [](const clang::Token& token) {
     return token.getIdentifierInfo() != nullptr || token.is(clang::tok::numeric_constant);
   };
+  for (size_t index = 0; index + (macro.isVariadic() ? 1 : 0) < expansion.items.size(); ++index) {
+    if (expansion.items[index] > 1) return std::nullopt;
+  }
   std::string text;
   int open = 0;
   for (size_t index = 0; index < tokens.size(); ++index) {
@@ -30,12 +36,16 @@ std::optional<std::string> replacement(const clang::Preprocessor& preprocessor,
     if (token.is(clang::tok::l_paren)) ++open;
     if (token.is(clang::tok::r_paren) && --open < 0) return std::nullopt;
     const int parameter = macro.getParameterNum(token.getIdentifierInfo());
-    const bool recurs = parameter < 0 && token.getIdentifierInfo() == expansion.name;
+    // `#define A(i, j) A[...]` does not call itself.
+    const bool is_subscripted = macro.isFunctionLike() && index + 1 < tokens.size() &&
+                                tokens[index + 1].is(clang::tok::l_square);
+    const bool recurs =
+        parameter < 0 && token.getIdentifierInfo() == expansion.name && !is_subscripted;
     if (token.is(clang::tok::hash) || (recurs && tokens.size() > 1)) return std::nullopt;
     if (index > 0 && token.hasLeadingSpace() && tokens[index - 1].isNot(clang::tok::hashhash)) {
       text += ' ';
     }
-    text += parameter < 0 ? preprocessor.getSpelling(token) : placeholder(parameter);
+    text += parameter < 0 ? preprocessor.getSpelling(token) : placeholder(expansion, parameter);
   }
   return open == 0 ? std::optional(text) : std::nullopt;
 }
@@ -43,6 +53,21 @@ std::optional<std::string> replacement(const clang::Preprocessor& preprocessor,
 bool is_users_alias(const Syntax& syntax, clang::QualType type) {
   const auto* alias = type->getAs<clang::TypedefType>();
   return alias != nullptr && !syntax.sources().isInSystemHeader(alias->getDecl()->getLocation());
+}
+
+// The enumerator or the type that this part of a constant spells.
+std::vector<const clang::NamedDecl*> constant_names(const Syntax& syntax, const clang::Stmt* node) {
+  const auto* reference = dyn_cast<clang::DeclRefExpr>(node);
+  if (reference != nullptr && isa<clang::EnumConstantDecl>(reference->getDecl()))
+    return {reference->getDecl()};
+  const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(node);
+  if (size == nullptr || !size->isArgumentType()) return {};
+  for (clang::QualType type = size->getArgumentType(); !type.isNull();
+       type = syntax.subscripted(type)) {
+    if (const auto* alias = type->getAs<clang::TypedefType>()) return {alias->getDecl()};
+    if (const clang::TagDecl* tag = type->getAsTagDecl()) return {tag};
+  }
+  return {};
 }
 
 }  // namespace
@@ -78,7 +103,7 @@ void Pins::pin_macro(const Directives::Expansion& expansion) {
   if (macro.isFunctionLike()) {
     Names arguments;
     for (unsigned index = 0; index < macro.getNumParams(); ++index) {
-      arguments.push_back(placeholder(static_cast<int>(index)));
+      arguments.push_back(placeholder(expansion, index));
     }
     use += "(" + joined(arguments) + ")";
   }
@@ -165,12 +190,25 @@ void Pins::pin_member(const std::string& element, clang::QualType record,
   visit(element, record);
 }
 
+// A function that the region calls may use names that the region could not.
+void Pins::require_visible(const clang::NamedDecl* name) const {
+  const bool is_own = name->getParentFunctionOrMethod() == scop_.function &&
+                      !syntax_.within(name->getLocation(), scop_.range);
+  if (is_own || liveness_.is_visible(name, scop_.range.getBegin())) return;
+  syntax_.decline(name->getLocation(),
+                  "'{}' is not in sight where the loops start; declare it before '{}', with a name "
+                  "of its own",
+                  name->getNameAsString(), scop_.function->getNameAsString());
+}
+
 void Pins::pin_type(clang::QualType type) {
   while (!is_users_alias(syntax_, type) && !syntax_.subscripted(type).isNull()) {
     type = syntax_.subscripted(type);
   }
   if (is_users_alias(syntax_, type)) {
-    const std::string name = type->getAs<clang::TypedefType>()->getDecl()->getName().str();
+    const clang::TypedefNameDecl* alias = type->getAs<clang::TypedefType>()->getDecl();
+    const std::string name = alias->getName().str();
+    if (!type->isRecordType()) require_visible(alias);
     if (type->isArithmeticType()) {
       add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {});", name, syntax_.c_name(type)));
     } else if (!type->isRecordType()) {
@@ -217,6 +255,9 @@ std::optional<int64_t> Pins::pin_constant(const clang::Expr* value) {
                                    syntax_.within(variable->getLocation(), scop_.range));
   });
   if (!names_inner) {
+    for (const clang::Stmt* node : descendants(value)) {
+      for (const clang::NamedDecl* name : constant_names(syntax_, node)) require_visible(name);
+    }
     add_once(assertions_,
              fmt::format("TW_PIN_VALUE({}, {});", syntax_.text_of(value), constant->getExtValue()));
     return constant->getExtValue();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/syntax.h"
+#include "frontend/c/liveness.h"
 #include "support/lists.h"
 
 namespace tilewright::clang_c {
@@ -10,7 +10,8 @@ namespace tilewright::clang_c {
 /// assertion can hold in place.
 class Pins {
  public:
-  Pins(const Syntax& syntax, const Scop& scop) : syntax_(syntax), scop_(scop) {}
+  Pins(const Syntax& syntax, const Scop& scop, const Liveness& liveness)
+      : syntax_(syntax), scop_(scop), liveness_(liveness) {}
 
   const Names& assertions() const { return assertions_; }
 
@@ -44,10 +45,12 @@ class Pins {
 
  private:
   bool is_conditional(clang::SourceLocation place) const;
+  void require_visible(const clang::NamedDecl* name) const;
   void pin_macro(const Directives::Expansion& expansion);
 
   const Syntax& syntax_;
   const Scop& scop_;
+  const Liveness& liveness_;
   Names assertions_;
 };
 

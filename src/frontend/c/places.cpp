@@ -63,6 +63,9 @@ Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLo
   const Syntax& syntax = lifting_.syntax;
   if (field->isBitField())
     syntax.decline(at, "a bit-field has no address; copy it to a variable before the loops");
+  // Those of a union from outside are told apart by the test for overlap.
+  if (field->getParent()->isUnion() && variables_.is_inner(place.base.root))
+    syntax.decline(at, "the members of this union share their bytes; give each a variable");
   const clang::QualType record = syntax.context.getRecordType(field->getParent());
   if (auto path = fixed(place, record, at)) {
     if (field->isAnonymousStructOrUnion()) return {*path};

@@ -35,6 +35,7 @@ Pragma openmp_pragma(const Line& line) {
   if (first == "tile") return line.is_active ? Pragma::Tile : Pragma::Hint;
   if (first == "simd" || first == "unroll") return Pragma::Hint;
   if (has_any(line, {"sections", "copyin", "copyprivate", "inscan"})) return Pragma::Unknown;
+  if (!arguments_of(line, "linear").empty()) return Pragma::Unknown;
   if (first == "parallel") return Pragma::Parallel;
   if (contains(Names{"for", "single", "master"}, first)) return Pragma::Team;
   return contains(Names{"barrier", "flush", "taskwait"}, first) ? Pragma::Standalone

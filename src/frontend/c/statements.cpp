@@ -170,19 +170,12 @@ void Statements::iterate(const LoopSyntax& source, const Loop& loop) {
   if (loop.trips) {
     for (const Loop::Induction& own : loop.inductions) counted_.insert(own.variable);
   }
-  loops_.set_variables(loop, Index::variable(loop.name) - loop.first, true);
+  const Index count = Index::variable(loop.name) - loop.first;
+  loops_.set_variables(loop, count, true);
   if (may_store(source.test)) values_.truth(source.test);
   run({source.body});
-  // A step that only counts has been dealt with.
-  if (source.step != nullptr &&
-      !std::ranges::all_of(descendants(source.step), [&](const clang::Stmt* node) {
-        const Declaration variable = modified_variable(node);
-        return !isa<clang::CallExpr>(node) &&
-               (changed_object(node) == nullptr || counted_.contains(variable) ||
-                (variable == loop.inductions.front().variable && variables_.is_inner(variable)));
-      })) {
-    values_.run(source.step);
-  }
+  if (source.step != nullptr) values_.run(source.step);
+  loops_.confirm_inductions(loop, count + 1);
 }
 
 void Statements::leave_loop(const LoopSyntax& source, const Loop& loop) {

@@ -66,6 +66,22 @@ std::vector<Index> multipliers(const Strides::Subscript& subscript) {
                   [](const Index& own) { return !own.constant(); });
 }
 
+// The terms of `width - size + 1` do not tell its sign, but sizes for which its loop runs do.
+bool is_negative(const Index& stride, const isl::set& domain) {
+  constexpr int64_t kLarge = 1000;
+  const bool leads_down = leading_term(stride).coefficient < 0;
+  if (std::ranges::all_of(stride.terms(),
+                          [&](const Term& term) { return (term.coefficient < 0) == leads_down; }))
+    return leads_down;
+  IndexValues values;
+  for (const std::string& size : stride.variables()) values[size] = kLarge;
+  const Names known = poly::variables_of(domain);
+  const std::vector<int64_t> example = poly::small_example(domain, known);
+  for (size_t index = 0; index < known.size(); ++index) values[known[index]] = example[index];
+  const int64_t value = stride.substitute(values).offset();
+  return value == 0 ? leads_down : value < 0;
+}
+
 }  // namespace
 
 int64_t content_of(const Index& index) {
@@ -79,7 +95,7 @@ std::optional<Strides> Strides::nested(const std::vector<Subscript>& subscripts)
   std::vector<Index>& strides = result.strides_;
   for (const Subscript& subscript : subscripts) {
     for (Index stride : multipliers(subscript)) {
-      if (leading_term(stride).coefficient < 0) stride = stride * -1;
+      if (is_negative(stride, subscript.domain)) stride = stride * -1;
       stride = floor_div(stride, content_of(stride));
       // Of `a[i * n + j]` and `a[i * n + i]`, the first shows the stride.
       const auto twin = std::ranges::find(strides, degree(stride), degree);

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "poly/sets.h"
 #include "tilewright/index.h"
 
 namespace tilewright::clang_c {
@@ -13,6 +14,7 @@ class Strides {
   struct Subscript {
     Index value;
     Names loops;
+    isl::set domain;
   };
 
   /// Those of a row-major array, where each stride is a multiple of the next.

@@ -29,8 +29,8 @@ std::optional<int64_t> constant_of(const Lifting& lifting, Declaration variable)
 }
 
 Variables::Variables(Lifting& lifting) : lifting_(lifting) {
+  note_changes();
   for (const clang::Stmt* statement : lifting.scop.statements) {
-    note_changes(statement);
     for (const clang::Stmt* node : descendants(statement)) {
       const Declaration variable = named_variable(node);
       if (variable != nullptr && !is_inner(variable)) add_once(outer_, variable);
@@ -46,9 +46,20 @@ Variables::Variables(Lifting& lifting) : lifting_(lifting) {
   }
 }
 
-void Variables::note_changes(const clang::Stmt* root) {
-  for (const clang::Stmt* node : descendants(root)) {
-    if (const Declaration variable = modified_variable(node)) modified_.insert(variable);
+// Loops look for counters in their own text, so what a called function changes gets memory.
+void Variables::note_changes() {
+  std::vector<const clang::Stmt*> code = lifting_.scop.statements;
+  for (size_t next = 0; next < code.size(); ++next) {
+    const bool is_called = next >= lifting_.scop.statements.size();
+    for (const clang::Stmt* node : descendants(code[next])) {
+      const auto* call = dyn_cast<clang::CallExpr>(node);
+      const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+      if (callee != nullptr && callee->hasBody()) add_once(code, {callee->getBody()});
+      const Declaration variable = modified_variable(node);
+      if (variable == nullptr || (is_called && variable->hasLocalStorage())) continue;
+      modified_.insert(variable);
+      if (is_called) lifting_.lessons.untracked.insert(variable);
+    }
   }
 }
 

@@ -9,9 +9,6 @@ class Variables {
  public:
   explicit Variables(Lifting& lifting);
 
-  /// Takes in the locals of a function that is called.
-  void adopt(const clang::FunctionDecl* callee) { note_changes(callee->getBody()); }
-
   /// True when the region or a function that it calls declares it.
   bool is_inner(Declaration variable) const;
   bool is_callees(Declaration variable) const;
@@ -41,7 +38,7 @@ class Variables {
   std::string loop_name(Declaration iterator);
 
  private:
-  void note_changes(const clang::Stmt* root);
+  void note_changes();
 
   Lifting& lifting_;
   std::set<Declaration> modified_;
