@@ -127,8 +127,13 @@ class NestPlanner {
   // Shares the nest out to threads if all its statements can follow the costliest one's tiles.
   void share_out() {
     const NestPtr whole = nest();
-    const NestPtr main = whole->statements().size() == 1 ? whole : main_part(*whole);
+    NestPtr main = whole->statements().size() == 1 ? whole : main_part(*whole);
     if (place_.on_threads || (place_.is_repeated && open_loops(*main).size() < 2)) return;
+    const auto outer = outer_sum(kernel(), *whole);
+    for (const std::string& loop : outer ? outer->loops : Names{}) {
+      const Index first = main->span(loop).range.begin;
+      main = main->restricted({{loop, Range{first, first + 1}}});
+    }
     const auto shape = shape_of(kernel(), *main, draft_.machine());
     if (!shape || (!shape->reductions.empty() && !is_box(*main))) return;
     const Names loops = parallel_loops(*whole);
@@ -145,6 +150,7 @@ class NestPlanner {
     const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
     draft_.add_threads();
     place_.on_threads = true;
+    if (outer) run_outer_sum(*outer, *shape, is_staged);
     if (is_staged)
       draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sums.tensor, shape->vector));
     // An initializer that was written as an equation of its own joins its update.
@@ -153,6 +159,19 @@ class NestPlanner {
         draft_.try_add(fmt::format("fuse({}, into = {})", initializer, shares))) {
       plan_nest(draft_, initializer, place_);
     }
+  }
+
+  // With one term of the outer sum at a time, the inner one needs a buffer for just that term.
+  void run_outer_sum(const OuterSum& sum, const Shape& shape, bool is_staged) {
+    if (is_staged && is_strided(kernel(), sum.total, shape.vector))
+      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sum.total.tensor, shape.vector));
+    draft_.try_steps([&] {
+      const Names pieces = draft_.add_distribute(op_, sum.loops);
+      const Names others =
+          filtered(pieces, [&](const std::string& own) { return draft_.nest(own) != nest(); });
+      draft_.add_tile(op_, one_at_a_time(sum.loops));
+      plan_nests(draft_, others, place_);
+    });
   }
 
   // Runs the outermost loop one iteration at a time, if what is inside it then gains.

@@ -18,4 +18,11 @@ void inline_scalars(Draft& draft);
 /// The buffers in which the nest's deepest statements pass values within one iteration.
 Names fleeting_buffers(const Kernel& kernel, const Nest& nest);
 
+/// A sum whose terms are the results of a nest's deepest statement, itself a sum in a buffer.
+struct OuterSum {
+  Access total;
+  Names loops;
+};
+std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest);
+
 }  // namespace tilewright::plan

@@ -32,6 +32,34 @@ double box_volume(const isl::set& tuples) {
   return volume;
 }
 
+isl::set without_first(const isl::set& tuples) {
+  return isl::manage(isl_set_project_out(tuples.copy(), isl_dim_set, 0, 1));
+}
+
+// Each further dimension that shapes the rest gets fewer samples, since their counts multiply.
+double sampled_points(const isl::set& tuples, int64_t most) {
+  if (tuples.is_empty()) return 0;
+  if (tuples.tuple_dim() <= 1 || isl_set_is_box(tuples.get()) == isl_bool_true) {
+    return box_volume(tuples);
+  }
+  const int64_t first = tuples.dim_min_val(0).num_si();
+  const int64_t extent = tuples.dim_max_val(0).num_si() - first + 1;
+  const auto slice = [&](int64_t offset) {
+    isl::val at(context(), first + offset);
+    return without_first(isl::manage(isl_set_fix_val(tuples.copy(), isl_dim_set, 0, at.release())));
+  };
+  const isl::set rest = without_first(tuples);
+  if (rest.is_subset(slice(0)) && rest.is_subset(slice(extent - 1)))
+    return static_cast<double>(extent) * sampled_points(rest, most);
+  const int64_t samples = std::min(extent, most);
+  double total = 0;
+  for (int64_t sample = 0; sample < samples; ++sample) {
+    total += sampled_points(slice((2 * sample + 1) * extent / (2 * samples)),
+                            std::max<int64_t>(most / 2, 3));
+  }
+  return total * static_cast<double>(extent) / static_cast<double>(samples);
+}
+
 }  // namespace
 
 isl::id identifier(const std::string& name) {
@@ -113,20 +141,7 @@ std::vector<int64_t> small_example(isl::set condition, const Names& variables) {
 }
 
 double estimate_points(const isl::set& tuples) {
-  if (tuples.is_empty()) return 0;
-  if (tuples.tuple_dim() <= 1 || isl_set_is_box(tuples.get()) == isl_bool_true) {
-    return box_volume(tuples);
-  }
-  const int64_t first = tuples.dim_min_val(0).num_si();
-  const int64_t extent = tuples.dim_max_val(0).num_si() - first + 1;
-  const int64_t samples = std::min<int64_t>(extent, 16);
-  double total = 0;
-  for (int64_t sample = 0; sample < samples; ++sample) {
-    isl::val at(context(), first + ((2 * sample + 1) * extent / (2 * samples)));
-    isl_set* slice = isl_set_fix_val(tuples.copy(), isl_dim_set, 0, at.release());
-    total += estimate_points(isl::manage(isl_set_project_out(slice, isl_dim_set, 0, 1)));
-  }
-  return total * static_cast<double>(extent) / static_cast<double>(samples);
+  return sampled_points(tuples, 16);
 }
 
 std::string describe(const isl::set& condition) {
