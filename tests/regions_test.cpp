@@ -63,6 +63,12 @@ TEST_P(Regions, BuildWithoutWarnings) {
   }
 }
 
+TEST(Recurrences, RunInLanesThoughTheirEndsAreSetApart) {
+  EXPECT_THAT(
+      tilewright({"compile", in_project("tests/regions/line_sweeps.c"), "--emit", "schedule"}).out,
+      HasSubstr("gain, along = i)"));
+}
+
 Names contraction_files() {
   Names files = project_files("bench/contractions", ".c");
   append(files, project_files("samples", ".c"));

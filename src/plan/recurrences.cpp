@@ -37,15 +37,18 @@ bool has_recurrence(const Nest& nest, const std::string& loop) {
 }
 
 // How many matrices of the tensors `staged` would be transposed, on the way in or out.
-size_t count_transposes(const Nest& nest, const Names& staged, const Names& loops) {
+size_t count_transposes(const Nest& nest, const Names& staged) {
+  Names loops;
+  for (const Statement& statement : nest.statements()) append(loops, long_loops(nest, statement));
   size_t count = 0;
   for (const std::vector<Access>& accesses : {nest.reads(), nest.writes()}) {
     std::vector<Access> matrices;
     for (Access access : accesses) {
-      std::erase_if(access.subscripts, [&](const Index& subscript) {
+      const size_t axes = std::erase_if(access.subscripts, [&](const Index& subscript) {
         return without(loops, subscript.variables()) != loops;
       });
-      if (contains(staged, access.tensor)) add_once(matrices, access);
+      // An edge of a matrix is copied with it.
+      if (axes > 1 && contains(staged, access.tensor)) add_once(matrices, access);
     }
     count += matrices.size();
   }
@@ -89,7 +92,7 @@ void plan_lanes(Draft& draft, const std::string& op, const Place& place) {
   const Names inner(std::ranges::find(open, chains.back()) + 1, open.end());
   const Names lengthy = long_loops(*nest, main);
   if (!strided.empty() && without(inner, lengthy) != inner) return;
-  if (count_transposes(*nest, without(strided, fleeting), lengthy) > kMostTransposes) return;
+  if (count_transposes(*nest, without(strided, fleeting)) > kMostTransposes) return;
 
   const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
   const int64_t width = (strided.empty() ? kRowBytes : kStagedBytes) / main.value->type.bytes();
