@@ -73,6 +73,17 @@ TEST(Bench, NamesTheSizesThatExist) {
   EXPECT_THAT(outcome.err, HasSubstr("'q' is no size of this region, which has m, n, k"));
 }
 
+TEST(Verify, TakesTheCodeForAStrideThatIsSet) {
+  const std::string file = in_project("bench/written/convolution.c");
+  const Outcome second =
+      tilewright({"verify", file, "--set", "stride=2,batch=1,inputs=2,outputs=9,size=3"});
+  EXPECT_EQ(second.status, 0) << second.err;
+  EXPECT_THAT(second.out, HasSubstr("convolution_stride2"));
+  EXPECT_EQ(std::ranges::count(second.out, '\n'), 1);
+  EXPECT_THAT(tilewright({"verify", file, "--set", "stride=3"}).err,
+              HasSubstr("is for stride=1, and not for 3"));
+}
+
 TEST(Bench, RefusesSizesThatDoNotFit) {
   const Outcome huge = tilewright({"bench", "-", "--set", "m=2000000,n=2000000"}, region(kProduct));
   EXPECT_EQ(huge.status, 1);

@@ -129,6 +129,20 @@ std::vector<exec::Compiler> compilers_of(const Request& request) {
 
 using Job = std::function<void(const exec::Subject&, const exec::Sizes&, exec::Workspace&)>;
 
+bool is_made_for(const exec::Subject& subject, const exec::Sizes::value_type& setting) {
+  return contains(subject.fixed_sizes, setting);
+}
+
+// Of a region's versions for several strides, a stride that was set picks its own.
+std::vector<exec::Subject> matching(const std::vector<exec::Subject>& all, const Request& request) {
+  const auto fits = [&](const exec::Subject& subject) {
+    return std::ranges::all_of(request.sizes, [&](const auto& setting) {
+      return !subject.fixed_sizes.contains(setting.first) || is_made_for(subject, setting);
+    });
+  };
+  return std::ranges::any_of(all, fits) ? filtered(all, fits) : all;
+}
+
 // A size that was set applies to the regions that have it, and is an error where none does.
 exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
                       const Request& request) {
@@ -137,6 +151,7 @@ exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subj
     const auto has_it = [&](const exec::Subject& own) {
       return contains(own.kernel.sizes, setting.first);
     };
+    if (is_made_for(subject, setting)) continue;
     if (has_it(subject) || std::ranges::none_of(all, has_it)) sizes[setting.first] = setting.second;
   }
   return sizes;
@@ -145,7 +160,8 @@ exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subj
 int run_each(const Request& request, const Input& input, Purpose purpose, const Job& job) {
   const auto translation = load(request, input, purpose);
   if (!translation) return kFailed;
-  const std::vector<exec::Subject> subjects = chosen_subjects(request, input, *translation);
+  const std::vector<exec::Subject> subjects =
+      matching(chosen_subjects(request, input, *translation), request);
   // Each one starts in a process without threads.
   for (const exec::Subject& subject : subjects) {
     const int status = supervised([&](exec::Workspace& workspace) {

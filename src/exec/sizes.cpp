@@ -14,6 +14,31 @@ double instances(const Statement& statement, const Sizes& sizes) {
       poly::to_tuples(domain, "instance", statement.loops).project_out_all_params());
 }
 
+// The source's loops also run where a test skips the statement. 0 where a loop has no bounds of its
+// own.
+double iterations(const Statement& statement, Sizes sizes) {
+  const std::vector<Index> margins = margins_of(statement.domain).value_or(std::vector<Index>{});
+  for (const std::string& loop : statement.loops) sizes[loop] = 0;
+  double count = 1;
+  for (const std::string& loop : statement.loops) {
+    const Names others = without(statement.loops, {loop});
+    const auto room = [&](int64_t step) {
+      return mapped(filtered(margins,
+                             [&](const Index& own) {
+                               return own.step(loop) == step &&
+                                      without(others, own.variables()) == others;
+                             }),
+                    [&](const Index& own) { return evaluate(own, sizes); });
+    };
+    const std::vector<int64_t> below = room(1);
+    const std::vector<int64_t> above = room(-1);
+    if (below.empty() || above.empty()) return 0;
+    count *= static_cast<double>(
+        std::max<int64_t>(std::ranges::min(below) + std::ranges::min(above) + 1, 1));
+  }
+  return count;
+}
+
 int operations_in(const Expr& value) {
   std::vector<Expr> distinct;
   for (const Expr& node : expr::nodes(value)) {
@@ -131,6 +156,10 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     if (is_free || forced.contains(size) || !contains(extents_, size)) shown_.push_back(size);
   }
   for (const auto& [size, value] : forced) {
+    if (subject.fixed_sizes.contains(size)) {
+      fail_at(subject.location, "the optimized code is for {}={}, and not for {}", size,
+              subject.fixed_sizes.at(size), value);
+    }
     if (!contains(shown_, size)) {
       fail_at(subject.location, "'{}' is no size of this region, which has {}", size,
               shown_.empty() ? "none" : joined(shown_));
@@ -202,7 +231,8 @@ Sizes SizeChooser::near(int64_t wanted) const {
 
 double SizeChooser::work(const Sizes& sizes) const {
   double total = 0;
-  for (const Statement& statement : statements_) total += instances(statement, sizes);
+  for (const Statement& statement : statements_)
+    total += std::max(instances(statement, sizes), iterations(statement, sizes));
   for (const OpPtr& op : ops_in(kernel_.body)) {
     double points = nest_or_null(op) ? 0 : 1;
     const Volume volume = work_of(op).front();

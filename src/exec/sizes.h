@@ -44,7 +44,7 @@ class SizeChooser {
   Sizes near(Sizes wanted, int64_t padding = 0) const;
   Sizes near(int64_t wanted) const;
 
-  /// The number of statement instances.
+  /// The number of statement instances, with those that a test skips.
   double work(const Sizes& sizes) const;
 
   /// The number of arithmetic operations, counting repeats within a statement once.
