@@ -21,7 +21,7 @@ tilewright_library(tilewright_c frontend/c)
 target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE clang::clang)
 
 tilewright_library(tilewright_driver driver exec)
-target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilewright ${cli_sources})

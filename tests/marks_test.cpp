@@ -20,6 +20,38 @@ TEST_F(Marks, AreNotNeeded) {
   EXPECT_EQ(schedule_of(unmarked(kProduct)), schedule_of(region(kProduct)));
 }
 
+TEST_F(Marks, RegionsAreNamedAndOrderedWhicheverThreadPlansThem) {
+  const std::string nest = R"(
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * a[k * n + j];
+)";
+  std::string source;
+  for (const std::string name : {"f", "f_2", "g", "h", "h_2", "f_c"}) {
+    source += fmt::format("void {0}(int n, float *a, float *c) {{{1}{1}}}\n", name, nest);
+  }
+  const std::string schedules = tilewright({"compile", "-", "--emit", "schedule"}, source).out;
+  EXPECT_THAT(schedules, testing::ContainsRegex("schedule f .*schedule f_3 .*schedule f_2 .*"
+                                                "schedule f_2_2 .*schedule g .*schedule f_c_2 "));
+  const std::string first = tilewright({"compile", "-"}, source).out;
+  EXPECT_EQ(tilewright({"compile", "-"}, source).out, first);
+  EXPECT_EQ(exec::run({"gcc", "-fsyntax-only", write("out.c", first)}).err, "");
+}
+
+TEST_F(Marks, GeneratedFunctionsOfTwoRegionsNeverShareAName) {
+  const std::string function = R"(void {0}(int n, float *a, float *{1}) {{
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {1}[i * n + j] += a[i * n + k] * a[k * n + j];
+}}
+)";
+  const std::string source = fmt::format(fmt::runtime(function), "f", "x_y") +
+                             fmt::format(fmt::runtime(function), "f_x", "y");
+  const std::string out = tilewright({"compile", "-"}, source).out;
+  EXPECT_THAT(out, HasSubstr("tw_f_x_y_1_2("));
+  EXPECT_EQ(exec::run({"gcc", "-fsyntax-only", write("out.c", out)}).err, "");
+}
+
 TEST_F(Marks, KeepTheRestOfAFileAsItIs) {
   const std::string other = replaced(unmarked(kProduct), "void f", "void g");
   EXPECT_THAT(optimized(region(kProduct) + other), testing::EndsWith(other));

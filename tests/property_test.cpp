@@ -85,9 +85,8 @@ class Properties : public WithFiles, public testing::WithParamInterface<unsigned
     SCOPED_TRACE(text);
     if (!dice.one_in(8)) options.schedules = {random_schedule(kernel, machine.vector_bytes, dice)};
     if (!options.schedules.empty()) text += print(options.schedules.front());
-    NameTable names;
     codegen::Version version;
-    ASSERT_NO_THROW(version = driver::make_version(kernel, machine, options, names)) << text;
+    ASSERT_NO_THROW(version = driver::make_version(kernel, machine, options)) << text;
     files_.push_back(write(name + ".c", codegen::print_functions({{version}})));
     headers_ += codegen::print_header({{version}});
     for (int count = 0; count < kCallsOfKernel; ++count)

@@ -72,6 +72,11 @@ struct Batch {
   driver::Options options{.ignores_thresholds = true};
 };
 
+std::string schedules_of(driver::Translation translation, const std::string& function) {
+  translation.findings.remove_if([&](const auto& own) { return own.region.function != function; });
+  return driver::print_schedules(translation);
+}
+
 class RandomRegions : public WithFiles, public testing::WithParamInterface<unsigned> {};
 
 TEST_P(RandomRegions, KeepTheirBits) {
@@ -89,7 +94,7 @@ TEST_P(RandomRegions, KeepTheirBits) {
     std::getline(found, own);
     const size_t index = std::stoul(line.substr(1));
     ASSERT_EQ(own, line) << batch.regions[index]
-                         << driver::print_schedules({.findings = {translation->findings[index]}});
+                         << schedules_of(*translation, fmt::format("r{}", index));
   }
 }
 

@@ -37,11 +37,7 @@ struct Program::State {
 
   std::vector<codegen::Versions> lowered() const {
     verify(scheduler.kernel());
-    NameTable functions;
-    return {{{machine,
-              {},
-              scheduler.kernel(),
-              codegen::lower(scheduler.kernel(), machine, functions)}}};
+    return {{{machine, {}, scheduler.kernel(), codegen::lower(scheduler.kernel(), machine)}}};
   }
 };
 

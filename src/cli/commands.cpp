@@ -88,7 +88,7 @@ std::vector<exec::Subject> chosen_subjects(const Request& request, const Input& 
   if (!request.interpret && std::ranges::none_of(machines_for(request.targets), runs_here)) {
     fail("this CPU cannot run code for the target '{}'", request.targets);
   }
-  for (const auto& [region, versions, has_nothing_to_gain] : translation.findings) {
+  for (const auto& [region, versions, has_nothing_to_gain, context] : translation.findings) {
     if (versions.empty() || !region.lifted || region.lifted->has_plain_variables) continue;
     std::cerr << render(
         {Severity::Note, region.location,
@@ -165,6 +165,7 @@ int run_each(const Request& request, const Input& input, Purpose purpose, const 
   // Each one starts in a process without threads.
   for (const exec::Subject& subject : subjects) {
     const int status = supervised([&](exec::Workspace& workspace) {
+      const poly::InContext own(subject.context);
       job(subject, sizes_for(subject, subjects, request), workspace);
     });
     if (status != kDone) return status;

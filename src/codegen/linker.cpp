@@ -10,6 +10,21 @@ std::string tag_of(const Machine& machine) {
   return machine.isa == Machine::Isa::Avx2 ? "avx2" : "avx512";
 }
 
+Lowered with_fresh_names(Lowered code, NameTable& taken) {
+  std::map<std::string, std::string> changes;
+  for (const std::string& name : code.function_names) {
+    const std::string fresh = taken.fresh(name);
+    if (fresh != name) changes[name] = fresh;
+  }
+  if (changes.empty()) return code;
+  for (std::string* text : {&code.functions, &code.entry}) {
+    *text = map_identifiers(*text, [&](const std::string& name) {
+      return changes.contains(name) ? changes.at(name) : name;
+    });
+  }
+  return code;
+}
+
 }  // namespace
 
 Linker::Library& Linker::library(const Machine& machine, const std::string& tag) {
@@ -22,9 +37,10 @@ Names Linker::define(const Versions& versions, std::string& out) {
   const bool runs_anywhere = versions.back().machine.isa == Machine::Isa::Portable;
   return mapped(versions, [&](const Version& version) {
     Library& own = library(version.machine, versions.size() == 1 ? "" : tag_of(version.machine));
-    std::string entry = own.hygiene.apply(version.code.entry);
+    const Lowered lowered = with_fresh_names(version.code, own.function_names);
+    std::string entry = own.hygiene.apply(lowered.entry);
     std::string code =
-        own.hygiene.apply(own.runtime.helpers_for(version.code.functions) + version.code.functions);
+        own.hygiene.apply(own.runtime.helpers_for(lowered.functions) + lowered.functions);
     if (runs_anywhere && &version != &versions.back()) {
       code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,
                          static_cast<int>(Status::WrongCpu));

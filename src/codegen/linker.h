@@ -41,6 +41,7 @@ class Linker {
   struct Library {
     Runtime runtime;
     Hygiene hygiene;
+    NameTable function_names;
   };
 
   Library& library(const Machine& machine, const std::string& tag);

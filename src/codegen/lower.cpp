@@ -198,8 +198,8 @@ class Lowering {
 
 }  // namespace
 
-Lowered lower(const Kernel& kernel, const Machine& machine, NameTable& function_names) {
-  Unit unit(kernel, function_names);
+Lowered lower(const Kernel& kernel, const Machine& machine) {
+  Unit unit(kernel);
   Lowering lowering(unit);
   const c::Body body = lowering.entry(machine);
   // The arguments may overlap until the guards have said otherwise.
@@ -214,7 +214,7 @@ Lowered lower(const Kernel& kernel, const Machine& machine, NameTable& function_
   const auto workspace = lowering.scratch().workspace();
   if (workspace)
     entry.parameters = without(entry.parameters, {workspace->memory, workspace->bytes});
-  return {text, entry.name, entry.parameters, workspace.has_value()};
+  return {text, unit.function_names(), entry.name, entry.parameters, workspace.has_value()};
 }
 
 }  // namespace tilewright::codegen

@@ -9,6 +9,7 @@ namespace tilewright::codegen {
 
 struct Lowered {
   std::string functions;  ///< Without the runtime's helpers.
+  Names function_names;   ///< Another kernel may have the same, until they are linked.
 
   /// The last function. It returns a Status (guards.h).
   std::string entry;
@@ -16,7 +17,6 @@ struct Lowered {
   bool takes_workspace = false;  ///< Two parameters follow those: Scratch::Workspace.
 };
 
-/// `function_names` holds the names of the functions that the file has so far.
-Lowered lower(const Kernel& kernel, const Machine& machine, NameTable& function_names);
+Lowered lower(const Kernel& kernel, const Machine& machine);
 
 }  // namespace tilewright::codegen

@@ -4,8 +4,7 @@
 
 namespace tilewright::codegen {
 
-Unit::Unit(const Kernel& kernel, NameTable& function_names)
-    : kernel_(kernel), function_names_(function_names), names_(kernel.names) {
+Unit::Unit(const Kernel& kernel) : kernel_(kernel), names_(kernel.names) {
   for (const std::string& size : kernel.sizes) describe(size, "tw_index " + size);
   for (const auto& [name, type] : kernel.scalars) {
     if (!contains(kernel.sizes, name)) describe(name, type.c_name() + " " + name);

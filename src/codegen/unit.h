@@ -13,10 +13,11 @@ namespace tilewright::codegen {
 /// The C functions of one kernel as they are generated, and the variables that they share.
 class Unit {
  public:
-  Unit(const Kernel& kernel, NameTable& function_names);
+  explicit Unit(const Kernel& kernel);
 
   const Kernel& kernel() const { return kernel_; }
   const std::vector<c::Function>& functions() const { return functions_; }
+  Names function_names() const { return function_names_.all(); }
 
   /// Makes `storage` what its name means from now on, and returns what it meant before.
   Tensor rebind(const Tensor& storage) {
@@ -49,7 +50,7 @@ class Unit {
 
  private:
   Kernel kernel_;
-  NameTable& function_names_;
+  NameTable function_names_;
   NameTable names_;
   Names order_;
   std::map<std::string, std::string> declarators_;

@@ -162,6 +162,7 @@ class Explainer {
 };
 
 Explanation explain(const Finding& finding) {
+  const poly::InContext own(finding.context);
   const clang_c::Region& region = finding.region;
   Explanation result{region.name, region.function, region.location, region.last_line,
                      region.is_marked};

@@ -1,5 +1,7 @@
 #include "driver/pipeline.h"
 
+#include <future>
+
 #include "codegen/functions.h"
 #include "driver/splice.h"
 #include "frontend/text/kernels.h"
@@ -15,6 +17,10 @@ namespace {
 
 using codegen::Version;
 using codegen::Versions;
+
+// The threads that share a file's functions. What each has seen bears on what fits isl's budget,
+// so their number must not depend on the machine.
+constexpr size_t kShares = 4;
 
 void require_owners(const std::vector<Schedule>& schedules, const Names& kernels,
                     const char* what) {
@@ -33,13 +39,12 @@ void require_owners(const std::vector<Schedule>& schedules, const Names& kernels
   }
 }
 
-Versions make_versions(const Kernel& kernel, const Options& options, NameTable& function_names,
+Versions make_versions(const Kernel& kernel, const Options& options,
                        unsigned long budget = poly::kDefaultBudget) {
   Versions versions;
   for (const Machine& machine : options.machines) {
-    poly::within_budget(
-        [&] { versions.push_back(make_version(kernel, machine, options, function_names)); },
-        budget);
+    poly::within_budget([&] { versions.push_back(make_version(kernel, machine, options)); },
+                        budget);
   }
   return versions;
 }
@@ -65,7 +70,7 @@ std::optional<Diagnostic> report(const Finding& finding, const Options& options)
       fmt::format("the region '{}' stays as written: {}", region.name, obstacle.what())};
 }
 
-Finding optimized(const clang_c::Region& region, Options options, NameTable& function_names) {
+Finding optimized(const clang_c::Region& region, Options options) {
   Finding finding{region};
   if (!region.lifted) return finding;
   if (region.schedule && !contains(mapped(options.schedules, &Schedule::kernel), region.name)) {
@@ -73,8 +78,7 @@ Finding optimized(const clang_c::Region& region, Options options, NameTable& fun
     options.schedules.back().kernel = region.name;
   }
   try {
-    finding.versions =
-        make_versions(region.lifted->kernel, options, function_names, region.budget());
+    finding.versions = make_versions(region.lifted->kernel, options, region.budget());
   } catch (const plan::NothingToGain& reason) {
     finding.region.obstacle = reason;
     finding.has_nothing_to_gain = true;
@@ -84,26 +88,48 @@ Finding optimized(const clang_c::Region& region, Options options, NameTable& fun
   return finding;
 }
 
-std::optional<Translation> translate_regions(const std::string& file, const std::string& text,
-                                             const Options& options,
-                                             std::vector<Diagnostic>& diagnostics) {
-  Translation translation;
-  std::vector<Finding>& findings = translation.findings;
-  NameTable function_names;
-  const auto optimize = [&](const clang_c::Region& region) {
-    Finding finding = optimized(region, options, function_names);
+std::list<Finding> findings_of_share(const clang_c::Search& search, size_t share, isl::ctx context,
+                                     const Options& options) {
+  const poly::InContext own(context);
+  const poly::Memo memo;
+  std::list<Finding> findings;
+  search(share, kShares, [&](const clang_c::Region& region) {
+    Finding finding = optimized(region, options);
     const bool gains = !finding.versions.empty();
     const bool is_settled = gains || (finding.has_nothing_to_gain && !region.is_trial);
     // A variant is called only where its first one is.
     if (region.is_variant && findings.back().versions.empty()) return true;
     if (gains || !region.is_trial) findings.push_back(std::move(finding));
     return is_settled;
-  };
-  translation.source = clang_c::parse(file, text, options.compiler_flags, optimize, diagnostics);
-  if (!translation.source) return std::nullopt;
-  std::ranges::stable_sort(findings, {}, [](const Finding& own) {
-    return std::pair(own.region.location.line, own.region.location.column);
   });
+  return findings;
+}
+
+void find_and_optimize(const clang_c::Search& search, const Options& options,
+                       Translation& translation) {
+  std::vector<std::future<std::list<Finding>>> shares;
+  for (size_t share = 0; share < kShares; ++share) {
+    const isl::ctx context = translation.contexts.emplace_back(poly::new_context()).get();
+    shares.push_back(std::async(std::launch::async, findings_of_share, std::cref(search), share,
+                                context, std::cref(options)));
+  }
+  for (auto& share : shares) translation.findings.splice(translation.findings.end(), share.get());
+  translation.findings.sort([](const Finding& left, const Finding& right) {
+    return std::tie(left.region.location.line, left.region.location.column) <
+           std::tie(right.region.location.line, right.region.location.column);
+  });
+}
+
+std::optional<Translation> translate_regions(const std::string& file, const std::string& text,
+                                             const Options& options,
+                                             std::vector<Diagnostic>& diagnostics) {
+  Translation translation;
+  translation.source = clang_c::parse(
+      file, text, options.compiler_flags,
+      [&](const clang_c::Search& search) { find_and_optimize(search, options, translation); },
+      diagnostics);
+  if (!translation.source) return std::nullopt;
+  const std::list<Finding>& findings = translation.findings;
   require_owners(options.schedules,
                  mapped(findings, [](const Finding& own) { return own.region.name; }), "region");
   for (const Finding& finding : findings) {
@@ -122,6 +148,7 @@ std::optional<Translation> translate_regions(const std::string& file, const std:
 
 Translation translate_functions(const std::string& file, const std::string& text, Options options,
                                 std::vector<Diagnostic>& diagnostics) {
+  const poly::Memo memo;
   const text::FileSyntax syntax = text::parse_file(file, text);
   if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
   const Names names =
@@ -133,7 +160,6 @@ Translation translate_functions(const std::string& file, const std::string& text
            return !contains(replaced, own.kernel);
          }));
   Translation translation;
-  NameTable function_names;
   for (const text::KernelSyntax& kernel : syntax.kernels) {
     if (position_of(names, kernel.name.text) != translation.functions.size()) {
       fail_at(kernel.name.location, "there is a kernel '{}' already", kernel.name.text);
@@ -144,7 +170,7 @@ Translation translate_functions(const std::string& file, const std::string& text
             {text::build_kernel(kernel, {}, diagnostics), kernel.name.location});
       });
       Function& function = translation.functions.back();
-      function.versions = make_versions(function.kernel, options, function_names);
+      function.versions = make_versions(function.kernel, options);
     });
   }
   return translation;
@@ -153,8 +179,10 @@ Translation translate_functions(const std::string& file, const std::string& text
 template <typename Print>
 std::string print_versions(const Translation& translation, const Print& print_one) {
   Names parts;
-  for (const Finding& finding : translation.findings)
+  for (const Finding& finding : translation.findings) {
+    const poly::InContext own(finding.context);
     append(parts, mapped(finding.versions, print_one));
+  }
   for (const Function& function : translation.functions)
     append(parts, mapped(function.versions, print_one));
   return joined(parts, "\n");
@@ -162,8 +190,7 @@ std::string print_versions(const Translation& translation, const Print& print_on
 
 }  // namespace
 
-Version make_version(Kernel untiled, const Machine& machine, const Options& options,
-                     NameTable& function_names) {
+Version make_version(Kernel untiled, const Machine& machine, const Options& options) {
   untiled.reassociates = options.reassociate;
   const Schedule* written = find_schedule(options.schedules, untiled.name, machine.name);
   auto [schedule, kernel] =
@@ -179,14 +206,13 @@ Version make_version(Kernel untiled, const Machine& machine, const Options& opti
       if (loop != nullptr && loop->threads) loop->threads->grain = 0;
     });
   }
-  codegen::Lowered code = codegen::lower(kernel, machine, function_names);
+  codegen::Lowered code = codegen::lower(kernel, machine);
   schedule.target = options.machines.size() > 1 ? machine.name : "";
   return {machine, std::move(schedule), std::move(kernel), std::move(code)};
 }
 
 std::optional<Translation> translate(const std::string& file, const std::string& text,
                                      Options options, std::vector<Diagnostic>& diagnostics) {
-  const poly::Memo memo;
   if (file.ends_with(".tws"))
     fail_at({file},
             "this is a schedule; name the kernel's file, and pass this one with --schedule");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,12 +36,14 @@ struct Finding {
   clang_c::Region region;
   codegen::Versions versions;
   bool has_nothing_to_gain = false;
+  isl::ctx context = poly::context();  ///< The one in which to work on its kernels.
 };
 
 /// One input file, which is C or else holds functions.
 struct Translation {
+  std::vector<poly::OwnContext> contexts;  ///< Those of the findings.
   std::optional<clang_c::Source> source;
-  std::vector<Finding> findings;  ///< In the order of the text.
+  std::list<Finding> findings;  ///< In the order of the text.
   std::vector<Function> functions;
 
   /// Assumes a C file.
@@ -54,8 +57,7 @@ std::optional<Translation> translate(const std::string& file, const std::string&
                                      Options options, std::vector<Diagnostic>& diagnostics);
 
 /// Transforms and lowers one kernel.
-codegen::Version make_version(Kernel untiled, const Machine& machine, const Options& options,
-                              NameTable& function_names);
+codegen::Version make_version(Kernel untiled, const Machine& machine, const Options& options);
 
 std::string print_c(const Translation& translation);
 std::string print_header(const Translation& translation);

@@ -186,9 +186,8 @@ Subject subject_of(const driver::Function& function, const Names& flags) {
   Schedule plain{function.kernel.name};
   plain.steps = filtered(versions.front().schedule.steps,
                          [](const Step& step) { return step.call.text == "select_tile"; });
-  NameTable names;
   const codegen::Version original =
-      driver::make_version(function.kernel, {}, {.schedules = {plain}}, names);
+      driver::make_version(function.kernel, {}, {.schedules = {plain}});
   Kernel kernel = original.kernel;
   kernel.assumptions = versions.front().kernel.assumptions;
   kernel.requirements = versions.front().kernel.requirements;
@@ -212,9 +211,10 @@ std::vector<Subject> subjects_of(const driver::Translation& translation,
     subjects.push_back(subject_of(function, compiler_flags));
     subjects.back().kernel.reassociates = function.versions.front().kernel.reassociates;
   }
-  for (const auto& [region, versions, has_nothing_to_gain] : translation.findings) {
+  for (const auto& [region, versions, has_nothing_to_gain, context] : translation.findings) {
     if (!region.lifted || versions.empty() || !region.lifted->has_plain_variables) continue;
     subjects.push_back(subject_of(translation, region, *region.lifted, versions, compiler_flags));
+    subjects.back().context = context;
     subjects.back().kernel.reassociates = versions.front().kernel.reassociates;
   }
   return subjects;

@@ -30,6 +30,8 @@ struct Subject {
 
   /// The source in which this C statement stands for the region.
   std::function<std::string(const std::string&)> with_statement;
+
+  isl::ctx context = poly::context();  ///< The one in which to work on `kernel`.
 };
 
 /// One subject for each function or optimized region that has plain variables. They refer to

@@ -2,12 +2,18 @@
 
 #include <isl/options.h>
 
-#include <memory>
+#include <utility>
 
 #include "poly/memo.h"
 #include "support/error.h"
 
 namespace tilewright::poly {
+namespace {
+
+thread_local isl_ctx* borrowed = nullptr;
+
+}  // namespace
+
 // isl has no getter for its counter, but every allocation fails once the budget is spent.
 bool is_spent() {
   isl_val* probe = isl_val_zero(context().get());
@@ -17,12 +23,21 @@ bool is_spent() {
 }
 
 isl::ctx context() {
-  thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> owner = [] {
-    isl_ctx* created = isl_ctx_alloc();
-    isl_options_set_on_error(created, ISL_ON_ERROR_CONTINUE);
-    return std::unique_ptr<isl_ctx, void (*)(isl_ctx*)>(created, isl_ctx_free);
-  }();
-  return owner.get();
+  if (borrowed != nullptr) return borrowed;
+  thread_local const OwnContext own = new_context();
+  return own.get();
+}
+
+OwnContext new_context() {
+  OwnContext created(isl_ctx_alloc(), isl_ctx_free);
+  isl_options_set_on_error(created.get(), ISL_ON_ERROR_CONTINUE);
+  return created;
+}
+
+InContext::InContext(isl::ctx context) : before_(std::exchange(borrowed, context.get())) {}
+
+InContext::~InContext() {
+  borrowed = before_;
 }
 
 void within_budget(const std::function<void()>& work, unsigned long operations) {

@@ -3,11 +3,32 @@
 #include <isl/cpp.h>
 
 #include <functional>
+#include <memory>
 
 namespace tilewright::poly {
 
-/// The isl context of the calling thread. isl objects must not outlive or leave their thread.
+/// The isl context of the calling thread. isl objects must not outlive their context, or meet
+/// those of another.
 isl::ctx context();
+
+using OwnContext = std::shared_ptr<isl_ctx>;
+
+/// A context for objects that outlive the thread that makes them.
+OwnContext new_context();
+
+/// While it lives, `context()` gives this one, which no other thread may use then.
+class InContext {
+ public:
+  explicit InContext(isl::ctx context);
+  ~InContext();
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  InContext(InContext&&) = delete;
+  InContext& operator=(InContext&&) = delete;
+
+ private:
+  isl_ctx* before_;
+};
 
 /// True once the budget is spent. No answer of isl's can be trusted then.
 bool is_spent();

@@ -12,6 +12,7 @@ class NameTable {
  public:
   void reserve(const std::string& name) { taken_.insert(name); }
   bool has(const std::string& name) const { return taken_.contains(name); }
+  std::vector<std::string> all() const { return {taken_.begin(), taken_.end()}; }
 
   /// `wanted` if it is free, and otherwise `wanted` with the first free numeric suffix.
   std::string fresh(const std::string& wanted);

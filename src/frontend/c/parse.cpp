@@ -41,8 +41,10 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
 
 class Lifter final : public clang::ASTFrontendAction {
  public:
-  Lifter(Source& source, const Optimizer& optimize, std::exception_ptr& failure)
-      : source_(source), optimize_(optimize), failure_(failure) {}
+  using User = std::function<void(const Search&)>;
+
+  Lifter(Source& source, const User& use, std::exception_ptr& failure)
+      : source_(source), use_(use), failure_(failure) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -66,14 +68,15 @@ class Lifter final : public clang::ASTFrontendAction {
                                .getSLocEntry(compiler.getSourceManager().getMainFileID())
                                .getFile()
                                .hasLineDirectives();
-      offer_regions({compiler.getASTContext(), compiler.getPreprocessor(), directives_}, optimize_);
+      const Syntax syntax{compiler.getASTContext(), compiler.getPreprocessor(), directives_};
+      use_(search_in(syntax));
     } catch (...) {
       failure_ = std::current_exception();
     }
   }
 
   Source& source_;
-  const Optimizer& optimize_;
+  const User& use_;
   std::exception_ptr& failure_;
   Directives directives_;
 };
@@ -99,7 +102,8 @@ Names command_line(const std::string& file, const Names& flags) {
 }  // namespace
 
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
-                            const Optimizer& optimize, std::vector<Diagnostic>& diagnostics) {
+                            const std::function<void(const Search&)>& use,
+                            std::vector<Diagnostic>& diagnostics) {
   const std::string_view code = without_byte_order_mark(text);
   Source source{file, text.substr(0, text.size() - code.size()), std::string(code)};
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -113,7 +117,7 @@ std::optional<Source> parse(const std::string& file, const std::string& text, co
   std::exception_ptr failure;
   ErrorCollector collector(diagnostics);
   clang::tooling::ToolInvocation invocation(
-      command_line(file, flags), std::make_unique<Lifter>(source, optimize, failure), files.get());
+      command_line(file, flags), std::make_unique<Lifter>(source, use, failure), files.get());
   invocation.setDiagnosticConsumer(&collector);
   const bool parsed = invocation.run();
   if (failure) std::rethrow_exception(failure);

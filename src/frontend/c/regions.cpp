@@ -2,6 +2,8 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include <mutex>
+
 #include "frontend/c/lift.h"
 #include "frontend/c/lifting.h"
 #include "frontend/c/marks.h"
@@ -25,7 +27,7 @@ struct Spot {
 };
 
 // What is offered without a pragma of its own.
-enum class Search : std::uint8_t { Nothing, Nests, Loops };
+enum class Reach : std::uint8_t { Nothing, Nests, Loops };
 
 bool calls_costly_function(const clang::Stmt* loop) {
   return std::ranges::any_of(descendants(loop), [](const clang::Stmt* node) {
@@ -41,24 +43,40 @@ bool calls_costly_function(const clang::Stmt* loop) {
 
 class Finder {
  public:
-  Finder(const Syntax& syntax, const Optimizer& optimize)
-      : syntax_(syntax), optimize_(optimize), marked_(marked_regions(syntax)) {}
+  Finder(const Syntax& syntax, const std::vector<Marked>& marked, const Optimizer& optimize)
+      : syntax_(syntax), optimize_(optimize), marked_(marked) {
+    for (const clang::FunctionDecl* function : functions_)
+      function_names_.insert(function->getNameAsString());
+  }
 
-  void run() {
-    require_own_pragmas_placed(syntax_);
+  void run(size_t first, size_t count) {
     const Names names = mapped(marked_, [&](const Marked& own) {
-      return names_.fresh(own.function == nullptr ? "region" : own.function->getNameAsString());
+      return fresh_name(own.function,
+                        own.function == nullptr ? "region" : own.function->getNameAsString());
     });
-    for (size_t index = 0; index < marked_.size(); ++index)
-      offer_marked(marked_[index], names[index]);
-    for (const clang::FunctionDecl* function : functions_of(syntax_)) {
-      enter(function);
-      if (!is_generated(function) && !is_switched_off(syntax_, function))
-        visit_children(function->getBody(), marked_.empty() ? Search::Nests : Search::Nothing, 0);
+    for (size_t index = 0; index < marked_.size(); ++index) {
+      if (position_of(functions_, marked_[index].function) % count == first)
+        offer_marked(marked_[index], names[index]);
+    }
+    for (size_t index = first; index < functions_.size(); index += count) {
+      enter(functions_[index]);
+      if (!is_generated(function_) && !is_switched_off(syntax_, function_))
+        visit_children(function_->getBody(), marked_.empty() ? Reach::Nests : Reach::Nothing, 0);
     }
   }
 
  private:
+  // Never another function's name, so that it does not matter which of the two is searched first.
+  std::string fresh_name(const clang::FunctionDecl* function, const std::string& wanted) {
+    const auto is_free = [&](const std::string& name) {
+      return !names_.has(name) && (!function_names_.contains(name) ||
+                                   (function != nullptr && function->getName() == name));
+    };
+    std::string name = wanted;
+    for (int number = 2; !is_free(name); ++number) name = fmt::format("{}_{}", wanted, number);
+    return names_.fresh(name);
+  }
+
   void enter(const clang::FunctionDecl* function) {
     if (function != function_) liveness_.reset();
     function_ = function;
@@ -152,7 +170,8 @@ class Finder {
       return optimize_(region);
     }
     for (Lifted& variant : variants) {
-      if (region.is_variant) region.name = variant.kernel.name = names_.fresh(variant.kernel.name);
+      if (region.is_variant)
+        region.name = variant.kernel.name = fresh_name(function_, variant.kernel.name);
       region.lifted = std::move(variant);
       if (!optimize_(region) && !region.is_variant) return false;
       region.is_variant = true;
@@ -164,7 +183,7 @@ class Finder {
     const clang::SourceRange range(spots.front().statement->getBeginLoc(),
                                    spots.back().statement->getEndLoc());
     const NameTable before = names_;
-    Region region = region_at(range, names_.fresh(function_->getNameAsString()));
+    Region region = region_at(range, fresh_name(function_, function_->getNameAsString()));
     region.is_marked = is_marked;
     region.is_trial = spots.size() > 1;
     const bool is_settled = offer(std::move(region), spots, range, std::nullopt);
@@ -202,7 +221,7 @@ class Finder {
       if (offer(std::move(region), spots, marked.range, marked.lines)) return;
       if (spots.size() == 1) whole_region_ = spots.front().statement;
     }
-    visit_all(spots, Search::Loops, 0);
+    visit_all(spots, Reach::Loops, 0);
   }
 
   bool is_joinable(const Spot& spot) const {
@@ -225,33 +244,33 @@ class Finder {
     return count;
   }
 
-  void visit_all(std::span<const Spot> spots, Search search, size_t bound) {
+  void visit_all(std::span<const Spot> spots, Reach reach, size_t bound) {
     while (!spots.empty()) {
-      size_t count = search != Search::Nothing && bound == 0 ? count_neighbours(spots) : 0;
+      size_t count = reach != Reach::Nothing && bound == 0 ? count_neighbours(spots) : 0;
       const bool is_settled = count > 1 && offer(spots.first(count), false);
       count = std::max<size_t>(count, 1);
-      for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, search, bound);
+      for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, reach, bound);
       spots = spots.subspan(count);
     }
   }
 
-  void visit_children(const clang::Stmt* parent, Search search, size_t bound) {
+  void visit_children(const clang::Stmt* parent, Reach reach, size_t bound) {
     if (depth_ == kMaxDepth) return;
     const Scoped deeper(depth_, depth_ + 1);
     visit_all(filtered(spots_in(parent),
                        [&](const Spot& own) {
                          return !isa<clang::Expr, clang::DeclStmt>(own.statement) &&
-                                (search == Search::Loops ||
+                                (reach == Reach::Loops ||
                                  std::ranges::none_of(marked_, [&](const Marked& marked) {
                                    return syntax_.within(own.statement->getBeginLoc(),
                                                          marked.range);
                                  }));
                        }),
-              search, bound);
+              reach, bound);
   }
 
   // `bound` loops, from here inwards, belong to a pragma further out.
-  void visit(const Spot& spot, Search search, size_t bound) {
+  void visit(const Spot& spot, Reach reach, size_t bound) {
     const clang::Stmt* statement = spot.statement;
     const Extent gap = gap_of(spot);
     const std::span<const Line> above = syntax_.directives.lines_in(gap);
@@ -263,9 +282,8 @@ class Finder {
     const bool is_marked = has(above, Pragma::Schedule) || has(above, Pragma::Tile);
     const int depth =
         is_loop(statement) || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
-    const bool is_found =
-        search != Search::Nothing && depth > 0 &&
-        (search == Search::Loops || depth > 1 || calls_costly_function(statement));
+    const bool is_found = reach != Reach::Nothing && depth > 0 &&
+                          (reach == Reach::Loops || depth > 1 || calls_costly_function(statement));
     const bool was_offered = statement == std::exchange(whole_region_, nullptr);
     if ((is_marked || is_found) && bound == 0 && !was_offered &&
         !is_divided(syntax_.extent(statement->getSourceRange())) && offer({&spot, 1}, is_marked)) {
@@ -277,13 +295,15 @@ class Finder {
       if (!own) return;
       if (is_loop(statement)) bound = std::max(bound, *own);
     }
-    visit_children(statement, is_marked ? std::max(search, Search::Nests) : search,
+    visit_children(statement, is_marked ? std::max(reach, Reach::Nests) : reach,
                    bound > 0 && is_loop(statement) ? bound - 1 : bound);
   }
 
   const Syntax& syntax_;
   const Optimizer& optimize_;
-  const std::vector<Marked> marked_;
+  const std::vector<Marked>& marked_;
+  const std::vector<const clang::FunctionDecl*> functions_ = functions_of(syntax_);
+  std::set<std::string> function_names_;
   const bool has_call_sites_ = syntax_.main_text().find(kCallSiteComment) != std::string_view::npos;
   NameTable names_;
   int depth_ = 0;
@@ -295,8 +315,21 @@ class Finder {
 
 }  // namespace
 
-void offer_regions(const Syntax& syntax, const Optimizer& optimize) {
-  Finder(syntax, optimize).run();
+Search search_in(const Syntax& syntax) {
+  const std::vector<Marked> marked = marked_regions(syntax);
+  require_own_pragmas_placed(syntax);
+  // Clang fills caches as it is read, so one thread reads at a time.
+  const auto reading = std::make_shared<std::mutex>();
+  return [&syntax, marked, reading](size_t first, size_t count, const Optimizer& optimize) {
+    std::unique_lock lock(*reading);
+    const Optimizer optimize_unlocked = [&](const Region& region) {
+      lock.unlock();
+      const bool is_settled = optimize(region);
+      lock.lock();
+      return is_settled;
+    };
+    Finder(syntax, marked, optimize_unlocked).run(first, count);
+  };
 }
 
 }  // namespace tilewright::clang_c

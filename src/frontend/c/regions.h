@@ -5,8 +5,8 @@
 
 namespace tilewright::clang_c {
 
-/// Offers what is marked, and in a file without marks each nest that looks worth optimizing.
+/// It offers what is marked, and in a file without marks each nest that looks worth optimizing.
 /// Throws Error for a mark without a partner, and for a faulty `#pragma tilewright`.
-void offer_regions(const Syntax& syntax, const Optimizer& optimize);
+Search search_in(const Syntax& syntax);
 
 }  // namespace tilewright::clang_c

@@ -85,6 +85,10 @@ struct Region {
 /// Takes each region as it is found. Returns false to be offered the nests inside it too.
 using Optimizer = std::function<bool(const Region&)>;
 
+/// Offers the regions of every `count`th function, from `first` on. Several threads may call it at
+/// once, each with an isl context of its own, and their optimizers run side by side.
+using Search = std::function<void(size_t first, size_t count, const Optimizer&)>;
+
 /// The comment at each call of generated code, by which a second run knows to leave that alone.
 inline constexpr std::string_view kCallSiteComment =
     "/* The loops below run only where the tiles cannot. */";
@@ -98,9 +102,10 @@ struct Source {
   bool sets_lines = false;  ///< It has `#line` directives of its own.
 };
 
-/// Parses C as Clang would with `flags`, and offers each region. Gives nothing where the
-/// file has errors, which go to `diagnostics`.
+/// Parses C as Clang would with `flags`, and lets `use` search it for regions. Gives nothing
+/// where the file has errors, which go to `diagnostics`.
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
-                            const Optimizer& optimize, std::vector<Diagnostic>& diagnostics);
+                            const std::function<void(const Search&)>& use,
+                            std::vector<Diagnostic>& diagnostics);
 
 }  // namespace tilewright::clang_c
