@@ -140,7 +140,7 @@ target_compile_definitions(program PRIVATE SIZE=66)
 )");
   ASSERT_EQ(exec::run({"cmake", "-GNinja", "-S", path("é src"), "-B", path("build"),
                        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                       "-DCMAKE_C_COMPILER_LAUNCHER=" TILEWRIGHT_PROGRAM ";cc"})
+                       fmt::format("-DCMAKE_C_COMPILER_LAUNCHER={};cc", TILEWRIGHT_PROGRAM)})
                 .status,
             0);
   const Names build = {"cmake", "--build", path("build")};

@@ -65,7 +65,7 @@ class Explainer {
   }
 
   std::string size_text(const Partition& partition) const {
-    const std::string size = spelled(partition.size.text());
+    std::string size = spelled(partition.size.text());
     if (partition.kind == Partition::Kind::Counted) return size + " parts";
     if (partition.kind == Partition::Kind::Fixed || partition.kind == Partition::Kind::Exact)
       return size;

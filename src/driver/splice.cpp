@@ -62,8 +62,8 @@ class Writer {
     start_line();
     if (keeps_lines_) {
       const std::string mark = fmt::format("#line {}\n", line);
-      for (const std::string ending : {"\n\n", ";\n", "{\n", "}\n"})
-        generated = replaced(generated, ending, ending + mark);
+      for (const char* ending : {"\n\n", ";\n", "{\n", "}\n"})
+        generated = replaced(generated, ending, fmt::format("{}{}", ending, mark));
       generated.insert(0, mark);
     }
     out_ += is_crlf_ ? replaced(generated, "\n", "\r\n") : generated;
@@ -175,7 +175,8 @@ std::string splice(const Translation& translation, bool keeps_lines) {
       out.skip_to(removed.end);
     }
     out.copy_to(placement.whole.end);
-    out.insert(indent + (placement.needs_braces ? "}\n" + indent : "") + "}\n", region.last_line);
+    const std::string brace = indent + "}\n";
+    out.insert(placement.needs_braces ? brace + brace : brace, region.last_line);
   }
   return out.finish();
 }

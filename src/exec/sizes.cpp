@@ -155,20 +155,22 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     if (is_free) free_.push_back(size);
     if (is_free || forced.contains(size) || !contains(extents_, size)) shown_.push_back(size);
   }
-  for (const auto& [size, value] : forced) {
-    if (subject.fixed_sizes.contains(size)) {
-      fail_at(subject.location, "the optimized code is for {}={}, and not for {}", size,
-              subject.fixed_sizes.at(size), value);
-    }
-    if (!contains(shown_, size)) {
-      fail_at(subject.location, "'{}' is no size of this region, which has {}", size,
-              shown_.empty() ? "none" : joined(shown_));
-    }
-    valid_ = with_value(valid_, size, value);
-    if (valid_.is_empty()) {
-      fail_at(subject.location,
-              "with {}={}, a subscript leaves its array or a size is out of range", size, value);
-    }
+  for (const auto& [size, value] : forced) force(subject, size, value);
+}
+
+void SizeChooser::force(const Subject& subject, const std::string& size, int64_t value) {
+  if (subject.fixed_sizes.contains(size)) {
+    fail_at(subject.location, "the optimized code is for {}={}, and not for {}", size,
+            subject.fixed_sizes.at(size), value);
+  }
+  if (!contains(shown_, size)) {
+    fail_at(subject.location, "'{}' is no size of this region, which has {}", size,
+            shown_.empty() ? "none" : joined(shown_));
+  }
+  valid_ = with_value(valid_, size, value);
+  if (valid_.is_empty()) {
+    fail_at(subject.location, "with {}={}, a subscript leaves its array or a size is out of range",
+            size, value);
   }
 }
 

@@ -57,6 +57,7 @@ class SizeChooser {
   std::string describe(const Sizes& sizes) const;
 
  private:
+  void force(const Subject& subject, const std::string& size, int64_t value);
   Sizes nearest_valid(const Sizes& wanted, int64_t padding) const;
 
   const Kernel& kernel_;

@@ -8,8 +8,7 @@ namespace tilewright::clang_c {
 /// that have no loop.
 class Calls {
  public:
-  Calls(Lifting& lifting, Variables& variables, Values& values)
-      : lifting_(lifting), variables_(variables), values_(values) {}
+  Calls(Lifting& lifting, Values& values) : lifting_(lifting), values_(values) {}
 
   /// The called function, where the file defines it and its body may stand for the call.
   /// Null for the library's. Throws Error for any other.
@@ -34,7 +33,6 @@ class Calls {
   void declare(const clang::Decl* declared);
 
   Lifting& lifting_;
-  Variables& variables_;
   Values& values_;
   std::vector<const clang::FunctionDecl*> active_;
 };

@@ -55,7 +55,7 @@ Expr Inputs::value_of(const Path& path) {
   std::map<Path::Key, int64_t>& constants = lifting_.lessons.constants;
   const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
   if (declared && std::abs(*declared) <= kSmallConstant) constants[path.key()] = *declared;
-  const Expr scalar =
+  Expr scalar =
       add({"", type, path.text, path}, path.hint + (variables_.varies(path.root) ? "_first" : ""));
   if (!constants.contains(path.key())) return scalar;
   const int64_t value = constants.at(path.key());
@@ -138,8 +138,9 @@ bool Inputs::may_evaluate(const std::string& text, const Reach& reach) {
 
 void Inputs::specialize(const std::string& size, bool may_guess, bool is_stride) {
   const auto input = std::ranges::find(inputs_, size, &Input::name);
-  if (input == inputs_.end() || !input->path) return;
-  const Path& path = *input->path;
+  const std::optional<Path> source = input == inputs_.end() ? std::nullopt : input->path;
+  if (!source) return;
+  const Path& path = *source;
   const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
   if (!declared && !may_guess) return;
   lifting_.lessons.constants[path.key()] = declared.value_or(1);

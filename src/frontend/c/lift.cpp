@@ -81,7 +81,7 @@ class Attempt {
         !variables_.keeps_value(array->getSizeExpr()))
       return std::nullopt;
     lifting_.pins.pin_macros(array->getSizeExpr()->getSourceRange());
-    const Index rows = indices_.affine(walker_.values().value(array->getSizeExpr()));
+    Index rows = indices_.affine(walker_.values().value(array->getSizeExpr()));
     stores_.settle();
     return rows;
   }

@@ -97,7 +97,7 @@ template <typename Value>
 class Scoped {
  public:
   explicit Scoped(Value& variable) : variable_(variable), before_(variable) {}
-  Scoped(Value& variable, Value value) : Scoped(variable) { variable = std::move(value); }
+  Scoped(Value& variable, const Value& value) : Scoped(variable) { variable = value; }
   ~Scoped() { variable_ = std::move(before_); }
   Scoped(const Scoped&) = delete;
   Scoped& operator=(const Scoped&) = delete;

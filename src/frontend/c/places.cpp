@@ -110,14 +110,18 @@ Place Places::moved(Place place, const Index& count, clang::QualType type,
   return place;
 }
 
+std::optional<Place> Places::known_place(Declaration variable) const {
+  const auto known = lifting_.known.find(variable);
+  return known == lifting_.known.end() ? std::nullopt : known->second.place;
+}
+
 Place Places::object(const clang::Expr* value) {
   const Descent descent(lifting_.syntax, counters_, value);
   value = value->IgnoreParens();
   const clang::SourceLocation at = value->getExprLoc();
   if (const Declaration variable = named_variable(value)) {
-    const auto known = lifting_.known.find(variable);
-    if (variable->getType()->isRecordType() && known != lifting_.known.end() && known->second.place)
-      return *known->second.place;
+    const std::optional<Place> known = known_place(variable);
+    if (known && variable->getType()->isRecordType()) return *known;
     return {variables_.path_of(variable)};
   }
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
@@ -140,9 +144,8 @@ Place Places::object(const clang::Expr* value) {
 }
 
 Place Places::held_by(Declaration pointer, clang::SourceLocation at) {
-  const auto known = lifting_.known.find(pointer);
-  if (known != lifting_.known.end() && known->second.place) return *known->second.place;
-  if (known != lifting_.known.end() || variables_.is_inner(pointer))
+  if (const std::optional<Place> known = known_place(pointer)) return *known;
+  if (lifting_.known.contains(pointer) || variables_.is_inner(pointer))
     variables_.lose_track(pointer, at);
   return {variables_.path_of(pointer), {0}};
 }

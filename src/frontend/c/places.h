@@ -9,12 +9,8 @@ class Values;
 /// Lifts the expressions that name an object, or that give its address.
 class Places {
  public:
-  Places(Lifting& lifting, Variables& variables, Inputs& inputs, Indices& indices, Values& values)
-      : lifting_(lifting),
-        variables_(variables),
-        inputs_(inputs),
-        indices_(indices),
-        values_(values) {}
+  Places(Lifting& lifting, Variables& variables, Inputs& inputs, Values& values)
+      : lifting_(lifting), variables_(variables), inputs_(inputs), values_(values) {}
 
   Place object(const clang::Expr* value);
   Place address(const clang::Expr* value);
@@ -40,13 +36,13 @@ class Places {
   Expr truth(const clang::Expr* pointer);
 
  private:
+  std::optional<Place> known_place(Declaration variable) const;
   Place followed(const Place& pointer, clang::QualType type, clang::SourceLocation at);
   Place converted(const clang::CastExpr* cast);
 
   Lifting& lifting_;
   Variables& variables_;
   Inputs& inputs_;
-  Indices& indices_;
   Values& values_;
   Descent::Counters counters_;
 };

@@ -62,7 +62,7 @@ Statements::Statements(Lifting& lifting, Variables& variables, Inputs& inputs, T
       indices_(indices),
       stores_(stores),
       values_(lifting, variables, inputs, tensors, indices, *this),
-      calls_(lifting, variables, values_),
+      calls_(lifting, values_),
       loops_(lifting, variables, inputs, indices, values_),
       fills_(lifting, variables, indices, values_, stores),
       finals_(lifting, variables, inputs, tensors, stores) {}
@@ -243,7 +243,7 @@ bool Statements::merge_arms(const clang::IfStmt* choice, const Indices::Conditio
   const Expr before = has_else ? nullptr : stores_.take_back(target);
   if (!has_else && !before) return false;
   const std::function<Expr(const clang::Stmt*)> assigned = [&](const clang::Stmt* arm) {
-    if (arm == nullptr) return before;
+    if (arm == nullptr) return Expr(before);
     const auto* inner = dyn_cast<clang::IfStmt>(without_braces(arm));
     if (inner == nullptr)
       return values_.assigned(lone_assignment(arm), [&] { return values_.read(place, type, at); });

@@ -22,7 +22,7 @@ Values::Values(Lifting& lifting, Variables& variables, Inputs& inputs, Tensors& 
       tensors_(tensors),
       indices_(indices),
       effects_(effects),
-      places_(lifting, variables, inputs, indices, *this) {}
+      places_(lifting, variables, inputs, *this) {}
 
 bool Values::is_held(Declaration variable) const {
   return variables_.is_tracked(variable) ||
@@ -181,7 +181,7 @@ Expr Values::on_pointers(const clang::BinaryOperator* operation) {
     const Expr is_set = places_.truth(is_null(syntax_, left) ? right : left);
     return operation->getOpcode() == clang::BO_NE ? is_set : negation(is_set);
   }
-  const Expr distance = expr::index_value(kDistance, places_.distance(left, right));
+  Expr distance = expr::index_value(kDistance, places_.distance(left, right));
   if (operation->getOpcode() == clang::BO_Sub) return distance;
   return expr::binary(operation->getOpcodeStr().str(), distance, expr::integer(kDistance, 0));
 }
