@@ -165,7 +165,6 @@ int run_each(const Request& request, const Input& input, Purpose purpose, const 
   // Each one starts in a process without threads.
   for (const exec::Subject& subject : subjects) {
     const int status = supervised([&](exec::Workspace& workspace) {
-      const poly::InContext own(subject.context);
       job(subject, sizes_for(subject, subjects, request), workspace);
     });
     if (status != kDone) return status;

@@ -193,6 +193,7 @@ double Timing::quantile(double fraction) const {
 }
 
 Benchmark bench(const Subject& subject, const BenchOptions& options, Workspace& workspace) {
+  const poly::InContext in_context(subject.context);
   // LLVM's OpenMP threads would otherwise spin for 200 ms after each run.
   setenv("KMP_BLOCKTIME", "5", 0);
   return Bench(subject, options, workspace).run();

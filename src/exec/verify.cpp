@@ -56,6 +56,7 @@ std::vector<Sizes> cases_for(const SizeChooser& chooser) {
 
 Verified verify(const Subject& subject, const Sizes& forced, const Compiler& compiler,
                 Workspace& workspace) {
+  const poly::InContext in_context(subject.context);
   const SizeChooser chooser(subject, forced);
   const Compiler exact = compiler.without_contraction();
   const Build original("the original code", subject, subject.original, exact, workspace);

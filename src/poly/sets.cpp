@@ -87,6 +87,9 @@ isl::set both(const isl::set& first, const isl::set& second) {
 }
 
 isl::set exists(isl::set condition, const Names& variables) {
+  // To isl, one name in two contexts is two variables, so it would answer wrongly in silence.
+  if (condition.ctx().get() != context().get())
+    throw std::logic_error("an isl set is used outside its context");
   for (const std::string& name : variables) {
     condition = condition.project_out_param(identifier(name));
   }
