@@ -1,0 +1,1 @@
+"""Times generated kernels against BLAS libraries, oneDNN and Halide, in one process."""

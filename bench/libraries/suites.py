@@ -1,0 +1,275 @@
+"""The problems, and what each peer runs for them."""
+
+import ctypes
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from types import ModuleType
+
+import numpy as np
+
+from .blas import Blas
+from .native import Argument, Array, Repeat, empty, random, repeated
+from .onednn import OneDnn
+
+
+@dataclass
+class Peers:
+    threads: int
+    blas: list[Blas] = field(default_factory=list)
+    onednn: list[OneDnn] = field(default_factory=list)
+    halide: list[ModuleType] = field(default_factory=list)
+
+
+@dataclass
+class Problem:
+    kernel: str
+    arguments: dict[str, Argument]
+    result: Array
+    flops: int
+    peers: dict[str, Repeat]
+
+
+Cases = Iterator[tuple[str, Callable[[Peers], Problem]]]
+TYPES = {"f32": np.float32, "f64": np.float64}
+
+
+def _label(*sizes: int) -> str:
+    return "x".join(map(str, sizes))
+
+
+def _product(kind: str, order: str, m: int, n: int, k: int, peers: Peers) -> Problem:
+    a = random(*((k, m) if order[0] == "t" else (m, k)), dtype=TYPES[kind])
+    b = random(*((n, k) if order[1] == "t" else (k, n)), dtype=TYPES[kind])
+    c = empty((m, n), TYPES[kind])
+    return Problem(
+        f"product_{order}_{kind}".replace("_nn", ""),
+        {"M": m, "N": n, "K": k, "a": a, "b": b, "c": c},
+        c,
+        2 * m * n * k,
+        {own.name: repeated(own.product(a, b, c, order)) for own in peers.blas},
+    )
+
+
+def _batch(kind: str, count: int, m: int, n: int, k: int, peers: Peers) -> Problem:
+    a, b = random(count, m, k, dtype=TYPES[kind]), random(count, k, n, dtype=TYPES[kind])
+    c = empty((count, m, n), TYPES[kind])
+    return Problem(
+        f"batch_{kind}",
+        {"B": count, "M": m, "N": n, "K": k, "a": a, "b": b, "c": c},
+        c,
+        2 * count * m * n * k,
+        {own.name: repeated(own.batch(a, b, c)) for own in peers.blas},
+    )
+
+
+def products() -> Cases:
+    plain = [(side, side, side) for side in (64, 128, 256, 512, 1024, 2048)]
+    plain += [(97, 101, 103), (509, 521, 523), (128, 3072, 768), (3136, 64, 576), (8, 4096, 4096)]
+    for kind in TYPES:
+        for shape in plain:
+            yield f"{kind} {_label(*shape)}", partial(_product, kind, "nn", *shape)
+        for order, name in (("tn", "AᵀB"), ("nt", "ABᵀ")):
+            for shape in ((96, 96, 96), (1000, 1100, 1200)):
+                yield f"{kind} {name} {_label(*shape)}", partial(_product, kind, order, *shape)
+        for count, sides in ((1024, (16, 16, 16)), (256, (48, 40, 56))):
+            yield f"{kind} {count} of {_label(*sides)}", partial(_batch, kind, count, *sides)
+
+
+def _layer(
+    name: str, n: int, side: int, c: int, k: int, size: int, stride: int, peers: Peers
+) -> Problem:
+    """It is depthwise where `k` is 0."""
+    x, w = random(n, side, side, c), random(size, size, c, k or 1)
+    out = (side - 1) // stride + 1
+    bias, y = random(k or c), empty((n, out, out, k or c))
+    sizes = (n, side, side, c, k, size, stride)
+    return Problem(
+        f"{name}_{size}x{size}_by_{stride}" if k else f"depthwise_by_{stride}",
+        {"N": n, "H": side, "W": side, "C": c, "K": k, "x": x, "w": w, "bias": bias, "y": y},
+        y,
+        2 * n * out * out * w.size,
+        {
+            own.name: repeated(own.step("convolution", *sizes, x, w, bias, y))
+            for own in peers.onednn
+        },
+    )
+
+
+def _pooling(n: int, side: int, c: int, peers: Peers) -> Problem:
+    x, y = random(n, side, side, c), empty((n, side // 2, side // 2, c))
+    return Problem(
+        "max_pool",
+        {"N": n, "H": side, "W": side, "C": c, "x": x, "y": y},
+        y,
+        9 * y.size,
+        {
+            own.name: repeated(own.step("max_pooling", n, side, side, c, x, y))
+            for own in peers.onednn
+        },
+    )
+
+
+def convolutions() -> Cases:
+    """Both sides pack their weights ahead."""
+    return _layers("packed_conv")
+
+
+def unpacked() -> Cases:
+    """Only oneDNN does."""
+    return _layers("conv")
+
+
+def _layers(kernel: str) -> Cases:
+    layers = [(224, 3, 64, 7, 2)]
+    for side, c in ((56, 64), (28, 128), (14, 256), (7, 512)):
+        layers += [(side, c, c, 3, 1), (side, c, 4 * c, 1, 1), (side, 4 * c, c, 1, 1)]
+    layers += [(56, 128, 128, 3, 2), (14, 512, 512, 3, 2), (56, 256, 512, 1, 2)]
+    layers += [(112, 32, 0, 3, 1), (14, 512, 0, 3, 1), (56, 128, 0, 3, 2)]
+    for n in (1, 8):
+        for side, c, k, size, stride in layers:
+            outputs = f"to {k}" if k else "depthwise"
+            name = f"{size}x{size}/{stride} {_label(n, side, side, c)} {outputs}"
+            yield name, partial(_layer, kernel, n, side, c, k, size, stride)
+        yield f"max pool {_label(n, 112, 112, 64)}", partial(_pooling, n, 112, 64)
+
+
+def _mlp(m: int, d: int, h: int, peers: Peers) -> Problem:
+    x, w1, b1, w2, b2 = random(m, d), random(d, h), random(h), random(h, d), random(d)
+    w1 /= math.sqrt(d)
+    hidden, y = empty((m, h)), empty((m, d))
+    return Problem(
+        "mlp",
+        {"M": m, "D": d, "H": h, "E": d, "x": x, "w1": w1, "b1": b1, "w2": w2, "b2": b2, "y": y},
+        y,
+        4 * m * d * h,
+        {
+            own.name: repeated(
+                own.step("dense", m, h, d, 1, x, w1, b1, hidden),
+                own.step("dense", m, d, h, 0, hidden, w2, b2, y),
+            )
+            for own in peers.onednn
+        },
+    )
+
+
+def _rows(kernel: str, flops: int, m: int, n: int, peers: Peers) -> Problem:
+    x, y = random(m, n, low=-4, high=4), empty((m, n))
+    rows = {"gain": random(n), "bias": random(n)} if kernel == "layer_norm" else {}
+    return Problem(
+        kernel,
+        {"M": m, "N": n, "x": x, "y": y, **rows},
+        y,
+        flops * m * n,
+        {own.name: repeated(own.step(kernel, m, n, x, *rows.values(), y)) for own in peers.onednn},
+    )
+
+
+def _attention(b: int, s: int, d: int, peers: Peers) -> Problem:
+    q, k, v = random(b, s, d), random(b, s, d), random(b, s, d)
+    scores, y, factor = empty((b, s, s)), empty((b, s, d)), ctypes.c_float(d**-0.5)
+    chains = {}
+    for own in peers.onednn:
+        first = own.step("products", b, s, s, d, 1, factor, q, k, scores)
+        softmax = own.step("softmax", b * s, s, scores, scores)
+        last = own.step("products", b, s, d, s, 0, ctypes.c_float(1), scores, v, y)
+        chains[own.name] = repeated(first, softmax, last)
+    return Problem(
+        "attention",
+        {"B": b, "S": s, "T": s, "D": d, "q": q, "k": k, "v": v, "factor": factor, "y": y},
+        y,
+        4 * b * s * s * d,
+        chains,
+    )
+
+
+def chains() -> Cases:
+    for shape in ((128, 768, 3072), (4096, 96, 384)):
+        yield f"MLP {_label(*shape)}", partial(_mlp, *shape)
+    for m, n in ((4096, 1024), (1536, 128)):
+        yield f"softmax {_label(m, n)}", partial(_rows, "softmax", 5, m, n)
+    for m, n in ((4096, 1024), (512, 768)):
+        yield f"layer norm {_label(m, n)}", partial(_rows, "layer_norm", 8, m, n)
+    for shape in ((12, 128, 64), (12, 1024, 64)):
+        yield f"attention {_label(*shape)}", partial(_attention, *shape)
+
+
+def _image(kernel: str, h: int, w: int, peers: Peers) -> Problem:
+    taps, flops = {"blur": (5, 20), "unsharp": (7, 39), "harris": (0, 80)}[kernel]
+    inputs = {"x": random(*((h, w) if kernel == "blur" else (3, h, w)), low=0.1)}
+    if taps:
+        inputs["w"] = random(taps, low=0, high=2 / taps)
+    y = empty((3, h, w) if kernel == "unsharp" else (h, w))
+    return Problem(
+        kernel,
+        {"H": h, "W": w, "y": y, **inputs},
+        y,
+        flops * h * w,
+        {
+            name: own.prepare(kernel, name, peers.threads, list(inputs.values()), y)
+            for own in peers.halide
+            for name in own.AUTOSCHEDULERS
+        },
+    )
+
+
+def images() -> Cases:
+    for kernel in ("blur", "unsharp", "harris"):
+        for h, w in ((480, 640), (2560, 1536)):
+            yield f"{kernel} {_label(h, w)}", partial(_image, kernel, h, w)
+
+
+def _contraction(kernel: str, sizes: dict[str, int], peers: Peers) -> Problem:
+    """The peer leaves out each transposition that BLAS can do without."""
+    result, left, right = kernel.split("_")
+
+    def shape(order: str) -> list[int]:
+        return [sizes[index] for index in order]
+
+    x, y, z = random(*shape(left)), random(*shape(right)), empty(shape(result))
+    rows, columns = ("".join(i for i in result if i in own) for own in (left, right))
+    larger = left if x.size >= y.size else right
+    summed = "".join(index for index in larger if index not in result)
+    chains = {}
+    for dnn in peers.onednn:
+        before, after, matrices, transposed = [], [], [], ""
+        for array, order, first, last in ((x, left, rows, summed), (y, right, summed, columns)):
+            copy, lead = array, last if order == last + first else first
+            if order not in (first + last, last + first):
+                copy = empty(shape(first + last))
+                before.append(dnn.copy(np.einsum(f"{order}->{first}{last}", array), copy))
+            matrices.append(copy.reshape(math.prod(shape(lead)), -1))
+            transposed += "n" if lead == first else "t"
+        product = z if result == rows + columns else empty(shape(rows + columns))
+        if product is not z:
+            after.append(dnn.copy(np.einsum(f"{rows}{columns}->{result}", product), z))
+        for own in peers.blas:
+            c = product.reshape(math.prod(shape(rows)), -1)
+            call = own.product(matrices[0], matrices[1], c, transposed)
+            chains[own.name] = repeated(*before, call, *after)
+    arguments: dict[str, Argument] = {index.upper(): size for index, size in sizes.items()}
+    flops = 2 * math.prod(sizes.values())
+    return Problem(kernel, {**arguments, "x": x, "y": y, "z": z}, z, flops, chains)
+
+
+def contractions() -> Cases:
+    for kernel, sizes in {
+        "abc_adc_bd": (192, 96, 200, 180),
+        "abc_bda_dc": (200, 192, 48, 180),
+        "ab_acd_dbc": (200, 192, 96, 100),
+        "abcd_dbea_ec": (48, 52, 32, 48, 56),
+        "abcd_ebad_ce": (48, 52, 32, 48, 56),
+        "abc_adec_ebd": (56, 40, 48, 52, 48),
+        "abcd_aebf_dfce": (32, 28, 30, 32, 28, 32),
+        "abcd_eafb_fdec": (32, 28, 30, 32, 28, 32),
+        "abcde_efbad_cf": (24, 20, 24, 32, 24, 24),
+    }.items():
+        named = dict(zip("abcdef", sizes, strict=False))
+        yield f"{kernel} {_label(*sizes)}", partial(_contraction, kernel, named)
+
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (products, convolutions, unpacked, chains, images, contractions)
+}
