@@ -64,6 +64,12 @@ static inline tw_index tw_to_boundary(const void *address, int lanes, int elemen
   return (tw_index)((0 - (__UINTPTR_TYPE__)address) / (unsigned)element_bytes % (unsigned)lanes);
 }
 
+//@ tw_beside
+/* The address of an element that may lie outside its array. */
+static inline const void *tw_beside(const void *array, tw_index element, __UINTPTR_TYPE__ bytes) {
+  return (const void *)((__UINTPTR_TYPE__)array + (__UINTPTR_TYPE__)element * bytes);
+}
+
 //@ tw_prefetch
 static inline void tw_prefetch(const void *base, int bytes_ahead) {
   __builtin_prefetch((const void *)((__UINTPTR_TYPE__)base + (__UINTPTR_TYPE__)bytes_ahead), 1);
@@ -97,6 +103,21 @@ static inline int tw_threads_for(int threads, double work, double grain) {
 #define TW_UNROLL _Pragma("unroll")
 #else
 #define TW_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+//@ TW_TWICE
+#ifdef __clang__
+#define TW_TWICE
+#else
+#define TW_TWICE _Pragma("GCC unroll 2")
+#endif
+
+//@ TW_ENTRY
+/* gcc would build all tiles once more for a call with constant arguments. */
+#ifdef __clang__
+#define TW_ENTRY static __attribute__((__unused__))
+#else
+#define TW_ENTRY static __attribute__((__unused__, __noclone__, __noinline__))
 #endif
 
 //@ TW_FUNCTION

@@ -84,6 +84,23 @@ static inline tw_index tw_descending_start(tw_tiles tiles, tw_index n) {
   return start;
 }
 
+//@ tw_count_rows
+static inline tw_index tw_count_rows(int rank, const tw_index *first, const tw_index *end) {
+  tw_index count = 1;
+  for (int d = 0; d < rank; d++) count *= tw_max(end[d] - first[d], 0);
+  return count;
+}
+
+//@ tw_take_rows
+/* Lists `count` points of a box from `next` on, and moves that past them. */
+static inline void tw_take_rows(tw_index *rows, tw_index count, int rank, tw_index *next,
+                                const tw_index *first, const tw_index *end) {
+  for (tw_index row = 0; row < count; row++) {
+    for (int d = 0; d < rank; d++) rows[row * rank + d] = next[d];
+    for (int d = rank - 1; d >= 0 && ++next[d] == end[d]; d--) next[d] = first[d];
+  }
+}
+
 //@ tw_busiest
 /* The work of the busiest thread, where a tile costs `overheads[d]` extra iterations along d. */
 static inline double tw_busiest(int threads, tw_tiles *const *axes, int rank,

@@ -46,7 +46,7 @@ TEST(Verify, CatchesAFaultInLaterTiles) {
 }
 
 TEST(Verify, CatchesAReadPastTheEnd) {
-  EXPECT_THAT(rejection("tw_min(j3_end - j, 2)", "2"),
+  EXPECT_THAT(rejection("is_full || dj < j_vectors - 1", "1"),
               HasSubstr("Segmentation fault while running the optimized code"));
 }
 

@@ -83,14 +83,14 @@ class Properties : public WithFiles, public testing::WithParamInterface<unsigned
     const Machine machine = machines_for(dice.pick({"native", "aarch64"})).front();
     driver::Options options{.machines = {machine}, .ignores_thresholds = true};
     SCOPED_TRACE(text);
-    if (!dice.one_in(8)) options.schedules = {random_schedule(kernel, machine.vector_bytes, dice)};
+    if (!dice.one_in(5)) options.schedules = {random_schedule(kernel, machine.vector_bytes, dice)};
     if (!options.schedules.empty()) text += print(options.schedules.front());
-    codegen::Version version;
-    ASSERT_NO_THROW(version = driver::make_version(kernel, machine, options)) << text;
-    files_.push_back(write(name + ".c", codegen::print_functions({{version}})));
-    headers_ += codegen::print_header({{version}});
+    codegen::Versions versions;
+    ASSERT_NO_THROW(versions = driver::make_variants(kernel, machine, options)) << text;
+    files_.push_back(write(name + ".c", codegen::print_functions({versions})));
+    headers_ += codegen::print_header({versions});
     for (int count = 0; count < kCallsOfKernel; ++count)
-      add_call(kernel, version.kernel, text, dice);
+      add_call(kernel, versions.back().kernel, text, dice);
   }
 
   void add_call(const Kernel& plain, const Kernel& kernel, std::string description, Dice& dice) {
@@ -188,9 +188,10 @@ TEST_P(Properties, CompiledCodeMatchesTheInterpreter) {
 }
 
 TEST(RandomSchedules, HoldEveryTransformOnTensorOps) {
-  Names missing = {"distribute", "fuse",      "interchange", "pad_tile", "parallel",        "peel",
-                   "promote",    "scalarize", "skew",        "split",    "split_reduction", "tile",
-                   "unroll",     "vectorize", "wavefront"};
+  Names missing = {
+      "absorb",   "inline",          "write_out", "distribute", "fuse",      "interchange",
+      "pad_tile", "parallel",        "peel",      "promote",    "scalarize", "skew",
+      "split",    "split_reduction", "tile",      "unroll",     "vectorize", "wavefront"};
   Dice dice(0);
   for (int count = 0; count < 400 && !missing.empty(); ++count) {
     const std::string text = random_kernel("k", dice);

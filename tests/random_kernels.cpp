@@ -156,9 +156,14 @@ class Steps {
 
   Schedule run() {
     constexpr size_t kEnoughOps = 24;
+    for (const std::string& op : defined_) {
+      if (dice_.one_in(6)) attempt("write_out({})", op);
+      if (dice_.one_in(6)) attempt("inline({})", op);
+    }
     for (int count = 1 + dice_.below(7);
          count > 0 && ops_in(scheduler_.kernel().body).size() < kEnoughOps; --count)
       step();
+    if (dice_.one_in(2)) make_register_kernels();
     return schedule_;
   }
 
@@ -206,6 +211,43 @@ class Steps {
     if (dice_.one_in(3) && attempt("fuse({}, into = {}, guard = true)", op, loop)) return;
     attempt("fuse({}, into = {})", op, loop);
     if (dice_.one_in(2)) attempt("fuse({}.init, into = {})", op, loop);
+  }
+
+  void make_register_kernel(const std::string& op, const Statement& sums) {
+    const std::string panels = handle();
+    attempt("let {} = tile({}, {} = {})", panels, op, sums.ignored_loops().front(), size());
+    const Names results = without(sums.loops, sums.ignored_loops());
+    if (dice_.one_in(3)) {
+      attempt("tile({}, {} = even(8, divisor = 4))", op, results.back());
+      attempt("unroll({}, {}, by = 3)", op, results.front());
+    } else if (attempt("tile({}, {} = {}, {} = even(8, divisor = 4))", op, results.front(),
+                       dice_.pick({"1", "even(3)"}), results.back())) {
+      attempt("unroll({}, {})", op, results.front());
+    }
+    if (!dice_.one_in(6))
+      attempt("vectorize({}, {}, lanes = 2)", op,
+              dice_.one_in(6) ? sums.loops.back() : results.back());
+    for (const Access& access : expr::loads(sums.value)) {
+      if (dice_.one_in(2))
+        attempt("promote({}, {}, into = {}{})", op, access.tensor, panels,
+                dice_.pick({"", ", unless = t > 2", ", unless = a >= 0"}));
+    }
+  }
+
+  void make_register_kernels() {
+    for (const std::string& op : defined_) {
+      const std::vector<OpPtr> ops = scheduler_.ops_named(op);
+      const NestPtr nest = ops.empty() ? nullptr : nest_or_null(ops.front());
+      if (!nest) continue;
+      const Statement& sums = nest->statements().back();
+      if (!sums.ignored_loops().empty() && sums.ignored_loops() != sums.loops)
+        make_register_kernel(op, sums);
+    }
+    for (const std::string& op : defined_) {
+      if (!dice_.one_in(4)) attempt("absorb({0}, {0}.init)", op);
+      for (auto other = defined_.rbegin(); other != defined_.rend(); ++other)
+        attempt("absorb({}, {})", op, *other);
+    }
   }
 
   void step() {

@@ -56,6 +56,18 @@ constexpr const char* kScalars =
     "for (int i = 0; i < m && i < k; i++) for (int j = 0; j < n; j++) {\n"
     "  double t = C[i][j] / 3, u = B[i][j] - t; t = t * u;\n"
     "  C[i][j] = t + u; B[i][j] = t - u; }\n";
+constexpr const char* kScaledAndClamped =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) { C[i][j] *= 3;\n"
+    "  for (int p = 0; p < k; p++) C[i][j] += A[i][p] * B[p][j];\n"
+    "  C[i][j] = C[i][j] > 0 ? C[i][j] : j; }\n";
+constexpr const char* kProductThenLastRow =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
+    "  C[i][j] += A[i][p] * B[p][j];\n"
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) B[0][j] = C[i][j];\n";
+constexpr const char* kProductThenOperand =
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) for (int p = 0; p < k; p++)\n"
+    "  C[i][j] += A[i][p] * B[p][j];\n"
+    "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) A[i][j] = C[i][j];\n";
 
 class Schedules : public WithFiles, public testing::WithParamInterface<Case> {
  protected:
@@ -82,6 +94,35 @@ TEST_P(Refused, SaysWhereAndWhy) {
   EXPECT_THAT(outcome.err, HasSubstr(GetParam().message));
 }
 
+using Variants = WithFiles;
+
+TEST_F(Variants, RunTheFirstWhoseConditionHolds) {
+  const std::string kernel = R"(
+    kernel f(x: f32[N]) -> (y: f32[N]) { let t: f32[N]  t[i] = x[i] + 1  y[i] = t[i] * t[i] }
+    schedule f when N < 100 && threads == 1 { let a = tile(y, i = 16) fuse(t, into = a) }
+    schedule f when !(N != 200) { let a = tile(y, i = 32) fuse(t, into = a) }
+    schedule f {})";
+  EXPECT_EQ(tilewright({"verify", "-"}, kernel).status, 0);
+  EXPECT_EQ(output_of(optimized(kernel) + R"(
+    #include <stdio.h>
+    int main(void) {
+      printf("%d %d", f_workspace_size(99) < f_workspace_size(200), f_workspace_size(200) < f_workspace_size(100));
+    })",
+                      {"gcc"}),
+            "1 1");
+}
+
+TEST_F(Variants, NeedALastOneForAllSizes) {
+  const auto error = [&](const std::string& schedules) {
+    return tilewright({"compile", "-", "--schedule", write("s.tws", schedules)}, region(kProduct))
+        .err;
+  };
+  EXPECT_THAT(error("schedule f when n < 9 {}"), HasSubstr("without 'when' must follow"));
+  EXPECT_THAT(error("schedule f {} schedule f when n < 9 {}"), HasSubstr("has a schedule already"));
+  EXPECT_THAT(error("schedule f when n {} schedule f {}"), HasSubstr("expected a comparison"));
+  EXPECT_EQ(error("schedule f when n < 9 {} schedule f {}"), "");
+}
+
 const auto kLabel = [](const auto& info) { return info.param.name; };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -104,6 +145,16 @@ INSTANTIATE_TEST_SUITE_P(
              kTwoNests},
         Case{"Consumer", "let t = tile(A, i = multisize(8)) fuse(C, into = t) parallel(t)", "",
              kTwoNests},
+        Case{"AbsorbedEnds",
+             "distribute(C) tile(C.2, p = 7) tile(C.2, i = even(3), j = 8) unroll(C.2, i) "
+             "vectorize(C.2, j)\n"
+             "absorb(C.2, C.1) absorb(C.2, C.3)",
+             "", kScaledAndClamped},
+        Case{"RowsInGroups", "tile(C, p = 7) unroll(C, i, j, by = 5)"},
+        Case{"PackedOnlyWhenLarge",
+             "let t = tile(C, p = 9) tile(C, i = 1, j = 8) vectorize(C, j)\n"
+             "promote(C, A, into = t, unless = m != 13) promote(C, B, into = t, unless = n < 100 "
+             "|| k == 1)"},
         Case{"Interchange", "interchange(C, p, j, i)"},
         Case{"VectorsAlongRows", "tile(C, j = 3, i = 8) unroll(C, j) vectorize(C, i, lanes = 2)"},
         Case{"PackedScalarCode",
@@ -130,6 +181,24 @@ INSTANTIATE_TEST_SUITE_P(
 INSTANTIATE_TEST_SUITE_P(
     All, Refused,
     testing::Values(
+        Case{"AbsorbedIntoPlainLoops", "distribute(C) absorb(C.2, C.1)", "no register kernel",
+             kScaledAndClamped},
+        Case{"AbsorbedIntoPartOfASum",
+             "distribute(C) let (a, b) = split(C.2, p, at = 3) vectorize(b, j) absorb(b, C.3)",
+             "only a part of 'p'", kScaledAndClamped},
+        Case{"AbsorbedOverwritesAnOperand", "vectorize(C, j) absorb(C, A)", "while 'A.1' sets",
+             kProductThenOperand},
+        Case{"AbsorbedDependsOnItsOrder", "vectorize(C, j) absorb(C, B)",
+             "each element of a box once", kProductThenLastRow},
+        Case{"StepAfterAbsorb",
+             "distribute(C) vectorize(C.2, j) absorb(C.2, C.1) vectorize(C.3, j)",
+             "must come before every absorb", kScaledAndClamped},
+        Case{"InPlaceWithPartialVectors",
+             "let t = tile(C, p = 9) tile(C, j = 7) vectorize(C, j) promote(C, B, into = t, unless "
+             "= n < 9)",
+             "whole vectors"},
+        Case{"GroupsOnATriangle", "unroll(C, i, j, by = 4)", "only a box", kTriangle},
+        Case{"LanesOfAFloatSum", "vectorize(C, p)", "cannot run side by side"},
         Case{"ReorderedSum", "tile(C, s = 4)",
              "the write of C[i][0] at (i = 0, r = 0, s = 1) must come before", kTwoSums},
         Case{"SwappedSums", "interchange(C, s, r)", "would change the result", kTwoSums},

@@ -16,9 +16,10 @@ class Program {
     std::string target = "native";
     bool reassociate = false;
     OpRegistry ops;
+    bool approximate = false;
   };
 
-  /// `text` holds one kernel. A schedule that stands beside it is applied.
+  /// `text` holds one kernel. A schedule that stands beside it is applied: of several, the last.
   static Result<Program> parse(const std::string& text, const Options& options);
 
   /// Applies one step of a schedule. A step that is refused changes nothing.

@@ -7,12 +7,15 @@ namespace tilewright {
 
 /// The type of an element or a value.
 struct Type {
-  enum class Kind : std::uint8_t { Signed, Unsigned, Float };
+  /// Half is IEEE's binary16, and Brain is bfloat16.
+  enum class Kind : std::uint8_t { Signed, Unsigned, Float, Half, Brain };
 
   Kind kind = Kind::Signed;
   int bits = 32;
 
   bool is_float() const { return kind == Kind::Float; }
+  /// True for a type that holds its value's bits, and can only be moved or cast from and to f32.
+  bool is_storage() const { return kind == Kind::Half || kind == Kind::Brain; }
   int bytes() const { return bits / 8; }
 
   /// `f32`, `i8`, `u64` and so on.
@@ -29,5 +32,6 @@ struct Type {
 
 /// The type of C's comparisons and logical operators.
 inline constexpr Type kInt{Type::Kind::Signed, 32};
+inline constexpr Type kFloat{Type::Kind::Float, 32};
 
 }  // namespace tilewright

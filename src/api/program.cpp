@@ -51,9 +51,11 @@ Result<Program> Program::parse(const std::string& text, const Options& options) 
     std::vector<Diagnostic> warnings;
     Kernel kernel = text::build_kernel(syntax.kernels.front(), options.ops, warnings);
     kernel.reassociates = options.reassociate;
-    const Schedule* schedule = find_schedule(syntax.schedules, kernel.name, machines.front().name);
+    kernel.approximates = options.approximate;
+    const std::vector<Schedule> schedules =
+        find_schedules(syntax.schedules, kernel.name, machines.front().name);
     const State state{machines.front(), {kernel, machines.front().vector_bytes}};
-    return Program(state.after(schedule == nullptr ? std::vector<Step>{} : schedule->steps));
+    return Program(state.after(schedules.empty() ? std::vector<Step>{} : schedules.back().steps));
   });
 }
 
@@ -66,7 +68,8 @@ Result<> Program::apply(const std::string& step) {
 
 Result<> Program::plan() {
   return attempt<std::monostate>([&] {
-    state_ = state_->after(plan::plan(state_->scheduler.kernel(), state_->machine).schedule.steps);
+    state_ = state_->after(
+        plan::plan(state_->scheduler.kernel(), state_->machine).back().schedule.steps);
     return std::monostate();
   });
 }

@@ -57,9 +57,13 @@ enum class Purpose : std::uint8_t { Running, Verifying, Explaining };
 
 std::optional<driver::Translation> load(const Request& request, const Input& input,
                                         Purpose purpose = Purpose::Running) {
-  driver::Options options{
-      machines_for(request.targets), input.compiler_flags,         {}, request.strict,
-      request.reassociate,           purpose == Purpose::Verifying};
+  driver::Options options{machines_for(request.targets),
+                          input.compiler_flags,
+                          {},
+                          request.strict,
+                          request.reassociate,
+                          request.approximate,
+                          purpose == Purpose::Verifying};
   if (!request.schedule.empty()) {
     options.schedules =
         text::parse_schedules(request.schedule, read_file(request.schedule, kMaxSourceBytes));
@@ -227,6 +231,7 @@ int explain(const Request& request) {
 int launch(const Request& request) {
   return reporting_errors([&] {
     return exec::launch({request.launched, request.targets, request.strict, request.reassociate,
+                         request.approximate,
                          [&](const driver::Translation& translation) {
                            if (request.explains && !translation.findings.empty())
                              std::cerr << explanation_text(driver::explain(translation));

@@ -18,6 +18,7 @@ struct Request {
   std::string schedule;
   bool strict = false;
   bool reassociate = false;
+  bool approximate = false;
   std::string kernel;
   Names compiler_flags;
   std::string build_directory;

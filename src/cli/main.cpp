@@ -45,6 +45,8 @@ void add_translation_options(CLI::App& command, Request& request) {
   command.add_flag("--strict", request.strict, "Fail where a marked region would stay as written");
   command.add_flag("--reassociate", request.reassociate,
                    "Allow floating-point reductions to be reordered");
+  command.add_flag("--approximate", request.approximate,
+                   "Compute exp, tanh and erf in vectors, within 3 units in the last place");
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,

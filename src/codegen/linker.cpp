@@ -35,13 +35,14 @@ Linker::Library& Linker::library(const Machine& machine, const std::string& tag)
 
 Names Linker::define(const Versions& versions, std::string& out) {
   const bool runs_anywhere = versions.back().machine.isa == Machine::Isa::Portable;
+  const bool has_one_target = versions.front().machine.isa == versions.back().machine.isa;
   return mapped(versions, [&](const Version& version) {
-    Library& own = library(version.machine, versions.size() == 1 ? "" : tag_of(version.machine));
+    Library& own = library(version.machine, has_one_target ? "" : tag_of(version.machine));
     const Lowered lowered = with_fresh_names(version.code, own.function_names);
     std::string entry = own.hygiene.apply(lowered.entry);
     std::string code =
         own.hygiene.apply(own.runtime.helpers_for(lowered.functions) + lowered.functions);
-    if (runs_anywhere && &version != &versions.back()) {
+    if (runs_anywhere && version.machine.isa != Machine::Isa::Portable) {
       code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,
                          static_cast<int>(Status::WrongCpu));
     }

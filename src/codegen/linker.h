@@ -20,7 +20,8 @@ struct Version {
   Lowered code;
 };
 
-/// A kernel's versions, from the widest vectors down.
+/// A kernel's versions, from the widest vectors down. A machine may have several, for different
+/// sizes.
 using Versions = std::vector<Version>;
 
 /// Gives the kernels of one file their final names, and each helper to the first that needs it.

@@ -4,6 +4,7 @@
 #include "codegen/isl_loops.h"
 #include "codegen/nests.h"
 #include "codegen/overlap.h"
+#include "codegen/row_groups.h"
 #include "codegen/scalars.h"
 #include "codegen/scratch.h"
 #include "codegen/tile_loops.h"
@@ -79,15 +80,23 @@ class Lowering {
         unit_.kernel().tensors.at(alias.element.tensor).offset_of(alias.element.subscripts);
     IndexValues origin;
     Index dense = 1;
+    // Where both layouts go on without a gap, a stride is the span of the dimension inside it.
+    Index inner_step;
+    std::optional<Index> inner_stride;
     for (size_t index = storage.dimensions.size(); index-- > 0;) {
       Tensor::Dimension& dimension = storage.dimensions[index];
       origin[alias.subscripts[index]] = dimension.origin;
       const Index step = offset.step(alias.subscripts[index]);
       const std::string name = unit_.local(fmt::format("{}_stride{}", buffer.name, index));
-      body.push_back(
-          c::declare("const tw_index " + name, name,
-                     c::ternary(is_source, scalars_.index(step), scalars_.index(dense))));
-      dimension.stride = step == dense ? dense : Index::variable(name);
+      const Index own = dimension.extent == 1 && index + 1 < storage.dimensions.size() ? 0 : dense;
+      body.push_back(c::declare("const tw_index " + name, name,
+                                c::ternary(is_source, scalars_.index(step), scalars_.index(own))));
+      const bool follows_on = inner_stride && step == inner_step && own == dense;
+      Index stride = follows_on ? *inner_stride : Index::variable(name);
+      if (step == own) stride = step;
+      dimension.stride = stride;
+      inner_step = step * dimension.extent;
+      inner_stride = own == dense ? std::optional(stride * dimension.extent) : std::nullopt;
       dense = dense * dimension.extent;
     }
     const c::Expr first = c::unary("&", scalars_.element(expr::substitute(alias.element, origin)));
@@ -125,6 +134,10 @@ class Lowering {
     }
     for (const Node& node : block.nodes) {
       c::Body code = node.op() ? c::Body{op(node.op())} : loop(*node.loop());
+      const NestPtr nest = node.op() ? nest_or_null(node.op()) : groups_around(*node.loop());
+      if (nest && nest->registers().group != 0 &&
+          (node.loop() != nullptr || nest != inside_groups_))
+        code = RowGroups(unit_, *nest).around(code);
       const auto filled = std::ranges::find_if(block.buffers, [&](const Buffer& buffer) {
         return buffer.alias && contains(tensors_written(node), buffer.name);
       });
@@ -142,7 +155,8 @@ class Lowering {
 
   c::Stmt op(const OpPtr& op) {
     const NestPtr nest = nest_or_null(op);
-    const std::string name = nest ? nest->statements().back().name : tensors_written({op}).front();
+    const std::string name =
+        nest ? nest->core().statements().back().name : tensors_written({op}).front();
     return c::evaluate(unit_
                            .outline("TW_FUNCTION void", name, op->text(),
                                     nest ? nest_code(unit_, *nest, facts_) : piece_code(unit_, *op))
@@ -165,6 +179,7 @@ class Lowering {
 
   c::Body loop(const TiledLoop& loop) {
     const TileLoops loops(unit_);
+    inside_groups_ = groups_around(loop);
     if (!loop.threads) return loops.in_order(loop.iterators, body_of(loop));
 
     const bool is_wavefront = loop.iterators.front().kind == IteratorKind::Wavefront;
@@ -190,6 +205,7 @@ class Lowering {
   }
 
   Facts facts_;
+  NestPtr inside_groups_;  // The nest whose groups run around the latest loop.
   Unit& unit_;
   Scalars scalars_;
   std::string threads_;
@@ -206,7 +222,7 @@ Lowered lower(const Kernel& kernel, const Machine& machine) {
   for (const std::string& name : kernel.arguments)
     unit.describe(name, unit.pointer_type(name) + name);
   Unit::Outlined entry = unit.outline(
-      "static __attribute__((__unused__)) int", "tiled",
+      "TW_ENTRY int", "tiled",
       "Runs the tiles and returns 0, or writes nothing and returns another status.", body);
   std::string text = joined(mapped(unit.functions(), c::print), "\n");
   if (machine.isa != Machine::Isa::Portable)

@@ -1,12 +1,16 @@
 #include "codegen/nests.h"
 
 #include "codegen/isl_loops.h"
+#include "codegen/lane_reduction.h"
 #include "codegen/register_kernel.h"
 #include "codegen/scalars.h"
+#include "codegen/vector_loop.h"
 #include "ir/borders.h"
 #include "ir/intervals.h"
 #include "ir/operands.h"
+#include "ir/rows.h"
 #include "poly/memo.h"
+#include "support/error.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -90,18 +94,38 @@ class Coverage {
   isl::set occupied_;
 };
 
+// One vector loop over the two innermost loops.
+c::Body joined_rows(Unit& unit, const Nest& nest) {
+  const Statement& statement = nest.statements().front();
+  auto loop = statement.loops.rbegin();
+  const Range inner = nest.span(*loop++).range;
+  const Range outer = nest.span(*loop).range;
+  const Scalars scalars{unit.kernel(), {{*loop++, outer.begin}}};
+  c::Body body = {vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
+                              scalars.index(inner.begin + inner.extent() * outer.extent()))};
+  for (; loop != statement.loops.rend(); ++loop) {
+    const Range range = nest.span(*loop).range;
+    body = {c::for_range(*loop, scalars.index(range.begin), scalars.index(range.end), body)};
+  }
+  return body;
+}
+
 // A tile that touches no border runs a kernel without bounds tests.
 c::Body kernel_by_place(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
-  const Statement& statement = nest.statements().front();
+  if (nest.registers().reduces) return lane_reduction(unit, nest);
+  if (nest.registers().is_innermost) return joined_rows(unit, nest);
+  const size_t main =
+      position_of(mapped(nest.statements(), &Statement::turn), Statement::Turn::Every);
+  const Statement& statement = nest.statements()[main];
   const auto [value, margins] = interior_of(statement.value, statement.loops, statement.target);
   if (margins.empty()) return register_kernel(unit, nest, ragged);
   Intervals tile;
-  for (const std::string& loop : statement.loops) tile[loop] = nest.span(loop).range;
+  for (const std::string& loop : statement.loops) tile[loop] = nest.span(statement, loop).range;
   Expr is_inside;
   for (const Index& margin : margins)
     is_inside = conjunction(is_inside, test_of(values_of(margin, tile).begin));
   Nest::Parts plain = nest.parts();
-  plain.statements.front().value = value;
+  plain.statements[main].value = value;
   const c::Body interior = register_kernel(unit, Nest(plain), ragged);
   const Unit::Outlined border = unit.outline(
       "TW_FUNCTION __attribute__((__noinline__)) void", statement.name + "_border",
@@ -117,18 +141,25 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   isl::set known = nest.box_facts();
   if (!nest.is_rectangular())
     known = known.intersect(facts.about(poly::variables_of(nest.has_instances()))).coalesce();
-  if (!nest.registers().is_set() || nest.registers().is_innermost)
+  const RegisterBlock& registers = nest.registers();
+  const bool is_joined = registers.is_innermost && has_joined_rows(unit.kernel(), nest) &&
+                         nest.statements().front().loops.back() == registers.vectorized;
+  if (!registers.is_set() || (registers.is_innermost && !is_joined))
     return general_loops(unit, nest, known);
 
-  const Coverage coverage(unit.kernel(), nest, known);
+  const Nest core = nest.core();
+  const Coverage coverage(unit.kernel(), core, known);
   isl::set fast = coverage.full();
   std::optional<Range> ragged;
-  if (!coverage.occupied().is_subset(fast)) ragged = coverage.ragged_lanes();
+  if (!coverage.occupied().is_subset(fast) && !registers.reduces && !is_joined)
+    ragged = coverage.ragged_lanes();
   if (ragged) {
     const isl::set masked = coverage.masked_by(*ragged);
     if (masked.is_subset(fast)) ragged.reset();
     if (ragged) fast = masked;
   }
+  if (nest.registers().group != 0 && !coverage.occupied().is_subset(fast))
+    fail("a tile of {} can be partly outside its domain, and so cannot run in groups", nest.text());
   if (fast.is_empty()) return general_loops(unit, nest, known);
 
   c::Body kernel = kernel_by_place(unit, nest, ragged);

@@ -37,13 +37,14 @@ std::string filled(std::string text, const Values& values) {
 }
 
 Values target_values(Isa isa) {
-  Names features = {"avx2", "fma"};
+  Names features = {"avx2", "fma", "f16c"};
   if (isa == Isa::Avx512) append(features, {"avx512f", "avx512vl", "avx512bw", "avx512dq"});
-  const Names macros = mapped(features, [](std::string feature) {
+  // Every CPU with the others has F16C, which not every compiler can ask about.
+  const Names macros = mapped(without(features, {"f16c"}), [](std::string feature) {
     for (char& letter : feature) letter = static_cast<char>(std::toupper(letter));
     return "defined(__" + feature + "__)";
   });
-  const Names tests = mapped(features, [](const std::string& feature) {
+  const Names tests = mapped(without(features, {"f16c"}), [](const std::string& feature) {
     return "__builtin_cpu_supports(\"" + feature + "\")";
   });
   return {{"FEATURES", joined(features, ",")},
@@ -99,6 +100,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"BITS", std::to_string(lanes * type.bits)},
           {"IOTA", per_lane([](int lane) { return lane; })},
           {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
+          {"EVENS", per_lane([&](int lane) { return (2 * lane) + (2 * lane / lanes); })},
           {"SPLAT", per_lane([](int) { return 'x'; })},
           {"EXCHANGES", joined(exchanges, "\n")},
           {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
@@ -117,10 +119,12 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
   const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
   const int lanes = std::stoi(match[5]);
-  Names files = {"vectors.c.in"};
+  Names files = {"vectors.c.in", "approximate.c.in", "halves.c.in",
+                 type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
   if (lanes * type.bits >= 128 && isa != Isa::Portable) {
     if (lanes * type.bits == 512) files.emplace_back("math_x86_512.c.in");
     files.emplace_back("math_x86.c.in");
+    files.insert(files.begin(), "halves_x86.c.in");
     if (isa == Isa::Avx512 || type.is_float() || type.bits < 64)
       files.insert(files.begin(), "extrema_x86.c.in");
     if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");

@@ -100,13 +100,40 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   return is_widened ? c::cast(node->type.c_name(), result) : result;
 }
 
+// A value must not depend on whether its tile runs in vectors.
+c::Expr in_one_lane(const Scalars& scalars, const Expr& node) {
+  const Type from = node->operands[0]->type;
+  const int lanes = from.bits == 64 ? 2 : 4;
+  const c::Expr operand =
+      c::call(fmt::format("tw_splat_{}x{}", from.is_storage() ? "u16" : from.name(), lanes),
+              {scalars.value(node->operands[0])});
+  const std::string helper =
+      fmt::format("tw_{}_{}x{}", helper_name(scalars.kernel, node),
+                  (node->type.is_storage() ? from : node->type).name(), lanes);
+  return c::subscript(c::call(helper, {operand}), c::number(0));
+}
+
 }  // namespace
+
+bool has_helper(const Kernel& kernel, const Expr& node) {
+  if (node->kind == ExprKind::Cast)
+    return node->type.is_storage() || node->operands[0]->type.is_storage();
+  return node->kind == ExprKind::Call && kernel.approximates &&
+         has_approximation(node->name, node->type);
+}
+
+std::string helper_name(const Kernel& kernel, const Expr& node) {
+  if (node->kind == ExprKind::Call) return (has_helper(kernel, node) ? "near_" : "") + node->name;
+  return node->type.is_storage() ? "to_" + node->type.name()
+                                 : "from_" + node->operands[0]->type.name();
+}
 
 c::Expr Scalars::index(const Index& index) const {
   return folded_index(*this, index.substitute(indices));
 }
 
 c::Expr Scalars::offset(const Access& access) const {
+  if (const auto known = placed ? placed(access) : std::nullopt) return *known;
   const Tensor& tensor = kernel.tensors.at(access.tensor);
   if (tensor.is_strided()) return index(tensor.offset_of(access.subscripts));
   std::optional<c::Expr> sum;
@@ -140,6 +167,7 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
 
 c::Expr Scalars::value(const Expr& value) const {
   const std::vector<Expr>& operands = value->operands;
+  if (has_helper(kernel, value)) return in_one_lane(*this, value);
   switch (value->kind) {
     case ExprKind::Literal:
       return literal(*value);

@@ -20,6 +20,9 @@ struct Scalars {
   /// Where set, supplies the loads for which it returns something.
   std::function<std::optional<c::Expr>(const Access&)> held;
 
+  /// Where set, supplies the offsets for which it returns something.
+  std::function<std::optional<c::Expr>(const Access&)> placed;
+
   c::Expr index(const Index& index) const;
   c::Expr offset(const Access& access) const;
   /// The pointer that the first `levels` subscripts pick from a table.
@@ -34,5 +37,11 @@ struct Scalars {
   /// The sum of the volumes, as a double.
   c::Expr work(const std::vector<Volume>& volumes) const;
 };
+
+/// True for a call or a cast that the runtime computes, and only in vectors.
+bool has_helper(const Kernel& kernel, const Expr& node);
+
+/// What the runtime calls such a node, or any other call.
+std::string helper_name(const Kernel& kernel, const Expr& node);
 
 }  // namespace tilewright::codegen

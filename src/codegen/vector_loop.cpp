@@ -3,6 +3,7 @@
 #include "codegen/sliding_loop.h"
 #include "codegen/vectors.h"
 #include "ir/borders.h"
+#include "ir/operands.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -49,6 +50,24 @@ Names held_in_registers(const Kernel& kernel, const std::vector<Instance>& insta
   return held;
 }
 
+// A value that an inlined tensor has put in several places, the most often repeated first.
+Expr repeated_part(const Expr& value, const std::string& loop) {
+  constexpr size_t kLeastNodes = 8;
+  const std::vector<Expr> nodes = expr::nodes(value);
+  const auto count = [&](const Expr& part) {
+    return std::ranges::count_if(nodes, [&](const Expr& other) {
+      return other->size == part->size && expr::same(other, part);
+    });
+  };
+  Expr best;
+  for (const Expr& node : nodes) {
+    if (node->size < kLeastNodes || !node->type.is_float() || !expr::uses(node, loop)) continue;
+    const auto uses = count(node);
+    if (uses > 1 && (!best || uses > count(best))) best = node;
+  }
+  return best;
+}
+
 // The statements for the live lanes of one vector.
 Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                         const std::string& suffix) {
@@ -61,12 +80,25 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
   for (const auto& [statement, scalars] : instances) {
     Vectors vectors{scalars, loop, lanes, statement->target, nullptr, count};
     vectors.load = [&](const Access& access) {
-      return contains(held, access.tensor) ? c::variable(latest.at(access.tensor))
-                                           : vectors.read(access);
+      return latest.contains(access.tensor) ? c::variable(latest.at(access.tensor))
+                                            : vectors.read(access);
     };
     const std::string& tensor = statement->target.tensor;
     if (!contains(held, tensor)) {
-      body.push_back(vectors.assignment(*statement));
+      Statement rest = *statement;
+      const bool is_plain =
+          unit.kernel().is_function && !has_guards(rest.value) && moves_evenly(rest.value, loop);
+      while (const Expr part = is_plain ? repeated_part(rest.value, loop) : nullptr) {
+        const std::string name = unit.fresh("part");
+        body.push_back(c::declare("const " + vectors.type_name(part->type) + " " + name, name,
+                                  vectors.value(part)));
+        latest[name] = name;
+        rest.value = expr::rewrite(rest.value, [&](const Expr& node) {
+          return expr::same(node, part) ? expr::load(part->type, {name, {Index::variable(loop)}})
+                                        : nullptr;
+        });
+      }
+      body.push_back(vectors.assignment(rest));
       continue;
     }
     const std::string name = unit.fresh(statement->name.substr(0, statement->name.find('.')));
@@ -81,6 +113,34 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
           joined(mapped(instances, [](const Instance& own) { return own.statement->name; })),
           count.text, loop, lanes),
       body);
+}
+
+// A tile of whole rows waits for memory only in its first pass, which sums them. A later pass has
+// time to fetch the next tile's.
+c::Body prefetch_next_rows(const Kernel& kernel, const Nest& nest, const Instance& instance) {
+  const auto& [statement, scalars] = instance;
+  const std::string& loop = nest.registers().vectorized;
+  const Box& box = nest.parts().box;
+  if (!kernel.is_function || statement->loops.size() < 2 || box.contains(loop)) return {};
+  const std::string& row = *(statement->loops.end() - 2);
+  c::Body body;
+  for (const Access& access : expr::loads(statement->value)) {
+    const auto sums = [&](const Statement& other) {
+      return other.reads(access.tensor) && !other.ignored_loops().empty();
+    };
+    if (!box.contains(row) || !access.uses(row) || !contains(kernel.arguments, access.tensor) ||
+        step_of(kernel, access, loop) != 1 ||
+        std::ranges::none_of(statements_in(kernel.body), sums))
+      continue;
+    const Access next =
+        expr::substitute(access, {{row, Index::variable(row) + box.at(row).range.extent()}});
+    body.push_back(c::evaluate(
+        c::call("__builtin_prefetch",
+                {c::call("tw_beside", {c::variable(access.tensor), scalars.offset(next),
+                                       c::number(kernel.tensors.at(access.tensor).type.bytes())}),
+                 c::number(0), c::number(2)})));
+  }
+  return body;
 }
 
 // Moves the loop's variable on, to within a vector of `stop`.
@@ -111,12 +171,24 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
     code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
   }
   append(code, sliding_loop(unit, nest, instances, stop));
+  const bool can_repeat =
+      unit.kernel().is_function && instances.size() == 1 && !first->reads(first->target.tensor);
+  const c::Expr is_wide = c::variable(unit.local("is_wide"));
+  code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,
+                                       c::binary(">=", left, c::number(lanes))));
   code.push_back({c::compose("for (; {0} <= {1}; {0} += {2})", at,
                              c::binary("-", stop, c::number(lanes)), c::number(lanes)),
-                  "",
-                  true,
-                  {c::evaluate(run(c::number(lanes)))}});
-  code.push_back(c::if_then(c::binary("<", at, stop), {c::evaluate(run(left))}));
+                  "", true, prefetch_next_rows(unit.kernel(), nest, instances.front())});
+  code.back().body.push_back(c::evaluate(run(c::number(lanes))));
+  c::Body rest = {c::evaluate(run(left))};
+  // To compute some elements twice costs less than to mask each load and the store.
+  if (can_repeat) {
+    rest = {c::if_then(
+        is_wide,
+        {c::assign(at, c::binary("-", stop, c::number(lanes))), c::evaluate(run(c::number(lanes)))},
+        rest)};
+  }
+  code.push_back(c::if_then(c::binary("<", at, stop), rest));
   return code;
 }
 
@@ -162,17 +234,29 @@ std::optional<Inside> inside_of(const std::vector<Instance>& instances, const st
 c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                            const Inside& inside, const c::Expr& stop) {
   const c::Expr at = c::variable(nest.registers().vectorized);
-  const c::Expr lanes = c::number(nest.registers().lanes);
-  const c::Expr step =
-      one_step(unit, nest, instances, "_border_vector")
-          .call({{unit.local("lanes"), c::call("tw_min", {c::binary("-", stop, at), lanes})}});
-  const Unit::Outlined border = unit.outline(
-      "TW_FUNCTION __attribute__((__noinline__)) void",
-      instances.front().statement->name + "_border", "The part of a row that tests its bounds.",
-      {{c::compose("for (; {0} < {1}; {0} += {2})", at, stop, lanes),
-        "",
-        true,
-        {c::evaluate(step)}}});
+  const auto& [only, scalars] = instances.front();
+  const auto loop_by = [&](int64_t step, const c::Stmt& body) -> c::Body {
+    return {
+        {c::compose("for (; {0} < {1}; {0} += {2})", at, stop, c::number(step)), "", true, {body}}};
+  };
+  const c::Expr left = c::binary("-", stop, at);
+  const int lanes = nest.registers().lanes;
+  // Clamped subscripts would be put together lane by lane, at more cost than scalar code. So would
+  // the masks for a column or two.
+  const bool is_scalar =
+      instances.size() == 1 && !moves_evenly(only->value, at.text) && !inside.exists;
+  c::Body edge =
+      is_scalar
+          ? loop_by(1, scalars.assignment(*only))
+          : loop_by(lanes, c::evaluate(one_step(unit, nest, instances, "_border_vector")
+                                           .call({{unit.local("lanes"),
+                                                   c::call("tw_min", {left, c::number(lanes)})}})));
+  if (!is_scalar && instances.size() == 1)
+    edge = {c::if_then(c::binary("<=", left, c::number(2)), loop_by(1, scalars.assignment(*only)),
+                       edge)};
+  const Unit::Outlined border =
+      unit.outline("TW_FUNCTION __attribute__((__noinline__)) void", only->name + "_border",
+                   "The part of a row that tests its bounds.", edge);
 
   const c::Expr first = c::variable(unit.local(at.text + "_inside"));
   const c::Expr last = c::variable(unit.local(at.text + "_outside"));

@@ -15,6 +15,11 @@ Type unsigned_type(Type type) {
   return {Type::Kind::Unsigned, type.bits};
 }
 
+// What vectors of the type are called after.
+std::string element_name(Type type) {
+  return (type.is_storage() ? unsigned_type(type) : type).name();
+}
+
 // "lesser" or "greater" where `node` picks one of the two values that it compares.
 std::optional<std::string> extremum(const Expr& node) {
   const auto choice = as_choice(node);
@@ -25,11 +30,11 @@ std::optional<std::string> extremum(const Expr& node) {
 }  // namespace
 
 std::string Vectors::type_name(Type element) const {
-  return fmt::format("tw_{}x{}", element.name(), lanes);
+  return fmt::format("tw_{}x{}", element_name(element), lanes);
 }
 
 std::string Vectors::helper(const std::string& name, Type element) const {
-  return fmt::format("tw_{}_{}x{}", name, element.name(), lanes);
+  return fmt::format("tw_{}_{}x{}", name, element_name(element), lanes);
 }
 
 // The helpers are for a whole vector, for its first lanes, and for lanes that lie apart.
@@ -49,6 +54,10 @@ c::Expr Vectors::read(const Access& access) const {
   const Tensor& tensor = scalars.kernel.tensors.at(access.tensor);
   if (changes_row(tensor, access, loop))
     return by_lanes(tensor.type, expr::load(tensor.type, access));
+  // In a function, nothing writes the elements in between meanwhile.
+  if (scalars.kernel.is_function && access.tensor != target.tensor &&
+      step_of(scalars.kernel, access, loop) == 2)
+    return c::call(helper("load_evens", tensor.type), {address(access), lane_count()});
   return move({"load", "load_part", "gather"}, access, {});
 }
 
@@ -105,6 +114,7 @@ c::Expr Vectors::mask(const Parts& condition, int bits, bool only_live) const {
 
 c::Expr Vectors::by_lanes(Type type, const Expr& value) const {
   Scalars lane = scalars;
+  lane.placed = nullptr;
   lane.indices[loop] =
       Index::variable(loop).substitute(scalars.indices) + Index::variable("tw_lane");
   lane.bindings["tw_lane"] = {"tw_lane"};
@@ -128,6 +138,8 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
   Parts guard = parts_of(guard_of(node));
   const Expr alike = std::exchange(guard.alike, nullptr);
   const Access& access = node->access;
+  const c::Expr anywhere = c::call("tw_beside", {c::variable(access.tensor), scalars.offset(access),
+                                                 c::number(node->type.bytes())});
   c::Expr loaded;
   if (!guard.lanes && !guard.rest) {
     loaded = value(expr::with_operands(node, {}));
@@ -135,12 +147,11 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
              scalars.kernel.tensors.at(access.tensor).table_levels != 0) {
     return unevenly(node);
   } else if (guard.lanes && !guard.rest) {
-    loaded =
-        c::call(helper("load_lanes", node->type),
-                {address(access), scalars.index(guard.lanes->begin), live_end(guard.lanes->end)});
+    loaded = c::call(helper("load_lanes", node->type),
+                     {anywhere, scalars.index(guard.lanes->begin), live_end(guard.lanes->end)});
   } else {
-    loaded = c::call(helper("load_where", node->type),
-                     {address(access), mask(guard, node->type.bits, true)});
+    loaded =
+        c::call(helper("load_where", node->type), {anywhere, mask(guard, node->type.bits, true)});
   }
   return alike ? c::ternary(scalars.value(alike), loaded, value(expr::number(node->type, 0)))
                : loaded;
@@ -216,8 +227,9 @@ c::Expr Vectors::select(const Expr& node) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
-  return c::call(helper(node->name, node->type),
-                 mapped(node->operands, [&](const Expr& operand) { return value(operand); }));
+  return c::call(
+      helper(helper_name(scalars.kernel, node), node->type.is_storage() ? kFloat : node->type),
+      mapped(node->operands, [&](const Expr& operand) { return value(operand); }));
 }
 
 c::Expr Vectors::value(const Expr& value) const {
@@ -231,6 +243,7 @@ c::Expr Vectors::value(const Expr& value) const {
       if (guard_of(value)) return guarded_load(value);
       return moves_evenly(value, loop) ? load(value->access) : unevenly(value);
     case ExprKind::Cast:
+      if (has_helper(scalars.kernel, value)) return call(value);
       return c::call("__builtin_convertvector",
                      {this->value(value->operands[0]), {type_name(value->type)}});
     case ExprKind::Select:

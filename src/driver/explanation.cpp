@@ -86,7 +86,7 @@ class Explainer {
 
   void add_vectors(const Nest& nest) {
     const RegisterBlock& registers = nest.registers();
-    const std::string results = results_of(nest.statements());
+    const std::string results = results_of(nest.core().statements());
     if (registers.lanes == 0 || results.empty()) return;
     add_once(plan_.vectors,
              {results, spelled(registers.vectorized), registers.lanes,
@@ -103,6 +103,8 @@ class Explainer {
       return index < call.parts.size() ? spelled(print(call.parts[index])) : "";
     };
     static const std::map<std::string, std::string> sentences = {
+        {"absorb", "{1} runs on the sums of {0} while they are in registers"},
+        {"write_out", "the reduction of {0} is written out as one expression"},
         {"expand", "each iteration gets its own {0}"},
         {"in_place", "a sum is kept where it is stored"},
         {"inline", "{0} is replaced by its value"},
@@ -127,6 +129,8 @@ class Explainer {
   }
 
   void add_tests() {
+    if (version_.schedule.condition)
+      plan_.tests.push_back(spelled(print(*version_.schedule.condition)));
     if (kernel_.least_work > 0)
       plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
     if (kernel_.least_threads > 1)

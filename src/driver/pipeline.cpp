@@ -22,6 +22,19 @@ using codegen::Versions;
 // so their number must not depend on the machine.
 constexpr size_t kShares = 4;
 
+void require_last_for_all_sizes(const std::vector<Schedule>& variants) {
+  constexpr size_t kMostVariants = 16;
+  const Schedule& last = variants.back();
+  if (variants.size() > kMostVariants)
+    fail_at(last.location, "'{}' has more than {} schedules", last.kernel, kMostVariants);
+  for (size_t index = 1; index < variants.size(); ++index) {
+    if (!variants[index - 1].condition)
+      fail_at(variants[index].location, "'{}' has a schedule already", last.kernel);
+  }
+  if (last.condition)
+    fail_at(last.location, "a schedule without 'when' must follow, for all other sizes");
+}
+
 void require_owners(const std::vector<Schedule>& schedules, const Names& kernels,
                     const char* what) {
   for (const Schedule& schedule : schedules) {
@@ -33,18 +46,31 @@ void require_owners(const std::vector<Schedule>& schedules, const Names& kernels
       fail_at(schedule.location, "there is no target '{}'; there are {}", schedule.target,
               joined(target_names()));
     }
-    if (find_schedule(schedules, schedule.kernel, schedule.target) != &schedule) {
-      fail_at(schedule.location, "'{}' has a schedule already", schedule.kernel);
-    }
+    require_last_for_all_sizes(find_schedules(schedules, schedule.kernel, schedule.target));
   }
+}
+
+Version lowered(plan::Plan plan, const Machine& machine, const Options& options) {
+  auto& [schedule, kernel] = plan;
+  verify(kernel);
+  if (options.ignores_thresholds) {
+    kernel.least_work = 0;
+    kernel.least_threads = 1;
+    for_each_node(kernel.body, [](Node& node) {
+      TiledLoop* loop = node.loop();
+      if (loop != nullptr && loop->threads) loop->threads->grain = 0;
+    });
+  }
+  codegen::Lowered code = codegen::lower(kernel, machine);
+  schedule.target = options.machines.size() > 1 ? machine.name : "";
+  return {machine, std::move(schedule), std::move(kernel), std::move(code)};
 }
 
 Versions make_versions(const Kernel& kernel, const Options& options,
                        unsigned long budget = poly::kDefaultBudget) {
   Versions versions;
   for (const Machine& machine : options.machines) {
-    poly::within_budget([&] { versions.push_back(make_version(kernel, machine, options)); },
-                        budget);
+    poly::within_budget([&] { append(versions, make_variants(kernel, machine, options)); }, budget);
   }
   return versions;
 }
@@ -190,25 +216,23 @@ std::string print_versions(const Translation& translation, const Print& print_on
 
 }  // namespace
 
-Version make_version(Kernel untiled, const Machine& machine, const Options& options) {
+Versions make_variants(Kernel untiled, const Machine& machine, const Options& options) {
   untiled.reassociates = options.reassociate;
-  const Schedule* written = find_schedule(options.schedules, untiled.name, machine.name);
-  auto [schedule, kernel] =
-      written != nullptr
-          ? plan::Plan{*written, transform::apply(*written, untiled, machine.vector_bytes)}
-          : plan::plan(untiled, machine);
-  verify(kernel);
-  if (options.ignores_thresholds) {
-    kernel.least_work = 0;
-    kernel.least_threads = 1;
-    for_each_node(kernel.body, [](Node& node) {
-      TiledLoop* loop = node.loop();
-      if (loop != nullptr && loop->threads) loop->threads->grain = 0;
-    });
+  untiled.approximates = options.approximate;
+  std::vector<plan::Plan> plans = mapped(
+      find_schedules(options.schedules, untiled.name, machine.name), [&](const Schedule& own) {
+        return plan::Plan{own, transform::apply(own, untiled, machine.vector_bytes)};
+      });
+  if (plans.empty()) plans = plan::plan(untiled, machine);
+  Versions variants =
+      mapped(plans, [&](const plan::Plan& own) { return lowered(own, machine, options); });
+  for (const Version& variant : variants) {
+    if (mapped(variant.kernel.parameters, &Parameter::name) !=
+        mapped(variants.front().kernel.parameters, &Parameter::name))
+      fail_at(variant.schedule.location,
+              "this schedule gives '{}' other parameters than its first does", untiled.name);
   }
-  codegen::Lowered code = codegen::lower(kernel, machine);
-  schedule.target = options.machines.size() > 1 ? machine.name : "";
-  return {machine, std::move(schedule), std::move(kernel), std::move(code)};
+  return variants;
 }
 
 std::optional<Translation> translate(const std::string& file, const std::string& text,

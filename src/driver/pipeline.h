@@ -19,6 +19,7 @@ struct Options {
 
   bool strict = false;
   bool reassociate = false;
+  bool approximate = false;
 
   /// Uses tiles and threads however small the problem is, so that small sizes test them.
   bool ignores_thresholds = false;
@@ -56,8 +57,8 @@ struct Translation {
 std::optional<Translation> translate(const std::string& file, const std::string& text,
                                      Options options, std::vector<Diagnostic>& diagnostics);
 
-/// Transforms and lowers one kernel.
-codegen::Version make_version(Kernel untiled, const Machine& machine, const Options& options);
+/// Transforms and lowers one kernel, once for each of its schedules.
+codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options);
 
 std::string print_c(const Translation& translation);
 std::string print_header(const Translation& translation);

@@ -92,9 +92,48 @@ Real call(const std::string& function, const std::vector<Number>& arguments) {
   return std::fma(argument(0), argument(1), argument(2));
 }
 
+// A 16-bit float, from its definition and with no bit tricks, since this is the reference.
+struct Format {
+  explicit Format(Type type)
+      : fraction_bits(type.kind == Type::Kind::Half ? 10 : 7),
+        least_exponent(type.kind == Type::Kind::Half ? -14 : -126),
+        one(int64_t{1} << static_cast<unsigned>(fraction_bits)),
+        infinity(kSign - one) {}
+
+  static constexpr int64_t kSign = 0x8000;
+  int fraction_bits;
+  int least_exponent;
+  int64_t one;  // The hidden bit.
+  int64_t infinity;
+};
+
+double from_storage(Type type, int64_t bits) {
+  const Format format(type);
+  const int64_t size = bits % Format::kSign;
+  const int64_t above_least = std::max<int64_t>((size / format.one) - 1, 0);
+  double value =
+      std::ldexp(static_cast<double>(size - (above_least * format.one)),
+                 static_cast<int>(above_least) + format.least_exponent - format.fraction_bits);
+  if (size >= format.infinity) value = size == format.infinity ? HUGE_VAL : std::nan("");
+  return bits >= Format::kSign ? -value : value;
+}
+
+int64_t to_storage(Type type, double value) {
+  const Format format(type);
+  const int64_t sign = std::signbit(value) ? Format::kSign : 0;
+  if (!std::isfinite(value))
+    return sign + format.infinity + (std::isnan(value) ? format.one / 2 : 0);
+  const int exponent = std::max(std::ilogb(value), format.least_exponent);
+  const int64_t digits = std::llrint(std::ldexp(std::abs(value), format.fraction_bits - exponent));
+  return sign +
+         std::min(((exponent - format.least_exponent) * format.one) + digits, format.infinity);
+}
+
 }  // namespace
 
 Number converted(Type type, const Number& value) {
+  if (type.is_storage()) return {type, 0, to_storage(type, value.real)};
+  if (value.type.is_storage()) return {type, from_storage(value.type, value.integer)};
   if (!type.is_float()) {
     return wrapped(type,
                    static_cast<uint64_t>(value.type.is_float() ? static_cast<int64_t>(value.real)

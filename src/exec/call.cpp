@@ -68,7 +68,10 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
   for (const auto& [spelling, input] : inputs) {
     const Tensor& tensor =
         kernel.tensors.at(find_parameter(kernel, spelling, is_input, "input tensor").name);
-    if (input.array.type != tensor.type || input.array.shape.size() != tensor.dimensions.size()) {
+    // NumPy has no bfloat16, so its bits travel as uint16.
+    const Type saved =
+        tensor.type.kind == Type::Kind::Brain ? Type{Type::Kind::Unsigned, 16} : tensor.type;
+    if (input.array.type != saved || input.array.shape.size() != tensor.dimensions.size()) {
       fail_at({input.file}, "this is {}, but '{}' is {}", input.array.type_text(), spelling,
               declared_type(kernel, tensor));
     }

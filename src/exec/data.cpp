@@ -8,6 +8,7 @@
 #include <limits>
 #include <random>
 
+#include "exec/arithmetic.h"
 #include "exec/elements.h"
 
 namespace tilewright::exec {
@@ -26,6 +27,22 @@ void fill(std::span<Element> elements, std::mt19937_64& random, bool is_positive
           is_positive || std::is_unsigned_v<Element> ? small + (is_positive ? 1 : 0) : small - 8);
     }
   }
+}
+
+void fill_storage(Type type, std::span<std::byte> bytes, std::mt19937_64& random,
+                  bool is_positive) {
+  const std::span elements(reinterpret_cast<uint16_t*>(bytes.data()), bytes.size() / 2);
+  std::vector<float> values(elements.size());
+  fill(std::span(values), random, is_positive);
+  std::ranges::transform(values, elements.begin(), [&](float value) {
+    return static_cast<uint16_t>(converted(type, {kFloat, value}).integer);
+  });
+}
+
+std::vector<float> storage_values(Type type, std::span<std::byte> bytes) {
+  return mapped(
+      std::span(reinterpret_cast<uint16_t*>(bytes.data()), bytes.size() / 2),
+      [&](uint16_t bits) { return static_cast<float>(converted(kFloat, {type, 0, bits}).real); });
 }
 
 // True where a negative or zero input would fault, or turn the results into NaN.
@@ -61,6 +78,17 @@ std::optional<size_t> first_difference(std::span<Element> found, const std::byte
     return index;
   }
   return std::nullopt;
+}
+
+// A value that may differ at all may round the other way.
+std::optional<size_t> first_storage_difference(Type type, std::span<std::byte> found,
+                                               std::span<std::byte> expected, double tolerance) {
+  const double last_place = type.kind == Type::Kind::Half ? 0x1p13 : 0x1p16;
+  std::vector<float> values = storage_values(type, found);
+  return first_difference(
+      std::span(values),
+      std::as_bytes(std::span<const float>(storage_values(type, expected))).data(),
+      tolerance > 0 ? tolerance + last_place : 0);
 }
 
 }  // namespace
@@ -119,6 +147,7 @@ Data::Data(const Kernel& kernel, const SizeChooser& chooser, const Sizes& sizes,
     with_elements(array.type, array.bytes, [&](auto elements) {
       fill(elements, random, is_positive || array.extents.empty());
     });
+    if (array.type.is_storage()) fill_storage(array.type, array.bytes, random, is_positive);
     addresses_.push_back(array.bytes.data() - (array.first * array.type.bytes()));
   }
 }
@@ -135,6 +164,8 @@ std::optional<std::string> Data::difference(const Data& expected, double toleran
     const Array& array = arrays_[index];
     const std::span<std::byte> other = expected.arrays_[index].bytes;
     const auto at = with_elements(array.type, array.bytes, [&](auto elements) {
+      if (array.type.is_storage())
+        return first_storage_difference(array.type, array.bytes, other, tolerance);
       return first_difference(elements, other.data(), tolerance);
     });
     if (!at) continue;

@@ -54,7 +54,8 @@ class Launcher {
     const std::string targets = request_.targets.empty() ? targets_of(command_) : request_.targets;
     if (targets.empty()) return 0;
     const driver::Options options{
-        machines_for(targets), command_.parse_flags(), {}, request_.strict, request_.reassociate};
+        machines_for(targets), command_.parse_flags(), {},
+        request_.strict,       request_.reassociate,   request_.approximate};
     for (const std::string& file : command_.sources()) copy_optimized(file, options);
     if (has_failed_ && request_.strict) return 1;
     if (copies_.empty()) return 0;

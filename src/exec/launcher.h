@@ -9,6 +9,7 @@ struct Launch {
   std::string targets;  ///< Empty where the compiler's flags decide.
   bool strict = false;
   bool reassociate = false;
+  bool approximate = false;
 
   /// Is told of each file that Clang could parse.
   std::function<void(const driver::Translation&)> on_translation;

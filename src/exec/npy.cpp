@@ -26,11 +26,12 @@ std::string field(const std::string& header, const std::string& key, const std::
 
 Type element_type(const std::string& description, const std::string& path) {
   std::smatch match;
-  if (!std::regex_match(description, match, std::regex("[<>|=]?(f[48]|[iu][1248])"))) {
-    fail_at({path}, "its elements are '{}', which is no float32, float64 or integer type",
+  if (!std::regex_match(description, match, std::regex("[<>|=]?(f[248]|[iu][1248])"))) {
+    fail_at({path}, "its elements are '{}', which is no float or integer type of up to 64 bits",
             description);
   }
   const std::string code = match[1];
+  if (code == "f2") return {Type::Kind::Half, 16};
   const Type::Kind integer = code[0] == 'i' ? Type::Kind::Signed : Type::Kind::Unsigned;
   return {code[0] == 'f' ? Type::Kind::Float : integer, 8 * (code[1] - '0')};
 }
@@ -117,7 +118,8 @@ std::string to_npy(const HostArray& array) {
   constexpr size_t kAlignment = 64;
   std::string header = fmt::format(
       "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-      array.type.bytes() == 1 ? '|' : '<', array.type.name().front(), array.type.bytes(),
+      array.type.bytes() == 1 ? '|' : '<',
+      array.type.kind == Type::Kind::Brain ? 'u' : array.type.name().front(), array.type.bytes(),
       fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.append(kAlignment - 1 - ((kMagic.size() + 4 + header.size()) % kAlignment), ' ')
       .append("\n");

@@ -187,7 +187,7 @@ Subject subject_of(const driver::Function& function, const Names& flags) {
   plain.steps = filtered(versions.front().schedule.steps,
                          [](const Step& step) { return step.call.text == "select_tile"; });
   const codegen::Version original =
-      driver::make_version(function.kernel, {}, {.schedules = {plain}});
+      driver::make_variants(function.kernel, {}, {.schedules = {plain}}).front();
   Kernel kernel = original.kernel;
   kernel.assumptions = versions.front().kernel.assumptions;
   kernel.requirements = versions.front().kernel.requirements;
@@ -207,15 +207,19 @@ Subject subject_of(const driver::Function& function, const Names& flags) {
 std::vector<Subject> subjects_of(const driver::Translation& translation,
                                  const Names& compiler_flags) {
   std::vector<Subject> subjects;
+  const auto allow_as_in = [&](const Kernel& optimized) {
+    subjects.back().kernel.reassociates = optimized.reassociates;
+    subjects.back().kernel.approximates = optimized.approximates;
+  };
   for (const driver::Function& function : translation.functions) {
     subjects.push_back(subject_of(function, compiler_flags));
-    subjects.back().kernel.reassociates = function.versions.front().kernel.reassociates;
+    allow_as_in(function.versions.front().kernel);
   }
   for (const auto& [region, versions, has_nothing_to_gain, context] : translation.findings) {
     if (!region.lifted || versions.empty() || !region.lifted->has_plain_variables) continue;
     subjects.push_back(subject_of(translation, region, *region.lifted, versions, compiler_flags));
     subjects.back().context = context;
-    subjects.back().kernel.reassociates = versions.front().kernel.reassociates;
+    allow_as_in(versions.front().kernel);
   }
   return subjects;
 }

@@ -24,8 +24,8 @@ struct Subject {
   std::string original;
   std::string optimized;
 
-  /// The roundings by which the optimized code may differ, where it reorders reductions.
-  double tolerance() const { return kernel.reassociates ? kRoundings : 0; }
+  /// The roundings by which the optimized code may differ, where an option allows that.
+  double tolerance() const { return kernel.reassociates || kernel.approximates ? kRoundings : 0; }
   static constexpr double kRoundings = 4096;
 
   /// The source in which this C statement stands for the region.

@@ -144,6 +144,24 @@ Index read_index(const Term& term, const IndexValues& sizes) {
   return at_place(term.location, [&] { return read_operation(term, sizes); });
 }
 
+Index read_margin(const Term& term, const IndexValues& sizes) {
+  static const Names operators = {"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!"};
+  const std::string& op = term.text;
+  if (term.kind != Term::Kind::Operator || !contains(operators, op))
+    fail_at(term.location, "expected a comparison of sizes, found '{}'", print(term));
+  if (op == "!") return read_margin(term.parts[0], sizes) * -1 - 1;
+  if (op == "&&" || op == "||") {
+    const Index first = read_margin(term.parts[0], sizes);
+    return Index::apply(op == "&&" ? Index::Kind::Min : Index::Kind::Max, first,
+                        read_margin(term.parts[1], sizes));
+  }
+  const Index left = read_index(term.parts[0], sizes);
+  const Index excess = left - read_index(term.parts[1], sizes);
+  if (op == "==") return min(excess, excess * -1);
+  if (op == "!=") return max(excess, excess * -1) - 1;
+  return excess * (op.starts_with('<') ? -1 : 1) - (op.ends_with('=') ? 0 : 1);
+}
+
 const std::vector<Term>& read_list(const Term& term, std::optional<size_t> count) {
   if (term.kind != Term::Kind::List) fail_at(term.location, "expected a list, such as [0, 1]");
   if (count && term.parts.size() != *count) {

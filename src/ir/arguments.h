@@ -41,6 +41,9 @@ class Arguments {
 /// An index expression over `sizes`.
 Index read_index(const Term& term, const IndexValues& sizes);
 
+/// An index that is at least zero just where the condition over `sizes` holds.
+Index read_margin(const Term& term, const IndexValues& sizes);
+
 /// The items of a list, which must have `count` of them unless that is absent.
 const std::vector<Term>& read_list(const Term& term, std::optional<size_t> count = std::nullopt);
 

@@ -78,6 +78,7 @@ bool answers_to(const OpPtr& op, const std::string& name) {
   const NestPtr nest = nest_or_null(op);
   if (!nest) return contains(tensors_written({op}), name);
   return std::ranges::any_of(nest->statements(), [&](const Statement& statement) {
+    if (statement.turn != Statement::Turn::Every) return false;
     return statement.name == name ||
            (statement.name.starts_with(name + ".") && !statement.is_initializer());
   });

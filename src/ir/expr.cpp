@@ -93,7 +93,8 @@ Expr binary(const std::string& op, const Expr& left, const Expr& right) {
 
 Expr cast(Type type, const Expr& operand) {
   if (operand->type == type) return operand;
-  if (operand->kind == ExprKind::Literal && !operand->type.is_float()) {
+  if (operand->kind == ExprKind::Literal && !operand->type.is_float() &&
+      !operand->type.is_storage()) {
     if (!type.is_float()) return integer(type, operand->integer);
     constexpr int64_t kExactInFloat = 1 << 24;
     if (operand->integer >= 0 && operand->integer <= kExactInFloat) {

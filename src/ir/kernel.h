@@ -45,6 +45,9 @@ struct RequestedTiles {
 /// A kernel runs only where no size is further from zero than this, so that no index overflows.
 inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
 
+/// Stands for the threads that a call could use.
+inline constexpr const char* kThreads = "#threads";
+
 /// What a front end produces, transforms rewrite and the code generator lowers.
 struct Kernel {
   std::string name;
@@ -75,6 +78,11 @@ struct Kernel {
 
   /// Floating-point reductions may be reordered.
   bool reassociates = false;
+  /// Math functions may be replaced by vector code with a bounded error.
+  bool approximates = false;
+
+  /// Where this is negative, another variant of the kernel runs. It may use kThreads.
+  Index applies;
 
   /// A kernel of tensor ops is a function, in which each tensor is defined whole and once.
   /// A C region is none, and has no parameters here.

@@ -28,6 +28,10 @@ Names math_function_names() {
   return all;
 }
 
+bool has_approximation(const std::string& name, Type type) {
+  return name == "exp" || name == "tanh" || (name == "erf" && type == kFloat);
+}
+
 std::string library_function(const std::string& name, Type type) {
   return name + (type.bits == 32 ? "f" : "");
 }

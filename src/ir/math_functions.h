@@ -14,6 +14,9 @@ std::optional<size_t> math_function_arity(const std::string& name);
 
 Names math_function_names();
 
+/// True where the runtime has a vector function that comes close.
+bool has_approximation(const std::string& name, Type type);
+
 /// The C library's name for that function on values of `type`, such as `sqrtf`.
 std::string library_function(const std::string& name, Type type);
 

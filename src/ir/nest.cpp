@@ -26,6 +26,17 @@ std::string Nest::text() const {
   return joined(mapped(statements(), &Statement::name));
 }
 
+bool Nest::has_absorbed() const {
+  return std::ranges::any_of(
+      statements(), [](const Statement& own) { return own.turn != Statement::Turn::Every; });
+}
+
+Nest Nest::core() const {
+  Parts parts = parts_;
+  const auto is_absorbed = [](const Statement& own) { return own.turn != Statement::Turn::Every; };
+  return std::erase_if(parts.statements, is_absorbed) == 0 ? *this : Nest(parts);
+}
+
 Names Nest::iterators() const {
   return filtered(statements().front().loops, [&](const std::string& loop) {
     return std::ranges::all_of(
@@ -263,7 +274,7 @@ std::vector<Volume> Nest::work() const {
     const auto whole = parts_.whole.find(entry.first);
     return whole != parts_.whole.end() && whole->second == entry.second.range;
   });
-  return mapped(statements(), [&](const Statement& statement) {
+  return mapped(core().statements(), [&](const Statement& statement) {
     if (is_whole && !statement.unskewed_extents.empty()) return statement.unskewed_extents;
     return mapped(statement.loops,
                   [&](const std::string& loop) { return span(statement, loop).range.extent(); });
@@ -276,6 +287,7 @@ Names Nest::print() const {
     header += fmt::format(" {} in {}", iterator, part.range.text());
   }
   if (!registers().unrolled.empty()) header += " unroll(" + joined(registers().unrolled) + ")";
+  if (registers().group != 0) header += fmt::format(" by {}", registers().group);
   if (registers().lanes != 0) {
     header += fmt::format(" vectorize({}, {})", registers().vectorized, registers().lanes);
   }

@@ -18,11 +18,15 @@ struct RegisterBlock {
   static constexpr int64_t kMaxVectors = 16;
 
   Names unrolled;
+  /// Unless zero, the unrolled loops count as one, of which this many iterations run at a time.
+  int64_t group = 0;
   std::string vectorized;
   int lanes = 0;  ///< Zero while nothing is vectorized.
   /// The vectorized loop is the innermost of each statement in it, and no value outlives one of its
   /// steps. Unlike a block that stays in registers, that suits any domain.
   bool is_innermost = false;
+  /// The vectorized loop is a reduction, and each lane holds a partial result.
+  bool reduces = false;
 
   bool is_set() const { return lanes != 0 || !unrolled.empty(); }
 };
@@ -43,6 +47,10 @@ class Nest final : public Op {
   const Parts& parts() const { return parts_; }
   const std::vector<Statement>& statements() const { return parts_.statements; }
   const RegisterBlock& registers() const { return parts_.registers; }
+
+  /// The nest without the statements that its register kernel has absorbed.
+  Nest core() const;
+  bool has_absorbed() const;
 
   /// The values that `loop` takes for one statement of this tile.
   Span span(const Statement& statement, const std::string& loop) const;

@@ -32,7 +32,7 @@ std::string Partition::text() const {
                                                     {Kind::Descending, "descending"}};
   std::string text = names.at(kind) + "(" + size.text();
   if (divisor != 1) text += ", divisor = " + std::to_string(divisor);
-  if (overhead != 0) text += ", overhead = " + std::to_string(overhead);
+  if (overhead != 0) text += ", overhead = " + overhead.text();
   return text + ")";
 }
 

@@ -22,9 +22,9 @@ struct Partition {
   };
 
   Kind kind = Kind::Fixed;
-  Index size = 1;        ///< At least 1. Even and Spread round it up to a multiple of `divisor`.
-  int64_t divisor = 1;   ///< Divides the extent of every tile but the last.
-  int64_t overhead = 0;  ///< What one more Spread tile costs, in iterations.
+  Index size = 1;       ///< At least 1. Even and Spread round it up to a multiple of `divisor`.
+  int64_t divisor = 1;  ///< Divides the extent of every tile but the last.
+  Index overhead;       ///< What one more Spread tile costs, in iterations.
   std::optional<Index> limit;  ///< A bound on a run-time `size`.
 
   bool is_unit() const;

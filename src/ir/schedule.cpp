@@ -15,14 +15,12 @@ std::string parts_text(const Term& term) {
 
 }  // namespace
 
-const Schedule* find_schedule(const std::vector<Schedule>& schedules, const std::string& kernel,
-                              const std::string& target) {
-  for (const std::string& wanted : {target, std::string()}) {
-    for (const Schedule& schedule : schedules) {
-      if (schedule.kernel == kernel && schedule.target == wanted) return &schedule;
-    }
-  }
-  return nullptr;
+std::vector<Schedule> find_schedules(const std::vector<Schedule>& schedules,
+                                     const std::string& kernel, const std::string& target) {
+  const std::vector<Schedule> found = filtered(schedules, [&](const Schedule& schedule) {
+    return schedule.kernel == kernel && schedule.target == target;
+  });
+  return found.empty() && !target.empty() ? find_schedules(schedules, kernel, "") : found;
 }
 
 std::string print(const Term& term) {
@@ -37,6 +35,7 @@ std::string print(const Term& term) {
 std::string print(const Schedule& schedule) {
   std::string text = "schedule " + schedule.kernel;
   if (!schedule.target.empty()) text += " for \"" + schedule.target + "\"";
+  if (schedule.condition) text += " when " + print(*schedule.condition);
   text += " {\n";
   for (const Step& step : schedule.steps) {
     text += "  ";

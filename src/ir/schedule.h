@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,11 +42,12 @@ struct Schedule {
   std::string target;  ///< Empty where the schedule is for any target.
   std::vector<Step> steps;
   Location location;
+  std::optional<Term> condition;  ///< On the sizes. Where it fails, the next schedule applies.
 };
 
-/// The first schedule for this kernel and target, or else for any target. Null where there is none.
-const Schedule* find_schedule(const std::vector<Schedule>& schedules, const std::string& kernel,
-                              const std::string& target);
+/// The schedules for this kernel and target, or else those for any target.
+std::vector<Schedule> find_schedules(const std::vector<Schedule>& schedules,
+                                     const std::string& kernel, const std::string& target);
 
 std::string print(const Term& term);
 std::string print(const Schedule& schedule);

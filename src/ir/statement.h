@@ -45,6 +45,10 @@ struct Statement {
   /// Its domain holds one point at most, though the loops' bounds may not show that.
   bool runs_once = false;
 
+  /// In a register kernel, whether it runs in every step of the reductions, or in just one.
+  enum class Turn : std::uint8_t { Every, First, Last };
+  Turn turn = Turn::Every;
+
   /// Call this before the loops are skewed.
   void keep_extents();
 

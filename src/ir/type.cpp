@@ -5,6 +5,7 @@
 namespace tilewright {
 
 std::string Type::name() const {
+  if (is_storage()) return kind == Kind::Half ? "f16" : "bf16";
   const char* integer = kind == Kind::Signed ? "i" : "u";
   return (is_float() ? "f" : integer) + std::to_string(bits);
 }
@@ -19,7 +20,7 @@ std::string Type::c_name() const {
   if (kind == Kind::Signed && bits == 8) return "signed char";
   static const std::map<int, std::string> by_width = {
       {8, "char"}, {16, "short"}, {32, "int"}, {64, "long long"}};
-  return (kind == Kind::Unsigned ? "unsigned " : "") + by_width.at(bits);
+  return (kind == Kind::Signed ? "" : "unsigned ") + by_width.at(bits);
 }
 
 }  // namespace tilewright

@@ -1,6 +1,8 @@
 #include "plan/blocking.h"
 
+#include "ir/borders.h"
 #include "ir/operands.h"
+#include "plan/windows.h"
 
 namespace tilewright::plan {
 namespace {
@@ -16,6 +18,7 @@ constexpr int64_t kMaxVectors = 4;
 constexpr int64_t kStreams = 8;
 // Packing an element costs about as much as using it in this many rows or columns.
 constexpr int64_t kPackingCost = 32;
+constexpr int64_t kFewUses = 256;
 
 int64_t extent_or(const Nest& nest, const std::string& loop, int64_t unknown) {
   return nest.span(loop).range.extent().constant().value_or(unknown);
@@ -49,13 +52,40 @@ int64_t temporaries(const Statement& statement) {
   return std::ranges::any_of(nodes, expr::is_comparison) ? 2 : 1;
 }
 
-// Gives `budget` iterations to `loops`, as many as possible to the last. Where extents are run-time
-// values, so are the sizes.
-Cuts share_budget(const Nest& nest, const Names& loops, Index budget, Partition::Kind kind) {
-  Cuts cuts;
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    cuts.insert(cuts.begin(), {*loop, {.kind = kind, .size = max(budget, 1)}});
-    budget = floor_div(budget, max(nest.statements().front().range(*loop).extent(), 1));
+Index extent_of(const Nest& nest, const std::string& loop) {
+  return max(nest.statements().front().range(loop).extent(), 1);
+}
+
+// The loop of `loops`, other than their last, along which an operand lies in memory.
+std::optional<std::string> transposed_loop(const Kernel& kernel, const std::vector<Expr>& operands,
+                                           const Names& loops) {
+  for (const Expr& operand : operands) {
+    for (const std::string& loop : loops) {
+      if (expr::uses(operand, loop) && is_contiguous(kernel, operand, loop) &&
+          !is_contiguous(kernel, operand, loops.back()))
+        return loop;
+    }
+  }
+  return std::nullopt;
+}
+
+// Gives `budget` iterations to `loops`, as many as possible to the last, but whole cache lines to
+// `transposed`. Where extents are run-time values, so are the sizes.
+Cuts share_budget(const Nest& nest, const Names& loops, Index budget, Partition::Kind kind,
+                  const std::optional<std::string>& transposed = std::nullopt) {
+  constexpr int64_t kLine = 16;
+  if (transposed) budget = floor_div(budget, kLine);
+  Names order = loops;
+  if (transposed)
+    std::stable_partition(order.begin(), order.end() - 1,
+                          [&](const std::string& loop) { return loop != *transposed; });
+  Cuts cuts = one_at_a_time(loops);
+  for (auto loop = order.rbegin(); loop != order.rend(); ++loop) {
+    Partition& partition = cuts[position_of(loops, *loop)].partition;
+    if (*loop == transposed) budget = max(budget, 1) * kLine;
+    partition = {
+        .kind = kind, .size = max(budget, 1), .divisor = *loop == transposed ? kLine / 2 : 1};
+    budget = floor_div(budget, extent_of(nest, *loop));
   }
   return cuts;
 }
@@ -85,19 +115,97 @@ std::string tensor_of(const Expr& operand) {
   return expr::loads(operand).front().tensor;
 }
 
-void choose_packing(const Kernel& kernel, const Shape& shape, Blocking& blocking) {
+Index volume_of(const Nest& nest, const Names& loops) {
+  Index volume = 1;
+  for (const std::string& loop : loops)
+    volume = volume * nest.statements().front().range(loop).extent();
+  return volume;
+}
+
+// True for an operand that lies in memory as its copy would, as after `pack`.
+bool is_packed(const Kernel& kernel, const Nest& nest, const Shape& shape, const Expr& operand,
+               int64_t width) {
+  const int64_t row = extent_of(nest, shape.vector).constant().value_or(INT64_MAX);
+  return operand->kind == ExprKind::Load && row <= width && row % shape.lanes == 0 &&
+         step_of(kernel, operand->access, shape.vector) == 1 &&
+         step_of(kernel, operand->access, shape.reductions.back()) == row;
+}
+
+void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                    const Machine& machine, int64_t width, Blocking& blocking) {
+  const auto pack = [&](Names& level, const Expr& operand) {
+    add_once(level, tensor_of(operand));
+    // A copy pays by its alignment alone once it is used often enough.
+    const int64_t small =
+        machine.has_tiny_tiles ? 99 : 2 * machine.l1_bytes / operand->type.bytes();
+    const Names used = filtered(open_loops(nest),
+                                [&](const std::string& loop) { return expr::uses(operand, loop); });
+    Names tests;
+    for (const auto& [volume, most] :
+         {std::pair(volume_of(nest, without(used, shape.batch)), small),
+          std::pair(volume_of(nest, without(shape.parallel, used)), kFewUses)}) {
+      if (volume.constant().value_or(0) > most) return;
+      if (!volume.constant() || tests.empty())
+        tests.push_back(fmt::format("{} <= {}", volume.text(), most));
+    }
+    blocking.small_when[tensor_of(operand)] = joined(tests, " && ");
+  };
   for (const Expr& operand : shape.vector_operands) {
     const auto reuses = [&](const std::string& loop) { return !expr::uses(operand, loop); };
-    if (std::ranges::any_of(shape.rows, reuses))
-      add_once(blocking.packed_per_panel, tensor_of(operand));
+    if (std::ranges::any_of(shape.rows, reuses) && !is_packed(kernel, nest, shape, operand, width))
+      pack(blocking.packed_per_panel, operand);
   }
   // Plain rows that run along the reduction are as good as packed ones.
   for (const Expr& operand : shape.broadcast_operands) {
     if (operand->kind != ExprKind::Load ||
         !is_contiguous(kernel, operand, shape.reductions.back())) {
-      add_once(blocking.packed_per_depth, tensor_of(operand));
+      pack(blocking.packed_per_depth, operand);
     }
   }
+}
+
+// True for a small window that slides along other loops than the vector loop.
+bool is_window(const Nest& nest, const Shape& shape) {
+  return shape.rows.empty() && shape.parallel.size() > 1 && shape.parallel.back() == shape.vector &&
+         std::ranges::all_of(shape.reductions, [&](const std::string& loop) {
+           return is_short(nest.statements().front(), loop);
+         });
+}
+
+// True where a register tile can run on from one row of an image to the next, and so stay full.
+bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) {
+  const Statement& statement = nest.statements().front();
+  const auto is_shared = [&](const Expr& operand) {
+    return without(shape.rows, loops_used(statement, operand)) == shape.rows;
+  };
+  const auto is_plain = [&](const Expr& operand) {
+    return operand->kind == ExprKind::Load &&
+           is_contiguous(kernel, operand, shape.reductions.back());
+  };
+  const auto is_whole = [&](const auto& entry) {
+    return entry.second == statement.range(entry.first);
+  };
+  return shape.rows.size() > 1 && std::ranges::all_of(nest.parts().whole, is_whole) &&
+         extent_or(nest, shape.rows.back(), 1) % kMaxRows != 0 && nest.is_rectangular() &&
+         std::ranges::all_of(shape.vector_operands, is_shared) &&
+         std::ranges::all_of(shape.broadcast_operands, is_plain) &&
+         std::ranges::none_of(expr::nodes(statement.value),
+                              [](const Expr& node) { return as_test(node).has_value(); }) &&
+         interior_of(statement.value, statement.loops, statement.target).margins.empty();
+}
+
+// The outermost reduction's tiles, and the most steps that one of them takes.
+std::pair<Cut, Index> choose_depth(const Nest& nest, const Shape& shape, const Machine& machine) {
+  // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
+  const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
+  const int64_t depth =
+      std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
+  // An outer reduction is cut coarsely, so it gets more room.
+  const Cut cut = depth_cut(nest, shape, shape.reductions.size() == 1 ? depth : 2 * depth);
+  Index steps = min(cut.partition.size, extent_of(nest, cut.iterator));
+  for (const std::string& loop : without(shape.reductions, {cut.iterator}))
+    steps = steps * extent_of(nest, loop);
+  return {cut, steps};
 }
 
 }  // namespace
@@ -114,13 +222,21 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
        shape.lanes - 1) /
       shape.lanes;
   if (shape.reductions.empty()) return {};
+  if (is_window(nest, shape) && streams_along_vector(kernel, shape)) {
+    constexpr int64_t kWindowRows = 3;
+    const std::string& row = *(shape.parallel.end() - 2);
+    return {{{row, fitted(extent_or(nest, row, kWindowRows), kWindowRows)}},
+            fitted(most_vectors, kMaxVectors)};
+  }
   if (shape.rows.empty()) {
     // Transposing loads are slower than any chain of sums, so one vector is enough for them.
     const int64_t vectors = streams_along_vector(kernel, shape) ? kSumsInFlight : 1;
     return {.vectors = fitted(most_vectors, vectors)};
   }
+  const bool is_grouped = can_group_rows(kernel, nest, shape);
   const auto rows_of = [&](const std::string& loop, int64_t most) {
-    return RegisterTile::Unrolled{loop, fitted(extent_or(nest, loop, most), most)};
+    return RegisterTile::Unrolled{loop,
+                                  is_grouped ? most : fitted(extent_or(nest, loop, most), most)};
   };
   const int64_t spare = machine.vector_registers - temporaries(nest.statements().front()) -
                         static_cast<int64_t>(shape.broadcast_operands.size());
@@ -161,70 +277,74 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
   Blocking blocking;
   blocking.unrolled = mapped(tile.unrolled, &RegisterTile::Unrolled::loop);
   const Names other_columns = without(shape.columns, {shape.vector});
-  blocking.depth = one_at_a_time(shape.batch);
+  blocking.depth = one_at_a_time(without(shape.batch, blocking.unrolled));
   if (shape.rows.empty()) {
-    append(blocking.depth, one_at_a_time(other_columns));
-    if (streams_along_vector(kernel, shape) && !in_cache)
+    append(blocking.depth, one_at_a_time(without(other_columns, blocking.unrolled)));
+    if (streams_along_vector(kernel, shape) && !in_cache && !is_window(nest, shape))
       blocking.depth.push_back(depth_cut(nest, shape, kStreams));
   } else {
-    // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
-    const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
-    const int64_t depth =
-        std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
-    if (!in_cache) blocking.depth.push_back(depth_cut(nest, shape, depth));
-    int64_t known_depth = 1;
-    for (const std::string& loop : shape.reductions) {
-      known_depth = std::min(depth, known_depth * extent_or(nest, loop, depth));
-    }
-    const int64_t columns =
-        machine.l2_bytes * 9 / 16 / (known_depth * bytes_of(shape.vector_operands));
-    blocking.panels = share_budget(
-        nest, shape.columns, std::max(columns / width, int64_t{1}) * width, Partition::Kind::Even);
+    const auto [cut, steps] = choose_depth(nest, shape, machine);
+    if (!in_cache) blocking.depth.push_back(cut);
+    const Index columns =
+        floor_div(machine.l2_bytes * 9 / 16 / bytes_of(shape.vector_operands) / width, steps);
+    blocking.panels =
+        share_budget(nest, shape.columns, max(columns, 1) * width, Partition::Kind::Even,
+                     transposed_loop(kernel, shape.vector_operands, shape.columns));
     blocking.panels.back().partition.divisor = width;
-    if (!in_cache) choose_packing(kernel, shape, blocking);
-    blocking.registers = one_at_a_time(without(shape.rows, blocking.unrolled));
-    for (const auto& [loop, count] : tile.unrolled) {
-      blocking.registers.push_back({loop, {.kind = Partition::Kind::Even, .size = count}});
+    if (needed(nest, {{shape.vector, {.size = width}}}).empty())
+      blocking.panels.back().partition.size = width;
+    if (!in_cache) choose_packing(kernel, nest, shape, machine, width, blocking);
+    if (can_group_rows(kernel, nest, shape)) {
+      blocking.unrolled = shape.rows;
+      blocking.group = std::max<int64_t>(tile.unrolled.front().count, 2);
     }
-    append(blocking.registers, one_at_a_time(other_columns));
+    blocking.registers = one_at_a_time(without(shape.rows, blocking.unrolled));
   }
+  for (const auto& [loop, count] : tile.unrolled) {
+    if (blocking.group == 0)
+      blocking.registers.push_back({loop, {.kind = Partition::Kind::Even, .size = count}});
+  }
+  if (!shape.rows.empty()) append(blocking.registers, one_at_a_time(other_columns));
   blocking.registers.push_back(
       {shape.vector, {.kind = Partition::Kind::Even, .size = width, .divisor = shape.lanes}});
   blocking.registers = needed(nest, blocking.registers);
   if (blocking.packed_per_depth.empty()) blocking.depth = needed(nest, blocking.depth);
-  if (blocking.packed_per_panel.empty()) blocking.panels = {};
+  if (blocking.packed_per_panel.empty())
+    blocking.panels = in_cache ? Cuts{} : needed(nest, blocking.panels);
   return blocking;
 }
 
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
-                         const Names& loops, bool holds_buffer, const Machine& machine) {
-  const RegisterTile tile = choose_register_tile(kernel, main, shape, machine);
+                         const Names& loops, const ShareSize& size) {
   const auto among = [&](const Names& group) {
     return filtered(group, [&](const std::string& loop) { return contains(loops, loop); });
   };
-  // These bound the packed rows, and the results that a tile passes over more than once.
-  const int64_t rows = holds_buffer ? 768 : 1536;
-  const int64_t columns = holds_buffer ? 768 : 4096;
   Index batch = 4096;
   for (const std::string& loop : without(shape.parallel, shape.batch)) {
     batch = floor_div(batch, max(main.statements().front().range(loop).extent(), 1));
   }
   Cuts cuts = share_budget(main, among(shape.batch), batch, Partition::Kind::Spread);
-  const size_t batch_count = cuts.size();
-  append(cuts, share_budget(main, among(shape.rows), rows, Partition::Kind::Spread));
-  append(cuts, share_budget(main, among(shape.columns), columns, Partition::Kind::Spread));
-  for (size_t index = batch_count; index < cuts.size(); ++index) {
-    auto& [loop, partition, multisize] = cuts[index];
-    const auto unrolled = std::ranges::find(tile.unrolled, loop, &RegisterTile::Unrolled::loop);
-    if (loop == shape.vector) {
-      partition.divisor = shape.lanes;
-      partition.overhead = std::max<int64_t>(kPackingCost, shape.lanes);
-    } else if (unrolled != tile.unrolled.end()) {
-      partition.overhead = kPackingCost;
-    } else if (!shape.rows.empty() && !shape.reductions.empty()) {
-      partition.overhead = 1;
+  const bool is_product = !shape.rows.empty() && !shape.reductions.empty();
+  // One more tile of a group reads or packs the other group's operand once more.
+  const auto add_group = [&](const Names& group, const Index& budget,
+                             const std::vector<Expr>& operands) {
+    Cuts own = share_budget(main, group, budget, Partition::Kind::Spread,
+                            transposed_loop(kernel, operands, group));
+    Index overhead = kPackingCost;
+    for (auto cut = own.rbegin(); cut != own.rend(); ++cut) {
+      if (cut->iterator == shape.vector) cut->partition.divisor = shape.lanes;
+      if (is_product || cut->iterator == shape.vector) cut->partition.overhead = overhead;
+      overhead = ceil_div(overhead, extent_of(main, cut->iterator));
     }
-  }
+    // A block that is one register tile wide stays whole.
+    const bool is_block =
+        group.size() > 1 && group.back() == shape.vector &&
+        extent_of(main, shape.vector).constant().value_or(INT64_MAX) <= kMaxVectors * shape.lanes;
+    if (is_block && is_product) own.pop_back();
+    append(cuts, own);
+  };
+  add_group(among(shape.rows), size.rows, shape.broadcast_operands);
+  add_group(among(shape.columns), size.columns, shape.vector_operands);
   return cuts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,11 @@ struct Blocking {
   Cuts panels;     ///< As many columns of the vector operands as L2 holds.
   Cuts registers;  ///< One register tile.
   Names unrolled;
+  int64_t group = 0;       ///< Unless zero, the unrolled loops run as one, in groups of this size.
   Names packed_per_depth;  ///< Tensors to pack at each level.
   Names packed_per_panel;
+  /// For some of those, the sizes at which a copy would not pay.
+  std::map<std::string, std::string> small_when;
 };
 
 RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
@@ -44,10 +48,20 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
                          const Machine& machine, bool in_cache);
 
+/// The most results in a thread's tile. That bounds the packed rows, and the results that a tile
+/// passes over more than once.
+struct ShareSize {
+  Index rows = 1536;
+  Index columns = 4096;
+
+  /// For a tile that holds a buffer of its results.
+  static ShareSize buffered() { return {768, 768}; }
+};
+
 /// The tiles that threads share out, over `loops`, which are parallel in `nest`. `shape` and
-/// `main` describe the nest's costliest statement. `holds_buffer` asks for tiles that fit a cache.
+/// `main` describe the nest's costliest statement.
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
-                         const Names& loops, bool holds_buffer, const Machine& machine);
+                         const Names& loops, const ShareSize& size);
 
 /// The same where the domain is no box, so that threads take small tiles as they come free.
 Cuts choose_uneven_tiles(const Shape& shape, const Names& loops);

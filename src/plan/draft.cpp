@@ -16,6 +16,11 @@ Index tiny(const Index& size) {
 
 }  // namespace
 
+void Draft::apply_only_when(const std::string& condition) {
+  condition_ = text::parse_term(condition);
+  scheduler_.apply_only_when(*condition_);
+}
+
 void Draft::add(const std::string& step) {
   const Step parsed = text::parse_step(step);
   scheduler_.apply(parsed);

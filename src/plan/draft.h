@@ -46,6 +46,10 @@ class Draft {
   /// The same, and undoes them also unless they gain.
   bool attempt(const std::function<void()>& steps);
 
+  /// Leaves the sizes that fail this condition to another variant.
+  void apply_only_when(const std::string& condition);
+  const std::optional<Term>& condition() const { return condition_; }
+
   /// Throws Error where the step is refused.
   void add(const std::string& step);
   bool try_add(const std::string& step);
@@ -70,6 +74,7 @@ class Draft {
   transform::Scheduler scheduler_;
   NameTable handles_;
   std::vector<Step> steps_;
+  std::optional<Term> condition_;
   int gains_ = 0;
   int thread_gains_ = 0;
   bool keeps_loops_ = false;

@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kGrain = 32768;
 constexpr int64_t kLongestRow = 1024;
 constexpr int64_t kWidestVector = 16;
+// With fewer rows, a thread would spend much of its time packing a product's other operand.
+constexpr int64_t kChainRows = 144;
 
 // The tile of a root's loop, as symbols that show in whatever depends on it.
 Range symbolic_tile(const std::string& loop) {
@@ -40,12 +42,17 @@ bool has_long_reduction(const OpPtr& op) {
 // A root, and the producers whose tiles can follow its own without being computed many times over.
 class Group {
  public:
-  Group(const Draft& draft, const OpPtr& root)
-      : draft_(draft), root_(root), shared_(parallel_loops(*root)) {
+  // With `chains`, it also takes what a product reads row by row.
+  Group(const Draft& draft, const OpPtr& root, bool chains)
+      : draft_(draft), root_(root), chains_(chains), shared_(parallel_loops(*root)) {
     Box box;
     for (const std::string& loop : shared_) box[loop] = symbolic_tile(loop);
     largest_ = checked(root->tile(box)).values.front();
-    if (shared_.empty() || product_shape(draft, root)) return;
+    if (product_shape(draft, root)) {
+      product_ = root;
+      product_box_ = box;
+    }
+    if (shared_.empty() || (product_ && !chains)) return;
     add_reader(root, box);
     const std::vector<Node>& nodes = draft.kernel().body.nodes;
     for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
@@ -55,7 +62,20 @@ class Group {
 
   const std::vector<OpPtr>& producers() const { return producers_; }
 
+  bool is_chain() const { return !chain_.empty(); }
+
   Cuts cuts() const { return product_ ? product_cuts() : cache_cuts(); }
+
+  // The rows that the threads can share out. Nothing where batches give them enough to do.
+  std::optional<Index> rows() const {
+    const auto shape = product_shape(draft_, product_);
+    Index rows = 1;
+    for (const auto& [iterator, loop] : root_loops(product_box_)) {
+      if (shape && contains(shape->batch, iterator)) return std::nullopt;
+      rows = rows * root_->span(loop).range.extent();
+    }
+    return rows;
+  }
 
   int64_t grain() const {
     const auto shape = product_shape(draft_, product_);
@@ -104,24 +124,47 @@ class Group {
       return;
     }
     const Slice value = checked(op->tile(*box)).values.front();
+    const bool feeds_product = product_ && chains_ && is_read_by(results, [&](const Node& node) {
+                                 return contains(chain_, node.op()) || node.op() == product_;
+                               });
     const Names followed = filtered(shared_, [&](const std::string& loop) {
-      return std::ranges::any_of(value.ranges,
-                                 [&](const Range& range) { return follows(range, loop); });
+      return std::ranges::any_of(value.ranges, [&](const Range& range) {
+        return feeds_product ? range == symbolic_tile(loop) : follows(range, loop);
+      });
     });
     const bool is_product = product_shape(draft_, op).has_value();
-    if (has_other_readers || followed.empty() ||
-        (is_product && (product_ || root_loops(*box).empty())))
+    if (has_other_readers || followed.empty() || (feeds_product && !keeps_rows(followed)) ||
+        (is_product && ((product_ && !feeds_product) || root_loops(*box).empty())))
       return;
+    if (feeds_product) chain_.push_back(op);
     shared_ = followed;
     producers_.push_back(op);
     if (value.ranges.size() > largest_.ranges.size()) largest_ = value;
-    // A product's operands are packed, and reused too often to be computed for each tile.
-    if (is_product) {
+    if (is_product && !product_) {
       product_ = op;
       product_box_ = *box;
-    } else {
-      add_reader(op, *box);
     }
+    // A product's operands are reused too often to be computed for each tile of its columns.
+    if (!is_product || chains_) add_reader(op, *box);
+  }
+
+  bool keeps_rows(const Names& followed) const {
+    const auto shape = product_shape(draft_, product_);
+    return shape && std::ranges::any_of(root_loops(product_box_), [&](const auto& entry) {
+             return contains(shape->rows, entry.first) && contains(followed, entry.second);
+           });
+  }
+
+  // A chain's temporaries stay in L2, unless that leaves too few rows to repay the packing.
+  ShareSize share_size() const {
+    ShareSize size = ShareSize::buffered();
+    if (chain_.empty()) return size;
+    const Slice value = chain_.front()->results().front();
+    const int64_t elements =
+        draft_.machine().l2_bytes / 2 / draft_.kernel().tensors.at(value.tensor).type.bytes();
+    size.rows =
+        min(max(floor_div(elements, max(value.ranges.back().extent(), 1)), kChainRows), size.rows);
+    return size;
   }
 
   // For each iterator in `box` that takes just the tile of a root's loop, that loop.
@@ -140,7 +183,7 @@ class Group {
     const auto shape = product_shape(draft_, product_);
     if (loops.empty() || !shape) return cache_cuts();
     Cuts cuts = choose_thread_tiles(draft_.kernel(), *main_part(*nest_or_null(product_)), *shape,
-                                    keys_of(loops), true, draft_.machine());
+                                    keys_of(loops), share_size());
     for (transform::Cut& cut : cuts) cut.iterator = loops.at(cut.iterator);
     return cuts;
   }
@@ -150,6 +193,12 @@ class Group {
     const Tensor& tensor = draft_.kernel().tensors.at(largest_.tensor);
     Index budget = draft_.machine().l2_bytes / 2 / tensor.type.bytes() /
                    static_cast<int64_t>(producers_.size() + 2);
+    // Rows that are read several times stay in L1, and their sums fill a vector.
+    const bool sums_rows = std::ranges::any_of(readers_, has_long_reduction);
+    const int64_t lanes = sums_rows ? draft_.machine().vector_bytes / tensor.type.bytes() : 1;
+    const bool has_whole_rows = std::ranges::none_of(
+        shared_, [&](const std::string& loop) { return follows(largest_.ranges.back(), loop); });
+    if (sums_rows && has_whole_rows) budget = draft_.machine().l1_bytes / 4 / tensor.type.bytes();
     for (size_t index = 0; index < largest_.ranges.size(); ++index) {
       const auto is_followed = [&](const std::string& loop) {
         return follows(largest_.ranges[index], loop);
@@ -157,25 +206,39 @@ class Group {
       if (std::ranges::none_of(shared_, is_followed))
         budget = floor_div(budget, max(tensor.dimensions[index].extent, 1));
     }
+    // The channels of a pixel stay together.
+    Names loops = shared_;
+    const int64_t channels =
+        root_->span(loops.back()).range.extent().constant().value_or(kWidestVector);
+    const bool has_channels = loops.size() > 1 && channels < kWidestVector / 2 &&
+                              follows(largest_.ranges.back(), loops.back());
+    if (has_channels) loops.pop_back();
+    const int64_t longest_row = kLongestRow / (has_channels ? channels : 1);
+    if (has_channels) budget = floor_div(budget, channels);
     Cuts cuts;
-    for (auto loop = shared_.rbegin(); loop != shared_.rend(); ++loop) {
-      const bool is_contiguous = follows(largest_.ranges.back(), *loop);
-      const bool is_row = is_contiguous && shared_.size() > 1;
-      cuts.insert(cuts.begin(),
-                  {*loop,
-                   {Partition::Kind::Spread, is_row ? kLongestRow : max(budget, 1),
-                    is_contiguous ? kWidestVector : 1, is_contiguous ? 4 * kWidestVector : 1}});
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      const bool is_last = loop == loops.rbegin();
+      const bool is_contiguous =
+          follows(largest_.ranges.back(), *loop) || (has_channels && is_last);
+      const bool is_row = is_contiguous && loops.size() > 1;
+      const int64_t divisor = is_last ? lanes : 1;
+      cuts.insert(cuts.begin(), {*loop,
+                                 {Partition::Kind::Spread, is_row ? longest_row : max(budget, 1),
+                                  is_contiguous ? kWidestVector : divisor,
+                                  is_contiguous ? 4 * kWidestVector : 1}});
       const Index extent = root_->span(*loop).range.extent();
-      budget = floor_div(budget, max(is_row ? min(extent, kLongestRow) : extent, 1));
+      budget = floor_div(budget, max(is_row ? min(extent, longest_row) : extent, 1));
     }
     return cuts;
   }
 
   const Draft& draft_;
   OpPtr root_;
+  bool chains_;
   Names shared_;                  // The root's loops that every producer follows.
   std::vector<OpPtr> producers_;  // Last first.
   std::vector<OpPtr> readers_;    // The ops whose operands are in `demand_`.
+  std::vector<OpPtr> chain_;      // The producers that lead to the product.
   std::vector<Slice> demand_;
   Slice largest_;
   OpPtr product_;
@@ -208,9 +271,24 @@ void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
 
 }  // namespace
 
-void plan_group(Draft& draft, const OpPtr& root) {
+std::optional<std::string> chain_condition(const Draft& draft) {
+  Names tests;
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    if (without(tensors_written({op}), draft.kernel().arguments) == tensors_written({op})) continue;
+    const Group group(draft, op, true);
+    if (const auto rows = group.is_chain() ? group.rows() : std::nullopt)
+      add_once(tests, fmt::format("{} >= {} * threads", rows->text(),
+                                  draft.machine().has_tiny_tiles ? 9 : kChainRows));
+  }
+  return tests.empty() ? std::nullopt : std::optional(joined(tests, " && "));
+}
+
+void plan_group(Draft& draft, const OpPtr& root, bool has_many_rows) {
   const Draft before = draft;
-  const Group group(before, root);
+  const Group chained(before, root, true);
+  const Group group = chained.is_chain() && (has_many_rows || !chained.rows())
+                          ? chained
+                          : Group(before, root, false);
   if (!group.producers().empty() || !nest_or_null(root)) {
     try {
       plan_together(draft, root, group);

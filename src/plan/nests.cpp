@@ -143,9 +143,10 @@ class NestPlanner {
     const Access& sums = main->statements().front().target;
     const bool is_staged = !kernel().is_function && !shape->reductions.empty() &&
                            !shape->rows.empty() && is_strided(kernel(), sums, shape->vector);
-    const Cuts cuts = is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
-                                                    buffered || is_staged, draft_.machine())
-                              : choose_uneven_tiles(*shape, loops);
+    const Cuts cuts =
+        is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
+                                      buffered || is_staged ? ShareSize::buffered() : ShareSize{})
+                : choose_uneven_tiles(*shape, loops);
     if (cuts.empty()) return;
     const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
     draft_.add_threads();
@@ -201,6 +202,18 @@ class NestPlanner {
   Place place_;
 };
 
+// True where the nests from `first` to before `end` only finish the sums of the one before them,
+// whose register kernel can absorb them one by one.
+bool finish_sums(const Draft& draft, const Names& ops, Names::const_iterator first,
+                 Names::const_iterator end) {
+  if (first == ops.begin()) return false;
+  const NestPtr sums = draft.nest(*(first - 1));
+  return sums && !sums->registers().unrolled.empty() && sums->is_rectangular() &&
+         draft.nest(*first)->statements().front().reads(sums->statements().front().target.tensor) &&
+         std::all_of(first, end,
+                     [&](const std::string& op) { return draft.nest(op)->dependences().empty(); });
+}
+
 }  // namespace
 
 void plan_nest(Draft& draft, const std::string& op, const Place& place) {
@@ -212,6 +225,10 @@ void plan_nests(Draft& draft, const Names& ops, const Place& place) {
   for (auto next = ops.begin(); next != ops.end();) {
     auto count =
         static_cast<ptrdiff_t>(place.is_blocked ? 0 : count_streams(draft, {next, ops.end()}));
+    if (count > 1 && place.on_threads && finish_sums(draft, ops, next, next + count)) {
+      for (; count > 0; --count) plan_nest(draft, *next++, place);
+      continue;
+    }
     while (count > 1 && !draft.attempt([&] { plan_one_pass(draft, {next, next + count}, place); }))
       --count;
     if (count <= 1) plan_nest(draft, *next, place);

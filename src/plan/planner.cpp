@@ -2,6 +2,7 @@
 
 #include "plan/groups.h"
 #include "plan/obstacle.h"
+#include "plan/stages.h"
 #include "plan/strategies.h"
 #include "plan/temporaries.h"
 
@@ -51,23 +52,39 @@ void plan_region(Draft& draft) {
 }
 
 // Consumers go first, and take along the producers that they can.
-void plan_function(Draft& draft) {
+void plan_function(Draft& draft, bool has_many_rows) {
   const std::vector<OpPtr> ops = ops_in(draft.kernel().body);
   for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-    if (contains(mapped(draft.kernel().body.nodes, &Node::op), *op)) plan_group(draft, *op);
+    if (contains(mapped(draft.kernel().body.nodes, &Node::op), *op))
+      plan_group(draft, *op, has_many_rows);
   }
+}
+
+Plan finished(Draft& draft) {
+  absorb_neighbours(draft);
+  return {{.kernel = draft.kernel().name, .steps = draft.steps(), .condition = draft.condition()},
+          draft.kernel()};
 }
 
 }  // namespace
 
-Plan plan(const Kernel& kernel, const Machine& machine) {
+std::vector<Plan> plan(const Kernel& kernel, const Machine& machine) {
   Draft draft(kernel, machine);
-  if (kernel.is_function) {
-    plan_function(draft);
-  } else {
+  if (!kernel.is_function) {
     plan_region(draft);
+    return {finished(draft)};
   }
-  return {{.kernel = kernel.name, .steps = draft.steps()}, draft.kernel()};
+  merge_stages(draft);
+  std::vector<Plan> plans;
+  if (const auto condition = chain_condition(draft)) {
+    Draft chained = draft;
+    chained.apply_only_when(*condition);
+    plan_function(chained, true);
+    plans.push_back(finished(chained));
+  }
+  plan_function(draft, false);
+  plans.push_back(finished(draft));
+  return plans;
 }
 
 }  // namespace tilewright::plan

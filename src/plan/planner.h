@@ -11,8 +11,8 @@ struct Plan {
   Kernel kernel;  ///< After the schedule.
 };
 
-/// Writes the schedule for a kernel. Throws a located Error that says what is in the way where
-/// a C region holds nothing that the planner can speed up.
-Plan plan(const Kernel& kernel, const Machine& machine);
+/// Writes the schedules for a kernel, of which the last is for any sizes. Throws a located Error
+/// that says what is in the way where a C region holds nothing that the planner can speed up.
+std::vector<Plan> plan(const Kernel& kernel, const Machine& machine);
 
 }  // namespace tilewright::plan

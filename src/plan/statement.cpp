@@ -1,5 +1,7 @@
 #include "ir/operands.h"
+#include "ir/rows.h"
 #include "plan/strategies.h"
+#include "plan/windows.h"
 
 namespace tilewright::plan {
 namespace {
@@ -38,22 +40,42 @@ void plan_reduction(Draft& draft, const std::string& op, const Shape& shape,
       draft.add_tile(op, blocking.depth, blocking.packed_per_depth.empty() ? "" : "depth");
   const std::string panels = draft.add_tile(op, blocking.panels, "panels");
   draft.add_tile(op, blocking.registers);
-  for (const std::string& loop : blocking.unrolled)
+  if (blocking.group != 0)
+    draft.add(
+        fmt::format("unroll({}, {}, by = {})", op, joined(blocking.unrolled), blocking.group));
+  for (const std::string& loop : blocking.group == 0 ? blocking.unrolled : Names{})
     draft.add(fmt::format("unroll({}, {})", op, loop));
   add_vectorize(draft, op, shape);
 
   // An operand that cannot be packed is read where it is.
+  const auto promote = [&](const std::string& tensor, const std::string& arguments) {
+    const std::string step = fmt::format("promote({}, {}, into = {}", op, tensor, arguments);
+    const auto small = blocking.small_when.find(tensor);
+    if (small == blocking.small_when.end() ||
+        !draft.try_add(step + ", unless = " + small->second + ")"))
+      draft.try_add(step + ")");
+  };
   for (const std::string& tensor : blocking.packed_per_panel) {
     const bool is_also_broadcast =
         std::ranges::any_of(shape.broadcast_operands, [&](const Expr& operand) {
           return contains(mapped(expr::loads(operand), &Access::tensor), tensor);
         });
-    draft.try_add(fmt::format("promote({}, {}, into = {}{})", op, tensor, panels,
-                              is_also_broadcast ? ", along = " + shape.vector : ""));
+    promote(tensor, panels + (is_also_broadcast ? ", along = " + shape.vector : ""));
   }
-  for (const std::string& tensor : blocking.packed_per_depth) {
-    draft.try_add(fmt::format("promote({}, {}, into = {})", op, tensor, depth));
-  }
+  for (const std::string& tensor : blocking.packed_per_depth) promote(tensor, depth);
+}
+
+// Where a sum may be reordered and runs along memory, its lanes need no transposing.
+bool reduce_along_rows(Draft& draft, const std::string& op, const Nest& nest, const Shape& shape) {
+  const Statement& statement = nest.statements().front();
+  const std::string& loop = shape.reductions.back();
+  const auto runs_along = [&](const std::string& own) {
+    return std::ranges::all_of(shape.vector_operands, [&](const Expr& operand) {
+      return is_contiguous(draft.kernel(), operand, own);
+    });
+  };
+  return shape.rows.empty() && is_box(nest) && !is_short(statement, loop) && runs_along(loop) &&
+         !runs_along(shape.vector) && draft.try_add(fmt::format("vectorize({}, {})", op, loop));
 }
 
 }  // namespace
@@ -63,11 +85,18 @@ void plan_statement(Draft& draft, const std::string& op, const Place& place) {
   const Statement& statement = nest->statements().front();
   const auto shape = shape_of(draft.kernel(), *nest, draft.machine());
   if (!shape) return;
-  if (!draft.kernel().is_function && !place.is_blocked && shape->reductions.empty() &&
+  if (has_joined_rows(draft.kernel(), *nest)) {
+    draft.add(fmt::format("vectorize({}, {})", op, statement.loops.back()));
+    return;
+  }
+  const bool scatters = is_strided(draft.kernel(), statement.target, shape->vector);
+  if ((!draft.kernel().is_function || scatters) && !place.is_blocked && shape->reductions.empty() &&
       is_scattered(draft.kernel(), *nest))
     return;
   if (shape->reductions.empty()) {
     plan_pointwise(draft, op, statement, *shape);
+  } else if (reduce_along_rows(draft, op, *nest, *shape)) {
+    draft.add_gain();
   } else if (is_box(*nest) || (place.is_blocked && has_uniform_reductions(*nest, *shape))) {
     plan_reduction(draft, op, *shape,
                    choose_blocking(draft.kernel(), *nest, *shape, draft.machine(), place.in_cache));

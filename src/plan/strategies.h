@@ -38,6 +38,9 @@ void plan_pivots(Draft& draft, const std::string& op, const Place& place);
 /// A region with `#pragma omp tile`: those tiles first, and then whatever suits their inside.
 void plan_requested_tiles(Draft& draft);
 
+/// Moves into each register kernel what sets its results, and what cheaply finishes them.
+void absorb_neighbours(Draft& draft);
+
 /// How many of the nests at the front of `ops` stream through one matrix.
 size_t count_streams(const Draft& draft, const Names& ops);
 /// Such nests: one pass, a few rows at a time.

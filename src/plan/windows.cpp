@@ -32,7 +32,9 @@ Cuts window_cuts(const Nest& nest, const Expr& element, const Machine& machine) 
   const Names parallel = parallel_loops(nest);
   const Names reductions = without(open, parallel);
   const Names loops = in_memory_order(loops_used(statement, element), element);
-  Index budget = machine.l2_bytes / 2 / element->type.bytes();
+  // Each window packs a product's other operand anew, which costs more than to read past L2.
+  const bool is_reused = !without(parallel, loops).empty();
+  Index budget = machine.l2_bytes * (is_reused ? 8 : 1) / 2 / element->type.bytes();
   std::map<std::string, Partition> sizes;
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
     if (!contains(open, *loop) || (contains(reductions, *loop) && is_short(statement, *loop)))

@@ -161,6 +161,12 @@ class ProducerFusion {
     if (!moves) require_last_writer();
     for (size_t member = 0; member < tiles_.size(); ++member)
       insert(site(group_.loops[member]), tiles_[member], moves);
+    // The number of threads goes by the work.
+    for (const int id : group_.loops) {
+      const Site loop = site(id);
+      const Node& producer = loop.levels[group_.level].block->nodes[group_.index];
+      append(loop.levels[group_.level].node().loop()->work, work_of(Block{{}, {producer}}));
+    }
     if (moves) {
       Block& home = *site(group_.loops.front()).levels[group_.level].block;
       home.nodes.erase(home.nodes.begin() + static_cast<ptrdiff_t>(group_.index));

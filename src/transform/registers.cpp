@@ -2,6 +2,7 @@
 
 #include "ir/borders.h"
 #include "ir/operands.h"
+#include "ir/reductions.h"
 #include "support/error.h"
 #include "transform/legality.h"
 #include "transform/site.h"
@@ -123,18 +124,34 @@ void require_lanes(const Kernel& kernel, const Statement& statement, const std::
   }
 }
 
+// True for a reduction whose steps may be dealt out to the lanes.
+bool reduces_along(const Kernel& kernel, const Nest& nest, const std::string& iterator) {
+  const Statement& statement = nest.statements().front();
+  return nest.statements().size() == 1 && contains(statement.ignored_loops(), iterator) &&
+         nest.registers().unrolled.empty() && !statement.stores_conditionally &&
+         as_reduction(statement) && (kernel.reassociates || !statement.value->type.is_float()) &&
+         binding_dependences(kernel, nest).empty();
+}
+
 }  // namespace
+
+void require_vector_form(const Kernel& kernel, const Statement& statement,
+                         const std::string& iterator) {
+  require_no_trap(statement.value, iterator, false);
+  require_lanes(kernel, statement, iterator);
+}
 
 void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   require_independent(nest, iterator);
   Nest::Parts parts = nest.parts();
-  if (parts.registers.is_innermost &&
+  if ((parts.registers.is_innermost || parts.registers.reduces) &&
       poly::first_crossing(nest.dependences(), parts.registers.vectorized))
     fail("'{}' carries a dependence, so nothing can be unrolled around it",
          parts.registers.vectorized);
-  parts.registers.is_innermost = false;
+  parts.registers.is_innermost = parts.registers.reduces = false;
+  if (parts.registers.group != 0) fail("this op is unrolled in groups already");
   parts.registers.unrolled.push_back(iterator);
   Index copies = 1;
   for (const std::string& loop : parts.registers.unrolled)
@@ -143,6 +160,29 @@ void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
     fail("at most {} iterations can be unrolled; tile '{}' by a small constant first",
          kMaxUnrolledIterations, iterator);
   }
+  replace_op(kernel, op, Nest::make(parts));
+}
+
+void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t group) {
+  op = without_initializers(kernel, op);
+  const Nest& nest = as_nest(op);
+  if (iterators.empty()) fail("name at least one iterator");
+  require_iterators(nest, iterators);
+  for (const std::string& iterator : iterators) require_independent(nest, iterator);
+  if (nest.registers().is_set())
+    fail("unroll with 'by' must come before vectorize and any other unroll");
+  if (group > kMaxUnrolledIterations)
+    fail("at most {} iterations can be unrolled", kMaxUnrolledIterations);
+  const Statement& statement = nest.statements().front();
+  const auto reaches_out = [&](const auto& entry) {
+    return entry.second != statement.range(entry.first);
+  };
+  if (!nest.is_rectangular() || std::ranges::any_of(nest.parts().whole, reaches_out) ||
+      !interior_of(statement.value, statement.loops, statement.target).margins.empty() ||
+      !skip_tests(statement.value, statement.target).empty())
+    fail("only a box without bounds tests can be unrolled in groups");
+  Nest::Parts parts = nest.parts();
+  parts.registers = {.unrolled = iterators, .group = group};
   replace_op(kernel, op, Nest::make(parts));
 }
 
@@ -157,10 +197,11 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
   }
 
   Nest::Parts parts = nest.parts();
-  parts.registers.is_innermost = !needs_block(kernel, nest, iterator);
+  parts.registers.reduces = reduces_along(kernel, nest, iterator);
+  parts.registers.is_innermost = !parts.registers.reduces && !needs_block(kernel, nest, iterator);
   if (parts.registers.is_innermost) {
     parts.statements = with_innermost(kernel, nest, iterator);
-  } else {
+  } else if (!parts.registers.reduces) {
     require_independent(nest, iterator);
   }
   int most = vector_bytes;
@@ -168,8 +209,7 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
   for (Statement& statement : parts.statements) {
     if (!has_loop(statement)) continue;
     statement.value = narrowed(statement.value);
-    require_no_trap(statement.value, iterator, false);
-    require_lanes(kernel, statement, iterator);
+    require_vector_form(kernel, statement, iterator);
     most = std::min(most, vector_bytes / widest_along(statement.value, iterator));
     runs_backwards = runs_backwards && !has_guards(statement.value) &&
                      step_of(kernel, statement.target, iterator) == -1;

@@ -44,10 +44,17 @@ bool is_defined(const Kernel& kernel, const std::string& name) {
          kernel.tensors.contains(name.substr(0, name.find(kInitializerSuffix))) && !is_input;
 }
 
+bool has_absorbed(const Kernel& kernel) {
+  return std::ranges::any_of(ops_in(kernel.body), [](const OpPtr& op) {
+    return nest_or_null(op) && nest_or_null(op)->has_absorbed();
+  });
+}
+
 }  // namespace
 
 Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
   Scheduler scheduler(kernel, vector_bytes);
+  if (schedule.condition) scheduler.apply_only_when(*schedule.condition);
   for (const Step& step : schedule.steps) scheduler.apply(step);
   return scheduler.kernel();
 }
@@ -68,6 +75,12 @@ void Scheduler::apply(const Step& step) {
   *this = std::move(changed);
 }
 
+void Scheduler::apply_only_when(const Term& condition) {
+  IndexValues known = {{"threads", Index::variable(kThreads)}};
+  for (const std::string& name : kernel_.sizes) known[name] = Index::variable(name);
+  kernel_.applies = read_margin(with_kernel_names(kernel_, condition), known);
+}
+
 void Scheduler::apply_in_place(const Step& step) {
   const std::string& transform = step.call.text;
   if (!steps().contains(transform)) {
@@ -75,6 +88,8 @@ void Scheduler::apply_in_place(const Step& step) {
     fail("there is no transform '{}'; there are {}{}", transform, joined(known),
          suggestion(transform, known));
   }
+  if (transform != "absorb" && transform != "fallback" && has_absorbed(kernel_))
+    fail("'{}' must come before every absorb", transform);
   const Term term = with_kernel_names(kernel_, step.call);
   Call call(term, *this);
   const std::vector<Value> values = steps().at(transform)(call);
@@ -166,11 +181,11 @@ Loops Call::loops(const Term& term) const {
   return ids;
 }
 
-Index Call::index(const Term& term, const Names& loops) const {
+IndexValues Call::known(const Names& loops) const {
   IndexValues known = scheduler_.values_;
   for (const std::string& name : loops) known[name] = Index::variable(name);
   for (const std::string& name : kernel().sizes) known[name] = Index::variable(name);
-  return read_index(term, known);
+  return known;
 }
 
 Index Call::size(const Term& term, const std::string& what) const {

@@ -16,6 +16,9 @@ class Scheduler {
   /// Throws a located Error, and changes nothing, where the step is refused.
   void apply(const Step& step);
 
+  /// Leaves the sizes that fail the condition to another variant.
+  void apply_only_when(const Term& condition);
+
   const Kernel& kernel() const { return kernel_; }
 
   /// The ops that a schedule means by `name`, in order.

@@ -76,6 +76,13 @@ const Nest& as_nest(const OpPtr& op) {
   return *nest;
 }
 
+bool is_as_written(const Nest& nest) {
+  return nest.parts().box.empty() && !nest.registers().is_set() &&
+         std::ranges::all_of(nest.statements(), [](const Statement& own) {
+           return without(own.loops, keys_of(own.declared_ranges)).empty();
+         });
+}
+
 const Statement& only_statement(const Nest& nest) {
   if (nest.statements().size() != 1) {
     fail("this transform needs a nest of one statement, but this one holds {}; distribute it first",
@@ -109,7 +116,7 @@ void require_iterators(const Op& op, const Names& iterators) {
 
 OpPtr without_initializers(Kernel& kernel, const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
-  if (!nest) return op;
+  if (!nest || nest->has_absorbed()) return op;
   Nest::Parts first = nest->parts();
   Nest::Parts rest = nest->parts();
   std::erase_if(first.statements, std::not_fn(&Statement::is_initializer));

@@ -41,6 +41,9 @@ void insert_before(Kernel& kernel, const OpPtr& op, const OpPtr& addition);
 /// Throws Error for any other op.
 const Nest& as_nest(const OpPtr& op);
 
+/// True for a function's nest whose loops are still those of its equation.
+bool is_as_written(const Nest& nest);
+
 /// Throws Error for a nest of several statements.
 const Statement& only_statement(const Nest& nest);
 

@@ -54,7 +54,11 @@ Cut read_cut(const Call& call, const std::string& iterator, const Term& term) {
   } else if (partition.kind != Kind::Descending) {
     partition.divisor = arguments.constant("divisor", 1, 1);
   }
-  if (term.text == "spread") partition.overhead = arguments.constant("overhead", 0, 0);
+  if (const Term* overhead = term.text == "spread" ? arguments.optional("overhead") : nullptr) {
+    partition.overhead = call.index(*overhead);
+    if (partition.overhead.constant().value_or(0) < 0)
+      fail_at(overhead->location, "'overhead' must not be negative");
+  }
   arguments.finish();
   return cut;
 }
@@ -260,6 +264,11 @@ Values skew_step(Call& call) {
 
 Values unroll_step(Call& call) {
   const Ops ops = call.next_ops();
+  if (const int64_t group = call.constant("by", 2, 0); group != 0) {
+    const Names iterators = call.remaining_names("the name of an iterator");
+    for (const OpPtr& op : ops) unroll_in_groups(call.kernel(), op, iterators, group);
+    return {};
+  }
   const std::string iterator = call.next_iterator();
   for (const OpPtr& op : ops) unroll(call.kernel(), op, iterator);
   return {};
@@ -278,12 +287,36 @@ Values promote_step(Call& call) {
   const std::string tensor = call.next_name("the name of an array");
   const std::string along = call.optional_name("along");
   const Loops loops = call.loops(call.required("into"));
+  const Term* unless = call.optional("unless");
+  const Index in_place = unless == nullptr ? -1 : call.margin(*unless);
   for (const OpPtr& op : ops) {
     const Loops around = mapped(find_op(call.kernel(), op).enclosing, &TiledLoop::id);
     const auto loop = std::ranges::find_first_of(around, loops);
     if (loop == around.end()) fail("no loop of this handle encloses {}", op->text());
-    promote(call.kernel(), op, tensor, along, *loop, call.vector_bytes());
+    promote(call.kernel(), op, tensor, along, in_place, *loop, call.vector_bytes());
   }
+  return {};
+}
+
+Values absorb_step(Call& call) {
+  const Ops ops = call.next_ops();
+  const Ops neighbours = call.next_ops();
+  if (ops.empty() || neighbours.empty()) return {};
+  if (ops.size() != neighbours.size())
+    fail("these names stand for {} and {} ops, which do not pair up", ops.size(),
+         neighbours.size());
+  for (size_t index = 0; index < ops.size(); ++index)
+    absorb(call.kernel(), ops[index], neighbours[index], call.vector_bytes());
+  return {};
+}
+
+Values inline_step(Call& call) {
+  return call.kernel().is_function ? step_on_temporary<inline_tensor>(call)
+                                   : step_on_temporary<inline_scalar>(call);
+}
+
+Values write_out_step(Call& call) {
+  for (const OpPtr& op : call.next_ops()) write_out(call.kernel(), op);
   return {};
 }
 
@@ -306,6 +339,7 @@ Values fallback_step(Call& call) {
 
 const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
   static const std::map<std::string, Values (*)(Call&)> table = {
+      {"absorb", absorb_step},
       {"align", align_step},
       {"distribute", distribute_step},
       {"expand", step_on_temporary<expand>},
@@ -313,7 +347,7 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"fuse", fuse_step},
       {"guard", guard_step},
       {"in_place", step_on_temporary<in_place>},
-      {"inline", step_on_temporary<inline_scalar>},
+      {"inline", inline_step},
       {"interchange", step_on_iterators<interchange>},
       {"isolate", isolate_step},
       {"multisizes", multisizes_step},
@@ -332,7 +366,8 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"untile", step_on_iterators<untile>},
       {"unroll", unroll_step},
       {"vectorize", vectorize_step},
-      {"wavefront", wavefront_step}};
+      {"wavefront", wavefront_step},
+      {"write_out", write_out_step}};
   return table;
 }
 

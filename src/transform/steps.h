@@ -31,12 +31,17 @@ class Call : public Arguments {
 
   Loops loops(const Term& term) const;
   /// An expression over the sizes, the schedule's values and `loops`.
-  Index index(const Term& term, const Names& loops = {}) const;
+  Index index(const Term& term, const Names& loops = {}) const {
+    return read_index(term, known(loops));
+  }
+  Index margin(const Term& condition) const { return read_margin(condition, known({})); }
 
   /// An index that must be at least 1. The caller's own arguments are tested for that.
   Index size(const Term& term, const std::string& what) const;
 
  private:
+  IndexValues known(const Names& loops) const;
+
   Scheduler& scheduler_;
 };
 

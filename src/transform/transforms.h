@@ -85,6 +85,12 @@ void pad_tile(Kernel& kernel, OpPtr op, const Names& iterators);
 /// Replaces the reads of a scalar temporary by the value that was assigned to it.
 void inline_scalar(Kernel& kernel, const std::string& tensor);
 
+/// Replaces the reads of a function's tensor by its definition.
+void inline_tensor(Kernel& kernel, const std::string& tensor);
+
+/// Turns a function's reduction of a few terms into one expression.
+void write_out(Kernel& kernel, const OpPtr& op);
+
 /// Gives each iteration of the loops that reuse `tensor` as scratch space its own copy.
 void expand(Kernel& kernel, const std::string& tensor);
 
@@ -94,15 +100,28 @@ void in_place(Kernel& kernel, const std::string& tensor);
 /// Computes a tile's iterations along `iterator` side by side.
 void unroll(Kernel& kernel, OpPtr op, const std::string& iterator);
 
-/// Computes `iterator` in vectors. With `lanes` zero they are `vector_bytes` wide.
+/// The same for `group` iterations at a time, which run on from one row of `iterators` to the next.
+void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t group);
+
+/// Computes `iterator` in vectors. With `lanes` zero they are `vector_bytes` wide. Along a
+/// reduction, each lane holds a partial result.
 void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
                int vector_bytes);
 
+/// Moves a neighbour into a register kernel: a nest before it that sets its results, or one after
+/// it that reads them element by element. The neighbour stays for where the reduction is empty.
+void absorb(Kernel& kernel, const OpPtr& op, const OpPtr& neighbour, int vector_bytes);
+
+/// Throws Error unless the statement can run in vectors along `iterator`.
+void require_vector_form(const Kernel& kernel, const Statement& statement,
+                         const std::string& iterator);
+
 /// Copies the operands that read `tensor` to buffers, once in each iteration of a loop around
 /// `op`, in the order in which the tiles inside that loop read them. Unless `along` is empty,
-/// only the operands that vary along that iterator are copied.
+/// only the operands that vary along that iterator are copied. Where `in_place` is not negative,
+/// and the rows are whole vectors, the operands are read where they are instead.
 void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::string& along,
-             int loop, int vector_bytes);
+             const Index& in_place, int loop, int vector_bytes);
 
 /// Gives a tile its own copy of what it touches of `tensor`, contiguous along the loop `along`, and
 /// copies back what it writes.

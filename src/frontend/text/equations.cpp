@@ -58,6 +58,10 @@ class NestBuilder {
   }
 
   void add(const std::vector<Output>& outputs, const std::vector<Loop>& loops, const Location& at) {
+    if (std::ranges::any_of(outputs, [](const Output& own) { return own.type.is_storage(); })) {
+      add_rounded(outputs, loops, at);
+      return;
+    }
     std::vector<Loop> all = loops;
     const Term& first = *outputs.front().value;
     if (first.kind == Kind::Reduction) all = with_reduction_loops(first, loops);
@@ -99,6 +103,22 @@ class NestBuilder {
   }
 
  private:
+  // A reduction runs in an f32 temporary, and is rounded once.
+  void add_rounded(const std::vector<Output>& outputs, const std::vector<Loop>& loops,
+                   const Location& at) {
+    const Output& output = outputs.front();
+    if (output.accumulates || outputs.size() > 1) {
+      fail_at(at,
+              "an f16 or bf16 tensor needs an equation of its own, with '='; compute in an f32 "
+              "temporary, and then assign that");
+    }
+    const std::string& name = output.target.tensor;
+    const Expr value = values_in(loops, name).of_type(output.type, *output.value);
+    require_in_place(value, outputs, false, output.value->location);
+    scope_.kernel().body.nodes.push_back(
+        {Nest::make({.statements = {statement(name, loops, output.target, value, at)}})});
+  }
+
   static Statement statement(const std::string& name, const std::vector<Loop>& loops,
                              const Access& target, const Expr& value, const Location& at) {
     Statement made{name,

@@ -18,7 +18,7 @@ const std::map<std::string, Type>& element_types() {
   static const std::map<std::string, Type> types = {
       {"f32", {Kind::Float, 32}},  {"f64", {Kind::Float, 64}},  {"i8", {Kind::Signed, 8}},
       {"i16", {Kind::Signed, 16}}, {"i32", {Kind::Signed, 32}}, {"i64", {Kind::Signed, 64}},
-      {"u8", {Kind::Unsigned, 8}}};
+      {"u8", {Kind::Unsigned, 8}}, {"f16", {Kind::Half, 16}},   {"bf16", {Kind::Brain, 16}}};
   return types;
 }
 
@@ -155,6 +155,8 @@ void Scope::declare_parameter(const Declaration& declaration, bool is_result) {
     kernel_.parameters.push_back(
         {type.text == "index" ? Role::Index : Role::Scalar, own, name.text});
     if (type.text == "index") return;
+    if (read_type(type).is_storage())
+      fail_at(type.location, "{} is for tensors only; pass a scalar as f32", type.text);
     kernel_.scalars.push_back({own, read_type(type)});
     scalars_[name.text] = expr::scalar(read_type(type), own);
     return;

@@ -61,6 +61,8 @@ class Parser : public TermParser {
     schedule.location = token().location;
     schedule.kernel = take(Token::Kind::Name, "the name of a kernel").text;
     if (accept_word("for")) schedule.target = take(Token::Kind::String, "a target in quotes").text;
+    start_statement();
+    if (accept_word("when")) schedule.condition = expression();
     expect("{");
     while (!accept("}")) {
       require_room(schedule.steps, kMaxSteps, "steps");
@@ -144,6 +146,10 @@ Step parse_step(std::string_view text) {
   Step step = parser.step();
   if (!parser.at_end()) parser.expected("the end of the step");
   return step;
+}
+
+Term parse_term(std::string_view text) {
+  return Parser("", text).expression();
 }
 
 bool is_tensor_language(std::string_view text) {

@@ -50,6 +50,7 @@ std::vector<Schedule> parse_schedules(const std::string& file, std::string_view 
 
 /// Parses one line of a schedule's body.
 Step parse_step(std::string_view text);
+Term parse_term(std::string_view text);
 
 /// True when the first word of `text` starts a kernel or a schedule.
 bool is_tensor_language(std::string_view text);

@@ -16,6 +16,10 @@ using Kind = Term::Kind;
 constexpr Type kIndex{Type::Kind::Signed, 64};
 constexpr Type kDouble{Type::Kind::Float, 64};
 
+Type arithmetic_type(Type type) {
+  return type.is_storage() ? kFloat : type;
+}
+
 bool is_condition(const Term& term) {
   static const Names operators = {"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!"};
   return term.kind == Kind::Operator && contains(operators, term.text);
@@ -50,6 +54,7 @@ Expr literal(Type type, const Term& term, const std::string& sign) {
 
 // Where C's conversion is undefined, this one saturates, and gives 0 for NaN.
 Expr converted(Type type, const Expr& operand) {
+  if (type.is_storage()) return expr::cast(kFloat, expr::cast(type, expr::cast(kFloat, operand)));
   if (type.is_float() || !operand->type.is_float()) return expr::cast(type, operand);
   const Expr least = identity_of(Combiner::Maximum, type);
   const Expr greatest = identity_of(Combiner::Minimum, type);
@@ -105,9 +110,10 @@ std::optional<Type> Values::natural_type(const Term& term) const {
     if (scope_.scalars().contains(term.text)) return scope_.scalars().at(term.text)->type;
     return indices().contains(term.text) ? std::optional(kIndex) : std::nullopt;
   }
-  if (term.kind == Kind::Element) return scope_.tensor(term).view.type;
+  if (term.kind == Kind::Element) return arithmetic_type(scope_.tensor(term).view.type);
   if (term.kind == Kind::Reduction) return natural_type(term.parts.back());
-  if (term.kind == Kind::Call && element_type(term.text)) return element_type(term.text);
+  if (const auto type = term.kind == Kind::Call ? element_type(term.text) : std::nullopt)
+    return arithmetic_type(*type);
   if (is_condition(term)) return std::nullopt;
   for (const Term& part : term.parts) {
     if (const auto type = natural_type(part)) return type;
@@ -123,6 +129,7 @@ Type Values::common_type(const std::vector<Term>& terms) const {
 }
 
 Expr Values::of_type(Type type, const Term& term) {
+  if (type.is_storage()) return expr::cast(type, of_type(kFloat, term));
   Expr result = at_place(term.location, [&] { return value(type, term); });
   if (result->type != type) {
     const bool is_short = term.kind == Kind::Name || term.kind == Kind::Element;
@@ -186,7 +193,7 @@ Expr Values::element(const Term& term) {
     require_inside(part, subscript, view.axes[subscripts.size()].extent);
     subscripts.push_back(subscript);
   }
-  return view.load(subscripts);
+  return expr::cast(arithmetic_type(view.type), view.load(subscripts));
 }
 
 Expr Values::condition(const Term& term) {
@@ -221,10 +228,11 @@ Expr Values::call(Type type, const Term& term) {
   if (const auto target = element_type(name)) {
     require_arguments(term, 1);
     const Term& operand = term.parts.front();
+    const Type result = arithmetic_type(*target);
     if (is_condition(operand))
-      return expr::select(condition(operand), expr::number(*target, 1), expr::number(*target, 0));
+      return expr::select(condition(operand), expr::number(result, 1), expr::number(result, 0));
     return converted(*target, of_type(natural_type(operand).value_or(
-                                          target->is_float() ? *target : common_type(term.parts)),
+                                          result.is_float() ? result : common_type(term.parts)),
                                       operand));
   }
   if (name == "select") {
