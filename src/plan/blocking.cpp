@@ -195,14 +195,17 @@ bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) 
 }
 
 // The outermost reduction's tiles, and the most steps that one of them takes.
-std::pair<Cut, Index> choose_depth(const Nest& nest, const Shape& shape, const Machine& machine) {
+std::pair<Cut, Index> choose_depth(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                                   const Machine& machine) {
   // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
   const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
   const int64_t depth =
       std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
   // An outer reduction is cut coarsely, so it gets more room.
-  const Cut cut = depth_cut(nest, shape, shape.reductions.size() == 1 ? depth : 2 * depth);
-  Index steps = min(cut.partition.size, extent_of(nest, cut.iterator));
+  Cut cut = depth_cut(nest, shape, shape.reductions.size() == 1 ? depth : 2 * depth);
+  if (transposed_loop(kernel, shape.vector_operands, shape.reductions) == cut.iterator)
+    cut.partition = {Partition::Kind::Even, max(cut.partition.size, shape.lanes), shape.lanes};
+  Index steps = min(cut.partition.largest_tile(0), extent_of(nest, cut.iterator));
   for (const std::string& loop : without(shape.reductions, {cut.iterator}))
     steps = steps * extent_of(nest, loop);
   return {cut, steps};
@@ -283,7 +286,7 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
     if (streams_along_vector(kernel, shape) && !in_cache && !is_window(nest, shape))
       blocking.depth.push_back(depth_cut(nest, shape, kStreams));
   } else {
-    const auto [cut, steps] = choose_depth(nest, shape, machine);
+    const auto [cut, steps] = choose_depth(kernel, nest, shape, machine);
     if (!in_cache) blocking.depth.push_back(cut);
     const Index columns =
         floor_div(machine.l2_bytes * 9 / 16 / bytes_of(shape.vector_operands) / width, steps);
@@ -304,7 +307,13 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
     if (blocking.group == 0)
       blocking.registers.push_back({loop, {.kind = Partition::Kind::Even, .size = count}});
   }
-  if (!shape.rows.empty()) append(blocking.registers, one_at_a_time(other_columns));
+  // Results are written in memory's order as far as the rows allow.
+  for (const std::string& loop : shape.rows.empty() ? Names{} : other_columns) {
+    const auto later = std::ranges::find_if(blocking.registers, [&](const Cut& cut) {
+      return position_of(shape.parallel, cut.iterator) > position_of(shape.parallel, loop);
+    });
+    blocking.registers.insert(later, {loop, {}});
+  }
   blocking.registers.push_back(
       {shape.vector, {.kind = Partition::Kind::Even, .size = width, .divisor = shape.lanes}});
   blocking.registers = needed(nest, blocking.registers);

@@ -169,6 +169,13 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
       (ignores(shape.broadcast_operands, loop) ? shape.columns : shape.batch).push_back(loop);
     }
   }
+  // The row loop that is unrolled comes last. If an operand runs along it, packing only copies.
+  std::ranges::stable_partition(shape.rows, [&](const std::string& loop) {
+    return shape.reductions.empty() ||
+           std::ranges::none_of(shape.broadcast_operands, [&](const Expr& operand) {
+             return expr::uses(operand, loop) && is_contiguous(kernel, operand, loop);
+           });
+  });
   shape.columns.push_back(shape.vector);
   const bool is_outer_product = !shape.rows.empty() && !shape.broadcast_operands.empty();
   shape.is_contraction = !shape.reductions.empty() || is_outer_product;
