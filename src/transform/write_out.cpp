@@ -33,6 +33,8 @@ void write_out(Kernel& kernel, const OpPtr& op) {
       !statements.front().is_initializer())
     fail("write_out needs an untiled equation with one reduction");
   const Statement& update = statements.back();
+  if (update.value->kind == ExprKind::Select)
+    fail("a minimum or maximum cannot be written out, since its text would double with each term");
   const Names loops = update.ignored_loops();
   int64_t terms = 1;
   for (const std::string& loop : loops) {
