@@ -190,6 +190,7 @@ class Group {
 
   // Tiles whose temporaries stay in L2 together.
   Cuts cache_cuts() const {
+    if (shared_.empty()) return {};
     const Tensor& tensor = draft_.kernel().tensors.at(largest_.tensor);
     Index budget = draft_.machine().l2_bytes / 2 / tensor.type.bytes() /
                    static_cast<int64_t>(producers_.size() + 2);
