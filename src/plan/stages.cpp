@@ -63,7 +63,8 @@ bool is_read_once(const Draft& draft, const Statement& definition) {
   const std::vector<Expr> uses = filtered(
       expr::nodes(reader.value), [&](const Expr& node) { return node->access.tensor == tensor; });
   const Access& element = uses.front()->access;
-  return reader.value->size + uses.size() * definition.value->size <= kMostNodes &&
+  return !reader.loops.empty() &&
+         reader.value->size + uses.size() * definition.value->size <= kMostNodes &&
          std::ranges::all_of(uses, [&](const Expr& use) { return use->access == element; }) &&
          std::ranges::all_of(reader.loops,
                              [&](const std::string& loop) { return element.uses(loop); }) &&
