@@ -5,14 +5,13 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
-# libLLVM exports an isl of its own, so only the static library is sure to be the one that runs.
+# libLLVM exports an isl of its own. Only the whole static library wins in any order of linking.
 find_path(ISL_INCLUDE_DIR isl/cpp.h REQUIRED)
 find_library(ISL_LIBRARY libisl.a REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
-add_library(isl::isl STATIC IMPORTED)
-set_target_properties(isl::isl PROPERTIES IMPORTED_LOCATION ${ISL_LIBRARY})
+add_library(isl::isl INTERFACE IMPORTED)
 target_include_directories(isl::isl INTERFACE ${ISL_INCLUDE_DIR})
-target_link_libraries(isl::isl INTERFACE ${GMP_LIBRARY})
+target_link_libraries(isl::isl INTERFACE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${ISL_LIBRARY}>" ${GMP_LIBRARY})
 target_link_options(isl::isl INTERFACE LINKER:--exclude-libs,libisl.a)
 
 # llvm-config names the shared libraries, where Clang's CMake package needs every static one.
