@@ -22,13 +22,30 @@ isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
       .intersect(at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity))));
 }
 
+size_t choices_in(const Index& index) {
+  size_t count = 0;
+  for (const Index::Term& term : index.terms()) {
+    for (const auto& factor : term.factors) {
+      if (factor->kind == Index::Kind::Min || factor->kind == Index::Kind::Max) ++count;
+      for (const Index& operand : factor->operands) count += choices_in(operand);
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 Index Linearizer::operator()(const Index& index) {
+  // Each minimum or maximum can double the cases that isl must tell apart.
+  constexpr size_t kMostChoices = 6;
+  size_t choices = 0;
   Index sum = index.offset();
   for (const Index::Term& term : index.terms()) {
     Index product(Index::Term{1, term.factors});
-    if (!is_affine(product)) {
+    const size_t own = choices_in(product);
+    if (is_affine(product) && choices + own <= kMostChoices) {
+      choices += own;
+    } else {
       const std::string name = "{" + product.text() + "}";
       terms_[name] = product;
       product = Index::variable(name);
