@@ -18,10 +18,10 @@ def _batches() -> ctypes.CDLL:
     return build(HERE / "peers/batches.c", ["gcc", "-O2", "-fopenmp"])
 
 
-def _scalars(like: Array) -> tuple[str, Argument, Argument]:
+def _scalars(like: Array, factor: float = 1) -> tuple[str, Argument, Argument]:
     if like.dtype == np.float32:
-        return "s", ctypes.c_float(1), ctypes.c_float(0)
-    return "d", ctypes.c_double(1), ctypes.c_double(0)
+        return "s", ctypes.c_float(factor), ctypes.c_float(0)
+    return "d", ctypes.c_double(factor), ctypes.c_double(0)
 
 
 @dataclass
@@ -61,15 +61,21 @@ class Blas:
             + [m, n, a.size // m, one, a, a.shape[1], b, b.shape[1], zero, c, n],
         )
 
-    def batch(self, a: Array, b: Array, c: Array) -> Call:
-        letter, one, zero = _scalars(c)
+    def batch(
+        self, a: Array, b: Array, c: Array, transposed: str = "nn", factor: float = 1
+    ) -> Call:
+        """Only `b` may be transposed."""
+        letter, alpha, zero = _scalars(c, factor)
         count, m, n = c.shape
-        k = a.shape[2]
+        k, pitch = a.shape[2], b.shape[2]
+        order = TRANSPOSED if transposed == "nt" else PLAIN
         if self.name == "MKL":
             return Call(
                 self.library[f"cblas_{letter}gemm_batch_strided"],
-                [ROW_MAJOR, PLAIN, PLAIN, m, n, k, one, a, k, m * k, b, n, k * n]
+                [ROW_MAJOR, PLAIN, order, m, n, k, alpha, a, k, m * k, b, pitch, k * n]
                 + [zero, c, n, m * n, count],
             )
         gemm = address(self.library[f"cblas_{letter}gemm"])
-        return Call(_batches()[f"{letter}gemm_batch"], [gemm, count, m, n, k, a, b, c])
+        return Call(
+            _batches()[f"{letter}gemm_batch"], [gemm, count, order, m, n, k, alpha, a, b, pitch, c]
+        )

@@ -67,6 +67,7 @@ def _batch(kind: str, count: int, m: int, n: int, k: int, peers: Peers) -> Probl
 def products() -> Cases:
     plain = [(side, side, side) for side in (64, 128, 256, 512, 1024, 2048)]
     plain += [(97, 101, 103), (509, 521, 523), (128, 3072, 768), (3136, 64, 576), (8, 4096, 4096)]
+    plain += [(1, 4096, 4096), (4096, 1, 4096)]
     for kind in TYPES:
         for shape in plain:
             yield f"{kind} {_label(*shape)}", partial(_product, kind, "nn", *shape)
@@ -139,18 +140,25 @@ def _mlp(m: int, d: int, h: int, peers: Peers) -> Problem:
     x, w1, b1, w2, b2 = random(m, d), random(d, h), random(h), random(h, d), random(d)
     w1 /= math.sqrt(d)
     hidden, y = empty((m, h)), empty((m, d))
+    chains = {}
+    for dnn in peers.onednn:
+        chains[dnn.name] = repeated(
+            dnn.step("dense", m, h, d, 1, x, w1, b1, hidden),
+            dnn.step("dense", m, d, h, 0, hidden, w2, b2, y),
+        )
+        for own in peers.blas:
+            chains[own.name] = repeated(
+                own.product(x, w1, hidden),
+                dnn.step("biased", m, h, 1, b1, hidden),
+                own.product(hidden, w2, y),
+                dnn.step("biased", m, d, 0, b2, y),
+            )
     return Problem(
         "mlp",
         {"M": m, "D": d, "H": h, "E": d, "x": x, "w1": w1, "b1": b1, "w2": w2, "b2": b2, "y": y},
         y,
         4 * m * d * h,
-        {
-            own.name: repeated(
-                own.step("dense", m, h, d, 1, x, w1, b1, hidden),
-                own.step("dense", m, d, h, 0, hidden, w2, b2, y),
-            )
-            for own in peers.onednn
-        },
+        chains,
     )
 
 
@@ -175,6 +183,9 @@ def _attention(b: int, s: int, d: int, peers: Peers) -> Problem:
         softmax = own.step("softmax", b * s, s, scores, scores)
         last = own.step("products", b, s, d, s, 0, ctypes.c_float(1), scores, v, y)
         chains[own.name] = repeated(first, softmax, last)
+        for blas in peers.blas:
+            scaled = blas.batch(q, k, scores, "nt", factor.value)
+            chains[blas.name] = repeated(scaled, softmax, blas.batch(scores, v, y))
     return Problem(
         "attention",
         {"B": b, "S": s, "T": s, "D": d, "q": q, "k": k, "v": v, "factor": factor, "y": y},

@@ -159,6 +159,17 @@ step *products(dim count, dim m, dim n, dim k, dim is_transposed, float factor, 
   return own;
 }
 
+/* What follows a product by BLAS, in place. */
+step *biased(dim m, dim n, dim has_gelu, void *bias, void *y) {
+  layout rows = tagged(2, DIMS(m, n), dnnl_ab), row = tagged(2, DIMS(1, n), dnnl_ab);
+  dnnl_primitive_desc_t made;
+  CHECK(dnnl_binary_primitive_desc_create(&made, engine, dnnl_binary_add, rows, row, rows,
+                                          has_gelu ? followed_by(dnnl_eltwise_gelu_tanh, 0) : NULL));
+  step *own = between(made, rows, y, rows, y);
+  bind(own, DNNL_ARG_SRC_1, row, bias);
+  return own;
+}
+
 step *softmax(dim m, dim n, void *x, void *y) {
   layout rows = tagged(2, DIMS(m, n), dnnl_ab);
   dnnl_primitive_desc_t made;
