@@ -70,9 +70,25 @@ static inline const void *tw_beside(const void *array, tw_index element, __UINTP
   return (const void *)((__UINTPTR_TYPE__)array + (__UINTPTR_TYPE__)element * bytes);
 }
 
-//@ tw_prefetch
-static inline void tw_prefetch(const void *base, int bytes_ahead) {
-  __builtin_prefetch((const void *)((__UINTPTR_TYPE__)base + (__UINTPTR_TYPE__)bytes_ahead), 1);
+//@ tw_prefetch_load
+static inline void tw_prefetch_load(const void *base, tw_index bytes_ahead) {
+  __builtin_prefetch(tw_beside(base, bytes_ahead, 1), 0);
+}
+
+//@ tw_prefetch_store
+static inline void tw_prefetch_store(const void *base, tw_index bytes_ahead) {
+  __builtin_prefetch(tw_beside(base, bytes_ahead, 1), 1);
+}
+
+//@ tw_opaque
+/* Keeps Clang from working out the value again in each step of a loop. */
+static inline tw_index tw_opaque(tw_index value) {
+#ifdef __clang__
+  const volatile tw_index hidden = value;
+  return hidden;
+#else
+  return value;
+#endif
 }
 
 //@ tw_max_threads
@@ -105,12 +121,8 @@ static inline int tw_threads_for(int threads, double work, double grain) {
 #define TW_UNROLL _Pragma("GCC unroll 64")
 #endif
 
-//@ TW_TWICE
-#ifdef __clang__
-#define TW_TWICE
-#else
-#define TW_TWICE _Pragma("GCC unroll 2")
-#endif
+//@ TW_FOUR_TIMES
+#define TW_FOUR_TIMES _Pragma("GCC unroll 4")
 
 //@ TW_ENTRY
 /* gcc would build all tiles once more for a call with constant arguments. */

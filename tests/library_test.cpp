@@ -53,6 +53,13 @@ TEST(LibraryPlans, ChainProductsWhereEachThreadHasManyRows) {
               testing::AllOf(HasSubstr("schedule mlp when M >="), HasSubstr("schedule mlp {")));
 }
 
+TEST(LibraryPlans, PackNothingForASingleRowOrColumn) {
+  const std::string plan = plan_of("products", "product_nt_f32");
+  EXPECT_THAT(plan.substr(0, plan.find("schedule product_nt_f32 {")),
+              testing::AllOf(HasSubstr("when M == 1"), HasSubstr("when N == 1"),
+                             HasSubstr("vectorize(c, i"), Not(HasSubstr("promote"))));
+}
+
 TEST(LibraryPlans, SumAlongRowsOnlyWhereThatIsAllowed) {
   EXPECT_THAT(plan_of("chains", "softmax"), HasSubstr("vectorize(scale_sum, i"));
   EXPECT_THAT(plan_of("chains", "softmax", {"--reassociate"}), HasSubstr("vectorize(scale_sum, j"));

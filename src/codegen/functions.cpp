@@ -22,7 +22,7 @@ constexpr const char* kStatuses =
 class Entries {
  public:
   explicit Entries(const Versions& versions)
-      : versions_(versions), kernel_(versions.front().kernel) {
+      : versions_(versions), kernel_(versions.back().kernel) {
     NameTable names = kernel_.names;
     workspace_ = names.fresh("workspace");
     bytes_ = names.fresh("workspace_bytes");

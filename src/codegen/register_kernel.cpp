@@ -1,6 +1,6 @@
 #include "codegen/register_kernel.h"
 
-#include "codegen/absorbed.h"
+#include "codegen/prefetch.h"
 #include "codegen/row_groups.h"
 #include "ir/borders.h"
 #include "ir/operands.h"
@@ -11,19 +11,7 @@ namespace {
 
 // Wider vectors take more registers to transpose than there are.
 constexpr int kMaxTransposedLanes = 16;
-constexpr int64_t kCacheLineBytes = 64;
 constexpr int64_t kMaxPackedVectors = 4;
-
-// One dimension of the block of results: an unrolled loop, or the vectors of the vectorized one.
-struct Axis {
-  std::string loop;
-  std::string counter;
-  int64_t most = 1;
-  Index count;         // A constant, or a variable that each specialization fixes.
-  Index needed_count;  // What the count is for the current tile.
-  std::string
-      is_full;  // Where set, a variable that gives tiles of `most` whole vectors their own code.
-};
 
 // The loops that the target ignores, and that come last, accumulate in registers: the block is
 // loaded before them and stored after them. They run in the source's order, so no sum is split.
@@ -53,11 +41,18 @@ class RegisterKernel {
   }
 
   c::Body run() {
-    c::Body body = holds_results() ? wrap(outer_, accumulate()) : steps(outer_);
+    c::Body body = hoist_rows();
+    append(body, holds_results() ? wrap(outer_, accumulate()) : steps(outer_));
     for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-      if (!axis->count.constant()) body = specialize(*axis, std::move(body));
+      if (axis->count.constant()) continue;
+      const c::Expr fills_vectors = c::binary("==", scalars_.index(range(axis->loop).extent()),
+                                              c::number(axis->most * registers_.lanes));
+      body = specialize(unit_, scalars_, statement_.name, *axis, fills_vectors, std::move(body));
     }
-    return body;
+    // One copy for all specializations saves the C compiler a quarter of its time.
+    c::Body all = is_long_sum() && outer_.empty() ? prefetch() : c::Body{};
+    append(all, body);
+    return all;
   }
 
  private:
@@ -182,19 +177,19 @@ class RegisterKernel {
       const bool may_read_early = !inner_.empty() || access.tensor != statement_.target.tensor;
       const bool is_near =
           across == 0 || across == 1 || (across == 2 && unit_.kernel().is_function);
-      if (!is_near && step(access, others.back()) == 1 && may_read_early && is_plain(access)) {
+      if (!is_near && step(access, others.back()) == 1 && may_read_early &&
+          is_plain(access, registers_.vectorized)) {
         transposed_.push_back(access);
         chunked_ = others.back();
       }
     }
   }
 
-  // True where the rows of a square lie evenly apart, and may all be read.
-  bool is_plain(const Access& access) const {
-    return !changes_row(unit_.kernel().tensors.at(access.tensor), access, registers_.vectorized) &&
+  // True where the elements lie evenly apart along `loop`, and may all be read.
+  bool is_plain(const Access& access, const std::string& loop) const {
+    return !changes_row(unit_.kernel().tensors.at(access.tensor), access, loop) &&
            std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
-             return node->access == access &&
-                    (guard_of(node) || !moves_evenly(node, registers_.vectorized));
+             return node->access == access && (guard_of(node) || !moves_evenly(node, loop));
            });
   }
 
@@ -227,7 +222,7 @@ class RegisterKernel {
     return c::subscript(entry(stage_name(access), axes_of(access)), c::variable(column_name()));
   }
 
-  std::vector<Axis> axes_of(const Access& access) const {
+  Axes axes_of(const Access& access) const {
     return filtered(axes_, [&](const Axis& axis) { return access.uses(axis.loop); });
   }
 
@@ -240,23 +235,42 @@ class RegisterKernel {
     return unit_.local(access.tensor + "_columns" + (number == 0 ? "" : std::to_string(number)));
   }
 
-  static c::Expr entry(const std::string& array, const std::vector<Axis>& axes) {
-    c::Expr element = c::variable(array);
-    for (const Axis& axis : axes) element = c::subscript(element, c::variable(axis.counter));
-    return element;
+  std::string type_name(Type type) const {
+    return is_vector() ? vectors_.type_name(type) : type.c_name();
   }
 
-  c::Stmt declare_array(Type type, const std::string& name, const std::vector<Axis>& axes,
-                        const std::string& last = "") const {
-    std::string text = (is_vector() ? vectors_.type_name(type) : type.c_name()) + " " + name;
-    for (const Axis& axis : axes) text += fmt::format("[{}]", axis.most);
-    return {.head = {text + last + ";"}, .declares = name};
+  c::Body for_each(const Axes& axes, c::Body body) const {
+    return codegen::for_each(scalars_, axes, std::move(body));
   }
 
-  c::Body for_each(const std::vector<Axis>& axes, c::Body body) const {
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-      body = {c::unrolled(axis->counter, scalars_.index(axis->count), body)};
+  // Clang would compute each row's address from the one before it, in every step of the sums.
+  c::Body hoist_rows() {
+    if (!is_vector() || !is_long_sum() || registers_.group != 0 || !transposed_.empty()) return {};
+    const auto rows = std::ranges::max_element(axes_, {}, [&](const Axis& axis) {
+      return axis.loop == registers_.vectorized ? 0 : axis.most;
+    });
+    if (rows == axes_.end() || rows->loop == registers_.vectorized) return {};
+    c::Body body;
+    std::vector<std::pair<Access, std::string>> arrays;
+    for (const Access& access : expr::loads(statement_.value)) {
+      if (access == statement_.target || access.uses(registers_.vectorized) ||
+          !is_plain(access, rows->loop) || step(access, rows->loop).constant())
+        continue;
+      const std::string name = unit_.local(fmt::format("{}_rows{}", access.tensor, arrays.size()));
+      const Index offset = step(access, rows->loop) * Index::variable(rows->counter);
+      body.push_back(declare_array("tw_index", name, {*rows}));
+      append(body, for_each({*rows}, {c::assign(entry(name, {*rows}),
+                                                c::call("tw_opaque", {scalars_.index(offset)}))}));
+      arrays.emplace_back(access, name);
     }
+    Scalars first_row = scalars_;
+    first_row.indices[rows->loop] = range(rows->loop).begin;
+    scalars_.placed = [arrays, first_row, rows = *rows](const Access& access) {
+      const auto found = std::ranges::find(arrays, access, &std::pair<Access, std::string>::first);
+      return found == arrays.end() ? std::nullopt
+                                   : std::optional(c::binary("+", entry(found->second, {rows}),
+                                                             first_row.offset(access)));
+    };
     return body;
   }
 
@@ -299,7 +313,7 @@ class RegisterKernel {
     c::Body body;
     for (const Access& access : transposed_) {
       const std::string stage = stage_name(access);
-      body.push_back(declare_array(type_of(access), stage, axes_of(access),
+      body.push_back(declare_array(type_name(type_of(access)), stage, axes_of(access),
                                    fmt::format("[{}]", registers_.lanes)));
       const c::Expr transpose =
           c::call(vectors_.helper(is_whole_chunk ? "transpose" : "transpose_part", type_of(access)),
@@ -317,28 +331,24 @@ class RegisterKernel {
     return body;
   }
 
-  // A block would wait for its results' memory, so fetch the next one's meanwhile.
-  c::Body prefetch(const Absorbed& absorbed) const {
-    if (!is_vector() || !is_long_sum()) return {};
-    const Expr is_last =
-        absorbed.has(Statement::Turn::Last) ? absorbed.takes(Statement::Turn::Last) : nullptr;
-    const auto fetch = [&](const Access& target) -> c::Body {
-      const Index ahead = spans_.at(registers_.vectorized).capacity * type_of(target).bytes();
-      if (!ahead.constant() || step(target, registers_.vectorized) != 1) return {};
-      c::Body body = {
-          c::evaluate(c::call("tw_prefetch", {vectors_.address(target), scalars_.index(ahead)}))};
-      const int64_t in_a_line =
-          kCacheLineBytes / (int64_t{registers_.lanes} * type_of(target).bytes());
-      if (in_a_line > 1 && !axes_.empty() && axes_.back().loop == registers_.vectorized) {
-        body = {c::if_then(
-            c::compose("{} % {} == 0", c::variable(axes_.back().counter), c::number(in_a_line)),
-            body)};
-      }
-      return for_each(axes_, body);
-    };
-    const Access& last = whole_.statements().back().target;
-    if (!is_last || last == statement_.target || fetch(last).empty()) return fetch(last);
-    return {c::if_then(scalars_.value(is_last), fetch(last), fetch(statement_.target))};
+  Absorbed absorbed() const {
+    Names reductions = inner_;
+    append(reductions, joined_);
+    return {unit_, whole_, vectors_, reductions};
+  }
+
+  c::Body prefetch() const {
+    if (!is_vector()) return {};
+    const Prefetcher prefetcher{whole_, statement_, vectors_, axes_};
+    return is_long_sum() ? prefetcher.next_results(absorbed()) : prefetcher.next_window(inner_);
+  }
+
+  // A short loop's speed would depend on where its code happens to lie.
+  bool has_short_steps() const {
+    constexpr int64_t kFewSums = 12;
+    int64_t sums = 1;
+    for (const Axis& axis : axes_) sums *= axis.most;
+    return sums <= kFewSums && !has_guards(statement_.value);
   }
 
   bool is_long_sum() const {
@@ -351,9 +361,7 @@ class RegisterKernel {
 
   c::Body accumulate() const {
     using Turn = Statement::Turn;
-    Names reductions = inner_;
-    append(reductions, joined_);
-    const Absorbed absorbed(unit_, whole_, vectors_, reductions);
+    const Absorbed absorbed = this->absorbed();
     const auto in_turn = [&](Turn turn, const c::Body& special, const c::Body& usual) {
       const Expr condition = absorbed.takes(turn);
       return condition
@@ -367,9 +375,9 @@ class RegisterKernel {
       start = in_turn(Turn::First, {c::assign(sum, absorbed.first_value())}, start);
     if (absorbed.has(Turn::Last)) finish = in_turn(Turn::Last, absorbed.finish(sum), finish);
 
-    c::Body body = {declare_array(type_of(statement_.target), sums_, axes_)};
+    c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
     append(body, start);
-    append(body, prefetch(absorbed));
+    if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
     append(body, steps(inner_));
     append(body, finish);
     return body;
@@ -391,10 +399,9 @@ class RegisterKernel {
       c::Body body = compute(false);
       if (loops.empty()) return body;
       body = wrap({loops.back()}, body);
-      // A short loop's speed would depend on where its code happens to lie.
       if (loops == inner_ && is_long_sum() && !range(loops.back()).extent().constant() &&
-          !has_guards(statement_.value))
-        body.front().head.text.insert(0, "TW_TWICE ");
+          has_short_steps())
+        body.front().head.text.insert(0, "TW_FOUR_TIMES ");
       return wrap({loops.begin(), loops.end() - 1}, body);
     }
     const Names inside(chunked + 1, loops.end());
@@ -407,27 +414,6 @@ class RegisterKernel {
          "", true, wrap(inside, compute(true))},
         c::if_then(c::binary("<", chunk, scalars_.index(end)), wrap(inside, compute(false)))};
     return wrap({loops.begin(), chunked}, chunks);
-  }
-
-  // Registers cannot be indexed at run time, so the body is inlined once for each count.
-  c::Body specialize(const Axis& axis, c::Body body) {
-    const std::string count = axis.count.text();
-    const Unit::Outlined block =
-        unit_.outline("TW_INLINE void", statement_.name + "_with_" + count,
-                      fmt::format("{} on a tile whose {} is a constant.", statement_.name, count),
-                      std::move(body));
-    c::Stmt choice{c::compose("switch ({})", scalars_.index(axis.needed_count)), "", true};
-    for (int64_t value = axis.most; value >= 1; --value) {
-      choice.body.push_back(
-          {c::compose("case {}: {}; break;", c::number(value),
-                      block.call({{count, c::number(value)}, {axis.is_full, c::number(0)}}))});
-    }
-    if (axis.is_full.empty()) return {choice};
-    return {c::if_then(
-        c::binary("==", scalars_.index(range(axis.loop).extent()),
-                  c::number(axis.most * registers_.lanes)),
-        {c::evaluate(block.call({{count, c::number(axis.most)}, {axis.is_full, c::number(1)}}))},
-        {choice})};
   }
 
   Unit& unit_;
@@ -443,7 +429,7 @@ class RegisterKernel {
   Names outer_;
   Names inner_;
   Names joined_;  // Reductions that the last of `inner_` runs through too.
-  std::vector<Axis> axes_;
+  Axes axes_;
 
   std::vector<Access> transposed_;
   std::string chunked_;  // The loop along which the transposed loads are contiguous.

@@ -3,11 +3,11 @@
 #include "codegen/vectors.h"
 #include "ir/borders.h"
 #include "ir/operands.h"
+#include "support/hardware.h"
 
 namespace tilewright::codegen {
 namespace {
 
-constexpr int kCacheLineBytes = 64;
 // Each window holds two registers.
 constexpr size_t kMostWindows = 9;
 
@@ -32,7 +32,7 @@ std::vector<Access> window_starts(const Kernel& kernel, const Nest& nest, const 
   const RegisterBlock& registers = nest.registers();
   const std::vector<Access> rows = filtered(expr::loads(value), [&](const Access& access) {
     const int bytes = kernel.tensors.at(access.tensor).type.bytes();
-    return bytes >= 4 && bytes * registers.lanes == kCacheLineBytes &&
+    return bytes >= 4 && registers.lanes == kCacheLineBytes / bytes &&
            !contains(written, access.tensor) &&
            step_of(kernel, access, registers.vectorized) == 1 &&
            access.subscripts.back().uses(registers.vectorized);

@@ -169,7 +169,7 @@ std::string function_source(const Kernel& kernel, const std::string& definitions
 
 // Under a name of the harness's, since a parameter may have the function's own.
 std::string function_source(codegen::Versions versions) {
-  Kernel& kernel = versions.front().kernel;
+  Kernel& kernel = versions.back().kernel;
   kernel.function_name = "tilewright_function";
   const std::string call = fmt::format("  tilewright_tiled = {}({}) == 0;", kernel.function_name,
                                        joined(mapped(kernel.parameters, &Parameter::name)));
@@ -184,13 +184,13 @@ std::string function_source(codegen::Versions versions) {
 Subject subject_of(const driver::Function& function, const Names& flags) {
   const codegen::Versions& versions = function.versions;
   Schedule plain{function.kernel.name};
-  plain.steps = filtered(versions.front().schedule.steps,
+  plain.steps = filtered(versions.back().schedule.steps,
                          [](const Step& step) { return step.call.text == "select_tile"; });
   const codegen::Version original =
       driver::make_variants(function.kernel, {}, {.schedules = {plain}}).front();
   Kernel kernel = original.kernel;
-  kernel.assumptions = versions.front().kernel.assumptions;
-  kernel.requirements = versions.front().kernel.requirements;
+  kernel.assumptions = versions.back().kernel.assumptions;
+  kernel.requirements = versions.back().kernel.requirements;
   return {kernel,
           function.location,
           {},

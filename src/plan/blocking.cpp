@@ -3,6 +3,7 @@
 #include "ir/borders.h"
 #include "ir/operands.h"
 #include "plan/windows.h"
+#include "support/hardware.h"
 
 namespace tilewright::plan {
 namespace {
@@ -14,10 +15,9 @@ constexpr int64_t kSumsInFlight = 8;
 // More rows than this would need more address registers than x86-64 has.
 constexpr int64_t kMaxRows = 6;
 constexpr int64_t kMaxVectors = 4;
-// The rows of a matrix that is read once, and that the hardware prefetches side by side.
-constexpr int64_t kStreams = 8;
 // Packing an element costs about as much as using it in this many rows or columns.
 constexpr int64_t kPackingCost = 32;
+constexpr int64_t kTransposingCost = 96;
 constexpr int64_t kFewUses = 256;
 
 int64_t extent_or(const Nest& nest, const std::string& loop, int64_t unknown) {
@@ -182,16 +182,12 @@ bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) 
     return operand->kind == ExprKind::Load &&
            is_contiguous(kernel, operand, shape.reductions.back());
   };
-  const auto is_whole = [&](const auto& entry) {
-    return entry.second == statement.range(entry.first);
-  };
-  return shape.rows.size() > 1 && std::ranges::all_of(nest.parts().whole, is_whole) &&
-         extent_or(nest, shape.rows.back(), 1) % kMaxRows != 0 && nest.is_rectangular() &&
+  return shape.rows.size() > 1 && extent_or(nest, shape.rows.back(), 1) % kMaxRows != 0 &&
          std::ranges::all_of(shape.vector_operands, is_shared) &&
          std::ranges::all_of(shape.broadcast_operands, is_plain) &&
          std::ranges::none_of(expr::nodes(statement.value),
                               [](const Expr& node) { return as_test(node).has_value(); }) &&
-         interior_of(statement.value, statement.loops, statement.target).margins.empty();
+         transform::is_plain_box(nest);
 }
 
 // The outermost reduction's tiles, and the most steps that one of them takes.
@@ -203,8 +199,11 @@ std::pair<Cut, Index> choose_depth(const Kernel& kernel, const Nest& nest, const
       std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
   // An outer reduction is cut coarsely, so it gets more room.
   Cut cut = depth_cut(nest, shape, shape.reductions.size() == 1 ? depth : 2 * depth);
-  if (transposed_loop(kernel, shape.vector_operands, shape.reductions) == cut.iterator)
-    cut.partition = {Partition::Kind::Even, max(cut.partition.size, shape.lanes), shape.lanes};
+  if (transposed_loop(kernel, shape.vector_operands, shape.reductions) == cut.iterator) {
+    // Packing would wait for memory on shorter runs than two cache lines.
+    const int64_t run = 2 * kCacheLineBytes / shape.vector_operands.front()->type.bytes();
+    cut.partition = {Partition::Kind::Even, max(cut.partition.size, run), shape.lanes};
+  }
   Index steps = min(cut.partition.largest_tile(0), extent_of(nest, cut.iterator));
   for (const std::string& loop : without(shape.reductions, {cut.iterator}))
     steps = steps * extent_of(nest, loop);
@@ -336,10 +335,9 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   const bool is_product = !shape.rows.empty() && !shape.reductions.empty();
   // One more tile of a group reads or packs the other group's operand once more.
   const auto add_group = [&](const Names& group, const Index& budget,
-                             const std::vector<Expr>& operands) {
+                             const std::vector<Expr>& operands, Index overhead) {
     Cuts own = share_budget(main, group, budget, Partition::Kind::Spread,
                             transposed_loop(kernel, operands, group));
-    Index overhead = kPackingCost;
     for (auto cut = own.rbegin(); cut != own.rend(); ++cut) {
       if (cut->iterator == shape.vector) cut->partition.divisor = shape.lanes;
       if (is_product || cut->iterator == shape.vector) cut->partition.overhead = overhead;
@@ -352,8 +350,9 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
     if (is_block && is_product) own.pop_back();
     append(cuts, own);
   };
-  add_group(among(shape.rows), size.rows, shape.broadcast_operands);
-  add_group(among(shape.columns), size.columns, shape.vector_operands);
+  add_group(among(shape.rows), size.rows, shape.broadcast_operands,
+            streams_along_vector(kernel, shape) ? kPackingCost : kTransposingCost);
+  add_group(among(shape.columns), size.columns, shape.vector_operands, kPackingCost);
   return cuts;
 }
 

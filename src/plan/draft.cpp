@@ -119,6 +119,12 @@ Names parallel_loops(const Op& op) {
                   [&](const std::string& loop) { return op.kind(loop) == IteratorKind::Parallel; });
 }
 
+std::optional<Shape> product_shape(const Draft& draft, const OpPtr& op) {
+  const NestPtr nest = nest_or_null(op);
+  auto shape = nest ? shape_of(draft.kernel(), *main_part(*nest), draft.machine()) : std::nullopt;
+  return shape && !shape->rows.empty() && !shape->reductions.empty() ? shape : std::nullopt;
+}
+
 NestPtr main_part(const Nest& nest) {
   Nest::Parts parts = nest.parts();
   parts.statements = {deepest(nest.statements())};

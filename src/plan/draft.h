@@ -87,6 +87,9 @@ std::string name_of(const OpPtr& op);
 /// The parallel loops that can run more than once.
 Names parallel_loops(const Op& op);
 
+/// The shape of an op whose register kernel reuses both its operands.
+std::optional<Shape> product_shape(const Draft& draft, const OpPtr& op);
+
 /// The nest's costliest statement as a nest of its own.
 NestPtr main_part(const Nest& nest);
 

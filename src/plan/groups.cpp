@@ -23,13 +23,6 @@ bool follows(const Range& range, const std::string& loop) {
   return range.begin.uses("#" + loop) || range.end.uses("#" + loop + "_end");
 }
 
-// The shape of an op whose register kernel reuses both its operands.
-std::optional<Shape> product_shape(const Draft& draft, const OpPtr& op) {
-  const NestPtr nest = nest_or_null(op);
-  auto shape = nest ? shape_of(draft.kernel(), *main_part(*nest), draft.machine()) : std::nullopt;
-  return shape && !shape->rows.empty() && !shape->reductions.empty() ? shape : std::nullopt;
-}
-
 bool has_long_reduction(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
   return nest && std::ranges::any_of(nest->statements(), [](const Statement& statement) {
@@ -188,25 +181,34 @@ class Group {
     return cuts;
   }
 
-  // Tiles whose temporaries stay in L2 together.
+  bool is_followed(const Range& range) const {
+    return std::ranges::any_of(shared_,
+                               [&](const std::string& loop) { return follows(range, loop); });
+  }
+
+  // The elements of the largest temporary that a tile may hold, along the loops that it follows.
+  Index cache_budget(const Tensor& tensor, bool sums_rows) const {
+    // Rows that are read several times stay in L1. Else all temporaries stay in L2 together.
+    Index budget = sums_rows && !is_followed(largest_.ranges.back())
+                       ? draft_.machine().l1_bytes / 4 / tensor.type.bytes()
+                       : draft_.machine().l2_bytes / 2 / tensor.type.bytes() /
+                             static_cast<int64_t>(producers_.size() + 2);
+    for (size_t index = 0; index < largest_.ranges.size(); ++index) {
+      if (!is_followed(largest_.ranges[index]))
+        budget = floor_div(budget, max(tensor.dimensions[index].extent, 1));
+    }
+    return budget;
+  }
+
   Cuts cache_cuts() const {
     if (shared_.empty()) return {};
     const Tensor& tensor = draft_.kernel().tensors.at(largest_.tensor);
-    Index budget = draft_.machine().l2_bytes / 2 / tensor.type.bytes() /
-                   static_cast<int64_t>(producers_.size() + 2);
-    // Rows that are read several times stay in L1, and their sums fill a vector.
     const bool sums_rows = std::ranges::any_of(readers_, has_long_reduction);
-    const int64_t lanes = sums_rows ? draft_.machine().vector_bytes / tensor.type.bytes() : 1;
-    const bool has_whole_rows = std::ranges::none_of(
-        shared_, [&](const std::string& loop) { return follows(largest_.ranges.back(), loop); });
-    if (sums_rows && has_whole_rows) budget = draft_.machine().l1_bytes / 4 / tensor.type.bytes();
-    for (size_t index = 0; index < largest_.ranges.size(); ++index) {
-      const auto is_followed = [&](const std::string& loop) {
-        return follows(largest_.ranges[index], loop);
-      };
-      if (std::ranges::none_of(shared_, is_followed))
-        budget = floor_div(budget, max(tensor.dimensions[index].extent, 1));
-    }
+    Index budget = cache_budget(tensor, sums_rows);
+    // The sums of a tile's rows fill a vector, unless each row's sum can have the lanes to itself.
+    const bool fills_lanes =
+        sums_rows && !(draft_.kernel().reassociates && !is_followed(largest_.ranges.back()));
+    const int64_t lanes = fills_lanes ? draft_.machine().vector_bytes / tensor.type.bytes() : 1;
     // The channels of a pixel stay together.
     Names loops = shared_;
     const int64_t channels =
@@ -287,9 +289,8 @@ std::optional<std::string> chain_condition(const Draft& draft) {
 void plan_group(Draft& draft, const OpPtr& root, bool has_many_rows) {
   const Draft before = draft;
   const Group chained(before, root, true);
-  const Group group = chained.is_chain() && (has_many_rows || !chained.rows())
-                          ? chained
-                          : Group(before, root, false);
+  const bool keeps_chain = chained.is_chain() && (has_many_rows || !chained.rows());
+  const Group group = keeps_chain ? chained : Group(before, root, false);
   if (!group.producers().empty() || !nest_or_null(root)) {
     try {
       plan_together(draft, root, group);

@@ -5,6 +5,7 @@
 #include "plan/stages.h"
 #include "plan/strategies.h"
 #include "plan/temporaries.h"
+#include "plan/variants.h"
 
 namespace tilewright::plan {
 namespace {
@@ -74,8 +75,15 @@ std::vector<Plan> plan(const Kernel& kernel, const Machine& machine) {
     plan_region(draft);
     return {finished(draft)};
   }
-  merge_stages(draft);
   std::vector<Plan> plans;
+  for (const std::string& size : unit_sizes(draft)) {
+    Draft unit = draft;
+    unit.apply_only_when(size + " == 1");
+    merge_stages(unit);
+    plan_function(unit, false);
+    plans.push_back(finished(unit));
+  }
+  merge_stages(draft);
   if (const auto condition = chain_condition(draft)) {
     Draft chained = draft;
     chained.apply_only_when(*condition);

@@ -41,8 +41,7 @@ bool is_small_stencil(const Draft& draft, const NestPtr& nest) {
 // A window that slides along the vector loop, or down a plain image, is best as one expression.
 bool slides_in_a_plane(const Statement& statement) {
   const std::vector<Index>& subscripts = statement.target.subscripts;
-  // A choice spells its running value twice, so its text would double with each term.
-  if (subscripts.empty() || statement.value->kind == ExprKind::Select) return false;
+  if (subscripts.empty()) return false;
   const auto slides = [&](const Index& subscript) {
     return without(subscript.variables(), statement.ignored_loops()) != subscript.variables();
   };
@@ -86,7 +85,7 @@ void merge_stages(Draft& draft) {
     const NestPtr nest = nest_or_null(op);
     if (!nest || nest->statements().size() != 2) continue;
     const Statement& sums = nest->statements().back();
-    // The C compiler takes the channels of a pixel together, once it sees one expression.
+    // As one expression, the channels of a row's pixels make one long vector loop.
     const bool is_interleaved =
         terms_of(sums) <= kMostTaps && is_scattered(draft.kernel(), *nest) &&
         sums.target.subscripts.size() > long_loops(*nest, nest->statements().front()).size();

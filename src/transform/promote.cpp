@@ -3,6 +3,7 @@
 #include "ir/borders.h"
 #include "ir/operands.h"
 #include "support/error.h"
+#include "support/hardware.h"
 #include "transform/boxes.h"
 #include "transform/site.h"
 #include "transform/staging.h"
@@ -10,9 +11,6 @@
 
 namespace tilewright::transform {
 namespace {
-
-// The rows of a matrix that the hardware prefetches side by side, and that L1 holds at any pitch.
-constexpr int64_t kStreams = 8;
 
 // The copy is made just before `user`, so nothing there may change its source.
 void require_unchanged(const Kernel& kernel, const Node& user, const Statement& reader,

@@ -135,6 +135,16 @@ bool reduces_along(const Kernel& kernel, const Nest& nest, const std::string& it
 
 }  // namespace
 
+bool is_plain_box(const Nest& nest) {
+  const Statement& statement = nest.statements().front();
+  const auto reaches_out = [&](const auto& entry) {
+    return entry.second != statement.range(entry.first);
+  };
+  return nest.is_rectangular() && std::ranges::none_of(nest.parts().whole, reaches_out) &&
+         interior_of(statement.value, statement.loops, statement.target).margins.empty() &&
+         skip_tests(statement.value, statement.target).empty();
+}
+
 void require_vector_form(const Kernel& kernel, const Statement& statement,
                          const std::string& iterator) {
   require_no_trap(statement.value, iterator, false);
@@ -173,14 +183,7 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
     fail("unroll with 'by' must come before vectorize and any other unroll");
   if (group > kMaxUnrolledIterations)
     fail("at most {} iterations can be unrolled", kMaxUnrolledIterations);
-  const Statement& statement = nest.statements().front();
-  const auto reaches_out = [&](const auto& entry) {
-    return entry.second != statement.range(entry.first);
-  };
-  if (!nest.is_rectangular() || std::ranges::any_of(nest.parts().whole, reaches_out) ||
-      !interior_of(statement.value, statement.loops, statement.target).margins.empty() ||
-      !skip_tests(statement.value, statement.target).empty())
-    fail("only a box without bounds tests can be unrolled in groups");
+  if (!is_plain_box(nest)) fail("only a box without bounds tests can be unrolled in groups");
   Nest::Parts parts = nest.parts();
   parts.registers = {.unrolled = iterators, .group = group};
   replace_op(kernel, op, Nest::make(parts));

@@ -1,6 +1,7 @@
 #include "transform/scheduler.h"
 
 #include "support/error.h"
+#include "transform/fixed_size.h"
 #include "transform/site.h"
 #include "transform/steps.h"
 #include "transform/transforms.h"
@@ -50,6 +51,17 @@ bool has_absorbed(const Kernel& kernel) {
   });
 }
 
+void fix_sizes(Kernel& kernel, const Term& condition) {
+  if (condition.kind != Term::Kind::Operator) return;
+  const std::vector<Term>& parts = condition.parts;
+  if (condition.text == "&&") {
+    for (const Term& part : parts) fix_sizes(kernel, part);
+  } else if (condition.text == "==" && parts[0].kind == Term::Kind::Name && parts[1].text == "1" &&
+             can_fix(kernel, parts[0].text)) {
+    fix_size(kernel, parts[0].text, 1);
+  }
+}
+
 }  // namespace
 
 Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
@@ -78,7 +90,9 @@ void Scheduler::apply(const Step& step) {
 void Scheduler::apply_only_when(const Term& condition) {
   IndexValues known = {{"threads", Index::variable(kThreads)}};
   for (const std::string& name : kernel_.sizes) known[name] = Index::variable(name);
-  kernel_.applies = read_margin(with_kernel_names(kernel_, condition), known);
+  const Term own = with_kernel_names(kernel_, condition);
+  kernel_.applies = read_margin(own, known);
+  fix_sizes(kernel_, own);
 }
 
 void Scheduler::apply_in_place(const Step& step) {

@@ -112,6 +112,9 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
 /// it that reads them element by element. The neighbour stays for where the reduction is empty.
 void absorb(Kernel& kernel, const OpPtr& op, const OpPtr& neighbour, int vector_bytes);
 
+/// True for a box without bounds tests, which is what can be unrolled in groups.
+bool is_plain_box(const Nest& nest);
+
 /// Throws Error unless the statement can run in vectors along `iterator`.
 void require_vector_form(const Kernel& kernel, const Statement& statement,
                          const std::string& iterator);
