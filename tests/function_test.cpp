@@ -59,15 +59,15 @@ TEST_F(Function, TestsTheDivisorBeforeItWrites) {
 TEST_F(Function, TakesAWorkspace) {
   EXPECT_EQ(run(read_file(in_project("samples/matmul.tw")), R"(
     const float a[2] = {1, 2}, b[2] = {3, 4};
-    float c = 0;
-    const size_t bytes = matmul_workspace_size(1, 2, 1);
+    float c[4] = {0};
+    const size_t bytes = matmul_workspace_size(2, 1, 2);
     char *memory = malloc(bytes + 1);
-    printf("%d ", matmul_with_workspace(1, 2, 1, a, b, &c, memory, bytes - 1));
-    printf("%g ", c);
-    printf("%d ", matmul_with_workspace(1, 2, 1, a, b, &c, memory + 1, bytes));
-    printf("%g", c);
+    printf("%d ", matmul_with_workspace(2, 1, 2, a, b, c, memory, bytes - 1));
+    printf("%g ", c[3]);
+    printf("%d ", matmul_with_workspace(2, 1, 2, a, b, c, memory + 1, bytes));
+    printf("%g", c[3]);
     free(memory);)"),
-            "2 0 0 11");
+            "2 0 0 8");
 }
 
 TEST_F(Function, ComputesOneTileIntoTheCallersBuffer) {

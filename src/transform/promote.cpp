@@ -223,10 +223,10 @@ class Packing {
     const std::string& vectorized = nest_.registers().vectorized;
     const auto is_even = [&](const std::string& loop) { return moves_evenly(operand_, loop); };
     if (operand_->kind != ExprKind::Load || guard_of(operand_) || !is_plain_ ||
-        !nest_.registers().is_set() || !std::ranges::all_of(loops_, is_even) ||
+        nest_.registers().lanes == 0 || !std::ranges::all_of(loops_, is_even) ||
         kernel.tensors.at(operand_->access.tensor).table_levels != 0 ||
         (contains(loops_, vectorized) && step_of(kernel, operand_->access, vectorized) != 1))
-      fail("'unless' needs a register kernel on a box that loads {} in plain rows",
+      fail("'unless' needs a vectorized register kernel on a box that loads {} in plain rows",
            expr::text(operand_));
     for (const TiledLoop* loop : between_) {
       for (const TileIterator& iterator : used_iterators(*loop)) {
