@@ -99,5 +99,26 @@ TEST_F(Function, NeverBuildsAHugePad) {
   }
 }
 
+// Tiles by count have no bound of their own, and their buffers must take that of the range.
+TEST_F(Function, NeedsNoMoreScratchForCountedTilesThanForAll) {
+  EXPECT_EQ(output_of(optimized(R"(
+    kernel k(x: i32[M, N]) -> (y: i32[M, N]) {
+      let p = pad(x, low = [1, 1], value = 3)
+      y[i, j] = p[i, j]
+    }
+    schedule k {
+      let tiles = tile(y, i = count(threads), j = count(threads))
+      fuse(p, into = tiles)
+      parallel(tiles)
+    })") + R"(
+    #include <stdio.h>
+    int main(void) {
+      int32_t x[4] = {7, 8, 9, 10}, y[4];
+      printf("%d ", k(2, 2, x, y));
+      printf("%d %d", y[0], y[3]);
+    })"),
+            "0 3 7");
+}
+
 }  // namespace
 }  // namespace tilewright::test

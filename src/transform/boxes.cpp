@@ -119,7 +119,8 @@ Restriction restrict_to(Kernel& kernel, const std::vector<TiledLoop*>& enclosing
     const Range range = facts.simplified(intersection(ranges.at(iterator), whole.range));
     if (range == whole.range) continue;
     Index capacity = facts.capacity(range, whole.capacity);
-    if (whole.capacity.constant()) capacity = min(capacity, whole.capacity);
+    if (whole.capacity.constant() || capacity.constant().value_or(0) > kLargestConstantCapacity)
+      capacity = min(capacity, whole.capacity);
     all[iterator] = {range, capacity};
     is_empty = is_empty || facts.at_most(range.end, range.begin);
     if (is_linear(range.begin) && is_linear(range.end) &&
