@@ -139,3 +139,10 @@ static inline void tw_spread(int threads, tw_tiles *const *axes, int rank,
     *axes[best_axis] = best;
   }
 }
+
+//@ tw_fill_pipeline
+/* A wavefront's threads start one after another, so each needs several tiles. */
+static inline void tw_fill_pipeline(int threads, tw_tiles *axis) {
+  const tw_index count = 4 * ((tw_index)threads - 1);
+  if (axis->count < count) *axis = tw_counted(axis->begin, axis->end, count, axis->unit);
+}

@@ -20,7 +20,7 @@ target_link_libraries(tilewright_core PRIVATE PkgConfig::hwloc)
 tilewright_library(tilewright_c frontend/c)
 target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE clang::clang)
 
-tilewright_library(tilewright_driver driver exec)
+tilewright_library(tilewright_driver driver exec report)
 target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -37,6 +37,15 @@ std::string WithFiles::write(const std::string& name, const std::string& content
   return path(name);
 }
 
+std::string WithFiles::compiler_after(const std::string& commands) const {
+  std::string script = write("compiler",
+                             "#!/bin/sh\nfor word; do case $word in *.c) file=$word;; esac; done\n"
+                             "if [ -n \"$file\" ]; then\n" +
+                                 commands + "\nfi\nexec gcc -O1 \"$@\"\n");
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  return script;
+}
+
 std::string WithFiles::optimized(const std::string& source, const Names& options) {
   Names arguments = {"compile", "-", "--strict"};
   append(arguments, options);

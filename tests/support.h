@@ -50,6 +50,10 @@ class WithFiles : public testing::Test {
   std::string output_of(const std::string& source,
                         const Names& compiler = {"gcc", "-O2", "-fopenmp"}) const;
 
+  /// A compiler for `--cc`. It runs these shell commands, with the source's path in `$file`, and
+  /// then gcc.
+  std::string compiler_after(const std::string& commands) const;
+
  private:
   TemporaryDirectory directory_;
 };

@@ -1,110 +1,131 @@
-// verify and bench, which must catch wrong code as well as pass right code.
-#include "exec/verify.h"
+// verify must catch wrong code as well as pass right code.
+#include <csignal>
+
 #include "support.h"
-#include "support/text.h"
 
 namespace tilewright::test {
 namespace {
 
-// The error with which verify rejects the product's optimized code after one edit to it.
-std::string rejection(const std::string& from, const std::string& to) {
-  std::vector<Diagnostic> diagnostics;
-  const auto program = driver::translate(
-      "a.c", region(kProduct), {.machines = machines_for("aarch64"), .ignores_thresholds = true},
-      diagnostics);
-  if (!program) return "not optimized";
-  exec::Subject subject = exec::subjects_of(*program, {}).at(0);
-  EXPECT_THAT(subject.optimized, HasSubstr(from));
-  subject.optimized = replaced(subject.optimized, from, to);
-  const TemporaryDirectory directory;
-  try {
-    exec::supervise([&](exec::Workspace& workspace) {
-      try {
-        exec::verify(subject, {}, {{"gcc", "-O1"}}, workspace);
-        write_file(directory.path() / "verdict", "accepted");
-      } catch (const Error& error) {
-        write_file(directory.path() / "verdict", error.what());
-      }
-      return 0;
-    });
-  } catch (const Error& crash) {
-    return crash.what();
+using testing::ContainsRegex;
+
+constexpr const char* kReverseTheSum =
+    "s/for (tw_index p = p1; p < p1_end; p++)/for (tw_index p = p1_end - 1; p >= p1; p--)/";
+
+class Verify : public WithFiles {
+ protected:
+  // The error with which verify rejects the optimized code after one edit by sed.
+  std::string rejection(const std::string& edit, const std::string& source = region(kProduct),
+                        const Names& options = {}) const {
+    Names arguments = {"verify",   write("my kernel.c", source),
+                       "--target", "aarch64",
+                       "--cc",     compiler_after("sed -i '" + edit + "' \"$file\"")};
+    append(arguments, options);
+    const Outcome outcome = tilewright(arguments);
+    EXPECT_EQ(outcome.status, 1) << outcome.out;
+    return outcome.err;
   }
-  return read_file(directory.path() / "verdict");
+};
+
+TEST_F(Verify, CatchesAReorderedSumAndSaysHowToSeeItAgain) {
+  const std::string error = rejection(kReverseTheSum);
+  EXPECT_THAT(error,
+              ContainsRegex(R"(is wrong: C\[[0-9]+\]\[[0-9]+\] is .*, where the original gives)"));
+  const std::string lead = "To run this case again: tilewright";
+  ASSERT_THAT(error, HasSubstr(lead));
+  const Outcome again = exec::run(
+      {"sh", "-c",
+       "\"$0\"" + error.substr(error.find(lead) + lead.size(),
+                               error.find('\n', error.find(lead)) - error.find(lead) - lead.size()),
+       TILEWRIGHT_PROGRAM});
+  EXPECT_EQ(again.status, 1);
+  EXPECT_THAT(again.err, testing::EndsWith(error.substr(error.find(" is wrong"))));
 }
 
-TEST(Verify, CatchesAReorderedSum) {
-  EXPECT_THAT(
-      rejection("for (tw_index p = p1; p < p1_end; p++)",
-                "for (tw_index p = p1_end - 1; p >= p1; p--)"),
-      testing::ContainsRegex(R"(is wrong: C\[[0-9]+\]\[[0-9]+\] is .*, where the original gives)"));
-}
-
-TEST(Verify, CatchesAFaultInLaterTiles) {
-  EXPECT_THAT(rejection("p1_tile < p1_tiles.count", "p1_tile < tw_min(p1_tiles.count, 1)"),
+TEST_F(Verify, AllowsAReorderedSumButNoLostTermUnderReassociate) {
+  const Outcome outcome =
+      tilewright({"verify", "-", "--reassociate", "--target", "aarch64", "--cc",
+                  compiler_after(std::string("sed -i '") + kReverseTheSum + "' \"$file\"")},
+                 region(kProduct));
+  EXPECT_THAT(outcome.out, HasSubstr("within rounding (4096 units")) << outcome.err;
+  EXPECT_THAT(rejection("s/p = p1; p < p1_end;/p = p1; p < p1_end - (p1_end > 100);/",
+                        region(kProduct), {"--reassociate"}),
               HasSubstr("is wrong"));
 }
 
-TEST(Verify, CatchesAReadPastTheEnd) {
-  EXPECT_THAT(rejection("is_full || dj < j_vectors - 1", "1"),
+TEST_F(Verify, CatchesAFaultInLaterTiles) {
+  EXPECT_THAT(rejection("s/p1_tile < p1_tiles.count/p1_tile < tw_min(p1_tiles.count, 1)/"),
+              HasSubstr("is wrong"));
+}
+
+TEST_F(Verify, CatchesAReadPastTheEnd) {
+  EXPECT_THAT(rejection("s/is_full || dj < j_vectors - 1/1/"),
               HasSubstr("Segmentation fault while running the optimized code"));
 }
 
-TEST(Bench, PrintsEveryVariant) {
+TEST_F(Verify, CatchesAMissingTestForOverlap) {
+  EXPECT_THAT(rejection("s/if (tw_overlap/if (0 \\&\\& tw_overlap/"),
+              ContainsRegex("at .*, with .*C.* is wrong"));
+}
+
+TEST_F(Verify, CatchesAFaultBehindPointersAndInStructs) {
+  const std::string source = read_file(in_project("tests/regions/surroundings.c"));
+  const std::string skip = "s/tilewright_tiled = !(/tilewright_tiled = 1 || !(/";
+  const std::string errors = rejection(skip, source);
+  for (const char* place :
+       {R"(out\.data\[[0-9]+\])", R"(the member at byte 8 of to\[)", R"(y\[[0-9]+\])"})
+    EXPECT_THAT(errors, ContainsRegex(std::string("is wrong: ") + place));
+}
+
+TEST_F(Verify, CatchesUnderSanitizersWhatChangesNoResult) {
+  EXPECT_THAT(rejection("s/tilewright_tiled = !(/volatile int most = 2147483647; most += m; &/",
+                        region(kProduct), {"--sanitize"}),
+              ContainsRegex("a sanitizer stops .*signed integer overflow"));
+}
+
+TEST_F(Verify, SaysWhichPathsItReached) {
   const Outcome outcome =
-      tilewright({"bench", "-", "--set", "m=31,n=37", "--set", "k=41", "--runs", "3", "--threads",
-                  "2", "--peer", "idle=(void)0", "--peer", "faulty=*(volatile int *)0 = 0",
-                  "--peer", std::string("copy=") + kProduct},
-                 region(kProduct));
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, HasSubstr("f at m=31 n=37 k=41 on 2 threads"));
-  for (const std::string name : {"as written, gcc -O3 -march=native", "Polly", "copy",
-                                 "tilewright, gcc -O3 -march=native"}) {
-    EXPECT_THAT(outcome.out,
-                testing::ContainsRegex(name + " +[0-9.]+ [mu]s +[0-9.]+ +[0-9]+% +[0-9.]+\n"));
-  }
-  EXPECT_THAT(outcome.out, HasSubstr("idle is wrong"));
-  EXPECT_THAT(outcome.out, HasSubstr("faulty is left out"));
+      tilewright({"verify", "-", "--sanitize", "--cc", "gcc -O1"}, region(kProduct));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  for (const char* path :
+       {"threads", "B.*: read in place", "arrays that overlap", "clean under ASan"})
+    EXPECT_THAT(outcome.out, ContainsRegex(std::string(" [1-9][0-9]*  ") + path));
 }
 
-TEST(Bench, NamesTheSizesThatExist) {
-  const Outcome outcome = tilewright({"bench", "-", "--set", "q=3"}, region(kProduct));
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("'q' is no size of this region, which has m, n, k"));
-}
-
-TEST(Verify, TakesTheCodeForAStrideThatIsSet) {
+TEST_F(Verify, TakesTheCodeForAStrideThatIsSet) {
   const std::string file = in_project("bench/written/convolution.c");
   const Outcome second =
       tilewright({"verify", file, "--set", "stride=2,batch=1,inputs=2,outputs=9,size=3"});
   EXPECT_EQ(second.status, 0) << second.err;
   EXPECT_THAT(second.out, HasSubstr("convolution_stride2"));
-  EXPECT_EQ(std::ranges::count(second.out, '\n'), 1);
+  EXPECT_THAT(second.out, Not(HasSubstr("convolution: ")));
   EXPECT_THAT(tilewright({"verify", file, "--set", "stride=3"}).err,
               HasSubstr("is for stride=1, and not for 3"));
 }
 
-TEST(Bench, RefusesSizesThatDoNotFit) {
-  const Outcome huge = tilewright({"bench", "-", "--set", "m=2000000,n=2000000"}, region(kProduct));
-  EXPECT_EQ(huge.status, 1);
-  EXPECT_THAT(huge.err, HasSubstr("memory"));
-  const Outcome wide = tilewright({"bench", "-", "--set", "m=9,k=9,n=65"},
-                                  replaced(region(kProduct), "C[m][n]", "C[m][64]"));
-  EXPECT_EQ(wide.status, 1);
-  EXPECT_THAT(wide.err, HasSubstr("with n=65, a subscript leaves its array"));
+TEST_F(Verify, NamesWhatKeepsItFromRunning) {
+  EXPECT_THAT(tilewright({"verify", "-", "--cc", "no-such-cc"}, region(kProduct)).err,
+              ContainsRegex("cannot run 'no-such-cc'.*name one with --cc"));
+  EXPECT_THAT(tilewright({"verify", "-", "--cc", "gcc -std=c89"}, region(kProduct)).err,
+              ContainsRegex("cannot build the original code:.*error"));
+  EXPECT_THAT(tilewright({"verify", "-"}, R"(void f(int n, float *a, float *end, float *y) {
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < end - a; j++) y[i] += a[j] * end[i];
+  })")
+                  .err,
+              HasSubstr("no data can be generated for the region 'f': 'a' and 'end' must"));
 }
 
-// Many steps on a small grid are little work, though their skewed bounding box is large.
-TEST(Thresholds, KeepSmallProblemsOffTilesThatWouldBeSlower) {
-  const auto report = [](const std::string& kernel, const std::string& sizes) {
-    return tilewright({"bench", in_project("bench/nests/" + kernel), "--set", sizes, "--runs", "1",
-                       "--cc", "gcc -O1"})
-        .out;
-  };
-  EXPECT_THAT(report("elimination.c", "n=48"), HasSubstr("runs the original loops"));
-  EXPECT_THAT(report("wide_stencil.c", "steps=1000,n=12"), HasSubstr("runs the original loops"));
-  EXPECT_THAT(report("wide_stencil.c", "steps=20,n=400"),
-              testing::AllOf(HasSubstr("agree"), Not(HasSubstr("runs the original loops"))));
+TEST_F(Verify, KeepsItsFilesPrivateAndRemovesThemWhenStopped) {
+  std::filesystem::create_directory(path("tmp"));
+  const std::string compiler = compiler_after(fmt::format(
+      "stat -c %a \"${{file%/*}}\" > '{}'; kill -TERM $(cat '{}')", path("mode"), path("id")));
+  const Outcome outcome =
+      exec::run({"env", "TMPDIR=" + path("tmp"), "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
+                 path("id"), TILEWRIGHT_PROGRAM, "verify", "-", "--cc", compiler},
+                region(kProduct));
+  EXPECT_EQ(outcome.status, 128 + SIGTERM) << outcome.err;
+  EXPECT_EQ(read_file(path("mode")), "700\n");
+  EXPECT_TRUE(std::filesystem::is_empty(path("tmp")));
 }
 
 }  // namespace

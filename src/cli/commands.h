@@ -13,7 +13,7 @@ inline constexpr int kWrongUsage = 2;
 
 /// The command line, as typed.
 struct Request {
-  std::string file;
+  Names files;
   std::string targets = "native";
   std::string schedule;
   bool strict = false;
@@ -35,10 +35,17 @@ struct Request {
   std::map<std::string, int64_t> sizes;
   Names rivals;
   std::vector<Names> compilers;
-  int threads = 0;  ///< Zero means OpenMP's default.
+  std::vector<int> threads;  ///< Empty for the default.
+  bool sanitize = false;
   int runs = 9;
   std::vector<std::pair<std::string, std::string>> peers;
   Names peer_flags;
+  Names swept;
+  std::vector<int64_t> sweep;
+  std::string format;  ///< Empty where the output's name decides.
+  std::string html;
+  std::string baseline;
+  double budget = 60;  ///< In seconds.
 
   Names launched;  ///< A compiler and its arguments.
   bool explains = false;
@@ -51,5 +58,6 @@ int launch(const Request& request);
 int run(const Request& request);
 int verify(const Request& request);
 int bench(const Request& request);
+int tune(const Request& request);
 
 }  // namespace tilewright::cli

@@ -50,9 +50,12 @@ void add_translation_options(CLI::App& command, Request& request) {
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
-                      Request& request) {
+                      Request& request, int most_files = 1) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("FILE", request.file, "A C or .tw file, or - for standard input")->required();
+  command.add_option("FILE", request.files, "A C or .tw file, or - for standard input")
+      ->required()
+      ->expected(1, most_files)
+      ->allow_extra_args(most_files > 1);
   add_translation_options(command, request);
   command
       .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
@@ -87,14 +90,35 @@ Names::const_iterator end_of_options(const Names& words) {
   return word == words.end() ? word : word + 1;
 }
 
+int64_t read_size(const std::string& option, const std::string& digits) {
+  int64_t value = 0;
+  if (!CLI::detail::lexical_cast(digits, value) || value < INT32_MIN || value > INT32_MAX)
+    throw CLI::ValidationError(option, "'" + digits + "' is not a 32-bit integer");
+  return value;
+}
+
+void read_sweep(const std::string& text, Request& request) {
+  constexpr size_t kMostSizes = 256;
+  const size_t equals = text.find('=');
+  if (equals != std::string::npos) request.swept = CLI::detail::split(text.substr(0, equals), ',');
+  for (const std::string& item : CLI::detail::split(text.substr(equals + 1), ',')) {
+    const size_t dots = item.find("..");
+    const int64_t first = read_size("--sweep", item.substr(0, dots));
+    const int64_t last =
+        dots == std::string::npos ? first : read_size("--sweep", item.substr(dots + 2));
+    if (first < 1 || last < first)
+      throw CLI::ValidationError("--sweep",
+                                 "'" + item + "' is no size, and no rising range of sizes");
+    for (int64_t value = first; value <= last; value *= 2) add_once(request.sweep, value);
+  }
+  if (request.sweep.empty() || request.sweep.size() > kMostSizes)
+    throw CLI::ValidationError("--sweep", fmt::format("it takes from 1 to {} sizes", kMostSizes));
+}
+
 void add_size_option(CLI::App& command, Request& request) {
   add_repeated(command, "--set", "NAME=VALUE", "Fix a size", [&](const std::string& text) {
     const auto [name, digits] = split_setting("--set", text);
-    int64_t value = 0;
-    if (!CLI::detail::lexical_cast(digits, value) || value < INT32_MIN || value > INT32_MAX) {
-      throw CLI::ValidationError("--set", "'" + digits + "' is not a 32-bit integer");
-    }
-    request.sizes[name] = value;
+    request.sizes[name] = read_size("--set", digits);
   })->delimiter(',');
 }
 
@@ -110,10 +134,22 @@ void add_build_options(CLI::App& command, Request& request) {
                });
 }
 
-void add_thread_option(CLI::App& command, Request& request) {
-  command.add_option("--threads", request.threads, "The number of threads [OpenMP's default]")
-      ->check(CLI::Range(1, 1024))
-      ->option_text("N");
+void add_thread_option(CLI::App& command, Request& request, const std::string& help,
+                       bool takes_list) {
+  CLI::Option* option = command.add_option("--threads", request.threads, help)
+                            ->check(CLI::Range(1, 1024))
+                            ->allow_extra_args(false)
+                            ->option_text(takes_list ? "N,..." : "N");
+  if (takes_list) {
+    option->delimiter(',');
+  } else {
+    option->expected(1);
+  }
+}
+
+void add_output_option(CLI::App& command, Request& request) {
+  command.add_option("-o,--output", request.output, "Where to write [standard output]")
+      ->option_text("OUT");
 }
 
 void add_run_options(CLI::App& command, Request& request) {
@@ -147,6 +183,29 @@ void add_bench_options(CLI::App& command, Request& request) {
   add_repeated(command, "--peer-flag", "FLAG",
                "A compiler flag for the peers, as in --peer-flag=-lblas",
                [&](const std::string& flag) { request.peer_flags.push_back(flag); });
+  command
+      .add_option_function<std::string>(
+          "--sweep", [&](const std::string& text) { read_sweep(text, request); },
+          "Time at several sizes: n=100,300 or m,n=64..1024, which doubles. Without names, all "
+          "sizes that are not set.")
+      ->option_text("SIZES");
+  command
+      .add_option("--format", request.format,
+                  "What to write [by the output's extension, else table]")
+      ->check(CLI::IsMember({"table", "json", "csv"}));
+  command
+      .add_option("--compare", request.baseline,
+                  "Fail where the code has become slower than in this run")
+      ->option_text("OLD.json");
+}
+
+void add_tune_options(CLI::App& command, Request& request) {
+  constexpr double kWeek = 7 * 24 * 3600;
+  command.add_option("--budget", request.budget, "How long to search, as in 90s, 5m or 1h [60s]")
+      ->transform(
+          CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}}))
+      ->check(CLI::Range(1.0, kWeek))
+      ->option_text("TIME");
 }
 
 int dispatch(const Names& words) {
@@ -161,8 +220,6 @@ int dispatch(const Names& words) {
   CLI::App& compiling = add_command(
       app, "compile",
       "Write a C file back with its regions optimized, or the functions of a .tw file", request);
-  compiling.add_option("-o,--output", request.output, "Where to write [standard output]")
-      ->option_text("OUT");
   compiling.add_option("--emit", request.emit, "What to write [c]")
       ->check(CLI::IsMember({"c", "header", "ir", "schedule"}));
   CLI::App& explaining = add_command(
@@ -175,13 +232,28 @@ int dispatch(const Names& words) {
   add_run_options(running, request);
   CLI::App& verifying = add_command(
       app, "verify", "Compare the original and the optimized code on generated data", request);
-
-  CLI::App& benching = add_command(
-      app, "bench", "Time the original, Polly and the optimized code side by side", request);
-  for (CLI::App* command : {&verifying, &benching}) add_size_option(*command, request);
-  for (CLI::App* command : {&running, &verifying, &benching}) add_build_options(*command, request);
-  for (CLI::App* command : {&running, &benching}) add_thread_option(*command, request);
+  verifying.add_flag("--sanitize", request.sanitize,
+                     "Also run the optimized code under ASan and UBSan");
+  add_thread_option(verifying, request, "The thread counts to try [1,2,3,7]", true);
+  constexpr int kMostFiles = 1024;
+  CLI::App& benching =
+      add_command(app, "bench", "Time the original, Polly and the optimized code side by side",
+                  request, kMostFiles);
   add_bench_options(benching, request);
+  add_thread_option(benching, request, "The thread counts to time [OpenMP's default]", true);
+  CLI::App& tuning =
+      add_command(app, "tune", "Search for a faster schedule than the planner's", request);
+  add_tune_options(tuning, request);
+  for (CLI::App* command : {&compiling, &benching, &tuning}) add_output_option(*command, request);
+  for (CLI::App* command : {&explaining, &benching})
+    command->add_option("--html", request.html, "Write a page with pictures")
+        ->option_text("OUT.html");
+  for (CLI::App* command : {&explaining, &verifying, &benching, &tuning})
+    add_size_option(*command, request);
+  for (CLI::App* command : {&running, &verifying, &benching, &tuning})
+    add_build_options(*command, request);
+  for (CLI::App* command : {&running, &tuning})
+    add_thread_option(*command, request, "The number of threads [OpenMP's default]", false);
   try {
     Names reversed(std::make_reverse_iterator(separator), words.rend());
     app.parse(reversed);
@@ -200,6 +272,7 @@ int dispatch(const Names& words) {
   if (compiling) return compile(request);
   if (explaining) return explain(request);
   if (running) return run(request);
+  if (tuning) return tune(request);
   return verifying ? verify(request) : bench(request);
 }
 

@@ -60,30 +60,37 @@ Json plan_json(const Explanation::Plan& plan) {
 
 }  // namespace
 
+std::string region_text(const Explanation& own) {
+  const bool is_optimized = own.status == Status::Optimized;
+  std::string text = fmt::format("{}:{}: {}: {}\n", own.location.file, own.location.line, own.name,
+                                 is_optimized ? "optimized" : "stays as written");
+  for (const Explanation::Plan& plan : own.plans) {
+    const std::string head = plan.schedule.substr(0, plan.schedule.find(" {"));
+    const size_t condition = std::min(head.find(" when "), head.size());
+    if (own.plans.size() > 1) text += row("target", {plan.target + head.substr(condition)});
+    text += plan_text(plan);
+  }
+  if (is_optimized) return text;
+  const Location& at = own.obstacle_location;
+  const size_t indent = std::min(at.line_text.find_first_not_of(" \t"), at.line_text.size());
+  return text + row("because", {own.obstacle}) +
+         row("at", {fmt::format("{}:{}:{}: {}", at.file, at.line, at.column,
+                                at.line_text.substr(indent))}) +
+         (own.help.empty() ? "" : row("help", {own.help}));
+}
+
 std::string explanation_text(const std::vector<Explanation>& explanations) {
   std::string text;
   size_t optimized = 0;
   bool has_threads = false;
   for (const Explanation& own : explanations) {
-    const bool is_optimized = own.status == Status::Optimized;
-    text += fmt::format("{}:{}: {}: {}\n", own.location.file, own.location.line, own.name,
-                        is_optimized ? "optimized" : "stays as written");
+    text += region_text(own) + "\n";
+    optimized += own.status == Status::Optimized ? 1 : 0;
     for (const Explanation::Plan& plan : own.plans) {
-      text += (own.plans.size() > 1 ? row("target", {plan.target}) : "") + plan_text(plan);
       has_threads = has_threads || std::ranges::any_of(plan.tiles, [](const auto& tiles) {
                       return !tiles.threads.empty();
                     });
     }
-    if (!is_optimized) {
-      const Location& at = own.obstacle_location;
-      text += row("because", {own.obstacle});
-      const size_t indent = std::min(at.line_text.find_first_not_of(" \t"), at.line_text.size());
-      text += row("at", {fmt::format("{}:{}:{}: {}", at.file, at.line, at.column,
-                                     at.line_text.substr(indent))});
-      if (!own.help.empty()) text += row("help", {own.help});
-    }
-    optimized += is_optimized ? 1 : 0;
-    text += "\n";
   }
   return text + fmt::format("{} of {} optimized.{}\n", optimized, explanations.size(),
                             has_threads ? " For threads, compile and link with -fopenmp." : "");

@@ -4,6 +4,7 @@
 
 namespace tilewright::cli {
 
+std::string region_text(const driver::Explanation& own);
 std::string explanation_text(const std::vector<driver::Explanation>& explanations);
 
 /// In the format that docs/commands.md gives.

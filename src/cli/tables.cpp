@@ -8,6 +8,10 @@ std::string title(const exec::Subject& subject) {
                      subject.kernel.name);
 }
 
+std::string threads_text(int threads) {
+  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+}
+
 std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.2f} s ", seconds);
   return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3)
@@ -16,31 +20,45 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-std::string summary(const exec::Subject& subject, const exec::Compiler& compiler,
+std::string summary(const exec::Subject& subject, const exec::VerifyOptions& options,
                     const exec::Verified& verified) {
-  return fmt::format("{}: {} in {} cases, {} of them tiled, on {} threads ({})\n", title(subject),
-                     subject.tolerance() == 0 ? "the same bits" : "the same within rounding",
-                     verified.cases, verified.tiled_cases, fmt::join(verified.thread_counts, ", "),
-                     compiler.text());
+  const std::string verdict = subject.tolerance() == 0
+                                  ? "the same bits"
+                                  : fmt::format(
+                                        "the same within rounding ({} units in the last place of "
+                                        "each array's largest value)",
+                                        subject.tolerance());
+  std::string text = fmt::format("{}: {} in {} cases, {} of them tiled, on {} threads ({})\n",
+                                 title(subject), verdict, verified.cases, verified.tiled_cases,
+                                 fmt::join(options.thread_counts, ", "), options.compiler.text());
+  const auto add = [&](int cases, const std::string& path) {
+    text += fmt::format("  {:>5}  {}\n", cases == 0 ? "never" : std::to_string(cases), path);
+  };
+  for (size_t path = 0; path < subject.paths.size(); ++path)
+    add(verified.reached[path], subject.paths[path]);
+  if (verified.overlapping_cases > 0)
+    add(verified.overlapping_cases, "arrays that overlap or touch");
+  if (options.sanitizes) add(verified.cases, "clean under ASan and UBSan");
+  return text;
 }
 
-std::string table(const exec::Subject& subject, int threads, const exec::Benchmark& benchmark) {
+std::string table(const exec::Benchmark& benchmark) {
   const std::vector<exec::Timing>& timings = benchmark.timings;
-  const exec::Timing& own = *std::ranges::find_if(timings, &exec::Timing::is_optimized);
+  const exec::Timing& own = benchmark.own();
   const size_t width = std::ranges::max(
       mapped(timings, [](const exec::Timing& timing) { return timing.name.size(); }));
-  std::string text = fmt::format("{} at {} on {} thread{}\n", title(subject), benchmark.sizes,
-                                 threads, threads == 1 ? "" : "s");
+  std::string text =
+      fmt::format("{}:{}: {} at {} on {}\n", benchmark.file, benchmark.line, benchmark.kernel,
+                  benchmark.sizes, threads_text(benchmark.threads));
   constexpr std::string_view kRow = "  {:<{}}  {:>10}  {:>7}  {:>6}  {:>7}{}\n";
-  const bool shows_scratch = subject.kernel.is_function;
   const auto scratch = [&](const std::string& cell) {
-    return shows_scratch ? fmt::format("  {:>10}", cell) : "";
+    return benchmark.is_function ? fmt::format("  {:>10}", cell) : "";
   };
   text += fmt::format(kRow, "", width, "median", "GFLOPS", "spread", "ratio", scratch("scratch"));
   for (const exec::Timing& timing : timings) {
     text += fmt::format(
         kRow, timing.name, width, duration(timing.median()),
-        fmt::format("{:.1f}", benchmark.operations / timing.median() / 1e9),
+        fmt::format("{:.1f}", benchmark.speed(timing) / 1e9),
         fmt::format("{:.0f}%", 100 * timing.spread()),
         fmt::format("{:.2f}", timing.median() / own.median()),
         scratch(fmt::format("{:.2f} MB", static_cast<double>(timing.scratch_bytes) / 1e6)));
@@ -48,8 +66,61 @@ std::string table(const exec::Subject& subject, int threads, const exec::Benchma
   for (const std::string& note : benchmark.notes) text += "  " + note + "\n";
   if (!benchmark.tiles_ran)
     text += "  At these sizes the optimized code runs the original loops.\n";
+  if (benchmark.is_noisy()) {
+    text += fmt::format(
+        "  The machine was too noisy: a spread is over {:.0f}%. Use more --runs, or a quieter "
+        "moment.\n",
+        100 * exec::Benchmark::kNoisy);
+  }
+  text += fmt::format(
+      "  Tilewright reaches {:.0f}% of the FMA peak ({:.0f} GFLOPS), and {:.0f}% of the memory "
+      "bandwidth ({:.0f} GB/s).\n",
+      100 * benchmark.share_of_peak(own), benchmark.peak / 1e9,
+      100 * benchmark.share_of_bandwidth(own), benchmark.bandwidth / 1e9);
   return text + fmt::format("  The results agree. Speed-up over the plain loops: {:.1f}x\n",
                             timings.front().median() / own.median());
+}
+
+std::string overview(const std::vector<exec::Benchmark>& benchmarks) {
+  if (benchmarks.size() < 2) return "";
+  const Names labels = mapped(benchmarks, [](const exec::Benchmark& own) {
+    return fmt::format("{}: {} at {}", own.file, own.kernel, own.sizes);
+  });
+  const size_t width = std::ranges::max(mapped(labels, &std::string::size));
+  constexpr std::string_view kRow = "{:<{}}  {:>7}  {:>10}  {:>7}  {:>7}  {:>8}{}\n";
+  std::string text = "\n" + fmt::format(kRow, "Tilewright", width, "threads", "median", "GFLOPS",
+                                        "of peak", "speed-up", "");
+  for (size_t index = 0; index < labels.size(); ++index) {
+    const exec::Benchmark& run = benchmarks[index];
+    text += fmt::format(kRow, labels[index], width, run.threads, duration(run.own().median()),
+                        fmt::format("{:.1f}", run.speed(run.own()) / 1e9),
+                        fmt::format("{:.0f}%", 100 * run.share_of_peak(run.own())),
+                        fmt::format("{:.1f}x", run.timings.front().median() / run.own().median()),
+                        run.is_noisy() ? "  noisy" : "");
+  }
+  return text;
+}
+
+std::string summary(const exec::Subject& subject, const exec::Tuned& tuned) {
+  std::string text =
+      fmt::format("{}{}: timed {} schedules, and {} were refused\n", title(subject),
+                  tuned.sizes.empty() ? "" : " at " + tuned.sizes, tuned.timed, tuned.refused);
+  for (const std::string& fault : tuned.faults) text += "  Left out: " + fault + ".\n";
+  if (tuned.is_interrupted)
+    text += "  Interrupted. The best so far is kept, and was not measured again.\n";
+  if (tuned.changes.empty()) return text + "  None was clearly faster, so the first one stays.\n";
+  return text + fmt::format("  {} instead of {}: {:.2f} times the speed, by {}.\n",
+                            duration(tuned.seconds / tuned.speed_up), duration(tuned.seconds),
+                            tuned.speed_up, joined(tuned.changes, "; "));
+}
+
+std::string schedule_text(const exec::Tuned& tuned, int threads) {
+  std::string text = tuned.sizes.empty() ? ""
+                                         : fmt::format("# Tuned at {} on {}.\n", tuned.sizes,
+                                                       threads_text(threads));
+  for (const std::string& change : tuned.changes) text += "# Changed: " + change + ".\n";
+  return text +
+         joined(mapped(tuned.schedules, [](const Schedule& own) { return print(own); }), "\n");
 }
 
 }  // namespace tilewright::cli

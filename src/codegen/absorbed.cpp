@@ -94,4 +94,18 @@ c::Body Absorbed::finish(const c::Expr& sum) const {
   return body;
 }
 
+std::vector<Scalar> parked_scalars(const Kernel& kernel, const Nest& whole) {
+  if (whole.registers().unrolled.empty()) return {};
+  Names outside;
+  Names inside;
+  for (const Statement& statement : whole.statements()) {
+    for (const Expr& node : expr::nodes(statement.value)) {
+      if (node->kind == ExprKind::Scalar && node->type.is_float())
+        (statement.turn == Statement::Turn::Every ? inside : outside).push_back(node->name);
+    }
+  }
+  return filtered(kernel.scalars,
+                  [&](const Scalar& own) { return contains(without(outside, inside), own.name); });
+}
+
 }  // namespace tilewright::codegen

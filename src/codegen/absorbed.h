@@ -35,4 +35,8 @@ class Absorbed {
   Names inner_;
 };
 
+/// The floats that only absorbed statements use. They must wait in memory, or gcc would keep them
+/// in registers and spill a sum instead.
+std::vector<Scalar> parked_scalars(const Kernel& kernel, const Nest& whole);
+
 }  // namespace tilewright::codegen

@@ -1,5 +1,6 @@
 #include "codegen/lower.h"
 
+#include "codegen/absorbed.h"
 #include "codegen/guards.h"
 #include "codegen/isl_loops.h"
 #include "codegen/nests.h"
@@ -142,8 +143,8 @@ class Lowering {
         return buffer.alias && contains(tensors_written(node), buffer.name);
       });
       if (filled != block.buffers.end()) {
-        code = {
-            c::if_then(c::unary("!", c::variable(unit_.local(filled->name + "_is_source"))), code)};
+        code = {c::if_then(c::unary("!", c::variable(unit_.local(filled->name + "_is_source"))),
+                           code, unit_.reach(filled->name + ": read in place"))};
       }
       // Loops that mirror each other use the same names.
       append(body,
@@ -157,10 +158,17 @@ class Lowering {
     const NestPtr nest = nest_or_null(op);
     const std::string name =
         nest ? nest->core().statements().back().name : tensors_written({op}).front();
-    return c::evaluate(unit_
-                           .outline("TW_FUNCTION void", name, op->text(),
-                                    nest ? nest_code(unit_, *nest, facts_) : piece_code(unit_, *op))
-                           .call());
+    const std::vector<Scalar> parked =
+        nest ? parked_scalars(unit_.kernel(), *nest) : std::vector<Scalar>{};
+    for (const auto& [scalar, type] : parked)
+      unit_.describe(scalar, "volatile " + type.c_name() + " " + scalar);
+    const Unit::Outlined function = unit_.outline(
+        parked.empty() ? "TW_FUNCTION void" : "TW_FUNCTION __attribute__((__noinline__)) void",
+        name, op->text(),
+        nest ? nest_code(unit_, *nest, facts_)
+             : unit_.reach(name + ": built", piece_code(unit_, *op)));
+    for (const auto& [scalar, type] : parked) unit_.describe(scalar, type.c_name() + " " + scalar);
+    return c::evaluate(function.call());
   }
 
   c::Body body_of(const TiledLoop& loop) {
@@ -182,11 +190,8 @@ class Lowering {
     inside_groups_ = groups_around(loop);
     if (!loop.threads) return loops.in_order(loop.iterators, body_of(loop));
 
-    const bool is_wavefront = loop.iterators.front().kind == IteratorKind::Wavefront;
-    const auto is_shared = [&](const TileIterator& iterator) {
-      return is_wavefront ? iterator.name == loop.iterators.front().name
-                          : iterator.kind == IteratorKind::Parallel;
-    };
+    const bool is_wavefront = loop.is_wavefront();
+    const auto is_shared = [&](const TileIterator& iterator) { return loop.shares(iterator); };
     const std::vector<TileIterator> shared = filtered(loop.iterators, is_shared);
     const c::Body tiles =
         is_wavefront
@@ -199,9 +204,11 @@ class Lowering {
         "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".", tiles);
     const c::Expr team = c::call("tw_threads_for", {c::variable(threads_), scalars_.work(loop.work),
                                                     c::number(loop.threads->grain)});
-    return loops.on_threads(shared, team, *loop.threads,
-                            {scratch_.claim_arena({"tw_thread()"}), c::evaluate(share.call())},
-                            {scratch_.claim_arena(c::number(0)), c::evaluate(share.call())});
+    return loops.on_threads(
+        shared, team, *loop.threads,
+        unit_.reach(is_wavefront ? "a wavefront" : "threads",
+                    {scratch_.claim_arena({"tw_thread()"}), c::evaluate(share.call())}),
+        {scratch_.claim_arena(c::number(0)), c::evaluate(share.call())});
   }
 
   Facts facts_;
@@ -214,8 +221,8 @@ class Lowering {
 
 }  // namespace
 
-Lowered lower(const Kernel& kernel, const Machine& machine) {
-  Unit unit(kernel);
+Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
+  Unit unit(kernel, paths);
   Lowering lowering(unit);
   const c::Body body = lowering.entry(machine);
   // The arguments may overlap until the guards have said otherwise.

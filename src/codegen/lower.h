@@ -17,6 +17,8 @@ struct Lowered {
   bool takes_workspace = false;  ///< Two parameters follow those: Scratch::Workspace.
 };
 
-Lowered lower(const Kernel& kernel, const Machine& machine);
+/// With `paths`, the code is traced: where it takes a path, it sets the element of a `char` array
+/// `tilewright_reached` that has the path's place in that list.
+Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths = nullptr);
 
 }  // namespace tilewright::codegen

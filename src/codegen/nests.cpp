@@ -94,6 +94,21 @@ class Coverage {
   isl::set occupied_;
 };
 
+std::string path_of(const Nest& nest, const char* way) {
+  const Nest core = nest.core();
+  const Statement& last = core.statements().back();
+  return last.name.starts_with("pack ") ? last.target.tensor + ": packed" : last.name + ": " + way;
+}
+
+c::Body loop_code(Unit& unit, const Nest& nest, const isl::set& known) {
+  c::Body body =
+      unit.reach(path_of(nest, nest.registers().is_innermost ? "vector loop" : "plain loops"));
+  if (!body.empty() && !known.is_subset(nest.has_instances()))
+    body = {c::if_then(test_for(nest.has_instances(), known), body)};
+  append(body, general_loops(unit, nest, known));
+  return body;
+}
+
 // One vector loop over the two innermost loops.
 c::Body joined_rows(Unit& unit, const Nest& nest) {
   const Statement& statement = nest.statements().front();
@@ -112,13 +127,18 @@ c::Body joined_rows(Unit& unit, const Nest& nest) {
 
 // A tile that touches no border runs a kernel without bounds tests.
 c::Body kernel_by_place(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
-  if (nest.registers().reduces) return lane_reduction(unit, nest);
-  if (nest.registers().is_innermost) return joined_rows(unit, nest);
+  if (nest.registers().reduces)
+    return unit.reach(path_of(nest, "sums in lanes"), lane_reduction(unit, nest));
+  if (nest.registers().is_innermost)
+    return unit.reach(path_of(nest, "vector loop"), joined_rows(unit, nest));
+  const auto kernel = [&](const Nest& own, const char* way) {
+    return unit.reach(path_of(nest, way), register_kernel(unit, own, ragged));
+  };
   const size_t main =
       position_of(mapped(nest.statements(), &Statement::turn), Statement::Turn::Every);
   const Statement& statement = nest.statements()[main];
   const auto [value, margins] = interior_of(statement.value, statement.loops, statement.target);
-  if (margins.empty()) return register_kernel(unit, nest, ragged);
+  if (margins.empty()) return kernel(nest, "register kernel");
   Intervals tile;
   for (const std::string& loop : statement.loops) tile[loop] = nest.span(statement, loop).range;
   Expr is_inside;
@@ -126,10 +146,10 @@ c::Body kernel_by_place(Unit& unit, const Nest& nest, const std::optional<Range>
     is_inside = conjunction(is_inside, test_of(values_of(margin, tile).begin));
   Nest::Parts plain = nest.parts();
   plain.statements[main].value = value;
-  const c::Body interior = register_kernel(unit, Nest(plain), ragged);
+  const c::Body interior = kernel(Nest(plain), "register kernel");
   const Unit::Outlined border = unit.outline(
       "TW_FUNCTION __attribute__((__noinline__)) void", statement.name + "_border",
-      statement.name + " on a tile that tests its bounds.", register_kernel(unit, nest, ragged));
+      statement.name + " on a tile that tests its bounds.", kernel(nest, "border kernel"));
   return {
       c::if_then(Scalars{unit.kernel()}.value(is_inside), interior, {c::evaluate(border.call())})};
 }
@@ -145,7 +165,7 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   const bool is_joined = registers.is_innermost && has_joined_rows(unit.kernel(), nest) &&
                          nest.statements().front().loops.back() == registers.vectorized;
   if (!registers.is_set() || (registers.is_innermost && !is_joined))
-    return general_loops(unit, nest, known);
+    return loop_code(unit, nest, known);
 
   const Nest core = nest.core();
   const Coverage coverage(unit.kernel(), core, known);
@@ -160,13 +180,13 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   }
   if (nest.registers().group != 0 && !coverage.occupied().is_subset(fast))
     fail("a tile of {} can be partly outside its domain, and so cannot run in groups", nest.text());
-  if (fast.is_empty()) return general_loops(unit, nest, known);
+  if (fast.is_empty()) return loop_code(unit, nest, known);
 
   c::Body kernel = kernel_by_place(unit, nest, ragged);
   if (known.is_subset(fast)) return kernel;
-  return {c::if_then(
-      test_for(fast, known), kernel,
-      coverage.occupied().is_subset(fast) ? c::Body{} : general_loops(unit, nest, known))};
+  return {
+      c::if_then(test_for(fast, known), kernel,
+                 coverage.occupied().is_subset(fast) ? c::Body{} : loop_code(unit, nest, known))};
 }
 
 }  // namespace tilewright::codegen

@@ -14,7 +14,16 @@ c::Stmt constant(const std::string& name, const c::Expr& value) {
   return c::declare("const tw_index " + name, name, value);
 }
 
+c::Stmt fill_pipeline(const c::Expr& team, const c::Expr& tiles) {
+  return c::evaluate(c::call("tw_fill_pipeline", {team, c::unary("&", tiles)}));
+}
+
 }  // namespace
+
+bool fills_pipeline(const TileIterator& iterator) {
+  return iterator.kind == IteratorKind::Wavefront && iterator.partition.kind == Kind::Spread &&
+         iterator.partition.overhead == 0;
+}
 
 c::Expr TileLoops::tiles_of(const TileIterator& iterator) const {
   return c::variable(unit_.local(iterator.ordinal + "s"));
@@ -119,8 +128,10 @@ c::Body TileLoops::row_of_wavefront(const std::vector<TileIterator>& iterators,
   append(step, in_order({iterators.begin() + 2, iterators.end()}, body));
   step.push_back(c::evaluate(c::call("tw_advance", {progress, reach})));
 
-  c::Body code = {c::evaluate(c::call("tw_begin_row", {progress, row}))};
-  append(code, in_order({iterators[1]}, step));
+  c::Body code = in_order({iterators[1]}, step);
+  if (fills_pipeline(iterators[1]))
+    code.insert(code.begin() + 1, fill_pipeline(c::call("tw_team", {}), tiles_of(iterators[1])));
+  code.insert(code.begin(), c::evaluate(c::call("tw_begin_row", {progress, row})));
   code.push_back(c::evaluate(c::call("tw_end_row", {progress, row})));
   return code;
 }
@@ -138,6 +149,8 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
   const c::Expr team = c::variable(unit_.fresh("team"));
   c::Body code = declare_tiles(iterators);
   code.push_back(c::declare("const int " + team.text, team.text, thread_count));
+  if (fills_pipeline(iterators.front()))
+    code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
   code.push_back(spread(iterators, team));
   const char* in_turn = threads.is_cyclic ? "static, 1" : "static";
   const std::string clauses =

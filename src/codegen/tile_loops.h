@@ -7,6 +7,9 @@
 
 namespace tilewright::codegen {
 
+/// True where one of a wavefront's first two iterators gets several tiles for each thread.
+bool fills_pipeline(const TileIterator& iterator);
+
 /// Puts a body in C loops that define each tile's variables.
 class TileLoops {
  public:

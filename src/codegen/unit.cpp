@@ -4,7 +4,8 @@
 
 namespace tilewright::codegen {
 
-Unit::Unit(const Kernel& kernel) : kernel_(kernel), names_(kernel.names) {
+Unit::Unit(const Kernel& kernel, Names* paths)
+    : kernel_(kernel), paths_(paths), names_(kernel.names) {
   for (const std::string& size : kernel.sizes) describe(size, "tw_index " + size);
   for (const auto& [name, type] : kernel.scalars) {
     if (!contains(kernel.sizes, name)) describe(name, type.c_name() + " " + name);
@@ -26,6 +27,15 @@ void Unit::describe(const std::string& name, const std::string& declarator) {
 
 std::string Unit::pointer_type(const std::string& tensor) const {
   return kernel_.tensors.at(tensor).pointer_type(writes_to(kernel_.body, tensor));
+}
+
+c::Body Unit::reach(const std::string& path, c::Body body) {
+  if (paths_ == nullptr) return body;
+  add_once(*paths_, path);
+  body.insert(body.begin(),
+              {{fmt::format("__atomic_store_n(&tilewright_reached[{}], 1, __ATOMIC_RELAXED);",
+                            position_of(*paths_, path))}});
+  return body;
 }
 
 c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) const {

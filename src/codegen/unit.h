@@ -13,7 +13,8 @@ namespace tilewright::codegen {
 /// The C functions of one kernel as they are generated, and the variables that they share.
 class Unit {
  public:
-  explicit Unit(const Kernel& kernel);
+  /// Where `paths` is set, reach() adds to it.
+  Unit(const Kernel& kernel, Names* paths);
 
   const Kernel& kernel() const { return kernel_; }
   const std::vector<c::Function>& functions() const { return functions_; }
@@ -36,6 +37,9 @@ class Unit {
   /// `const double *`, or without the `const` where the kernel writes the tensor.
   std::string pointer_type(const std::string& tensor) const;
 
+  /// `body`, which in traced code first notes that a run took this path.
+  c::Body reach(const std::string& path, c::Body body = {});
+
   struct Outlined {
     std::string name;
     Names parameters;
@@ -50,6 +54,7 @@ class Unit {
 
  private:
   Kernel kernel_;
+  Names* paths_;
   NameTable function_names_;
   NameTable names_;
   Names order_;

@@ -66,15 +66,6 @@ Version lowered(plan::Plan plan, const Machine& machine, const Options& options)
   return {machine, std::move(schedule), std::move(kernel), std::move(code)};
 }
 
-Versions make_versions(const Kernel& kernel, const Options& options,
-                       unsigned long budget = poly::kDefaultBudget) {
-  Versions versions;
-  for (const Machine& machine : options.machines) {
-    poly::within_budget([&] { append(versions, make_variants(kernel, machine, options)); }, budget);
-  }
-  return versions;
-}
-
 // A region with a schedule of the user's must be transformed, as a marked one must under --strict.
 std::optional<Diagnostic> report(const Finding& finding, const Options& options) {
   const clang_c::Region& region = finding.region;
@@ -233,6 +224,14 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
               "this schedule gives '{}' other parameters than its first does", untiled.name);
   }
   return variants;
+}
+
+Versions make_versions(const Kernel& kernel, const Options& options, unsigned long budget) {
+  Versions versions;
+  for (const Machine& machine : options.machines) {
+    poly::within_budget([&] { append(versions, make_variants(kernel, machine, options)); }, budget);
+  }
+  return versions;
 }
 
 std::optional<Translation> translate(const std::string& file, const std::string& text,

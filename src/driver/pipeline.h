@@ -60,6 +60,10 @@ std::optional<Translation> translate(const std::string& file, const std::string&
 /// Transforms and lowers one kernel, once for each of its schedules.
 codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options);
 
+/// The same for each machine, within a budget of isl operations for each.
+codegen::Versions make_versions(const Kernel& kernel, const Options& options,
+                                unsigned long budget = poly::kDefaultBudget);
+
 std::string print_c(const Translation& translation);
 std::string print_header(const Translation& translation);
 std::string print_ir(const Translation& translation);

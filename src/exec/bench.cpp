@@ -1,52 +1,84 @@
 #include "exec/bench.h"
 
-#include <sched.h>
+#include <cfenv>
 
-#include <chrono>
-#include <cmath>
-#include <cstdlib>
-#include <ctime>
-#include <thread>
+#include "exec/roof.h"
+#include "exec/timing.h"
 
 namespace tilewright::exec {
 namespace {
 
-constexpr double kDefaultWork = 5e8;
-constexpr double kDefaultBytes = 128e6;
-constexpr double kShortestRun = 0.05;
+constexpr double kRunSeconds = 0.05;
 // A slow variant sits out further rounds once it has this many runs and seconds.
 constexpr size_t kFewestRuns = 3;
 constexpr double kEnoughSeconds = 2;
-
-Sizes default_sizes(const SizeChooser& chooser) {
-  int64_t value = 7;
-  for (int64_t next = value; next < INT32_MAX / 4; next = (next + (next / 8) + 2) | 1) {
-    const Sizes sizes = chooser.near(next);
-    if (chooser.work(sizes) > kDefaultWork || chooser.bytes(sizes) > kDefaultBytes) break;
-    value = next;
-  }
-  return chooser.near(value);
-}
-
-// The last variant's threads may belong to another library, and spin for a while after their work.
-void wait_until_idle() {
-  constexpr int kMostNaps = 25;
-  for (int nap = 0; nap < kMostNaps; ++nap) {
-    const std::clock_t before = std::clock();
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    if (std::clock() - before < CLOCKS_PER_SEC / 100) return;
-  }
-}
 
 enum class Role : std::uint8_t { Original, Peer, Optimized };
 
 struct Variant {
   Role role;
   Build build;
-  Timing timing;
-  int calls = 1;
-  double total = 0;
 };
+
+// The data at one set of sizes.
+struct Problem {
+  Problem(const Subject& subject, const SizeChooser& chooser, const Sizes& sizes)
+      : fresh(subject, chooser, sizes, Data::Placement::WithMargins),
+        expected(subject, chooser, sizes, Data::Placement::WithMargins),
+        data(subject, chooser, sizes, Data::Placement::WithMargins) {}
+
+  Data fresh;
+  Data expected;
+  Data data;
+};
+
+struct Point {
+  SizeChooser chooser;
+  Sizes sizes;
+  int64_t swept = 0;
+};
+
+std::vector<Point> points_of(const Subject& subject, const BenchOptions& options) {
+  const SizeChooser chooser(subject, options.sizes);
+  if (options.sweep.values.empty()) return {{chooser, chooser.large()}};
+  return mapped(options.sweep.values, [&](int64_t value) {
+    if (options.sweep.sizes.empty()) return Point{chooser, chooser.near(value), value};
+    Sizes fixed = options.sizes;
+    for (const std::string& size : options.sweep.sizes) fixed[size] = value;
+    // The other sizes stay the same along the sweep.
+    Sizes largest = fixed;
+    for (const std::string& size : options.sweep.sizes)
+      largest[size] = std::ranges::max(options.sweep.values);
+    const SizeChooser own(subject, fixed);
+    Sizes wanted = SizeChooser(subject, largest).large();
+    std::erase_if(wanted,
+                  [&](const auto& entry) { return !contains(own.free_sizes(), entry.first); });
+    return Point{own, own.near(wanted), value};
+  });
+}
+
+// The widest floats that it writes decide how many lanes the peak has.
+int element_bytes(const Kernel& kernel) {
+  int bytes = sizeof(float);
+  for (const Statement& statement : statements_in(kernel.body))
+    bytes = std::max(bytes, statement.value->type.bytes());
+  return bytes;
+}
+
+double traffic(const Subject& subject, const Point& point) {
+  const Kernel& kernel = subject.kernel;
+  double bytes = point.chooser.bytes(point.sizes);
+  for (const std::string& name : kernel.arguments) {
+    const bool is_read =
+        kernel.is_function
+            ? std::ranges::find(kernel.parameters, name, &Parameter::name)->role ==
+                  Parameter::Role::InPlace
+            : std::ranges::any_of(statements_in(kernel.body),
+                                  [&](const Statement& own) { return own.reads(name); });
+    if (is_read && writes_to(kernel.body, name)) bytes += point.chooser.bytes(name, point.sizes);
+  }
+  return bytes;
+}
 
 class Bench {
  public:
@@ -54,157 +86,202 @@ class Bench {
       : subject_(subject),
         options_(options),
         workspace_(workspace),
-        chooser_(subject, options.sizes),
-        sizes_(default_sizes(chooser_)),
-        fresh_(make_data()),
-        expected_(make_data()),
-        data_(make_data()),
-        result_{chooser_.describe(sizes_), chooser_.operations(sizes_)} {}
+        points_(fitting(points_of(subject, options))),
+        exact_original_(
+            build("the original code", subject.original, first().without_contraction())),
+        exact_optimized_(
+            build("the optimized code", subject.optimized, first().without_contraction())),
+        roof_(first(), workspace) {}
 
-  Benchmark run() {
+  std::vector<Benchmark> run() {
     build_variants();
     std::erase_if(variants_, [&](const Variant& variant) { return crashes_as_peer(variant); });
-    check_bits();
-    std::erase_if(variants_, [&](Variant& variant) { return !warm_up(variant); });
-    for (int round = 0; round < options_.runs; ++round) {
-      for (Variant& variant : variants_) {
-        if (variant.timing.seconds.size() >= kFewestRuns && variant.total > kEnoughSeconds)
-          continue;
-        const double seconds = time(variant.build, variant.calls);
-        variant.total += seconds;
-        variant.timing.seconds.push_back(seconds / variant.calls);
+    std::vector<Benchmark> results;
+    for (const Point& point : points_) {
+      options_.on_progress("checking at " + point.chooser.describe(point.sizes));
+      Problem problem(subject_, point.chooser, point.sizes);
+      workspace_.announce(exact_original_.name());
+      exact_original_.run(problem.expected, 1);
+      for (const int threads : options_.thread_counts) {
+        results.push_back(measure(point, problem, threads));
+        options_.on_result(results.back());
       }
     }
-    for (Variant& variant : variants_) {
-      std::ranges::sort(variant.timing.seconds);
-      variant.timing.scratch_bytes = variant.build.scratch_bytes(data_, options_.threads);
-    }
-    result_.timings = mapped(variants_, &Variant::timing);
-    return result_;
+    return results;
   }
 
  private:
-  Data make_data() const {
-    return {subject_.kernel, chooser_, sizes_, Data::Placement::WithMargins};
+  struct Contender {
+    const Build* build;
+    Timing timing;
+    int calls = 1;
+    double total = 0;
+  };
+
+  static std::vector<Point> fitting(std::vector<Point> points) {
+    for (const Point& point : points)
+      require_memory(point.chooser.bytes(point.sizes),
+                     "the arrays at " + point.chooser.describe(point.sizes));
+    return points;
+  }
+
+  const Compiler& first() const { return options_.compilers.front(); }
+
+  Build build(const std::string& name, const std::string& source, const Compiler& compiler) const {
+    options_.on_progress("building " + name);
+    return {name, subject_, source, compiler, workspace_};
   }
 
   void add(Role role, const std::string& name, const std::string& source,
            const Compiler& compiler) {
-    variants_.push_back({role,
-                         Build(name, subject_, source, compiler, workspace_),
-                         {name, role == Role::Optimized}});
+    variants_.push_back({role, build(name, source, compiler)});
   }
 
   void build_variants() {
-    const Compiler& first = options_.compilers.front();
-    add(Role::Original, (subject_.kernel.is_function ? "untiled, " : "as written, ") + first.text(),
-        subject_.original, first);
+    add(Role::Original,
+        (subject_.kernel.is_function ? "untiled, " : "as written, ") + first().text(),
+        subject_.original, first());
     try {
       // Polly calls GNU's OpenMP library.
       add(Role::Peer, "Polly", subject_.original,
           {{"clang-19", "-O3", "-march=native", "-mllvm", "-polly", "-mllvm", "-polly-parallel"},
            {"-lgomp"}});
     } catch (const Error&) {
-      result_.notes.emplace_back(
+      notes_.emplace_back(
           "Polly is left out: clang-19 is missing, or cannot build the file with it");
     }
-    for (const auto& [name, statement] : options_.peers) {
-      Compiler linked = first;
-      append(linked.libraries, options_.peer_flags);
-      add(Role::Peer, name, subject_.with_statement(statement), linked);
-    }
-    for (const Compiler& compiler : options_.compilers) {
+    for (const auto& [name, statement] : options_.peers)
+      add(Role::Peer, name, subject_.with_statement(statement), first().with(options_.peer_flags));
+    for (const Compiler& compiler : options_.compilers)
       add(Role::Optimized, "tilewright, " + compiler.text(), subject_.optimized, compiler);
-    }
     for (const auto& [name, source] : options_.rivals)
-      add(Role::Optimized, "tilewright, " + name, source, first);
+      add(Role::Optimized, "tilewright, " + name, source, first());
   }
 
   bool crashes_as_peer(const Variant& variant) {
-    if (variant.role != Role::Peer || survives([&] { variant.build.run(data_, options_.threads); }))
-      return false;
-    result_.notes.push_back(variant.build.name() + " is left out: its code crashes");
+    if (variant.role != Role::Peer) return false;
+    options_.on_progress("trying " + variant.build.name());
+    const Child trial([&] {
+      for (const Point& point : points_) {
+        variant.build.run(Data(subject_, point.chooser, point.sizes, Data::Placement::WithMargins),
+                          std::ranges::max(options_.thread_counts));
+      }
+      return 0;
+    });
+    if (trial.wait() == 0) return false;
+    notes_.push_back(variant.build.name() + " is left out: its code crashes");
     return true;
   }
 
-  void check_bits() {
-    const Compiler exact = options_.compilers.front().without_contraction();
-    const Build original("the original code", subject_, subject_.original, exact, workspace_);
-    const Build optimized("the optimized code", subject_, subject_.optimized, exact, workspace_);
-    workspace_.announce(original.name());
-    original.run(expected_, 1);
-    workspace_.announce(optimized.name());
-    result_.tiles_ran = optimized.run(data_, options_.threads);
-    if (const auto difference = data_.difference(expected_, subject_.tolerance())) {
-      fail_at(subject_.location, "the optimized code is wrong at {}: {}", result_.sizes,
-              *difference);
-    }
-  }
-
-  // Also checks the result. Returns false for a peer whose result is wrong.
-  bool warm_up(Variant& variant) {
-    double seconds = time(variant.build, 1);
-    const auto difference = data_.difference(expected_, Subject::kRoundings);
-    // Where fusing alone changes the original this much, only the check of the bits can tell.
-    if (difference && variant.role == Role::Original) is_sensitive_ = true;
-    if (difference && !is_sensitive_) {
-      const std::string message =
-          fmt::format("{} is wrong at {}: {}", variant.build.name(), result_.sizes, *difference);
-      if (variant.role == Role::Optimized) throw Error(message, subject_.location);
-      result_.notes.push_back(message);
-      return false;
-    }
-    while (seconds < kShortestRun / 2) {
-      variant.calls = static_cast<int>(
-          std::min(std::ceil(variant.calls * kShortestRun / seconds), variant.calls * 100.0));
-      seconds = time(variant.build, variant.calls);
-    }
-    return true;
-  }
-
-  double time(const Build& build, int calls) {
+  // Unpinned, since this may start an OpenMP library.
+  bool run_once(const Build& build, Problem& problem, int threads) const {
+    const KeptAffinity kept;
     workspace_.announce(build.name());
+    problem.data.restore(problem.fresh);
+    return build.run(problem.data, threads);
+  }
+
+  // Where rounding another way changes the original this much, only the check of the bits can tell.
+  bool is_sensitive(Problem& problem) const {
+    std::fesetround(FE_UPWARD);
+    run_once(exact_original_, problem, 1);
+    std::fesetround(FE_TONEAREST);
+    return problem.data.difference(problem.expected, Subject::kRoundings / 4).has_value();
+  }
+
+  std::vector<Contender> checked(Problem& problem, Benchmark& result) const {
+    result.tiles_ran = run_once(exact_optimized_, problem, result.threads);
+    if (const auto difference = problem.data.difference(problem.expected, subject_.tolerance()))
+      fail_at(subject_.location, "the optimized code is wrong at {}: {}", result.sizes,
+              *difference);
+    std::vector<Contender> contenders;
+    std::optional<bool> sensitive;
+    for (const Variant& variant : variants_) {
+      const Build& build = variant.build;
+      const auto start = Clock::now();
+      run_once(build, problem, result.threads);
+      const bool is_long = Clock::now() - start > std::chrono::duration<double>(8 * kRunSeconds);
+      const auto difference = problem.data.difference(problem.expected, Subject::kRoundings);
+      if (difference && !sensitive)
+        sensitive = variant.role == Role::Original || is_sensitive(problem);
+      if (difference && !sensitive.value_or(false)) {
+        const std::string message =
+            fmt::format("{} is wrong at {}: {}", build.name(), result.sizes, *difference);
+        if (variant.role == Role::Optimized) throw Error(message, subject_.location);
+        result.notes.push_back(message);
+        continue;
+      }
+      contenders.push_back({&build,
+                            {build.name(),
+                             variant.role == Role::Optimized,
+                             {},
+                             build.scratch_bytes(problem.data, result.threads)},
+                            is_long ? 1 : calls_in(kRunSeconds, [&] {
+                              build.run(problem.data, result.threads, false);
+                            })});
+    }
+    return contenders;
+  }
+
+  void time(Contender& contender, Problem& problem, int threads) const {
+    if (contender.timing.seconds.size() >= kFewestRuns && contender.total > kEnoughSeconds) return;
+    workspace_.announce(contender.build->name());
     wait_until_idle();
-    data_.restore(fresh_);
-    const auto start = std::chrono::steady_clock::now();
-    for (int call = 0; call < calls; ++call) build.run(data_, options_.threads);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    problem.data.restore(problem.fresh);
+    const double seconds = seconds_of([&] {
+      for (int call = 0; call < contender.calls; ++call)
+        contender.build->run(problem.data, threads, false);
+    });
+    contender.total += seconds;
+    contender.timing.seconds.push_back(seconds / contender.calls);
+  }
+
+  Benchmark measure(const Point& point, Problem& problem, int threads) {
+    Benchmark result{.file = subject_.location.file,
+                     .line = subject_.location.line,
+                     .kernel = subject_.kernel.name,
+                     .sizes = point.chooser.describe(point.sizes),
+                     .swept = point.swept,
+                     .threads = threads,
+                     .is_function = subject_.kernel.is_function,
+                     .operations = point.chooser.operations(point.sizes),
+                     .bytes = traffic(subject_, point),
+                     .notes = notes_};
+    std::vector<Contender> contenders = checked(problem, result);
+    std::vector<double> peaks;
+    for (int round = 1; round <= options_.runs; ++round) {
+      options_.on_progress(fmt::format("timing at {} on {} threads, run {} of {}", result.sizes,
+                                       threads, round, options_.runs));
+      for (Contender& contender : contenders) time(contender, problem, threads);
+      wait_until_idle();
+      peaks.push_back(roof_.peak(threads));
+    }
+    if (!bandwidths_.contains(threads)) bandwidths_[threads] = roof_.bandwidth(threads);
+    result.peak = quantile(peaks, 0.75) * sizeof(float) / element_bytes(subject_.kernel);
+    result.bandwidth = bandwidths_.at(threads);
+    result.timings = mapped(contenders, &Contender::timing);
+    return result;
   }
 
   const Subject& subject_;
   const BenchOptions& options_;
   Workspace& workspace_;
-  SizeChooser chooser_;
-  Sizes sizes_;
-  Data fresh_;
-  Data expected_;
-  Data data_;
-  Benchmark result_;
+  std::vector<Point> points_;
+  Build exact_original_;
+  Build exact_optimized_;
+  Roof roof_;
   std::vector<Variant> variants_;
-  bool is_sensitive_ = false;
+  Names notes_;
+  std::map<int, double> bandwidths_;
 };
 
 }  // namespace
 
-double Timing::quantile(double fraction) const {
-  const double place = fraction * static_cast<double>(seconds.size() - 1);
-  return std::lerp(seconds[static_cast<size_t>(std::floor(place))],
-                   seconds[static_cast<size_t>(std::ceil(place))], place - std::floor(place));
-}
-
-Benchmark bench(const Subject& subject, const BenchOptions& options, Workspace& workspace) {
+std::vector<Benchmark> bench(const Subject& subject, const BenchOptions& options,
+                             Workspace& workspace) {
   const poly::InContext in_context(subject.context);
-  // LLVM's OpenMP threads would otherwise spin for 200 ms after each run.
-  setenv("KMP_BLOCKTIME", "5", 0);
+  request_pinned_threads();
   return Bench(subject, options, workspace).run();
-}
-
-int default_threads() {
-  const char* wanted = std::getenv("OMP_NUM_THREADS");
-  const long count = wanted == nullptr ? 0 : std::strtol(wanted, nullptr, 10);
-  if (count > 0 && count <= CPU_SETSIZE) return static_cast<int>(count);
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 }  // namespace tilewright::exec

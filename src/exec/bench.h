@@ -3,9 +3,16 @@
 #include <string>
 #include <vector>
 
+#include "exec/benchmark.h"
 #include "exec/build.h"
 
 namespace tilewright::exec {
+
+/// Gives these sizes each of the values in turn. Without names, it takes all that are not fixed.
+struct Sweep {
+  Names sizes;
+  std::vector<int64_t> values;
+};
 
 struct BenchOptions {
   /// A C statement that computes what the region does, from the region's variables.
@@ -15,7 +22,8 @@ struct BenchOptions {
   };
 
   Sizes sizes;
-  int threads = 1;
+  Sweep sweep;
+  std::vector<int> thread_counts = {1};
   int runs = 9;
 
   /// The first builds every variant but Polly's. Each further one builds the optimized code again.
@@ -25,33 +33,13 @@ struct BenchOptions {
 
   /// The optimized sources that other schedules give, each with its name.
   std::vector<std::pair<std::string, std::string>> rivals;
-};
 
-struct Timing {
-  std::string name;
-  bool is_optimized = false;
-  std::vector<double> seconds;  ///< Of one call, in each run, sorted.
-  size_t scratch_bytes = 0;
-
-  double quantile(double fraction) const;
-  double median() const { return quantile(0.5); }
-
-  /// The interquartile range over the median.
-  double spread() const { return (quantile(0.75) - quantile(0.25)) / median(); }
-};
-
-struct Benchmark {
-  std::string sizes;
-  double operations = 0;
-  bool tiles_ran = false;
-  std::vector<Timing> timings;  ///< The original first.
-  Names notes;                  ///< Why a variant is missing.
+  std::function<void(const std::string&)> on_progress = [](const std::string&) {};
+  std::function<void(const Benchmark&)> on_result = [](const Benchmark&) {};
 };
 
 /// Checks every variant's result, then times them in turns. Throws Error for a wrong result.
-Benchmark bench(const Subject& subject, const BenchOptions& options, Workspace& workspace);
-
-/// The number of threads that OpenMP would use here.
-int default_threads();
+std::vector<Benchmark> bench(const Subject& subject, const BenchOptions& options,
+                             Workspace& workspace);
 
 }  // namespace tilewright::exec

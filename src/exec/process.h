@@ -1,7 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -21,9 +25,23 @@ Outcome run(const Names& command, const std::string& input = "");
 /// The same with this process's own streams. Returns the status.
 int run_attached(const Names& command);
 
-/// Runs `work` in a child process, which changes nothing here. True unless a signal ends it.
-/// Assumes that this process has started no thread.
-bool survives(const std::function<void()>& work);
+using Clock = std::chrono::steady_clock;
+
+/// Runs `work` in a child process, which changes nothing here. Whatever that starts ends with this
+/// object. Assumes that this process has started no thread.
+class Child {
+ public:
+  explicit Child(const std::function<int()>& work);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  /// The status as in Outcome. Nothing where the deadline passes first, or a signal is caught here.
+  std::optional<int> wait(Clock::time_point deadline = Clock::time_point::max()) const;
+
+ private:
+  pid_t id_;
+};
 
 /// What a supervised job has from its supervisor.
 class Workspace {
@@ -43,7 +61,8 @@ class Workspace {
   int files_ = 0;
 };
 
-/// Runs `job` in a child process, and returns its status. Throws Error where a signal ends it.
+/// Runs `job` in a child process, and returns its status. Throws Error where it crashes.
+/// A signal to stop is passed on to the job, so that its files can still be removed.
 int supervise(const std::function<int(Workspace&)>& job);
 
 }  // namespace tilewright::exec

@@ -1,5 +1,10 @@
 #include "exec/sizes.h"
 
+#include <span>
+
+#include "exec/arithmetic.h"
+#include "ir/borders.h"
+
 namespace tilewright::exec {
 namespace {
 
@@ -42,6 +47,8 @@ double iterations(const Statement& statement, Sizes sizes) {
 int operations_in(const Expr& value) {
   std::vector<Expr> distinct;
   for (const Expr& node : expr::nodes(value)) {
+    // Tests of bounds are no arithmetic on data.
+    if (as_test(node) || expr::is_logical(node)) continue;
     const auto is_twin = [&](const Expr& other) { return expr::same(node, other); };
     const bool computes = node->kind == ExprKind::Binary || node->kind == ExprKind::Call;
     if (computes && std::ranges::none_of(distinct, is_twin)) distinct.push_back(node);
@@ -64,6 +71,35 @@ bool lengthens_loops(const Kernel& kernel, const std::string& size) {
     return total;
   };
   return total_length(128) > total_length(32);
+}
+
+// Nothing where an input is not known yet, or where C gives the expression no value.
+std::optional<Number> computed(const Expr& node, const Sizes& sizes) {
+  constexpr Type kWide{Type::Kind::Signed, 64};
+  if (node->kind == ExprKind::Literal)
+    return converted(node->type, {node->type, node->real, node->integer});
+  if (node->operands.empty()) {
+    const Index index = node->kind == ExprKind::Scalar ? Index::variable(node->name) : node->index;
+    const auto value = index.substitute({sizes.begin(), sizes.end()}).constant();
+    return value ? std::optional(converted(node->type, {kWide, 0, *value})) : std::nullopt;
+  }
+  std::vector<Number> operands;
+  for (const Expr& operand : node->operands) {
+    const auto value = computed(operand, sizes);
+    if (!value) return std::nullopt;
+    operands.push_back(*value);
+  }
+  if (node->kind == ExprKind::Cast) return converted(node->type, operands[0]);
+  if (node->kind == ExprKind::Select) return operands[operands[0].is_true() ? 1 : 2];
+  if (node->kind == ExprKind::Call) return math(node->name, operands);
+  if (node->kind == ExprKind::Unary) return unary(node->name, operands[0]);
+  const bool is_shift = node->name == "<<" || node->name == ">>";
+  if ((expr::may_trap(node) && operands[1].integer == 0) ||
+      (is_shift && (operands[1].integer < 0 || operands[1].integer > 16)))
+    return std::nullopt;
+  if (!expr::is_logical(node)) return binary(node->name, operands[0], operands[1]);
+  const bool is_decided = operands[0].is_true() == (node->name == "||");
+  return Number{kInt, 0, operands[is_decided ? 0 : 1].is_true() ? 1 : 0};
 }
 
 // The largest valid value from zero to `wanted`, or else the valid one that is nearest.
@@ -125,10 +161,19 @@ Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, cons
 }
 
 SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
-    : kernel_(subject.kernel),
+    : subject_(subject),
+      kernel_(subject.kernel),
       forced_(keys_of(forced)),
       statements_(statements_in(kernel_.body)),
       valid_(kernel_.assumptions) {
+  if (!subject.surroundings.obstacle.empty())
+    fail_at(subject.location, "no data can be generated for the region '{}': {}", kernel_.name,
+            subject.surroundings.obstacle);
+  for (const auto& [size, value] : subject.surroundings.computed) {
+    for (const Expr& node : expr::nodes(value))
+      append(sources_,
+             node->kind == ExprKind::Scalar ? Names{node->name} : node->index.variables());
+  }
   for (const std::string& name : kernel_.arguments) {
     const Tensor& tensor = kernel_.tensors.at(name);
     boxes_[name] = argument_box(kernel_, name);
@@ -150,8 +195,11 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     }
   }
   for (const std::string& size : kernel_.sizes) {
-    if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size)) continue;
-    const bool is_free = !forced.contains(size) && lengthens_loops(kernel_, size);
+    if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size) ||
+        subject.surroundings.computed.contains(size))
+      continue;
+    const bool is_free = !forced.contains(size) && !contains(switches(), size) &&
+                         (contains(sources_, size) || lengthens_loops(kernel_, size));
     if (is_free) free_.push_back(size);
     if (is_free || forced.contains(size) || !contains(extents_, size)) shown_.push_back(size);
   }
@@ -178,7 +226,7 @@ void SizeChooser::force(const Subject& subject, const std::string& size, int64_t
 Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
   constexpr int kMaxTries = 300;
   for (int tries = 0;; ++tries) {
-    Sizes sizes = nearest_valid(wanted, padding);
+    Sizes sizes = computable(wanted, padding);
     const Requirement* failed = failed_requirement(kernel_, sizes);
     if (failed == nullptr) return sizes;
     const Names involved = failed->value.substitute(kernel_.derived_sizes).variables();
@@ -196,6 +244,27 @@ Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
   }
 }
 
+bool SizeChooser::is_valid(const Sizes& sizes) const {
+  isl::set valid = valid_;
+  for (const auto& [size, value] : sizes) valid = with_value(valid, size, value);
+  return !valid.is_empty() && without(kernel_.sizes, keys_of(sizes)).empty();
+}
+
+// Small inputs may do where the wanted ones give a computed size no valid value.
+Sizes SizeChooser::computable(Sizes wanted, int64_t padding) const {
+  constexpr int64_t kMostTries = 16;
+  for (int64_t tries = 1; tries <= kMostTries; ++tries) {
+    Sizes sizes = nearest_valid(wanted, padding);
+    if (subject_.surroundings.computed.empty() || is_valid(sizes)) return sizes;
+    for (const std::string& size : tries > kMostTries / 2 ? free_ : sources_)
+      wanted[size] = 1 + ((tries + wanted[size]) % (kMostTries / 2));
+  }
+  fail_at(subject_.location,
+          "no data can be generated for the region '{}': no values of {} were found that keep its "
+          "subscripts in range; give some with --set",
+          kernel_.name, joined(shown_));
+}
+
 Sizes SizeChooser::nearest_valid(const Sizes& wanted, int64_t padding) const {
   Sizes sizes;
   isl::set valid = valid_;
@@ -204,23 +273,32 @@ Sizes SizeChooser::nearest_valid(const Sizes& wanted, int64_t padding) const {
     const isl::set narrower = with_value(valid, size, value);
     if (!narrower.is_empty()) valid = narrower;
   };
+  const std::map<std::string, Expr>& formulas = subject_.surroundings.computed;
+  const auto follow = [&] {
+    for (const auto& [size, formula] : formulas) {
+      if (const auto value = computed(formula, sizes)) fix(size, value->integer);
+    }
+    derive_sizes(kernel_, sizes);
+    for (const std::string& derived : keys_of(kernel_.derived_sizes)) {
+      if (sizes.contains(derived)) fix(derived, sizes.at(derived));
+    }
+  };
+  follow();
   Names order = without(kernel_.sizes, free_);
   std::ranges::stable_partition(order,
                                 [&](const std::string& size) { return !contains(extents_, size); });
   order.insert(order.begin(), free_.begin(), free_.end());
   for (const std::string& size : order) {
-    if (kernel_.derived_sizes.contains(size)) continue;
+    if (kernel_.derived_sizes.contains(size) || formulas.contains(size)) continue;
     const int64_t least =
         nearest(valid, size, wanted.contains(size) ? wanted.at(size) : 1 + padding);
     const bool is_pitch = contains(extents_, size) && !contains(free_, size);
     fix(size, is_pitch ? nearest(valid, size, std::max<int64_t>(least, 1) + padding) : least);
-    derive_sizes(kernel_, sizes);
-    for (const std::string& derived : keys_of(kernel_.derived_sizes)) {
-      if (sizes.contains(derived)) fix(derived, sizes.at(derived));
-    }
+    follow();
   }
   Names fixed = forced_;
   append(fixed, free_);
+  append(fixed, keys_of(formulas));
   choose_strides(kernel_, sizes, fixed, padding);
   return sizes;
 }
@@ -229,6 +307,27 @@ Sizes SizeChooser::near(int64_t wanted) const {
   Sizes all;
   for (const std::string& size : free_) all[size] = wanted;
   return near(all);
+}
+
+Sizes SizeChooser::large() const {
+  constexpr double kWork = 5e8;
+  constexpr double kBytes = 128e6;
+  int64_t value = 7;
+  for (int64_t next = value; next < INT32_MAX / 4; next = (next + (next / 8) + 2) | 1) {
+    const Sizes sizes = near(next);
+    if (work(sizes) > kWork || bytes(sizes) > kBytes) break;
+    value = next;
+  }
+  return near(value);
+}
+
+Names SizeChooser::switches() const {
+  Names names;
+  for (const clang_c::Binding& binding : subject_.surroundings.bindings) {
+    if (binding.kind == clang_c::Binding::Kind::Presence && !binding.name.empty())
+      add_once(names, binding.name);
+  }
+  return names;
 }
 
 double SizeChooser::work(const Sizes& sizes) const {
@@ -256,13 +355,33 @@ Footprint SizeChooser::footprint(const std::string& argument, const Sizes& sizes
   return footprint_of(kernel_.tensors.at(argument), boxes_.at(argument), sizes);
 }
 
+std::vector<Footprint> SizeChooser::table_rows(const std::string& argument,
+                                               const Sizes& sizes) const {
+  const std::span levels(boxes_.at(argument).data(), kernel_.tensors.at(argument).table_levels);
+  return mapped(levels, [&](const Range& rows) {
+    const int64_t first = std::min<int64_t>(evaluate(rows.begin, sizes), 0);
+    return Footprint{first, std::max<int64_t>(evaluate(rows.end, sizes) - first, 0)};
+  });
+}
+
+double SizeChooser::bytes(const std::string& argument, const Sizes& sizes) const {
+  double total = static_cast<double>(footprint(argument, sizes).count) *
+                 kernel_.tensors.at(argument).type.bytes();
+  for (const Footprint& rows : table_rows(argument, sizes))
+    total *= static_cast<double>(rows.count);
+  return total;
+}
+
 double SizeChooser::bytes(const Sizes& sizes) const {
   double total = 0;
-  for (const std::string& name : kernel_.arguments) {
-    total +=
-        static_cast<double>(footprint(name, sizes).count) * kernel_.tensors.at(name).type.bytes();
-  }
+  for (const std::string& name : kernel_.arguments) total += bytes(name, sizes);
   return total;
+}
+
+Sizes SizeChooser::shown(const Sizes& sizes) const {
+  Sizes part;
+  for (const std::string& size : shown_) part[size] = sizes.at(size);
+  return part;
 }
 
 std::string SizeChooser::describe(const Sizes& sizes) const {

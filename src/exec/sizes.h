@@ -44,28 +44,44 @@ class SizeChooser {
   Sizes near(Sizes wanted, int64_t padding = 0) const;
   Sizes near(int64_t wanted) const;
 
+  /// Sizes with enough work to time.
+  Sizes large() const;
+
+  /// The sizes that say whether a pointer is null.
+  Names switches() const;
+
   /// The number of statement instances, with those that a test skips.
   double work(const Sizes& sizes) const;
 
   /// The number of arithmetic operations, counting repeats within a statement once.
   double operations(const Sizes& sizes) const;
 
+  /// For a table, that of one row.
   Footprint footprint(const std::string& argument, const Sizes& sizes) const;
+  /// The pointers that a run needs at each level of a table.
+  std::vector<Footprint> table_rows(const std::string& argument, const Sizes& sizes) const;
+  double bytes(const std::string& argument, const Sizes& sizes) const;
   double bytes(const Sizes& sizes) const;
 
   /// `n=100 m=7`, without the sizes that follow from these.
   std::string describe(const Sizes& sizes) const;
+  Sizes shown(const Sizes& sizes) const;
 
  private:
   void force(const Subject& subject, const std::string& size, int64_t value);
   Sizes nearest_valid(const Sizes& wanted, int64_t padding) const;
 
+  bool is_valid(const Sizes& sizes) const;
+  Sizes computable(Sizes wanted, int64_t padding) const;
+
+  const Subject& subject_;
   const Kernel& kernel_;
   Names forced_;
   std::vector<Statement> statements_;
   std::map<std::string, std::vector<Range>> boxes_;
   isl::set valid_;
   Names free_;
+  Names sources_;  // The inputs of computed sizes.
   Names extents_;
   Names shown_;
 };

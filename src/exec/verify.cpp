@@ -3,6 +3,8 @@
 #include <array>
 #include <random>
 
+#include "exec/sanitizer.h"
+
 namespace tilewright::exec {
 namespace {
 
@@ -33,11 +35,13 @@ Sizes affordable(const SizeChooser& chooser, Sizes wanted, const std::string& ke
 
 std::vector<Sizes> cases_for(const SizeChooser& chooser) {
   std::vector<Sizes> cases;
+  std::minstd_rand random(chooser.free_sizes().size());
+  int64_t tried = 0;
   const auto add = [&](const auto& size_of, const std::string& kept) {
     Sizes wanted;
     for (const std::string& size : chooser.free_sizes()) wanted[size] = size_of(size);
-    const auto padding = static_cast<int64_t>(cases.size() % 3);
-    add_once(cases, affordable(chooser, wanted, kept, padding));
+    for (const std::string& size : chooser.switches()) wanted[size] = random() % 3 == 0 ? 0 : 1;
+    add_once(cases, affordable(chooser, wanted, kept, tried++ % 3));
   };
   for (const int64_t value : kCommonSizes) add([&](const std::string&) { return value; }, "");
   for (const std::string& lone : chooser.free_sizes()) {
@@ -45,44 +49,104 @@ std::vector<Sizes> cases_for(const SizeChooser& chooser) {
       add([&](const std::string& size) { return size == lone ? value : kPartialTile; }, lone);
     }
   }
-  std::minstd_rand random(chooser.free_sizes().size());
   for (int round = 0; round < kRandomCases; ++round) {
     add([&](const std::string&) { return static_cast<int64_t>(1 + (random() % 150)); }, "");
   }
   return cases;
 }
 
+class Verifier {
+ public:
+  Verifier(const Subject& subject, const VerifyOptions& options, Workspace& workspace)
+      : subject_(subject),
+        options_(options),
+        workspace_(workspace),
+        chooser_(subject, options.sizes),
+        original_("the original code", subject, subject.original,
+                  options.compiler.without_contraction(), workspace),
+        optimized_("the optimized code", subject, subject.optimized,
+                   options.compiler.without_contraction(), workspace) {
+    if (options.sanitizes) sanitized_.emplace(subject, options.compiler, workspace);
+    verified_.reached.resize(subject.paths.size());
+  }
+
+  Verified run() {
+    constexpr size_t kMostOverlaps = 48;
+    for (const Sizes& sizes : cases_for(chooser_)) check(sizes, std::nullopt);
+    std::vector<Overlap> overlaps = overlaps_of(subject_);
+    overlaps.resize(std::min(overlaps.size(), kMostOverlaps));
+    Sizes wanted;
+    for (const std::string& size : chooser_.free_sizes()) wanted[size] = kPartialTile;
+    const Sizes sizes = affordable(chooser_, wanted, "", 0);
+    for (const Overlap& overlap : overlaps) check(sizes, overlap);
+    verified_.overlapping_cases = static_cast<int>(overlaps.size());
+    return verified_;
+  }
+
+ private:
+  // Those from which the others follow. The lengths of rows do, unless they are padded.
+  Sizes deciding(const Sizes& sizes) const {
+    Sizes chosen = chooser_.shown(sizes);
+    Sizes free = sizes;
+    std::erase_if(free,
+                  [&](const auto& own) { return !contains(chooser_.free_sizes(), own.first); });
+    for (const auto& [size, tight] : chooser_.near(free)) {
+      if (sizes.at(size) != tight && !subject_.kernel.derived_sizes.contains(size) &&
+          !subject_.surroundings.computed.contains(size))
+        chosen[size] = sizes.at(size);
+    }
+    return chosen;
+  }
+
+  void check(const Sizes& sizes, const std::optional<Overlap>& overlap) {
+    const std::string at =
+        chooser_.describe(sizes) + (overlap ? ", with " + overlap->text(subject_) + "," : "");
+    const auto make_data = [&](int threads) {
+      return Data(subject_, chooser_, sizes,
+                  threads == 2 ? Data::Placement::AtPageStart : Data::Placement::AtPageEnd,
+                  overlap);
+    };
+    const Data expected = make_data(1);
+    workspace_.announce(fmt::format("{} at {}", original_.name(), at));
+    original_.run(expected, 1);
+    const Sizes settings = options_.command_for ? deciding(sizes) : Sizes{};
+    bool is_tiled = true;
+    for (const int threads : options_.thread_counts) {
+      const std::string run = fmt::format("{} at {} on {} threads", optimized_.name(), at, threads);
+      const std::string again = options_.command_for ? "\nTo run this case again: " +
+                                                           options_.command_for(settings, threads)
+                                                     : "";
+      const Data found = make_data(threads);
+      workspace_.announce(run + again);
+      const bool is_checked = sanitized_ && threads == options_.thread_counts.back();
+      if (const auto report = is_checked ? sanitized_->fault(found, threads) : std::nullopt)
+        fail_at(subject_.location, "a sanitizer stops {}:\n{}{}", run, *report, again);
+      is_tiled = optimized_.run(found, threads) && is_tiled;
+      if (const auto difference = found.difference(expected, subject_.tolerance()))
+        fail_at(subject_.location, "{} is wrong: {}{}", run, *difference, again);
+    }
+    ++verified_.cases;
+    if (is_tiled) ++verified_.tiled_cases;
+    const std::span<char> reached = optimized_.reached(subject_.paths.size());
+    for (size_t path = 0; path < reached.size(); ++path)
+      verified_.reached[path] += std::exchange(reached[path], 0);
+  }
+
+  const Subject& subject_;
+  const VerifyOptions& options_;
+  Workspace& workspace_;
+  SizeChooser chooser_;
+  Build original_;
+  Build optimized_;
+  std::optional<Sanitized> sanitized_;
+  Verified verified_;
+};
+
 }  // namespace
 
-Verified verify(const Subject& subject, const Sizes& forced, const Compiler& compiler,
-                Workspace& workspace) {
+Verified verify(const Subject& subject, const VerifyOptions& options, Workspace& workspace) {
   const poly::InContext in_context(subject.context);
-  const SizeChooser chooser(subject, forced);
-  const Compiler exact = compiler.without_contraction();
-  const Build original("the original code", subject, subject.original, exact, workspace);
-  const Build optimized("the optimized code", subject, subject.optimized, exact, workspace);
-  Verified verified{.thread_counts = {1, 2, 3, 7}};
-  for (const Sizes& sizes : cases_for(chooser)) {
-    const std::string at = chooser.describe(sizes);
-    const Data expected(subject.kernel, chooser, sizes, Data::Placement::AtPageEnd);
-    workspace.announce(fmt::format("{} at {}", original.name(), at));
-    original.run(expected, 1);
-    bool is_tiled = true;
-    for (const int threads : verified.thread_counts) {
-      const auto placement =
-          threads == 2 ? Data::Placement::AtPageStart : Data::Placement::AtPageEnd;
-      const Data found(subject.kernel, chooser, sizes, placement);
-      const std::string run = fmt::format("{} at {} on {} threads", optimized.name(), at, threads);
-      workspace.announce(run);
-      is_tiled = optimized.run(found, threads) && is_tiled;
-      if (const auto difference = found.difference(expected, subject.tolerance())) {
-        fail_at(subject.location, "{} is wrong: {}", run, *difference);
-      }
-    }
-    ++verified.cases;
-    if (is_tiled) ++verified.tiled_cases;
-  }
-  return verified;
+  return Verifier(subject, options, workspace).run();
 }
 
 }  // namespace tilewright::exec

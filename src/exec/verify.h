@@ -6,15 +6,25 @@
 
 namespace tilewright::exec {
 
+struct VerifyOptions {
+  Sizes sizes;  ///< Those that are fixed.
+  Compiler compiler;
+  std::vector<int> thread_counts = {1, 2, 3, 7};
+  bool sanitizes = false;
+
+  /// Where set, gives the command that runs just one case again.
+  std::function<std::string(const Sizes&, int threads)> command_for;
+};
+
 struct Verified {
   int cases = 0;
   int tiled_cases = 0;  ///< In the others, the optimized code chose the original loops.
-  std::vector<int> thread_counts;
+  int overlapping_cases = 0;
+  std::vector<int> reached;  ///< For each of the subject's paths, the cases that took it.
 };
 
 /// Runs the original and the optimized code at many sizes and thread counts, and compares bits.
 /// Throws Error at the first difference.
-Verified verify(const Subject& subject, const Sizes& forced, const Compiler& compiler,
-                Workspace& workspace);
+Verified verify(const Subject& subject, const VerifyOptions& options, Workspace& workspace);
 
 }  // namespace tilewright::exec

@@ -50,6 +50,11 @@ bool TiledLoop::is_wrapper() const {
   });
 }
 
+bool TiledLoop::shares(const TileIterator& iterator) const {
+  return threads && (is_wavefront() ? iterator.name == iterators.front().name
+                                    : iterator.kind == IteratorKind::Parallel);
+}
+
 std::vector<OpPtr> ops_in(const Block& block) {
   std::vector<OpPtr> ops;
   for_each_node(block, [&](const Node& node) {

@@ -90,6 +90,10 @@ struct TiledLoop {
 
   /// True for a loop that only names a range, and skips its body where that is empty.
   bool is_wrapper() const;
+  bool is_wavefront() const { return iterators.front().kind == IteratorKind::Wavefront; }
+
+  /// True for one of its iterators whose tiles go to different threads.
+  bool shares(const TileIterator& iterator) const;
 };
 
 struct Node {

@@ -251,25 +251,24 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
     const int64_t side = spare >= 24 ? 4 : 3;
     return {{rows_of(*second, side), rows_of(row, side)}, 1};
   }
-  RegisterTile best{{rows_of(row, 1)}, 1};
-  double best_reuse = 0;
   const auto vector_loads = static_cast<int64_t>(shape.vector_operands.size());
   const auto broadcasts = static_cast<int64_t>(shape.broadcast_operands.size());
+  // By the sums for each load. Between equal ratios, more rows make fewer passes over the panel.
+  std::map<std::tuple<double, int64_t, int64_t>, RegisterTile, std::greater<>> ranked;
+  ranked[{0, 0, 0}] = {{rows_of(row, 1)}, 1};
   for (int64_t rows = 1; rows <= kMaxRows; ++rows) {
     for (int64_t vectors = 1; vectors <= kMaxVectors; ++vectors) {
       const RegisterTile tile{{rows_of(row, rows)}, fitted(most_vectors, vectors)};
-      const int64_t sums = tile.unrolled[0].count * tile.vectors;
-      // Between equal ratios, more rows make fewer passes over the packed panel.
+      const int64_t count = tile.unrolled[0].count;
       const double reuse =
-          static_cast<double>(sums) / static_cast<double>((tile.vectors * vector_loads) +
-                                                          (tile.unrolled[0].count * broadcasts));
-      if (sums + tile.vectors * vector_loads <= spare && reuse >= best_reuse) {
-        best = tile;
-        best_reuse = reuse;
-      }
+          static_cast<double>(count * tile.vectors) /
+          static_cast<double>((tile.vectors * vector_loads) + (count * broadcasts));
+      if ((count + vector_loads) * tile.vectors <= spare)
+        ranked[{reuse, count, tile.vectors}] = tile;
     }
   }
-  return best;
+  const size_t rank = std::min(machine.choices.register_rank, ranked.size() - 1);
+  return std::next(ranked.begin(), static_cast<ptrdiff_t>(rank))->second;
 }
 
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,

@@ -45,7 +45,7 @@ class Group {
       product_ = root;
       product_box_ = box;
     }
-    if (shared_.empty() || (product_ && !chains)) return;
+    if (shared_.empty() || (product_ && !chains) || !draft.machine().choices.fuses) return;
     add_reader(root, box);
     const std::vector<Node>& nodes = draft.kernel().body.nodes;
     for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {

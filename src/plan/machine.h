@@ -19,6 +19,15 @@ struct Machine {
   int64_t l1_bytes = int64_t{32} << 10U;   ///< Data cache of one core.
   int64_t l2_bytes = int64_t{256} << 10U;  ///< Of one core.
   bool has_tiny_tiles = false;  ///< Shrinks every tile, so that small sizes test every path.
+
+  /// Departures from the cost model's first choice, for the tuner.
+  struct Choices {
+    size_t register_rank = 0;  ///< Takes the block of registers that comes this far after the best.
+    bool fuses = true;
+    bool inlines = true;
+    bool vectorizes_rows = false;  ///< Takes the second best loop for the lanes of a sum.
+  };
+  Choices choices;
 };
 
 Names target_names();

@@ -223,8 +223,9 @@ void plan_nest(Draft& draft, const std::string& op, const Place& place) {
 
 void plan_nests(Draft& draft, const Names& ops, const Place& place) {
   for (auto next = ops.begin(); next != ops.end();) {
-    auto count =
-        static_cast<ptrdiff_t>(place.is_blocked ? 0 : count_streams(draft, {next, ops.end()}));
+    auto count = static_cast<ptrdiff_t>(place.is_blocked || !draft.machine().choices.fuses
+                                            ? 0
+                                            : count_streams(draft, {next, ops.end()}));
     if (count > 1 && place.on_threads && finish_sums(draft, ops, next, next + count)) {
       for (; count > 0; --count) plan_nest(draft, *next++, place);
       continue;

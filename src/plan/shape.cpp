@@ -157,6 +157,8 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   shape.parallel = in_memory_order(shape.parallel, expr::load(type, statement.target));
   shape.vector = choose_vector_loop(nest, statement, shape, interior.margins,
                                     machine.vector_bytes / type.bytes());
+  if (machine.choices.vectorizes_rows && !shape.reductions.empty() && shape.parallel.size() > 1)
+    shape.vector = without(shape.parallel, {shape.vector}).back();
   const auto fitting = std::bit_ceil(static_cast<uint64_t>(extent_or_large(nest, shape.vector)));
   shape.lanes = static_cast<int>(std::clamp<uint64_t>(
       fitting, 2, machine.vector_bytes / widest_along(statement.value, shape.vector)));

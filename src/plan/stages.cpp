@@ -73,6 +73,7 @@ bool is_read_once(const Draft& draft, const Statement& definition) {
 }  // namespace
 
 void merge_stages(Draft& draft) {
+  if (!draft.machine().choices.inlines) return;
   for (const std::string& tensor : draft.kernel().body.buffer_names()) {
     const std::vector<OpPtr> ops = draft.ops(tensor);
     const auto* pad = ops.empty() ? nullptr : dynamic_cast<const Pad*>(ops.front().get());

@@ -108,7 +108,7 @@ isl::set to_tuples(const isl::set& condition, const std::string& name, const Nam
 }
 
 isl::set to_condition(const isl::set& tuples, const Names& variables) {
-  return tuples.bind(tuple(isl_set_get_tuple_name(tuples.get()), variables));
+  return tuples.bind(isl::multi_id(tuples.space(), tuple("", variables).list()));
 }
 
 isl::map to_relation(const isl::set& tuples, const std::string& name, const Names& variables) {

@@ -34,7 +34,6 @@ void Inputs::pin(const Path& path) {
                             "pass it as an argument",
                             path.root->getNameAsString());
   }
-  if (!path.is_variable || !is_mentioned) lifting_.lifted.has_plain_variables = false;
   lifting_.pins.pin_object(path.text, path.type, path.may_change_type);
 }
 
@@ -66,7 +65,6 @@ Expr Inputs::value_of(const Path& path) {
 }
 
 Expr Inputs::computed(Type type, const std::string& hint, const std::string& text) {
-  lifting_.lifted.has_plain_variables = false;
   return add({"", type, text}, hint);
 }
 

@@ -2,6 +2,7 @@
 
 #include <clang/AST/Attr.h>
 
+#include "frontend/c/describe.h"
 #include "frontend/c/speculation.h"
 #include "frontend/c/statements.h"
 
@@ -31,6 +32,7 @@ class Attempt {
     }
     inputs_.finish(statements);
     tensors_.finish(statements);
+    describe_surroundings(lifting_, variables_, inputs_, tensors_);
     for (const std::string& name : kernel_.arguments) kernel_.touched.try_emplace(name);
     assumptions_.finish(statements, inputs_.limits());
     lifting_.lifted.pins = lifting_.pins.assertions();

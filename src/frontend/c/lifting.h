@@ -27,7 +27,11 @@ struct Path {
   bool may_change_type = false;
   Declaration copy = nullptr;  ///< The struct variable that was copied from it, and stands for it.
 
+  Names pointers;      ///< Those that are followed on the way to it, outermost first.
+  std::string uncast;  ///< Where `text` casts a pointer, that pointer.
+
   Key key() const { return {root, copy, text}; }
+  const std::string& object() const { return uncast.empty() ? text : uncast; }
 };
 
 /// An object, or the address of one.
@@ -78,6 +82,13 @@ struct Lessons {
 /// Ends an attempt that has added to the lessons.
 struct StartOver {};
 
+/// A size that the call site works out from pointers.
+struct PointerSize {
+  std::string name;
+  Path pointer;
+  std::optional<Path> origin;  ///< Set for a distance, and absent for a test against null.
+};
+
 struct Lifting {
   const Syntax& syntax;
   const Scop& scop;
@@ -88,6 +99,7 @@ struct Lifting {
   Reach reach;
   Knowledge known;
   std::set<Path::Key> read_ahead;  ///< Arrays from which the call site reads a size.
+  std::vector<PointerSize> pointer_sizes;
 
   Kernel& kernel() { return lifted.kernel; }
 };

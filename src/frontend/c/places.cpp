@@ -23,7 +23,11 @@ std::optional<Path> Places::as_path(const Place& place, clang::QualType type) co
   if (place.is_object()) return path;
   if (!place.record.isNull() || place.table_levels != 0 || variables_.is_inner(path.root))
     return std::nullopt;
-  path.is_indirect = path.is_indirect || path.type->isPointerType();
+  if (path.type->isPointerType()) {
+    path.is_indirect = true;
+    path.pointers.push_back(path.object());
+  }
+  path.uncast.clear();
   for (const Index& subscript : place.subscripts) {
     const auto text = inputs_.spelled(subscript);
     if (!text) return std::nullopt;
@@ -187,6 +191,7 @@ Place Places::converted(const clang::CastExpr* cast) {
                    "this cast changes what a pointer points to; make it before the loops");
   }
   inputs_.pin(place.base);
+  place.base.uncast = place.base.object();
   place.base.type = cast->getType().getCanonicalType();
   place.base.text = fmt::format("(({}){})", syntax.c_name(place.base.type), place.base.text);
   place.base.is_variable = place.base.may_change_type = false;
@@ -246,6 +251,7 @@ Index Places::distance(const clang::Expr* first, const clang::Expr* second) {
   const Path& low = is_swapped ? to.base : from.base;
   const Index apart = inputs_.size(inputs_.computed(kDistance, low.hint + "_to_" + high.hint,
                                                     fmt::format("({} - {})", high.text, low.text)));
+  lifting_.pointer_sizes.push_back({apart.text(), high, low});
   return apart * (is_swapped ? -1 : 1) + to.subscripts[0] - from.subscripts[0];
 }
 
@@ -258,6 +264,7 @@ Expr Places::truth(const clang::Expr* pointer) {
   inputs_.pin(place.base);
   const Expr is_set =
       inputs_.computed(kInt, "has_" + place.base.hint, "(" + place.base.text + " != 0)");
+  lifting_.pointer_sizes.push_back({is_set->name, place.base});
   return expr::binary(">", is_set, expr::integer(kInt, 0));
 }
 

@@ -8,29 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "frontend/c/surroundings.h"
 #include "ir/kernel.h"
 #include "ir/schedule.h"
 #include "support/error.h"
 
 // What the C front end finds in a file. No Clang type leaves this directory.
 namespace tilewright::clang_c {
-
-/// A variable that a region uses and that is declared outside it.
-struct Variable {
-  enum class Role : std::uint8_t {
-    Reference,  ///< A scalar whose value enters or leaves the region through its address.
-    Array,
-    Temporary,  ///< A variable whose value does not leave the region.
-  };
-
-  Role role = Role::Temporary;
-  std::string spelling;
-  std::string name;    ///< In the kernel.
-  std::string value;   ///< The kernel's input that holds its first value, if any.
-  std::string c_type;  ///< Of the scalar, or of one element.
-  Names extents;       ///< The sizes that hold an array's extents, from its second dimension on.
-  bool is_unaliased = false;  ///< A named array, or a `restrict` pointer.
-};
 
 /// A region as a kernel, and how the surrounding C calls it.
 struct Lifted {
@@ -41,8 +25,7 @@ struct Lifted {
   Names cases;          ///< The guesses among them, as in "stride is 2".
   std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
 
-  std::vector<Variable> variables;
-  bool has_plain_variables = true;             ///< `variables` tells all that the region uses.
+  Surroundings surroundings;
   std::map<std::string, int64_t> fixed_sizes;  ///< Declared extents, and inputs taken as constant.
 };
 

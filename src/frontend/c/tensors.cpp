@@ -3,8 +3,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-using Role = Variable::Role;
-
 constexpr Type kAddress{Type::Kind::Unsigned, 64};
 
 }  // namespace
@@ -103,8 +101,6 @@ Access Tensors::element(const Place& place, clang::QualType type, clang::SourceL
     tensor.dimensions.push_back({0, stride / tensor.type.bytes()});
     tensor.record = place.base.text + (place.base.copy == nullptr ? "" : " copied");
   }
-  if (is_member || tensor.table_levels != 0 || type->isBooleanType())
-    lifting_.lifted.has_plain_variables = false;
   lifting_.lifted.spellings[tensor.name] = place.base.text;
   kernel.tensors[tensor.name] = tensor;
   entries_.push_back(entry);
@@ -117,9 +113,7 @@ Access Tensors::final_value(Declaration variable) {
   if (known != entries_.end()) return {known->name, {}};
   const Path path = variables_.path_of(variable);
   Tensor tensor{lifting_.kernel().names.fresh(path.hint + "_last"), kAddress, "tw_address"};
-  if (path.type->isPointerType()) {
-    lifting_.lifted.has_plain_variables = false;
-  } else {
+  if (!path.type->isPointerType()) {
     tensor.type = lifting_.syntax.type_of(path.type, variable->getLocation());
     tensor.c_type = lifting_.syntax.c_name(path.type);
   }
@@ -187,26 +181,6 @@ void Tensors::add_addresses(const Names& written) {
   }
 }
 
-void Tensors::describe(Declaration variable) {
-  const clang::QualType type = variable->getType();
-  Variable described{Role::Temporary, variable->getNameAsString()};
-  described.c_type = "__typeof__(" + lifting_.syntax.c_name(type) + ")";
-  if (type->isVariablyModifiedType()) described.c_type = "void *";
-  for (const Inputs::Input& input : inputs_.all()) {
-    if (input.path && input.path->root == variable) described.value = input.name;
-  }
-  for (const Entry& entry : entries_) {
-    if (entry.path.root != variable || !contains(lifting_.kernel().arguments, entry.name)) continue;
-    const Tensor& tensor = lifting_.kernel().tensors.at(entry.name);
-    described.role = tensor.dimensions.empty() ? Role::Reference : Role::Array;
-    described.name = entry.name;
-    described.c_type = tensor.c_type;
-    described.extents = entry.extents;
-    described.is_unaliased = type->isArrayType() || type.isRestrictQualified();
-  }
-  lifting_.lifted.variables.push_back(described);
-}
-
 void Tensors::finish(const std::vector<Statement>& statements) {
   const Names written = mapped(statements, [](const Statement& own) { return own.target.tensor; });
   for (const Entry& entry : entries_) {
@@ -218,7 +192,6 @@ void Tensors::finish(const std::vector<Statement>& statements) {
       argument.insert(0, "(" + tensor.pointer_type(contains(written, entry.name)) + ")");
     }
   }
-  for (const Declaration variable : variables_.outer()) describe(variable);
   add_addresses(written);
 }
 

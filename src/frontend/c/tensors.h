@@ -8,6 +8,13 @@ namespace tilewright::clang_c {
 /// Methods throw Error for one that cannot be a tensor.
 class Tensors {
  public:
+  struct Entry {
+    std::string name;
+    Path path;
+    Names extents;
+    bool is_final = false;
+  };
+
   Tensors(Lifting& lifting, const Variables& variables, Inputs& inputs)
       : lifting_(lifting), variables_(variables), inputs_(inputs) {}
 
@@ -26,21 +33,15 @@ class Tensors {
   /// Drops the tensors that no statement touches.
   void drop_unused(const std::vector<Statement>& statements);
 
-  /// Says how the call site passes each argument, and describes the variables for the harness.
+  const std::vector<Entry>& all() const { return entries_; }
+
+  /// Says how the call site passes each argument.
   void finish(const std::vector<Statement>& statements);
 
  private:
-  struct Entry {
-    std::string name;
-    Path path;
-    Names extents;
-    bool is_final = false;
-  };
-
   void add_scalar(const Path& path, const Tensor& tensor);
   void add_dimensions(Entry& entry, Tensor& tensor, clang::SourceLocation at);
   void add_addresses(const Names& written);
-  void describe(Declaration variable);
 
   Lifting& lifting_;
   const Variables& variables_;

@@ -72,9 +72,12 @@ Expr Values::converted(clang::QualType type, const Expr& value, clang::SourceLoc
 Expr Values::offered(const clang::Expr* source, const Expr& value) {
   if (value->type.is_float() || !expr::loads(value).empty() || !variables_.is_invariant(source))
     return value;
-  indices_.offer(value, [this, source, type = value->type, reach = lifting_.reach]() -> Expr {
+  indices_.offer(value, [this, source, value, reach = lifting_.reach]() -> Expr {
     const std::string text = "(" + syntax_.text_of(source) + ")";
-    return inputs_.may_evaluate(text, reach) ? inputs_.computed(type, "computed", text) : nullptr;
+    if (!inputs_.may_evaluate(text, reach)) return nullptr;
+    Expr input = inputs_.computed(value->type, "computed", text);
+    lifting_.lifted.surroundings.computed[input->name] = value;
+    return input;
   });
   return value;
 }

@@ -55,6 +55,8 @@ void Variables::note_changes() {
       const auto* call = dyn_cast<clang::CallExpr>(node);
       const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
       if (callee != nullptr && callee->hasBody()) add_once(code, {callee->getBody()});
+      const Declaration named = is_called ? named_variable(node) : nullptr;
+      if (named != nullptr && named->isFileVarDecl()) shared_.insert(named);
       const Declaration variable = modified_variable(node);
       if (variable == nullptr || (is_called && variable->hasLocalStorage())) continue;
       modified_.insert(variable);

@@ -32,6 +32,9 @@ class Variables {
   /// The variables from outside that the region mentions, in order.
   const std::vector<Declaration>& outer() const { return outer_; }
 
+  /// True for a global variable that a called function uses.
+  bool is_shared(Declaration variable) const { return shared_.contains(variable); }
+
   Path path_of(Declaration variable) const;
 
   /// A name for a loop that `iterator` counts, which no loop around it has.
@@ -42,6 +45,7 @@ class Variables {
 
   Lifting& lifting_;
   std::set<Declaration> modified_;
+  std::set<Declaration> shared_;
   std::vector<Declaration> outer_;
   std::map<std::string, std::string> loop_names_;
 };

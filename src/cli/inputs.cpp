@@ -1,0 +1,146 @@
+#include "cli/inputs.h"
+
+#include <iostream>
+
+#include "cli/progress.h"
+#include "driver/compiler_command.h"
+#include "exec/timing.h"
+#include "frontend/c/database.h"
+#include "frontend/text/syntax.h"
+#include "support/files.h"
+
+namespace tilewright::cli {
+namespace {
+
+bool is_made_for(const exec::Subject& subject, const exec::Sizes::value_type& setting) {
+  return contains(subject.fixed_sizes, setting);
+}
+
+// Of a region's versions for several strides, a stride that was set picks its own.
+std::vector<exec::Subject> matching(const std::vector<exec::Subject>& all, const Request& request) {
+  const auto fits = [&](const exec::Subject& subject) {
+    return std::ranges::all_of(request.sizes, [&](const auto& setting) {
+      return !subject.fixed_sizes.contains(setting.first) || is_made_for(subject, setting);
+    });
+  };
+  return std::ranges::any_of(all, fits) ? filtered(all, fits) : all;
+}
+
+}  // namespace
+
+int reporting_errors(const std::function<int()>& work) {
+  Diagnostic failure;
+  try {
+    return work();
+  } catch (const Error& error) {
+    failure = error.diagnostic();
+  } catch (const std::bad_alloc&) {
+    failure.message = "out of memory";
+  } catch (const std::exception& fault) {
+    failure.message = fmt::format("internal fault, please report it: {}", fault.what());
+  }
+  show_progress("");
+  std::cerr << render(failure);
+  return kFailed;
+}
+
+void print_result(const std::string& text) {
+  show_progress("");
+  if (!(std::cout << text << std::flush)) fail("cannot write to standard output");
+}
+
+int supervised(const std::function<int(exec::Workspace&)>& job) {
+  const int status = exec::supervise(
+      [&](exec::Workspace& workspace) { return reporting_errors([&] { return job(workspace); }); });
+  show_progress("");
+  return status;
+}
+
+void write_results(std::map<std::string, std::string> files) {
+  const auto printed = files.extract("-");
+  write_files(files);
+  if (printed) print_result(printed.mapped());
+}
+
+Input read_input(const Request& request, const std::string& file) {
+  Input input = file == "-" ? Input{"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)}
+                            : Input{file, read_file(file, kMaxSourceBytes)};
+  if (!request.build_directory.empty()) {
+    const auto [directory, words] = clang_c::command_for(file, request.build_directory);
+    input.compiler_flags = driver::CompilerCommand(words).parse_flags(directory);
+  }
+  append(input.compiler_flags, request.compiler_flags);
+  return input;
+}
+
+std::optional<driver::Translation> load(const Request& request, const Input& input,
+                                        Purpose purpose) {
+  driver::Options options{machines_for(request.targets),
+                          input.compiler_flags,
+                          {},
+                          request.strict,
+                          request.reassociate,
+                          request.approximate,
+                          purpose == Purpose::Verifying};
+  if (!request.schedule.empty()) {
+    options.schedules =
+        text::parse_schedules(request.schedule, read_file(request.schedule, kMaxSourceBytes));
+  }
+  std::vector<Diagnostic> diagnostics;
+  auto translation = driver::translate(input.file, input.text, options, diagnostics);
+  if (purpose == Purpose::Explaining && translation) return translation;
+  for (const Diagnostic& diagnostic : diagnostics) std::cerr << render(diagnostic);
+  return translation;
+}
+
+Subjects::Subjects(const Request& request, Purpose purpose) {
+  if (!request.interpret && std::ranges::none_of(machines_for(request.targets), runs_here))
+    fail("this CPU cannot run code for the target '{}'", request.targets);
+  std::vector<exec::Subject> subjects;
+  for (const std::string& file : request.files) {
+    const Input input = read_input(request, file);
+    auto translation = load(request, input, purpose);
+    if (!translation) return;
+    const std::vector<exec::Subject> own =
+        exec::subjects_of(translations_.emplace_back(std::move(*translation)), input.compiler_flags,
+                          purpose == Purpose::Verifying);
+    if (own.empty())
+      fail_at({input.file}, "no region was optimized, so there is nothing to compare");
+    append(subjects, own);
+  }
+  const Names names =
+      mapped(subjects, [](const exec::Subject& subject) { return subject.kernel.name; });
+  if (!request.kernel.empty() && !contains(names, request.kernel)) {
+    fail_at({subjects.front().location.file}, "there is no kernel '{}'; there are {}{}",
+            request.kernel, joined(names), suggestion(request.kernel, names));
+  }
+  chosen_ = matching(filtered(subjects,
+                              [&](const exec::Subject& own) {
+                                return request.kernel.empty() || own.kernel.name == request.kernel;
+                              }),
+                     request);
+}
+
+exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+                      const exec::Sizes& settings) {
+  exec::Sizes sizes;
+  for (const auto& setting : settings) {
+    const auto has_it = [&](const exec::Subject& own) {
+      return contains(own.kernel.sizes, setting.first);
+    };
+    if (is_made_for(subject, setting)) continue;
+    if (has_it(subject) || std::ranges::none_of(all, has_it)) sizes[setting.first] = setting.second;
+  }
+  return sizes;
+}
+
+std::vector<exec::Compiler> compilers_of(const Request& request) {
+  if (request.compilers.empty()) return {exec::Compiler{}};
+  return mapped(request.compilers, [](const Names& command) { return exec::Compiler{command}; });
+}
+
+int threads_of(const Request& request) {
+  return request.threads.empty() ? exec::default_threads() : request.threads.back();
+}
+
+}  // namespace tilewright::cli

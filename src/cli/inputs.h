@@ -1,0 +1,56 @@
+#pragma once
+
+#include "cli/commands.h"
+#include "exec/build.h"
+
+// What the commands share: their input, and how they end.
+namespace tilewright::cli {
+
+/// Prints what `work` throws as a diagnostic.
+int reporting_errors(const std::function<int()>& work);
+
+/// The same in a child process, which may crash.
+int supervised(const std::function<int(exec::Workspace&)>& job);
+
+void print_result(const std::string& text);
+
+/// Writes files all or none, and prints the one that is called `-`.
+void write_results(std::map<std::string, std::string> files);
+
+struct Input {
+  std::string file;
+  std::string text;
+  Names compiler_flags;
+};
+
+Input read_input(const Request& request, const std::string& file);
+
+enum class Purpose : std::uint8_t { Running, Verifying, Explaining };
+
+/// Prints the diagnostics, and gives nothing where one is an error.
+std::optional<driver::Translation> load(const Request& request, const Input& input,
+                                        Purpose purpose = Purpose::Running);
+
+/// The kernels of the request's files that it asks for, ready to run.
+class Subjects {
+ public:
+  /// Throws Error where there are none, or where this CPU cannot run them.
+  Subjects(const Request& request, Purpose purpose);
+
+  /// False where a file has errors, which have been printed.
+  explicit operator bool() const { return !chosen_.empty(); }
+  const std::vector<exec::Subject>& all() const { return chosen_; }
+
+ private:
+  std::list<driver::Translation> translations_;
+  std::vector<exec::Subject> chosen_;
+};
+
+/// A size that was set applies to the subjects that have it, and is an error where none does.
+exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+                      const exec::Sizes& settings);
+
+std::vector<exec::Compiler> compilers_of(const Request& request);
+int threads_of(const Request& request);
+
+}  // namespace tilewright::cli

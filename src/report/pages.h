@@ -1,0 +1,23 @@
+#pragma once
+
+#include "driver/explanation.h"
+#include "exec/benchmark.h"
+#include "exec/sizes.h"
+
+namespace tilewright::report {
+
+std::string bench_page(const std::vector<exec::Benchmark>& benchmarks);
+
+/// One region or function of a file.
+struct Section {
+  driver::Explanation explanation;
+  std::string summary;                     ///< The explanation as text.
+  const exec::Subject* subject = nullptr;  ///< Null where it stays as written.
+  exec::Sizes sizes;                       ///< Those that are fixed for the pictures.
+  std::string code;                        ///< What was generated.
+};
+
+std::string explain_page(const std::string& file, const std::string& source,
+                         const std::vector<Section>& sections);
+
+}  // namespace tilewright::report
