@@ -67,7 +67,7 @@ class Blocks {
   void plan(const std::string& op, const Place& place) {
     if (loops_.empty() || !align(op)) return;
     const NestPtr nest = draft_.nest(op);
-    const Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
+    Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
     const int64_t grain = loops_.size() == 1 ? 32768 : int64_t{65536} * lanes_;
     const bool is_dependent = without(loops_, parallel_loops(*nest)) == loops_;
     draft_.need_work(least_work(is_dependent));
@@ -75,6 +75,9 @@ class Blocks {
         (loops_.size() == 1 && nest->kind(loops_.front()) != IteratorKind::Parallel)) {
       draft_.add_tile(op, cuts);
     } else if (is_dependent) {
+      if (cuts[1].partition.kind == Kind::Even) cuts[1].partition.kind = Kind::Spread;
+      // The rows of a triangle differ in length, so each thread needs several.
+      if (is_triangle()) cuts[0].partition.overhead = 0;
       draft_.add_wavefront(op, cuts, grain);
     } else {
       draft_.add_shares(op, cuts, grain, true);
@@ -95,6 +98,13 @@ class Blocks {
     }
     if (moves) draft_.add_align({op}, loops_, values);
     return true;
+  }
+
+  bool is_triangle() const {
+    const isl::set blocks =
+        poly::exists(main_.domain, without(main_.loops, {loops_[0], loops_[1]}));
+    const Range row = bounds_of(Index::variable(loops_[1]), blocks, {loops_[1]});
+    return row.extent().uses(loops_[0]);
   }
 
   // The parts near the diagonal are no products, and outweigh the rest in a small problem.

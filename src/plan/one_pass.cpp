@@ -57,7 +57,9 @@ void add_pass(Draft& draft, const Names& ops, const Place& place, bool is_stagge
   const transform::Cut columns{loops[1], {Partition::Kind::Even, kRowBytes / bytes, lanes}};
   const Names parallel = parallel_loops(*nest);
   if (!place.on_threads && parallel.empty()) {
-    draft.add_wavefront(ops.front(), {rows, columns}, kGrain);
+    draft.add_wavefront(ops.front(),
+                        {rows, {loops[1], {Partition::Kind::Spread, kRowBytes / bytes, lanes}}},
+                        kGrain);
   } else {
     if (!place.on_threads)
       draft.add_shares(ops.front(),

@@ -84,6 +84,7 @@ void plan_time_tiles(Draft& draft, const std::string& op, const Place& place) {
   if (place.on_threads) {
     draft.add_tile(op, cuts);
   } else {
+    cuts[1].partition.kind = Kind::Spread;
     draft.add_wavefront(op, cuts, kGrain);
   }
   draft.add_gain();
