@@ -155,10 +155,11 @@ void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
     if (std::ranges::any_of(shape.rows, reuses) && !is_packed(kernel, nest, shape, operand, width))
       pack(blocking.packed_per_panel, operand);
   }
-  // Plain rows that run along the reduction are as good as packed ones.
+  // Plain rows that run along the reduction, in either direction, are as good as packed ones.
   for (const Expr& operand : shape.broadcast_operands) {
+    const std::string& loop = shape.reductions.back();
     if (operand->kind != ExprKind::Load ||
-        !is_contiguous(kernel, operand, shape.reductions.back())) {
+        (!is_contiguous(kernel, operand, loop) && step_of(kernel, operand->access, loop) != -1)) {
       pack(blocking.packed_per_depth, operand);
     }
   }
@@ -352,6 +353,9 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   add_group(among(shape.rows), size.rows, shape.broadcast_operands,
             streams_along_vector(kernel, shape) ? kPackingCost : kTransposingCost);
   add_group(among(shape.columns), size.columns, shape.vector_operands, kPackingCost);
+  // Where other statements tie the vector loop's iterations together, the lanes go to this one.
+  if (!cuts.empty() && !contains(loops, shape.vector) && shape.reductions.empty())
+    cuts.back().partition.divisor = shape.lanes;
   return cuts;
 }
 

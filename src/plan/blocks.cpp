@@ -68,6 +68,10 @@ class Blocks {
     if (loops_.empty() || !align(op)) return;
     const NestPtr nest = draft_.nest(op);
     Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
+    if (loops_.size() == 2 && has_two_ragged_ends(deepest(nest->statements()))) {
+      Partition& columns = cuts[position_of(loops_, contiguous_)].partition;
+      columns.size = columns.divisor;
+    }
     const int64_t grain = loops_.size() == 1 ? 32768 : int64_t{65536} * lanes_;
     const bool is_dependent = without(loops_, parallel_loops(*nest)) == loops_;
     draft_.need_work(least_work(is_dependent));
@@ -98,6 +102,19 @@ class Blocks {
     }
     if (moves) draft_.add_align({op}, loops_, values);
     return true;
+  }
+
+  // Where rows bound one end of a sum and columns the other, only one end becomes register kernels.
+  // The other takes as long as a block is wide.
+  bool has_two_ragged_ends(const Statement& aligned) const {
+    return std::ranges::any_of(
+        without(aligned.ignored_loops(), loops_), [&](const std::string& loop) {
+          const Range range = bounds_of(Index::variable(loop), aligned.domain, {loop});
+          const auto is_ragged = [&](const Index& end) {
+            return without(loops_, end.variables()) != loops_;
+          };
+          return is_ragged(range.begin) && is_ragged(range.end);
+        });
   }
 
   bool is_triangle() const {

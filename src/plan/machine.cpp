@@ -52,7 +52,10 @@ Machine native_machine() {
 }
 
 Machine machine_named(const std::string& name) {
-  if (name == "native") return native_machine();
+  if (name == "native") {
+    static const Machine native = native_machine();
+    return native;
+  }
   const auto found = std::ranges::find(named_machines(), name, &Machine::name);
   if (found == named_machines().end()) {
     fail("there is no target '{}'; there are {}", name, joined(target_names()));

@@ -7,7 +7,7 @@ namespace tilewright::plan {
 namespace {
 
 // This many chains of operations hide the latency of a division.
-constexpr int64_t kRowsInFlight = 8;
+constexpr int64_t kRowsInFlight = 12;
 // Each row lags further than it must, so that it never waits for the one before.
 constexpr int64_t kLag = 2;
 // A tile's width across the recurrences, where they lie side by side and where they are staged.

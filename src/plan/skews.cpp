@@ -1,8 +1,5 @@
 #include "plan/skews.h"
 
-#include <isl/aff.h>
-#include <isl/schedule.h>
-
 #include "plan/draft.h"
 #include "transform/legality.h"
 
