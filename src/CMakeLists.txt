@@ -1,8 +1,32 @@
-function(tilewright_library name)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+function(tilewright_library name kind)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  add_library(${name} STATIC ${sources})
+  add_library(${name} ${kind} ${sources})
   target_link_libraries(${name} PRIVATE tilewright_options)
+  target_precompile_headers(${name} PRIVATE precompiled.h)
+endfunction()
+
+# One that users link, as Tilewright::${name}.
+function(tilewright_public_library name file)
+  if(TILEWRIGHT_SHARED)
+    tilewright_library(tilewright_${name} SHARED ${ARGN})
+  else()
+    tilewright_library(tilewright_${name} STATIC ${ARGN})
+  endif()
+  add_library(Tilewright::${name} ALIAS tilewright_${name})
+  set_target_properties(
+    tilewright_${name}
+    PROPERTIES EXPORT_NAME ${name}
+               OUTPUT_NAME ${file}
+               VERSION ${PROJECT_VERSION}
+               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_compile_features(tilewright_${name} PUBLIC cxx_std_20)
+  target_include_directories(tilewright_${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  # Calls within the library are direct. Debian's libisl.a needs that.
+  target_compile_options(tilewright_${name} PRIVATE -fno-semantic-interposition)
+  target_link_options(tilewright_${name} PRIVATE LINKER:-Bsymbolic)
 endfunction()
 
 file(GLOB runtime_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/*.c*)
@@ -13,18 +37,28 @@ add_custom_command(
   DEPENDS ${runtime_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedRuntime.cmake
   VERBATIM)
 
-tilewright_library(tilewright_core support poly ir frontend/text transform plan codegen api)
+tilewright_public_library(core tilewright support poly ir frontend/text transform plan codegen driver api)
 target_sources(tilewright_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
-target_link_libraries(tilewright_core PRIVATE PkgConfig::hwloc)
+# All of isl, since the other libraries take theirs from here.
+target_link_libraries(tilewright_core PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TILEWRIGHT_ISL}>" ${GMP_LIBRARY}
+                                              PkgConfig::hwloc)
+if(NOT TILEWRIGHT_SHARED)
+  target_link_options(tilewright_core INTERFACE LINKER:--exclude-libs,libtilewright_isl.a)
+endif()
 
-tilewright_library(tilewright_c frontend/c)
-target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE clang::clang)
+if(NOT TILEWRIGHT_WITH_CLANG)
+  return()
+endif()
 
-tilewright_library(tilewright_driver driver exec report)
-target_link_libraries(tilewright_driver PUBLIC tilewright_c PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+tilewright_public_library(c tilewright-c frontend/c api/c)
+target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE tilewright_clang)
+
+tilewright_library(tilewright_harness STATIC exec report)
+target_link_libraries(tilewright_harness PUBLIC tilewright_c)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilewright ${cli_sources})
-target_compile_definitions(tilewright PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tilewright PRIVATE tilewright_options tilewright_driver CLI11::CLI11
+add_executable(Tilewright::tilewright ALIAS tilewright)
+target_precompile_headers(tilewright PRIVATE precompiled.h)
+target_link_libraries(tilewright PRIVATE tilewright_options tilewright_harness CLI11::CLI11
                                          nlohmann_json::nlohmann_json)

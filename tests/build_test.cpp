@@ -47,12 +47,12 @@ class Build : public WithFiles {
   }
 
   static bool is_tiled(const std::string& binary) {
-    return exec::run({"nm", binary}).out.find("_product_") != std::string::npos;
+    return run_command({"nm", binary}).out.find("_product_") != std::string::npos;
   }
 
   std::string expected() const {
-    EXPECT_EQ(exec::run({"gcc", "-DSIZE=66", library_, main_, "-o", path("plain")}).status, 0);
-    return exec::run({path("plain")}).out;
+    EXPECT_EQ(run_command({"gcc", "-DSIZE=66", library_, main_, "-o", path("plain")}).status, 0);
+    return run_command({path("plain")}).out;
   }
 
   std::string library_;
@@ -63,7 +63,7 @@ TEST_F(Build, KeepsMessagesDepfilesAndDebugLines) {
   for (const char* compiler : {"gcc", "clang-19"}) {
     const Names command = {compiler, "-O1", "-g",     "-Wall", "-DSIZE=66",
                            "-MMD",   "-c",  library_, "-o",    path("out.o")};
-    const Outcome plain = exec::run(command);
+    const Outcome plain = run_command(command);
     const std::string depfile = read_file(path("out.d"));
     const Outcome launched = launch(command);
     EXPECT_EQ(launched.status, 0);
@@ -72,7 +72,8 @@ TEST_F(Build, KeepsMessagesDepfilesAndDebugLines) {
     EXPECT_EQ(read_file(path("out.d")), depfile);
     EXPECT_TRUE(is_tiled(path("out.o")));
 
-    const std::string symbols = exec::run({"nm", "-l", "-g", "--defined-only", path("out.o")}).out;
+    const std::string symbols =
+        run_command({"nm", "-l", "-g", "--defined-only", path("out.o")}).out;
     EXPECT_THAT(symbols, HasSubstr("place\t" + library_ + ":9\n"));
     EXPECT_THAT(symbols, HasSubstr("product\t" + library_ + ":3\n"));
     EXPECT_THAT(symbols, Not(HasSubstr("tw_")));
@@ -93,14 +94,14 @@ TEST_F(Build, CompilesAndLinksInOneCommand) {
       launch({"gcc", "-O2", "-fopenmp", "-DSIZE=66", library_, main_, "-o", path("program")});
   EXPECT_EQ(outcome.err, "");
   EXPECT_TRUE(is_tiled(path("program")));
-  EXPECT_EQ(exec::run({path("program")}).out, expected());
+  EXPECT_EQ(run_command({path("program")}).out, expected());
 }
 
 TEST_F(Build, PassesAFailureOn) {
   const Names command = {"gcc", "-c", library_, "-o", path("out.o")};
   const Outcome outcome = launch(command);
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(outcome.err, exec::run(command).err);
+  EXPECT_EQ(outcome.err, run_command(command).err);
   EXPECT_THAT(launch({"no-such-compiler", "-c", library_}).err, HasSubstr("no-such-compiler"));
 }
 
@@ -112,24 +113,24 @@ TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
   for (const Names& rest : {Names{"-c", main_}, Names{"-c", nested}, Names{"-E", library_}}) {
     Names command = {"gcc", "-DSIZE=66", "-o", path("out")};
     append(command, rest);
-    ASSERT_EQ(exec::run(command).status, 0);
+    ASSERT_EQ(run_command(command).status, 0);
     const std::string plain = read_file(path("out"));
     const Outcome outcome = launch(command);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_EQ(outcome.err, "");
     EXPECT_TRUE(read_file(path("out")) == plain) << rest.back();
   }
-  EXPECT_EQ(launch({"gcc", "--version"}).out, exec::run({"gcc", "--version"}).out);
+  EXPECT_EQ(launch({"gcc", "--version"}).out, run_command({"gcc", "--version"}).out);
 }
 
 TEST_F(Build, ServesAsCcInAMakefile) {
   write("é src/Makefile",
         "CFLAGS = -O2 -DSIZE=66 -fopenmp\nLDFLAGS = -fopenmp\nmain: main.o library.o\n");
   const Outcome outcome =
-      exec::run({"make", "-C", path("é src"), "CC='" TILEWRIGHT_PROGRAM "' cc gcc"});
+      run_command({"make", "-C", path("é src"), "CC='" TILEWRIGHT_PROGRAM "' cc gcc"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(is_tiled(path("é src/main")));
-  EXPECT_EQ(exec::run({path("é src/main")}).out, replaced(expected(), library_, "library.c"));
+  EXPECT_EQ(run_command({path("é src/main")}).out, replaced(expected(), library_, "library.c"));
 }
 
 TEST_F(Build, ServesAsCMakesLauncherAndReadsItsDatabase) {
@@ -138,16 +139,16 @@ project(user C)
 add_executable(program main.c library.c)
 target_compile_definitions(program PRIVATE SIZE=66)
 )");
-  ASSERT_EQ(exec::run({"cmake", "-GNinja", "-S", path("é src"), "-B", path("build"),
-                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                       fmt::format("-DCMAKE_C_COMPILER_LAUNCHER={};cc", TILEWRIGHT_PROGRAM)})
+  ASSERT_EQ(run_command({"cmake", "-GNinja", "-S", path("é src"), "-B", path("build"),
+                         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                         fmt::format("-DCMAKE_C_COMPILER_LAUNCHER={};cc", TILEWRIGHT_PROGRAM)})
                 .status,
             0);
   const Names build = {"cmake", "--build", path("build")};
-  ASSERT_EQ(exec::run(build).status, 0);
+  ASSERT_EQ(run_command(build).status, 0);
   EXPECT_TRUE(is_tiled(path("build/program")));
-  EXPECT_EQ(exec::run({path("build/program")}).out, expected());
-  EXPECT_THAT(exec::run(build).out, HasSubstr("no work to do"));
+  EXPECT_EQ(run_command({path("build/program")}).out, expected());
+  EXPECT_THAT(run_command(build).out, HasSubstr("no work to do"));
 
   EXPECT_EQ(tilewright({"explain", library_}).status, 1);
   EXPECT_THAT(tilewright({"explain", library_, "-p", path("build")}).out,

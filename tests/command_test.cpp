@@ -86,10 +86,10 @@ TEST_F(Command, SeveralTargetsPickAtRunTime) {
 TEST_F(Command, NeverFusesWhereTheFlagsCouldNot) {
   const std::string input = write("out.c", optimized(region(kProduct), {"--target", "x86-64-v3"}));
   for (const char* compiler : {"gcc", "clang-19"}) {
-    const std::string plain = exec::run({compiler, "-O2", "-S", "-o-", input}).out;
+    const std::string plain = run_command({compiler, "-O2", "-S", "-o-", input}).out;
     EXPECT_THAT(plain, testing::ContainsRegex("vmulpd[^\n]*ymm"));
     EXPECT_THAT(plain, Not(HasSubstr("vfmadd")));
-    EXPECT_THAT(exec::run({compiler, "-O2", "-march=x86-64-v3", "-S", "-o-", input}).out,
+    EXPECT_THAT(run_command({compiler, "-O2", "-march=x86-64-v3", "-S", "-o-", input}).out,
                 HasSubstr("vfmadd"));
   }
 }
@@ -107,7 +107,7 @@ TEST_F(Command, TakesMinimaOfWholeVectors) {
     const std::string input = write("out.c", optimized(source, {"--target", "x86-64-v4"}));
     for (const char* compiler : {"gcc", "clang-19"}) {
       // This tuning prefers narrower vectors.
-      EXPECT_THAT(exec::run({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,
+      EXPECT_THAT(run_command({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,
                   testing::ContainsRegex(fmt::format("{}[^\n]*zmm", instruction)))
           << compiler;
     }
@@ -121,9 +121,10 @@ class Pins : public WithFiles {
     const std::string file = write("out.c", optimized(source, {"--", made}));
     for (const char* compiler : {"gcc", "clang-19"}) {
       EXPECT_EQ(
-          exec::run({compiler, "-fsyntax-only", "-std=c99", "-pedantic", "-Wall", made, file}).err,
+          run_command({compiler, "-fsyntax-only", "-std=c99", "-pedantic", "-Wall", made, file})
+              .err,
           "");
-      EXPECT_THAT(exec::run({compiler, "-fsyntax-only", other, file}).err,
+      EXPECT_THAT(run_command({compiler, "-fsyntax-only", other, file}).err,
                   HasSubstr("run tilewright again"));
     }
   }

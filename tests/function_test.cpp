@@ -28,7 +28,7 @@ TEST_F(Function, HasSizesThenArgumentsThenResults) {
   const std::string names =
       write("names.h",
             optimized(read_file(in_project("tests/kernels/arguments.tw")), {"--emit", "header"}));
-  EXPECT_EQ(exec::run({"g++", "-fsyntax-only", "-Wall", "-x", "c++", names}).err, "");
+  EXPECT_EQ(run_command({"g++", "-fsyntax-only", "-Wall", "-x", "c++", names}).err, "");
 }
 
 TEST_F(Function, PadsAnEmptySourceAndRefusesBadSizes) {

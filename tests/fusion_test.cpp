@@ -1,5 +1,6 @@
 // What fusion leaves. regions_test.cpp runs the same kernels.
 #include "driver/pipeline.h"
+#include "frontend/text/kernels.h"
 #include "kernels.h"
 #include "support.h"
 
@@ -13,10 +14,14 @@ using testing::UnorderedElementsAre;
 Kernel fused(const std::string& name) {
   const std::string file = in_project("tests/kernels/fusion.tw");
   std::vector<Diagnostic> diagnostics;
-  const auto translation =
-      driver::translate(file, read_file(file), {machines_for("aarch64")}, diagnostics);
-  for (const driver::Function& function : translation.value_or(driver::Translation{}).functions) {
-    if (function.kernel.name == name) return function.versions.front().kernel;
+  const text::FileSyntax syntax = text::parse_file(file, read_file(file));
+  for (const text::KernelSyntax& kernel : syntax.kernels) {
+    if (kernel.name.text != name) continue;
+    return driver::make_versions(
+               text::build_kernel(kernel, {}, diagnostics),
+               {.machines = machines_for("aarch64"), .schedules = syntax.schedules})
+        .front()
+        .kernel;
   }
   throw std::logic_error("no kernel " + name);
 }

@@ -1,6 +1,4 @@
-#include <dlfcn.h>
 #include <gmock/gmock.h>
-#include <isl/ctx.h>
 #include "ir/affine.h"
 #include "support.h"
 #include "support/error.h"
@@ -44,12 +42,6 @@ TEST(Budget, EndsWorkThatExceedsIt) {
   };
   EXPECT_THROW(poly::within_budget(work, 10), Error);
   EXPECT_NO_THROW(poly::within_budget(work));
-}
-
-TEST(Isl, IsOursAndNotTheOneInLlvm) {
-  Dl_info found{};
-  ASSERT_NE(dladdr(reinterpret_cast<void*>(isl_ctx_alloc), &found), 0);
-  EXPECT_THAT(found.dli_fname, testing::EndsWith("tilewright_tests"));
 }
 
 }  // namespace

@@ -29,4 +29,14 @@ std::vector<TiledLoop> top_loops(const Kernel& kernel) {
                 [](const Node& node) { return *node.loop(); });
 }
 
+std::optional<driver::Translation> translated(const std::string& file, const std::string& text,
+                                              driver::Options options,
+                                              std::vector<Diagnostic>& diagnostics) {
+  if (!driver::holds_functions(file, text))
+    return driver::translate_regions(clang_c::parse, file, text, options, diagnostics);
+  driver::Translation translation = driver::read_functions(file, text, options, diagnostics);
+  driver::complete(translation, options);
+  return translation;
+}
+
 }  // namespace tilewright::test

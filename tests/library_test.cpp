@@ -79,9 +79,9 @@ TEST_F(Scratch, DoesNotGrowWithTheRowsOfAChain) {
 
 TEST(LibraryBenchmark, NamesThePeersThatItSkips) {
   const Outcome outcome =
-      exec::run({"env", "PYTHON=/usr/bin/python3", in_project("scripts/bench"), "libraries",
-                 "products", "--only", "f32 64x", "--rounds", "1", "--prefix",
-                 in_project("samples"), "--program", TILEWRIGHT_PROGRAM});
+      run_command({"env", "PYTHON=/usr/bin/python3", in_project("scripts/bench"), "libraries",
+                   "products", "--only", "f32 64x", "--rounds", "1", "--prefix",
+                   in_project("samples"), "--program", TILEWRIGHT_PROGRAM});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out,
               testing::AllOf(HasSubstr("MKL is skipped"), HasSubstr("oneDNN is skipped"),

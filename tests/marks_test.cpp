@@ -35,7 +35,7 @@ TEST_F(Marks, RegionsAreNamedAndOrderedWhicheverThreadPlansThem) {
                                                 "schedule f_2_2 .*schedule g .*schedule f_c_2 "));
   const std::string first = tilewright({"compile", "-"}, source).out;
   EXPECT_EQ(tilewright({"compile", "-"}, source).out, first);
-  EXPECT_EQ(exec::run({"gcc", "-fsyntax-only", write("out.c", first)}).err, "");
+  EXPECT_EQ(run_command({"gcc", "-fsyntax-only", write("out.c", first)}).err, "");
 }
 
 TEST_F(Marks, GeneratedFunctionsOfTwoRegionsNeverShareAName) {
@@ -49,7 +49,7 @@ TEST_F(Marks, GeneratedFunctionsOfTwoRegionsNeverShareAName) {
                              fmt::format(fmt::runtime(function), "f_x", "y");
   const std::string out = tilewright({"compile", "-"}, source).out;
   EXPECT_THAT(out, HasSubstr("tw_f_x_y_1_2("));
-  EXPECT_EQ(exec::run({"gcc", "-fsyntax-only", write("out.c", out)}).err, "");
+  EXPECT_EQ(run_command({"gcc", "-fsyntax-only", write("out.c", out)}).err, "");
 }
 
 TEST_F(Marks, KeepTheRestOfAFileAsItIs) {

@@ -16,7 +16,7 @@ class Numerics : public WithFiles, public testing::WithParamInterface<std::strin
     const std::string code =
         write("kernels.c", optimized(kernels, {"--approximate", "--target", GetParam()}));
     EXPECT_EQ(
-        exec::run({"gcc", "-O2", "-march=native", flag, "-c", code, "-o", path("kernels.o")}).err,
+        run_command({"gcc", "-O2", "-march=native", flag, "-c", code, "-o", path("kernels.o")}).err,
         "");
     return output_of(optimized(kernels, {"--emit", "header"}) + program,
                      {"gcc", "-O2", path("kernels.o")});

@@ -45,7 +45,7 @@ class OutsideOp : public WithFiles {
     EXPECT_EQ(output_of(checked(program.c()) + kMain,
                         {"gcc", "-fopenmp", "-fsanitize=address,undefined"}),
               "0 wrong")
-        << program.ir();
+        << checked(program.ir());
   }
 };
 
@@ -65,18 +65,18 @@ TEST_F(OutsideOp, IsTiledSplitAndFused) {
 TEST_F(OutsideOp, IsPlanned) {
   Program program = parsed();
   checked(program.plan());
-  EXPECT_THAT(program.ir(), HasSubstr("on threads"));
+  EXPECT_THAT(checked(program.ir()), HasSubstr("on threads"));
   expect_right(program);
 }
 
 TEST_F(OutsideOp, IsTakenAtItsWordAndARefusalChangesNothing) {
   Program program = parsed();
   checked(program.apply("let t = tile(least, column = 4)"));
-  const std::string before = program.ir();
+  const std::string before = checked(program.ir());
   EXPECT_THAT(program.apply("parallel(t)").failure().message,
               HasSubstr("'column' must run in order"));
   EXPECT_FALSE(program.apply("tile(y, i = 2, q = 2)"));
-  EXPECT_EQ(program.ir(), before);
+  EXPECT_EQ(checked(program.ir()), before);
   EXPECT_THAT(Program::parse(kKernel, {}).failure().message, HasSubstr("no op 'running_extremes'"));
 }
 

@@ -1,4 +1,5 @@
 // The tiles and dependences that `explain --html` draws.
+#include "kernels.h"
 #include "report/tile_map.h"
 #include "support.h"
 
@@ -12,10 +13,10 @@ using testing::ElementsAre;
 class Pictures : public WithFiles {
  protected:
   std::vector<TileMap> maps_of(const std::string& file, const std::string& text,
-                               const exec::Sizes& sizes) {
+                               const Sizes& sizes) {
     std::vector<Diagnostic> diagnostics;
     const auto translation =
-        driver::translate(file, text, {.machines = machines_for("aarch64")}, diagnostics);
+        translated(file, text, {.machines = machines_for("aarch64")}, diagnostics);
     if (!translation) return {};
     const exec::Subject subject = exec::subjects_of(*translation, {}).at(0);
     const poly::InContext in_context(subject.context);

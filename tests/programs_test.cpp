@@ -1,5 +1,6 @@
 // Whole programs from tests/programs/, each of which must print what it printed before.
 #include "driver/pipeline.h"
+#include "kernels.h"
 #include "support.h"
 
 namespace tilewright::test {
@@ -25,7 +26,7 @@ __attribute__((destructor)) static void print_idle_sites(void) {{
 std::string tiled_at_any_size(const std::string& source, const std::string& target,
                               const std::string& flag) {
   std::vector<Diagnostic> diagnostics;
-  const auto translation = driver::translate(
+  const auto translation = translated(
       "program.c", source,
       {.machines = machines_for(target), .compiler_flags = {flag}, .ignores_thresholds = true},
       diagnostics);

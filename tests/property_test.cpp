@@ -42,9 +42,9 @@ struct Trial {
   std::string expected;
 };
 
-exec::HostArray random_array(const Tensor& tensor, const exec::Sizes& sizes, Dice& dice) {
+exec::HostArray random_array(const Tensor& tensor, const Sizes& sizes, Dice& dice) {
   exec::HostArray array{tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
-                          return exec::evaluate(extent, sizes);
+                          return evaluate(extent, sizes);
                         })};
   array.bytes.resize(exec::footprint_of({.dimensions = mapped(tensor.shape(),
                                                               [](const Index& extent) {
@@ -94,7 +94,7 @@ class Properties : public WithFiles, public testing::WithParamInterface<unsigned
   }
 
   void add_call(const Kernel& plain, const Kernel& kernel, std::string description, Dice& dice) {
-    exec::Sizes sizes;
+    Sizes sizes;
     std::map<std::string, std::string> settings = {{"v", "2"}};
     for (const std::string& size : Names{"H", "W", "K", "a", "b", "t"}) {
       if (!contains(kernel.sizes, size)) continue;
@@ -103,9 +103,9 @@ class Properties : public WithFiles, public testing::WithParamInterface<unsigned
       sizes[size] = std::stoi(settings[size]);
       description += fmt::format("{}={} ", size, settings[size]);
     }
-    exec::derive_sizes(kernel, sizes);
-    exec::choose_strides(kernel, sizes, {}, dice.below(3));
-    if (exec::failed_requirement(kernel, sizes) != nullptr) return;
+    derive_sizes(kernel, sizes);
+    choose_strides(kernel, sizes, {}, dice.below(3));
+    if (failed_requirement(kernel, sizes) != nullptr) return;
     std::map<std::string, exec::Call::Input> inputs;
     for (const Parameter& parameter : kernel.parameters) {
       if (parameter.is_integer())
@@ -155,9 +155,9 @@ class Properties : public WithFiles, public testing::WithParamInterface<unsigned
                      path("main")};
     append(command, files_);
     command.emplace_back("-lm");
-    const Outcome built = exec::run(command);
+    const Outcome built = run_command(command);
     ASSERT_EQ(built.status, 0) << built.err.substr(0, 3000);
-    const Outcome ran = exec::run({path("main"), write("data", data_)});
+    const Outcome ran = run_command({path("main"), write("data", data_)});
     const size_t last = ran.err.rfind("\n@");
     ASSERT_EQ(ran.status, 0) << trials_.at(std::stoul(ran.err.substr(last + 2))).description
                              << ran.err.substr(last, 1500);

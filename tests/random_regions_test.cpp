@@ -2,6 +2,7 @@
 #include "random_regions.h"
 
 #include "driver/pipeline.h"
+#include "kernels.h"
 #include "support.h"
 
 namespace tilewright::test {
@@ -83,7 +84,7 @@ TEST_P(RandomRegions, KeepTheirBits) {
   const char* first = std::getenv("TILEWRIGHT_FIRST_SEED");
   const Batch batch(GetParam() + (first == nullptr ? 0 : std::stoul(first)));
   std::vector<Diagnostic> diagnostics;
-  const auto translation = driver::translate("random.c", batch.source, batch.options, diagnostics);
+  const auto translation = translated("random.c", batch.source, batch.options, diagnostics);
   if (!translation) FAIL() << batch.source;
 
   std::istringstream expected(output_of(batch.source, {"gcc", "-O1"}));
@@ -107,8 +108,7 @@ TEST(RandomRegionPlans, HoldEveryStepOfThePlanner) {
   for (unsigned seed = 0; seed < 12 && !missing.empty(); ++seed) {
     const Batch batch(seed);
     std::vector<Diagnostic> diagnostics;
-    const auto translation =
-        driver::translate("random.c", batch.source, batch.options, diagnostics);
+    const auto translation = translated("random.c", batch.source, batch.options, diagnostics);
     if (!translation) FAIL() << batch.source;
     const std::string schedules = driver::print_schedules(*translation);
     std::erase_if(missing, [&](const std::string& step) {

@@ -57,7 +57,7 @@ TEST_P(Regions, BuildWithoutWarnings) {
        {Names{"gcc", "-O2", "-fopenmp", "-std=c99", "-pedantic"}, Names{"gcc"},
         Names{"clang-19", "-O1", "-fopenmp"}, Names{"clang-19", "-march=x86-64-v4"}}) {
     append(command, {"-Wall", "-Wextra", "-c", path("out.c"), "-o", path("out.o")});
-    const Outcome built = exec::run(command);
+    const Outcome built = run_command(command);
     EXPECT_EQ(built.status, 0);
     EXPECT_EQ(built.err, "") << joined(command, " ");
   }

@@ -5,15 +5,13 @@
 #include <sstream>
 
 #include "exec/grid.h"
+#include "kernels.h"
 #include "plan/candidates.h"
 #include "support.h"
 #include "support/text.h"
 
 namespace tilewright::test {
 namespace {
-
-using exec::evaluate;
-using exec::Sizes;
 
 struct Cost {
   double work = 0;
@@ -155,8 +153,8 @@ class ManyThreads : public testing::TestWithParam<std::string> {};
 TEST_P(ManyThreads, GetEnoughTilesInBalancedShares) {
   const std::string file = in_project(GetParam());
   std::vector<Diagnostic> diagnostics;
-  const auto translation = driver::translate(file, read_file(file),
-                                             {.machines = machines_for("x86-64-v4")}, diagnostics);
+  const auto translation =
+      translated(file, read_file(file), {.machines = machines_for("x86-64-v4")}, diagnostics);
   if (!translation) FAIL() << render(diagnostics.at(0));
   const exec::Subject subject = exec::subjects_of(*translation, {}).at(0);
   const poly::InContext in_context(subject.context);

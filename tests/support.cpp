@@ -23,7 +23,7 @@ std::string file_label(const testing::TestParamInfo<std::string>& info) {
 Outcome tilewright(const Names& arguments, const std::string& input) {
   Names command = {TILEWRIGHT_PROGRAM};
   append(command, arguments);
-  return exec::run(command, input);
+  return run_command(command, input);
 }
 
 std::string region(const std::string& body) {
@@ -57,9 +57,9 @@ std::string WithFiles::optimized(const std::string& source, const Names& options
 std::string WithFiles::output_of(const std::string& source, const Names& compiler) const {
   Names command = compiler;
   append(command, {"-ffp-contract=off", write("program.c", source), "-o", path("program"), "-lm"});
-  const Outcome built = exec::run(command);
+  const Outcome built = run_command(command);
   EXPECT_EQ(built.status, 0) << built.err;
-  const Outcome ran = exec::run({path("program")});
+  const Outcome ran = run_command({path("program")});
   EXPECT_EQ(ran.status, 0) << ran.err;
   return ran.out;
 }

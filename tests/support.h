@@ -5,12 +5,11 @@
 
 #include <string>
 
-#include "exec/process.h"
 #include "support/files.h"
+#include "support/subprocess.h"
 
 namespace tilewright::test {
 
-using exec::Outcome;
 using testing::HasSubstr;
 using testing::Not;
 

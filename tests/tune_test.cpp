@@ -15,10 +15,10 @@ class Tune : public WithFiles {
         compiler_after(fmt::format("cd '{}'; echo >> builds; case $(wc -l < builds) in {} esac\n"
                                    "sed -i \"s/tilewright_tiled = !(/$code &/\" \"$file\"",
                                    path(""), cases));
-    return exec::run({"env", "OMP_NUM_THREADS=1", "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
-                      path("id"), TILEWRIGHT_PROGRAM, "tune", write("a.c", region(kProduct)),
-                      "--set", "m=200,n=200,k=200", "--target", "aarch64", "--cc", compiler,
-                      "--budget", budget, "-o", path("best.tws")});
+    return run_command({"env", "OMP_NUM_THREADS=1", "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
+                        path("id"), TILEWRIGHT_PROGRAM, "tune", write("a.c", region(kProduct)),
+                        "--set", "m=200,n=200,k=200", "--target", "aarch64", "--cc", compiler,
+                        "--budget", budget, "-o", path("best.tws")});
   }
 
   std::string planned() const {

@@ -32,7 +32,7 @@ TEST_F(Verify, CatchesAReorderedSumAndSaysHowToSeeItAgain) {
               ContainsRegex(R"(is wrong: C\[[0-9]+\]\[[0-9]+\] is .*, where the original gives)"));
   const std::string lead = "To run this case again: tilewright";
   ASSERT_THAT(error, HasSubstr(lead));
-  const Outcome again = exec::run(
+  const Outcome again = run_command(
       {"sh", "-c",
        "\"$0\"" + error.substr(error.find(lead) + lead.size(),
                                error.find('\n', error.find(lead)) - error.find(lead) - lead.size()),
@@ -120,9 +120,9 @@ TEST_F(Verify, KeepsItsFilesPrivateAndRemovesThemWhenStopped) {
   const std::string compiler = compiler_after(fmt::format(
       "stat -c %a \"${{file%/*}}\" > '{}'; kill -TERM $(cat '{}')", path("mode"), path("id")));
   const Outcome outcome =
-      exec::run({"env", "TMPDIR=" + path("tmp"), "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
-                 path("id"), TILEWRIGHT_PROGRAM, "verify", "-", "--cc", compiler},
-                region(kProduct));
+      run_command({"env", "TMPDIR=" + path("tmp"), "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
+                   path("id"), TILEWRIGHT_PROGRAM, "verify", "-", "--cc", compiler},
+                  region(kProduct));
   EXPECT_EQ(outcome.status, 128 + SIGTERM) << outcome.err;
   EXPECT_EQ(read_file(path("mode")), "700\n");
   EXPECT_TRUE(std::filesystem::is_empty(path("tmp")));

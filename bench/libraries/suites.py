@@ -264,18 +264,21 @@ def _contraction(kernel: str, sizes: dict[str, int], peers: Peers) -> Problem:
     return Problem(kernel, {**arguments, "x": x, "y": y, "z": z}, z, flops, chains)
 
 
+CONTRACTIONS = {
+    "abc_adc_bd": (192, 96, 200, 180),
+    "abc_bda_dc": (200, 192, 48, 180),
+    "ab_acd_dbc": (200, 192, 96, 100),
+    "abcd_dbea_ec": (48, 52, 32, 48, 56),
+    "abcd_ebad_ce": (48, 52, 32, 48, 56),
+    "abc_adec_ebd": (56, 40, 48, 52, 48),
+    "abcd_aebf_dfce": (32, 28, 30, 32, 28, 32),
+    "abcd_eafb_fdec": (32, 28, 30, 32, 28, 32),
+    "abcde_efbad_cf": (24, 20, 24, 32, 24, 24),
+}
+
+
 def contractions() -> Cases:
-    for kernel, sizes in {
-        "abc_adc_bd": (192, 96, 200, 180),
-        "abc_bda_dc": (200, 192, 48, 180),
-        "ab_acd_dbc": (200, 192, 96, 100),
-        "abcd_dbea_ec": (48, 52, 32, 48, 56),
-        "abcd_ebad_ce": (48, 52, 32, 48, 56),
-        "abc_adec_ebd": (56, 40, 48, 52, 48),
-        "abcd_aebf_dfce": (32, 28, 30, 32, 28, 32),
-        "abcd_eafb_fdec": (32, 28, 30, 32, 28, 32),
-        "abcde_efbad_cf": (24, 20, 24, 32, 24, 24),
-    }.items():
+    for kernel, sizes in CONTRACTIONS.items():
         named = dict(zip("abcdef", sizes, strict=False))
         yield f"{kernel} {_label(*sizes)}", partial(_contraction, kernel, named)
 

@@ -65,6 +65,7 @@ class Index {
 };
 
 using IndexValues = std::map<std::string, Index>;
+using Sizes = std::map<std::string, int64_t>;
 
 Index floor_div(const Index& dividend, const Index& divisor);
 Index ceil_div(const Index& dividend, const Index& divisor);

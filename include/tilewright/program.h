@@ -1,42 +1,84 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
+#include "tilewright/function.h"
 #include "tilewright/op.h"
 
 namespace tilewright {
 
-/// A kernel in the tensor language, with the transforms that were applied to it so far.
-/// A program must stay on the thread that parsed it.
+/// What the command line's options of the same names say.
+struct Options {
+  std::string file = "<text>";    ///< The name in diagnostics, and where C finds its headers.
+  std::string target = "native";  ///< Or several, with commas.
+  bool reassociate = false;
+  bool approximate = false;
+  bool strict = false;
+  Names compiler_flags;  ///< Those with which C is read.
+
+  std::string schedule;  ///< The text of a `.tws` file.
+  std::string schedule_file = "<schedule>";
+
+  OpRegistry ops;
+
+  /// Takes each note, warning and error of parsing. The Result holds just the first error.
+  std::function<void(const Diagnostic&)> on_diagnostic;
+};
+
+struct LoadOptions {
+  Names compiler = {"cc", "-O3", "-fopenmp"};  ///< It also gets the target's `-march`.
+
+  /// By default `$TILEWRIGHT_CACHE`, or `tilewright` in `$XDG_CACHE_HOME` or `~/.cache`.
+  std::string cache;
+};
+
+/// The kernels of one text, with their schedules. The planner writes those that are missing.
+/// Any thread may use a program. Calls on one take turns, and those on several run side by side.
+/// Where a function takes a kernel's name, an empty one means the only kernel.
 class Program {
  public:
-  struct Options {
-    std::string file = "<text>";  ///< The name in diagnostics.
-    std::string target = "native";
-    bool reassociate = false;
-    OpRegistry ops;
-    bool approximate = false;
-  };
+  /// Reads the tensor language.
+  static Result<Program> parse(const std::string& text, const Options& options = {});
 
-  /// `text` holds one kernel. A schedule that stands beside it is applied: of several, the last.
-  static Result<Program> parse(const std::string& text, const Options& options);
+  /// Reads C, whose regions count as kernels. This alone needs the library `Tilewright::c`.
+  static Result<Program> parse_c(const std::string& text, const Options& options = {});
 
-  /// Applies one step of a schedule. A step that is refused changes nothing.
-  Result<> apply(const std::string& step);
+  Program(Program&& other) noexcept;
+  Program& operator=(Program&& other) noexcept;
+  ~Program();
 
-  /// Applies the planner's steps. Assumes that no step was applied before.
-  Result<> plan();
+  Names kernels() const;
 
-  std::string ir() const;
+  /// What a step may call.
+  static Names transforms();
+
+  /// Adds one step to the kernel's schedule, or to the last of its variants. Gives the names of the
+  /// step's results, which it makes up unless there is a `let`. A refused step changes nothing.
+  Result<Names> apply(const std::string& step, const std::string& kernel = "");
+
+  /// Replaces the kernel's schedule by the planner's.
+  Result<> plan(const std::string& kernel = "");
+
+  /// A number that a step has named, such as a size from `multisizes`, in the kernel's sizes.
+  Result<Index> value(const std::string& name, const std::string& kernel = "") const;
+
+  /// What `tilewright compile --emit` writes.
   Result<std::string> c() const;
   Result<std::string> header() const;
+  Result<std::string> ir() const;
+  Result<std::string> schedule() const;
+
+  /// Loads a kernel, or any external function of a C file. It is built unless the cache has it.
+  Result<Function> load(const std::string& name = "", const LoadOptions& options = {}) const;
+
+  struct State;
 
  private:
-  struct State;
-  explicit Program(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  explicit Program(std::unique_ptr<State> state);
 
-  std::shared_ptr<const State> state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tilewright

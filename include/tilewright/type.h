@@ -33,5 +33,6 @@ struct Type {
 /// The type of C's comparisons and logical operators.
 inline constexpr Type kInt{Type::Kind::Signed, 32};
 inline constexpr Type kFloat{Type::Kind::Float, 32};
+inline constexpr Type kDouble{Type::Kind::Float, 64};
 
 }  // namespace tilewright

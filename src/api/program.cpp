@@ -1,89 +1,215 @@
-#include "tilewright/program.h"
-
-#include "codegen/functions.h"
-#include "frontend/text/kernels.h"
-#include "ir/print.h"
-#include "ir/verifier.h"
-#include "plan/planner.h"
-#include "support/error.h"
-#include "transform/scheduler.h"
+#include "api/attempt.h"
+#include "api/state.h"
+#include "frontend/text/syntax.h"
+#include "support/files.h"
+#include "transform/steps.h"
 
 namespace tilewright {
 namespace {
 
-// Failures are values on this side of the interface.
-template <typename Value>
-Result<Value> attempt(const std::function<Value()>& work) {
-  try {
-    std::optional<Value> value;
-    poly::within_budget([&] { value = work(); });
-    return std::move(value).value();  // NOLINT(bugprone-unchecked-optional-access): work ran
-  } catch (const Error& error) {
-    return error.diagnostic();
+using State = Program::State;
+
+// Runs `work` on one kernel, within isl's budget.
+template <typename Work>
+auto on_part(State& state, const std::string& name, const Work& work) {
+  return attempt([&] {
+    const std::scoped_lock lock(state.mutex);
+    const State::Part part = state.part(name);
+    const poly::InContext in_context(part.context);
+    decltype(work(part)) value;
+    poly::within_budget([&] { value = work(part); });
+    return value;
+  });
+}
+
+Result<std::string> printed(State& state, std::string (*print)(const driver::Translation&)) {
+  return attempt([&] {
+    const std::scoped_lock lock(state.mutex);
+    driver::complete(state.translation, state.options);
+    return print(state.translation);
+  });
+}
+
+std::unique_ptr<State> read(const std::string& text, const Options& options, clang_c::Parser parser,
+                            std::vector<Diagnostic>& diagnostics) {
+  if (std::max(text.size(), options.schedule.size()) > kMaxSourceBytes)
+    fail_at({options.file}, "the text is larger than the limit of {} MiB", kMaxSourceBytes >> 20U);
+  auto state = std::make_unique<State>();
+  state->text = text;
+  state->options = {machines_for(options.target),
+                    options.compiler_flags,
+                    text::parse_schedules(options.schedule_file, options.schedule),
+                    options.strict,
+                    options.reassociate,
+                    options.approximate,
+                    options.ops};
+  if (parser == nullptr) {
+    state->translation = driver::read_functions(options.file, text, state->options, diagnostics);
+    return state;
+  }
+  auto translation =
+      driver::translate_regions(parser, options.file, text, state->options, diagnostics);
+  if (!translation) return nullptr;
+  state->translation = std::move(*translation);
+  for (const driver::Finding& finding : state->translation.findings)
+    driver::adopt_schedule(finding.region, state->options);
+  return state;
+}
+
+void add_step(driver::Options& options, const std::string& kernel, const Step& step) {
+  const auto lacks_one = [&](const Machine& machine) {
+    return find_schedules(options.schedules, kernel, machine.name).empty();
+  };
+  if (std::ranges::any_of(options.machines, lacks_one)) options.schedules.push_back({kernel});
+  for (Schedule& schedule : options.schedules) {
+    if (schedule.kernel == kernel && !schedule.condition) schedule.steps.push_back(step);
   }
 }
 
 }  // namespace
 
-struct Program::State {
-  Machine machine;
-  transform::Scheduler scheduler;
+Result<Program> State::open(const std::string& text, const Options& options,
+                            clang_c::Parser parser) {
+  std::vector<Diagnostic> diagnostics;
+  Result<std::unique_ptr<State>> state =
+      attempt([&] { return read(text, options, parser, diagnostics); });
+  if (!state) diagnostics.push_back(state.failure());
+  if (options.on_diagnostic) std::ranges::for_each(diagnostics, options.on_diagnostic);
+  if (state && *state) return Program(std::move(*state));
+  const auto error = std::ranges::find(diagnostics, Severity::Error, &Diagnostic::severity);
+  return error == diagnostics.end() ? failure("Clang cannot read this file") : *error;
+}
 
-  std::shared_ptr<const State> after(const std::vector<Step>& steps) const {
-    const auto next = std::make_shared<State>(*this);
-    for (const Step& step : steps) next->scheduler.apply(step);
-    return next;
-  }
+const driver::Translation& State::translation_of(const Program& program) {
+  driver::complete(program.state_->translation, program.state_->options);
+  return program.state_->translation;
+}
 
-  std::vector<codegen::Versions> lowered() const {
-    verify(scheduler.kernel());
-    return {{{machine, {}, scheduler.kernel(), codegen::lower(scheduler.kernel(), machine)}}};
+Names State::names() const {
+  Names all =
+      mapped(translation.functions, [](const driver::Function& own) { return own.kernel.name; });
+  for (const driver::Finding& finding : translation.findings) {
+    if (finding.region.lifted) all.push_back(finding.region.name);
   }
-};
+  return all;
+}
+
+State::Part State::part(const std::string& name) const {
+  const Names all = names();
+  const std::string& wanted = name.empty() && all.size() == 1 ? all.front() : name;
+  for (const driver::Function& own : translation.functions) {
+    if (own.kernel.name == wanted) return {&own.kernel, own.location, own.context};
+  }
+  for (const driver::Finding& own : translation.findings) {
+    if (own.region.lifted && own.region.name == wanted)
+      return {&own.region.lifted->kernel, own.region.location, own.context};
+  }
+  if (all.empty()) fail("the program has no kernel");
+  if (name.empty()) fail("the program has several kernels; name one of {}", joined(all));
+  fail("there is no kernel '{}'; there are {}{}", name, joined(all), suggestion(name, all));
+}
+
+std::vector<transform::Scheduler>& State::schedulers_of(const Part& part) {
+  const std::string& name = part.kernel->name;
+  if (schedulers.contains(name)) return schedulers.at(name);
+  std::vector<transform::Scheduler> all = mapped(options.machines, [&](const Machine& machine) {
+    transform::Scheduler scheduler(driver::with_options(*part.kernel, options),
+                                   machine.vector_bytes);
+    const std::vector<Schedule> variants = find_schedules(options.schedules, name, machine.name);
+    for (const Step& step : variants.empty() ? std::vector<Step>{} : variants.back().steps)
+      scheduler.apply(step);
+    return scheduler;
+  });
+  poly::require_budget();
+  return schedulers[name] = std::move(all);
+}
+
+void State::forget_code(const std::string& name) {
+  for (driver::Function& function : translation.functions) {
+    if (function.kernel.name == name) function.versions.clear();
+  }
+  for (driver::Finding& finding : translation.findings) {
+    if (finding.region.name != name) continue;
+    finding.versions.clear();
+    finding.region.obstacle.reset();
+    finding.has_nothing_to_gain = false;
+  }
+}
+
+Program::Program(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Program::Program(Program&& other) noexcept = default;
+Program& Program::operator=(Program&& other) noexcept = default;
+Program::~Program() = default;
 
 Result<Program> Program::parse(const std::string& text, const Options& options) {
-  return attempt<Program>([&] {
-    const text::FileSyntax syntax = text::parse_file(options.file, text);
-    if (syntax.kernels.size() != 1)
-      fail_at({options.file}, "expected one kernel, found {}", syntax.kernels.size());
-    const std::vector<Machine> machines = machines_for(options.target);
-    if (machines.size() != 1) fail("a program has one target");
-    std::vector<Diagnostic> warnings;
-    Kernel kernel = text::build_kernel(syntax.kernels.front(), options.ops, warnings);
-    kernel.reassociates = options.reassociate;
-    kernel.approximates = options.approximate;
-    const std::vector<Schedule> schedules =
-        find_schedules(syntax.schedules, kernel.name, machines.front().name);
-    const State state{machines.front(), {kernel, machines.front().vector_bytes}};
-    return Program(state.after(schedules.empty() ? std::vector<Step>{} : schedules.back().steps));
+  return State::open(text, options, nullptr);
+}
+
+Names Program::kernels() const {
+  return state_->names();
+}
+
+Names Program::transforms() {
+  return keys_of(transform::steps());
+}
+
+Result<Names> Program::apply(const std::string& step, const std::string& kernel) {
+  return on_part(*state_, kernel, [&](const State::Part& part) {
+    Step parsed = text::parse_step(step, "<step>");
+    std::vector<transform::Scheduler> after = state_->schedulers_of(part);
+    for (transform::Scheduler& scheduler : after) parsed = scheduler.apply_and_name(parsed);
+    poly::require_budget();
+    state_->schedulers_of(part) = std::move(after);
+    add_step(state_->options, part.kernel->name, parsed);
+    state_->forget_code(part.kernel->name);
+    return parsed.results;
   });
 }
 
-Result<> Program::apply(const std::string& step) {
-  return attempt<std::monostate>([&] {
-    state_ = state_->after({text::parse_step(step)});
+Result<> Program::plan(const std::string& kernel) {
+  return attempt([&] {
+    const std::scoped_lock lock(state_->mutex);
+    const State::Part part = state_->part(kernel);
+    const poly::InContext in_context(part.context);
+    const std::string& name = part.kernel->name;
+    driver::Options options = state_->options;
+    std::erase_if(options.schedules, [&](const Schedule& own) { return own.kernel == name; });
+    const codegen::Versions versions =
+        at_place(part.location, [&] { return driver::make_versions(*part.kernel, options); });
+    append(options.schedules, mapped(versions, &codegen::Version::schedule));
+    state_->options = options;
+    state_->schedulers.erase(name);
+    state_->forget_code(name);
     return std::monostate();
   });
 }
 
-Result<> Program::plan() {
-  return attempt<std::monostate>([&] {
-    state_ = state_->after(
-        plan::plan(state_->scheduler.kernel(), state_->machine).back().schedule.steps);
-    return std::monostate();
+Result<Index> Program::value(const std::string& name, const std::string& kernel) const {
+  return on_part(*state_, kernel, [&](const State::Part& part) {
+    const IndexValues& values = state_->schedulers_of(part).front().values();
+    if (!values.contains(name))
+      fail("no step has named a number '{}'{}", name, suggestion(name, keys_of(values)));
+    IndexValues spellings;
+    for (const auto& [spelling, own] : part.kernel->renamed)
+      spellings[own] = Index::variable(spelling);
+    return values.at(name).substitute(part.kernel->derived_sizes).substitute(spellings);
   });
-}
-
-std::string Program::ir() const {
-  return print(state_->scheduler.kernel());
 }
 
 Result<std::string> Program::c() const {
-  return attempt<std::string>([&] { return codegen::print_functions(state_->lowered()); });
+  return printed(*state_, driver::print_c);
 }
 
 Result<std::string> Program::header() const {
-  return attempt<std::string>([&] { return codegen::print_header(state_->lowered()); });
+  return printed(*state_, driver::print_header);
+}
+
+Result<std::string> Program::ir() const {
+  return printed(*state_, driver::print_ir);
+}
+
+Result<std::string> Program::schedule() const {
+  return printed(*state_, driver::print_schedules);
 }
 
 }  // namespace tilewright

@@ -8,6 +8,7 @@
 #include "exec/launcher.h"
 #include "report/pages.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace tilewright::cli {
 namespace {
@@ -19,6 +20,18 @@ void write_with_report(const Request& request, const Input& input,
   if (!request.report.empty())
     files[request.report] += report_json(input.file, driver::explain(translation));
   write_results(files);
+}
+
+// A rule in Make's notation.
+std::string depfile_of(const Request& request, const driver::Translation& translation) {
+  std::set<std::string> files = {request.files.front(), request.schedule};
+  if (translation.source)
+    files.insert(translation.source->includes.begin(), translation.source->includes.end());
+  const auto escaped = [](const std::string& path) {
+    return replaced(replaced(replaced(path, " ", "\\ "), "#", "\\#"), "$", "$$");
+  };
+  const Names read = without({files.begin(), files.end()}, {"", "-", "<stdin>"});
+  return fmt::format("{}: {}\n", escaped(request.output), joined(mapped(read, escaped), " \\\n  "));
 }
 
 std::string page_of(const Request& request, const Input& input,
@@ -47,6 +60,7 @@ std::string page_of(const Request& request, const Input& input,
 
 void call_and_save(const Request& request, const exec::Subject& subject,
                    exec::Workspace& workspace) {
+  const poly::InContext in_context(subject.context);
   std::map<std::string, exec::Call::Input> inputs;
   for (const auto& [name, file] : request.inputs) inputs[name] = {file, exec::read_npy(file)};
   exec::Call call(subject.kernel, std::exchange(inputs, {}), request.settings);
@@ -73,15 +87,17 @@ void call_and_save(const Request& request, const exec::Subject& subject,
 int compile(const Request& request) {
   return reporting_errors([&] {
     const Input input = read_input(request, request.files.front());
-    const auto translation = load(request, input);
-    if (!translation) return kFailed;
-    static const std::map<std::string, std::string (*)(const driver::Translation&)> printers = {
-        {"c", driver::print_c},
-        {"header", driver::print_header},
-        {"ir", driver::print_ir},
-        {"schedule", driver::print_schedules}};
-    const std::string result = printers.at(request.emit)(*translation);
-    write_with_report(request, input, *translation, {{request.output, result}});
+    const std::optional<Program> program = load(request, input);
+    if (!program) return kFailed;
+    static const std::map<std::string, Result<std::string> (Program::*)() const> printers = {
+        {"c", &Program::c},
+        {"header", &Program::header},
+        {"ir", &Program::ir},
+        {"schedule", &Program::schedule}};
+    Files files = {{request.output, checked(std::invoke(printers.at(request.emit), *program))}};
+    if (!request.depfile.empty())
+      files[request.depfile] = depfile_of(request, translation_of(*program));
+    write_with_report(request, input, translation_of(*program), files);
     return kDone;
   });
 }
@@ -89,12 +105,13 @@ int compile(const Request& request) {
 int explain(const Request& request) {
   return reporting_errors([&] {
     const Input input = read_input(request, request.files.front());
-    const auto translation = load(request, input, Purpose::Explaining);
-    if (!translation) return kFailed;
+    const std::optional<Program> program = load(request, input, Purpose::Explaining);
+    if (!program) return kFailed;
+    const driver::Translation& translation = translation_of(*program);
     Files files = {
-        {"-", request.report == "-" ? "" : explanation_text(driver::explain(*translation))}};
-    if (!request.html.empty()) files[request.html] = page_of(request, input, *translation);
-    write_with_report(request, input, *translation, files);
+        {"-", request.report == "-" ? "" : explanation_text(driver::explain(translation))}};
+    if (!request.html.empty()) files[request.html] = page_of(request, input, translation);
+    write_with_report(request, input, translation, files);
     return kDone;
   });
 }

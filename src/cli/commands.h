@@ -26,6 +26,7 @@ struct Request {
 
   std::string output = "-";
   std::string emit = "c";
+  std::string depfile;
 
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> outputs;

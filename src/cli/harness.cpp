@@ -22,7 +22,7 @@ std::string for_a_shell(const std::string& word) {
 }
 
 std::string command_for(const Request& request, const exec::Subject& subject,
-                        const exec::Compiler& compiler, const exec::Sizes& sizes, int threads) {
+                        const exec::Compiler& compiler, const Sizes& sizes, int threads) {
   Names words = {"tilewright",        "verify",    request.files.front(),  "--kernel",
                  subject.kernel.name, "--threads", std::to_string(threads)};
   const Names settings =
@@ -74,7 +74,7 @@ std::vector<Rivals> rivals_of(const Request& request, const std::vector<exec::Su
 
 exec::BenchOptions bench_options(const Request& request, const exec::Subject& subject,
                                  const std::vector<exec::Subject>& all) {
-  exec::Sizes swept;
+  Sizes swept;
   for (const std::string& size : request.swept) swept[size] = 0;
   exec::BenchOptions options{
       .sizes = sizes_for(subject, all, request.sizes),

@@ -2,17 +2,17 @@
 
 #include <iostream>
 
+#include "api/state.h"
 #include "cli/progress.h"
 #include "driver/compiler_command.h"
 #include "exec/timing.h"
 #include "frontend/c/database.h"
-#include "frontend/text/syntax.h"
 #include "support/files.h"
 
 namespace tilewright::cli {
 namespace {
 
-bool is_made_for(const exec::Subject& subject, const exec::Sizes::value_type& setting) {
+bool is_made_for(const exec::Subject& subject, const Sizes::value_type& setting) {
   return contains(subject.fixed_sizes, setting);
 }
 
@@ -29,19 +29,13 @@ std::vector<exec::Subject> matching(const std::vector<exec::Subject>& all, const
 }  // namespace
 
 int reporting_errors(const std::function<int()>& work) {
-  Diagnostic failure;
   try {
     return work();
-  } catch (const Error& error) {
-    failure = error.diagnostic();
-  } catch (const std::bad_alloc&) {
-    failure.message = "out of memory";
   } catch (const std::exception& fault) {
-    failure.message = fmt::format("internal fault, please report it: {}", fault.what());
+    show_progress("");
+    std::cerr << render(diagnostic_for(fault));
+    return kFailed;
   }
-  show_progress("");
-  std::cerr << render(failure);
-  return kFailed;
 }
 
 void print_result(const std::string& text) {
@@ -73,24 +67,27 @@ Input read_input(const Request& request, const std::string& file) {
   return input;
 }
 
-std::optional<driver::Translation> load(const Request& request, const Input& input,
-                                        Purpose purpose) {
-  driver::Options options{machines_for(request.targets),
-                          input.compiler_flags,
-                          {},
-                          request.strict,
-                          request.reassociate,
-                          request.approximate,
-                          purpose == Purpose::Verifying};
-  if (!request.schedule.empty()) {
-    options.schedules =
-        text::parse_schedules(request.schedule, read_file(request.schedule, kMaxSourceBytes));
-  }
-  std::vector<Diagnostic> diagnostics;
-  auto translation = driver::translate(input.file, input.text, options, diagnostics);
-  if (purpose == Purpose::Explaining && translation) return translation;
-  for (const Diagnostic& diagnostic : diagnostics) std::cerr << render(diagnostic);
-  return translation;
+std::optional<Program> load(const Request& request, const Input& input, Purpose purpose) {
+  std::string messages;
+  const Options options{
+      .file = input.file,
+      .target = request.targets,
+      .reassociate = request.reassociate,
+      .approximate = request.approximate,
+      .strict = request.strict,
+      .compiler_flags = input.compiler_flags,
+      .schedule = request.schedule.empty() ? "" : read_file(request.schedule, kMaxSourceBytes),
+      .schedule_file = request.schedule,
+      .on_diagnostic = [&](const Diagnostic& diagnostic) { messages += render(diagnostic); }};
+  const auto parse =
+      driver::holds_functions(input.file, input.text) ? Program::parse : Program::parse_c;
+  Result<Program> program = parse(input.text, options);
+  if (!program || purpose != Purpose::Explaining) std::cerr << messages;
+  return program ? std::optional(std::move(*program)) : std::nullopt;
+}
+
+const driver::Translation& translation_of(const Program& program) {
+  return Program::State::translation_of(program);
 }
 
 Subjects::Subjects(const Request& request, Purpose purpose) {
@@ -99,11 +96,11 @@ Subjects::Subjects(const Request& request, Purpose purpose) {
   std::vector<exec::Subject> subjects;
   for (const std::string& file : request.files) {
     const Input input = read_input(request, file);
-    auto translation = load(request, input, purpose);
-    if (!translation) return;
+    std::optional<Program> program = load(request, input, purpose);
+    if (!program) return;
     const std::vector<exec::Subject> own =
-        exec::subjects_of(translations_.emplace_back(std::move(*translation)), input.compiler_flags,
-                          purpose == Purpose::Verifying);
+        exec::subjects_of(translation_of(programs_.emplace_back(std::move(*program))),
+                          input.compiler_flags, purpose == Purpose::Verifying);
     if (own.empty())
       fail_at({input.file}, "no region was optimized, so there is nothing to compare");
     append(subjects, own);
@@ -121,9 +118,9 @@ Subjects::Subjects(const Request& request, Purpose purpose) {
                      request);
 }
 
-exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
-                      const exec::Sizes& settings) {
-  exec::Sizes sizes;
+Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+                const Sizes& settings) {
+  Sizes sizes;
   for (const auto& setting : settings) {
     const auto has_it = [&](const exec::Subject& own) {
       return contains(own.kernel.sizes, setting.first);

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "exec/build.h"
+#include "tilewright/program.h"
 
 // What the commands share: their input, and how they end.
 namespace tilewright::cli {
@@ -28,8 +29,11 @@ Input read_input(const Request& request, const std::string& file);
 enum class Purpose : std::uint8_t { Running, Verifying, Explaining };
 
 /// Prints the diagnostics, and gives nothing where one is an error.
-std::optional<driver::Translation> load(const Request& request, const Input& input,
-                                        Purpose purpose = Purpose::Running);
+std::optional<Program> load(const Request& request, const Input& input,
+                            Purpose purpose = Purpose::Running);
+
+/// What reports and the harness need beyond the public interface.
+const driver::Translation& translation_of(const Program& program);
 
 /// The kernels of the request's files that it asks for, ready to run.
 class Subjects {
@@ -42,13 +46,13 @@ class Subjects {
   const std::vector<exec::Subject>& all() const { return chosen_; }
 
  private:
-  std::list<driver::Translation> translations_;
+  std::vector<Program> programs_;
   std::vector<exec::Subject> chosen_;
 };
 
 /// A size that was set applies to the subjects that have it, and is an error where none does.
-exec::Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
-                      const exec::Sizes& settings);
+Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+                const Sizes& settings);
 
 std::vector<exec::Compiler> compilers_of(const Request& request);
 int threads_of(const Request& request);

@@ -222,6 +222,10 @@ int dispatch(const Names& words) {
       "Write a C file back with its regions optimized, or the functions of a .tw file", request);
   compiling.add_option("--emit", request.emit, "What to write [c]")
       ->check(CLI::IsMember({"c", "header", "ir", "schedule"}));
+  compiling
+      .add_option("--depfile", request.depfile,
+                  "Write a Make rule that lists the files which were read")
+      ->option_text("OUT.d");
   CLI::App& explaining = add_command(
       app, "explain", "Say what was done to each loop nest, or what is in the way", request);
   for (CLI::App* command : {&compiling, &explaining})

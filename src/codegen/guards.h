@@ -1,15 +1,10 @@
 #pragma once
 
-#include <cstdint>
-
+#include "codegen/status.h"
 #include "codegen/unit.h"
 #include "plan/machine.h"
 
 namespace tilewright::codegen {
-
-/// What a generated function returns. Past Done, it has written nothing. After WrongCpu the
-/// next version is tried, so a variant that is meant for other sizes returns that too.
-enum class Status : std::uint8_t { Done, BadSize, NoMemory, Overlap, WrongCpu };
 
 /// Statements that return unless the sizes suit the kernel, and the CPU has the target's
 /// instructions.

@@ -1,8 +1,5 @@
 #include "codegen/isl_loops.h"
 
-#include <isl/ast.h>
-#include <isl/ast_build.h>
-
 #include "codegen/scalars.h"
 #include "codegen/vector_loop.h"
 #include "poly/memo.h"

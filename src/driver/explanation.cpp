@@ -199,6 +199,7 @@ std::vector<Explanation> explain(const Translation& translation) {
   std::vector<Explanation> all =
       mapped(translation.findings, [](const Finding& own) { return explain(own); });
   for (const Function& function : translation.functions) {
+    const poly::InContext own(function.context);
     all.push_back({function.kernel.name, function.kernel.name, function.location,
                    function.location.line, true});
     for (const codegen::Version& version : function.versions)

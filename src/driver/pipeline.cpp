@@ -53,14 +53,7 @@ void require_owners(const std::vector<Schedule>& schedules, const Names& kernels
 Version lowered(plan::Plan plan, const Machine& machine, const Options& options) {
   auto& [schedule, kernel] = plan;
   verify(kernel);
-  if (options.ignores_thresholds) {
-    kernel.least_work = 0;
-    kernel.least_threads = 1;
-    for_each_node(kernel.body, [](Node& node) {
-      TiledLoop* loop = node.loop();
-      if (loop != nullptr && loop->threads) loop->threads->grain = 0;
-    });
-  }
+  if (options.ignores_thresholds) drop_thresholds(kernel);
   codegen::Lowered code = codegen::lower(kernel, machine);
   schedule.target = options.machines.size() > 1 ? machine.name : "";
   return {machine, std::move(schedule), std::move(kernel), std::move(code)};
@@ -90,10 +83,7 @@ std::optional<Diagnostic> report(const Finding& finding, const Options& options)
 Finding optimized(const clang_c::Region& region, Options options) {
   Finding finding{region};
   if (!region.lifted) return finding;
-  if (region.schedule && !contains(mapped(options.schedules, &Schedule::kernel), region.name)) {
-    options.schedules.push_back(*region.schedule);
-    options.schedules.back().kernel = region.name;
-  }
+  adopt_schedule(region, options);
   try {
     finding.versions = make_versions(region.lifted->kernel, options, region.budget());
   } catch (const plan::NothingToGain& reason) {
@@ -137,62 +127,6 @@ void find_and_optimize(const clang_c::Search& search, const Options& options,
   });
 }
 
-std::optional<Translation> translate_regions(const std::string& file, const std::string& text,
-                                             const Options& options,
-                                             std::vector<Diagnostic>& diagnostics) {
-  Translation translation;
-  translation.source = clang_c::parse(
-      file, text, options.compiler_flags,
-      [&](const clang_c::Search& search) { find_and_optimize(search, options, translation); },
-      diagnostics);
-  if (!translation.source) return std::nullopt;
-  const std::list<Finding>& findings = translation.findings;
-  require_owners(options.schedules,
-                 mapped(findings, [](const Finding& own) { return own.region.name; }), "region");
-  for (const Finding& finding : findings) {
-    if (const auto diagnostic = report(finding, options)) diagnostics.push_back(*diagnostic);
-  }
-  if (contains(mapped(diagnostics, &Diagnostic::severity), Severity::Error)) return std::nullopt;
-  if (diagnostics.empty() && !translation.changes_source()) {
-    diagnostics.push_back({Severity::Note,
-                           {file},
-                           findings.empty()
-                               ? "no loop nest was found, so nothing changes"
-                               : "no loop nest was optimized; 'tilewright explain' says why"});
-  }
-  return translation;
-}
-
-Translation translate_functions(const std::string& file, const std::string& text, Options options,
-                                std::vector<Diagnostic>& diagnostics) {
-  const poly::Memo memo;
-  const text::FileSyntax syntax = text::parse_file(file, text);
-  if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
-  const Names names =
-      mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
-  require_owners(options.schedules, names, "kernel");
-  require_owners(syntax.schedules, names, "kernel");
-  const Names replaced = mapped(options.schedules, &Schedule::kernel);
-  append(options.schedules, filtered(syntax.schedules, [&](const Schedule& own) {
-           return !contains(replaced, own.kernel);
-         }));
-  Translation translation;
-  for (const text::KernelSyntax& kernel : syntax.kernels) {
-    if (position_of(names, kernel.name.text) != translation.functions.size()) {
-      fail_at(kernel.name.location, "there is a kernel '{}' already", kernel.name.text);
-    }
-    at_place(kernel.name.location, [&] {
-      poly::within_budget([&] {
-        translation.functions.push_back(
-            {text::build_kernel(kernel, {}, diagnostics), kernel.name.location});
-      });
-      Function& function = translation.functions.back();
-      function.versions = make_versions(function.kernel, options);
-    });
-  }
-  return translation;
-}
-
 template <typename Print>
 std::string print_versions(const Translation& translation, const Print& print_one) {
   Names parts;
@@ -200,16 +134,17 @@ std::string print_versions(const Translation& translation, const Print& print_on
     const poly::InContext own(finding.context);
     append(parts, mapped(finding.versions, print_one));
   }
-  for (const Function& function : translation.functions)
+  for (const Function& function : translation.functions) {
+    const poly::InContext own(function.context);
     append(parts, mapped(function.versions, print_one));
+  }
   return joined(parts, "\n");
 }
 
 }  // namespace
 
 Versions make_variants(Kernel untiled, const Machine& machine, const Options& options) {
-  untiled.reassociates = options.reassociate;
-  untiled.approximates = options.approximate;
+  untiled = with_options(std::move(untiled), options);
   std::vector<plan::Plan> plans = mapped(
       find_schedules(options.schedules, untiled.name, machine.name), [&](const Schedule& own) {
         return plan::Plan{own, transform::apply(own, untiled, machine.vector_bytes)};
@@ -234,15 +169,103 @@ Versions make_versions(const Kernel& kernel, const Options& options, unsigned lo
   return versions;
 }
 
-std::optional<Translation> translate(const std::string& file, const std::string& text,
-                                     Options options, std::vector<Diagnostic>& diagnostics) {
+bool holds_functions(const std::string& file, const std::string& text) {
   if (file.ends_with(".tws"))
     fail_at({file},
             "this is a schedule; name the kernel's file, and pass this one with --schedule");
-  if (file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text))) {
-    return translate_functions(file, text, std::move(options), diagnostics);
+  return file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text));
+}
+
+std::optional<Translation> translate_regions(clang_c::Parser parse, const std::string& file,
+                                             const std::string& text, const Options& options,
+                                             std::vector<Diagnostic>& diagnostics) {
+  Translation translation;
+  translation.source = parse(
+      file, text, options.compiler_flags,
+      [&](const clang_c::Search& search) { find_and_optimize(search, options, translation); },
+      diagnostics);
+  if (!translation.source) return std::nullopt;
+  const std::list<Finding>& findings = translation.findings;
+  require_owners(options.schedules,
+                 mapped(findings, [](const Finding& own) { return own.region.name; }), "region");
+  for (const Finding& finding : findings) {
+    if (const auto diagnostic = report(finding, options)) diagnostics.push_back(*diagnostic);
   }
-  return translate_regions(file, text, options, diagnostics);
+  if (contains(mapped(diagnostics, &Diagnostic::severity), Severity::Error)) return std::nullopt;
+  if (diagnostics.empty() && !translation.changes_source()) {
+    diagnostics.push_back({Severity::Note,
+                           {file},
+                           findings.empty()
+                               ? "no loop nest was found, so nothing changes"
+                               : "no loop nest was optimized; 'tilewright explain' says why"});
+  }
+  return translation;
+}
+
+Translation read_functions(const std::string& file, const std::string& text, Options& options,
+                           std::vector<Diagnostic>& diagnostics) {
+  Translation translation;
+  const poly::InContext own_context(translation.contexts.emplace_back(poly::new_context()).get());
+  const text::FileSyntax syntax = text::parse_file(file, text);
+  if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
+  const Names names =
+      mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
+  require_owners(options.schedules, names, "kernel");
+  require_owners(syntax.schedules, names, "kernel");
+  const Names replaced = mapped(options.schedules, &Schedule::kernel);
+  append(options.schedules, filtered(syntax.schedules, [&](const Schedule& own) {
+           return !contains(replaced, own.kernel);
+         }));
+  for (const text::KernelSyntax& kernel : syntax.kernels) {
+    if (position_of(names, kernel.name.text) != translation.functions.size()) {
+      fail_at(kernel.name.location, "there is a kernel '{}' already", kernel.name.text);
+    }
+    at_place(kernel.name.location, [&] {
+      poly::within_budget([&] {
+        translation.functions.push_back(
+            {text::build_kernel(kernel, options.ops, diagnostics), kernel.name.location});
+      });
+    });
+  }
+  return translation;
+}
+
+void complete(Translation& translation, const Options& options, const std::string& only) {
+  const auto make = [&](const Kernel& kernel, const Location& location, Versions& versions) {
+    if (versions.empty() && (only.empty() || only == kernel.name))
+      versions = at_place(location, [&] { return make_versions(kernel, options); });
+  };
+  for (auto& [region, versions, has_nothing_to_gain, context] : translation.findings) {
+    const poly::InContext own(context);
+    if (region.lifted && !region.obstacle) make(region.lifted->kernel, region.location, versions);
+  }
+  if (translation.functions.empty()) return;
+  const poly::InContext own(translation.functions.front().context);
+  const poly::Memo memo;
+  for (Function& function : translation.functions)
+    make(function.kernel, function.location, function.versions);
+}
+
+void adopt_schedule(const clang_c::Region& region, Options& options) {
+  if (!region.schedule || contains(mapped(options.schedules, &Schedule::kernel), region.name))
+    return;
+  options.schedules.push_back(*region.schedule);
+  options.schedules.back().kernel = region.name;
+}
+
+Kernel with_options(Kernel untiled, const Options& options) {
+  untiled.reassociates = options.reassociate;
+  untiled.approximates = options.approximate;
+  return untiled;
+}
+
+void drop_thresholds(Kernel& tiled) {
+  tiled.least_work = 0;
+  tiled.least_threads = 1;
+  for_each_node(tiled.body, [](Node& node) {
+    TiledLoop* loop = node.loop();
+    if (loop != nullptr && loop->threads) loop->threads->grain = 0;
+  });
 }
 
 const clang_c::Source& Translation::c_source() const {

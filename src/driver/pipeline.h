@@ -20,6 +20,7 @@ struct Options {
   bool strict = false;
   bool reassociate = false;
   bool approximate = false;
+  OpRegistry ops;
 
   /// Uses tiles and threads however small the problem is, so that small sizes test them.
   bool ignores_thresholds = false;
@@ -29,7 +30,8 @@ struct Options {
 struct Function {
   Kernel kernel;  ///< Before any transform.
   Location location;
-  codegen::Versions versions;
+  codegen::Versions versions;  ///< Empty until the translation is completed.
+  isl::ctx context = poly::context();
 };
 
 /// A region of a C file. It has versions, or else an obstacle.
@@ -42,7 +44,7 @@ struct Finding {
 
 /// One input file, which is C or else holds functions.
 struct Translation {
-  std::vector<poly::OwnContext> contexts;  ///< Those of the findings.
+  std::vector<poly::OwnContext> contexts;  ///< Those of the findings and functions.
   std::optional<clang_c::Source> source;
   std::list<Finding> findings;  ///< In the order of the text.
   std::vector<Function> functions;
@@ -52,10 +54,27 @@ struct Translation {
   bool changes_source() const;
 };
 
-/// Runs every stage short of printing. Gives nothing where `diagnostics` gained an error.
-/// Throws Error for a fault that belongs to no single region.
-std::optional<Translation> translate(const std::string& file, const std::string& text,
-                                     Options options, std::vector<Diagnostic>& diagnostics);
+/// Tells the tensor language from C, by the file's name or else by its first word.
+bool holds_functions(const std::string& file, const std::string& text);
+
+/// Checks a file's kernels, and adds its schedules to the options. Throws Error.
+Translation read_functions(const std::string& file, const std::string& text, Options& options,
+                           std::vector<Diagnostic>& diagnostics);
+
+/// Finds, transforms and lowers the regions of a C file. Gives nothing where `diagnostics` gained
+/// an error. Throws Error for a fault that belongs to no single region.
+std::optional<Translation> translate_regions(clang_c::Parser parse, const std::string& file,
+                                             const std::string& text, const Options& options,
+                                             std::vector<Diagnostic>& diagnostics);
+
+/// Makes the versions that are missing, of all kernels or just one. Throws Error.
+void complete(Translation& translation, const Options& options, const std::string& only = "");
+
+/// Adds the schedule from the region's pragmas, unless the options have one for it.
+void adopt_schedule(const clang_c::Region& region, Options& options);
+
+Kernel with_options(Kernel untiled, const Options& options);
+void drop_thresholds(Kernel& tiled);
 
 /// Transforms and lowers one kernel, once for each of its schedules.
 codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options);

@@ -34,12 +34,7 @@ void build_library(const std::string& path, const std::string& name, const Subje
   append(command, {"-w", "-shared", "-fPIC", "-fvisibility=hidden", "-ffunction-sections",
                    "-fdata-sections", "-Wl,--gc-sections", input, "-o", path, "-lm"});
   append(command, compiler.libraries);
-  Outcome outcome;
-  try {
-    outcome = run(command);
-  } catch (const Error& error) {
-    fail("{}; install a C compiler, or name one with --cc", error.what());
-  }
+  const Outcome outcome = run_compiler(command, "", "--cc");
   if (outcome.status != 0)
     fail_at(subject.location, "'{}' cannot build {}:\n{}", compiler.text(), name, outcome.err);
 }

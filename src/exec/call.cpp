@@ -40,26 +40,6 @@ std::string declared_type(const Kernel& kernel, const Tensor& tensor) {
   return fmt::format("{}[{}]", tensor.type.name(), joined(mapped(tensor.shape(), text)));
 }
 
-// The least value of the one unknown in `extent` that makes it at least `wanted`.
-std::optional<std::pair<std::string, int64_t>> solve(const Index& extent, int64_t wanted) {
-  const Names unknowns = extent.variables();
-  if (unknowns.size() != 1) return std::nullopt;
-  const auto at = [&](int64_t value) { return evaluate(extent, {{unknowns.front(), value}}); };
-  int64_t high = 1;
-  while (at(high) < wanted && high < kLargestSize) high *= 2;
-  int64_t low = 0;
-  while (low < high) {
-    const int64_t middle = (low + high) / 2;
-    if (at(middle) < wanted) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  // An extent such as `(n + 7) / 8` leaves its size open.
-  return at(low + 1) == at(low) ? std::nullopt : std::optional(std::pair(unknowns.front(), low));
-}
-
 }  // namespace
 
 Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
@@ -83,17 +63,13 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
     if (parameter.role == Role::Scalar && !storage_.contains(parameter.name))
       fail("the scalar '{0}' is missing; add --set {0}=VALUE", parameter.spelling);
   }
-  solve_sizes(inputs);
+  read_shapes(inputs);
   complete_sizes();
   // A wrong shape says more than the requirement that it fails.
   for (const Parameter& parameter : filtered(kernel.parameters, is_input))
     store(parameter, &inputs.at(parameter.spelling));
-  if (const Requirement* failed = failed_requirement(kernel, sizes_)) {
-    const Names values = mapped(
-        failed->value.substitute(kernel.derived_sizes).variables(),
-        [&](const std::string& size) { return fmt::format("{} = {}", size, sizes_.at(size)); });
-    fail("with {}, {}", joined(values), failed->message);
-  }
+  for (const auto& [value, message] : kernel.requirements)
+    require_met({value.substitute(kernel.derived_sizes), message}, sizes_);
   for (const Parameter& parameter : kernel.parameters) {
     if (parameter.role == Role::Result) store(parameter, nullptr);
   }
@@ -115,34 +91,22 @@ void Call::apply_setting(const std::string& spelling, const std::string& text) {
                 [&](auto elements) { parse(spelling, text, type, elements.front()); });
 }
 
-// Extents that are a bare name go first, so that a mismatch is blamed on the other one.
-void Call::solve_sizes(const std::map<std::string, Input>& inputs) {
-  for (size_t round = 0; round <= kernel_.sizes.size(); ++round) {
-    for (const Parameter& parameter : filtered(kernel_.parameters, is_input)) {
-      const std::vector<Index> shape = kernel_.tensors.at(parameter.name).shape();
-      for (size_t index = 0; index < shape.size(); ++index) {
-        if (round == 0 && !contains(kernel_.sizes, shape[index].text())) continue;
-        const Index rest = shape[index]
-                               .substitute(kernel_.derived_sizes)
-                               .substitute({sizes_.begin(), sizes_.end()});
-        if (const auto solution = solve(rest, inputs.at(parameter.spelling).array.shape[index]))
-          sizes_.insert(*solution);
-      }
+void Call::read_shapes(const std::map<std::string, Input>& inputs) {
+  std::list<Index> extents;
+  std::vector<SizeEquation> equations;
+  for (const Parameter& parameter : filtered(kernel_.parameters, is_input)) {
+    const std::vector<Index> shape = kernel_.tensors.at(parameter.name).shape();
+    for (size_t index = 0; index < shape.size(); ++index) {
+      equations.push_back({&extents.emplace_back(shape[index].substitute(kernel_.derived_sizes)),
+                           inputs.at(parameter.spelling).array.shape[index]});
     }
   }
+  solve_sizes(equations, sizes_);
 }
 
 void Call::complete_sizes() {
-  Names strides;
-  Names extents;
-  for (const std::string& name : kernel_.arguments) {
-    for (const Tensor::Dimension& dimension : kernel_.tensors.at(name).dimensions) {
-      append(strides, dimension.stride.value_or(0).variables());
-      append(extents, dimension.extent.variables());
-    }
-  }
   for (const Parameter& parameter : filtered(kernel_.parameters, &Parameter::is_integer)) {
-    if (sizes_.contains(parameter.name) || contains(without(strides, extents), parameter.name))
+    if (sizes_.contains(parameter.name) || contains(stride_sizes(kernel_), parameter.name))
       continue;
     fail("no input's shape gives '{0}'; add --set {0}=VALUE", parameter.spelling);
   }

@@ -32,7 +32,7 @@ class Call {
 
  private:
   void apply_setting(const std::string& spelling, const std::string& text);
-  void solve_sizes(const std::map<std::string, Input>& inputs);
+  void read_shapes(const std::map<std::string, Input>& inputs);
   void complete_sizes();
   void store(const Parameter& parameter, const Input* input);
   HostArray empty_array(const Tensor& tensor) const;

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 // Empty for a CPU that no target describes.
 std::string targets_of(const driver::CompilerCommand& command) {
-  const std::string macros = run(command.target_query()).out;
+  const std::string macros = run_command(command.target_query()).out;
   const auto defines = [&](const char* name) {
     return macros.find(fmt::format("#define __{}__ ", name)) != std::string::npos;
   };
@@ -61,7 +61,7 @@ class Launcher {
     if (copies_.empty()) return 0;
     Names command = command_.with_sources(copies_);
     append(command, prefix_maps_);
-    const Outcome outcome = exec::run(command);
+    const Outcome outcome = run_command(command);
     if (outcome.status == 0) return 0;
     const size_t error = std::min(outcome.err.find("error"), outcome.err.size());
     request_.on_diagnostic(
@@ -70,7 +70,7 @@ class Launcher {
          "the file is built as written, since the compiler refused the optimized code: " +
              outcome.err.substr(error, outcome.err.find('\n', error) - error)});
     // The failure has removed the output.
-    return request_.strict ? 1 : exec::run(request_.command).status;
+    return request_.strict ? 1 : run_command(request_.command).status;
   }
 
  private:
@@ -79,7 +79,8 @@ class Launcher {
     std::vector<Diagnostic> diagnostics;
     std::optional<driver::Translation> translation;
     try {
-      translation = driver::translate(file, read_file(file, kMaxSourceBytes), options, diagnostics);
+      translation = driver::translate_regions(
+          clang_c::parse, file, read_file(file, kMaxSourceBytes), options, diagnostics);
     } catch (const Error& error) {
       diagnostics.push_back(error.diagnostic());
     }

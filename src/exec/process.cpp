@@ -1,8 +1,6 @@
 #include "exec/process.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -23,20 +21,12 @@
 namespace tilewright::exec {
 namespace {
 
-constexpr int kSignalBase = 128;
 constexpr std::array<int, 3> kStopSignals = {SIGINT, SIGTERM, SIGHUP};
 
 volatile std::sig_atomic_t supervised = 0;
 
 void pass_on(int signal) {
   kill(supervised, signal);
-}
-
-int wait_for(pid_t child) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 pid_t start_child(const std::function<int()>& work) {
@@ -50,24 +40,7 @@ pid_t start_child(const std::function<int()>& work) {
   _exit(status);
 }
 
-// Takes over `actions`, which may be null.
-int spawn_and_wait(Names words, posix_spawn_file_actions_t* actions) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, words.at(0).c_str(), actions, nullptr, arguments.data(), environ);
-  if (actions != nullptr) posix_spawn_file_actions_destroy(actions);
-  if (error != 0) fail("cannot run '{}': {}", words[0], std::generic_category().message(error));
-  return wait_for(child);
-}
-
 }  // namespace
-
-int run_attached(const Names& command) {
-  return spawn_and_wait(command, nullptr);
-}
 
 Child::Child(const std::function<int()>& work)
     : id_(start_child([&] {
@@ -93,21 +66,6 @@ std::optional<int> Child::wait(Clock::time_point deadline) const {
   siginfo_t info{};
   if (ready <= 0 || waitid(P_PID, id_, &info, WEXITED | WNOWAIT) != 0) return std::nullopt;
   return info.si_code == CLD_EXITED ? info.si_status : kSignalBase + info.si_status;
-}
-
-Outcome run(const Names& command, const std::string& input) {
-  const TemporaryDirectory streams;
-  const auto stream = [&](const char* name) { return (streams.path() / name).string(); };
-  write_file(stream("in"), input);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, stream("in").c_str(), O_RDONLY, 0);
-  for (const auto& [descriptor, name] : {std::pair(STDOUT_FILENO, "out"), {STDERR_FILENO, "err"}}) {
-    posix_spawn_file_actions_addopen(&actions, descriptor, stream(name).c_str(), O_WRONLY | O_CREAT,
-                                     S_IRUSR | S_IWUSR);
-  }
-  const int status = spawn_and_wait(command, &actions);
-  return {status, read_file(stream("out")), read_file(stream("err"))};
 }
 
 std::filesystem::path Workspace::new_file(const std::string& extension) {

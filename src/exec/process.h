@@ -9,21 +9,9 @@
 #include <span>
 #include <string>
 
-#include "support/lists.h"
+#include "support/subprocess.h"
 
 namespace tilewright::exec {
-
-struct Outcome {
-  int status = 0;  ///< The exit status, or 128 plus the signal.
-  std::string out;
-  std::string err;
-};
-
-/// Runs a program from PATH, without a shell. Throws Error where it cannot be started.
-Outcome run(const Names& command, const std::string& input = "");
-
-/// The same with this process's own streams. Returns the status.
-int run_attached(const Names& command);
 
 using Clock = std::chrono::steady_clock;
 

@@ -87,14 +87,14 @@ Sanitized::Sanitized(const Subject& subject, const Compiler& compiler, Workspace
   build_library(library, "the optimized code with sanitizers", subject, subject.optimized, checked);
   write_file(program_ + ".c", kMain);
   const Outcome linked =
-      run({compiler.command.front(), "-fsanitize=address,undefined", "-fopenmp", program_ + ".c",
-           library, "-Wl,--allow-shlib-undefined", "-o", program_});
+      run_command({compiler.command.front(), "-fsanitize=address,undefined", "-fopenmp",
+                   program_ + ".c", library, "-Wl,--allow-shlib-undefined", "-o", program_});
   if (linked.status != 0)
     fail("'{}' cannot link with sanitizers:\n{}", compiler.command.front(), linked.err);
 }
 
 std::optional<std::string> Sanitized::fault(const Data& data, int threads) const {
-  const Outcome outcome = run({program_}, image_of(data, threads));
+  const Outcome outcome = run_command({program_}, image_of(data, threads));
   if (outcome.status == 0) return std::nullopt;
   return outcome.err.substr(0, outcome.err.find("\nShadow bytes"));
 }

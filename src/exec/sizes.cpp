@@ -114,41 +114,6 @@ int64_t nearest(const isl::set& valid, const std::string& size, int64_t wanted) 
 
 }  // namespace
 
-int64_t evaluate(const Index& index, const Sizes& sizes) {
-  return index.substitute({sizes.begin(), sizes.end()}).offset();
-}
-
-void derive_sizes(const Kernel& kernel, Sizes& sizes) {
-  for (const std::string& size : kernel.sizes) {
-    const auto derived = kernel.derived_sizes.find(size);
-    if (derived == kernel.derived_sizes.end()) continue;
-    if (const auto value = derived->second.substitute({sizes.begin(), sizes.end()}).constant())
-      sizes[size] = *value;
-  }
-}
-
-void choose_strides(const Kernel& kernel, Sizes& sizes, const Names& fixed, int64_t padding) {
-  for (const std::string& name : kernel.arguments) {
-    const std::vector<Tensor::Dimension>& dimensions = kernel.tensors.at(name).dimensions;
-    int64_t reach = 1;
-    for (auto dimension = dimensions.rbegin(); dimension != dimensions.rend(); ++dimension) {
-      if (!dimension->stride) continue;
-      const Index& stride = *dimension->stride;
-      for (const std::string& size : without(stride.variables(), fixed)) {
-        sizes[size] = std::max(sizes[size], reach + padding);
-      }
-      derive_sizes(kernel, sizes);
-      reach = std::max(reach, evaluate(stride * dimension->extent, sizes));
-    }
-  }
-}
-
-const Requirement* failed_requirement(const Kernel& kernel, const Sizes& sizes) {
-  const auto failed = std::ranges::find_if(
-      kernel.requirements, [&](const Requirement& own) { return evaluate(own.value, sizes) < 0; });
-  return failed == kernel.requirements.end() ? nullptr : &*failed;
-}
-
 Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, const Sizes& sizes) {
   if (std::ranges::any_of(box,
                           [&](const Range& range) { return evaluate(range.extent(), sizes) <= 0; }))

@@ -5,22 +5,9 @@
 #include <string>
 
 #include "exec/subject.h"
+#include "ir/sizes.h"
 
 namespace tilewright::exec {
-
-using Sizes = std::map<std::string, int64_t>;
-
-int64_t evaluate(const Index& index, const Sizes& sizes);
-
-/// Adds the derived sizes whose factors are known.
-void derive_sizes(const Kernel& kernel, Sizes& sizes);
-
-/// Sets each stride that is a size of its own, and is not in `fixed`, as for rows that lie
-/// `padding` elements apart. Assumes that the extents are known.
-void choose_strides(const Kernel& kernel, Sizes& sizes, const Names& fixed, int64_t padding);
-
-/// The first requirement of the kernel that these sizes fail, or null.
-const Requirement* failed_requirement(const Kernel& kernel, const Sizes& sizes);
 
 /// The elements of an argument that a run needs, as offsets from its pointer.
 struct Footprint {

@@ -139,6 +139,7 @@ Subject function_subject(const driver::Function& function, const Names& flags) {
 
 void trace(codegen::Version& version, bool names_target, Names& paths) {
   const size_t first = paths.size();
+  driver::drop_thresholds(version.kernel);
   version.code = codegen::lower(version.kernel, version.machine, &paths);
   const std::optional<Term>& condition = version.schedule.condition;
   for (size_t index = first; index < paths.size(); ++index) {
@@ -184,6 +185,7 @@ std::string Subject::with_schedules(const std::vector<Schedule>& others) const {
 std::vector<Subject> subjects_of(const driver::Translation& translation,
                                  const Names& compiler_flags, bool traces) {
   std::vector<Subject> subjects = mapped(translation.functions, [&](const driver::Function& own) {
+    const poly::InContext in_context(own.context);
     return with_code(function_subject(own, compiler_flags), own.versions, traces);
   });
   for (const auto& [region, versions, has_nothing_to_gain, context] : translation.findings) {

@@ -50,6 +50,7 @@ struct Subject {
 };
 
 /// One subject for each function or optimized region. They refer to `translation`.
+/// Traced code notes the paths that it takes, and uses its tiles and threads at every size.
 std::vector<Subject> subjects_of(const driver::Translation& translation,
                                  const Names& compiler_flags, bool traces = false);
 

@@ -1,8 +1,5 @@
 #include "ir/affine.h"
 
-#include <isl/constraint.h>
-#include <isl/set.h>
-
 #include <memory>
 
 #include "poly/memo.h"

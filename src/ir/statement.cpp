@@ -1,7 +1,5 @@
 #include "ir/statement.h"
 
-#include <isl/constraint.h>
-
 #include "ir/borders.h"
 #include "poly/memo.h"
 

@@ -1,11 +1,16 @@
 #include "poly/context.h"
 
-#include <isl/options.h>
-
+#include <cstdio>
 #include <utility>
 
 #include "poly/memo.h"
 #include "support/error.h"
+
+// Debian's libisl.a reaches `stderr` in a way that a shared library allows only for its own data.
+// cmake/PrivateIsl.cmake points it here.
+extern "C" {
+[[gnu::visibility("hidden")]] std::FILE* tilewright_isl_stderr = stderr;
+}
 
 namespace tilewright::poly {
 namespace {
@@ -20,6 +25,10 @@ bool is_spent() {
   const bool failed = probe == nullptr;
   isl_val_free(probe);
   return failed;
+}
+
+void require_budget() {
+  if (is_spent()) fail("the budget is spent");
 }
 
 isl::ctx context() {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <isl/cpp.h>
-
 #include <functional>
 #include <memory>
+
+#include "poly/isl.h"
 
 namespace tilewright::poly {
 
@@ -32,6 +32,9 @@ class InContext {
 
 /// True once the budget is spent. No answer of isl's can be trusted then.
 bool is_spent();
+
+/// Throws then, and within_budget says why. Call it before keeping what isl has answered.
+void require_budget();
 
 inline constexpr unsigned long kDefaultBudget = 20'000'000;
 

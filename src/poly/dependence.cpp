@@ -1,10 +1,6 @@
 #include "poly/dependence.h"
 
 #include <fmt/format.h>
-#include <isl/map.h>
-#include <isl/point.h>
-#include <isl/set.h>
-
 #include "poly/memo.h"
 
 namespace tilewright::poly {

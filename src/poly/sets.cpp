@@ -1,8 +1,5 @@
 #include "poly/sets.h"
 
-#include <isl/aff.h>
-#include <isl/set.h>
-
 #include <algorithm>
 #include <sstream>
 

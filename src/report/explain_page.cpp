@@ -161,15 +161,15 @@ std::string flow_picture(const TileMap& map, const Flows& flows) {
 }
 
 // The smallest sizes that give the first picture a few tiles.
-exec::Sizes sizes_to_draw(const exec::Subject& subject, const exec::SizeChooser& chooser) {
+Sizes sizes_to_draw(const exec::Subject& subject, const exec::SizeChooser& chooser) {
   constexpr size_t kEnoughTiles = 9;
   constexpr int64_t kSmallIndex = 3;
-  exec::Sizes best;
+  Sizes best;
   size_t most = 0;
   for (const int64_t value : {29, 61, 131, 331, 709, 1601, 4201}) {
-    exec::Sizes wanted;
+    Sizes wanted;
     for (const std::string& size : chooser.free_sizes()) wanted[size] = value;
-    const exec::Sizes sizes = chooser.near(wanted, kSmallIndex);
+    const Sizes sizes = chooser.near(wanted, kSmallIndex);
     size_t tiles = 0;
     bool has_levels = false;
     for (const TileMap& map : map_tiles(subject.tiled, sizes)) {
@@ -184,14 +184,14 @@ exec::Sizes sizes_to_draw(const exec::Subject& subject, const exec::SizeChooser&
   return best;
 }
 
-std::string pictures(const exec::Subject& subject, const exec::Sizes& fixed) {
+std::string pictures(const exec::Subject& subject, const Sizes& fixed) {
   const poly::InContext in_context(subject.context);
   const std::string row = "<div class=\"row\">\n";
   std::string html;
   try {
     poly::within_budget([&] {
       const exec::SizeChooser chooser(subject, fixed);
-      const exec::Sizes sizes = sizes_to_draw(subject, chooser);
+      const Sizes sizes = sizes_to_draw(subject, chooser);
       for (const TileMap& map : map_tiles(subject.tiled, sizes)) {
         if (html.empty() || !map.is_pad) html += html.empty() ? row : "</div>\n" + row;
         for (size_t depth = 0; depth < map.levels.size(); ++depth)

@@ -13,7 +13,7 @@ struct Section {
   driver::Explanation explanation;
   std::string summary;                     ///< The explanation as text.
   const exec::Subject* subject = nullptr;  ///< Null where it stays as written.
-  exec::Sizes sizes;                       ///< Those that are fixed for the pictures.
+  Sizes sizes;                             ///< Those that are fixed for the pictures.
   std::string code;                        ///< What was generated.
 };
 

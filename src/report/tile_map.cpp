@@ -7,8 +7,6 @@
 namespace tilewright::report {
 namespace {
 
-using exec::evaluate;
-using exec::Sizes;
 using Fill = TileMap::Tile::Fill;
 
 constexpr int64_t kMostTiles = 28;

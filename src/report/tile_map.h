@@ -40,7 +40,7 @@ struct TileMap {
 };
 
 /// For the costliest statement of each tiled loop, and for each pad in one.
-std::vector<TileMap> map_tiles(const Kernel& tiled, const exec::Sizes& sizes);
+std::vector<TileMap> map_tiles(const Kernel& tiled, const Sizes& sizes);
 
 /// Where the values of a statement's nest flow, in the source's own iterations.
 struct Flows {

@@ -22,6 +22,13 @@ class Error : public std::runtime_error {
   Location location_;
 };
 
+/// What to tell the user of any exception.
+inline Diagnostic diagnostic_for(const std::exception& fault) {
+  if (const auto* error = dynamic_cast<const Error*>(&fault)) return error->diagnostic();
+  if (dynamic_cast<const std::bad_alloc*>(&fault) != nullptr) return failure("out of memory");
+  return failure(std::string("internal fault, please report it: ") + fault.what());
+}
+
 template <typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
   throw Error(fmt::format(format, std::forward<Args>(args)...));

@@ -74,8 +74,8 @@ void write_file(const fs::path& path, std::string_view content) {
   write_files({{path, std::string(content)}});
 }
 
-TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = (fs::temp_directory_path() / "tilewright-XXXXXX").string();
+TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
+  std::string pattern = (parent.empty() ? fs::temp_directory_path() : parent) / "tilewright-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) {
     fail("cannot create '{}': {}", pattern, last_system_error());
   }

@@ -25,7 +25,7 @@ void write_files(const std::map<std::string, std::string>& contents);
 /// A directory that only this user can read, removed with its content on destruction.
 class TemporaryDirectory {
  public:
-  TemporaryDirectory();
+  explicit TemporaryDirectory(const std::filesystem::path& parent = {});  ///< By default, TMPDIR.
   ~TemporaryDirectory();
   TemporaryDirectory(const TemporaryDirectory&) = delete;
   TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;

@@ -76,15 +76,21 @@ Scheduler::Scheduler(Kernel kernel, int vector_bytes)
   fold(kernel_);
 }
 
-void Scheduler::apply(const Step& step) {
+Step Scheduler::commit(Step step, bool names_results) {
   constexpr size_t kMaxOps = 4096;
   Scheduler changed = *this;
   at_place(step.call.location, [&] {
-    changed.apply_in_place(step);
+    changed.apply_in_place(step, names_results);
     if (ops_in(changed.kernel_.body).size() > kMaxOps)
       fail("the kernel would have more than {} ops", kMaxOps);
   });
   *this = std::move(changed);
+  return step;
+}
+
+bool Scheduler::is_taken(const std::string& name) const {
+  return contains(op_handles_, name) || values_.contains(name) || contains(kernel_.sizes, name) ||
+         kernel_.tensors.contains(kernel_name(kernel_, name)) || !ops_named(name).empty();
 }
 
 void Scheduler::apply_only_when(const Term& condition) {
@@ -95,7 +101,7 @@ void Scheduler::apply_only_when(const Term& condition) {
   fix_sizes(kernel_, own);
 }
 
-void Scheduler::apply_in_place(const Step& step) {
+void Scheduler::apply_in_place(Step& step, bool names_results) {
   const std::string& transform = step.call.text;
   if (!steps().contains(transform)) {
     const Names known = keys_of(steps());
@@ -111,12 +117,13 @@ void Scheduler::apply_in_place(const Step& step) {
   if (!step.results.empty() && step.results.size() != values.size()) {
     fail("{} gives {} value{} to name", transform, values.size(), values.size() == 1 ? "" : "s");
   }
+  for (int number = 1; names_results && step.results.size() < values.size(); ++number) {
+    if (!is_taken(transform + std::to_string(number)))
+      step.results.push_back(transform + std::to_string(number));
+  }
   for (size_t index = 0; index < step.results.size(); ++index) {
     const std::string& name = step.results[index];
-    if (contains(op_handles_, name) || values_.contains(name) || contains(kernel_.sizes, name) ||
-        kernel_.tensors.contains(kernel_name(kernel_, name)) || !ops_named(name).empty()) {
-      fail("the name '{}' is taken already", name);
-    }
+    if (is_taken(name)) fail("the name '{}' is taken already", name);
     if (const auto* value = std::get_if<Index>(&values[index])) {
       values_[name] = *value;
       continue;

@@ -1,5 +1,3 @@
-#include <isl/set.h>
-
 #include "support/error.h"
 #include "transform/boxes.h"
 #include "transform/site.h"

@@ -63,11 +63,12 @@ class Lifter final : public clang::ASTFrontendAction {
         source_.identifiers.insert(entry.getKey().str());
         if (entry.getValue()->hadMacroDefinition()) source_.macros.insert(entry.getKey().str());
       }
+      const clang::SourceManager& sources = compiler.getSourceManager();
+      for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file)
+        source_.includes.insert(file->first.getName().str());
       read_main_file(compiler.getPreprocessor(), directives_);
-      source_.sets_lines = compiler.getSourceManager()
-                               .getSLocEntry(compiler.getSourceManager().getMainFileID())
-                               .getFile()
-                               .hasLineDirectives();
+      source_.sets_lines =
+          sources.getSLocEntry(sources.getMainFileID()).getFile().hasLineDirectives();
       const Syntax syntax{compiler.getASTContext(), compiler.getPreprocessor(), directives_};
       use_(search_in(syntax));
     } catch (...) {

@@ -82,7 +82,8 @@ struct Source {
   std::string text;                   ///< What follows it.
   std::set<std::string> identifiers;  ///< Every name in the file and its headers.
   std::set<std::string> macros;
-  bool sets_lines = false;  ///< It has `#line` directives of its own.
+  std::set<std::string> includes;  ///< The files that it read.
+  bool sets_lines = false;         ///< It has `#line` directives of its own.
 };
 
 /// Parses C as Clang would with `flags`, and lets `use` search it for regions. Gives nothing
@@ -90,5 +91,8 @@ struct Source {
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
                             const std::function<void(const Search&)>& use,
                             std::vector<Diagnostic>& diagnostics);
+
+/// The core library gets parse() as an argument, so that it links without Clang.
+using Parser = decltype(&parse);
 
 }  // namespace tilewright::clang_c

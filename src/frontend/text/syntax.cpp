@@ -141,8 +141,8 @@ std::vector<Schedule> parse_schedules(const std::string& file, std::string_view 
   return Parser(file, text).file(false).schedules;
 }
 
-Step parse_step(std::string_view text) {
-  Parser parser("", text);
+Step parse_step(std::string_view text, const std::string& file) {
+  Parser parser(file, text);
   Step step = parser.step();
   if (!parser.at_end()) parser.expected("the end of the step");
   return step;

@@ -49,7 +49,7 @@ FileSyntax parse_file(const std::string& file, std::string_view text);
 std::vector<Schedule> parse_schedules(const std::string& file, std::string_view text);
 
 /// Parses one line of a schedule's body.
-Step parse_step(std::string_view text);
+Step parse_step(std::string_view text, const std::string& file = "");
 Term parse_term(std::string_view text);
 
 /// True when the first word of `text` starts a kernel or a schedule.

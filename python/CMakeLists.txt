@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(TilewrightPython LANGUAGES C CXX)
+
+option(TILEWRIGHT_INSTALLED "Link the library that find_package gives, instead of building one in" OFF)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+if(TILEWRIGHT_INSTALLED)
+  find_package(Tilewright REQUIRED COMPONENTS core)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+else()
+  set(TILEWRIGHT_WITH_CLANG OFF)
+  set(TILEWRIGHT_SHARED OFF)
+  # Higher levels take twice as long to build, and the time goes to isl.
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+  add_subdirectory(.. tilewright EXCLUDE_FROM_ALL)
+endif()
+
+nanobind_add_module(_core NOMINSIZE module.cpp calls.cpp)
+target_link_libraries(_core PRIVATE Tilewright::core)
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS _core LIBRARY DESTINATION tilewright)

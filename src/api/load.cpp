@@ -1,0 +1,145 @@
+// Program::load: from a program's C to code in this process.
+#include <dlfcn.h>
+
+#include "api/attempt.h"
+#include "api/cache.h"
+#include "api/loaded.h"
+#include "api/state.h"
+#include "codegen/functions.h"
+#include "support/files.h"
+#include "support/subprocess.h"
+
+namespace tilewright {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kEntry = R"(
+#ifdef _OPENMP
+extern int omp_get_max_threads(void);
+extern void omp_set_num_threads(int);
+#else
+#define omp_get_max_threads() 1
+#define omp_set_num_threads(count) (void)(count)
+#endif
+
+int {0}_by_address(void *const *{0}_values, int {0}_threads) {{
+  const int {0}_before = omp_get_max_threads();
+  if ({0}_threads > 0) omp_set_num_threads({0}_threads);
+  const int {0}_status = {0}({1});
+  if ({0}_threads > 0) omp_set_num_threads({0}_before);
+  return {0}_status;
+}}
+)";
+
+std::string source_with_entry(const codegen::Versions& versions) {
+  const Kernel& kernel = versions.back().kernel;
+  Names arguments;
+  for (const Parameter& parameter : kernel.parameters) {
+    const std::string declarator = codegen::declarator(kernel, parameter);
+    arguments.push_back(fmt::format("*({} *){}_values[{}]",
+                                    declarator.substr(0, declarator.size() - parameter.name.size()),
+                                    kernel.function_name, arguments.size()));
+  }
+  return codegen::print_functions({versions}) +
+         fmt::format(kEntry, kernel.function_name, joined(arguments));
+}
+
+// Under a named level, the cache can serve each machine that has the target.
+Names command_for(const driver::Options& options, const Names& compiler) {
+  if (compiler.empty()) fail("the compiler's command is empty");
+  if (std::ranges::none_of(options.machines, runs_here))
+    fail("this CPU cannot run code for the target '{}'", options.machines.back().name);
+  Names command = compiler;
+  const Machine::Isa least = options.machines.back().isa;
+  const bool has_march = std::ranges::any_of(
+      compiler, [](const std::string& own) { return own.starts_with("-march="); });
+  if (least != Machine::Isa::Portable && !has_march)
+    command.emplace_back(least == Machine::Isa::Avx2 ? "-march=x86-64-v3" : "-march=x86-64-v4");
+  return command;
+}
+
+std::string output_of(Names command, const Names& flags, const std::string& source) {
+  append(command, {"-w", "-x", "c", "-"});
+  append(command, flags);
+  const Outcome outcome = run_compiler(command, source, "LoadOptions::compiler");
+  if (outcome.status != 0) fail("'{}' cannot build the code:\n{}", command.front(), outcome.err);
+  return outcome.out;
+}
+
+std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, Names key,
+                             const std::function<std::string()>& source) {
+  append(key, command);
+  return Cache(options.cache).load(key, [&](const fs::path& library) {
+    output_of(command, {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"}, source());
+  });
+}
+
+// All that decides a kernel's C, which takes far longer to write than to load. Empty where that
+// includes an op from outside, or this library's own file cannot be told from another build's.
+Names recipe_of(const Program::State& state, const std::string& kernel) {
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&recipe_of), &own);
+  std::error_code error;
+  const auto built = fs::last_write_time(own.dli_fname == nullptr ? "" : own.dli_fname, error);
+  if (error || !state.options.ops.empty()) return {};
+  Names recipe = {state.text, kernel,
+                  fmt::format("{} {} {} {} {}", TILEWRIGHT_VERSION,
+                              built.time_since_epoch().count(), fs::file_size(own.dli_fname),
+                              state.options.reassociate, state.options.approximate)};
+  for (const Machine& machine : state.options.machines) {
+    recipe.push_back(fmt::format("{} {} {} {} {}", machine.name, machine.vector_bytes,
+                                 machine.vector_registers, machine.l1_bytes, machine.l2_bytes));
+    for (const Schedule& schedule : find_schedules(state.options.schedules, kernel, machine.name))
+      recipe.push_back(print(schedule));
+  }
+  return recipe;
+}
+
+Function load_kernel(Program::State& state, const std::string& name, const LoadOptions& options) {
+  const Program::State::Part part = state.part(name);
+  const poly::InContext in_context(part.context);
+  const Kernel* kernel = nullptr;
+  poly::within_budget([&] { kernel = &state.schedulers_of(part).back().kernel(); });
+  const auto source = [&] {
+    driver::complete(state.translation, state.options, kernel->name);
+    return source_with_entry(
+        state.translation.functions.at(position_of(state.names(), kernel->name)).versions);
+  };
+  const Names command = command_for(state.options, options.compiler);
+  const Names recipe = recipe_of(state, kernel->name);
+  const auto loaded = std::make_shared<Function::State>(*kernel);
+  loaded->library = cached(options, command, recipe.empty() ? Names{source()} : recipe, source);
+  loaded->address = dlsym(loaded->library.get(), kernel->function_name.c_str());
+  loaded->entry = reinterpret_cast<decltype(loaded->entry)>(
+      dlsym(loaded->library.get(), (kernel->function_name + "_by_address").c_str()));
+  if (loaded->entry == nullptr) fail("the compiler's flags hide the kernel '{}'", kernel->name);
+  return Function(loaded);
+}
+
+// The key is the file with its headers in it.
+Function load_from_c(Program::State& state, const std::string& name, const LoadOptions& options) {
+  driver::complete(state.translation, state.options);
+  Names command = command_for(state.options, options.compiler);
+  append(command, state.options.compiler_flags);
+  append(command, {"-iquote", fs::absolute(state.translation.c_source().file).parent_path()});
+  const std::string source = driver::print_c(state.translation);
+  const std::string symbol = name.empty() ? state.part("").kernel->name : name;
+  const auto loaded = std::make_shared<Function::State>();
+  loaded->library = cached(options, command, {output_of(command, {"-E"}, source)},
+                           [&]() -> const std::string& { return source; });
+  loaded->address = dlsym(loaded->library.get(), symbol.c_str());
+  if (loaded->address == nullptr) fail("the file has no external function '{}'", symbol);
+  return Function(loaded);
+}
+
+}  // namespace
+
+Result<Function> Program::load(const std::string& name, const LoadOptions& options) const {
+  return attempt([&] {
+    const std::scoped_lock lock(state_->mutex);
+    return (state_->translation.source ? load_from_c : load_kernel)(*state_, name, options);
+  });
+}
+
+}  // namespace tilewright

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tilewright::codegen {
+
+/// What a generated function returns. Past Done, it has written nothing. After WrongCpu the
+/// next version is tried, so a variant that is meant for other sizes returns that too.
+enum class Status : std::uint8_t { Done, BadSize, NoMemory, Overlap, WrongCpu };
+
+}  // namespace tilewright::codegen

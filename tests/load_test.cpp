@@ -1,0 +1,128 @@
+// Kernels in the process: their cache on disk, and the arguments of a call.
+#include <future>
+
+#include "support.h"
+#include "support/error.h"
+#include "tilewright/program.h"
+
+namespace tilewright::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+
+constexpr const char* kShift =
+    "kernel read(x: f32[N + 2], by: i8) -> (y: f32[N]) { y[i] = x[i + 2] + f32(by) }\n";
+
+class Loading : public WithFiles {
+ protected:
+  Result<Function> loaded(const std::string& text, const Options& options = {}) const {
+    return checked(Program::parse(text, options))
+        .load("", {{compiler_, "-fopenmp"}, path("my cache")});
+  }
+
+  size_t builds() const { return read_file(path("builds")).size(); }
+
+  static float first_result(const Function& function) {
+    const std::array<float, 3> x = {0, 0, 7};
+    float y = 0;
+    checked(function.call({Array(x.data(), {3}), -2, Array(&y, {1})}));
+    return y;
+  }
+
+ private:
+  std::string compiler_ = counting_compiler();
+
+  std::string counting_compiler() const {
+    std::string script =
+        write("cc", "#!/bin/sh\necho >> '" + path("builds") + "'\nexec gcc \"$@\"\n");
+    fs::permissions(script, fs::perms::owner_all);
+    return script;
+  }
+};
+
+TEST_F(Loading, BuildsOnceForEachContent) {
+  EXPECT_EQ(first_result(checked(loaded(kShift))), 5);
+  EXPECT_EQ(first_result(checked(loaded(kShift, {.file = "elsewhere.tw"}))), 5);
+  EXPECT_EQ(builds(), 1U);
+  checked(loaded(kShift, {.schedule = "schedule read { tile(y, i = 4) }"}));
+  checked(loaded(kShift, {.reassociate = true}));
+  checked(loaded(kShift, {.target = "aarch64"}));
+  EXPECT_EQ(builds(), 4U);
+}
+
+TEST_F(Loading, ReplacesAnEntryThatIsSpoiled) {
+  checked(loaded(kShift));
+  write_file(fs::directory_iterator(path("my cache"))->path(), "no library");
+  EXPECT_EQ(first_result(checked(loaded(kShift))), 5);
+}
+
+TEST_F(Loading, LetsSeveralBuildOneKernelAtOnce) {
+  std::array<std::future<float>, 6> results;
+  for (auto& result : results)
+    result = std::async(std::launch::async, [&] { return first_result(checked(loaded(kShift))); });
+  for (auto& result : results) EXPECT_EQ(result.get(), 5);
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("my cache")), {}), 1);
+}
+
+TEST_F(Loading, SaysWhyItCannot) {
+  const Program program = checked(Program::parse(kShift));
+  EXPECT_THAT(program.load("", {{"no-such-cc"}, path("cache")}).failure().message,
+              HasSubstr("install a C compiler"));
+  EXPECT_THAT(program.load("", {{"gcc", "-Dint=?"}, path("cache")}).failure().message,
+              HasSubstr("'gcc' cannot build"));
+  EXPECT_TRUE(fs::is_empty(path("cache")));
+  EXPECT_THAT(program.load("", {.cache = write("file", "") + "/cache"}).failure().message,
+              HasSubstr("cannot create the cache"));
+  fs::permissions(path("cache"), fs::perms::all);
+  EXPECT_THAT(program.load("", {.cache = path("cache")}).failure().message,
+              HasSubstr("another user could"));
+}
+
+TEST_F(Loading, NamesTheArgumentThatIsWrong) {
+  const Function function = checked(loaded(kShift));
+  std::array<float, 8> x{};
+  std::array<double, 8> wide{};
+  const Array y(&x[6], {2});
+  const auto fault = [&](const std::vector<Argument>& arguments) {
+    const Result<> result = function.call(arguments);
+    return result ? "none" : result.failure().message;
+  };
+  EXPECT_EQ(fault({Array(x.data(), {4}), 1, y}), "none");
+  EXPECT_EQ(fault({y}), "the kernel takes 3 arguments (x, by, y), and got 1");
+  EXPECT_EQ(fault({Array(x.data(), {5}), 1, y}),
+            "'x' is f32[5], but the kernel takes f32[N + 2], which here is f32[4]");
+  EXPECT_EQ(fault({Array(wide.data(), {4}), 1, y}),
+            "'x' is f64[4], but the kernel takes f32[N + 2]");
+  EXPECT_THAT(fault({Array(x.data(), {4}, {2}), 1, y}), HasSubstr("'x' has the stride 2"));
+  EXPECT_EQ(fault({Array(x.data(), {4}), 128, y}), "'by' is an i8, which cannot hold 128");
+  EXPECT_EQ(fault({Array(x.data(), {4}), 1.5, y}), "'by' must be an integer");
+  EXPECT_EQ(fault({Array(x.data(), {4}), 1, Array(&std::as_const(x)[6], {2})}),
+            "'y' is a result, but is read-only");
+  EXPECT_EQ(fault({Array(&x[4], {4}), 1, y}), "'y' overlaps another argument");
+  EXPECT_THAT(function.shapes({Array(x.data(), {1}), 1, {}}).failure().message,
+              HasSubstr("'x' is f32[1]"));
+}
+
+TEST_F(Loading, TakesStridesIndicesAndSizesThatNoShapeGives) {
+  const Function function = checked(loaded(R"(
+    kernel k(x: i32[M, N] strided, t: index, gain: f64) -> (y: f64[M, (R + 1) / 2]) {
+      y[i, j] = gain * (sum(p) f64(x[i, p])) + f64(R)
+    }
+    schedule k { tile(y, i = t) })"));
+  const std::array<int32_t, 6> x = {1, 2, 3, 4, 5, 6};
+  const Array transposed(x.data(), {3, 2}, {1, 3});
+  std::array<double, 3> y{};
+  EXPECT_THAT(function.shapes({transposed, 2, 10, {}}).failure().message,
+              HasSubstr("gives the size 'R'"));
+  EXPECT_THAT(checked(function.shapes({transposed, 2, 10, {}}, {{"R", 5}})).back(),
+              ElementsAre(3, 3));
+  EXPECT_THAT(
+      function.call({transposed, 0, 10, Array(y.data(), {3, 1})}, {{"R", 2}}).failure().message,
+      HasSubstr("with t = 0"));
+  checked(function.call({transposed, 2, 10, Array(y.data(), {3, 1})}, {{"R", 2}}, 3));
+  EXPECT_THAT(y, ElementsAre(52, 72, 92));
+}
+
+}  // namespace
+}  // namespace tilewright::test
