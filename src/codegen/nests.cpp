@@ -1,5 +1,6 @@
 #include "codegen/nests.h"
 
+#include "codegen/box_loops.h"
 #include "codegen/isl_loops.h"
 #include "codegen/lane_reduction.h"
 #include "codegen/register_kernel.h"
@@ -105,7 +106,8 @@ c::Body loop_code(Unit& unit, const Nest& nest, const isl::set& known) {
       unit.reach(path_of(nest, nest.registers().is_innermost ? "vector loop" : "plain loops"));
   if (!body.empty() && !known.is_subset(nest.has_instances()))
     body = {c::if_then(test_for(nest.has_instances(), known), body)};
-  append(body, general_loops(unit, nest, known));
+  const std::optional<c::Body> box = box_loops(unit, nest, known);
+  append(body, box ? *box : general_loops(unit, nest, known));
   return body;
 }
 

@@ -135,13 +135,26 @@ isl::set equal(const Index& left, const Index& right) {
 }
 
 isl::set less(const Index& left, const Index& right) {
-  return poly::Memo::answer([&] { return to_isl(left).lt_set(to_isl(right)).coalesce(); }, "<",
-                            left.text(), right.text());
+  return at_most(left + 1, right);
 }
 
+// A minimum or maximum is two plain tests. As a function in pieces, it takes isl far longer.
 isl::set at_most(const Index& left, const Index& right) {
-  return poly::Memo::answer([&] { return to_isl(left).le_set(to_isl(right)).coalesce(); },
-                            "<=", left.text(), right.text());
+  const Index slack = right - left;
+  const auto compute = [&] {
+    for (const Index::Term& term : slack.terms()) {
+      const Index::Factor& factor = *term.factors.front();
+      if (term.factors.size() != 1 || (factor.kind != Kind::Min && factor.kind != Kind::Max))
+        continue;
+      const auto tests = mapped(factor.operands, [&](const Index& operand) {
+        return at_most(0, slack - Index(term) + operand * term.coefficient);
+      });
+      const bool needs_both = (factor.kind == Kind::Min) == (term.coefficient > 0);
+      return (needs_both ? tests[0].intersect(tests[1]) : tests[0].unite(tests[1])).coalesce();
+    }
+    return to_isl(left).le_set(to_isl(right)).coalesce();
+  };
+  return poly::Memo::answer(compute, "<=", slack.text());
 }
 
 isl::set inside(const Index& value, const Range& range) {

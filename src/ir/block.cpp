@@ -1,6 +1,7 @@
 #include "ir/block.h"
 
 #include "ir/intervals.h"
+#include "ir/pad.h"
 
 namespace tilewright {
 namespace {
@@ -13,6 +14,9 @@ Names tensors_of(const Node& node, bool written) {
     }
     return without(names, loop->body.buffer_names());
   }
+  // The slice that a pad reads takes long to work out.
+  if (const auto* pad = dynamic_cast<const Pad*>(node.op().get()); pad != nullptr && !written)
+    return {pad->source().tensor};
   const NestPtr nest = nest_or_null(node.op());
   const Names all =
       nest ? mapped(written ? nest->writes() : nest->reads(), &Access::tensor)

@@ -1,5 +1,8 @@
 #include "ir/facts.h"
 
+#include <numeric>
+
+#include "poly/memo.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -10,16 +13,18 @@ isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
   const Range& tile = iterator.tile.range;
   const Range whole{linear(iterator.whole.range.begin), linear(iterator.whole.range.end)};
   const Partition& partition = iterator.partition;
-  const isl::set facts = at_most(tile.begin + (iterator.runs_if_empty ? 0 : 1), tile.end)
-                             .intersect(equal(tile.end, Index::variable(iterator.end)))
-                             .intersect(at_most(linear(iterator.limits.begin), tile.begin))
-                             .intersect(at_most(tile.end, linear(iterator.limits.end)));
+  std::vector<isl::set> facts = {at_most(tile.begin + (iterator.runs_if_empty ? 0 : 1), tile.end),
+                                 equal(tile.end, Index::variable(iterator.end)),
+                                 at_most(linear(iterator.limits.begin), tile.begin),
+                                 at_most(tile.end, linear(iterator.limits.end))};
   if (partition.kind == Partition::Kind::Whole) {
-    return facts.intersect(equal(tile.begin, whole.begin)).intersect(equal(tile.end, whole.end));
+    append(facts, {equal(tile.begin, whole.begin), equal(tile.end, whole.end)});
+  } else {
+    append(facts,
+           {at_most(whole.begin, tile.begin), at_most(tile.end, whole.end),
+            at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity)))});
   }
-  return facts.intersect(at_most(whole.begin, tile.begin))
-      .intersect(at_most(tile.end, whole.end))
-      .intersect(at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity))));
+  return std::accumulate(facts.begin() + 1, facts.end(), facts.front(), poly::both);
 }
 
 size_t choices_in(const Index& index) {
@@ -82,7 +87,9 @@ isl::set Facts::about(Names needed, Linearizer& linear) const {
   isl::set facts = assumptions_;
   for (auto iterator = iterators_.rbegin(); iterator != iterators_.rend(); ++iterator) {
     if (without(needed, iterator->variables()) == needed) continue;
-    facts = facts.intersect(facts_of(*iterator, linear)).coalesce();
+    const isl::set own = facts_of(*iterator, linear);
+    facts =
+        poly::Memo::answer([&] { return facts.intersect(own).coalesce(); }, "facts", facts, own);
     for (const Range& range : {iterator->whole.range, iterator->limits}) {
       append(needed, range.begin.variables());
       append(needed, range.end.variables());
@@ -101,7 +108,9 @@ bool Facts::at_most(const Index& left, const Index& right) const {
   const Index slack = right - left;
   if (const auto known = slack.constant()) return *known >= 0;
   Linearizer linear;
-  return about(slack.variables(), linear).is_disjoint(less(linear(slack), 0));
+  const isl::set facts = about(slack.variables(), linear);
+  const isl::set fails = less(linear(slack), 0);
+  return poly::Memo::answer([&] { return facts.is_disjoint(fails); }, "apart", facts, fails);
 }
 
 Index Facts::simplified(const Index& index) const {

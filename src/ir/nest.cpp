@@ -255,8 +255,25 @@ std::vector<poly::Reference> Nest::references() const {
 }
 
 const std::vector<poly::Dependence>& Nest::dependences() const {
-  if (!dependences_) dependences_ = poly::find_dependences(references());
-  return *dependences_;
+  if (dependences_) return *dependences_;
+  if (parts_.box.empty()) return dependences_.emplace(poly::find_dependences(references()));
+  // All tiles of a nest share its dependences, which the memo has, and only narrow them.
+  const std::vector<isl::set> points = mapped(statements(), [&](const Statement& own) {
+    return poly::to_tuples(instances(own), own.name, own.loops);
+  });
+  std::vector<poly::Dependence> found;
+  for (poly::Dependence own :
+       poly::find_dependences(Nest({.statements = statements()}).references())) {
+    const isl::set& from = points[own.source.statement];
+    const isl::set& to = points[own.sink.statement];
+    own.pairs =
+        poly::Memo::answer([&] { return own.pairs.intersect_domain(from).intersect_range(to); },
+                           "within", own.pairs, from, to);
+    own.source.elements = own.source.elements.intersect_domain(from);
+    own.sink.elements = own.sink.elements.intersect_domain(to);
+    if (!own.pairs.is_empty()) found.push_back(own);
+  }
+  return dependences_.emplace(std::move(found));
 }
 
 std::vector<Access> Nest::reads() const {
