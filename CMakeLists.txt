@@ -34,7 +34,7 @@ target_compile_options(
                                $<$<BOOL:${TILEWRIGHT_WARNINGS_AS_ERRORS}>:-Werror>)
 target_compile_definitions(tilewright_options INTERFACE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 target_include_directories(tilewright_options INTERFACE include src ${PROJECT_BINARY_DIR}/generated)
-target_include_directories(tilewright_options SYSTEM INTERFACE ${ISL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_include_directories(tilewright_options SYSTEM INTERFACE ${ISL_INCLUDE_DIR} ${GMP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(tilewright_options INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(src)

@@ -5,6 +5,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(ISL_INCLUDE_DIR isl/cpp.h REQUIRED)
 find_library(ISL_LIBRARY libisl.a REQUIRED)
+find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
 
 if(NOT TILEWRIGHT_WITH_CLANG)

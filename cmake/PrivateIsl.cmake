@@ -14,7 +14,9 @@ if(${ISL_LIBRARY} IS_NEWER_THAN ${TILEWRIGHT_ISL} OR ${CMAKE_CURRENT_LIST_FILE} 
   list(REMOVE_DUPLICATES symbols)
 
   list(TRANSFORM symbols REPLACE ".+" "\\0 tilewright_\\0\n" OUTPUT_VARIABLE pairs)
-  file(WRITE ${generated}/isl_names.txt ${pairs} "stderr tilewright_isl_stderr\n")
+  # poly/context.cpp defines the last three.
+  file(WRITE ${generated}/isl_names.txt ${pairs} "stderr tilewright_isl_stderr\n"
+       "__gmpz_set tilewright_isl_copy\n" "__gmpz_mul tilewright_isl_multiply\n")
   list(FILTER pairs INCLUDE REGEX "^isl_")
   list(TRANSFORM pairs PREPEND "#define ")
   list(JOIN pairs "" macros)

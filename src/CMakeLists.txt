@@ -37,7 +37,7 @@ add_custom_command(
   DEPENDS ${runtime_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedRuntime.cmake
   VERBATIM)
 
-tilewright_public_library(core tilewright support poly ir frontend/text transform plan codegen driver api)
+tilewright_public_library(core tilewright support poly ir frontend/text transform plan check codegen driver api)
 target_sources(tilewright_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
 # All of isl, since the other libraries take theirs from here.
 target_link_libraries(tilewright_core PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TILEWRIGHT_ISL}>" ${GMP_LIBRARY}

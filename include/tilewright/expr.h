@@ -23,7 +23,8 @@ struct Access {
 struct ExprNode;
 
 /// A value without side effects. Operators mean what they do in C, but both operands have one type,
-/// integers wrap, and an operator computes in its own type even where that is narrower than int.
+/// except in a shift, integers wrap, and an operator computes in its own type even where that is
+/// narrower than int.
 using Expr = std::shared_ptr<const ExprNode>;
 
 namespace expr {

@@ -37,7 +37,7 @@ class Index {
   static Index apply(Kind kind, const Index& left, const Index& right);
 
   int64_t offset() const { return offset_; }
-  const std::vector<Term>& terms() const { return terms_; }
+  const std::vector<Term>& terms() const;
   std::optional<int64_t> constant() const;
   Names variables() const;
   bool uses(const std::string& name) const;
@@ -53,15 +53,13 @@ class Index {
   friend Index operator+(const Index& left, const Index& right);
   friend Index operator*(const Index& left, const Index& right);
   friend Index operator-(const Index& left, const Index& right) { return left + right * -1; }
-  friend bool operator==(const Index& left, const Index& right) {
-    return (left - right).constant() == 0;
-  }
+  friend bool operator==(const Index& left, const Index& right);
 
  private:
-  void add(const Term& term);
+  Index(int64_t offset, std::vector<Term> terms);
 
   int64_t offset_ = 0;
-  std::vector<Term> terms_;
+  std::shared_ptr<const std::vector<Term>> terms_;  // Null for none. Copies share it.
 };
 
 using IndexValues = std::map<std::string, Index>;

@@ -26,7 +26,7 @@ std::string listed(const Values& values) {
 
 std::string declaration(const std::string& name, Type type, const Values& shape,
                         const Kernel::Strides& strides) {
-  const std::string text = fmt::format("{}: {}[{}]", word(name), type.name(), listed(shape));
+  std::string text = fmt::format("{}: {}[{}]", word(name), type.name(), listed(shape));
   if (!strides) return text;
   return text + (strides->empty() ? " strided" : " strided[" + listed(*strides) + "]");
 }

@@ -16,7 +16,7 @@ class Cache {
   /// Writes a library to the path, in a directory that is its own.
   using Builder = std::function<void(const std::filesystem::path&)>;
 
-  /// An empty name means the user's. Throws Error where others could put code there.
+  /// An empty name means the user's. Throws Error for one that all can write, or another user's.
   explicit Cache(const std::string& directory);
 
   /// A handle for dlsym. Throws Error.

@@ -12,8 +12,6 @@ namespace {
 using Role = Function::Parameter::Role;
 using State = Function::State;
 
-constexpr Type kIndex{Type::Kind::Signed, 64};
-
 std::string type_text(Type type, const auto& shape) {
   return fmt::format("{}[{}]", type.name(), fmt::join(shape, ", "));
 }
@@ -221,7 +219,7 @@ State::State(const Kernel& kernel) {
       continue;
     }
     Parameter& parameter =
-        parameters.emplace_back(Parameter{own.spelling, roles.at(own.role), kIndex});
+        parameters.emplace_back(Parameter{own.spelling, roles.at(own.role), kIndexType});
     Slot& slot = slots.emplace_back(Slot{position, own.is_integer() ? own.name : ""});
     if (own.role == Given::Scalar)
       parameter.type = std::ranges::find(kernel.scalars, own.name, &Scalar::name)->type;

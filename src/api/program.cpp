@@ -132,7 +132,7 @@ void State::forget_code(const std::string& name) {
     if (finding.region.name != name) continue;
     finding.versions.clear();
     finding.region.obstacle.reset();
-    finding.has_nothing_to_gain = false;
+    finding.verdict = driver::Finding::Verdict::None;
   }
 }
 

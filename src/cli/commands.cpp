@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/inputs.h"
+#include "cli/output.h"
 #include "cli/reports.h"
 #include "exec/call.h"
 #include "exec/interpreter.h"
@@ -62,7 +63,8 @@ void call_and_save(const Request& request, const exec::Subject& subject,
                    exec::Workspace& workspace) {
   const poly::InContext in_context(subject.context);
   std::map<std::string, exec::Call::Input> inputs;
-  for (const auto& [name, file] : request.inputs) inputs[name] = {file, exec::read_npy(file)};
+  for (const auto& [name, file] : request.inputs)
+    inputs[name] = {file, exec::parse_npy(read_file(file), file)};
   exec::Call call(subject.kernel, std::exchange(inputs, {}), request.settings);
   for (const std::string& name : keys_of(request.outputs)) call.result_parameter(name);
   workspace.announce("the kernel '" + subject.kernel.name + "'");
@@ -70,7 +72,7 @@ void call_and_save(const Request& request, const exec::Subject& subject,
     exec::interpret(subject.kernel, call.sizes(), call.addresses());
   } else {
     const exec::Build build("the kernel", subject, subject.optimized,
-                            compilers_of(request).front().without_contraction(), workspace);
+                            only_compiler_of(request).without_contraction(), workspace);
     if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
       fail(
           "the kernel refused to run: its tensors or its scratch memory are too large, or a "

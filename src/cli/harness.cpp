@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/inputs.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/results.h"
 #include "cli/tables.h"
@@ -185,7 +186,11 @@ int bench(const Request& request) {
       return report_changes(request, old, results);
     });
     // A regression must not become the next run's baseline.
-    if (status != kDone) files.erase(request.baseline);
+    std::erase_if(files, [&](const auto& file) {
+      std::error_code is_absent;
+      return status != kDone &&
+             std::filesystem::equivalent(file.first, request.baseline, is_absent);
+    });
     write_results(files);
     return status;
   });
@@ -206,7 +211,7 @@ int tune(const Request& request) {
       for (const exec::Subject& subject : subjects.all()) {
         const exec::TuneOptions options{
             sizes_for(subject, subjects.all(), request.sizes), threads_of(request),
-            compilers_of(request).front(),
+            only_compiler_of(request),
             (end - exec::Clock::now()) / (count - static_cast<int>(schedules.size())),
             progress_of(subject)};
         const exec::Tuned tuned = exec::tune(subject, options, workspace);

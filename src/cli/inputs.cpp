@@ -28,34 +28,6 @@ std::vector<exec::Subject> matching(const std::vector<exec::Subject>& all, const
 
 }  // namespace
 
-int reporting_errors(const std::function<int()>& work) {
-  try {
-    return work();
-  } catch (const std::exception& fault) {
-    show_progress("");
-    std::cerr << render(diagnostic_for(fault));
-    return kFailed;
-  }
-}
-
-void print_result(const std::string& text) {
-  show_progress("");
-  if (!(std::cout << text << std::flush)) fail("cannot write to standard output");
-}
-
-int supervised(const std::function<int(exec::Workspace&)>& job) {
-  const int status = exec::supervise(
-      [&](exec::Workspace& workspace) { return reporting_errors([&] { return job(workspace); }); });
-  show_progress("");
-  return status;
-}
-
-void write_results(std::map<std::string, std::string> files) {
-  const auto printed = files.extract("-");
-  write_files(files);
-  if (printed) print_result(printed.mapped());
-}
-
 Input read_input(const Request& request, const std::string& file) {
   Input input = file == "-" ? Input{"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)}
                             : Input{file, read_file(file, kMaxSourceBytes)};
@@ -134,6 +106,11 @@ Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& 
 std::vector<exec::Compiler> compilers_of(const Request& request) {
   if (request.compilers.empty()) return {exec::Compiler{}};
   return mapped(request.compilers, [](const Names& command) { return exec::Compiler{command}; });
+}
+
+exec::Compiler only_compiler_of(const Request& request) {
+  if (request.compilers.size() > 1) fail("this command takes one --cc");
+  return compilers_of(request).front();
 }
 
 int threads_of(const Request& request) {

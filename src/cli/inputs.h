@@ -4,19 +4,8 @@
 #include "exec/build.h"
 #include "tilewright/program.h"
 
-// What the commands share: their input, and how they end.
+// A command's files and options, ready for use.
 namespace tilewright::cli {
-
-/// Prints what `work` throws as a diagnostic.
-int reporting_errors(const std::function<int()>& work);
-
-/// The same in a child process, which may crash.
-int supervised(const std::function<int(exec::Workspace&)>& job);
-
-void print_result(const std::string& text);
-
-/// Writes files all or none, and prints the one that is called `-`.
-void write_results(std::map<std::string, std::string> files);
 
 struct Input {
   std::string file;
@@ -55,6 +44,8 @@ Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& 
                 const Sizes& settings);
 
 std::vector<exec::Compiler> compilers_of(const Request& request);
+/// Throws Error where the request names several.
+exec::Compiler only_compiler_of(const Request& request);
 int threads_of(const Request& request);
 
 }  // namespace tilewright::cli

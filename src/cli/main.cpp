@@ -126,7 +126,7 @@ void add_build_options(CLI::App& command, Request& request) {
   command.add_option("--kernel", request.kernel, "Take only this kernel or region")
       ->option_text("NAME");
   add_repeated(command, "--cc", "COMMAND",
-               "A compiler and its flags; may be repeated [gcc -O3 -march=native]",
+               "A compiler and its flags; verify and bench take several [gcc -O3 -march=native]",
                [&](const std::string& text) {
                  request.compilers.push_back(CLI::detail::split_up(text));
                  if (request.compilers.back().empty())

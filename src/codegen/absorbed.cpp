@@ -1,6 +1,6 @@
 #include "codegen/absorbed.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 
 namespace tilewright::codegen {
 

@@ -139,10 +139,6 @@ Stmt assign(const Expr& target, const Expr& value) {
   return {.head = compose("{} = {};", target, value)};
 }
 
-Stmt comment(const std::string& text) {
-  return {.head = {"/* " + text + " */"}};
-}
-
 Stmt declare(const std::string& declarator, const std::string& name, const Expr& value) {
   return {.head = compose(declarator + " = {};", value), .declares = name};
 }

@@ -53,7 +53,6 @@ struct Stmt {
 
 Stmt evaluate(const Expr& expression);
 Stmt assign(const Expr& target, const Expr& value);
-Stmt comment(const std::string& text);
 
 /// `declarator = value;`. A declaration that nothing uses is dropped, so `value` must be pure.
 Stmt declare(const std::string& declarator, const std::string& name, const Expr& value);

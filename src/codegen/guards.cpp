@@ -2,7 +2,7 @@
 
 #include "codegen/isl_loops.h"
 #include "codegen/scalars.h"
-#include "ir/borders.h"
+#include "ir/conditions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -77,6 +77,13 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   const Kernel& kernel = unit.kernel();
   const Scalars scalars{kernel};
   c::Body body = overflow_tests(kernel);
+  // What this variant requires is nothing to a call that is meant for another.
+  if (kernel.applies.constant().value_or(-1) < 0) {
+    const Scalars with_threads{
+        kernel, {}, {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}}}};
+    body.push_back(
+        give_up_if(c::unary("!", with_threads.value(test_of(kernel.applies))), Status::WrongCpu));
+  }
   if (kernel.least_work > 0) {
     body.push_back(
         give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
@@ -94,12 +101,6 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
     append(body, shape_tests(kernel));
   } else {
     append(body, assumption_tests(kernel));
-  }
-  if (kernel.applies.constant().value_or(-1) < 0) {
-    const Scalars with_threads{
-        kernel, {}, {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}}}};
-    body.push_back(
-        give_up_if(c::unary("!", with_threads.value(test_of(kernel.applies))), Status::WrongCpu));
   }
   if (machine.isa != Machine::Isa::Portable)
     body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));

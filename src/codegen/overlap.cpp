@@ -11,9 +11,7 @@ class OverlapTests {
   explicit OverlapTests(Unit& unit) : unit_(unit), kernel_(unit.kernel()), scalars_{kernel_} {
     for (const std::string& name : kernel_.arguments) {
       const Tensor& tensor = kernel_.tensors.at(name);
-      // A function's strided tensors may interleave without sharing an element, so they are taken
-      // on trust.
-      if (kernel_.is_function && tensor.is_strided()) continue;
+      if (!is_tested_for_overlap(kernel_, name)) continue;
       (tensor.table_levels == 0 ? arrays_ : tables_).push_back(name);
     }
   }

@@ -1,6 +1,6 @@
 #include "codegen/prefetch.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/operands.h"
 #include "support/hardware.h"
 

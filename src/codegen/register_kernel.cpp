@@ -2,7 +2,7 @@
 
 #include "codegen/prefetch.h"
 #include "codegen/row_groups.h"
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/operands.h"
 #include "ir/rows.h"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/intervals.h"
 #include "ir/math_functions.h"
 

@@ -1,7 +1,7 @@
 #include "codegen/sliding_loop.h"
 
 #include "codegen/vectors.h"
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/operands.h"
 #include "support/hardware.h"
 

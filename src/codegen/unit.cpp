@@ -1,5 +1,6 @@
 #include "codegen/unit.h"
 
+#include "codegen/runtime.h"
 #include "support/text.h"
 
 namespace tilewright::codegen {
@@ -32,9 +33,10 @@ std::string Unit::pointer_type(const std::string& tensor) const {
 c::Body Unit::reach(const std::string& path, c::Body body) {
   if (paths_ == nullptr) return body;
   add_once(*paths_, path);
-  body.insert(body.begin(),
-              {{fmt::format("__atomic_store_n(&tilewright_reached[{}], 1, __ATOMIC_RELAXED);",
-                            position_of(*paths_, path))}});
+  body.insert(
+      body.begin(),
+      c::Stmt{c::Expr{fmt::format("__atomic_store_n(&tilewright_reached[{}], 1, __ATOMIC_RELAXED);",
+                                  position_of(*paths_, path))}});
   return body;
 }
 
@@ -49,8 +51,11 @@ Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& s
                              const std::string& comment, c::Body body) {
   const std::set<std::string> needed = c::close_over(body);
   const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
-  Outlined outlined{function_names_.fresh(fmt::format("tw_{}_{}", kernel_.name, ending)),
-                    {needed.begin(), needed.end()}};
+  const std::string wanted = fmt::format("tw_{}_{}", kernel_.name, ending);
+  // The runtime's helpers have the same prefix.
+  if (!Runtime({.isa = Machine::Isa::Avx512}).helpers_for(wanted).empty())
+    function_names_.reserve(wanted);
+  Outlined outlined{function_names_.fresh(wanted), {needed.begin(), needed.end()}};
   std::ranges::stable_sort(outlined.parameters, {},
                            [&](const std::string& name) { return position_of(order_, name); });
   const Names parameters = mapped(outlined.parameters, [&](const std::string& name) {

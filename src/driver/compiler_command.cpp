@@ -78,7 +78,11 @@ bool is_beyond_kernels(const std::string& word) {
                               "-msoft-float",
                               "-ansi",
                               "-std=c89",
-                              "-std=c90"};
+                              "-std=c90",
+                              "-std=gnu89",
+                              "-std=gnu90",
+                              "-std=iso9899:1990",
+                              "-std=iso9899:199409"};
   return starts_with_any(word, prefixes) || contains(words, word);
 }
 

@@ -1,6 +1,7 @@
 #include "driver/explanation.h"
 
 #include "codegen/isl_loops.h"
+#include "codegen/overlap.h"
 #include "ir/borders.h"
 
 namespace tilewright::driver {
@@ -142,6 +143,7 @@ class Explainer {
     Names written;
     Names others;
     for (const std::string& name : kernel_.arguments) {
+      if (!codegen::is_tested_for_overlap(kernel_, name)) continue;
       const bool is_written = writes_to(kernel_.body, name);
       add_once(is_written ? written : others, spelled(name));
       if (is_written && kernel_.tensors.at(name).table_levels != 0)
@@ -172,7 +174,7 @@ Explanation explain(const Finding& finding) {
                      region.is_marked};
   if (region.obstacle) {
     using Status = Explanation::Status;
-    result.status = finding.has_nothing_to_gain ? Status::NothingToGain : Status::Declined;
+    result.status = finding.has_nothing_to_gain() ? Status::NothingToGain : Status::Declined;
     result.obstacle_location =
         region.obstacle->location().line == 0 ? region.location : region.obstacle->location();
     const std::string_view message = region.obstacle->what();

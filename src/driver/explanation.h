@@ -39,7 +39,7 @@ struct Explanation {
   int last_line = 0;
   bool is_marked = false;
   Status status = Status::Optimized;
-  std::vector<Plan> plans;  ///< One for each target.
+  std::vector<Plan> plans;  ///< One for each target and variant.
 
   Location obstacle_location;
   std::string obstacle;

@@ -22,8 +22,8 @@ struct Options {
   bool approximate = false;
   OpRegistry ops;
 
-  /// Uses tiles and threads however small the problem is, so that small sizes test them.
-  bool ignores_thresholds = false;
+  /// For tests: changes each transformed kernel before it is checked and lowered.
+  std::function<void(Kernel&)> adjust;
 };
 
 /// A kernel of a `.tw` file.
@@ -36,10 +36,16 @@ struct Function {
 
 /// A region of a C file. It has versions, or else an obstacle.
 struct Finding {
+  /// What kind of obstacle it has, where that is no ordinary one.
+  enum class Verdict : std::uint8_t { None, NothingToGain, FaultyPlan };
+
   clang_c::Region region;
   codegen::Versions versions;
-  bool has_nothing_to_gain = false;
+  Verdict verdict = Verdict::None;
   isl::ctx context = poly::context();  ///< The one in which to work on its kernels.
+
+  bool has_nothing_to_gain() const { return verdict == Verdict::NothingToGain; }
+  bool is_faulty() const { return verdict == Verdict::FaultyPlan; }
 };
 
 /// One input file, which is C or else holds functions.
@@ -74,12 +80,16 @@ void complete(Translation& translation, const Options& options, const std::strin
 void adopt_schedule(const clang_c::Region& region, Options& options);
 
 Kernel with_options(Kernel untiled, const Options& options);
+
+/// Uses tiles and threads however small the problem is, so that small sizes test them.
 void drop_thresholds(Kernel& tiled);
 
-/// Transforms and lowers one kernel, once for each of its schedules.
-codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options);
+/// Transforms, checks and lowers one kernel, once for each of its schedules. Each of these stages
+/// has the budget of isl operations.
+codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options,
+                                unsigned long budget = poly::kDefaultBudget);
 
-/// The same for each machine, within a budget of isl operations for each.
+/// The same for each machine.
 codegen::Versions make_versions(const Kernel& kernel, const Options& options,
                                 unsigned long budget = poly::kDefaultBudget);
 

@@ -146,6 +146,12 @@ std::string splice(const Translation& translation, bool keeps_lines) {
   codegen::Linker linker(source.identifiers, source.macros);
   for (const Finding& nest : translation.findings) {
     if (!nest.region.lifted || nest.versions.empty()) continue;
+    // A region that was declined at first, and got steps later, takes in the nests inside it.
+    const clang_c::Region* last = sites.empty() ? nullptr : sites.back().region;
+    const Extent& own = nest.region.placement.whole;
+    if (last != nullptr && own.begin < last->placement.whole.end &&
+        (own.begin > last->placement.whole.begin || !nest.region.is_variant))
+      continue;
     if (!nest.region.is_variant) sites.push_back({&nest.region});
     sites.back().variants.push_back(addition_for(*nest.region.lifted, nest.versions, linker));
   }

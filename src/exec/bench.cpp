@@ -1,7 +1,5 @@
 #include "exec/bench.h"
 
-#include <cfenv>
-
 #include "exec/roof.h"
 #include "exec/timing.h"
 
@@ -181,14 +179,7 @@ class Bench {
     return build.run(problem.data, threads);
   }
 
-  // Where rounding another way changes the original this much, only the check of the bits can tell.
-  bool is_sensitive(Problem& problem) const {
-    std::fesetround(FE_UPWARD);
-    run_once(exact_original_, problem, 1);
-    std::fesetround(FE_TONEAREST);
-    return problem.data.difference(problem.expected, Subject::kRoundings / 4).has_value();
-  }
-
+  // Where rounding alone moves the result far, only the check of the bits can tell.
   std::vector<Contender> checked(Problem& problem, Benchmark& result) const {
     result.tiles_ran = run_once(exact_optimized_, problem, result.threads);
     if (const auto difference = problem.data.difference(problem.expected, subject_.tolerance()))
@@ -202,8 +193,14 @@ class Bench {
       run_once(build, problem, result.threads);
       const bool is_long = Clock::now() - start > std::chrono::duration<double>(8 * kRunSeconds);
       const auto difference = problem.data.difference(problem.expected, Subject::kRoundings);
-      if (difference && !sensitive)
-        sensitive = variant.role == Role::Original || is_sensitive(problem);
+      if (difference && !sensitive) {
+        sensitive = variant.role == Role::Original ||
+                    is_sensitive(exact_original_, problem.fresh, problem.expected, problem.data);
+        if (*sensitive)
+          result.notes.emplace_back(
+              "rounding alone moves this result far, so only the builds without contraction were "
+              "compared");
+      }
       if (difference && !sensitive.value_or(false)) {
         const std::string message =
             fmt::format("{} is wrong at {}: {}", build.name(), result.sizes, *difference);

@@ -22,7 +22,6 @@ class Call {
   Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
        const std::map<std::string, std::string>& settings);
 
-  const Sizes& named_sizes() const { return sizes_; }
   std::vector<long long> sizes() const;
   std::vector<void*> addresses();
 

@@ -29,20 +29,40 @@ std::string targets_of(const driver::CompilerCommand& command) {
   return is_widest ? "x86-64-v4" : "x86-64-v3";
 }
 
+// std::regex would overflow the stack on a very long line.
+bool may_include(const std::string& line) {
+  constexpr size_t kLongestLine = 1024;
+  return line.size() < kLongestLine && line.find("include") != std::string::npos;
+}
+
 // The copy of a file must find the headers that lie beside the original. `link` leads there.
 std::string with_headers_through(const fs::path& link, const std::string& text) {
-  static const std::regex include(R"(([ \t]*#[ \t]*include[ \t]*")([^"]+)(".*\r?))");
-  constexpr size_t kLongestLine = 1024;
+  static const std::regex named(
+      R"re((^[ \t]*#[ \t]*include|__has_include[ \t]*\()[ \t]*"([^"]+)")re");
   std::string out;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     std::smatch parts;
-    const bool is_beside =
-        line.size() < kLongestLine && line.find("include") != std::string::npos &&
-        std::regex_match(line, parts, include) && fs::exists(link / parts.str(2));
-    out += (is_beside ? parts.str(1) + (link / parts.str(2)).string() + parts.str(3) : line) + "\n";
+    while (may_include(line) && std::regex_search(line, parts, named)) {
+      const fs::path beside = link / parts.str(2);
+      out += parts.prefix().str() + (fs::exists(beside)
+                                         ? fmt::format("{} \"{}\"", parts.str(1), beside.string())
+                                         : parts.str());
+      line = parts.suffix();
+    }
+    out += line + "\n";
   }
   return out;
+}
+
+// A copy might find another header of the name that a macro gives.
+bool computes_a_header(const std::string& text) {
+  static const std::regex computed(R"((^[ \t]*#[ \t]*include[ \t]|__has_include[ \t]*\()[ \t]*\w)");
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (may_include(line) && std::regex_search(line, computed)) return true;
+  }
+  return false;
 }
 
 class Launcher {
@@ -99,7 +119,9 @@ class Launcher {
     const std::optional<driver::Translation> translation = translated(file, options);
     if (!translation) return;
     request_.on_translation(*translation);
-    if (!translation->changes_source() || translation->c_source().sets_lines) return;
+    if (!translation->changes_source() || translation->c_source().sets_lines ||
+        computes_a_header(translation->c_source().text))
+      return;
     const fs::path original(file);
     const fs::path directory = workspace_.new_file(".copy");
     const fs::path link = workspace_.new_file(".link");

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "support/error.h"
-#include "support/files.h"
 #include "support/lists.h"
 
 namespace tilewright::exec {
@@ -67,8 +66,7 @@ void HostArray::for_each_offset(const std::vector<int64_t>& strides,
   }
 }
 
-HostArray read_npy(const std::string& path) {
-  const std::string content = read_file(path);
+HostArray parse_npy(const std::string& content, const std::string& path) {
   if (!content.starts_with(kMagic)) {
     fail_at({path}, "{}",
             content.starts_with("PK") ? "this is an .npz archive; save one array with numpy.save"

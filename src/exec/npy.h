@@ -26,7 +26,7 @@ struct HostArray {
 
 /// Reads NumPy's format, versions 1 to 3, in either byte order and either element order.
 /// Throws an Error that names the file.
-HostArray read_npy(const std::string& path);
+HostArray parse_npy(const std::string& content, const std::string& path);
 
 std::string to_npy(const HostArray& array);
 

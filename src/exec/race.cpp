@@ -40,11 +40,13 @@ Race::Result Race::run(const std::string& holder, const std::string& challenger,
 Race::Result Race::run_here(const Build& holder, const Build& challenger, int rounds,
                             bool gives_up) {
   constexpr double kRoundSeconds = 0.01;
+  bool is_doubtful = false;
   {
     const KeptAffinity kept;
     holder.run(expected_, threads_);
     const bool ran = challenger.run(data_, threads_);
-    if ((is_function_ && !ran) || data_.difference(expected_, Subject::kRoundings))
+    is_doubtful = data_.difference(expected_, Subject::kRoundings).has_value();
+    if ((is_function_ && !ran) || (is_doubtful && !is_sensitive(holder, fresh_, expected_, data_)))
       return {Verdict::Wrong};
   }
   const int calls = calls_in(kRoundSeconds, [&] { holder.run(data_, threads_, false); });
@@ -67,7 +69,7 @@ Race::Result Race::run_here(const Build& holder, const Build& challenger, int ro
   }
   const auto wins = std::ranges::count_if(ratios, [](double ratio) { return ratio < 1; });
   return {Verdict::Timed, quantile(seconds, 0.5), quantile(ratios, 0.5),
-          static_cast<double>(wins) / static_cast<double>(ratios.size())};
+          static_cast<double>(wins) / static_cast<double>(ratios.size()), is_doubtful};
 }
 
 }  // namespace tilewright::exec

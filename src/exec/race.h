@@ -15,6 +15,9 @@ class Race {
     double ratio = 1;    ///< The challenger's time over the holder's: the median over the rounds.
     double wins = 0;     ///< The share of the rounds in which it was faster.
 
+    /// The results differ, but no more than rounding alone can make them on this data.
+    bool is_doubtful = false;
+
     bool is_clear_win() const { return verdict == Verdict::Timed && ratio < 0.98 && wins >= 0.7; }
   };
 

@@ -1,9 +1,6 @@
 #include "exec/sizes.h"
 
-#include <span>
-
 #include "exec/arithmetic.h"
-#include "ir/borders.h"
 
 namespace tilewright::exec {
 namespace {
@@ -12,48 +9,18 @@ isl::set with_value(const isl::set& condition, const std::string& size, int64_t 
   return condition.intersect(equal(Index::variable(size), value));
 }
 
-double instances(const Statement& statement, const Sizes& sizes) {
-  isl::set domain = statement.domain;
-  for (const auto& [size, value] : sizes) domain = with_value(domain, size, value);
-  return poly::estimate_points(
-      poly::to_tuples(domain, "instance", statement.loops).project_out_all_params());
-}
-
-// The source's loops also run where a test skips the statement. 0 where a loop has no bounds of its
-// own.
-double iterations(const Statement& statement, Sizes sizes) {
-  const std::vector<Index> margins = margins_of(statement.domain).value_or(std::vector<Index>{});
-  for (const std::string& loop : statement.loops) sizes[loop] = 0;
-  double count = 1;
-  for (const std::string& loop : statement.loops) {
-    const Names others = without(statement.loops, {loop});
-    const auto room = [&](int64_t step) {
-      return mapped(filtered(margins,
-                             [&](const Index& own) {
-                               return own.step(loop) == step &&
-                                      without(others, own.variables()) == others;
-                             }),
-                    [&](const Index& own) { return evaluate(own, sizes); });
-    };
-    const std::vector<int64_t> below = room(1);
-    const std::vector<int64_t> above = room(-1);
-    if (below.empty() || above.empty()) return 0;
-    count *= static_cast<double>(
-        std::max<int64_t>(std::ranges::min(below) + std::ranges::min(above) + 1, 1));
+// Those of the sizes at which subscripts stay in their rows.
+isl::set within_rows(const Kernel& kernel, const std::vector<Statement>& statements,
+                     isl::set sizes) {
+  for (const Statement& statement : statements) {
+    for (const Access& access : statement.accesses()) {
+      const isl::set in_rows =
+          sizes.subtract(poly::exists(leaves_row(kernel, statement, access), statement.loops));
+      // Rows that overlap on purpose, as in a sliding window, are only ever read.
+      if (!in_rows.is_disjoint(statement.domain)) sizes = in_rows.coalesce();
+    }
   }
-  return count;
-}
-
-int operations_in(const Expr& value) {
-  std::vector<Expr> distinct;
-  for (const Expr& node : expr::nodes(value)) {
-    // Tests of bounds are no arithmetic on data.
-    if (as_test(node) || expr::is_logical(node)) continue;
-    const auto is_twin = [&](const Expr& other) { return expr::same(node, other); };
-    const bool computes = node->kind == ExprKind::Binary || node->kind == ExprKind::Call;
-    if (computes && std::ranges::none_of(distinct, is_twin)) distinct.push_back(node);
-  }
-  return static_cast<int>(distinct.size());
+  return sizes;
 }
 
 bool lengthens_loops(const Kernel& kernel, const std::string& size) {
@@ -75,13 +42,12 @@ bool lengthens_loops(const Kernel& kernel, const std::string& size) {
 
 // Nothing where an input is not known yet, or where C gives the expression no value.
 std::optional<Number> computed(const Expr& node, const Sizes& sizes) {
-  constexpr Type kWide{Type::Kind::Signed, 64};
   if (node->kind == ExprKind::Literal)
     return converted(node->type, {node->type, node->real, node->integer});
   if (node->operands.empty()) {
     const Index index = node->kind == ExprKind::Scalar ? Index::variable(node->name) : node->index;
     const auto value = index.substitute({sizes.begin(), sizes.end()}).constant();
-    return value ? std::optional(converted(node->type, {kWide, 0, *value})) : std::nullopt;
+    return value ? std::optional(converted(node->type, {kIndexType, 0, *value})) : std::nullopt;
   }
   std::vector<Number> operands;
   for (const Expr& operand : node->operands) {
@@ -114,17 +80,6 @@ int64_t nearest(const isl::set& valid, const std::string& size, int64_t wanted) 
 
 }  // namespace
 
-Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, const Sizes& sizes) {
-  if (std::ranges::any_of(box,
-                          [&](const Range& range) { return evaluate(range.extent(), sizes) <= 0; }))
-    return {};
-  const int64_t first =
-      std::min<int64_t>(evaluate(tensor.offset_of(mapped(box, &Range::begin)), sizes), 0);
-  const Index last =
-      tensor.offset_of(mapped(box, [](const Range& range) { return range.end - 1; }));
-  return {first, std::max<int64_t>(evaluate(last, sizes) + 1 - first, 0)};
-}
-
 SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     : subject_(subject),
       kernel_(subject.kernel),
@@ -150,15 +105,7 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
   for (const auto& [size, value] : subject.fixed_sizes) {
     if (contains(kernel_.sizes, size)) valid_ = with_value(valid_, size, value);
   }
-  for (const Statement& statement : statements_) {
-    for (const Access& access :
-         kernel_.is_function ? std::vector<Access>{} : statement.accesses()) {
-      const isl::set in_rows =
-          valid_.subtract(poly::exists(leaves_row(kernel_, statement, access), statement.loops));
-      // Rows that overlap on purpose, as in a sliding window, are only ever read.
-      if (!in_rows.is_disjoint(statement.domain)) valid_ = in_rows.coalesce();
-    }
-  }
+  if (!kernel_.is_function) valid_ = within_rows(kernel_, statements_, valid_);
   for (const std::string& size : kernel_.sizes) {
     if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size) ||
         subject.surroundings.computed.contains(size))
@@ -168,21 +115,21 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     if (is_free) free_.push_back(size);
     if (is_free || forced.contains(size) || !contains(extents_, size)) shown_.push_back(size);
   }
-  for (const auto& [size, value] : forced) force(subject, size, value);
+  for (const auto& [size, value] : forced) force(size, value);
 }
 
-void SizeChooser::force(const Subject& subject, const std::string& size, int64_t value) {
-  if (subject.fixed_sizes.contains(size)) {
-    fail_at(subject.location, "the optimized code is for {}={}, and not for {}", size,
-            subject.fixed_sizes.at(size), value);
+void SizeChooser::force(const std::string& size, int64_t value) {
+  if (subject_.fixed_sizes.contains(size)) {
+    fail_at(subject_.location, "the optimized code is for {}={}, and not for {}", size,
+            subject_.fixed_sizes.at(size), value);
   }
   if (!contains(shown_, size)) {
-    fail_at(subject.location, "'{}' is no size of this region, which has {}", size,
+    fail_at(subject_.location, "'{}' is no size of this region, which has {}", size,
             shown_.empty() ? "none" : joined(shown_));
   }
   valid_ = with_value(valid_, size, value);
   if (valid_.is_empty()) {
-    fail_at(subject.location, "with {}={}, a subscript leaves its array or a size is out of range",
+    fail_at(subject_.location, "with {}={}, a subscript leaves its array or a size is out of range",
             size, value);
   }
 }
@@ -293,54 +240,6 @@ Names SizeChooser::switches() const {
       add_once(names, binding.name);
   }
   return names;
-}
-
-double SizeChooser::work(const Sizes& sizes) const {
-  double total = 0;
-  for (const Statement& statement : statements_)
-    total += std::max(instances(statement, sizes), iterations(statement, sizes));
-  for (const OpPtr& op : ops_in(kernel_.body)) {
-    double points = nest_or_null(op) ? 0 : 1;
-    const Volume volume = work_of(op).front();
-    for (const Index& extent : volume) points *= static_cast<double>(evaluate(extent, sizes));
-    total += points;
-  }
-  return total;
-}
-
-double SizeChooser::operations(const Sizes& sizes) const {
-  double total = 0;
-  for (const Statement& statement : statements_) {
-    total += instances(statement, sizes) * operations_in(statement.value);
-  }
-  return total;
-}
-
-Footprint SizeChooser::footprint(const std::string& argument, const Sizes& sizes) const {
-  return footprint_of(kernel_.tensors.at(argument), boxes_.at(argument), sizes);
-}
-
-std::vector<Footprint> SizeChooser::table_rows(const std::string& argument,
-                                               const Sizes& sizes) const {
-  const std::span levels(boxes_.at(argument).data(), kernel_.tensors.at(argument).table_levels);
-  return mapped(levels, [&](const Range& rows) {
-    const int64_t first = std::min<int64_t>(evaluate(rows.begin, sizes), 0);
-    return Footprint{first, std::max<int64_t>(evaluate(rows.end, sizes) - first, 0)};
-  });
-}
-
-double SizeChooser::bytes(const std::string& argument, const Sizes& sizes) const {
-  double total = static_cast<double>(footprint(argument, sizes).count) *
-                 kernel_.tensors.at(argument).type.bytes();
-  for (const Footprint& rows : table_rows(argument, sizes))
-    total *= static_cast<double>(rows.count);
-  return total;
-}
-
-double SizeChooser::bytes(const Sizes& sizes) const {
-  double total = 0;
-  for (const std::string& name : kernel_.arguments) total += bytes(name, sizes);
-  return total;
 }
 
 Sizes SizeChooser::shown(const Sizes& sizes) const {

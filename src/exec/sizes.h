@@ -55,7 +55,7 @@ class SizeChooser {
   Sizes shown(const Sizes& sizes) const;
 
  private:
-  void force(const Subject& subject, const std::string& size, int64_t value);
+  void force(const std::string& size, int64_t value);
   Sizes nearest_valid(const Sizes& wanted, int64_t padding) const;
 
   bool is_valid(const Sizes& sizes) const;

@@ -184,6 +184,21 @@ class Tuner {
     return from_now(2 + ((2 * rounds + 4) * 3 * std::max(result_.seconds, 0.02)));
   }
 
+  bool agrees_without_contraction(const Entry& entry) {
+    const Names libraries = {workspace_.new_file(".so"), workspace_.new_file(".so")};
+    try {
+      for (const std::string& library : libraries) {
+        const Schedule& schedule = library == libraries.front() ? first_.schedule : entry.schedule;
+        build_library(library, "a schedule", subject_, subject_.with_schedules({schedule}),
+                      options_.compiler.without_contraction());
+      }
+    } catch (const Error&) {
+      return false;
+    }
+    const Race::Result race = race_.run(libraries[0], libraries[1], 1, false, patience(1));
+    return race.verdict == Verdict::Timed && !race.is_doubtful;
+  }
+
   void challenge(Entry entry, Clock::time_point limit) {
     options_.on_progress(fmt::format("{:.0f} s left, {} timed, best {:.2f}x; trying {}",
                                      Seconds(end_ - Clock::now()).count(), result_.timed,
@@ -197,6 +212,10 @@ class Tuner {
     if (race.verdict == Verdict::Stopped && is_interrupted == 0 && Clock::now() < limit)
       note_fault(entry, "hangs");
     if (!race.is_clear_win()) return;
+    if (race.is_doubtful && !agrees_without_contraction(entry)) {
+      if (is_interrupted == 0) note_fault(entry, "gives another result");
+      return;
+    }
     scores_[entry.changes.back()] = -1;
     entry.speed_up = best_.speed_up / race.ratio;
     best_ = entry;

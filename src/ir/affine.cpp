@@ -114,6 +114,10 @@ bool is_affine(const Index& index) {
   });
 }
 
+bool moves(const Index& index, const Names& loops) {
+  return std::ranges::any_of(loops, [&](const std::string& loop) { return index.uses(loop); });
+}
+
 bool is_linear(const Index& index) {
   return std::ranges::all_of(index.terms(), [](const Index::Term& term) {
     return term.factors.size() == 1 && term.factors.front()->kind == Kind::Variable;

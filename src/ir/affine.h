@@ -16,6 +16,9 @@ bool is_affine(const Index& index);
 /// True when it does not even divide, or take a minimum or a maximum.
 bool is_linear(const Index& index);
 
+/// True when it depends on any of these variables.
+bool moves(const Index& index, const Names& loops);
+
 /// These assume affine arguments.
 isl::pw_aff to_isl(const Index& index);
 isl::set equal(const Index& left, const Index& right);

@@ -18,8 +18,9 @@ Names tensors_of(const Node& node, bool written) {
   if (const auto* pad = dynamic_cast<const Pad*>(node.op().get()); pad != nullptr && !written)
     return {pad->source().tensor};
   const NestPtr nest = nest_or_null(node.op());
+  if (nest && !written) return nest->tensors_read();
   const Names all =
-      nest ? mapped(written ? nest->writes() : nest->reads(), &Access::tensor)
+      nest ? mapped(nest->statements(), [](const Statement& own) { return own.target.tensor; })
            : mapped(written ? node.op()->results() : node.op()->operands(), &Slice::tensor);
   for (const std::string& name : all) add_once(names, name);
   return names;

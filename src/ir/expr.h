@@ -12,6 +12,9 @@
 
 namespace tilewright {
 
+inline constexpr Type kIndexType{Type::Kind::Signed, 64};
+inline constexpr Type kAddressType{Type::Kind::Unsigned, 64};
+
 struct ExprNode {
   enum class Kind : std::uint8_t {
     Literal,

@@ -6,7 +6,8 @@
 
 namespace tilewright {
 
-/// Stands a variable in for each term that is not affine, so that isl can reason around it.
+/// Stands a variable in for each term that is not affine or has too many minima and maxima, so
+/// that isl can reason around it.
 class Linearizer {
  public:
   Index operator()(const Index& index);

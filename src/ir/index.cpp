@@ -31,6 +31,22 @@ bool precedes(const Index::Term& left, const Index::Term& right) {
   return std::ranges::lexicographical_compare(left.factors, right.factors, {}, text, text);
 }
 
+// Keeps the terms in order, and leaves none that is zero or constant.
+void add(const Index::Term& term, int64_t& offset, std::vector<Index::Term>& terms) {
+  if (term.coefficient == 0) return;
+  if (term.factors.empty()) {
+    offset = checked_add(offset, term.coefficient);
+    return;
+  }
+  const auto place = std::ranges::lower_bound(terms, term, precedes);
+  if (place == terms.end() || precedes(term, *place)) {
+    terms.insert(place, term);
+    return;
+  }
+  place->coefficient = checked_add(place->coefficient, term.coefficient);
+  if (place->coefficient == 0) terms.erase(place);
+}
+
 std::string operand_text(const Index& index) {
   const bool is_name = index.terms().size() == 1 && index.offset() == 0 &&
                        index.terms()[0].coefficient == 1 && index.terms()[0].factors.size() == 1;
@@ -87,7 +103,19 @@ std::optional<Index> fold_division(Kind kind, const Index& dividend, const Index
 }  // namespace
 
 Index::Index(const Term& term) {
-  add(term);
+  std::vector<Term> terms;
+  add(term, offset_, terms);
+  *this = Index(offset_, std::move(terms));
+}
+
+Index::Index(int64_t offset, std::vector<Term> terms)
+    : offset_(offset),
+      terms_(terms.empty() ? nullptr
+                           : std::make_shared<const std::vector<Term>>(std::move(terms))) {}
+
+const std::vector<Index::Term>& Index::terms() const {
+  static const std::vector<Term> none;
+  return terms_ ? *terms_ : none;
 }
 
 Index Index::variable(const std::string& name) {
@@ -109,64 +137,61 @@ Index Index::apply(Kind kind, const Index& left, const Index& right) {
   return Index(Term{1, {std::make_shared<const Factor>(factor)}});
 }
 
-void Index::add(const Term& term) {
-  if (term.coefficient == 0) return;
-  if (term.factors.empty()) {
-    offset_ = checked_add(offset_, term.coefficient);
-    return;
-  }
-  const auto place = std::ranges::lower_bound(terms_, term, precedes);
-  if (place == terms_.end() || precedes(term, *place)) {
-    terms_.insert(place, term);
-    return;
-  }
-  place->coefficient = checked_add(place->coefficient, term.coefficient);
-  if (place->coefficient == 0) terms_.erase(place);
+bool operator==(const Index& left, const Index& right) {
+  const auto same = [](const Index::Term& first, const Index::Term& second) {
+    return first.coefficient == second.coefficient && !precedes(first, second) &&
+           !precedes(second, first);
+  };
+  return left.offset_ == right.offset_ &&
+         (left.terms_ == right.terms_ || std::ranges::equal(left.terms(), right.terms(), same));
 }
 
 Index operator+(const Index& left, const Index& right) {
-  Index sum = left;
-  sum.add({right.offset_, {}});
-  for (const Index::Term& term : right.terms_) sum.add(term);
-  return sum;
+  Index sum = left.terms_ ? left : right;
+  sum.offset_ = checked_add(left.offset_, right.offset_);
+  if (!left.terms_ || !right.terms_) return sum;
+  std::vector<Index::Term> terms = left.terms();
+  for (const Index::Term& term : right.terms()) add(term, sum.offset_, terms);
+  return {sum.offset_, std::move(terms)};
 }
 
 Index operator*(const Index& left, const Index& right) {
   constexpr size_t kMaxTerms = 4096;
-  if (right.terms_.empty() && right.offset_ != 0) {
-    Index scaled = left;
-    scaled.offset_ = checked_multiply(scaled.offset_, right.offset_);
-    for (Index::Term& term : scaled.terms_)
+  if (!right.terms_ && right.offset_ != 0) {
+    std::vector<Index::Term> scaled = left.terms();
+    for (Index::Term& term : scaled)
       term.coefficient = checked_multiply(term.coefficient, right.offset_);
-    return scaled;
+    return {checked_multiply(left.offset_, right.offset_), std::move(scaled)};
   }
-  if (left.terms_.size() * right.terms_.size() > kMaxTerms) {
+  if (left.terms().size() * right.terms().size() > kMaxTerms) {
     fail("an index expression has more than {} terms", kMaxTerms);
   }
   const auto all_terms = [](const Index& index) {
-    std::vector<Index::Term> terms = index.terms_;
+    std::vector<Index::Term> terms = index.terms();
     terms.push_back({index.offset_, {}});
     return terms;
   };
-  Index product;
+  int64_t offset = 0;
+  std::vector<Index::Term> terms;
   for (const Index::Term& first : all_terms(left)) {
     for (Index::Term term : all_terms(right)) {
       term.coefficient = checked_multiply(first.coefficient, term.coefficient);
       append(term.factors, first.factors);
-      std::ranges::sort(term.factors, {}, [](const auto& factor) { return factor->text; });
-      product.add(term);
+      std::ranges::sort(term.factors, {},
+                        [](const auto& factor) -> const std::string& { return factor->text; });
+      add(term, offset, terms);
     }
   }
-  return product;
+  return {offset, std::move(terms)};
 }
 
 std::optional<int64_t> Index::constant() const {
-  return terms_.empty() ? std::optional(offset_) : std::nullopt;
+  return terms_ ? std::nullopt : std::optional(offset_);
 }
 
 Names Index::variables() const {
   Names names;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     for (const auto& factor : term.factors) {
       if (factor->kind == Kind::Variable) add_once(names, factor->text);
       for (const Index& operand : factor->operands) {
@@ -183,7 +208,7 @@ bool Index::uses(const std::string& name) const {
 
 Index Index::substitute(const IndexValues& values) const {
   Index sum = offset_;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     Index product = term.coefficient;
     for (const auto& factor : term.factors) {
       if (factor->kind != Kind::Variable) {

@@ -96,6 +96,9 @@ struct Kernel {
   /// Names that stand for part of a tensor, and for no op.
   Names views;
 
+  /// The source's statements whose work others have taken over, as by inlining.
+  Names dissolved;
+
   Block body;
   NameTable names;  ///< Every variable, tensor and statement.
   int loop_count = 0;

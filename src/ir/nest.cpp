@@ -114,6 +114,9 @@ IteratorKind Nest::kind(const std::string& iterator) const {
   });
   IteratorKind kind = only_accumulates ? IteratorKind::Reduction : IteratorKind::Parallel;
   for (const poly::Dependence& dependence : dependences()) {
+    // The vector loop need not hold every statement.
+    if (!contains(dependence.source.loops, iterator) || !contains(dependence.sink.loops, iterator))
+      return IteratorKind::Sequential;
     if (!poly::crosses(dependence, iterator)) continue;
     if (!accumulates(dependence) ||
         statements()[dependence.source.statement].target.uses(iterator)) {
@@ -239,11 +242,12 @@ isl::map Nest::time(size_t index) const {
 
 std::vector<poly::Reference> Nest::references() const {
   const Names written = mapped(writes(), &Access::tensor);
+  const std::vector<std::vector<Index>> places = places_of(statements());
   std::vector<poly::Reference> references;
   for (size_t index = 0; index < statements().size(); ++index) {
     const Statement& statement = statements()[index];
     const isl::set domain = instances(statement);
-    const isl::map order = time(index);
+    const isl::map order = iterations_to(statement, places[index]);
     const std::vector<Access> accesses = statement.accesses();
     for (const Access& access : accesses) {
       if (!contains(written, access.tensor)) continue;
@@ -280,6 +284,15 @@ std::vector<Access> Nest::reads() const {
   std::vector<Access> accesses;
   for (const Statement& statement : statements()) append(accesses, expr::loads(statement.value));
   return accesses;
+}
+
+const Names& Nest::tensors_read() const {
+  if (!tensors_read_) {
+    Names names;
+    for (const Access& access : reads()) add_once(names, access.tensor);
+    return tensors_read_.emplace(std::move(names));
+  }
+  return *tensors_read_;
 }
 
 std::vector<Access> Nest::writes() const {

@@ -81,6 +81,7 @@ class Nest final : public Op {
 
   std::vector<Access> reads() const;
   std::vector<Access> writes() const;
+  const Names& tensors_read() const;
   std::vector<Volume> work() const;
   Names print() const;
   std::shared_ptr<const Nest> restricted(const Box& box) const;
@@ -105,6 +106,7 @@ class Nest final : public Op {
 
   Parts parts_;
   mutable std::optional<bool> is_rectangular_;
+  mutable std::optional<Names> tensors_read_;
   mutable std::map<std::pair<std::string, std::string>, Span> spans_;  // By statement and loop.
   mutable std::optional<std::vector<poly::Dependence>> dependences_;
 };

@@ -22,10 +22,4 @@ Names in_memory_order(Names loops, const Expr& value);
 /// True when every subscript and index value in `value` moves by a constant step along `loop`.
 bool moves_evenly(const Expr& value, const std::string& loop);
 
-/// The same value with integer arithmetic in the narrowest type that gives the same bits.
-Expr narrowed(const Expr& value);
-
-/// The widest type, in bytes, among the parts of `value` that vary along `loop`, and its own.
-int widest_along(const Expr& value, const std::string& loop);
-
 }  // namespace tilewright

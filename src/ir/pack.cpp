@@ -49,13 +49,12 @@ std::vector<Slice> Pack::operands() const {
 }
 
 Expr Pack::element(const std::vector<Index>& subscripts) const {
-  constexpr Type kIndex{Type::Kind::Signed, 64};
   const std::vector<Index> from = blocks_.to_plain(subscripts);
   Index margin = 1;
   for (const size_t plain : blocks_.dimensions)
     margin = min(margin, source().axes[plain].extent - from[plain]);
   return expr::select(
-      expr::binary(">", expr::index_value(kIndex, margin), expr::integer(kIndex, 0)),
+      expr::binary(">", expr::index_value(kIndexType, margin), expr::integer(kIndexType, 0)),
       source().load(from), value_);
 }
 

@@ -118,7 +118,6 @@ std::vector<Slice> Pad::operands() const {
 }
 
 Expr Pad::element(const std::vector<Index>& subscripts) const {
-  constexpr Type kIndex{Type::Kind::Signed, 64};
   std::vector<Index> from;
   Index margin = 1;
   for (size_t dimension = 0; dimension < subscripts.size(); ++dimension) {
@@ -128,7 +127,7 @@ Expr Pad::element(const std::vector<Index>& subscripts) const {
   }
   if (options_.mode != Mode::Constant) return source().load(from);
   const Expr is_inside =
-      expr::binary(">", expr::index_value(kIndex, margin), expr::integer(kIndex, 0));
+      expr::binary(">", expr::index_value(kIndexType, margin), expr::integer(kIndexType, 0));
   return expr::select(is_inside, source().load(from), options_.value);
 }
 

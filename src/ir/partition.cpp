@@ -19,6 +19,8 @@ Index Partition::most_tiles(const Index& extent) const {
   constexpr int64_t kPowersOfTwo = 41;
   if (kind == Kind::Whole) return 1;
   if (kind == Kind::Counted) return min(size, extent);
+  // A multi-size cut makes the fewest tiles within the limit. Its size may vary with outer tiles.
+  if (limit) return ceil_div(extent, *limit);
   const Index count = ceil_div(extent, ceil_div(size, divisor) * divisor);
   return kind == Kind::Descending ? count + min(size, kPowersOfTwo) : count;
 }

@@ -1,6 +1,6 @@
 #include "ir/statement.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "poly/memo.h"
 
 namespace tilewright {
@@ -24,6 +24,15 @@ std::optional<std::string> why_no_box(const Statement& statement) {
 }
 
 }  // namespace
+
+Origin Origin::substituted(const IndexValues& values) const {
+  Origin result = *this;
+  for (auto& [loop, value] : result.loops) value = value.substitute(values);
+  for (Index& margin : result.margins) margin = margin.substitute(values);
+  for (Access& access : result.copied_reads) access = expr::substitute(access, values);
+  for (Access& access : result.copied_writes) access = expr::substitute(access, values);
+  return result;
+}
 
 void Statement::keep_extents() {
   if (unskewed_extents.empty())
@@ -103,6 +112,7 @@ Statement Statement::substituted(const IndexValues& values) const {
   result.part = replace_in(part);
   result.target = expr::substitute(target, values);
   result.value = expr::substitute(value, values);
+  result.origin = origin.substituted(values);
   return result;
 }
 

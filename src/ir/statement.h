@@ -14,6 +14,21 @@ namespace tilewright {
 
 inline constexpr std::string_view kInitializerSuffix = ".init";
 
+/// Which instances of the source a statement's are. Only the final check reads this.
+struct Origin {
+  std::string statement;       ///< Empty for one that a transform has added.
+  IndexValues loops;           ///< The value of each loop of that statement.
+  std::vector<Index> margins;  ///< Where one is negative, the instance only fills up a box.
+  /// The elements of which it now reads and writes copies.
+  std::vector<Access> copied_reads;
+  std::vector<Access> copied_writes;
+  /// Not empty for a statement that follows the instance, and stores its value once more. Those of
+  /// one instance run in the lexical order of this.
+  std::vector<int> echo;
+
+  Origin substituted(const IndexValues& values) const;
+};
+
 /// `target = value`, once for each point of `domain`.
 struct Statement {
   std::string name;  ///< Unique in the kernel, such as `C.2`.
@@ -48,6 +63,8 @@ struct Statement {
   /// In a register kernel, whether it runs in every step of the reductions, or in just one.
   enum class Turn : std::uint8_t { Every, First, Last };
   Turn turn = Turn::Every;
+
+  Origin origin;
 
   /// Call this before the loops are skewed.
   void keep_extents();

@@ -1,6 +1,6 @@
 #include "plan/blocking.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/operands.h"
 #include "plan/windows.h"
 #include "support/hardware.h"
@@ -264,7 +264,9 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
       const double reuse =
           static_cast<double>(count * tile.vectors) /
           static_cast<double>((tile.vectors * vector_loads) + (count * broadcasts));
-      if ((count + vector_loads) * tile.vectors <= spare)
+      // For NEON, compilers load the values of all rows before the first multiply.
+      const int64_t waiting = machine.isa == Machine::Isa::Portable ? (count - 1) * broadcasts : 0;
+      if (((count + vector_loads) * tile.vectors) + waiting <= spare)
         ranked[{reuse, count, tile.vectors}] = tile;
     }
   }
@@ -332,7 +334,6 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
     batch = floor_div(batch, max(main.statements().front().range(loop).extent(), 1));
   }
   Cuts cuts = share_budget(main, among(shape.batch), batch, Partition::Kind::Spread);
-  const bool is_product = !shape.rows.empty() && !shape.reductions.empty();
   // One more tile of a group reads or packs the other group's operand once more.
   const auto add_group = [&](const Names& group, const Index& budget,
                              const std::vector<Expr>& operands, Index overhead) {
@@ -340,14 +341,14 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
                             transposed_loop(kernel, operands, group));
     for (auto cut = own.rbegin(); cut != own.rend(); ++cut) {
       if (cut->iterator == shape.vector) cut->partition.divisor = shape.lanes;
-      if (is_product || cut->iterator == shape.vector) cut->partition.overhead = overhead;
+      if (shape.is_product() || cut->iterator == shape.vector) cut->partition.overhead = overhead;
       overhead = ceil_div(overhead, extent_of(main, cut->iterator));
     }
     // A block that is one register tile wide stays whole.
     const bool is_block =
         group.size() > 1 && group.back() == shape.vector &&
         extent_of(main, shape.vector).constant().value_or(INT64_MAX) <= kMaxVectors * shape.lanes;
-    if (is_block && is_product) own.pop_back();
+    if (is_block && shape.is_product()) own.pop_back();
     append(cuts, own);
   };
   add_group(among(shape.rows), size.rows, shape.broadcast_operands,
@@ -368,8 +369,7 @@ Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
 }
 
 int64_t choose_grain(const Shape& shape) {
-  const bool is_compute_bound = !shape.rows.empty() && !shape.reductions.empty();
-  return is_compute_bound ? int64_t{16384} * shape.lanes : kStreamingGrain;
+  return shape.is_product() ? int64_t{16384} * shape.lanes : kStreamingGrain;
 }
 
 }  // namespace tilewright::plan

@@ -58,8 +58,8 @@ struct ShareSize {
   static ShareSize buffered() { return {768, 768}; }
 };
 
-/// The tiles that threads share out, over `loops`, which are parallel in `nest`. `shape` and
-/// `main` describe the nest's costliest statement.
+/// The tiles that threads share out, over `loops`, which are parallel in a whole nest. `shape` and
+/// `main` describe that nest's costliest statement.
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
                          const Names& loops, const ShareSize& size);
 

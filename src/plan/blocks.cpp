@@ -72,7 +72,7 @@ class Blocks {
       Partition& columns = cuts[position_of(loops_, contiguous_)].partition;
       columns.size = columns.divisor;
     }
-    const int64_t grain = loops_.size() == 1 ? 32768 : int64_t{65536} * lanes_;
+    const int64_t grain = loops_.size() == 1 ? kStreamingGrain : int64_t{65536} * lanes_;
     const bool is_dependent = without(loops_, parallel_loops(*nest)) == loops_;
     draft_.need_work(least_work(is_dependent));
     if (place.on_threads ||

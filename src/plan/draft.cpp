@@ -122,7 +122,7 @@ Names parallel_loops(const Op& op) {
 std::optional<Shape> product_shape(const Draft& draft, const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
   auto shape = nest ? shape_of(draft.kernel(), *main_part(*nest), draft.machine()) : std::nullopt;
-  return shape && !shape->rows.empty() && !shape->reductions.empty() ? shape : std::nullopt;
+  return shape && shape->is_product() ? shape : std::nullopt;
 }
 
 NestPtr main_part(const Nest& nest) {

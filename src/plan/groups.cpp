@@ -2,15 +2,13 @@
 
 #include "ir/intervals.h"
 #include "ir/pad.h"
+#include "plan/blocking.h"
 #include "plan/nests.h"
 #include "plan/windows.h"
 
 namespace tilewright::plan {
 namespace {
 
-constexpr int64_t kGrain = 32768;
-constexpr int64_t kLongestRow = 1024;
-constexpr int64_t kWidestVector = 16;
 // With fewer rows, a thread would spend much of its time packing a product's other operand.
 constexpr int64_t kChainRows = 144;
 
@@ -72,7 +70,7 @@ class Group {
 
   int64_t grain() const {
     const auto shape = product_shape(draft_, product_);
-    return shape ? choose_grain(*shape) : kGrain;
+    return shape ? choose_grain(*shape) : kStreamingGrain;
   }
 
  private:
@@ -207,7 +205,7 @@ class Group {
     Index budget = cache_budget(tensor, sums_rows);
     // The sums of a tile's rows fill a vector, unless each row's sum can have the lanes to itself.
     const bool fills_lanes =
-        sums_rows && !(draft_.kernel().reassociates && !is_followed(largest_.ranges.back()));
+        sums_rows && (!draft_.kernel().reassociates || is_followed(largest_.ranges.back()));
     const int64_t lanes = fills_lanes ? draft_.machine().vector_bytes / tensor.type.bytes() : 1;
     // The channels of a pixel stay together.
     Names loops = shared_;

@@ -1,3 +1,4 @@
+#include "ir/narrowing.h"
 #include "ir/operands.h"
 #include "ir/reductions.h"
 #include "plan/strategies.h"

@@ -1,9 +1,9 @@
 #include "plan/strategies.h"
 
+#include "plan/blocking.h"
+
 namespace tilewright::plan {
 namespace {
-
-constexpr int64_t kGrain = 32768;
 
 // Gives the statements under the directive a nest of their own, whose outermost loop is the
 // directive's.
@@ -45,8 +45,8 @@ void plan_requested_tiles(Draft& draft) {
       fail_at(request.location, "'#pragma omp tile' cannot be carried out: {}", error.what());
     }
     draft.add_gain();
-    if (!draft.try_add(fmt::format("parallel({}, grain = {})", handle, kGrain)))
-      draft.try_add(fmt::format("wavefront({}, grain = {})", handle, kGrain));
+    if (!draft.try_add(fmt::format("parallel({}, grain = {})", handle, kStreamingGrain)))
+      draft.try_add(fmt::format("wavefront({}, grain = {})", handle, kStreamingGrain));
     append(planned, request.statements);
   }
   for (const OpPtr& op : ops_in(draft.kernel().body)) {

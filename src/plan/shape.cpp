@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "ir/borders.h"
+#include "ir/narrowing.h"
 #include "ir/operands.h"
 
 namespace tilewright::plan {
@@ -60,6 +61,18 @@ bool lags(const Access& read, const Access& written, const std::string& loop) {
     is_earlier = is_earlier || *distance > 0;
   }
   return is_earlier;
+}
+
+// Results lie in runs that end at their last row loop, whatever the order of the columns outside
+// it. So those follow the operand, whose runs then grow.
+void order_outer_columns(Shape& shape) {
+  if (shape.rows.empty() || shape.vector_operands.empty()) return;
+  Names inner;
+  for (auto loop = shape.parallel.rbegin(); !contains(shape.rows, *loop); ++loop) {
+    if (contains(shape.columns, *loop)) inner.insert(inner.begin(), *loop);
+  }
+  shape.columns = in_memory_order(without(shape.columns, inner), shape.vector_operands.front());
+  append(shape.columns, inner);
 }
 
 }  // namespace
@@ -178,6 +191,7 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
              return expr::uses(operand, loop) && is_contiguous(kernel, operand, loop);
            });
   });
+  order_outer_columns(shape);
   shape.columns.push_back(shape.vector);
   const bool is_outer_product = !shape.rows.empty() && !shape.broadcast_operands.empty();
   shape.is_contraction = !shape.reductions.empty() || is_outer_product;

@@ -27,6 +27,8 @@ struct Shape {
 
   /// True where loads are reused across iterations, which is what a register kernel gains from.
   bool is_contraction = false;
+
+  bool is_product() const { return !rows.empty() && !reductions.empty(); }
 };
 
 /// The loops of `op` that can run more than once.

@@ -2,7 +2,7 @@
 
 #include "plan/nests.h"
 
-// The ways to plan a nest, one file each. plan_nest() tries them in turn, within Draft::attempt().
+// The ways to plan a nest, one file each. The planner tries them on a draft that it can take back.
 // So each returns early where it does not apply, and may throw Error halfway.
 namespace tilewright::plan {
 

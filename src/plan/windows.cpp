@@ -9,8 +9,6 @@ namespace tilewright::plan {
 namespace {
 
 // Longer rows would leave a window too few of them to share loads between.
-constexpr int64_t kLongestRow = 1024;
-constexpr int64_t kWidestVector = 16;
 
 void collect_pads(const Kernel& kernel, const OpPtr& reader, const Names& local, Names& pads) {
   for (const std::string& operand : without(tensors_read({reader}), local)) {

@@ -6,6 +6,10 @@
 
 namespace tilewright::plan {
 
+/// For the rows of a fused tile, in elements.
+inline constexpr int64_t kLongestRow = 1024;
+inline constexpr int64_t kWidestVector = 16;
+
 /// The names of the pads that the op called `name` reads as whole temporaries, each before any pad
 /// that it reads in turn.
 Names whole_pads(const Draft& draft, const std::string& name);

@@ -10,7 +10,7 @@
 namespace tilewright {
 
 /// Source and schedule files larger than this are refused.
-inline constexpr size_t kMaxSourceBytes = size_t{64} << 20U;
+inline constexpr size_t kMaxSourceBytes = size_t{16} << 20U;
 
 /// Throws Error when the input cannot be read or holds more than `limit` bytes.
 std::string read_stream(std::istream& stream, const std::string& name, size_t limit);

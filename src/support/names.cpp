@@ -47,8 +47,8 @@ std::string suggestion(const std::string& name, const std::vector<std::string>& 
 
 std::string NameTable::fresh(const std::string& wanted) {
   std::string name = wanted;
-  for (int suffix = 2; has(name) || is_keyword(name); ++suffix)
-    name = fmt::format("{}_{}", wanted, suffix);
+  while (has(name) || is_keyword(name))
+    name = fmt::format("{}_{}", wanted, ++last_suffixes_.try_emplace(wanted, 1).first->second);
   reserve(name);
   return name;
 }

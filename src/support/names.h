@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ class NameTable {
 
  private:
   std::set<std::string> taken_;
+  std::map<std::string, int> last_suffixes_;
 };
 
 /// "; did you mean 'x'?" where one of `known` is close to `name`, and otherwise nothing.

@@ -1,6 +1,7 @@
 #include <span>
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
+#include "ir/narrowing.h"
 #include "ir/operands.h"
 #include "support/error.h"
 #include "transform/site.h"
@@ -39,6 +40,7 @@ class Absorption {
     Statement sunk = main_;
     sunk.name = other_.name;
     sunk.location = other_.location;
+    sunk.origin = other_.origin.substituted(loops_);
     sunk.target = expr::substitute(other_.target, loops_);
     sunk.value = narrowed(expr::substitute(other_.value, loops_));
     sunk.turn = is_before_ ? Turn::First : Turn::Last;

@@ -80,7 +80,7 @@ class Expansion {
       changed = true;
     }
     std::ranges::sort(statements_, {}, &Statement::ranks);
-    return changed ? Nest::make({.statements = statements_}) : nullptr;
+    return changed ? Nest::make({statements_, nest_.parts().box, nest_.parts().whole}) : nullptr;
   }
 
  private:
@@ -120,6 +120,7 @@ class Expansion {
     copy.name = name_statement(kernel_.names, tensor_.name);
     copy.value = expr::load(tensor_.type, copy.target);
     copy.target = original;
+    copy.origin.echo.push_back(-static_cast<int>(kernel_.tensors.size()));  // Before older ones.
     ++copy.ranks.back();
     statements_.push_back(copy);
   }

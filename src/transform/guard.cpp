@@ -1,4 +1,4 @@
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -99,6 +99,7 @@ std::optional<Statement> with_guards(const Statement& old, const std::vector<Sta
     }
   }
   if (tests.empty()) return std::nullopt;
+  append(statement.origin.margins, tests);
   // A loop's own bound is lost where a test implies it.
   for (const std::string& loop : old.loops) {
     const Index counter = Index::variable(loop);

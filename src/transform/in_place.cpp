@@ -56,7 +56,10 @@ void in_place(Kernel& kernel, const std::string& tensor) {
       std::find_if(statements.rbegin(), statements.rend(), touching).base());
   require_free_element(span, tensor);
   const Access& element = span.back().target;
-  if (kernel.tensors.at(element.tensor).type != kernel.tensors.at(tensor).type)
+  // A _Bool has the type of a byte, and would keep just one bit of it.
+  const Tensor& home = kernel.tensors.at(element.tensor);
+  const Tensor& temporary = kernel.tensors.at(tensor);
+  if (home.type != temporary.type || (home.type.bits == 8 && home.c_type != temporary.c_type))
     fail("'{}' and '{}' differ in type", tensor, element.tensor);
 
   const auto moved = [&](const Access& access) {
@@ -69,7 +72,11 @@ void in_place(Kernel& kernel, const std::string& tensor) {
   const auto does_nothing = [](const Statement& statement) {
     return expr::same(statement.value, expr::load(statement.value->type, statement.target));
   };
-  if (!std::ranges::all_of(statements, does_nothing)) std::erase_if(statements, does_nothing);
+  if (!std::ranges::all_of(statements, does_nothing)) {
+    for (const Statement& idle : filtered(statements, does_nothing))
+      kernel.dissolved.push_back(idle.origin.statement);
+    std::erase_if(statements, does_nothing);
+  }
   replace_op(kernel, op, Nest::make(parts));
 }
 

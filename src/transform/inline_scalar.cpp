@@ -41,9 +41,25 @@ bool operands_change(const std::vector<Statement>& statements, size_t writer, si
   return false;
 }
 
+// Asks isl about just the statements that touch the tensor, since a nest may have hundreds.
+poly::Flow flow_of(const Nest& nest, const std::string& tensor) {
+  Nest::Parts users{.box = nest.parts().box, .whole = nest.parts().whole};
+  std::vector<size_t> positions;
+  for (size_t index = 0; index < nest.statements().size(); ++index) {
+    if (!nest.statements()[index].touches(tensor)) continue;
+    users.statements.push_back(nest.statements()[index]);
+    positions.push_back(index);
+  }
+  if (positions.empty()) return {};
+  std::vector<poly::Reference> references = Nest(users).references();
+  for (poly::Reference& reference : references)
+    reference.statement = positions[reference.statement];
+  return poly::trace_values(references, tensor);
+}
+
 // The nest without one assignment to `tensor`, where there is one that can go.
-std::optional<Nest::Parts> inline_one(const Nest& nest, const std::string& tensor) {
-  const poly::Flow flow = poly::trace_values(nest.references(), tensor);
+std::optional<Nest::Parts> inline_one(Kernel& kernel, const Nest& nest, const std::string& tensor) {
+  const poly::Flow flow = flow_of(nest, tensor);
   for (size_t writer = 0; writer < nest.statements().size(); ++writer) {
     const Statement& definition = nest.statements()[writer];
     if (definition.target.tensor != tensor) continue;
@@ -60,6 +76,7 @@ std::optional<Nest::Parts> inline_one(const Nest& nest, const std::string& tenso
         return node->access.tensor == tensor ? definition.value : nullptr;
       });
     }
+    kernel.dissolved.push_back(definition.origin.statement);
     parts.statements.erase(parts.statements.begin() + static_cast<ptrdiff_t>(writer));
     return parts;
   }
@@ -75,7 +92,7 @@ void inline_scalar(Kernel& kernel, const std::string& tensor) {
     if (outlives(kernel, op, tensor)) continue;
     OpPtr current = op;
     while (as_nest(current).statements().size() > 1) {
-      const auto parts = inline_one(as_nest(current), tensor);
+      const auto parts = inline_one(kernel, as_nest(current), tensor);
       if (!parts) break;
       current = Nest::make(*parts);
       changed = true;

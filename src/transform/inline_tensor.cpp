@@ -1,6 +1,6 @@
 #include <span>
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "ir/pad.h"
 #include "support/error.h"
 #include "transform/site.h"

@@ -118,6 +118,9 @@ void require_reorderable(const Kernel& kernel, const Nest& nest, const std::stri
     fail("{} would change the result: {}{}", change, poly::describe(dependence),
          is_reduction(nest, dependence) ? kHint : "");
   }
+  // A sum of one step has no dependence, and one more zero would still turn -0 into +0.
+  if (nest.statements().front().value->type.is_float() && !kernel.reassociates)
+    fail("{} would change the result{}", change, kHint);
 }
 
 }  // namespace tilewright::transform

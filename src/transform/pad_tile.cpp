@@ -33,7 +33,6 @@ void require_paddable(const Kernel& kernel, const Nest& nest) {
 
 // The nest on a box of constant extents, in which extra steps of a reduction add its identity.
 Nest rounded_up(const Kernel& kernel, const Nest& nest, const Names& iterators) {
-  constexpr Type kIndex{Type::Kind::Signed, 64};
   Nest::Parts parts = nest.parts();
   Statement& statement = parts.statements.front();
   for (const std::string& iterator : iterators) {
@@ -46,14 +45,15 @@ Nest rounded_up(const Kernel& kernel, const Nest& nest, const Names& iterators) 
     parts.box[iterator] = {{span.range.begin, span.range.begin + span.capacity}, span.capacity};
     statement.domain = poly::exists(statement.domain, {iterator})
                            .intersect(inside(Index::variable(iterator), parts.whole[iterator]));
+    statement.origin.margins.push_back(span.range.end - 1 - Index::variable(iterator));
     if (statement.target.uses(iterator)) continue;
     const auto reduction = as_reduction(statement);
     if (!reduction)
       fail("{} is no sum, product, minimum or maximum along '{}'", statement.text(), iterator);
     require_reorderable(kernel, nest, fmt::format("padding '{}'", iterator));
     const Type type = statement.value->type;
-    const Expr is_real = expr::binary("<", expr::index_value(kIndex, Index::variable(iterator)),
-                                      expr::index_value(kIndex, span.range.end));
+    const Expr is_real = expr::binary("<", expr::index_value(kIndexType, Index::variable(iterator)),
+                                      expr::index_value(kIndexType, span.range.end));
     statement.value =
         combine(reduction->combiner, expr::load(type, statement.target),
                 expr::select(is_real, reduction->term, identity_of(reduction->combiner, type)));
@@ -96,7 +96,9 @@ void pad_tile(Kernel& kernel, OpPtr op, const Names& iterators) {
     statement.value = expr::rewrite(statement.value, [&](const Expr& node) {
       return expr::same(node, element) ? copied : nullptr;
     });
+    statement.origin.copied_reads.push_back(access);
     if (access != original.target) continue;
+    statement.origin.copied_writes.push_back(access);
     statement.target = copy;
     copy_back.push_back(
         {Nest::make(nest_over(nest, loops, "store " + copy.tensor, {access, copied}))});

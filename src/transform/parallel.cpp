@@ -30,7 +30,8 @@ void narrow_rows(TiledLoop& loop) {
       without(mapped(loop.iterators, &TileIterator::name), {loop.iterators.front().name});
   for (const TileIterator& iterator : loop.iterators) {
     if (!contains(inner, iterator.name)) continue;
-    const bool is_whole = iterator.whole.range == row.whole.at(iterator.name);
+    const bool is_whole =
+        row.whole.contains(iterator.name) && iterator.whole.range == row.whole.at(iterator.name);
     if (!is_whole || iterator.partition.kind == Partition::Kind::Exact) return;
     row.box.erase(iterator.name);
   }

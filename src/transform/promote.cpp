@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "ir/borders.h"
+#include "ir/narrowing.h"
 #include "ir/operands.h"
 #include "support/error.h"
 #include "support/hardware.h"
@@ -135,6 +136,8 @@ class Packing {
       element.subscripts.insert(element.subscripts.begin(), first - whole.begin);
       buffer.dimensions.insert(buffer.dimensions.begin(), {0, 1});
       at[loop] = whole.begin + Index::variable("#tile " + loop) + Index::variable("#" + loop);
+      // An empty array may be null, and has no address to start from.
+      alias.condition = min(alias.condition, whole.extent());
       if (loop == nest_.registers().vectorized)
         alias.condition = min(alias.condition, 1 - mod(whole.extent(), registers_.lanes));
     }
@@ -313,6 +316,7 @@ void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::str
       body.buffers.back().alias = packing.alias(kernel, in_place, buffer, element);
     kernel.tensors[buffer.name] = buffer;
     copies.push_back(packing.copy_to(element, kernel, site.enclosing.size()));
+    append(parts.statements.front().origin.copied_reads, expr::loads(operand));
     Expr& value = parts.statements.front().value;
     value = expr::rewrite(value, [&](const Expr& node) {
       return expr::same(node, operand) ? expr::load(node->type, element) : nullptr;

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "ir/borders.h"
+#include "ir/narrowing.h"
 #include "ir/operands.h"
 #include "ir/reductions.h"
 #include "support/error.h"
@@ -176,7 +177,6 @@ void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
 void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t group) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
-  if (iterators.empty()) fail("name at least one iterator");
   require_iterators(nest, iterators);
   for (const std::string& iterator : iterators) require_independent(nest, iterator);
   if (nest.registers().is_set())

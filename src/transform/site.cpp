@@ -1,7 +1,7 @@
 #include "transform/site.h"
 
 #include "ir/affine.h"
-#include "ir/borders.h"
+#include "ir/conditions.h"
 #include "support/error.h"
 
 namespace tilewright::transform {
@@ -122,6 +122,15 @@ OpPtr without_initializers(Kernel& kernel, const OpPtr& op) {
   std::erase_if(first.statements, std::not_fn(&Statement::is_initializer));
   std::erase_if(rest.statements, std::mem_fn(&Statement::is_initializer));
   if (first.statements.empty() || rest.statements.empty()) return op;
+  // Only `align` puts anything else beside an initializer and its reduction.
+  const std::vector<Statement>& all = nest->statements();
+  if (all.size() > 2 || all.front().target.tensor != all.back().target.tensor) {
+    for (const poly::Dependence& own : nest->dependences()) {
+      if (!all[own.source.statement].is_initializer() && all[own.sink.statement].is_initializer())
+        fail("the first values cannot be set ahead: {}; distribute the op first",
+             poly::describe(own));
+    }
+  }
   OpPtr remaining = Nest::make(rest);
   insert_before(kernel, op, Nest::make(first));
   replace_op(kernel, op, remaining);

@@ -65,7 +65,7 @@ OpPtr with_iterators(Kernel& kernel, const OpPtr& op, const Names& iterators);
 /// That relates it to this tile wherever its loops are cut or changed later.
 Statement with_box_in_part(const Nest::Parts& parts, Statement statement, const Names& kept = {});
 
-/// The untiled top-level nests that write `tensor`. Throws Error where there is none.
+/// The nests that write `tensor` and lie in no tiled loop. Throws Error where there is none.
 std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor);
 
 /// True when anything may read what `nest` leaves in `tensor`.

@@ -65,6 +65,7 @@ std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string
 
   Nest::Parts update = split.parts();
   update.statements.front().name = partial.tensor;
+  update.statements.front().origin.copied_writes.clear();
   update.statements.front().target = partial;
   update.statements.front().value =
       combine(reduction->combiner, expr::load(type, partial), reduction->term);

@@ -49,7 +49,13 @@ class Stage {
   OpPtr redirected() const {
     Nest::Parts parts = nest_.parts();
     for (Statement& statement : parts.statements) {
-      if (statement.target.tensor == tensor_.name) statement.target = staged(statement.target);
+      append(statement.origin.copied_reads,
+             filtered(expr::loads(statement.value),
+                      [&](const Access& load) { return load.tensor == tensor_.name; }));
+      if (statement.target.tensor == tensor_.name) {
+        statement.origin.copied_writes.push_back(statement.target);
+        statement.target = staged(statement.target);
+      }
       statement.value = expr::with_accesses(statement.value, [&](const Access& access) {
         return access.tensor == tensor_.name ? staged(access) : access;
       });
@@ -89,8 +95,8 @@ class Stage {
  private:
   template <typename Item>
   std::vector<Item> reordered(std::vector<Item> items) const {
-    const auto moved = items.begin() + static_cast<ptrdiff_t>(contiguous_);
-    std::rotate(moved, moved + 1, items.end());
+    items.push_back(items[contiguous_]);
+    items.erase(items.begin() + static_cast<ptrdiff_t>(contiguous_));
     return items;
   }
 

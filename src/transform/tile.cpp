@@ -12,6 +12,7 @@ namespace {
 using Kind = Partition::Kind;
 
 constexpr size_t kMaxLoopNests = 256;
+constexpr size_t kMaxLevels = 32;
 
 // Has the caller test that `divisor` divides the range, by way of the outer tile that it may be.
 void require_divisible(Kernel& kernel, const Site& site, Range range, const Index& divisor) {
@@ -120,6 +121,7 @@ std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
   if (cuts.empty()) fail("name at least one iterator and its tile size, as in 'i = 64'");
   op = with_iterators(kernel, op, mapped(cuts, &Cut::iterator));
   const Site site = find_op(kernel, op);
+  if (site.enclosing.size() >= kMaxLevels) fail("tiles would nest deeper than {}", kMaxLevels);
   std::vector<std::vector<Axis>> nests = {{}};
   for (const Cut& cut : cuts) {
     const std::vector<Axis> parts = parts_of(kernel, site, *op, cut);

@@ -41,6 +41,8 @@ void untile(Kernel& kernel, OpPtr op, const Names& loops) {
       const isl::set dense = isl::manage(isl_set_remove_divs(statement.domain.copy()));
       if (dense.is_equal(statement.domain)) statement.domain = dense.coalesce();
       std::erase(statement.loops, loop);
+      std::erase_if(statement.origin.loops,
+                    [&](const auto& entry) { return entry.second.uses(loop); });
     }
   }
   assign_ranks(statements, shared);

@@ -46,6 +46,7 @@ void write_out(Kernel& kernel, const OpPtr& op) {
   }
   Statement whole = statements.front();
   whole.name = update.name;
+  kernel.dissolved.push_back(update.origin.statement);
   whole.value = after_steps(update, loops, {}, whole.value);
   replace_op(kernel, op, Nest::make({.statements = {whole}}));
 }

@@ -4,8 +4,8 @@
 
 namespace tilewright::clang_c {
 
-/// Lifts the calls that give a value and do nothing else: C's library, and functions of the file
-/// that have no loop.
+/// Binds the arguments of calls to the file's functions. Lifts those calls that only give a value:
+/// of C's library, and of functions without a loop.
 class Calls {
  public:
   Calls(Lifting& lifting, Values& values) : lifting_(lifting), values_(values) {}

@@ -52,17 +52,20 @@ class Description {
   void add_local_types() {
     const Syntax& syntax = lifting_.syntax;
     const clang::SourceLocation start = lifting_.scop.range.getBegin();
-    for (const clang::Stmt* node : descendants(lifting_.scop.function->getBody())) {
-      if (!isa<clang::CompoundStmt>(node) || !syntax.within(start, node->getSourceRange()))
-        continue;
+    for (const clang::Stmt* node = lifting_.scop.function->getBody(); node != nullptr;) {
+      const clang::Stmt* around = nullptr;
       for (const clang::Stmt* child : node->children()) {
+        if (child == nullptr) continue;
+        if (syntax.within(start, child->getSourceRange())) around = child;
         const auto* declaration = dyn_cast<clang::DeclStmt>(child);
-        if (declaration == nullptr || syntax.offset(child->getBeginLoc()) >= syntax.offset(start))
+        if (declaration == nullptr || !isa<clang::CompoundStmt>(node) ||
+            syntax.offset(child->getBeginLoc()) >= syntax.offset(start))
           continue;
         const auto [begin, end] = syntax.extent(declaration->getSourceRange());
         if (std::ranges::all_of(declaration->decls(), is_fixed_type))
           result_.declarations.emplace_back(syntax.main_text().substr(begin, end - begin));
       }
+      node = around;
     }
   }
 

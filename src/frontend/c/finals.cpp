@@ -5,7 +5,6 @@
 namespace tilewright::clang_c {
 
 Expr Finals::address_of(const Place& place, Declaration pointer, clang::SourceLocation at) {
-  constexpr Type kAddress{Type::Kind::Unsigned, 64};
   const Syntax& syntax = lifting_.syntax;
   const clang::QualType element = pointer->getType()->getPointeeType();
   if (place.subscripts.size() != 1 || !place.record.isNull() || !element->isArithmeticType() ||
@@ -16,10 +15,11 @@ Expr Finals::address_of(const Place& place, Declaration pointer, clang::SourceLo
   inputs_.pin(place.base);
   return expr::binary(
       "+",
-      inputs_.computed(kAddress, place.base.hint + "_start",
+      inputs_.computed(kAddressType, place.base.hint + "_start",
                        "(__UINTPTR_TYPE__)" + place.base.text),
-      expr::index_value(kAddress, place.subscripts[0] *
-                                      syntax.context.getTypeSizeInChars(element).getQuantity()));
+      expr::index_value(
+          kAddressType,
+          place.subscripts[0] * syntax.context.getTypeSizeInChars(element).getQuantity()));
 }
 
 void Finals::note(Declaration variable, const Known& value, clang::SourceLocation at) {

@@ -2,7 +2,8 @@
 
 #include <bit>
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
+#include "ir/narrowing.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -10,10 +11,6 @@ namespace {
 using Kind = Index::Kind;
 
 constexpr int kLargestShift = 61;
-
-bool moves(const Index& index, const Names& loops) {
-  return without(loops, index.variables()) != loops;
-}
 
 // The same element, whatever guards it.
 std::string offer_key(const Expr& value) {

@@ -10,10 +10,6 @@ namespace {
 // A smaller constant is taken for a row's length only where no subscript can leave such a row.
 constexpr int64_t kLikelyRow = 8;
 
-bool moves(const Index& index, const Names& loops) {
-  return without(loops, index.variables()) != loops;
-}
-
 // `index` as `row * length + column`.
 std::vector<Index> row_and_column(const Index& index, int64_t length) {
   Index row;

@@ -10,6 +10,11 @@ namespace tilewright::clang_c {
 namespace {
 
 constexpr int kMaxAttempts = 256;
+constexpr int kMaxNests = 64;
+
+bool has_loops(const Node& node) {
+  return !nest_or_null(node.op())->statements().front().loops.empty();
+}
 
 // One walk over the region, which may end in StartOver.
 class Attempt {
@@ -30,6 +35,8 @@ class Attempt {
       kernel_.body.nodes.push_back({Nest::make({.statements = {first, last}})});
       first = last;
     }
+    if (std::ranges::count_if(kernel_.body.nodes, has_loops) > kMaxNests)
+      fail("it holds more than {} nests side by side; split the region", kMaxNests);
     inputs_.finish(statements);
     tensors_.finish(statements);
     describe_surroundings(lifting_, variables_, inputs_, tensors_);
@@ -118,6 +125,12 @@ Lifted lift_with(const Syntax& syntax, const Scop& scop, const Liveness& livenes
 
 std::vector<Lifted> lift(const Syntax& syntax, const Scop& scop, const Liveness& liveness,
                          const std::string& name) {
+  // The walk would take long to find this out, at each level of such a nest.
+  for (const clang::Stmt* statement : scop.statements) {
+    if (loop_depth(statement) > 2 * kMaxLoopDepth)
+      syntax.decline(statement->getBeginLoc(), "loops nest deeper than {}; split the region",
+                     kMaxLoopDepth);
+  }
   Lessons lessons;
   std::vector<Lifted> variants = {lift_with(syntax, scop, liveness, lessons, name)};
   if (lessons.strides.empty()) return variants;

@@ -3,8 +3,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-constexpr Type kIndexType{Type::Kind::Signed, 64};
-
 // `condition` with `name` replaced by any value that `related` allows for "#old".
 isl::set moved(const isl::set& condition, const std::string& name, const isl::set& related) {
   return poly::exists(poly::renamed(condition, name, "#old").intersect(related), {"#old"});

@@ -6,8 +6,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-constexpr Type kDistance{Type::Kind::Signed, 64};
-
 // True where two addresses differ in their last subscript alone.
 bool share_row(const Place& first, const Place& second) {
   return first.base.key() == second.base.key() && !first.is_object() && first.record.isNull() &&
@@ -70,7 +68,8 @@ Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLo
   // Those of a union from outside are told apart by the test for overlap.
   if (field->getParent()->isUnion() && variables_.is_inner(place.base.root))
     syntax.decline(at, "the members of this union share their bytes; give each a variable");
-  const clang::QualType record = syntax.context.getRecordType(field->getParent());
+  const clang::TypeDecl* parent = field->getParent();
+  const clang::QualType record = syntax.context.getTypeDeclType(parent);
   if (auto path = fixed(place, record, at)) {
     if (field->isAnonymousStructOrUnion()) return {*path};
     const bool is_pointee = place.subscripts.size() == 1 && place.subscripts[0] == 0 &&
@@ -249,7 +248,7 @@ Index Places::distance(const clang::Expr* first, const clang::Expr* second) {
   const bool is_swapped = to.base.text < from.base.text;
   const Path& high = is_swapped ? from.base : to.base;
   const Path& low = is_swapped ? to.base : from.base;
-  const Index apart = inputs_.size(inputs_.computed(kDistance, low.hint + "_to_" + high.hint,
+  const Index apart = inputs_.size(inputs_.computed(kIndexType, low.hint + "_to_" + high.hint,
                                                     fmt::format("({} - {})", high.text, low.text)));
   lifting_.pointer_sizes.push_back({apart.text(), high, low});
   return apart * (is_swapped ? -1 : 1) + to.subscripts[0] - from.subscripts[0];

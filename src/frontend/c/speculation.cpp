@@ -1,6 +1,6 @@
 #include "frontend/c/speculation.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 
 namespace tilewright::clang_c {
 

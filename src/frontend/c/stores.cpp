@@ -3,7 +3,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-constexpr size_t kMaxLoopDepth = 16;
 constexpr size_t kMaxStatements = 256;
 
 }  // namespace
@@ -50,7 +49,7 @@ Expr Stores::take_back(const Access& target) {
 void Stores::in_loop(const std::string& name, const isl::set& domain,
                      const std::function<void()>& body) {
   Reach& reach = lifting_.reach;
-  if (reach.loops.size() == kMaxLoopDepth)
+  if (std::ssize(reach.loops) == kMaxLoopDepth)
     fail("loops nest deeper than {}; split the region", kMaxLoopDepth);
   settle();
   const Scoped outside(reach);

@@ -5,6 +5,8 @@
 
 namespace tilewright::clang_c {
 
+inline constexpr int kMaxLoopDepth = 16;
+
 /// Collects a region's statements, in the order in which the source runs them.
 class Stores {
  public:

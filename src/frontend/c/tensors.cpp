@@ -1,11 +1,6 @@
 #include "frontend/c/tensors.h"
 
 namespace tilewright::clang_c {
-namespace {
-
-constexpr Type kAddress{Type::Kind::Unsigned, 64};
-
-}  // namespace
 
 void Tensors::add_scalar(const Path& path, const Tensor& tensor) {
   const Liveness& liveness = lifting_.liveness;
@@ -112,7 +107,7 @@ Access Tensors::final_value(Declaration variable) {
       entries_, [&](const Entry& entry) { return entry.is_final && entry.path.root == variable; });
   if (known != entries_.end()) return {known->name, {}};
   const Path path = variables_.path_of(variable);
-  Tensor tensor{lifting_.kernel().names.fresh(path.hint + "_last"), kAddress, "tw_address"};
+  Tensor tensor{lifting_.kernel().names.fresh(path.hint + "_last"), kAddressType, "tw_address"};
   if (!path.type->isPointerType()) {
     tensor.type = lifting_.syntax.type_of(path.type, variable->getLocation());
     tensor.c_type = lifting_.syntax.c_name(path.type);
@@ -177,7 +172,7 @@ void Tensors::add_addresses(const Names& written) {
   for (const Entry& entry : entries_) {
     const bool is_cast = entry.path.text.starts_with("((");
     if (entry.path.type->isPointerType() && !entry.is_final && !is_cast)
-      protect(entry.path, kAddress);
+      protect(entry.path, kAddressType);
   }
 }
 

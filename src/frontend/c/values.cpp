@@ -1,11 +1,9 @@
 #include "frontend/c/values.h"
 
-#include "ir/borders.h"
+#include "ir/conditions.h"
 
 namespace tilewright::clang_c {
 namespace {
-
-constexpr Type kDistance{Type::Kind::Signed, 64};
 
 bool is_null(const Syntax& syntax, const clang::Expr* pointer) {
   return pointer->isNullPointerConstant(syntax.context, clang::Expr::NPC_NeverValueDependent) != 0;
@@ -184,9 +182,9 @@ Expr Values::on_pointers(const clang::BinaryOperator* operation) {
     const Expr is_set = places_.truth(is_null(syntax_, left) ? right : left);
     return operation->getOpcode() == clang::BO_NE ? is_set : negation(is_set);
   }
-  Expr distance = expr::index_value(kDistance, places_.distance(left, right));
+  Expr distance = expr::index_value(kIndexType, places_.distance(left, right));
   if (operation->getOpcode() == clang::BO_Sub) return distance;
-  return expr::binary(operation->getOpcodeStr().str(), distance, expr::integer(kDistance, 0));
+  return expr::binary(operation->getOpcodeStr().str(), distance, expr::integer(kIndexType, 0));
 }
 
 Expr Values::binary(const clang::BinaryOperator* operation) {

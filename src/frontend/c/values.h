@@ -18,7 +18,7 @@ class Effects {
   /// A tracked variable has just been given a new value.
   virtual void changed(Declaration variable, clang::SourceLocation at) = 0;
 
-  /// Lifts a call that is no single expression. Gives the value that it returns, if any.
+  /// Lifts a call. Gives the value that it returns, if any.
   virtual Known call(const clang::CallExpr* call) = 0;
 };
 

@@ -4,7 +4,7 @@
 
 namespace tilewright::clang_c {
 
-/// Knows what the region does with each C variable, and what value each has at the current place.
+/// Knows what the region does with each C variable.
 class Variables {
  public:
   explicit Variables(Lifting& lifting);

@@ -166,7 +166,7 @@ void Scope::declare_parameter(const Declaration& declaration, bool is_result) {
   const Role written = is_in_place ? Role::InPlace : Role::Result;
   kernel_.parameters.push_back({is_result ? written : Role::Input, own, name.text});
   const State unwritten = is_in_place ? State::InPlace : State::Declared;
-  tensors_[name.text] = {View::of(tensor), is_result ? unwritten : State::Input, name.location};
+  tensors_[name.text] = {View::of(tensor), is_result ? unwritten : State::Input};
 }
 
 Tensor Scope::make_tensor(const std::string& name, Type type, const std::vector<Index>& shape) {
@@ -251,7 +251,7 @@ void Scope::declare(const Declaration& declaration) {
   }
   const Tensor tensor = read_tensor(declaration);
   kernel_.body.buffers.push_back({tensor.name});
-  tensors_[declaration.name.text] = {View::of(tensor), State::Declared, declaration.name.location};
+  tensors_[declaration.name.text] = {View::of(tensor), State::Declared};
 }
 
 Scope::TensorSymbol& Scope::declare(const Term& name, Type type, const std::vector<Index>& shape) {
@@ -259,13 +259,13 @@ Scope::TensorSymbol& Scope::declare(const Term& name, Type type, const std::vect
   const Tensor tensor =
       at_place(name.location, [&] { return make_tensor(name_of(name.text), type, shape); });
   kernel_.body.buffers.push_back({tensor.name});
-  return tensors_[name.text] = {View::of(tensor), State::Declared, name.location};
+  return tensors_[name.text] = {View::of(tensor), State::Declared};
 }
 
 void Scope::declare_view(const Term& name, const View& view) {
   require_new(name);
   kernel_.views.push_back(name_of(name.text));
-  tensors_[name.text] = {view, State::Final, name.location};
+  tensors_[name.text] = {view, State::Final};
 }
 
 Tensor Scope::add_temporary(const std::string& wanted, Type type, const std::vector<Index>& shape) {

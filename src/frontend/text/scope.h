@@ -25,7 +25,6 @@ class Scope {
 
     View view;
     State state = State::Declared;
-    Location location;
     bool is_read = false;
   };
 

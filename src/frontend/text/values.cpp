@@ -13,9 +13,6 @@ namespace {
 
 using Kind = Term::Kind;
 
-constexpr Type kIndex{Type::Kind::Signed, 64};
-constexpr Type kDouble{Type::Kind::Float, 64};
-
 Type arithmetic_type(Type type) {
   return type.is_storage() ? kFloat : type;
 }
@@ -108,7 +105,7 @@ IndexValues Values::indices() const {
 std::optional<Type> Values::natural_type(const Term& term) const {
   if (term.kind == Kind::Name) {
     if (scope_.scalars().contains(term.text)) return scope_.scalars().at(term.text)->type;
-    return indices().contains(term.text) ? std::optional(kIndex) : std::nullopt;
+    return indices().contains(term.text) ? std::optional(kIndexType) : std::nullopt;
   }
   if (term.kind == Kind::Element) return arithmetic_type(scope_.tensor(term).view.type);
   if (term.kind == Kind::Reduction) return natural_type(term.parts.back());
@@ -125,7 +122,7 @@ Type Values::common_type(const std::vector<Term>& terms) const {
   for (const Term& term : terms) {
     if (const auto type = natural_type(term)) return *type;
   }
-  return std::ranges::any_of(terms, has_real_literal) ? kDouble : kIndex;
+  return std::ranges::any_of(terms, has_real_literal) ? kDouble : kIndexType;
 }
 
 Expr Values::of_type(Type type, const Term& term) {
@@ -143,7 +140,7 @@ Expr Values::of_type(Type type, const Term& term) {
 Expr Values::named(const Term& term) const {
   if (scope_.scalars().contains(term.text)) return scope_.scalars().at(term.text);
   const IndexValues known = indices();
-  if (known.contains(term.text)) return expr::index_value(kIndex, known.at(term.text));
+  if (known.contains(term.text)) return expr::index_value(kIndexType, known.at(term.text));
   if (scope_.tensors().contains(term.text))
     fail("'{}' is a tensor, and needs subscripts", term.text);
   Names names = scope_.all_names();

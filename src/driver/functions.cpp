@@ -1,0 +1,44 @@
+// The kernels of a file in the tensor language.
+#include "driver/given_schedules.h"
+#include "driver/pipeline.h"
+#include "frontend/text/kernels.h"
+
+namespace tilewright::driver {
+
+bool holds_functions(const std::string& file, const std::string& text) {
+  if (file.ends_with(".tws"))
+    fail_at({file},
+            "this is a schedule; name the kernel's file, and pass this one with --schedule");
+  return file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text));
+}
+
+Translation read_functions(const std::string& file, const std::string& text, Options& options,
+                           std::vector<Diagnostic>& diagnostics) {
+  Translation translation;
+  const poly::InContext own_context(translation.contexts.emplace_back(poly::new_context()).get());
+  const text::FileSyntax syntax = text::parse_file(file, text);
+  if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
+  const Names names =
+      mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
+  require_owners(options.schedules, names, "kernel");
+  require_owners(syntax.schedules, names, "kernel");
+  const Names replaced = mapped(options.schedules, &Schedule::kernel);
+  append(options.schedules, filtered(syntax.schedules, [&](const Schedule& own) {
+           return !contains(replaced, own.kernel);
+         }));
+  std::set<std::string> seen;
+  for (const text::KernelSyntax& kernel : syntax.kernels) {
+    if (!seen.insert(kernel.name.text).second) {
+      fail_at(kernel.name.location, "there is a kernel '{}' already", kernel.name.text);
+    }
+    at_place(kernel.name.location, [&] {
+      poly::within_budget([&] {
+        translation.functions.push_back(
+            {text::build_kernel(kernel, options.ops, diagnostics), kernel.name.location});
+      });
+    });
+  }
+  return translation;
+}
+
+}  // namespace tilewright::driver

@@ -1,0 +1,50 @@
+// A translation as text.
+#include "codegen/functions.h"
+#include "driver/pipeline.h"
+#include "driver/splice.h"
+#include "ir/print.h"
+
+namespace tilewright::driver {
+namespace {
+
+using codegen::Version;
+
+template <typename Print>
+std::string print_versions(const Translation& translation, const Print& print_one) {
+  Names parts;
+  for (const Finding& finding : translation.findings) {
+    const poly::InContext own(finding.context);
+    append(parts, mapped(finding.versions, print_one));
+  }
+  for (const Function& function : translation.functions) {
+    const poly::InContext own(function.context);
+    append(parts, mapped(function.versions, print_one));
+  }
+  return joined(parts, "\n");
+}
+
+}  // namespace
+
+std::string print_c(const Translation& translation) {
+  return translation.source
+             ? splice(translation)
+             : codegen::print_functions(mapped(translation.functions, &Function::versions));
+}
+
+std::string print_header(const Translation& translation) {
+  if (translation.source)
+    fail_at({translation.source->file},
+            "only a .tw file has a header; a C file keeps its own declarations");
+  return codegen::print_header(mapped(translation.functions, &Function::versions));
+}
+
+std::string print_ir(const Translation& translation) {
+  return print_versions(translation, [](const Version& version) { return print(version.kernel); });
+}
+
+std::string print_schedules(const Translation& translation) {
+  return print_versions(translation,
+                        [](const Version& version) { return print(version.schedule); });
+}
+
+}  // namespace tilewright::driver
