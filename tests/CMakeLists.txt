@@ -7,12 +7,28 @@ add_library(outside_op STATIC ${PROJECT_SOURCE_DIR}/samples/outside_op/running_e
 target_include_directories(outside_op PUBLIC ${PROJECT_SOURCE_DIR}/samples/outside_op)
 target_link_libraries(outside_op PUBLIC Tilewright::core)
 
-add_executable(tilewright_tests ${test_sources})
-target_link_libraries(tilewright_tests PRIVATE tilewright_options tilewright_harness outside_op GTest::gmock_main
-                                               nlohmann_json::nlohmann_json)
-target_compile_definitions(
-  tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>"
-                           TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}")
+# It tells ThreadSanitizer how Clang's OpenMP runtime synchronizes.
+find_library(ARCHER_LIBRARY archer HINTS /usr/lib/llvm-19/lib REQUIRED)
+
+file(GLOB generator_sources CONFIGURE_DEPENDS generated/*.cpp)
+list(FILTER generator_sources EXCLUDE REGEX /main.cpp$)
+add_library(generators STATIC ${generator_sources})
+target_include_directories(generators PUBLIC .)
+target_link_libraries(generators PUBLIC tilewright_options tilewright_harness)
+target_compile_definitions(generators PUBLIC TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}"
+                                             TILEWRIGHT_ARCHER="${ARCHER_LIBRARY}")
+target_precompile_headers(generators PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h)
+add_executable(tilewright_campaign EXCLUDE_FROM_ALL generated/main.cpp)
+target_link_libraries(tilewright_campaign PRIVATE generators CLI11::CLI11)
+
+# Only Clang has libFuzzer, and the preset `fuzz` uses that.
+add_executable(tilewright_fuzzer EXCLUDE_FROM_ALL fuzz/main.cpp fuzz/targets.cpp)
+target_include_directories(tilewright_fuzzer PRIVATE .)
+target_link_libraries(tilewright_fuzzer PRIVATE tilewright_options tilewright_harness -fsanitize=fuzzer)
+
+add_executable(tilewright_tests ${test_sources} fuzz/targets.cpp)
+target_link_libraries(tilewright_tests PRIVATE generators outside_op GTest::gmock_main nlohmann_json::nlohmann_json)
+target_compile_definitions(tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
 target_precompile_headers(tilewright_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h <gmock/gmock.h>)
 add_dependencies(tilewright_tests tilewright)
 gtest_discover_tests(tilewright_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)

@@ -93,7 +93,7 @@ TEST_F(Bench, FailsOnARegressionAndKeepsTheBaseline) {
   ASSERT_EQ(tilewright(arguments, kScale).status, 0);
   const std::string baseline = read_file(path("old.json"));
   write("is slow", "");
-  append(arguments, {"--compare", path("old.json")});
+  append(arguments, {"--compare", path("./old.json")});
   const Outcome slower = tilewright(arguments, kScale);
   EXPECT_EQ(slower.status, 1);
   EXPECT_THAT(slower.err, HasSubstr("times as long: a regression"));

@@ -105,6 +105,27 @@ TEST_F(Build, PassesAFailureOn) {
   EXPECT_THAT(launch({"no-such-compiler", "-c", library_}).err, HasSubstr("no-such-compiler"));
 }
 
+TEST_F(Build, FindsAHeaderThatIsOnlyAskedFor) {
+  write("é src/options.h", "#define ANSWER 7\n");
+  const std::string asking =
+      write("é src/asking.c", std::string(kLibrary) +
+                                  "#if defined __has_include && "
+                                  "__has_include(\"options.h\")\n#include \"options.h\"\n#else\n"
+                                  "#define ANSWER 1\n#endif\nint main(void) { return ANSWER; }\n");
+  ASSERT_EQ(launch({"gcc", "-DSIZE=66", asking, "-o", path("out")}).status, 0);
+  EXPECT_TRUE(is_tiled(path("out")));
+  EXPECT_EQ(run_command({path("out")}).status, 7);
+}
+
+TEST_F(Build, LeavesAFileWhoseHeaderAMacroNames) {
+  const std::string computing =
+      write("é src/computing.c", replaced(kLibrary, "\"sizes.h\"", "HEADER"));
+  const Outcome outcome =
+      launch({"gcc", "-DSIZE=66", "-DHEADER=\"sizes.h\"", "-c", computing, "-o", path("out")});
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_FALSE(is_tiled(path("out")));
+}
+
 TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
   // Only gcc takes a function inside a function.
   const std::string nested =

@@ -56,6 +56,15 @@ TEST_F(Function, TestsTheDivisorBeforeItWrites) {
             "10 10 00 01 ");
 }
 
+TEST_F(Function, MayHaveTheNameOfAHelper) {
+  EXPECT_EQ(run("kernel count(x: i32[M, N]) -> (rows: i32[M]) { rows[i] = sum(j) x[i, j] }", R"(
+    const int x[2] = {3, 4};
+    int rows = 0;
+    count(1, 2, x, &rows);
+    printf("%d", rows);)"),
+            "7");
+}
+
 TEST_F(Function, TakesAWorkspace) {
   EXPECT_EQ(run(read_file(in_project("samples/matmul.tw")), R"(
     const float a[2] = {1, 2}, b[2] = {3, 4};

@@ -26,10 +26,11 @@ __attribute__((destructor)) static void print_idle_sites(void) {{
 std::string tiled_at_any_size(const std::string& source, const std::string& target,
                               const std::string& flag) {
   std::vector<Diagnostic> diagnostics;
-  const auto translation = translated(
-      "program.c", source,
-      {.machines = machines_for(target), .compiler_flags = {flag}, .ignores_thresholds = true},
-      diagnostics);
+  const auto translation = translated("program.c", source,
+                                      {.machines = machines_for(target),
+                                       .compiler_flags = {flag},
+                                       .adjust = driver::drop_thresholds},
+                                      diagnostics);
   return translation ? driver::print_c(*translation) : "";
 }
 

@@ -32,10 +32,10 @@ class Run : public WithFiles {
   std::string result(const std::string& kernel, const std::string& x, Names more = {}) const {
     const Outcome compiled = attempt(kernel, x, more);
     if (compiled.status != 0) return compiled.err;
-    exec::HostArray y = exec::read_npy(path("y.npy"));
+    exec::HostArray y = exec::parse_npy(read_file(path("y.npy")), "y.npy");
     more.emplace_back("--interpret");
     EXPECT_EQ(attempt(kernel, x, more).status, 0);
-    EXPECT_EQ(exec::read_npy(path("y.npy")).bytes, y.bytes);
+    EXPECT_EQ(exec::parse_npy(read_file(path("y.npy")), "y.npy").bytes, y.bytes);
     return y.type_text() + exec::with_elements(y.type, y.bytes, [](auto elements) {
              return fmt::format(" {}", fmt::join(elements, " "));
            });

@@ -1,4 +1,5 @@
 // Schedules that users write for C regions.
+#include "kernels.h"
 #include "support.h"
 
 namespace tilewright::test {
@@ -110,6 +111,34 @@ TEST_F(Variants, RunTheFirstWhoseConditionHolds) {
     })",
                       {"gcc"}),
             "1 1");
+}
+
+TEST_F(Variants, RequireNothingOfTheSizesThatTheyLeaveToOthers) {
+  const std::string kernel = R"(
+    kernel f(x: f32[N]) -> (y: f32[N]) { y[i] = x[i] }
+    schedule f when N >= 64 { tile(y, i = multisize(32, divisor = 8)) }
+    schedule f {})";
+  EXPECT_EQ(output_of(optimized(kernel) + R"(
+    #include <stdio.h>
+
+    int main(void) {
+      float x[72] = {0}, y[72];
+      printf("%d %d %d", f(5, x, y), f(65, x, y), f(72, x, y));
+    })",
+                      {"gcc"}),
+            "0 1 0");
+}
+
+TEST(Steps, ThatWouldLoseAValueAreRefused) {
+  const std::string kernel = R"(kernel k(x: f32[N]) -> (y: f32[N]) {
+    let t: f32[N]  t[i] = 2 * x[i]  y[i] = t[i]  y[i] += sum(k < 3) x[i] })";
+  for (const char* ops : {"[t, y.init]", "[t, y.init, y]"}) {
+    EXPECT_THAT(refusal_of(kernel, fmt::format("align({}, i) vectorize(t, i)", ops)),
+                HasSubstr("cannot be set ahead"));
+  }
+  EXPECT_THAT(refusal_of("kernel k(x: f32[N, 1]) -> (y: f32[N]) { y[i] = sum(k) x[i, k] }",
+                         "split_reduction(y, k, parts = 2)"),
+              HasSubstr("--reassociate"));
 }
 
 TEST_F(Variants, NeedALastOneForAllSizes) {

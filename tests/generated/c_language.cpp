@@ -1,0 +1,114 @@
+// Random C regions, against their source.
+#include <sstream>
+
+#include "check/check.h"
+#include "generated/c_regions.h"
+#include "generated/c_style.h"
+#include "generated/schedules.h"
+#include "generated/trial.h"
+
+namespace tilewright::generated {
+namespace {
+
+std::string source_of(const std::vector<Program>& programs) {
+  // n, m and steps.
+  static const std::vector<std::array<int, 3>> sizes = {{0, 0, 0},
+                                                        {1, 1, 1},
+                                                        {2, 0, 4},
+                                                        {0, 5, 2},
+                                                        {3, 2, 2},
+                                                        {7, 7, 5},
+                                                        {17, 5, 3},
+                                                        {13, 31, 2},
+                                                        {32, 16, 8},
+                                                        {19, 20, 1},
+                                                        {kLargestSize, 23, 10},
+                                                        {37, kLargestSize, 4}};
+  std::string calls;
+  for (const Program& program : programs) {
+    unsigned turn = program.seed;
+    for (const auto& size : sizes) {
+      calls += fmt::format("announce(\"{0}\", {1});\n{0};\nfinish(\"{0}\");\n",
+                           fmt::format("{}({})", program.name(), fmt::join(size, ", ")),
+                           1 + (turn++ % 7));
+    }
+  }
+  return fmt::format("{}void run_all(void) {{\n{}}}\n",
+                     joined(mapped(programs, &Program::text), ""), calls);
+}
+
+std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
+  std::vector<Program> programs;
+  std::map<std::string, Dice> scheduled;
+  for (const unsigned seed : seeds) {
+    Dice dice(seed);
+    Program& program = programs.emplace_back(Program{seed});
+    program.text = random_region(program.name(), dice);
+    if (dice.one_in(4)) scheduled.emplace(program.name(), dice);
+  }
+  const auto schedule = [&](const clang_c::Region& region) {
+    if (!region.lifted || !scheduled.contains(region.name)) return true;
+    std::ranges::find(programs, region.name, &Program::name)->schedule = print(
+        random_schedule(region.lifted->kernel, machines_for(setup.target).front().vector_bytes,
+                        scheduled.at(region.name), tally));
+    return true;
+  };
+  std::vector<Diagnostic> diagnostics;
+  clang_c::parse(
+      "random.c", source_of(programs), {"-include", kDriverHeader},
+      [&](const clang_c::Search& search) { search(0, 1, schedule); }, diagnostics);
+  return programs;
+}
+
+std::optional<Fault> first_difference(const std::string& expected, const std::string& found) {
+  std::istringstream lines(found);
+  std::istringstream wanted(expected);
+  for (std::string line, own; std::getline(wanted, line);) {
+    if (!std::getline(lines, own) || own != line)
+      return Fault{Fault::Stage::Result, line.substr(0, line.find(':'))};
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setup, Tally& tally) {
+  Trial trial;
+  const std::string source = source_of(programs);
+  // Shrinking may take away a bound, which only a sanitizer would notice.
+  const Names plain = programs.size() == 1 ? Names{"gcc", "-fsanitize=address,undefined",
+                                                   "-fno-sanitize-recover=all"}
+                                           : Names{"gcc", "-Og"};
+  const auto expected = trial.run({.compiler = plain}, {trial.write("source.c", source)});
+  if (const auto* fault = std::get_if<Fault>(&expected))
+    return Fault{Fault::Stage::Source, fault->detail};
+
+  driver::Options options = options_for(programs, setup);
+  options.compiler_flags = {"-include", kDriverHeader};
+  std::vector<Diagnostic> diagnostics;
+  auto translation =
+      driver::translate_regions(clang_c::parse, "random.c", source, options, diagnostics);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.message.find(check::kRequest) != std::string::npos)
+      return Fault{Fault::Stage::Tilewright, diagnostic.message};
+    if (diagnostic.severity == Severity::Error)
+      return Fault{Fault::Stage::Source, diagnostic.message};
+  }
+  if (!translation) return Fault{Fault::Stage::Source, "no translation"};
+  for (driver::Finding& finding : translation->findings) {
+    const poly::InContext own(finding.context);
+    if (!finding.versions.empty()) trial.trace(finding.region.function, finding.versions, tally);
+    if (!finding.region.lifted) ++tally["programs declined"];
+  }
+  const auto found = trial.run(setup, {trial.write("tiled.c", driver::print_c(*translation))});
+  if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
+  trial.count_paths(tally);
+  return first_difference(std::get<std::string>(expected), std::get<std::string>(found));
+}
+
+}  // namespace
+
+const Language& c_language() {
+  static const Language language{".c", draw, run};
+  return language;
+}
+
+}  // namespace tilewright::generated

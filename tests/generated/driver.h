@@ -1,0 +1,30 @@
+/* What the C of a batch of generated programs may use. */
+#pragma once
+
+#include <stddef.h>
+
+extern char tilewright_reached[];
+
+/* The batch defines this. */
+void run_all(void);
+
+/* Says which call comes next, and sets its threads. */
+void announce(const char* call, int threads);
+
+/* Random elements, with some to spare. */
+#define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, (count) + 96)
+void* take(size_t element_bytes, int is_float, size_t count);
+
+/* A table of 96 rows, which may hold each twice. */
+void* rows(void* matrix, size_t element_bytes, int repeats);
+
+/* Adds a scalar to the call's results. */
+void keep(double real, unsigned long long whole);
+#define KEEP(scalar) ((__typeof__(scalar))0.5 != 0 ? keep(scalar, 0) : keep(0, scalar))
+
+/* Prints a hash of the call's results, and frees its memory. */
+void finish(const char* call);
+
+/* The next bytes of the file `data`, in an allocation of their own, or null for none. */
+void* read_array(size_t bytes);
+void print_array(void* array, size_t bytes);

@@ -1,0 +1,36 @@
+// Runs many batches of generated programs. docs/guarantees.md describes it.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "generated/campaign.h"
+#include "support/files.h"
+
+int main(int count, char** arguments) {
+  using namespace tilewright;
+  CLI::App app("Compares generated programs with their plain meaning, and shrinks what fails.");
+  std::string kind;
+  unsigned first = 0;
+  unsigned batches = 1;
+  std::filesystem::path directory = ".";
+  app.add_option("kind", kind)->required()->check(CLI::IsMember({"c", "tw"}));
+  app.add_option("--first", first, "The first batch of ten programs");
+  app.add_option("--batches", batches, "How many to run");
+  app.add_option("--failures", directory, "Where failures go")->check(CLI::ExistingDirectory);
+  CLI11_PARSE(app, count, arguments);
+
+  const generated::Language& language =
+      kind == "c" ? generated::c_language() : generated::tensor_language();
+  generated::Tally tally;
+  for (unsigned batch = first; batch < first + batches; ++batch) {
+    std::cerr << "batch " << batch << '\n';
+    const generated::Setup& setup = generated::setups()[batch % generated::setups().size()];
+    for (const generated::Finding& finding : run_batch(language, batch, setup, tally)) {
+      const std::filesystem::path file = directory / (finding.program.name() + language.extension);
+      write_file(file, finding.program.text + finding.program.schedule);
+      std::cerr << "failed: " << file.string() << '\n' << report_of(finding, setup);
+      ++tally["programs failed"];
+    }
+  }
+  for (const auto& [name, times] : tally) std::cout << times << '\t' << name << '\n';
+  return tally.contains("programs failed") ? 1 : 0;
+}

@@ -1,0 +1,189 @@
+// Random kernels and schedules, against the interpreter.
+#include "check/check.h"
+#include "codegen/functions.h"
+#include "exec/call.h"
+#include "exec/elements.h"
+#include "exec/interpreter.h"
+#include "generated/schedules.h"
+#include "generated/trial.h"
+#include "generated/tw_kernels.h"
+
+namespace tilewright::generated {
+namespace {
+
+constexpr int kCallsOfKernel = 8;
+
+driver::Translation read(const std::string& text) {
+  driver::Options options;
+  std::vector<Diagnostic> warnings;
+  return driver::read_functions("random.tw", text, options, warnings);
+}
+
+// Some kernels have constant shapes that rule them out.
+bool is_valid(const std::string& text) {
+  try {
+    read(text);
+    return true;
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    if (message.find("empty tensor") == std::string::npos &&
+        message.find("is negative") == std::string::npos)
+      throw;
+    return false;
+  }
+}
+
+std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
+  return mapped(seeds, [&](unsigned seed) {
+    Dice dice(seed);
+    Program program{seed};
+    do {
+      program.text = random_kernel(program.name(), dice);
+    } while (!is_valid(program.text));
+    if (dice.one_in(5)) return program;
+    const driver::Translation translation = read(program.text);
+    const driver::Function& function = translation.functions.front();
+    const poly::InContext own(function.context);
+    program.schedule = print(random_schedule(
+        function.kernel, machines_for(setup.target).front().vector_bytes, dice, tally));
+    return program;
+  });
+}
+
+exec::HostArray random_array(const Tensor& tensor, const Sizes& sizes, Dice& dice) {
+  exec::HostArray array{tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
+                          return evaluate(extent, sizes);
+                        })};
+  size_t bytes = tensor.type.bytes();
+  for (const int64_t extent : array.shape) bytes *= extent;
+  array.bytes.resize(bytes);
+  exec::with_elements(tensor.type, array.bytes, [&]<typename Element>(std::span<Element> elements) {
+    for (Element& element : elements) {
+      const int number = dice.below(2001) - 1000;
+      element = tensor.type.is_float() ? static_cast<Element>(number / 301.0)
+                                       : static_cast<Element>(number * 1'000'003LL);
+    }
+  });
+  return array;
+}
+
+// The C that calls each kernel, with its data, and what the interpreter makes of that.
+class Calls {
+ public:
+  void add(const Kernel& plain, const Kernel& kernel, Dice& dice) {
+    Sizes sizes;
+    std::string description = kernel.name;
+    for (const auto& [role, size, spelling] : filtered(kernel.parameters, &Parameter::is_integer)) {
+      if (size.find("_stride") != std::string::npos) continue;
+      sizes[size] = std::stoi(size == "t" ? dice.pick({"1", "2", "3", "5", "40"})
+                                          : dice.pick({"0", "1", "2", "3", "7", "8", "11", "19"}));
+      description += fmt::format(" {}={}", size, sizes[size]);
+    }
+    derive_sizes(kernel, sizes);
+    choose_strides(kernel, sizes, {}, dice.below(3));
+    if (failed_requirement(kernel, sizes) != nullptr) return;
+    std::map<std::string, std::string> settings;
+    std::map<std::string, exec::Call::Input> inputs;
+    for (const Parameter& parameter : kernel.parameters) {
+      if (parameter.is_integer())
+        settings[parameter.name] = std::to_string(sizes.at(parameter.name));
+      if (parameter.role == Parameter::Role::Scalar) settings[parameter.name] = "2";
+      if (parameter.role == Parameter::Role::Input || parameter.role == Parameter::Role::InPlace)
+        inputs[parameter.name] = {"", random_array(kernel.tensors.at(parameter.name), sizes, dice)};
+    }
+    exec::Call call(kernel, inputs, settings);
+    const std::vector<void*> addresses = call.addresses();
+    const auto bytes_of = [&](const std::string& name) {
+      const Tensor& tensor = kernel.tensors.at(name);
+      const int64_t count = exec::footprint_of(tensor, tensor.ranges(), sizes).count;
+      const auto* first = static_cast<const char*>(
+          addresses[kernel.scalars.size() + position_of(kernel.arguments, name)]);
+      return std::string(first, first + (count * tensor.type.bytes()));
+    };
+    code_ += "  {\n";
+    for (const std::string& name : kernel.arguments) {
+      data_ += bytes_of(name);
+      code_ += fmt::format("    void *{} = read_array({});\n", name, bytes_of(name).size());
+    }
+    exec::interpret(plain, call.sizes(), addresses);
+    const Names arguments = mapped(kernel.parameters, [&](const Parameter& own) {
+      return own.is_tensor() ? own.name : settings.at(own.name);
+    });
+    code_ += fmt::format("    announce(\"{}\", {});\n    if ({}({}) != 0) __builtin_abort();\n",
+                         description, 1 + dice.below(7), kernel.name, joined(arguments));
+    results_.push_back({description});
+    for (const std::string& name : kernel.arguments) {
+      results_.back().bytes += bytes_of(name);
+      code_ += fmt::format("    print_array({}, {});\n", name, bytes_of(name).size());
+    }
+    code_ += "  }\n";
+  }
+
+  std::string code() const { return "void run_all(void) {\n" + code_ + "}\n"; }
+  const std::string& data() const { return data_; }
+
+  std::optional<Fault> first_difference(const std::string& output) const {
+    size_t offset = 0;
+    for (const auto& [description, bytes] : results_) {
+      if (output.compare(offset, bytes.size(), bytes) != 0)
+        return Fault{Fault::Stage::Result, description};
+      offset += bytes.size();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Expected {
+    std::string description;
+    std::string bytes;
+  };
+
+  std::string code_;
+  std::string data_;
+  std::vector<Expected> results_;
+};
+
+std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setup, Tally& tally) {
+  Trial trial;
+  driver::Options options = options_for(programs, setup);
+  std::vector<Diagnostic> warnings;
+  driver::Translation translation = driver::read_functions(
+      "random.tw", joined(mapped(programs, &Program::text), ""), options, warnings);
+  for (const driver::Function& function : translation.functions) {
+    try {
+      driver::complete(translation, options, function.kernel.name);
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      if (message.find(check::kRequest) != std::string::npos)
+        return Fault{Fault::Stage::Tilewright, error.what()};
+      if (message.find("isl operations") == std::string::npos) throw;
+      ++tally["programs over the budget"];
+    }
+  }
+  std::erase_if(translation.functions,
+                [](const driver::Function& own) { return own.versions.empty(); });
+  Calls calls;
+  for (driver::Function& function : translation.functions) {
+    const poly::InContext own(function.context);
+    trial.trace(function.kernel.name, function.versions, tally);
+    Dice dice(static_cast<unsigned>(std::hash<std::string>{}(function.kernel.name)));
+    for (int count = 0; count < kCallsOfKernel; ++count)
+      calls.add(function.kernel, function.versions.back().kernel, dice);
+  }
+  trial.write("data", calls.data());
+  const auto found =
+      trial.run(setup, {"-Wall", "-Wextra", "-Werror",
+                        trial.write("tiled.c", driver::print_c(translation) + calls.code())});
+  if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
+  trial.count_paths(tally);
+  return calls.first_difference(std::get<std::string>(found));
+}
+
+}  // namespace
+
+const Language& tensor_language() {
+  static const Language language{".tw", draw, run};
+  return language;
+}
+
+}  // namespace tilewright::generated

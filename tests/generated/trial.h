@@ -1,0 +1,34 @@
+#pragma once
+
+#include "driver/pipeline.h"
+#include "generated/program.h"
+#include "support/files.h"
+#include "support/subprocess.h"
+
+namespace tilewright::generated {
+
+inline constexpr const char* kDriverHeader = TILEWRIGHT_ROOT "/tests/generated/driver.h";
+
+/// Tiny tiles and no thresholds, so that small sizes take every path.
+driver::Options options_for(const std::vector<Program>& programs, const Setup& setup);
+
+/// One batch of generated code, on its way through the C compiler.
+class Trial {
+ public:
+  std::string write(const std::string& name, const std::string& content) const;
+
+  /// Lowers the versions again, so that they note the paths that a run takes.
+  void trace(const std::string& program, codegen::Versions& versions, Tally& tally);
+
+  /// Builds the files, and runs the result in their directory. Gives its output.
+  std::variant<std::string, Fault> run(const Setup& setup, const Names& files) const;
+
+  /// Counts the programs that took each kind of path in the last run.
+  void count_paths(Tally& tally) const;
+
+ private:
+  TemporaryDirectory directory_;
+  Names paths_;
+};
+
+}  // namespace tilewright::generated

@@ -1,0 +1,153 @@
+#include "generated/tw_kernels.h"
+
+#include <utility>
+
+#include "support/lists.h"
+
+namespace tilewright::generated {
+namespace {
+
+class Pipeline {
+ public:
+  explicit Pipeline(Dice& dice)
+      : dice_(dice),
+        type_(dice.pick({"f32", "f32", "f64", "i32", "i32", "i64", "i16", "i8", "u8"})),
+        rows_(dice.pick({"H", "H", "H", "H", "1", "4", "13"})),
+        columns_(dice.pick({"W", "W", "W", "W", "0", "1", "5", "24"})) {
+    arguments_ = {fmt::format("x: {}{}", type(), dice.one_in(4) ? " strided" : ""), "a: index",
+                  "b: index", "t: index", "v: " + type_};
+  }
+
+  std::string text(const std::string& name) {
+    using Stage = void (Pipeline::*)();
+    const std::vector<Stage> stages = {&Pipeline::pad,     &Pipeline::pad,       &Pipeline::stencil,
+                                       &Pipeline::window,  &Pipeline::slice,     &Pipeline::mapped,
+                                       &Pipeline::product, &Pipeline::product,   &Pipeline::by_rows,
+                                       &Pipeline::blocks,  &Pipeline::two_values};
+    for (int count = 1 + dice_.below(3); count > 0; --count)
+      (this->*stages[dice_.below(stages.size())])();
+    results_.push_back(fmt::format("y: {}{}", type(), dice_.one_in(6) ? " strided" : ""));
+    add(dice_.one_in(5) ? "y = pad({0})" : "y[i, j] = {0}[i, j] * 2 + v", last_);
+    return fmt::format("kernel {}({}) -> ({}) {{\n{}}}\n", name, joined(arguments_),
+                       joined(results_), body_);
+  }
+
+ private:
+  std::string type() const { return fmt::format("{}[{}, {}]", type_, rows_, columns_); }
+  std::string fresh() { return "t" + std::to_string(++count_); }
+
+  template <typename... Parts>
+  void add(const std::string& pattern, const Parts&... parts) {
+    body_ += "  " + fmt::format(fmt::runtime(pattern), parts...) + "\n";
+  }
+
+  // Declares the next tensor, which some kernels also return, and gives the one before it.
+  std::string next() {
+    const std::string name = fresh();
+    if (dice_.one_in(6)) {
+      results_.push_back(name + ": " + type());
+    } else {
+      add("let {}: {}", name, type());
+    }
+    return std::exchange(last_, name);
+  }
+
+  void pad_by(const Names& amounts) {
+    const std::string mode = dice_.pick(
+        {"value = 3", "value = v", "value = 0", "mode = edge", "mode = reflect", "mode = wrap"});
+    const std::string source = std::exchange(last_, fresh());
+    add("let {} = pad({}, low = [{}, {}], high = [{}, {}], {}{})", last_, source, amounts[0],
+        amounts[1], amounts[2], amounts[3], mode, dice_.one_in(6) ? ", nofold = true" : "");
+    rows_ += " + " + amounts[0] + " + " + amounts[2];
+    columns_ += " + " + amounts[1] + " + " + amounts[3];
+  }
+
+  void pad() {
+    Names amounts(4);
+    for (std::string& amount : amounts) amount = dice_.pick({"0", "0", "1", "3", "9", "a", "b"});
+    pad_by(amounts);
+  }
+
+  void with_halo(const std::string& value) {
+    pad_by({"1", "1", "0", "1"});
+    rows_ += " - 1";
+    columns_ += " - 2";
+    const std::string source = next();
+    add("{1}[i, j] = " + value, source, last_);
+  }
+
+  void stencil() { with_halo("{0}[i, j] - {0}[i + 1, j + 2] * {0}[i, j + 1]"); }
+  void window() { with_halo(dice_.pick({"sum", "maximum"}) + "(r < 2, s < 3) {0}[i + r, j + s]"); }
+
+  void slice() {
+    const std::string source = std::exchange(last_, fresh());
+    rows_ = fmt::format("({} + 1) / 2", rows_);
+    const bool skips = dice_.one_in(2);
+    if (skips) columns_ += " - 1";
+    add("let {} = slice({}, offset = [0, {:d}], size = [{}, {}], stride = [2, 1])", last_, source,
+        skips, rows_, columns_);
+  }
+
+  void mapped() {
+    const bool transposes = dice_.one_in(2);
+    if (transposes) std::swap(rows_, columns_);
+    const std::string source = next();
+    const std::string element = source + (transposes ? "[j, i]" : "[i, j]");
+    add("{1}[i, j] = " +
+            dice_.pick({"{0} + {2}(i) * {2}(j + a)", "select({0} > 1 && j != 2, abs({0}), 5)",
+                        "min({0}, v) / 3", "{2}(f32({0}) * 40.5)", "{2}(i16({0}) - i16(i))"}),
+        element, last_, type_);
+  }
+
+  void product() {
+    const std::string weights = fresh();
+    const std::string inner = std::exchange(columns_, dice_.pick({"K", "K", "3", "17"}));
+    arguments_.push_back(fmt::format("{}: {}[{}, {}]", weights, type_, inner, columns_));
+    const std::string source = next();
+    const bool continues = dice_.one_in(3);
+    if (continues) add("{}[i, j] = {}(j)", last_, type_);
+    add("{}[i, j] {} sum(k < {}) {}[i, k] * {}[k, j]", last_, continues ? "+=" : "=", inner, source,
+        weights);
+  }
+
+  void by_rows() {
+    const std::string source = next();
+    add("{1}[i, j] = {0}[i, j] - ({2}(k) {0}[i, k])", source, last_,
+        dice_.pick({"sum", "minimum"}));
+  }
+
+  void blocks() {
+    const std::string layout =
+        dice_.pick({"dims = [0]", "dims = [1], perm = [1, 0]", "dims = [1, 0]"});
+    const std::string sizes =
+        dice_.pick({"3", "8", "t"}) + (layout.ends_with("dims = [1, 0]") ? ", 2" : "");
+    const std::string packed = fresh();
+    add("let {} = pack({}, tiles = [{}], {}, value = v)", packed, last_, sizes, layout);
+    next();
+    add("{} = unpack({}, {})", last_, packed, layout);
+  }
+
+  void two_values() {
+    const std::string source = next();
+    const std::string first = next();
+    add("{1}[i, j], {2}[i, j] = {0}[i, j] + 1, {0}[i, j] * 3", source, first, last_);
+  }
+
+  Dice& dice_;
+  std::string type_;
+  std::string rows_;
+  std::string columns_;
+  std::string last_ = "x";
+  std::string body_;
+  Names arguments_;
+  Names results_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+std::string random_kernel(const std::string& name, Dice& dice) {
+  return Pipeline(dice).text(name);
+}
+
+}  // namespace tilewright::generated
