@@ -41,8 +41,10 @@ bool is_read_later(const Step& step, const Touches& touches, Place& place) {
 }
 
 // A buffer starts without the values that the caller gave to the argument of its name.
-void require_defined(const Source& source, const Touch& read, Place& place) {
-  isl::set unset = read.points;
+void require_defined(const Source& source, const Kernel& tiled, const Touch& read, Place& place) {
+  // A read through a copy has lost the guard that kept it inside.
+  isl::set unset =
+      meet(read.points, elements_in({read.tensor, argument_box(tiled, read.tensor)}, place));
   for (const Step& step : source.steps()) {
     if (step.tensor != read.tensor || (step.statement && step.statement->is_update())) continue;
     unset = unset.subtract(
@@ -77,7 +79,7 @@ void require_operands(const Source& source, const Kernel& tiled, const Names& bu
                       const Touches& touches, const Runs& runs, Place& place) {
   for (const Touch& touch : touches) {
     if (touch.writes || touch.step == nullptr || !contains(buffers, touch.tensor)) continue;
-    if (contains(tiled.arguments, touch.tensor)) require_defined(source, touch, place);
+    if (contains(tiled.arguments, touch.tensor)) require_defined(source, tiled, touch, place);
     const isl::set read = place.second(touch.points);
     for (const Step& step : source.steps()) {
       if (step.tensor == touch.tensor && !contains(tiled.dissolved, step.name) &&
