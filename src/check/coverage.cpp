@@ -20,16 +20,10 @@ void require_run(const Step& step, const isl::set& needed, const Runs& runs, Pla
 
 // A split reduction runs into partial results, which may lie outside the block that merges them.
 bool is_merged_in(const Step& step, const Kernel& tiled) {
-  bool is_found = false;
-  for (const OpPtr& op : ops_in(tiled.body)) {
-    const NestPtr nest = nest_or_null(op);
-    is_found = is_found ||
-               (nest && std::ranges::any_of(nest->statements(), [&](const Statement& own) {
-                  return own.origin.statement == step.name && own.target.tensor != step.tensor &&
-                         !contains(mapped(own.origin.copied_writes, &Access::tensor), step.tensor);
-                }));
-  }
-  return is_found;
+  return std::ranges::any_of(statements_in(tiled.body), [&](const Statement& own) {
+    return own.origin.statement == step.name && own.target.tensor != step.tensor &&
+           !contains(mapped(own.origin.copied_writes, &Access::tensor), step.tensor);
+  });
 }
 
 bool is_read_later(const Step& step, const Touches& touches, Place& place) {
