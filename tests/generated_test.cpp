@@ -43,10 +43,10 @@ TEST(GeneratedPrograms, InCKeepTheirBits) {
 
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
   const Tally tally = run_share(generated::tensor_language(), 12);
-  expect_all(
-      tally, "step",
-      {"absorb", "inline", "write_out", "fuse", "interchange", "pad_tile", "parallel", "peel",
-       "promote", "scalarize", "skew", "split", "split_reduction", "tile", "unroll", "vectorize"});
+  expect_all(tally, "step",
+             {"absorb", "distribute", "wavefront", "inline", "write_out", "fuse", "interchange",
+              "pad_tile", "parallel", "peel", "promote", "scalarize", "skew", "split",
+              "split_reduction", "tile", "unroll", "vectorize"});
   expect_all(tally, "path",
              {"built", "packed", "read in place", "register kernel", "threads", "vector loop"});
   EXPECT_GT(tally.at("steps refused"), 0);

@@ -27,7 +27,7 @@ TEST_P(Regions, KeepTheirBits) {
 }
 
 TEST_P(Regions, KeepTheirBitsInPortableCodeUnderClang) {
-  expect_verified({"--target", "aarch64", "--cc", "clang-19 -O0"});
+  expect_verified({"--target", "aarch64", "--cc", "clang-19 -O1"});
 }
 
 TEST_P(Contractions, GetVectorKernels) {
