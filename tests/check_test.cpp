@@ -158,6 +158,18 @@ TEST(FinalCheck, FindsALostValueThatTheNextIterationReads) {
                 "would never run");
 }
 
+TEST(FinalCheck, LetsAStoreGoOnlyIfAllOfItIsOverwritten) {
+  const auto twice = [](const std::string& second) {
+    return "for (int i = 0; i < m; i++) {\n  C[i][0] = A[i][0];\n  " + second + "\n}\n";
+  };
+  const Damage drop_first =
+      in_nests([](Nest::Parts& parts) { parts.statements.erase(parts.statements.begin()); });
+  EXPECT_EQ(verdict(twice("C[i][0] = 1;"), "", drop_first), "");
+  for (const char* second : {"if (i > 0) C[i][0] = 1;", "C[i][0] += 1;", "C[0][0] = 1;",
+                             "if (A[i][1] > 0) C[i][0] = 1;", "A[i][1] = C[i][0];\nC[i][0] = 1;"})
+    expect_caught(twice(second), "", drop_first, "some instances of C.1 would never run");
+}
+
 TEST(FinalCheck, FindsABufferThatHidesAnArgumentsValues) {
   expect_caught(
       "for (int i = 0; i < m; i++) {\n  A[i][0] += 1;\n  C[i][0] = A[i][0];\n}\n", "tile(C, i = 8)",

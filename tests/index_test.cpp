@@ -18,6 +18,16 @@ TEST(Index, FoldsPolynomials) {
   EXPECT_EQ((n * variable("i") + 5).step("i").text(), "n");
 }
 
+TEST(Index, DropsAnExtremumThatCannotWin) {
+  const Index a = variable("a");
+  const Index b = variable("b");
+  EXPECT_EQ(max(min(a, b), a), a);
+  EXPECT_EQ(min(a - 1, max(a, b)), a - 1);
+  EXPECT_EQ(max(min(min(a, b), 5) + 1, a + 1), a + 1);
+  EXPECT_EQ(max(min(a, b) + 2, a + 1).text(), "max(min(a, b) + 2, a + 1)");
+  EXPECT_EQ(min(min(a, b), a - 1).text(), "min(b, a - 1)");
+}
+
 TEST(Index, RoundsAsMathematicsDoes) {
   EXPECT_EQ(floor_div(-7, 2).constant(), -4);
   EXPECT_EQ(ceil_div(-7, 2).constant(), -3);

@@ -34,6 +34,19 @@ bool is_read_later(const Step& step, const Touches& touches, Place& place) {
   });
 }
 
+// The step's instances whose element no later one assigns anew.
+isl::set lasting_writes(const Source& source, const Step& step, Place& place) {
+  isl::set lasting = place.second(writes_of(step, place));
+  for (const Step& later : source.steps()) {
+    if (later.tensor != step.tensor || !later.statement || later.statement->reads(step.tensor))
+      continue;
+    const isl::set pairs =
+        meet(writes_of(later, place), runs_before(step, later, step.position < later.position));
+    lasting = lasting.subtract(place.eliminated(pairs, later.statement->loops));
+  }
+  return lasting;
+}
+
 // A buffer starts without the values that the caller gave to the argument of its name.
 void require_defined(const Source& source, const Kernel& tiled, const Touch& read, Place& place) {
   // A read through a copy has lost the guard that kept it inside.
@@ -93,7 +106,8 @@ void require_complete(const Source& source, const Kernel& tiled, const Touches& 
       const Slice whole{step.tensor, tiled.tensors.at(step.tensor).ranges()};
       require_run(step, writes_of(step, place).intersect(elements_in(whole, place)), runs, place);
     } else if (!tiled.is_function && step.statement &&
-               (is_result || runs.contains(step.position) || is_read_later(step, touches, place))) {
+               (runs.contains(step.position) || is_read_later(step, touches, place) ||
+                (is_result && place.allows({lasting_writes(source, step, place)})))) {
       require_run(step, step.statement->domain, runs, place);
     }
   }

@@ -64,20 +64,37 @@ std::string operation_text(Kind kind, const Index& left, const Index& right) {
                      right.text());
 }
 
+// The minimum or maximum that is all of the index but its offset, or null.
+const Index::Factor* extremum_in(const Index& index) {
+  if (index.terms().size() != 1) return nullptr;
+  const Index::Term& term = index.terms().front();
+  const Index::Factor* factor = term.factors.front().get();
+  const bool is_alone = term.coefficient == 1 && term.factors.size() == 1;
+  return is_alone && (factor->kind == Kind::Min || factor->kind == Kind::Max) ? factor : nullptr;
+}
+
+// True where the minima and maxima in `value` show that it is at most `bound` for Kind::Min, or
+// at least `bound` for Kind::Max.
+bool beats(Kind kind, const Index& value, const Index& bound) {
+  if (value - value.offset() == bound - bound.offset())
+    return kind == Kind::Min ? value.offset() <= bound.offset() : value.offset() >= bound.offset();
+  const Index::Factor* inner = extremum_in(value);
+  if (inner == nullptr) return false;
+  const auto does = [&](const Index& own) { return beats(kind, own + value.offset(), bound); };
+  return inner->kind == kind ? std::ranges::any_of(inner->operands, does)
+                             : std::ranges::all_of(inner->operands, does);
+}
+
 std::optional<Index> fold_extremum(Kind kind, const Index& left, const Index& right) {
-  if (const auto difference = (left - right).constant()) {
-    return (*difference < 0) == (kind == Kind::Min) ? left : right;
-  }
-  // min(min(a, b), c) is min(a, b) where c cannot beat a or b, and min(a, c) where c beats b.
-  if (left.terms().size() != 1 || left.terms()[0].factors.size() != 1) return std::nullopt;
-  const Index::Factor& inner = *left.terms()[0].factors[0];
-  if (inner.kind != kind || left.offset() != 0 || left.terms()[0].coefficient != 1) {
-    return std::nullopt;
-  }
+  if (beats(kind, left, right)) return left;
+  if (beats(kind == Kind::Min ? Kind::Max : Kind::Min, left, right)) return right;
+  // min(min(a, b), c) is min(a, c) where c beats b.
+  const Index::Factor* inner = extremum_in(left);
+  if (inner == nullptr || inner->kind != kind || left.offset() != 0) return std::nullopt;
   for (size_t side = 0; side < 2; ++side) {
-    if ((inner.operands[side] - right).constant()) {
-      return Index::apply(kind, inner.operands[1 - side],
-                          Index::apply(kind, inner.operands[side], right));
+    if ((inner->operands[side] - right).constant()) {
+      return Index::apply(kind, inner->operands[1 - side],
+                          Index::apply(kind, inner->operands[side], right));
     }
   }
   return std::nullopt;

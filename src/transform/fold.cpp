@@ -1,3 +1,4 @@
+#include "support/error.h"
 #include "transform/boxes.h"
 #include "transform/transforms.h"
 
@@ -97,17 +98,36 @@ bool can_alias(const Block& block, const Buffer& buffer) {
          });
 }
 
-void tidy(Block& block) {
+// Scratch memory is laid out before any loop runs, but after split_reduction a statement's own
+// ranges depend on its tile.
+void bound_by_sizes(Kernel& kernel, Buffer& buffer, const std::vector<TiledLoop*>& enclosing) {
+  Names known = kernel.sizes;
+  known.emplace_back(kThreads);
+  const auto varies = [&](const Index& extent) {
+    return !without(extent.variables(), known).empty();
+  };
+  for (Tensor::Dimension& dimension :
+       buffer.part ? *buffer.part : kernel.tensors.at(buffer.name).dimensions) {
+    Index& extent = dimension.extent;
+    if (varies(extent)) extent = Facts(kernel, enclosing).capacity({0, extent}, extent);
+    if (varies(extent)) fail("the size of '{}' would depend on the tile", buffer.name);
+  }
+}
+
+void tidy(Kernel& kernel, Block& block, std::vector<TiledLoop*> enclosing) {
   std::erase_if(block.buffers, [&](const Buffer& buffer) {
     return std::ranges::none_of(block.nodes,
                                 [&](const Node& node) { return touches(node, buffer.name); });
   });
   for (Buffer& buffer : block.buffers) {
     if (!can_alias(block, buffer)) buffer.alias.reset();
+    bound_by_sizes(kernel, buffer, enclosing);
   }
   for (Node& node : block.nodes) {
     if (node.op()) continue;
-    tidy(node.loop()->body);
+    enclosing.push_back(node.loop());
+    tidy(kernel, node.loop()->body, enclosing);
+    enclosing.pop_back();
     update_lists(node);
   }
 }
@@ -119,7 +139,7 @@ void fold(Kernel& kernel) {
   if (kernel.is_function) {
     for (const std::string& buffer : kernel.body.buffer_names()) localize(kernel, buffer);
   }
-  tidy(kernel.body);
+  tidy(kernel, kernel.body, {});
 }
 
 }  // namespace tilewright::transform

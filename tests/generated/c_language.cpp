@@ -10,6 +10,14 @@
 namespace tilewright::generated {
 namespace {
 
+// A batch whose programs all have this line is compiled with that option.
+constexpr const char* kReassociates = "// --reassociate\n";
+
+bool reassociates(const std::vector<Program>& programs) {
+  return std::ranges::all_of(
+      programs, [](const Program& own) { return own.text.starts_with(kReassociates); });
+}
+
 std::string source_of(const std::vector<Program>& programs) {
   // n, m and steps.
   static const std::vector<std::array<int, 3>> sizes = {{0, 0, 0},
@@ -33,24 +41,28 @@ std::string source_of(const std::vector<Program>& programs) {
                            1 + (turn++ % 7));
     }
   }
-  return fmt::format("{}void run_all(void) {{\n{}}}\n",
-                     joined(mapped(programs, &Program::text), ""), calls);
+  return fmt::format(
+      "#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{}void run_all(void) "
+      "{{\n{}}}\n",
+      joined(mapped(programs, &Program::text), ""), calls);
 }
 
 std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
   std::vector<Program> programs;
   std::map<std::string, Dice> scheduled;
+  // Seven shares no factor with the number of setups.
+  const bool is_exact = seeds.front() / seeds.size() % 7 == 6;
   for (const unsigned seed : seeds) {
     Dice dice(seed);
     Program& program = programs.emplace_back(Program{seed});
-    program.text = random_region(program.name(), dice);
+    program.text = (is_exact ? kReassociates : "") + random_region(program.name(), dice, is_exact);
     if (dice.one_in(4)) scheduled.emplace(program.name(), dice);
   }
   const auto schedule = [&](const clang_c::Region& region) {
     if (!region.lifted || !scheduled.contains(region.name)) return true;
-    std::ranges::find(programs, region.name, &Program::name)->schedule = print(
-        random_schedule(region.lifted->kernel, machines_for(setup.target).front().vector_bytes,
-                        scheduled.at(region.name), tally));
+    std::ranges::find(programs, region.name, &Program::name)->schedule = print(random_schedule(
+        driver::with_options(region.lifted->kernel, {.reassociate = is_exact}),
+        machines_for(setup.target).front().vector_bytes, scheduled.at(region.name), tally));
     return true;
   };
   std::vector<Diagnostic> diagnostics;
@@ -83,6 +95,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
 
   driver::Options options = options_for(programs, setup);
   options.compiler_flags = {"-include", kDriverHeader};
+  options.reassociate = reassociates(programs);
   std::vector<Diagnostic> diagnostics;
   auto translation =
       driver::translate_regions(clang_c::parse, "random.c", source, options, diagnostics);

@@ -1,5 +1,6 @@
 #include "generated/c_regions.h"
 
+#include "generated/c_loops.h"
 #include "generated/c_style.h"
 #include "support/lists.h"
 
@@ -8,7 +9,8 @@ namespace {
 
 class Region {
  public:
-  Region(Dice& dice, Style& style) : dice_(dice), style_(style) {}
+  Region(Dice& dice, Numbers& numbers, Style& style)
+      : dice_(dice), numbers_(numbers), style_(style) {}
 
   std::string text() {
     using Form = std::string (Region::*)();
@@ -16,7 +18,7 @@ class Region {
                                      &Region::triangle,      &Region::triangle,  &Region::stencil,
                                      &Region::factorization, &Region::stencil,   &Region::sweep,
                                      &Region::streams,       &Region::pivots,    &Region::total,
-                                     &Region::convolution};
+                                     &Region::convolution,   &Region::rows};
     return (this->*forms[dice_.below(forms.size())])();
   }
 
@@ -24,13 +26,6 @@ class Region {
   // The usual choice, or at times a fault that may make the usual plan illegal.
   std::string mostly(const std::string& usual, const Names& others) {
     return dice_.one_in(6) ? dice_.pick(others) : usual;
-  }
-
-  std::string update(const std::string& target, const std::string& a, const std::string& b) {
-    const char* pattern = dice_.one_in(5)   ? "$0 = $0 < $1 + $2 ? $0 : $1 + $2;\n"
-                          : dice_.one_in(2) ? "$0 += $3 * $2;\n"
-                                            : "$0 -= $3 * $2;\n";
-    return fill(pattern, {target, a, b, style_.small(a)});
   }
 
   std::string any_element(const Names& loops) {
@@ -54,8 +49,8 @@ class Region {
   std::string any_statement(const Names& loops) {
     const Names parts = {any_element(loops), any_element(loops), any_element(loops)};
     std::string text = dice_.one_in(2)
-                           ? update(parts[0], parts[1], parts[2])
-                           : fill("$0 = $1;\n", {parts[0], style_.blend({parts[1], parts[2]})});
+                           ? numbers_.update(parts[0], parts[1], parts[2])
+                           : fill("$0 = $1;\n", {parts[0], numbers_.blend({parts[1], parts[2]})});
     if (!dice_.one_in(5)) return text;
     return fill(dice_.pick({"if ($0 < $1) $2", "if ($0 != $1) $2", "if ($0 % 3 == 1) $2",
                             "if ($0 + $1 >= n) $2", "if ($3 < $4) $2",
@@ -103,11 +98,11 @@ class Region {
                          part_of("k", {"i", "j"}),
                          part_of("k", {"i"}),
                          result,
-                         update(result, operands[0], operands[1]),
-                         update("s", operands[0], operands[1]),
-                         style_.blend({result, "s"}),
+                         numbers_.update(result, operands[0], operands[1]),
+                         numbers_.update("s", operands[0], operands[1]),
+                         numbers_.blend({result, "s"}),
                          operands[0],
-                         update(result, "r", operands[1])};
+                         numbers_.update(result, "r", operands[1])};
     return fill(
         dice_.pick({"$0$1$2$5", "$0$3$1$5", "$0$1{\n$4 *= 2;\n$2$5}\n", "$0{\n$1$4 = 0;\n$3$1$5}\n",
                     "$0$3{\nr = $8;\n$1$9}\n", "$0$1{\ns = 0;\n$2$6$4 = $7;\n}\n"}),
@@ -119,10 +114,10 @@ class Region {
       return style_.element("A", {row, column}, 40);
     };
     const std::string step =
-        update(at("i", "j"), at("i", "k"), dice_.one_in(3) ? at("j", "k") : at("k", "j"));
+        numbers_.update(at("i", "j"), at("i", "k"), dice_.one_in(3) ? at("j", "k") : at("k", "j"));
     const auto scale = [&](const std::string& column) {
       return fill("$0 = $1;\n",
-                  {at("i", column), style_.blend({at("i", column), at(column, column)})});
+                  {at("i", column), numbers_.blend({at("i", column), at(column, column)})});
     };
     switch (dice_.below(4)) {
       case 0:
@@ -138,10 +133,10 @@ class Region {
         return fill("for (int i = n - 1; i >= 0; i--)\n$0$1$2",
                     {style_.loop("j", "i + 1", "n"), style_.loop("k", "i + 1", "j"), step});
       default:
-        return fill(
-            "$0{\ns = $1;\n$2$3$4 = s;\n}\n",
-            {style_.loop("i", "0", "n"), style_.element("y", {"i"}), part_of("j", {"i"}),
-             update("s", at("i", "j"), style_.element("x", {"j"})), style_.element("x", {"i"})});
+        return fill("$0{\ns = $1;\n$2$3$4 = s;\n}\n",
+                    {style_.loop("i", "0", "n"), style_.element("y", {"i"}), part_of("j", {"i"}),
+                     numbers_.update("s", at("i", "j"), style_.element("x", {"j"})),
+                     style_.element("x", {"i"})});
     }
   }
 
@@ -159,7 +154,7 @@ class Region {
     for (int count = 1 + dice_.below(4); count > 0; --count)
       terms.push_back(style_.element(from, in_half("t % 2"), 2));
     return text +
-           fill("$0 = $1;\n", {style_.element(to, in_half("(t + 1) % 2")), style_.blend(terms)});
+           fill("$0 = $1;\n", {style_.element(to, in_half("(t + 1) % 2")), numbers_.blend(terms)});
   }
 
   std::string stencil() {
@@ -190,11 +185,11 @@ class Region {
         style_.loop("i", "0", "n"),
         style_.loop("j", "0", "m"),
         style_.element("B", at),
-        style_.blend({style_.element("A", {"i", "j"}), style_.element("B", before, 6)}),
-        style_.blend({style_.element("A", at), "s", "r"}),
+        numbers_.blend({style_.element("A", {"i", "j"}), style_.element("B", before, 6)}),
+        numbers_.blend({style_.element("A", at), "s", "r"}),
         style_.element("C", at),
         style_.loop("j", mostly("0", {"1"}), "m"),
-        style_.blend({style_.element("C", before), style_.element("B", at)})};
+        numbers_.blend({style_.element("C", before), style_.element("B", at)})};
     return fill(dice_.pick({"$0$1$2 = $3;\n", "$0{\n$1$2 = $3;\n$6$5 = $7;\n}\n",
                             "$0{\ns = 0;\nr = 1;\n$1{\n$2 = $4;\nr = s;\ns = $2;\n}\n}\n"}),
                 parts);
@@ -208,8 +203,8 @@ class Region {
       const Names operands = {
           style_.element("A", mostly("", {"turned"}).empty() ? Names{"i", "j"} : Names{"j", "i"}),
           style_.element(other, Names{dice_.pick({"i", "j"})})};
-      return dice_.one_in(5) ? update(operands[0], target, operands[1])
-                             : update(target, operands[0], operands[1]);
+      return dice_.one_in(5) ? numbers_.update(operands[0], target, operands[1])
+                             : numbers_.update(target, operands[0], operands[1]);
     };
     return fill(dice_.pick({"$0$1{\n$2$3}\n", "$0{\n$1$2$1$3}\n", "$0$1$2$0$1$3"}),
                 {style_.loop("i", "0", "n"), style_.loop("j", "0", "m"), pass(), pass()});
@@ -218,17 +213,41 @@ class Region {
   std::string pivots() {
     const Names parts = {style_.element("A", {"i", "j"}, 30), style_.element("A", {"i", "k"}, 30),
                          style_.element("A", {"k", "j"}, 30)};
-    return fill("$0$1$2$3",
-                {style_.loop("k", "0", "n"), style_.loop("i", "0", "n"),
-                 style_.loop("j", "0", mostly("n", {"m"})), update(parts[0], parts[1], parts[2])});
+    return fill("$0$1$2$3", {style_.loop("k", "0", "n"), style_.loop("i", "0", "n"),
+                             style_.loop("j", "0", mostly("n", {"m"})),
+                             numbers_.update(parts[0], parts[1], parts[2])});
   }
 
   std::string total() {
-    return fill("$0$1$2$3 = s;\n",
-                {style_.loop("i", "0", "n"),
-                 dice_.one_in(3) ? part_of("j", {"i"}) : style_.loop("j", "0", "2 * m"),
-                 update("s", style_.element("A", {"i", "j"}), style_.element("B", {"i", "j"})),
-                 style_.element("y", {"0"})});
+    return fill(
+        "$0$1$2$3 = s;\n",
+        {style_.loop("i", "0", "n"),
+         dice_.one_in(3) ? part_of("j", {"i"}) : style_.loop("j", "0", "2 * m"),
+         numbers_.update("s", style_.element("A", {"i", "j"}), style_.element("B", {"i", "j"})),
+         style_.element("y", {"0"})});
+  }
+
+  // Pointers that walk along rows, rows that are filled at once, and a row of temporaries.
+  std::string rows() {
+    const std::string first = style_.element("C", {"i", "0"});
+    const std::string source = style_.element("A", {"i", "0"});
+    const std::string result = style_.element("C", {"i", "j"});
+    const std::string weight = style_.element("B", {"k", "j"});
+    const bool copies = numbers_.has_one_type() && !style_.overlaps() && dice_.one_in(2);
+    const Names bodies = {
+        fill("__typeof__($0) *to = &$0;\n__typeof__($1) *from = &$1;\n$2{\n*to++ = "
+             "$3;\nfrom++;\n}\n",
+             {first, source, style_.loop("j", "0", "m"), numbers_.blend({"*from", "from[1]"})}),
+        fill("__typeof__($0) *row = &$0;\nfor (__typeof__(row) at = row; at < row + m; at++)\n$1",
+             {source, numbers_.update(dice_.pick({"s", first}), "at[0]", "at[1]")}),
+        fill("$0, m * sizeof $1);\n$2$3$4",
+             {fill(copies ? "memcpy(&$0, &$1" : "memset(&$0, 0", {first, source}), first,
+              part_of("k", {"i"}), style_.loop("j", "0", "m"),
+              numbers_.update(result, style_.element("A", {"i", "k"}), weight)}),
+        fill("__typeof__(s) sums[4] = {0};\n$0$1$2$1$3 = sums[j];\n",
+             {part_of("k", {"i"}), style_.loop("j", "0", "4"),
+              numbers_.update("sums[j]", style_.element("A", {"i", "k"}), weight), result})};
+    return fill("$0{\n$1}\n", {style_.loop("i", "0", "n"), dice_.pick(bodies)});
   }
 
   // Bounds tests in the ways that people write them.
@@ -242,25 +261,28 @@ class Region {
     const std::string sum = dice_.pick({result, "s"});
     const std::string step =
         fill(dice_.pick({"if ($0) $1", "{\nif (!($0)) continue;\n$1}\n", "$2"}),
-             {is_inside, update(sum, pixel, weight),
-              update(sum, fill("($0 ? $1 : 0)", {is_inside, pixel}), weight)});
+             {is_inside, numbers_.update(sum, pixel, weight),
+              numbers_.update(sum, fill("($0 ? $1 : 0)", {is_inside, pixel}), weight)});
     return fill(sum == "s" ? "$0$1{\ns = 0;\n$2$3$4$5 = s;\n}\n" : "$0$1$2$3$4",
                 {style_.loop("i", "0", "n"), style_.loop("j", "0", "m"), style_.loop("k", "0", "3"),
                  style_.loop("l", "0", mostly("3", {"5"})), step, result});
   }
 
   Dice& dice_;
+  Numbers& numbers_;
   Style& style_;
 };
 
 }  // namespace
 
-std::string random_region(const std::string& name, Dice& dice) {
-  Style style(dice);
-  const std::string body = Region(dice, style).text();
+std::string random_region(const std::string& name, Dice& dice, bool is_exact) {
+  Numbers numbers(dice, name, is_exact);
+  Style style(dice, numbers);
+  std::string body = Region(dice, numbers, style).text();
+  if (dice.one_in(6)) body = with_while_loops(body, dice);
   return fill(
-      "static void $0(int n, int m, int steps) {\n$1#pragma scop\n$2#pragma endscop\n$3}\n",
-      {name, style.declarations(), body, dice.pick({"", "KEEP(s);\n", "KEEP(s);\nKEEP(r);\n"})});
+      "$0static void $1(int n, int m, int steps) {\n$2#pragma scop\n$3#pragma endscop\n$4}\n",
+      {numbers.helpers(), name, style.declarations(), body, style.last_uses()});
 }
 
 }  // namespace tilewright::generated

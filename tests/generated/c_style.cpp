@@ -15,22 +15,13 @@ size_t rank_of(const std::string& array) {
 
 }  // namespace
 
-Style::Style(Dice& dice)
+Style::Style(Dice& dice, Numbers& numbers)
     : dice_(dice),
-      is_float_(!dice.one_in(3)),
-      mixes_types_(dice.one_in(3)),
+      numbers_(numbers),
       mixes_counters_(dice.one_in(4)),
+      shares_counters_(!mixes_counters_ && dice.one_in(5)),
       mixes_layouts_(dice.one_in(3)),
-      overlaps_(dice.one_in(4)),
-      type_(is_float_ ? dice.pick({"double", "float"}) : "unsigned") {}
-
-// No signed type is so wide that a sum of a few elements could overflow.
-std::string Style::element_type() {
-  if (!mixes_types_) return type_;
-  return is_float_ ? dice_.pick({"double", "float"})
-                   : dice_.pick({"unsigned", "unsigned long", "unsigned char", "signed char",
-                                 "short", "unsigned short"});
-}
+      overlaps_(dice.one_in(4)) {}
 
 std::string Style::loop(const std::string& name, const std::string& begin, const std::string& end) {
   const std::string type =
@@ -44,12 +35,13 @@ std::string Style::loop(const std::string& name, const std::string& begin, const
       "for ($3 $0 = $0$0; $0 < ($0$0 + 4 < $2 ? $0$0 + 4 : $2); $0++)\n";
   std::string head = "for ($3 $0 = $1; $0 < $2; $0++)\n";
   if (dice_.one_in(5)) {
-    head = dice_.pick({down, down, down, "for ($3 $0 = $1; $0 < $2; $0 += 2)\n",
-                       "for ($3 $0 = $1; $2 > $0; $0 = $0 + 3)\n",
-                       "for ($3 $0 = $1; $0 + 1 <= $2; ++$0)\n",
-                       "for ($3 $0 = $1; $0 < $2 && $0 < 29; $0++)\n",
-                       "for ($3 $0 = $1; $0 < ($2) / 2; $0++)\n", blocked});
+    head = dice_.pick(
+        {down, down, down, "for ($3 $0 = $1; $0 < $2; $0 += 2)\n",
+         "for ($3 $0 = $1; $2 > $0; $0 = $0 + 3)\n", "for ($3 $0 = $1; $0 + 1 <= $2; ++$0)\n",
+         "for ($3 $0 = $1; $0 < $2 && $0 < 29; $0++)\n", "for ($3 $0 = $1; $0 < ($2) / 2; $0++)\n",
+         blocked, begin == "0" ? "for ($3 $0 = $1; $0 != $2; $0++)\n" : head});
   }
+  if (shares_counters_) head = replaced(head, "$3 $0 =", "$0 =");
   return fill(head, {name, begin, end, type});
 }
 
@@ -58,7 +50,7 @@ std::string Style::element(const std::string& array, const Names& subscripts,
   if (!arrays_.contains(array)) {
     const size_t rank = rank_of(array);
     const int layouts = mixes_layouts_ ? (rank == 2 ? 4 : 3) : 1;
-    const std::string type = element_type();
+    const std::string type = numbers_.element_type();
     arrays_[array] = {type, rank, static_cast<Layout>(dice_.below(layouts))};
   }
   Names shifted;
@@ -79,19 +71,6 @@ std::string Style::element(const std::string& array, const Names& subscripts,
   return fmt::format("{}{}[{}]", array, is_member ? ".data" : "", offset);
 }
 
-std::string Style::small(const std::string& value) const {
-  return is_float_ ? fmt::format("({})0.03 * {}", type_, value) : "3u * " + value;
-}
-
-std::string Style::blend(const Names& terms) {
-  const std::string sum = joined(terms, " + ");
-  if (is_float_)
-    return fmt::format("({}) * ({}){}", sum, type_, 1.0 / static_cast<double>(terms.size()));
-  return fill(dice_.pick({"$0 + 1", "$0 + 1", "$0 + 1", "($0) / 3 + 7", "($0) % 251 + $1",
-                          "(($0) >> 1) ^ 21845"}),
-              {sum, terms.front()});
-}
-
 // Where `steps` is 3, the rows of a flat array run into each other, and a table has each row twice.
 std::string Style::declaration(const std::string& name, const Array& array,
                                const std::string& memory) {
@@ -108,14 +87,16 @@ std::string Style::declaration(const std::string& name, const Array& array,
 
 // Where `steps` is odd, an array may lie in the memory of an earlier one.
 std::string Style::declarations() {
-  std::string text = fill("$0 s = 1;\n$1 r = 2;\n", {element_type(), element_type()});
+  std::string text =
+      fill("$0 s = 1;\n$1 r = 2;\n", {numbers_.element_type(), numbers_.element_type()});
+  if (shares_counters_) text += "int i = -1, j = -2, k = -3, l = -4;\n";
   Names earlier;
   for (const auto& [name, array] : arrays_) {
     const Names alike = filtered(earlier, [&, own = array](const std::string& other) {
       return arrays_.at(other).type == own.type && arrays_.at(other).rank >= own.rank;
     });
-    text += fmt::format("{0} *{1}_memory = TAKE({0}, {2});\n", array.type, name,
-                        Names{"96", "96 * 96", "48 * 48 * 48"}[array.rank - 1]);
+    text += fmt::format("{0} *{1}_memory = {3}({0}, {2});\n", array.type, name,
+                        Names{"96", "96 * 96", "48 * 48 * 48"}[array.rank - 1], numbers_.filler());
     std::string memory = name + "_memory";
     if (overlaps_ && !alike.empty() && !dice_.one_in(3)) {
       memory = fill("(steps % 2 ? $0_memory + $1 : $2)",
@@ -124,6 +105,12 @@ std::string Style::declarations() {
     text += declaration(name, array, "(void *)" + memory);
     earlier.push_back(name);
   }
+  return text;
+}
+
+std::string Style::last_uses() {
+  std::string text = dice_.pick({"", "KEEP(s);\n", "KEEP(s);\nKEEP(r);\n"});
+  if (shares_counters_ && dice_.one_in(2)) text += "KEEP(i);\nKEEP(j);\nKEEP(k);\n";
   return text;
 }
 

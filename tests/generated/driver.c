@@ -7,6 +7,9 @@
 #include <omp.h>
 #endif
 
+/* Sanitizers would spend most of their time on the data. */
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread")))
+
 char tilewright_reached[1 << 16];
 
 static struct {
@@ -31,14 +34,15 @@ static void *allocate(size_t element_bytes, int is_float, size_t count) {
   return arrays[array_count++].memory = malloc(element_bytes * count);
 }
 
-__attribute__((no_sanitize("address", "undefined", "thread"))) void *take(size_t element_bytes,
-                                                                          int is_float,
-                                                                          size_t count) {
+UNCHECKED void *take(size_t element_bytes, int is_float, int whole_numbers, size_t count) {
   void *array = allocate(element_bytes, is_float, count);
-  for (size_t index = 0; index < (is_float ? count : count * element_bytes); index++) {
+  for (size_t index = 0; index < count; index++) {
     state = state * 6364136223846793005u + 1;
-    const double real = (double)(state >> 40) / 1e7 - 0.2;
-    if (!is_float) ((unsigned char *)array)[index] = (unsigned char)(state >> 40);
+    const long long whole = whole_numbers ? (int)(state >> 40) % whole_numbers - (whole_numbers - 1) / 2
+                                          : (long long)(state ^ state >> 32);
+    const double real = whole_numbers ? (double)whole : (double)(state >> 40) / 1e7 - 0.2;
+    for (size_t byte = 0; !is_float && byte < element_bytes; byte++)
+      ((unsigned char *)array)[index * element_bytes + byte] = (unsigned char)(whole >> 8 * byte);
     if (is_float && element_bytes == 4) ((float *)array)[index] = (float)real;
     if (is_float && element_bytes == 8) ((double *)array)[index] = real;
   }
@@ -54,8 +58,7 @@ void *rows(void *matrix, size_t element_bytes, int repeats) {
 }
 
 /* All NaNs count as one. */
-__attribute__((no_sanitize("address", "undefined", "thread"))) void keep(double real,
-                                                                         unsigned long long whole) {
+UNCHECKED void keep(double real, unsigned long long whole) {
   const union {
     double real;
     unsigned long long bits;
@@ -63,7 +66,7 @@ __attribute__((no_sanitize("address", "undefined", "thread"))) void keep(double 
   state = (state ^ whole ^ (real == real ? value.bits : 1) ^ state >> 29) * 1099511628211u;
 }
 
-__attribute__((no_sanitize("address", "undefined", "thread"))) void finish(const char *call) {
+UNCHECKED void finish(const char *call) {
   for (; array_count > 0; free(arrays[--array_count].memory)) {
     const void *array = arrays[array_count - 1].memory;
     const size_t bytes = arrays[array_count - 1].element_bytes, count = arrays[array_count - 1].count;

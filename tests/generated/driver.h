@@ -12,8 +12,11 @@ void run_all(void);
 void announce(const char* call, int threads);
 
 /* Random elements, with some to spare. */
-#define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, (count) + 96)
-void* take(size_t element_bytes, int is_float, size_t count);
+#define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, 0, (count) + 96)
+/* The same with small whole numbers, whose sums are exact in any order. */
+#define TAKE_WHOLE(type, count) \
+  take(sizeof(type), (type)0.5 == 0.5, (type)2 == 1 ? 2 : 201, (count) + 96)
+void* take(size_t element_bytes, int is_float, int whole_numbers, size_t count);
 
 /* A table of 96 rows, which may hold each twice. */
 void* rows(void* matrix, size_t element_bytes, int repeats);
