@@ -44,10 +44,13 @@ class Simulation {
   }
 
   Cost of(const TiledLoop& loop, const Sizes& values) const {
-    const int team = exec::team_of(loop, values, threads_);
-    if (loop.threads)
+    if (loop.threads) {
+      const auto grain = static_cast<double>(std::max<int64_t>(loop.threads->grain, 1));
+      const auto team =
+          static_cast<int>(std::clamp<double>(alone(loop.work, values).work / grain, 1, threads_));
       return loop.is_wavefront() ? as_wavefront(loop, values, team)
                                  : in_parallel(loop, *loop.threads, values, team);
+    }
     if (!has_parallel_loop(loop.body)) return alone(loop.work, values);
     // The middle tile stands for all.
     double count = 1;

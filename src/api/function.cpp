@@ -12,10 +12,6 @@ namespace {
 using Role = Function::Parameter::Role;
 using State = Function::State;
 
-std::string type_text(Type type, const auto& shape) {
-  return fmt::format("{}[{}]", type.name(), fmt::join(shape, ", "));
-}
-
 int64_t stride_of(const Array& array, size_t dimension) {
   if (!array.strides.empty()) return array.strides[dimension];
   uint64_t stride = 1;
@@ -90,8 +86,7 @@ class Binding {
   }
 
   std::string declared(size_t index) const {
-    return type_text(state_.parameters[index].type,
-                     mapped(state_.slots[index].shape, &Index::text));
+    return type_text(state_.parameters[index].type, state_.slots[index].shape);
   }
 
   void take_number(size_t index) {

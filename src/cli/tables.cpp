@@ -8,10 +8,6 @@ std::string title(const exec::Subject& subject) {
                      subject.kernel.name);
 }
 
-std::string threads_text(int threads) {
-  return fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
-}
-
 std::string duration(double seconds) {
   if (seconds >= 1) return fmt::format("{:.2f} s ", seconds);
   return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3)
@@ -49,7 +45,7 @@ std::string table(const exec::Benchmark& benchmark) {
       mapped(timings, [](const exec::Timing& timing) { return timing.name.size(); }));
   std::string text =
       fmt::format("{}:{}: {} at {} on {}\n", benchmark.file, benchmark.line, benchmark.kernel,
-                  benchmark.sizes, threads_text(benchmark.threads));
+                  benchmark.sizes, plural(benchmark.threads, "thread"));
   constexpr std::string_view kRow = "  {:<{}}  {:>10}  {:>7}  {:>6}  {:>7}{}\n";
   const auto scratch = [&](const std::string& cell) {
     return benchmark.is_function ? fmt::format("  {:>10}", cell) : "";
@@ -117,7 +113,7 @@ std::string summary(const exec::Subject& subject, const exec::Tuned& tuned) {
 std::string schedule_text(const exec::Tuned& tuned, int threads) {
   std::string text = tuned.sizes.empty() ? ""
                                          : fmt::format("# Tuned at {} on {}.\n", tuned.sizes,
-                                                       threads_text(threads));
+                                                       plural(threads, "thread"));
   for (const std::string& change : tuned.changes) text += "# Changed: " + change + ".\n";
   return text +
          joined(mapped(tuned.schedules, [](const Schedule& own) { return print(own); }), "\n");

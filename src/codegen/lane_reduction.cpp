@@ -39,10 +39,8 @@ class LaneReduction {
   }
 
   c::Body wrap(const Names& loops, c::Body body) const {
-    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-      const Range range = nest_.span(*loop).range;
-      body = {c::for_range(*loop, scalars_.index(range.begin), scalars_.index(range.end), body)};
-    }
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop)
+      body = {scalars_.loop(*loop, nest_.span(*loop).range, body)};
     return body;
   }
 

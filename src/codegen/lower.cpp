@@ -31,10 +31,8 @@ c::Body piece_code(Unit& unit, const Op& op) {
     c::Body body = mapped(piece.body, [&](const Assignment& assignment) {
       return c::assign(scalars.element(assignment.target), scalars.value(assignment.value));
     });
-    for (auto loop = piece.loops.rbegin(); loop != piece.loops.rend(); ++loop) {
-      body = {c::for_range(loop->variable, scalars.index(loop->range.begin),
-                           scalars.index(loop->range.end), body)};
-    }
+    for (auto loop = piece.loops.rbegin(); loop != piece.loops.rend(); ++loop)
+      body = {scalars.loop(loop->variable, loop->range, body)};
     if (!piece.condition.constant())
       body = {c::if_then(c::binary(">", scalars.index(piece.condition), c::number(0)), body)};
     if (!piece.condition.constant() && !code.empty() &&

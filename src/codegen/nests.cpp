@@ -120,10 +120,8 @@ c::Body joined_rows(Unit& unit, const Nest& nest) {
   const Scalars scalars{unit.kernel(), {{*loop++, outer.begin}}};
   c::Body body = {vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
                               scalars.index(inner.begin + inner.extent() * outer.extent()))};
-  for (; loop != statement.loops.rend(); ++loop) {
-    const Range range = nest.span(*loop).range;
-    body = {c::for_range(*loop, scalars.index(range.begin), scalars.index(range.end), body)};
-  }
+  for (; loop != statement.loops.rend(); ++loop)
+    body = {scalars.loop(*loop, nest.span(*loop).range, body)};
   return body;
 }
 

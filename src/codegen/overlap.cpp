@@ -71,7 +71,7 @@ class OverlapTests {
         add(c::call("tw_memory_of",
                     {pointer, {"sizeof(void *)"}, scalars_.index(begin), scalars_.index(end - 1)}),
             c::number(0)),
-        c::for_range(counter, scalars_.index(begin), scalars_.index(end), list_rows(row, list))};
+        scalars_.loop(counter, {begin, end}, list_rows(row, list))};
   }
 
   c::Body test_rows() const {

@@ -34,7 +34,7 @@ c::Body Prefetcher::each_line(const char* helper, const Access& access, const In
       helper, {vectors.address(access), scalars.index(elements_ahead * bytes_of(access))}))};
   const int64_t in_a_line = kCacheLineBytes / (vectors.lanes * bytes_of(access));
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    body = {c::for_range(axis->counter, c::number(0), scalars.index((*axis).*count), body,
+    body = {scalars.loop(axis->counter, {0, (*axis).*count}, body,
                          axis->loop == vectors.loop ? std::max<int64_t>(in_a_line, 1) : 1)};
   }
   return body;
@@ -79,7 +79,7 @@ c::Body Prefetcher::next_window(const Names& reductions) const {
     c::Body own = skips && access != sums.target ? ahead("tw_prefetch_load", access) : c::Body{};
     for (auto loop = reductions.rbegin(); loop != reductions.rend() && !own.empty(); ++loop) {
       const Range steps = fresh_steps(sums, access, *loop, whole.span(sums, *loop).range);
-      own = {c::for_range(*loop, scalars.index(steps.begin), scalars.index(steps.end), own)};
+      own = {scalars.loop(*loop, steps, own)};
     }
     append(body, own);
   }

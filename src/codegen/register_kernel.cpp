@@ -325,9 +325,8 @@ class RegisterKernel {
     update.insert(update.begin(),
                   c::declare("const tw_index " + chunked_, chunked_,
                              scalars_.index(chunk + Index::variable(column_name()))));
-    body.push_back(is_whole_chunk
-                       ? c::unrolled(column_name(), scalars_.index(length), update)
-                       : c::for_range(column_name(), c::number(0), scalars_.index(length), update));
+    body.push_back(is_whole_chunk ? c::unrolled(column_name(), scalars_.index(length), update)
+                                  : scalars_.loop(column_name(), {0, length}, update));
     return body;
   }
 
@@ -385,9 +384,8 @@ class RegisterKernel {
 
   c::Body wrap(const Names& loops, c::Body body) const {
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-      body = {c::for_range(*loop, scalars_.index(range(*loop).begin),
-                           scalars_.index(range(*loop).end), body,
-                           *loop == registers_.vectorized ? registers_.lanes : 1)};
+      body = {scalars_.loop(*loop, range(*loop), body,
+                            *loop == registers_.vectorized ? registers_.lanes : 1)};
     }
     return body;
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/conditions.h"
+#include "ir/index_text.h"
 #include "ir/intervals.h"
 #include "ir/math_functions.h"
 
@@ -196,6 +197,11 @@ c::Expr Scalars::value(const Expr& value) const {
                      mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
   }
   throw std::logic_error("unknown kind of expression");
+}
+
+c::Stmt Scalars::loop(const std::string& variable, const Range& range, c::Body body,
+                      int64_t step) const {
+  return c::for_range(variable, index(range.begin), index(range.end), std::move(body), step);
 }
 
 c::Expr Scalars::index_list(const std::vector<Index>& indices) const {

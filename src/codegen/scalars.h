@@ -30,6 +30,8 @@ struct Scalars {
   c::Expr element(const Access& access) const;
   c::Expr value(const Expr& value) const;
   c::Stmt assignment(const Statement& statement) const;
+  c::Stmt loop(const std::string& variable, const Range& range, c::Body body,
+               int64_t step = 1) const;
 
   /// `TW_LIST(...)`, which passes a count and an array.
   c::Expr index_list(const std::vector<Index>& indices) const;

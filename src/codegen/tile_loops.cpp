@@ -78,9 +78,8 @@ c::Body TileLoops::with_bounds(const TileIterator& iterator, const c::Body& body
 c::Stmt TileLoops::for_tiles(const TileIterator& iterator, const c::Body& body) const {
   if (!counts_directly(iterator))
     return c::for_range(iterator.ordinal, c::number(0), count_of(iterator), body);
-  return c::for_range(iterator.begin(), scalars_.index(iterator.whole.range.begin),
-                      scalars_.index(iterator.whole.range.end), body,
-                      iterator.partition.size.offset());
+  return scalars_.loop(iterator.begin(), iterator.whole.range, body,
+                       iterator.partition.size.offset());
 }
 
 c::Body TileLoops::in_order(const std::vector<TileIterator>& iterators, c::Body body) const {

@@ -175,8 +175,7 @@ Explanation explain(const Finding& finding) {
   if (region.obstacle) {
     using Status = Explanation::Status;
     result.status = finding.has_nothing_to_gain() ? Status::NothingToGain : Status::Declined;
-    result.obstacle_location =
-        region.obstacle->location().line == 0 ? region.location : region.obstacle->location();
+    result.obstacle_location = region.obstacle->placed(region.location).location();
     const std::string_view message = region.obstacle->what();
     const size_t cut = message.find("; ");
     result.obstacle = message.substr(0, cut);

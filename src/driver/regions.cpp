@@ -23,8 +23,8 @@ std::optional<Diagnostic> report(const Finding& finding, const Options& options)
   if (!region.obstacle || (!is_wanted && !is_scheduled) ||
       (region.is_variant && !is_scheduled && !finding.is_faulty()))
     return std::nullopt;
-  const Error& obstacle = *region.obstacle;
-  const Location& at = obstacle.location().line == 0 ? region.location : obstacle.location();
+  const Error obstacle = region.obstacle->placed(region.location);
+  const Location& at = obstacle.location();
   if (is_scheduled && region.lifted) return Diagnostic{Severity::Error, at, obstacle.what()};
   if (is_scheduled || (options.strict && !finding.has_nothing_to_gain())) {
     return Diagnostic{

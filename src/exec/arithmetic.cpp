@@ -129,22 +129,6 @@ int64_t to_storage(Type type, double value) {
          std::min(((exponent - format.least_exponent) * format.one) + digits, format.infinity);
 }
 
-}  // namespace
-
-Number converted(Type type, const Number& value) {
-  if (type.is_storage()) return {type, 0, to_storage(type, value.real)};
-  if (value.type.is_storage()) return {type, from_storage(value.type, value.integer)};
-  if (!type.is_float()) {
-    return wrapped(type,
-                   static_cast<uint64_t>(value.type.is_float() ? static_cast<int64_t>(value.real)
-                                                               : value.integer));
-  }
-  if (type.bits == 32)
-    return {type, value.type.is_float() ? static_cast<float>(value.real)
-                                        : static_cast<float>(value.integer)};
-  return {type, value.type.is_float() ? value.real : static_cast<double>(value.integer)};
-}
-
 Number unary(const std::string& op, const Number& operand) {
   if (op == "!") return truth(!operand.is_true());
   if (operand.type.is_float()) return {operand.type, -operand.real};
@@ -167,6 +151,49 @@ Number math(const std::string& function, const std::vector<Number>& arguments) {
   const Type type = arguments.front().type;
   return {type,
           type.bits == 32 ? call<float>(function, arguments) : call<double>(function, arguments)};
+}
+
+}  // namespace
+
+Number converted(Type type, const Number& value) {
+  if (type.is_storage()) return {type, 0, to_storage(type, value.real)};
+  if (value.type.is_storage()) return {type, from_storage(value.type, value.integer)};
+  if (!type.is_float()) {
+    return wrapped(type,
+                   static_cast<uint64_t>(value.type.is_float() ? static_cast<int64_t>(value.real)
+                                                               : value.integer));
+  }
+  if (type.bits == 32)
+    return {type, value.type.is_float() ? static_cast<float>(value.real)
+                                        : static_cast<float>(value.integer)};
+  return {type, value.type.is_float() ? value.real : static_cast<double>(value.integer)};
+}
+
+Number value_of(const Expr& node, const std::function<Number(const Expr&)>& leaf) {
+  const auto operand = [&](size_t index) { return value_of(node->operands[index], leaf); };
+  switch (node->kind) {
+    case ExprKind::Literal:
+      return converted(node->type, {node->type, node->real, node->integer});
+    case ExprKind::Scalar:
+    case ExprKind::IndexValue:
+    case ExprKind::Load:
+      return leaf(node);
+    case ExprKind::Unary:
+      return unary(node->name, operand(0));
+    case ExprKind::Cast:
+      return converted(node->type, operand(0));
+    case ExprKind::Select:
+      return operand(operand(0).is_true() ? 1 : 2);
+    case ExprKind::Call:
+      return math(node->name,
+                  mapped(node->operands, [&](const Expr& own) { return value_of(own, leaf); }));
+    case ExprKind::Binary:
+      break;
+  }
+  const Number left = operand(0);
+  if (!expr::is_logical(node)) return binary(node->name, left, operand(1));
+  const bool is_decided = left.is_true() == (node->name == "||");
+  return truth((is_decided ? left : operand(1)).is_true());
 }
 
 }  // namespace tilewright::exec

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "tilewright/type.h"
+#include "ir/expr.h"
 
 // The interpreter's values, and what each operator does to them.
 namespace tilewright::exec {
@@ -18,8 +17,8 @@ struct Number {
 };
 
 Number converted(Type type, const Number& value);
-Number unary(const std::string& op, const Number& operand);
-Number binary(const std::string& op, const Number& left, const Number& right);
-Number math(const std::string& function, const std::vector<Number>& arguments);
+
+/// What C makes of `node`. `leaf` gives its scalars, indices and loads.
+Number value_of(const Expr& node, const std::function<Number(const Expr&)>& leaf);
 
 }  // namespace tilewright::exec

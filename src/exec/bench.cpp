@@ -1,5 +1,6 @@
 #include "exec/bench.h"
 
+#include "exec/problem.h"
 #include "exec/roof.h"
 #include "exec/timing.h"
 
@@ -16,18 +17,6 @@ enum class Role : std::uint8_t { Original, Peer, Optimized };
 struct Variant {
   Role role;
   Build build;
-};
-
-// The data at one set of sizes.
-struct Problem {
-  Problem(const Subject& subject, const SizeChooser& chooser, const Sizes& sizes)
-      : fresh(subject, chooser, sizes, Data::Placement::WithMargins),
-        expected(subject, chooser, sizes, Data::Placement::WithMargins),
-        data(subject, chooser, sizes, Data::Placement::WithMargins) {}
-
-  Data fresh;
-  Data expected;
-  Data data;
 };
 
 struct Point {
@@ -194,8 +183,7 @@ class Bench {
       const bool is_long = Clock::now() - start > std::chrono::duration<double>(8 * kRunSeconds);
       const auto difference = problem.data.difference(problem.expected, Subject::kRoundings);
       if (difference && !sensitive) {
-        sensitive = variant.role == Role::Original ||
-                    is_sensitive(exact_original_, problem.fresh, problem.expected, problem.data);
+        sensitive = variant.role == Role::Original || problem.is_sensitive(exact_original_);
         if (*sensitive)
           result.notes.emplace_back(
               "rounding alone moves this result far, so only the builds without contraction were "

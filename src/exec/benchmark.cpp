@@ -50,8 +50,8 @@ std::vector<Change> compare(const std::vector<Benchmark>& old,
     for (const Timing& timing : filtered(now.timings, &Timing::is_optimized)) {
       const auto twin = std::ranges::find(before->timings, timing.name, &Timing::name);
       if (twin == before->timings.end()) continue;
-      changes.push_back({fmt::format("{} at {} on {} thread{} ({})", now.kernel, now.sizes,
-                                     now.threads, now.threads == 1 ? "" : "s", timing.name),
+      changes.push_back({fmt::format("{} at {} on {} ({})", now.kernel, now.sizes,
+                                     plural(now.threads, "thread"), timing.name),
                          timing.median() / twin->median(),
                          is_regression(*twin, timing, before->peak / now.peak)});
     }

@@ -1,7 +1,5 @@
 #include "exec/build.h"
 
-#include <cfenv>
-
 #include <dlfcn.h>
 
 #include "exec/timing.h"
@@ -54,13 +52,5 @@ Build::Build(std::string name, const std::string& library) : name_(std::move(nam
 Build::Build(const std::string& name, const Subject& subject, const std::string& source,
              const Compiler& compiler, Workspace& workspace)
     : Build(name, built(name, subject, source, compiler, workspace)) {}
-
-bool is_sensitive(const Build& build, const Data& fresh, const Data& expected, Data& scratch) {
-  scratch.restore(fresh);
-  std::fesetround(FE_UPWARD);
-  build.run(scratch, 1);
-  std::fesetround(FE_TONEAREST);
-  return scratch.difference(expected, Subject::kRoundings / 4).has_value();
-}
 
 }  // namespace tilewright::exec

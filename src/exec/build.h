@@ -56,8 +56,4 @@ class Build {
   char* reached_ = nullptr;
 };
 
-/// True where another rounding mode moves the result of `build` on `fresh` far from `expected`.
-/// Fused multiply-adds may then do so too. Runs in `scratch`.
-bool is_sensitive(const Build& build, const Data& fresh, const Data& expected, Data& scratch);
-
 }  // namespace tilewright::exec

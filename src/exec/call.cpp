@@ -34,10 +34,9 @@ void parse(const std::string& spelling, const std::string& text, Type type, Numb
 }
 
 std::string declared_type(const Kernel& kernel, const Tensor& tensor) {
-  const auto text = [&](const Index& extent) {
-    return extent.substitute(kernel.derived_sizes).text();
-  };
-  return fmt::format("{}[{}]", tensor.type.name(), joined(mapped(tensor.shape(), text)));
+  return type_text(tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
+                     return extent.substitute(kernel.derived_sizes);
+                   }));
 }
 
 }  // namespace

@@ -39,18 +39,6 @@ std::map<std::string, tw_tiles> spread(const TiledLoop& loop, const Sizes& value
 
 }  // namespace
 
-int team_of(const TiledLoop& loop, const Sizes& values, int threads) {
-  if (!loop.threads) return 1;
-  double work = 0;
-  for (const Volume& volume : loop.work) {
-    const std::vector<tw_index> extents =
-        mapped(volume, [&](const Index& extent) -> tw_index { return evaluate(extent, values); });
-    work += tw_volume(static_cast<int>(extents.size()), extents.data());
-  }
-  const double most = work / static_cast<double>(std::max<int64_t>(loop.threads->grain, 1));
-  return static_cast<int>(std::clamp<double>(most, 1, threads));
-}
-
 std::vector<Sizes> tiles_of(const TiledLoop& loop, const Sizes& values, int team,
                             const Pick& pick) {
   const std::map<std::string, tw_tiles> shared = spread(loop, values, team);

@@ -5,9 +5,6 @@
 // The tiles of a loop at given sizes, as the generated code cuts them.
 namespace tilewright::exec {
 
-/// As many of `threads` as the loop would use, where the variables around it have these values.
-int team_of(const TiledLoop& loop, const Sizes& values, int threads);
-
 /// Of an iterator's `count` tiles, the ordinals to visit.
 using Pick = std::function<std::pair<int64_t, int64_t>(const TileIterator&, int64_t count)>;
 

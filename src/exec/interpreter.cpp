@@ -148,33 +148,14 @@ class Interpreter {
   }
 
   Number value(const Expr& node) const {
-    const std::vector<Expr>& operands = node->operands;
-    switch (node->kind) {
-      case ExprKind::Literal:
-        return converted(node->type, {node->type, node->real, node->integer});
-      case ExprKind::Scalar:
-        return read(node->type, {memory_.at(node->name), static_cast<size_t>(node->type.bytes())});
-      case ExprKind::IndexValue:
-        return converted(node->type, {{Type::Kind::Signed, 64}, 0, index(node->index)});
-      case ExprKind::Load:
-        return read(node->type, cell(node->access.tensor, point(node->access.subscripts)));
-      case ExprKind::Unary:
-        return unary(node->name, value(operands[0]));
-      case ExprKind::Cast:
-        return converted(node->type, value(operands[0]));
-      case ExprKind::Select:
-        return value(operands[value(operands[0]).is_true() ? 1 : 2]);
-      case ExprKind::Call:
-        return math(node->name,
-                    mapped(operands, [&](const Expr& operand) { return value(operand); }));
-      case ExprKind::Binary:
-        break;
-    }
-    const Number left = value(operands[0]);
-    if (node->name != "&&" && node->name != "||")
-      return binary(node->name, left, value(operands[1]));
-    const bool is_decided = left.is_true() == (node->name == "||");
-    return {kInt, 0, (is_decided ? left : value(operands[1])).is_true() ? 1 : 0};
+    return value_of(node, [&](const Expr& leaf) {
+      const Type type = leaf->type;
+      if (leaf->kind == ExprKind::IndexValue)
+        return converted(type, {kIndexType, 0, index(leaf->index)});
+      if (leaf->kind == ExprKind::Scalar)
+        return read(type, {memory_.at(leaf->name), static_cast<size_t>(type.bytes())});
+      return read(type, cell(leaf->access.tensor, point(leaf->access.subscripts)));
+    });
   }
 
   // The statements share their first `depth` loops, which are running.

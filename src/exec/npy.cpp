@@ -5,6 +5,7 @@
 #include <regex>
 #include <span>
 
+#include "ir/tensor.h"
 #include "support/error.h"
 #include "support/lists.h"
 
@@ -48,7 +49,7 @@ std::vector<int64_t> read_shape(const std::string& text) {
 }  // namespace
 
 std::string HostArray::type_text() const {
-  return fmt::format("{}[{}]", type.name(), fmt::join(shape, ", "));
+  return tilewright::type_text(type, shape);
 }
 
 void HostArray::for_each_offset(const std::vector<int64_t>& strides,

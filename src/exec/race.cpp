@@ -13,9 +13,7 @@ Race::Race(const Subject& subject, const SizeChooser& chooser, const Sizes& size
            Workspace& workspace)
     : is_function_(subject.kernel.is_function),
       threads_(threads),
-      fresh_(subject, chooser, sizes, Data::Placement::WithMargins),
-      expected_(subject, chooser, sizes, Data::Placement::WithMargins),
-      data_(subject, chooser, sizes, Data::Placement::WithMargins),
+      problem_(subject, chooser, sizes),
       result_file_(workspace.new_file(".race")) {}
 
 Race::Result Race::run(const std::string& holder, const std::string& challenger, int rounds,
@@ -40,20 +38,21 @@ Race::Result Race::run(const std::string& holder, const std::string& challenger,
 Race::Result Race::run_here(const Build& holder, const Build& challenger, int rounds,
                             bool gives_up) {
   constexpr double kRoundSeconds = 0.01;
+  Data& data = problem_.data;
   bool is_doubtful = false;
   {
     const KeptAffinity kept;
-    holder.run(expected_, threads_);
-    const bool ran = challenger.run(data_, threads_);
-    is_doubtful = data_.difference(expected_, Subject::kRoundings).has_value();
-    if ((is_function_ && !ran) || (is_doubtful && !is_sensitive(holder, fresh_, expected_, data_)))
+    holder.run(problem_.expected, threads_);
+    const bool ran = challenger.run(data, threads_);
+    is_doubtful = data.difference(problem_.expected, Subject::kRoundings).has_value();
+    if ((is_function_ && !ran) || (is_doubtful && !problem_.is_sensitive(holder)))
       return {Verdict::Wrong};
   }
-  const int calls = calls_in(kRoundSeconds, [&] { holder.run(data_, threads_, false); });
+  const int calls = calls_in(kRoundSeconds, [&] { holder.run(data, threads_, false); });
   const auto time = [&](const Build& build) {
-    data_.restore(fresh_);
+    data.restore(problem_.fresh);
     return seconds_of([&] {
-             for (int call = 0; call < calls; ++call) build.run(data_, threads_, false);
+             for (int call = 0; call < calls; ++call) build.run(data, threads_, false);
            }) /
            calls;
   };

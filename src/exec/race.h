@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/build.h"
+#include "exec/problem.h"
 
 namespace tilewright::exec {
 
@@ -34,9 +34,7 @@ class Race {
 
   bool is_function_;
   int threads_;
-  Data fresh_;
-  Data expected_;
-  Data data_;
+  Problem problem_;
   std::string result_file_;
 };
 

@@ -41,31 +41,24 @@ bool lengthens_loops(const Kernel& kernel, const std::string& size) {
 }
 
 // Nothing where an input is not known yet, or where C gives the expression no value.
-std::optional<Number> computed(const Expr& node, const Sizes& sizes) {
-  if (node->kind == ExprKind::Literal)
-    return converted(node->type, {node->type, node->real, node->integer});
-  if (node->operands.empty()) {
-    const Index index = node->kind == ExprKind::Scalar ? Index::variable(node->name) : node->index;
-    const auto value = index.substitute({sizes.begin(), sizes.end()}).constant();
-    return value ? std::optional(converted(node->type, {kIndexType, 0, *value})) : std::nullopt;
+std::optional<Number> computed(const Expr& formula, const Sizes& sizes) {
+  for (const Expr& node : expr::nodes(formula)) {
+    const bool is_shift = node->name == "<<" || node->name == ">>";
+    if (!is_shift && !expr::may_trap(node)) continue;
+    const auto right = computed(node->operands[1], sizes);
+    if (!right || (is_shift ? right->integer < 0 || right->integer > 16 : right->integer == 0))
+      return std::nullopt;
   }
-  std::vector<Number> operands;
-  for (const Expr& operand : node->operands) {
-    const auto value = computed(operand, sizes);
-    if (!value) return std::nullopt;
-    operands.push_back(*value);
-  }
-  if (node->kind == ExprKind::Cast) return converted(node->type, operands[0]);
-  if (node->kind == ExprKind::Select) return operands[operands[0].is_true() ? 1 : 2];
-  if (node->kind == ExprKind::Call) return math(node->name, operands);
-  if (node->kind == ExprKind::Unary) return unary(node->name, operands[0]);
-  const bool is_shift = node->name == "<<" || node->name == ">>";
-  if ((expr::may_trap(node) && operands[1].integer == 0) ||
-      (is_shift && (operands[1].integer < 0 || operands[1].integer > 16)))
+  const auto index_of = [&](const Expr& leaf) {
+    const Index index = leaf->kind == ExprKind::Scalar ? Index::variable(leaf->name) : leaf->index;
+    return index.substitute({sizes.begin(), sizes.end()});
+  };
+  if (!std::ranges::all_of(expr::nodes(formula),
+                           [&](const Expr& node) { return index_of(node).constant().has_value(); }))
     return std::nullopt;
-  if (!expr::is_logical(node)) return binary(node->name, operands[0], operands[1]);
-  const bool is_decided = operands[0].is_true() == (node->name == "||");
-  return Number{kInt, 0, operands[is_decided ? 0 : 1].is_true() ? 1 : 0};
+  return value_of(formula, [&](const Expr& leaf) {
+    return converted(leaf->type, {kIndexType, 0, index_of(leaf).offset()});
+  });
 }
 
 // The largest valid value from zero to `wanted`, or else the valid one that is nearest.

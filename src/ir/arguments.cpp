@@ -2,20 +2,19 @@
 
 #include <charconv>
 
+#include "ir/kernel.h"
 #include "support/error.h"
 #include "support/names.h"
 
 namespace tilewright {
 namespace {
 
-constexpr int64_t kLargestNumber = int64_t{1} << 40U;
-
 int64_t read_number(const Term& term) {
   int64_t value = 0;
   const auto [end, error] =
       std::from_chars(term.text.data(), term.text.data() + term.text.size(), value);
-  if (error != std::errc() || value > kLargestNumber) {
-    fail_at(term.location, "a size can be at most {}", kLargestNumber);
+  if (error != std::errc() || value > kLargestSize) {
+    fail_at(term.location, "a size can be at most {}", kLargestSize);
   }
   return value;
 }
@@ -100,8 +99,8 @@ int64_t Arguments::constant(const std::string& keyword, int64_t least, int64_t f
   const Term* term = take(keyword);
   if (term == nullptr) return fallback;
   const int64_t value = read_index(*term, {}).offset();
-  if (value < least || value > kLargestNumber) {
-    fail_at(term->location, "'{}' must be from {} to {}", keyword, least, kLargestNumber);
+  if (value < least || value > kLargestSize) {
+    fail_at(term->location, "'{}' must be from {} to {}", keyword, least, kLargestSize);
   }
   return value;
 }

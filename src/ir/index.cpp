@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/intervals.h"
+#include "ir/index_text.h"
 #include "support/error.h"
+#include "support/lists.h"
 
 namespace tilewright {
 namespace {
@@ -45,23 +46,6 @@ void add(const Index::Term& term, int64_t& offset, std::vector<Index::Term>& ter
   }
   place->coefficient = checked_add(place->coefficient, term.coefficient);
   if (place->coefficient == 0) terms.erase(place);
-}
-
-std::string operand_text(const Index& index) {
-  const bool is_name = index.terms().size() == 1 && index.offset() == 0 &&
-                       index.terms()[0].coefficient == 1 && index.terms()[0].factors.size() == 1;
-  return is_name || index.constant() ? index.text() : "(" + index.text() + ")";
-}
-
-std::string operation_text(Kind kind, const Index& left, const Index& right) {
-  if (kind == Kind::FloorDiv || kind == Kind::Mod) {
-    return fmt::format("({} {} {})", operand_text(left), kind == Kind::Mod ? '%' : '/',
-                       operand_text(right));
-  }
-  if (kind == Kind::Gate) return fmt::format("({} >= 0 ? {} : 0)", left.text(), right.text());
-  const char* extremum = kind == Kind::Min ? "min" : "max";
-  return fmt::format("{}({}, {})", kind == Kind::CeilDiv ? "ceildiv" : extremum, left.text(),
-                     right.text());
 }
 
 // The minimum or maximum that is all of the index but its offset, or null.
@@ -245,22 +229,6 @@ Index Index::step(const std::string& name) const {
   return substitute({{name, variable(name) + 1}}) - *this;
 }
 
-std::string Index::text() const {
-  std::string text;
-  for (const Term& term : terms_for_reading(*this)) {
-    Names parts = mapped(term.factors, [](const auto& factor) { return factor->text; });
-    const int64_t magnitude = std::abs(term.coefficient);
-    if (magnitude != 1 || parts.empty()) parts.insert(parts.begin(), std::to_string(magnitude));
-    if (!text.empty()) {
-      text += term.coefficient < 0 ? " - " : " + ";
-    } else if (term.coefficient < 0) {
-      text = "-";
-    }
-    text += joined(parts, " * ");
-  }
-  return text.empty() ? "0" : text;
-}
-
 Index floor_div(const Index& dividend, const Index& divisor) {
   return Index::apply(Kind::FloorDiv, dividend, divisor);
 }
@@ -279,10 +247,6 @@ Index min(const Index& left, const Index& right) {
 
 Index max(const Index& left, const Index& right) {
   return Index::apply(Kind::Max, left, right);
-}
-
-std::string Range::text() const {
-  return fmt::format("[{}, {})", begin.text(), end.text());
 }
 
 Range intersection(const Range& first, const Range& second) {

@@ -95,11 +95,4 @@ bool fill_exactly(std::vector<std::vector<Range>> boxes, const std::vector<Range
   return boxes.size() == 1 && boxes.front() == whole;
 }
 
-std::vector<Index::Term> terms_for_reading(const Index& index) {
-  std::vector<Index::Term> terms = index.terms();
-  if (index.offset() != 0) terms.push_back({index.offset(), {}});
-  std::ranges::stable_partition(terms, [](const auto& term) { return term.coefficient > 0; });
-  return terms;
-}
-
 }  // namespace tilewright

@@ -24,7 +24,4 @@ std::optional<Slice> slice_of(const std::vector<Slice>& slices, const std::strin
 /// True when the boxes, joined where their faces meet, make exactly `whole`.
 bool fill_exactly(std::vector<std::vector<Range>> boxes, const std::vector<Range>& whole);
 
-/// The terms of `index` with the positive ones first, which is how a sum reads best.
-std::vector<Index::Term> terms_for_reading(const Index& index);
-
 }  // namespace tilewright

@@ -8,6 +8,12 @@
 
 namespace tilewright {
 
+/// `f32[M, N + 2]`, for extents that are indices or numbers.
+std::string type_text(Type type, const auto& shape) {
+  return fmt::format("{}[{}]", type.name(),
+                     joined(mapped(shape, [](const Index& extent) { return extent.text(); })));
+}
+
 /// Storage, row-major unless it is strided: an argument of the kernel, or a buffer that it
 /// allocates.
 struct Tensor {

@@ -211,11 +211,16 @@ std::pair<Cut, Index> choose_depth(const Kernel& kernel, const Nest& nest, const
   return {cut, steps};
 }
 
-}  // namespace
+// The block of results that a kernel keeps in registers.
+struct RegisterTile {
+  struct Unrolled {
+    std::string loop;
+    int64_t count;
+  };
 
-Cuts one_at_a_time(const Names& loops) {
-  return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
-}
+  std::vector<Unrolled> unrolled;
+  int64_t vectors = 1;
+};
 
 RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
                                   const Machine& machine) {
@@ -272,6 +277,12 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
   }
   const size_t rank = std::min(machine.choices.register_rank, ranked.size() - 1);
   return std::next(ranked.begin(), static_cast<ptrdiff_t>(rank))->second;
+}
+
+}  // namespace
+
+Cuts one_at_a_time(const Names& loops) {
+  return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
 }
 
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,

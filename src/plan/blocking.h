@@ -17,17 +17,6 @@ constexpr int64_t kStreamingGrain = 32768;
 
 Cuts one_at_a_time(const Names& loops);
 
-/// The block of results that a kernel keeps in registers.
-struct RegisterTile {
-  struct Unrolled {
-    std::string loop;
-    int64_t count;
-  };
-
-  std::vector<Unrolled> unrolled;
-  int64_t vectors = 1;
-};
-
 /// The tiles of one statement with a reduction, from the outside in. Any level may be empty.
 struct Blocking {
   Cuts depth;      ///< Batch loops one at a time, and as much of the reduction as L1 holds.
@@ -40,9 +29,6 @@ struct Blocking {
   /// For some of those, the sizes at which a copy would not pay.
   std::map<std::string, std::string> small_when;
 };
-
-RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
-                                  const Machine& machine);
 
 /// `in_cache` says that the operands are near already, and need neither cache tiles nor packing.
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,

@@ -111,7 +111,8 @@ Names Draft::add_distribute(const std::string& op, const Names& kept) {
 
 std::string name_of(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
-  return nest ? deepest(nest->statements()).name : tensors_written({op}).front();
+  if (!nest) return tensors_written({op}).front();
+  return deepest(nest->has_absorbed() ? nest->core().statements() : nest->statements()).name;
 }
 
 Names parallel_loops(const Op& op) {

@@ -1,6 +1,5 @@
 #include "ir/operands.h"
 #include "plan/strategies.h"
-#include "plan/temporaries.h"
 
 namespace tilewright::plan {
 namespace {

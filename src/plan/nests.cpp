@@ -1,7 +1,6 @@
 #include "plan/nests.h"
 
 #include "plan/strategies.h"
-#include "plan/temporaries.h"
 #include "plan/windows.h"
 
 namespace tilewright::plan {

@@ -1,5 +1,6 @@
 #include "plan/planner.h"
 
+#include "plan/clearing.h"
 #include "plan/groups.h"
 #include "plan/obstacle.h"
 #include "plan/stages.h"
@@ -28,7 +29,7 @@ void plan_region(Draft& draft) {
   const Kernel original = draft.kernel();
   const bool is_requested = !original.requested_tiles.empty();
   if (!is_requested) require_work(original, draft.least_work());
-  free_temporaries(draft);
+  clear_the_way(draft);
   const auto plan_all = [&] {
     if (is_requested) {
       plan_requested_tiles(draft);

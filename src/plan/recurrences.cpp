@@ -1,7 +1,6 @@
 #include "ir/operands.h"
 #include "plan/skews.h"
 #include "plan/strategies.h"
-#include "plan/temporaries.h"
 
 namespace tilewright::plan {
 namespace {

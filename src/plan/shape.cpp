@@ -225,4 +225,34 @@ bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement) {
          });
 }
 
+Names fleeting_buffers(const Kernel& kernel, const Nest& nest) {
+  const size_t depth = deepest(nest.statements()).loops.size();
+  const Names read = mapped(nest.reads(), &Access::tensor);
+  Names names;
+  for (const Access& target : nest.writes()) {
+    if (!kernel.is_function && !contains(kernel.arguments, target.tensor) &&
+        target.subscripts.size() >= depth && contains(read, target.tensor)) {
+      add_once(names, target.tensor);
+    }
+  }
+  return names;
+}
+
+std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest) {
+  const Statement& main = deepest(nest.statements());
+  const Access& term = main.target;
+  if (kernel.is_function || contains(kernel.arguments, term.tensor) || !main.is_update() ||
+      main.ignored_loops().empty())
+    return std::nullopt;
+  for (const Statement& other : nest.statements()) {
+    if (&other == &main || !other.is_update() || !other.reads(term.tensor)) continue;
+    const Names picking =
+        filtered(open_loops(nest, other), [&](const std::string& loop) { return term.uses(loop); });
+    const Names results = without(picking, other.ignored_loops());
+    if (results.size() > 1 && results != picking && nest.is_rectangular())
+      return OuterSum{other.target, without(picking, results)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace tilewright::plan

@@ -71,4 +71,14 @@ bool is_scattered(const Kernel& kernel, const Nest& nest);
 /// True when a C compiler can vectorize the statement's innermost loop by itself.
 bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement);
 
+/// The buffers in which the nest's deepest statements pass values within one iteration.
+Names fleeting_buffers(const Kernel& kernel, const Nest& nest);
+
+/// A sum whose terms are the results of a nest's deepest statement, itself a sum in a buffer.
+struct OuterSum {
+  Access total;
+  Names loops;
+};
+std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest);
+
 }  // namespace tilewright::plan

@@ -79,54 +79,24 @@ Names expand(Draft& draft, const std::string& temporary) {
                   });
 }
 
-// Tiles that were written by hand hide the nest's shape, and fit no register kernel.
-void remove_blocks(Draft& draft) {
-  for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    const NestPtr nest = nest_or_null(op);
-    if (nest->is_rectangular()) continue;
-    const Statement& main = deepest(nest->statements());
-    const Names idle = filtered(main.ignored_loops(), [&](const std::string& loop) {
-      return !expr::uses(main.value, loop);
-    });
-    const auto try_untile = [&](const Names& loops) {
-      return draft.try_add(fmt::format("untile({}, {})", main.name, joined(loops)));
-    };
-    if (idle.empty() || try_untile(idle) || idle.size() == 1) continue;
-    for (const std::string& loop : idle) try_untile({loop});
-  }
-}
-
-// A buffer for each tile costs nothing extra, unless it is filled from where it goes. A nest that
-// is no box gets no such tiles.
-void sum_in_place(Draft& draft) {
-  for (const std::string& buffer : draft.kernel().body.buffer_names()) {
-    for (const OpPtr& op : ops_in(draft.kernel().body)) {
-      const NestPtr nest = nest_or_null(op);
-      const std::vector<Statement> users =
-          filtered(nest->statements(), [&](const Statement& own) { return own.touches(buffer); });
-      if (users.empty() || users.front().target.subscripts.empty()) continue;
-      if (!nest->is_rectangular() ||
-          contains(expr::loads(users.front().value), users.back().target))
-        draft.try_add("in_place(" + buffer + ")");
-    }
-  }
-}
-
 }  // namespace
 
-void free_temporaries(Draft& draft) {
-  const Names arrays = temporaries(draft, false);
+Names scratch_arrays(const Draft& draft) {
+  return temporaries(draft, false);
+}
+
+void inline_cheap_scalars(Draft& draft) {
   inline_for(draft, 1);
-  remove_blocks(draft);
+}
+
+void expand_outer_scalars(Draft& draft) {
   for (const std::string& scalar : temporaries(draft, true)) {
     const Draft before = draft;
     if (!expand(draft, scalar).empty()) draft = before;
   }
-  remove_blocks(draft);
-  for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
-  }
-  sum_in_place(draft);
+}
+
+void expand_arrays(Draft& draft, const Names& arrays) {
   if (arrays.empty()) return;
   const Draft before = draft;
   for (const std::string& array : arrays) expand(draft, array);
@@ -141,36 +111,6 @@ Names expand_scalars(Draft& draft) {
 
 void inline_scalars(Draft& draft) {
   inline_for(draft, SIZE_MAX);
-}
-
-Names fleeting_buffers(const Kernel& kernel, const Nest& nest) {
-  const size_t depth = deepest(nest.statements()).loops.size();
-  const Names read = mapped(nest.reads(), &Access::tensor);
-  Names names;
-  for (const Access& target : nest.writes()) {
-    if (!kernel.is_function && !contains(kernel.arguments, target.tensor) &&
-        target.subscripts.size() >= depth && contains(read, target.tensor)) {
-      add_once(names, target.tensor);
-    }
-  }
-  return names;
-}
-
-std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest) {
-  const Statement& main = deepest(nest.statements());
-  const Access& term = main.target;
-  if (kernel.is_function || contains(kernel.arguments, term.tensor) || !main.is_update() ||
-      main.ignored_loops().empty())
-    return std::nullopt;
-  for (const Statement& other : nest.statements()) {
-    if (&other == &main || !other.is_update() || !other.reads(term.tensor)) continue;
-    const Names picking =
-        filtered(open_loops(nest, other), [&](const std::string& loop) { return term.uses(loop); });
-    const Names results = without(picking, other.ignored_loops());
-    if (results.size() > 1 && results != picking && nest.is_rectangular())
-      return OuterSum{other.target, without(picking, results)};
-  }
-  return std::nullopt;
 }
 
 }  // namespace tilewright::plan

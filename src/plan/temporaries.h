@@ -5,8 +5,17 @@
 // The temporaries that tie a region's iterations together for no reason.
 namespace tilewright::plan {
 
-/// Inlines those that cost nothing to compute again, and expands those of outer loops.
-void free_temporaries(Draft& draft);
+/// The small arrays that all iterations of an outermost loop write.
+Names scratch_arrays(const Draft& draft);
+
+/// Expands them, if that makes more loops parallel.
+void expand_arrays(Draft& draft, const Names& arrays);
+
+/// Inlines the scalars that cost nothing to compute again.
+void inline_cheap_scalars(Draft& draft);
+
+/// Expands the scalars outside the deepest loops.
+void expand_outer_scalars(Draft& draft);
 
 /// Expands the scalars that are left in the deepest loops, and returns their buffers. Those would
 /// be larger than any input, so the plan must shrink them to a tile.
@@ -14,15 +23,5 @@ Names expand_scalars(Draft& draft);
 
 /// Inlines them instead, where that is possible.
 void inline_scalars(Draft& draft);
-
-/// The buffers in which the nest's deepest statements pass values within one iteration.
-Names fleeting_buffers(const Kernel& kernel, const Nest& nest);
-
-/// A sum whose terms are the results of a nest's deepest statement, itself a sum in a buffer.
-struct OuterSum {
-  Access total;
-  Names loops;
-};
-std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest);
 
 }  // namespace tilewright::plan

@@ -57,9 +57,7 @@ class KernelPage {
     return filtered(runs_, [&](const Benchmark& run) { return run.threads == last_.threads; });
   }
 
-  std::string threads() const {
-    return fmt::format("{} thread{}", last_.threads, last_.threads == 1 ? "" : "s");
-  }
+  std::string threads() const { return plural(last_.threads, "thread"); }
 
   std::string speed_ups() const {
     return bar_chart(fmt::format("Speed-up at {} on {}", last_.sizes, threads()),

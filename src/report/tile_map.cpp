@@ -2,7 +2,7 @@
 
 #include "exec/grid.h"
 #include "ir/pad.h"
-#include "plan/shape.h"
+#include "plan/draft.h"
 
 namespace tilewright::report {
 namespace {
@@ -10,11 +10,6 @@ namespace {
 using Fill = TileMap::Tile::Fill;
 
 constexpr int64_t kMostTiles = 28;
-
-std::string key_of(const OpPtr& op) {
-  const NestPtr nest = nest_or_null(op);
-  return nest ? plan::deepest(nest->core().statements()).name : tensors_written({op}).front();
-}
 
 bool cuts(const TileIterator& iterator, const Range& range) {
   return std::ranges::any_of(iterator.variables(), [&](const std::string& variable) {
@@ -24,7 +19,7 @@ bool cuts(const TileIterator& iterator, const Range& range) {
 
 class Mapper {
  public:
-  Mapper(const Kernel& kernel, const OpPtr& op, const Sizes& sizes) : map_{key_of(op)} {
+  Mapper(const Kernel& kernel, const OpPtr& op, const Sizes& sizes) : map_{plan::name_of(op)} {
     if (const auto* pad = dynamic_cast<const Pad*>(op.get())) {
       map_.is_pad = true;
       iterators_ = pad->iterators();
@@ -67,7 +62,7 @@ class Mapper {
     for (const Node& node : block.nodes) {
       std::optional<Slice> own = node.op() ? std::nullopt : box_in(node.loop()->body);
       if (own) own = over_all_tiles(*own, *node.loop());
-      if (node.op() && key_of(node.op()) == map_.name &&
+      if (node.op() && plan::name_of(node.op()) == map_.name &&
           without(iterators_, node.op()->iterators()).empty())
         own = {"", mapped(iterators_,
                           [&](const std::string& loop) { return node.op()->span(loop).range; })};
@@ -211,7 +206,7 @@ std::vector<TileMap> map_tiles(const Kernel& tiled, const Sizes& sizes) {
     const std::vector<OpPtr> ops = ops_in(node);
     const auto depth = [](const OpPtr& op) {
       const NestPtr nest = nest_or_null(op);
-      return nest && !contains(key_of(op), ' ')
+      return nest && !contains(plan::name_of(op), ' ')
                  ? dimensions_of(plan::deepest(nest->core().statements()))
                  : 0;
     };
@@ -220,8 +215,8 @@ std::vector<TileMap> map_tiles(const Kernel& tiled, const Sizes& sizes) {
         ops, [](const OpPtr& op) { return dynamic_cast<const Pad*>(op.get()) != nullptr; });
     if (costliest != ops.end() && depth(*costliest) > 0) shown.insert(shown.begin(), *costliest);
     for (const OpPtr& op : shown) {
-      if (contains(seen, key_of(op))) continue;
-      seen.push_back(key_of(op));
+      if (contains(seen, plan::name_of(op))) continue;
+      seen.push_back(plan::name_of(op));
       maps.push_back(Mapper(tiled, op, sizes).map());
     }
   }

@@ -16,6 +16,10 @@ class Error : public std::runtime_error {
       : std::runtime_error(message), location_(std::move(location)) {}
 
   const Location& location() const { return location_; }
+  /// The same error, at `fallback` if it has no line of its own.
+  Error placed(const Location& fallback) const {
+    return Error(what(), location_.line == 0 ? fallback : location_);
+  }
   Diagnostic diagnostic() const { return {Severity::Error, location_, what()}; }
 
  private:
@@ -46,7 +50,7 @@ auto at_place(const Location& location, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error(error.what(), error.location().line == 0 ? location : error.location());
+    throw error.placed(location);
   }
 }
 

@@ -61,4 +61,9 @@ inline std::string joined(const Names& parts, std::string_view separator = ", ")
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+/// `1 thread`, `2 threads`.
+inline std::string plural(auto count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 }  // namespace tilewright

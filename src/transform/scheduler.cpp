@@ -94,7 +94,7 @@ void Scheduler::apply_in_place(Step& step, bool names_results) {
   const std::vector<Value> values = steps().at(transform)(call);
   call.finish();
   if (!step.results.empty() && step.results.size() != values.size()) {
-    fail("{} gives {} value{} to name", transform, values.size(), values.size() == 1 ? "" : "s");
+    fail("{} gives {} to name", transform, plural(values.size(), "value"));
   }
   for (int number = 1; names_results && step.results.size() < values.size(); ++number) {
     if (!is_taken(transform + std::to_string(number)))

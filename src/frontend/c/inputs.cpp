@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include "ir/index_text.h"
 #include "ir/intervals.h"
 
 namespace tilewright::clang_c {

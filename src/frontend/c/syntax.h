@@ -55,8 +55,7 @@ struct Syntax {
     try {
       return work();
     } catch (const Error& error) {
-      if (error.location().line != 0) throw;
-      throw Error(error.what(), locate(sources(), node->getBeginLoc()));
+      throw error.placed(locate(sources(), node->getBeginLoc()));
     }
   }
 

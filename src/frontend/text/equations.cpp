@@ -253,9 +253,8 @@ void add_equation(Scope& scope, const Equation& equation, std::vector<Diagnostic
   NestBuilder builder(scope, warnings);
   const std::vector<Index> shape = scope.tensor(first).view.shape();
   if (first.parts.size() != shape.size()) {
-    fail_at(first.location, "'{}' has {} dimension{}, and here {} subscript{}", first.text,
-            shape.size(), shape.size() == 1 ? "" : "s", first.parts.size(),
-            first.parts.size() == 1 ? "" : "s");
+    fail_at(first.location, "'{}' has {}, and here {}", first.text,
+            plural(shape.size(), "dimension"), plural(first.parts.size(), "subscript"));
   }
   std::vector<Loop> loops;
   loops.reserve(first.parts.size());

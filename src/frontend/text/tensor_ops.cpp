@@ -13,10 +13,6 @@ namespace {
 
 using State = Scope::TensorSymbol::State;
 
-std::string type_text(Type type, const std::vector<Index>& shape) {
-  return fmt::format("{}[{}]", type.name(), joined(mapped(shape, &Index::text)));
-}
-
 class OpReader {
  public:
   OpReader(Scope& scope, const Equation& equation)

@@ -82,7 +82,7 @@ Expr divided(const std::string& op, const Expr& left, const Expr& right) {
 void require_arguments(const Term& call, size_t count) {
   const auto is_named = [](const Term& part) { return !part.keyword.empty(); };
   if (call.parts.size() != count || std::ranges::any_of(call.parts, is_named)) {
-    fail_at(call.location, "{} takes {} argument{}", call.text, count, count == 1 ? "" : "s");
+    fail_at(call.location, "{} takes {}", call.text, plural(count, "argument"));
   }
 }
 
@@ -175,8 +175,8 @@ void Values::require_inside(const Term& term, const Index& subscript, const Inde
 Expr Values::element(const Term& term) {
   const View& view = scope_.read(term);
   if (term.parts.size() != view.axes.size()) {
-    fail("'{}' has {} dimension{}, and here {} subscript{}", term.text, view.axes.size(),
-         view.axes.size() == 1 ? "" : "s", term.parts.size(), term.parts.size() == 1 ? "" : "s");
+    fail("'{}' has {}, and here {}", term.text, plural(view.axes.size(), "dimension"),
+         plural(term.parts.size(), "subscript"));
   }
   std::vector<Index> subscripts;
   for (const Term& part : term.parts) {
