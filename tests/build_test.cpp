@@ -126,6 +126,26 @@ TEST_F(Build, LeavesAFileWhoseHeaderAMacroNames) {
   EXPECT_FALSE(is_tiled(path("out")));
 }
 
+TEST_F(Build, SaysWhichFlagKeepsAFileAsWritten) {
+  const auto under = [&](const char* option, const char* flag, const std::string& file) {
+    return launch({option, "gcc", flag, "-DSIZE=66", "-c", file, "-o", path("out")});
+  };
+  const Outcome explained = under("--explain", "-ftrapv", library_);
+  EXPECT_EQ(explained.status, 0);
+  EXPECT_THAT(explained.err,
+              HasSubstr("note: the file is built as written, since kernels do not follow -ftrapv"));
+  EXPECT_FALSE(is_tiled(path("out")));
+  EXPECT_EQ(under("--strict", "-ftrapv", library_).status, 0);
+  EXPECT_FALSE(is_tiled(path("out")));
+  const Outcome marked = under("--strict", "-ftrapv", write("marked.c", region(kProduct)));
+  EXPECT_EQ(marked.status, 1);
+  EXPECT_THAT(marked.err, HasSubstr("-ftrapv"));
+
+  EXPECT_EQ(under("--strict", "-mno-avx512f", library_).status, 0);
+  EXPECT_TRUE(is_tiled(path("out")));
+  EXPECT_THAT(run_command({"objdump", "-d", path("out")}).out, Not(HasSubstr("%zmm")));
+}
+
 TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
   // Only gcc takes a function inside a function.
   const std::string nested =

@@ -102,6 +102,27 @@ TEST_F(Verify, TakesTheCodeForAStrideThatIsSet) {
               HasSubstr("is for stride=1, and not for 3"));
 }
 
+TEST_F(Verify, TakesAStrideThatMakesWindowsOverlap) {
+  const Outcome outcome = tilewright({"verify", "-", "--cc", "gcc -O1", "--set", "s=3,n=500"},
+                                     R"(void f(int n, int s, float *y, float *x, float *w) {
+    for (int i = 0; i < n; i++)
+      for (int r = 0; r < 9; r++) y[i] += x[i * s + r] * w[r];
+  })");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  .*register kernel"));
+}
+
+TEST_F(Verify, DoesNotBlameTheTilesForARaceInTheUsersLoops) {
+  const Outcome outcome =
+      tilewright({"verify", "-", "--cc", "gcc -O1"}, R"(void f(int n, float *a, float *b) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++) a[i * n + j] = b[j * n + i];
+  })");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  arrays that overlap"));
+}
+
 TEST_F(Verify, NamesWhatKeepsItFromRunning) {
   EXPECT_THAT(tilewright({"verify", "-", "--cc", "no-such-cc"}, region(kProduct)).err,
               ContainsRegex("cannot run 'no-such-cc'.*name one with --cc"));

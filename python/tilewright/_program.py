@@ -74,18 +74,22 @@ class Program:
         return self._program.load(self._kernel, compiler, os.fspath(cache))
 
 
+def _text_of(source: str | os.PathLike[str]) -> str:
+    return source if isinstance(source, str) else Path(source).read_text("utf-8", "replace")
+
+
 def parse(
     source: str | os.PathLike[str],
     *,
-    schedule: str = "",
+    schedule: str | os.PathLike[str] = "",
     target: str = "native",
     reassociate: bool = False,
     approximate: bool = False,
 ) -> Program:
     """Reads the tensor language from a string, or from the file that a Path names."""
     file = "<text>" if isinstance(source, str) else os.fspath(source)
-    text = source if isinstance(source, str) else Path(source).read_text("utf-8", "replace")
-    program, messages = _core.parse(text, file, target, reassociate, approximate, schedule)
+    text, steps = _text_of(source), _text_of(schedule)
+    program, messages = _core.parse(text, file, target, reassociate, approximate, steps)
     for message in messages:
         warnings.warn(message, stacklevel=2)
     return Program(program)

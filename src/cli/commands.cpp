@@ -121,7 +121,7 @@ int explain(const Request& request) {
 int launch(const Request& request) {
   return reporting_errors([&] {
     return exec::launch({request.launched, request.targets, request.strict, request.reassociate,
-                         request.approximate,
+                         request.approximate, request.explains,
                          [&](const driver::Translation& translation) {
                            if (request.explains && !translation.findings.empty())
                              std::cerr << explanation_text(driver::explain(translation));

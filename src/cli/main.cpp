@@ -153,6 +153,9 @@ void add_output_option(CLI::App& command, Request& request) {
 }
 
 void add_run_options(CLI::App& command, Request& request) {
+  command.get_option("FILE")->description("A .tw file, or - for standard input");
+  for (const char* for_c : {"-p", "--strict"}) command.get_option(for_c)->group("");
+  command.footer("");
   const auto add_map = [&](const std::string& option, const char* placeholder, const char* help,
                            std::map<std::string, std::string>& map) {
     return add_repeated(
@@ -249,6 +252,7 @@ int dispatch(const Names& words) {
       add_command(app, "tune", "Search for a faster schedule than the planner's", request);
   add_tune_options(tuning, request);
   for (CLI::App* command : {&compiling, &benching, &tuning}) add_output_option(*command, request);
+  compiling.get_option("--depfile")->needs("--output");
   for (CLI::App* command : {&explaining, &benching})
     command->add_option("--html", request.html, "Write a page with pictures")
         ->option_text("OUT.html");

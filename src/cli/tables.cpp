@@ -24,9 +24,13 @@ std::string summary(const exec::Subject& subject, const exec::VerifyOptions& opt
                                         "the same within rounding ({} units in the last place of "
                                         "each array's largest value)",
                                         subject.tolerance());
-  std::string text = fmt::format("{}: {} in {} cases, {} of them tiled, on {} threads ({})\n",
-                                 title(subject), verdict, verified.cases, verified.tiled_cases,
-                                 fmt::join(options.thread_counts, ", "), options.compiler.text());
+  const std::string threads =
+      options.thread_counts.size() == 1
+          ? plural(options.thread_counts.front(), "thread")
+          : fmt::format("{} threads", fmt::join(options.thread_counts, ", "));
+  std::string text =
+      fmt::format("{}: {} in {} cases, {} of them tiled, on {} ({})\n", title(subject), verdict,
+                  verified.cases, verified.tiled_cases, threads, options.compiler.text());
   const auto add = [&](int cases, const std::string& path) {
     text += fmt::format("  {:>5}  {}\n", cases == 0 ? "never" : std::to_string(cases), path);
   };

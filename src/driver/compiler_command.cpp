@@ -57,19 +57,23 @@ bool shapes_language(const std::string& word) {
   return starts_with_any(word, prefixes) || contains(words, word);
 }
 
+bool makes_no_code(const std::string& word) {
+  return contains(Names{"-", "-E", "-M", "-MM", "-###", "-fsyntax-only"}, word);
+}
+
 bool is_beyond_kernels(const std::string& word) {
-  static const Names prefixes = {
-      "@",          "-mno-sse",       "-mno-avx",        "-mfpmath=387",
-      "-Xclang",    "-Xpreprocessor", "-finput-charset", "-fexec-charset",
-      "-save-temps"};
-  static const Names words = {"-",
-                              "-E",
-                              "-M",
-                              "-MM",
-                              "-###",
-                              "-fsyntax-only",
-                              "-fpreprocessed",
+  static const Names prefixes = {"@",
+                                 "-mno-sse",
+                                 "-mfpmath=387",
+                                 "-Xclang",
+                                 "-Xpreprocessor",
+                                 "-finput-charset",
+                                 "-fexec-charset",
+                                 "-save-temps"};
+  static const Names words = {"-fpreprocessed",
                               "-m32",
+                              "-mno-avx",
+                              "-mno-avx2",
                               "-ftrapv",
                               "-frounding-math",
                               "-fsingle-precision-constant",
@@ -108,7 +112,13 @@ CompilerCommand::CompilerCommand(const Names& words) {
 }
 
 bool CompilerCommand::has(std::string_view flag) const {
-  return contains(mapped(arguments_, &Argument::word), flag);
+  return std::ranges::any_of(arguments_,
+                             [&](const Argument& own) { return own.word.starts_with(flag); });
+}
+
+std::optional<std::string> CompilerCommand::flag_beyond_kernels() const {
+  const auto found = std::ranges::find_if(arguments_, is_beyond_kernels, &Argument::word);
+  return found == arguments_.end() ? std::nullopt : std::optional(found->word);
 }
 
 Names CompilerCommand::sources() const {
@@ -116,7 +126,7 @@ Names CompilerCommand::sources() const {
   for (const auto& [word, value] : arguments_) {
     const bool is_stream =
         word == "-o" && (value == "-" || value.value_or("").starts_with("/dev/"));
-    if (is_beyond_kernels(word) || is_stream || (word == "-x" && value != "c" && value != "none"))
+    if (makes_no_code(word) || is_stream || (word == "-x" && value != "c" && value != "none"))
       return {};
     if (!word.starts_with('-') && word.ends_with(".c")) files.push_back(word);
   }

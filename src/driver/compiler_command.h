@@ -13,9 +13,11 @@ class CompilerCommand {
  public:
   explicit CompilerCommand(const Names& words);
 
-  /// The C files that it compiles to code. Empty where it does something else, or where a flag
-  /// gives C a meaning that kernels do not have.
+  /// The C files that it compiles to code. Empty where it does something else.
   Names sources() const;
+
+  /// A flag that gives C a meaning which kernels do not have, or that may hide one.
+  std::optional<std::string> flag_beyond_kernels() const;
 
   /// The flags that decide how C is read, with paths counted from `directory`.
   Names parse_flags(const std::filesystem::path& directory = {}) const;
@@ -23,6 +25,7 @@ class CompilerCommand {
   /// A command that prints the macros which the compiler defines for its target.
   Names target_query() const;
 
+  /// True where a word starts with `flag`.
   bool has(std::string_view flag) const;
 
   /// The same command for other files, and without warnings and depfiles.

@@ -235,8 +235,8 @@ class Bench {
     std::vector<Contender> contenders = checked(problem, result);
     std::vector<double> peaks;
     for (int round = 1; round <= options_.runs; ++round) {
-      options_.on_progress(fmt::format("timing at {} on {} threads, run {} of {}", result.sizes,
-                                       threads, round, options_.runs));
+      options_.on_progress(fmt::format("timing at {} on {}, run {} of {}", result.sizes,
+                                       plural(threads, "thread"), round, options_.runs));
       for (Contender& contender : contenders) time(contender, problem, threads);
       wait_until_idle();
       peaks.push_back(roof_.peak(threads));

@@ -22,7 +22,8 @@ std::string targets_of(const driver::CompilerCommand& command) {
   if (defines("aarch64")) return "aarch64";
   if (!defines("x86_64")) return "";
   const bool is_widest = defines("AVX512VL") && defines("AVX512BW") && defines("AVX512DQ");
-  if (!is_widest && !(defines("AVX2") && defines("FMA"))) return "x86-64-v4,x86-64-v3";
+  if (!is_widest && !(defines("AVX2") && defines("FMA")))
+    return command.has("-mno-avx512") ? "x86-64-v3" : "x86-64-v4,x86-64-v3";
   if (command.has("-march=native") &&
       (is_widest || machines_for("native").front().isa == Machine::Isa::Avx2))
     return "native";
@@ -63,6 +64,13 @@ bool computes_a_header(const std::string& text) {
     if (may_include(line) && std::regex_search(line, computed)) return true;
   }
   return false;
+}
+
+std::optional<std::string> obstacle_in(const driver::Translation& translation) {
+  if (!translation.changes_source()) return std::nullopt;
+  if (translation.c_source().sets_lines) return "it has a #line directive";
+  if (computes_a_header(translation.c_source().text)) return "a macro names one of its headers";
+  return std::nullopt;
 }
 
 class Launcher {
@@ -114,14 +122,36 @@ class Launcher {
     return translation;
   }
 
+  void leave(const std::string& file, const std::string& reason, bool is_marked) {
+    const bool fails = request_.strict && is_marked;
+    has_failed_ = has_failed_ || fails;
+    if (fails || request_.explains) {
+      request_.on_diagnostic({fails ? Severity::Error : Severity::Note,
+                              {file},
+                              "the file is built as written, since " + reason});
+    }
+  }
+
   void copy_optimized(const std::string& file, const driver::Options& options) {
     workspace_.announce("on " + file);
-    const std::optional<driver::Translation> translation = translated(file, options);
-    if (!translation) return;
-    request_.on_translation(*translation);
-    if (!translation->changes_source() || translation->c_source().sets_lines ||
-        computes_a_header(translation->c_source().text))
+    const std::optional<std::string> flag = command_.flag_beyond_kernels();
+    if (flag && !request_.strict) {
+      leave(file, "kernels do not follow " + *flag, false);
       return;
+    }
+    const std::optional<driver::Translation> translation = translated(file, options);
+    if (!translation) {
+      leave(file, "it cannot be translated; 'tilewright explain' says why", false);
+      return;
+    }
+    if (const auto obstacle = flag ? "kernels do not follow " + *flag : obstacle_in(*translation)) {
+      leave(file, *obstacle, std::ranges::any_of(translation->findings, [](const auto& own) {
+              return own.region.is_marked && !own.versions.empty();
+            }));
+      return;
+    }
+    request_.on_translation(*translation);
+    if (!translation->changes_source()) return;
     const fs::path original(file);
     const fs::path directory = workspace_.new_file(".copy");
     const fs::path link = workspace_.new_file(".link");

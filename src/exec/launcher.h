@@ -10,8 +10,9 @@ struct Launch {
   bool strict = false;
   bool reassociate = false;
   bool approximate = false;
+  bool explains = false;  ///< Adds a note for each file that stays as written as a whole.
 
-  /// Is told of each file that Clang could parse.
+  /// Is told of each other file.
   std::function<void(const driver::Translation&)> on_translation;
   std::function<void(const Diagnostic&)> on_diagnostic;
 };

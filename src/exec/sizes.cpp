@@ -23,6 +23,12 @@ isl::set within_rows(const Kernel& kernel, const std::vector<Statement>& stateme
   return sizes;
 }
 
+bool is_flat_stride(const Subject& subject, const std::string& size) {
+  return !subject.kernel.is_function && !subject.fixed_sizes.contains(size) &&
+         std::ranges::none_of(subject.surroundings.variables,
+                              [&](const auto& own) { return contains(own.extents, size); });
+}
+
 bool lengthens_loops(const Kernel& kernel, const std::string& size) {
   const auto total_length = [&](int64_t value) {
     Sizes sizes;
@@ -97,6 +103,11 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
   }
   for (const auto& [size, value] : subject.fixed_sizes) {
     if (contains(kernel_.sizes, size)) valid_ = with_value(valid_, size, value);
+  }
+  // A stride that is set may make rows overlap, as those of a sliding window do.
+  for (const auto& [size, value] : forced) {
+    if (contains(extents_, size) && is_flat_stride(subject, size))
+      valid_ = with_value(valid_, size, value);
   }
   if (!kernel_.is_function) valid_ = within_rows(kernel_, statements_, valid_);
   for (const std::string& size : kernel_.sizes) {

@@ -112,7 +112,8 @@ class Verifier {
     const Sizes settings = options_.command_for ? deciding(sizes) : Sizes{};
     bool is_tiled = true;
     for (const int threads : options_.thread_counts) {
-      const std::string run = fmt::format("{} at {} on {} threads", optimized_.name(), at, threads);
+      const std::string run =
+          fmt::format("{} at {} on {}", optimized_.name(), at, plural(threads, "thread"));
       const std::string again = options_.command_for ? "\nTo run this case again: " +
                                                            options_.command_for(settings, threads)
                                                      : "";
@@ -121,7 +122,10 @@ class Verifier {
       const bool is_checked = sanitized_ && threads == options_.thread_counts.back();
       if (const auto report = is_checked ? sanitized_->fault(found, threads) : std::nullopt)
         fail_at(subject_.location, "a sanitizer stops {}:\n{}{}", run, *report, again);
-      is_tiled = optimized_.run(found, threads) && is_tiled;
+      const bool tiles_ran = optimized_.run(found, threads);
+      is_tiled = is_tiled && tiles_ran;
+      // The user's own parallel loops ran instead. They may race, or sum in another order.
+      if (!tiles_ran && threads > 1 && subject_.kernel.needs_threads) continue;
       if (const auto difference = found.difference(expected, subject_.tolerance()))
         fail_at(subject_.location, "{} is wrong: {}{}", run, *difference, again);
     }

@@ -83,6 +83,13 @@ def test_built_kernels_take_views_and_give_several_results():
     assert marks.tolist() == [0, 0, -2, -2, -4, -5]
 
 
+def test_a_schedule_may_be_a_file(tmp_path):
+    schedule = tmp_path / "copy.tws"
+    schedule.write_text("schedule copy { tile(y, i = 37) }")
+    program = tw.parse("kernel copy(x: f32[N]) -> (y: f32[N]) { y[i] = x[i] }", schedule=schedule)
+    assert "tile(y, i = 37)" in program.schedule()
+
+
 def test_faults_are_located(tmp_path):
     file = tmp_path / "my kernel é.tw"
     file.write_bytes(b"\xef\xbb\xbf# caf\xe9\r\n" + AXPY.replace("a * x", "b * x").encode())
