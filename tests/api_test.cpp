@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "kernels.h"
 #include "support.h"
 #include "support/error.h"
 #include "tilewright/build.h"
@@ -107,6 +108,33 @@ TEST_F(Api, SchedulesAndLoadsCAndFollowsItsHeaders) {
     EXPECT_EQ(c[5], factor * 3);
     EXPECT_THAT(function.call({}).failure().message, HasSubstr("through its address"));
   }
+}
+
+// The planner gives up on the outer loop, whose inner nests then get tiles of their own.
+TEST(Splicing, TakesInTheNestsOfARegionThatIsScheduledLater) {
+  const std::string source = fmt::format(
+      "void f(int m, int n, int k, double A[m][k], double B[k][n], double C[m][n]) {{\n"
+      "for (int t = 0; t < m; t++)\n{}}}\n",
+      kProduct);
+  const auto refuse_the_outer = [](Kernel& tiled) {
+    if (contains(statements_in(tiled.body).back().loops, "t")) fail("too deep");
+  };
+  driver::Options options{.machines = machines_for("aarch64"), .adjust = refuse_the_outer};
+  std::vector<Diagnostic> diagnostics;
+  auto translation = translated("f.c", source, options, diagnostics);
+  if (!translation) FAIL();
+  ASSERT_EQ(translation->findings.size(), 2);
+  driver::Finding& outer = translation->findings.front();
+  const std::string inner = "tw_" + translation->findings.back().region.name + "_tiled(";
+  EXPECT_THAT(driver::print_c(*translation), HasSubstr(inner));
+
+  outer.region.obstacle.reset();
+  options.adjust = nullptr;
+  driver::complete(*translation, options);
+  const std::string code = driver::print_c(*translation);
+  EXPECT_THAT(code, testing::AllOf(HasSubstr("tw_" + outer.region.name + "_tiled("),
+                                   Not(HasSubstr(inner))));
+  EXPECT_EQ(run_command({"gcc", "-fsyntax-only", "-xc", "-"}, code).err, "");
 }
 
 TEST_F(Api, LetsAProgramOutliveItsThread) {

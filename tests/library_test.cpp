@@ -43,6 +43,11 @@ TEST(LibraryPlans, FinishSumsInRegisters) {
                              HasSubstr("absorb(acc, acc.init)"), HasSubstr("absorb(acc, y)")));
 }
 
+TEST(LibraryPlans, WalkOuterColumnsAsTheOperandLies) {
+  EXPECT_THAT(plan_of("contractions", "abcde_efbad_cf"),
+              testing::ContainsRegex("tile\\(z, c = [^\n]*, b = [^\n]*, a = [^\n]*, d = "));
+}
+
 TEST(LibraryPlans, PackNoWeightsThatArePacked) {
   EXPECT_THAT(plan_of("packed_convolutions", "packed_conv_3x3_by_1"),
               testing::AllOf(HasSubstr("vectorize(acc"), Not(HasSubstr("promote"))));

@@ -52,7 +52,7 @@ c::Expr RowGroups::value(const c::Expr& row, const std::string& loop) const {
                 c::number(static_cast<int64_t>(position_of(loops, loop)))));
 }
 
-c::Body RowGroups::around(const c::Body& body) const {
+c::Body RowGroups::around(c::Body body) const {
   const Scalars scalars{unit_.kernel()};
   const RegisterBlock& registers = core_.registers();
   const auto rank = static_cast<int64_t>(registers.unrolled.size());
@@ -79,8 +79,10 @@ c::Body RowGroups::around(const c::Body& body) const {
   const c::Expr row = c::variable(unit_.local("row"));
   Scalars of_row = scalars;
   bind(of_row, row);
+  const std::set<std::string> needed = c::close_over(body);
   for (size_t number = 0; number < arrays_.size(); ++number) {
     const std::string& name = arrays_[number];
+    if (!needed.contains(name)) continue;
     step.push_back(
         {.head = {fmt::format("tw_index {}[{}];", name, registers.group)}, .declares = name});
     step.push_back(c::for_range(

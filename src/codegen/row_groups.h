@@ -11,7 +11,7 @@ class RowGroups {
   RowGroups(Unit& unit, const Nest& nest);
 
   /// Runs `body` once for each group.
-  c::Body around(const c::Body& body) const;
+  c::Body around(c::Body body) const;
 
   /// The iterations in the current group.
   Index count() const { return Index::variable(count_); }
