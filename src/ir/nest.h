@@ -63,6 +63,7 @@ class Nest final : public Op {
   isl::set has_instances() const;
   /// What is known of the box's bounds wherever this tile runs.
   isl::set box_facts() const;
+  bool has_affine_box() const;
 
   /// The statement's domain within the box.
   isl::set instances(const Statement& statement) const;
@@ -101,7 +102,6 @@ class Nest final : public Op {
  private:
   std::vector<Slice> slices(bool written) const;
 
-  bool has_affine_box() const;
   Range tight_range(const Statement& statement, const std::string& loop) const;
 
   Parts parts_;

@@ -16,6 +16,7 @@ Expr element_of(const Pad& pad, const Access& element) {
     at.emplace(iterator, element.subscripts[at.size()]);
   if (options.mode == Pad::Mode::Edge) return pad.point(at).front().value;
   if (options.mode != Pad::Mode::Constant) fail("only a constant or an edge pad can be inlined");
+  if (contains(pad.source().shape(), Index(0))) return options.value;
   Expr is_inside;
   for (size_t dimension = 0; dimension < element.subscripts.size(); ++dimension) {
     const Index position = element.subscripts[dimension] - options.low[dimension];
