@@ -135,5 +135,14 @@ static inline int tw_threads_for(int threads, double work, double grain) {
 //@ TW_FUNCTION
 #define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET
 
+//@ TW_POWER
+/* Clang computes these powers of the source without libm, but would not under the tiles' pragmas. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define TW_POWER(function, x, y) \
+  (!__builtin_constant_p(y) ? function(x, y) : (y) == 2 ? (x) * (x) : (y) == -1 ? 1 / (x) : function(x, y))
+#else
+#define TW_POWER(function, x, y) function(x, y)
+#endif
+
 //@ TW_INLINE
 #define TW_INLINE static inline __attribute__((__always_inline__, __unused__)) TW_TARGET

@@ -55,6 +55,26 @@ std::vector<Case> cases() {
        "int g; static void skip(void) { g++; } " +
            region("for (int i = 0; i < m; i++)\nfor (g = 0; g < n; g++) { C[i][g]++; skip(); }\n"),
        "4:1", "constant step"},
+      {"CopyPastALocalRow",
+       in_product("double t[2][2]; __builtin_memcpy(t[0], A[i], sizeof t); C[i][j] += t[1][1];"),
+       "4:", "leaves its row"},
+      {"CopyPastALocalMember",
+       "struct s { double u[2], v[2]; }; " +
+           in_product("struct s t = {0}; __builtin_memcpy(t.u, A[i], 32); C[i][j] += t.v[1];"),
+       "4:", "leaves its row"},
+      {"ClearingOfOtherMembers",
+       "struct s { float x; int c; }; " +
+           with_parameters("struct s *x, int *y",
+                           "{ y[i] += x[p].c; __builtin_memset(&x[p].x, 0, 8); }"),
+       "4:", "leaves its row"},
+      {"CallAfterAnAssignment",
+       "static double bump(double *x) { *x += 1; return 0; } " +
+           in_product("C[i][j] = (A[i][p] = 1) + bump(&A[i][p]);"),
+       "4:27", "may change what this expression has assigned"},
+      {"TypeThatMayAlias",
+       "typedef float __attribute__((may_alias)) any; " +
+           with_parameters("any *x, float *y", "y[i] += x[p];"),
+       "4:9", "may_alias"},
       {"LocalUnion",
        "union both { double real; long bits; }; " +
            in_product("union both u; u.real = A[i][p]; C[i][j] += u.bits;"),

@@ -5,6 +5,7 @@
 
 #include "exec/arithmetic.h"
 #include "support.h"
+#include "support/lists.h"
 
 namespace tilewright::test {
 namespace {
@@ -106,6 +107,45 @@ TEST_P(Numerics, HalvesRoundToTheNearestEven) {
 
 INSTANTIATE_TEST_SUITE_P(Targets, Numerics, testing::Values("native", "aarch64"),
                          [](const auto& info) { return info.param; });
+
+using FoldedCalls = WithFiles;
+
+TEST_F(FoldedCalls, RoundAsInTheSource) {
+  const std::string source = R"(#include <math.h>
+#include "checks.h"
+static double x[1 << 17], y[4][1 << 17];
+__attribute__((noinline)) static void f(int n) {
+  const double two = 2;
+  const float level = 0.7f;
+#pragma scop
+  for (int i = 0; i < n; i++) y[0][i] = pow(x[i], 2) + exp(-x[i]);
+  for (int i = 0; i < n; i++) y[1][i] = pow(x[i], -1);
+  for (int i = 0; i < n; i++) y[2][i] = pow(x[i], two);
+  for (int i = 0; i < n; i++) y[3][i] = exp(x[i]) * tanhf(level) * log10f(level) * sinhf(0.7f);
+#pragma endscop
+}
+int main(void) {
+  for (int i = 0; i < 1 << 17; i++) x[i] = 1 + i / 777.0;
+  volatile int n = (1 << 17) - 1;
+  f(n);
+  for (int row = 0; row < 4; row++) PRINT(y[row]);
+})";
+  const std::string include = "-I" + in_project("tests/programs");
+  const std::string tiled = optimized(source, {"--", include});
+  for (const Names& compiler : {Names{"gcc", "-O1"}, Names{"gcc", "-O3", "-march=native"},
+                                Names{"clang-19", "-O2"}, Names{"clang-19", "-O0"}}) {
+    Names command = compiler;
+    append(command, {"-fopenmp", include});
+    EXPECT_EQ(output_of(tiled, command), output_of(source, command)) << joined(compiler, " ");
+  }
+}
+
+TEST_F(FoldedCalls, AreSpelledOutInKernels) {
+  const std::string ir = optimized(
+      "kernel f(x: f64[N]) -> (y: f64[N]) { y[i] = pow(x[i], 2) + pow(x[i], -1) + pow(x[i], 3) }",
+      {"--emit", "ir"});
+  EXPECT_THAT(ir, HasSubstr("((x[i] * x[i]) + (1.0 / x[i])) + pow(x[i], 3.0)"));
+}
 
 TEST(Halves, HaveTheirWellKnownBits) {
   const Type half{Type::Kind::Half, 16};

@@ -123,6 +123,13 @@ bool has_helper(const Kernel& kernel, const Expr& node) {
          has_approximation(node->name, node->type);
 }
 
+c::Expr library_call(const Expr& node, std::vector<c::Expr> arguments) {
+  const std::string function = "__builtin_" + library_function(node->name, node->type);
+  if (node->name != "pow" || !arguments.back().uses.empty()) return c::call(function, arguments);
+  arguments.insert(arguments.begin(), {function});
+  return c::call("TW_POWER", arguments);
+}
+
 std::string helper_name(const Kernel& kernel, const Expr& node) {
   if (node->kind == ExprKind::Call) return (has_helper(kernel, node) ? "near_" : "") + node->name;
   return node->type.is_storage() ? "to_" + node->type.name()
@@ -193,8 +200,8 @@ c::Expr Scalars::value(const Expr& value) const {
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
     case ExprKind::Call:
-      return c::call("__builtin_" + library_function(value->name, value->type),
-                     mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
+      return library_call(
+          value, mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
   }
   throw std::logic_error("unknown kind of expression");
 }

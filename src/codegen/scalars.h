@@ -43,6 +43,9 @@ struct Scalars {
 /// True for a call or a cast that the runtime computes, and only in vectors.
 bool has_helper(const Kernel& kernel, const Expr& node);
 
+/// The call of libm that `node` stands for.
+c::Expr library_call(const Expr& node, std::vector<c::Expr> arguments);
+
 /// What the runtime calls such a node, or any other call.
 std::string helper_name(const Kernel& kernel, const Expr& node);
 

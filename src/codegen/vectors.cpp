@@ -163,7 +163,24 @@ bool Vectors::varies(const Expr& value) const {
 
 // An operand of a vector operator, which broadcasts a scalar by itself.
 c::Expr Vectors::mixed(const Expr& value) const {
-  return varies(value) ? this->value(value) : scalars.value(value);
+  if (varies(value)) return this->value(value);
+  // C promotes a narrow `?:`, and an element may be a _Bool.
+  const bool has_another_type =
+      value->type.bits < 32 && (value->kind == ExprKind::Select || value->kind == ExprKind::Load);
+  return has_another_type ? c::cast(value->type.c_name(), scalars.value(value))
+                          : scalars.value(value);
+}
+
+// An idle lane may hold the least integer, which traps when it is divided by -1.
+c::Expr Vectors::signed_division(const Expr& node) const {
+  const Type type = node->type;
+  const Expr is_minus_one = expr::binary("==", node->operands[1], expr::integer(type, -1));
+  const Expr divisor = expr::select(is_minus_one, expr::integer(type, 1), node->operands[1]);
+  c::Expr result = c::binary(node->name, value(node->operands[0]), mixed(divisor));
+  if (node->name == "%") return result;
+  const Expr sign = expr::select(is_minus_one, expr::integer(type, -1), expr::integer(type, 1));
+  return c::cast(type_name(type),
+                 c::binary("*", c::cast(type_name(unsigned_type(type)), result), wrapping(sign)));
 }
 
 // Idle lanes and unchosen arms may overflow where the source does not, so these compute unsigned.
@@ -206,6 +223,7 @@ c::Expr Vectors::operation(const Expr& node) const {
     return c::unary("-", mask(node, kInt.bits));
   }
   if (expr::may_overflow(node)) return c::cast(type_name(node->type), wrapping(node));
+  if (expr::may_trap(node) && node->type.kind == Type::Kind::Signed) return signed_division(node);
   if (node->kind == ExprKind::Unary) return c::unary(node->name, value(node->operands[0]));
   // Only a shift count can have another type than the left operand.
   return c::binary(node->name, mixed(node->operands[0]),
@@ -227,6 +245,15 @@ c::Expr Vectors::select(const Expr& node) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
+  // Compilers make x * x of pow(x, 2), and the like. They must see the constant here too.
+  if (node->name == "pow" &&
+      !std::ranges::all_of(node->operands, [&](const Expr& own) { return varies(own); })) {
+    const size_t side = varies(node->operands[0]) ? 0 : 1;
+    std::vector<c::Expr> arguments(2, scalars.value(node->operands[1 - side]));
+    arguments[side] = {"tw_element"};
+    return c::call(helper("each_lane", node->type),
+                   {value(node->operands[side]), library_call(node, arguments)});
+  }
   return c::call(
       helper(helper_name(scalars.kernel, node), node->type.is_storage() ? kFloat : node->type),
       mapped(node->operands, [&](const Expr& operand) { return value(operand); }));

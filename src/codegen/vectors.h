@@ -48,6 +48,7 @@ struct Vectors {
                const std::vector<c::Expr>& stored) const;
   bool varies(const Expr& value) const;
   c::Expr mixed(const Expr& value) const;
+  c::Expr signed_division(const Expr& node) const;
   c::Expr wrapping(const Expr& value) const;
   c::Expr mask(const Expr& condition, int bits) const;
   c::Expr operation(const Expr& node) const;

@@ -28,6 +28,13 @@ Names math_function_names() {
   return all;
 }
 
+bool is_exact_function(const std::string& name) {
+  static const Names exact = {"ceil",      "copysign", "fabs",  "fdim", "floor",
+                              "fma",       "fmax",     "fmin",  "fmod", "nearbyint",
+                              "remainder", "rint",     "round", "sqrt", "trunc"};
+  return contains(exact, name);
+}
+
 bool has_approximation(const std::string& name, Type type) {
   return name == "exp" || name == "tanh" || (name == "erf" && type == kFloat);
 }

@@ -14,6 +14,9 @@ std::optional<size_t> math_function_arity(const std::string& name);
 
 Names math_function_names();
 
+/// True where IEEE 754 fixes the result, so that every library gives the same.
+bool is_exact_function(const std::string& name);
+
 /// True where the runtime has a vector function that comes close.
 bool has_approximation(const std::string& name, Type type);
 

@@ -161,10 +161,15 @@ Known Values::change(const clang::Expr* source, bool is_wanted) {
   if (!type->isRecordType()) syntax_.type_of(object);
   const Place place = places_.object(object);
   const auto now = [&] { return read(place, type, at); };
+  const auto result = [&] {
+    Expr value = now();
+    reads_back = reads_back || (inlined == nullptr && !expr::loads(value).empty());
+    return value;
+  };
   if (const auto* assignment = dyn_cast<clang::BinaryOperator>(source)) {
     write(place, type,
           type->isRecordType() ? any(assignment->getRHS()) : Known{assigned(assignment, now)}, at);
-    return {is_wanted ? now() : nullptr};
+    return {is_wanted ? result() : nullptr};
   }
   const auto* step = cast<clang::UnaryOperator>(source);
   const Expr old = now();
@@ -177,7 +182,7 @@ Known Values::change(const clang::Expr* source, bool is_wanted) {
       updated(old, step->isIncrementOp() ? "+" : "-", old->type.bits < kInt.bits ? kInt : old->type,
               expr::integer(kInt, 1));
   write(place, type, {converted(type, stepped, at)}, at);
-  return {is_wanted && step->isPrefix() ? now() : old};
+  return {is_wanted && step->isPrefix() ? result() : old};
 }
 
 void Values::run(const clang::Expr* source) {

@@ -35,6 +35,9 @@ class Assumptions {
   /// Throws Error for a statement that runs for none of the remaining sizes.
   void finish(const std::vector<Statement>& statements, const std::map<std::string, Range>& limits);
 
+  /// The sizes that are ruled out so far, in the order in which they were found.
+  const std::vector<isl::set>& unsafe() const { return unsafe_; }
+
  private:
   void require_within(const Hazards::Polynomial& polynomial, const Names& loops);
   isl::set safe_part(isl::set sizes) const;

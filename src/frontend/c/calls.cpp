@@ -1,6 +1,7 @@
 #include "frontend/c/calls.h"
 
 #include "frontend/c/library.h"
+#include "ir/math_functions.h"
 
 namespace tilewright::clang_c {
 
@@ -60,7 +61,37 @@ Expr Calls::from_library(const clang::CallExpr* call) {
         "define it in this file",
         callee->getNameAsString());
   }
-  return result;
+  return result->kind == ExprKind::Call && !is_exact_function(result->name)
+             ? as_folded(call, result)
+             : result;
+}
+
+// A compiler that knows an argument may compute the call itself, and round otherwise than libm. So
+// it must know as much in the output as in the source.
+Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
+  const auto is_plain = [&](const Expr& node) {
+    return node->kind != ExprKind::Load && node->kind != ExprKind::IndexValue &&
+           !expr::may_trap(node);
+  };
+  const auto is_invariant = [&](const clang::Expr* argument) {
+    return variables_.is_invariant(argument) && !holds<clang::ArraySubscriptExpr>(argument) &&
+           !holds<clang::MemberExpr>(argument);
+  };
+  if (active_.empty() && std::ranges::all_of(expr::nodes(value), is_plain) &&
+      std::all_of(call->arg_begin(), call->arg_end(), is_invariant)) {
+    Names arguments;
+    for (const clang::Expr* own : call->arguments())
+      arguments.push_back(lifting_.syntax.text_of(own));
+    return inputs_.computed(
+        value, value->name + "_value",
+        fmt::format("__builtin_{}({})", library_function(value->name, value->type),
+                    joined(arguments)));
+  }
+  for (Expr operand : value->name == "pow" ? value->operands : std::vector<Expr>{}) {
+    while (operand->kind == ExprKind::Cast) operand = operand->operands.front();
+    if (operand->kind == ExprKind::Scalar) inputs_.specialize(operand->name, false, false);
+  }
+  return value;
 }
 
 Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDecl* function,

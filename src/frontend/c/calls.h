@@ -8,7 +8,8 @@ namespace tilewright::clang_c {
 /// of C's library, and of functions without a loop.
 class Calls {
  public:
-  Calls(Lifting& lifting, Values& values) : lifting_(lifting), values_(values) {}
+  Calls(Lifting& lifting, const Variables& variables, Inputs& inputs, Values& values)
+      : lifting_(lifting), variables_(variables), inputs_(inputs), values_(values) {}
 
   /// The called function, where the file defines it and its body may stand for the call.
   /// Null for the library's. Throws Error for any other.
@@ -29,10 +30,13 @@ class Calls {
  private:
   using Pending = std::vector<const clang::Stmt*>;
 
+  Expr as_folded(const clang::CallExpr* call, const Expr& value);
   Known returned(Pending pending);
   void declare(const clang::Decl* declared);
 
   Lifting& lifting_;
+  const Variables& variables_;
+  Inputs& inputs_;
   Values& values_;
   std::vector<const clang::FunctionDecl*> active_;
 };

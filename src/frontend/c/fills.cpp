@@ -20,6 +20,22 @@ const clang::Expr* typed_pointer(const clang::Expr* pointer) {
              : pointer;
 }
 
+// Narrows `run` to the bytes around `byte` in which a struct at `start` holds only `element`s.
+void narrow_to_alike(const clang::ASTContext& context, clang::QualType type, int64_t start,
+                     clang::QualType element, int64_t byte, std::pair<int64_t, int64_t>& run) {
+  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    for (const clang::FieldDecl* field : record->fields()) {
+      narrow_to_alike(context, field->getType(),
+                      start + static_cast<int64_t>(context.getFieldOffset(field) / 8), element,
+                      byte, run);
+    }
+  } else if (!context.hasSameUnqualifiedType(context.getBaseElementType(type), element)) {
+    const int64_t end = start + context.getTypeSizeInChars(type).getQuantity();
+    if (start <= byte) run.first = std::max(run.first, end);
+    if (end > byte) run.second = std::min(run.second, start);
+  }
+}
+
 }  // namespace
 
 void Fills::for_each_index(const Range& range, const Visit& visit) {
@@ -100,6 +116,28 @@ void Fills::declare(const clang::Decl* declared) {
   }
 }
 
+// Members of other types, and those of a local struct, are tensors of their own.
+void Fills::require_one_tensor(const Place& place, clang::QualType element, const Index& bytes) {
+  const clang::ASTContext& context = lifting_.syntax.context;
+  const auto size_of = [&](clang::QualType type) {
+    return context.getTypeSizeInChars(type).getQuantity();
+  };
+  Index first = place.member;
+  std::pair<int64_t, int64_t> run;
+  if (!place.record.isNull()) {
+    run.second = size_of(place.record);
+    narrow_to_alike(context, place.record, 0, element, first.offset(), run);
+  } else if (variables_.is_inner(place.base.root) && !place.base.is_variable &&
+             place.subscripts.size() == 1) {
+    first = place.subscripts.front() * size_of(element);
+    run.second = size_of(place.base.type);
+  } else {
+    return;
+  }
+  if (!is_affine(first)) fail("this call may reach past its member; write it as loops");
+  indices_.require(at_most(run.first, first).intersect(at_most(first + bytes, run.second)));
+}
+
 bool Fills::lift_memory_function(const clang::CallExpr* call) {
   const Syntax& syntax = lifting_.syntax;
   const unsigned kind = call->getDirectCallee()->getMemoryFunctionKind();
@@ -123,6 +161,7 @@ bool Fills::lift_memory_function(const clang::CallExpr* call) {
   Places& places = values_.places();
   const Place to = places.address(target);
   const Place from = copies ? places.address(source) : to;
+  for (const Place* place : {&to, &from}) require_one_tensor(*place, element, bytes);
   for_each_index({0, floor_div(bytes, size)}, [&](const Index& index) {
     const Expr value = copies ? values_.read(places.moved(from, index, element, at), element, at)
                               : expr::number(syntax.type_of(element, at), 0);

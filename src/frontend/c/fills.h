@@ -24,6 +24,7 @@ class Fills {
   using Visit = std::function<void(const Index&)>;
 
   void for_each_index(const Range& range, const Visit& visit);
+  void require_one_tensor(const Place& place, clang::QualType element, const Index& bytes);
   void initialize(const Place& place, clang::QualType type, const clang::Expr* value,
                   clang::SourceLocation at);
 

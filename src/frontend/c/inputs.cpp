@@ -54,19 +54,30 @@ Expr Inputs::value_of(const Path& path) {
   pin(path);
   std::map<Path::Key, int64_t>& constants = lifting_.lessons.constants;
   const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
-  if (declared && std::abs(*declared) <= kSmallConstant) constants[path.key()] = *declared;
+  if (declared && !type.is_float() && std::abs(*declared) <= kSmallConstant)
+    constants[path.key()] = *declared;
   Expr scalar =
       add({"", type, path.text, path}, path.hint + (variables_.varies(path.root) ? "_first" : ""));
   if (!constants.contains(path.key())) return scalar;
   const int64_t value = constants.at(path.key());
-  add_once(lifting_.lifted.preconditions, fmt::format("{} == {}", path.text, value));
+  // The test must follow those that make the path safe to read, which a probe does not add.
+  if (!lifting_.reach.is_probe || path.is_variable)
+    add_once(lifting_.lifted.preconditions, fmt::format("{} == {}", path.text, value));
   if (!declared) add_once(lifting_.lifted.cases, fmt::format("{} is {}", path.text, value));
   lifting_.lifted.fixed_sizes[scalar->name] = value;
-  return expr::integer(type, value);
+  return type.is_float() ? expr::real(type, static_cast<double>(value))
+                         : expr::integer(type, value);
 }
 
 Expr Inputs::computed(Type type, const std::string& hint, const std::string& text) {
   return add({"", type, text}, hint);
+}
+
+Expr Inputs::computed(const Expr& value, const std::string& hint, const std::string& text) {
+  for (const Expr& node : expr::nodes(value)) {
+    if (node->kind == ExprKind::Scalar) add_once(operands_, node->name);
+  }
+  return computed(value->type, hint, text);
 }
 
 Index Inputs::size(const Expr& scalar) {
@@ -112,29 +123,6 @@ std::optional<std::string> Inputs::spelled(const Index& index) const {
   return terms.empty() ? "0" : joined(terms, " + ");
 }
 
-bool Inputs::may_evaluate(const std::string& text, const Reach& reach) {
-  if (reach.is_probe || evaluated_.contains(text)) return true;
-  if (!reach.is_certain) return false;
-  // A stricter test is as safe, so the simplest case of several will do.
-  std::optional<std::vector<Index>> margins;
-  poly::exists(reach.domain, reach.loops).coalesce().foreach_basic_set([&](const isl::set& piece) {
-    const auto own = margins_of(piece);
-    const auto is_large = [](const Index& margin) {
-      return std::ranges::all_of(margin.terms(),
-                                 [](const auto& term) { return term.coefficient < 0; });
-    };
-    if (own && (!margins || std::ranges::any_of(*margins, is_large))) margins = own;
-  });
-  if (!margins) return false;
-  for (const Index& margin : *margins) {
-    const auto left = spelled(margin - margin.offset());
-    if (!left) return false;
-    add_once(lifting_.lifted.preconditions, fmt::format("{} >= {}", *left, -margin.offset()));
-  }
-  evaluated_.insert(text);
-  return true;
-}
-
 void Inputs::specialize(const std::string& size, bool may_guess, bool is_stride) {
   const auto input = std::ranges::find(inputs_, size, &Input::name);
   const std::optional<Path> source = input == inputs_.end() ? std::nullopt : input->path;
@@ -148,7 +136,7 @@ void Inputs::specialize(const std::string& size, bool may_guess, bool is_stride)
 }
 
 void Inputs::finish(const std::vector<Statement>& statements) {
-  Names used;
+  Names used = operands_;
   for (const Statement& statement : statements) {
     for (const Expr& node : expr::nodes(statement.value)) {
       if (node->kind == ExprKind::Scalar) add_once(used, node->name);

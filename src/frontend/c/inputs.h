@@ -19,6 +19,8 @@ class Inputs {
   /// The value that an object has as the region starts. It is a literal where the lessons say so.
   Expr value_of(const Path& path);
   Expr computed(Type type, const std::string& hint, const std::string& text);
+  /// The same for text that means `value`. Its operands stay inputs, so that the harness sets them.
+  Expr computed(const Expr& value, const std::string& hint, const std::string& text);
 
   /// Makes a size of what these two gave.
   Index size(const Expr& scalar);
@@ -26,6 +28,10 @@ class Inputs {
   /// Lets the call site follow a pointer, or divide, only for sizes with which the source does
   /// that too. False where data decides whether the source does.
   bool may_evaluate(const std::string& text, const Reach& reach);
+
+  /// The model is wrong where a hazard arises, and the kernel tests for that too late. So this has
+  /// the call site rule out those that come before each such evaluation.
+  void guard_hoists(const std::vector<isl::set>& hazards);
 
   /// The index in C, or nothing where it needs a loop or a helper.
   std::optional<std::string> spelled(const Index& index) const;
@@ -46,11 +52,15 @@ class Inputs {
 
  private:
   Expr add(Input input, const std::string& hint);
+  /// `margin >= 0` in C.
+  std::optional<std::string> test_for(const Index& margin) const;
+  Names tests_before(const Hoist& hoist, const std::vector<isl::set>& hazards,
+                     isl::set& known) const;
 
   Lifting& lifting_;
   const Variables& variables_;
   std::vector<Input> inputs_;
-  std::set<std::string> evaluated_;
+  Names operands_;
 };
 
 /// The values of an integer type that the model can hold.

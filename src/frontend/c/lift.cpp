@@ -37,6 +37,7 @@ class Attempt {
     }
     if (std::ranges::count_if(kernel_.body.nodes, has_loops) > kMaxNests)
       fail("it holds more than {} nests side by side; split the region", kMaxNests);
+    inputs_.guard_hoists(assumptions_.unsafe());
     inputs_.finish(statements);
     tensors_.finish(statements);
     describe_surroundings(lifting_, variables_, inputs_, tensors_);

@@ -24,6 +24,7 @@ struct Path {
   clang::QualType type;
   bool is_variable = true;
   bool is_indirect = false;  ///< A pointer leads to it.
+  bool is_in_union = false;
   bool may_change_type = false;
   Declaration copy = nullptr;  ///< The struct variable that was copied from it, and stands for it.
 
@@ -89,6 +90,15 @@ struct PointerSize {
   std::optional<Path> origin;  ///< Set for a distance, and absent for a test against null.
 };
 
+/// A read or a division that the call site makes ahead of the loops.
+struct Hoist {
+  std::string text;
+  isl::set runs;             ///< Sizes for which the model says that the source makes it too.
+  size_t preconditions = 0;  ///< How many of these come before it, and likewise below.
+  size_t inputs = 0;
+  std::optional<size_t> hazards;  ///< Known once they are settled.
+};
+
 struct Lifting {
   const Syntax& syntax;
   const Scop& scop;
@@ -100,6 +110,8 @@ struct Lifting {
   Knowledge known;
   std::set<Path::Key> read_ahead;  ///< Arrays from which the call site reads a size.
   std::vector<PointerSize> pointer_sizes;
+  std::vector<Hoist> hoists;
+  std::map<std::string, Path> followed;  ///< The pointers from outside, by their text.
 
   Kernel& kernel() { return lifted.kernel; }
 };

@@ -1,5 +1,7 @@
 #include "frontend/c/loops.h"
 
+#include "ir/index_text.h"
+
 namespace tilewright::clang_c {
 namespace {
 
@@ -19,6 +21,31 @@ bool starts_inner_loop(const LoopSyntax& source, Declaration variable) {
     const auto inner = LoopSyntax::of(node);
     return inner && mentions(inner->start, variable);
   });
+}
+
+bool steps_in_another_type(const Syntax& syntax, const LoopSyntax& source, Declaration variable) {
+  return std::ranges::any_of(descendants(source.whole), [&](const clang::Stmt* node) {
+    const auto* step = dyn_cast<clang::BinaryOperator>(node);
+    if (step == nullptr || node == source.start || modified_variable(node) != variable)
+      return false;
+    const clang::QualType type = step->getRHS()->IgnoreImpCasts()->getType();
+    return type.getCanonicalType() != syntax.context.IntTy &&
+           !syntax.context.hasSameUnqualifiedType(type, variable->getType());
+  });
+}
+
+// The multiples of a hash's step are meant to wrap, which those of an index must not.
+bool is_huge(const Index& step) {
+  return std::ranges::any_of(terms_for_reading(step), [](const Index::Term& term) {
+    return std::abs(term.coefficient) > UINT32_MAX;
+  });
+}
+
+bool is_near_overflow(const Expr& start) {
+  constexpr int64_t kFar = int64_t{1} << 60;
+  return start && std::ranges::any_of(expr::nodes(start), [](const Expr& node) {
+           return node->integer > kFar || node->integer < -kFar;
+         });
 }
 
 }  // namespace
@@ -174,8 +201,10 @@ void Loops::find_inductions(const LoopSyntax& source, Loop& loop) {
       step.reset();
     }
     indices_.put_back(earlier);
-    const Known start = step ? values_.current(variable) : Known{};
-    if (start.is_set()) loop.inductions.push_back({variable, start, step.value_or(0)});
+    const Known start = step && !is_huge(*step) ? values_.current(variable) : Known{};
+    if (!start.is_set() || is_near_overflow(start.value)) continue;
+    loop.inductions.push_back({variable, start, step.value_or(0),
+                               steps_in_another_type(lifting_.syntax, source, variable)});
   }
 }
 
@@ -207,7 +236,7 @@ void Loops::put_counter_first(const LoopSyntax& source, Loop& loop) {
 
 void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, bool passes) {
   for (const Declaration variable : loop.changed) lifting_.known[variable] = {};
-  for (const auto& [variable, start, advance] :
+  for (const auto& [variable, start, advance, is_converted] :
        count ? loop.inductions : std::vector<Loop::Induction>{}) {
     const Index distance = count.value_or(0) * advance;
     Known& now = lifting_.known[variable];
@@ -219,7 +248,8 @@ void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, b
     const Type type = start.value->type;
     const Index value = indices_.congruent(start.value) + distance;
     const bool is_counter = variable == loop.inductions.front().variable;
-    const bool may_wrap = indices_.wraps(type) || (is_counter && loop.steps_in_wider_type);
+    // Where a narrower variable would wrap, the proof of its step finds a hazard.
+    const bool may_wrap = indices_.wraps(type) || (is_converted && (is_counter || type.bits == 64));
     if (may_wrap && is_counter && passes) indices_.require_fits(value, type);
     if (!may_wrap || (is_counter && passes)) {
       now.value = expr::index_value(type, value);
@@ -233,7 +263,7 @@ void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, b
 
 // An advance is a guess from the loop's text, and this is its proof.
 void Loops::confirm_inductions(const Loop& loop, const Index& count) {
-  for (const auto& [variable, start, advance] : loop.inductions) {
+  for (const auto& [variable, start, advance, is_converted] : loop.inductions) {
     const clang::SourceLocation at = variable->getLocation();
     const Known now = values_.current(variable);
     bool holds = false;
@@ -319,17 +349,8 @@ Loop Loops::lift(const LoopSyntax& source) {
   Loop loop;
   find_inductions(source, loop);
   put_counter_first(source, loop);
-  const auto& [iterator, start, advance] = loop.inductions.front();
+  const auto& [iterator, start, advance, is_converted] = loop.inductions.front();
   loop.name = variables_.loop_name(iterator);
-  // A step that is computed in a wider type is cut back to the iterator's, and so may wrap too.
-  loop.steps_in_wider_type =
-      std::ranges::any_of(descendants(source.whole), [&](const clang::Stmt* node) {
-        const auto* step = dyn_cast<clang::BinaryOperator>(node);
-        return step != nullptr && node != source.start &&
-               modified_variable(node) == loop.inductions.front().variable &&
-               step->getRHS()->IgnoreImpCasts()->getType().getCanonicalType() !=
-                   syntax.context.IntTy;
-      });
   if (start.value) {
     // Counting from a start that moves with an outer loop would shear the dependences.
     const Index origin = syntax.at(

@@ -22,6 +22,7 @@ struct Loop {
     Declaration variable = nullptr;
     Known start;
     Index advance;
+    bool steps_in_another_type = false;  ///< The sum is converted back, and so may wrap.
   };
 
   std::string name;
@@ -30,7 +31,6 @@ struct Loop {
   isl::set tested;             ///< Where the condition is evaluated.
   std::optional<Index> trips;  ///< Holds wherever it is not negative.
   bool carries_on = false;     ///< It moves a variable on from where earlier code left it.
-  bool steps_in_wider_type = false;
 
   std::vector<Induction> inductions;  ///< The one that the loop counts comes first.
   std::vector<Declaration> changed;   ///< All variables that it assigns.

@@ -23,6 +23,7 @@ std::optional<Path> Places::as_path(const Place& place, clang::QualType type) co
     return std::nullopt;
   if (path.type->isPointerType()) {
     path.is_indirect = true;
+    path.is_in_union = false;
     path.pointers.push_back(path.object());
   }
   path.uncast.clear();
@@ -71,6 +72,7 @@ Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLo
   const clang::TypeDecl* parent = field->getParent();
   const clang::QualType record = syntax.context.getTypeDeclType(parent);
   if (auto path = fixed(place, record, at)) {
+    path->is_in_union = path->is_in_union || field->getParent()->isUnion();
     if (field->isAnonymousStructOrUnion()) return {*path};
     const bool is_pointee = place.subscripts.size() == 1 && place.subscripts[0] == 0 &&
                             place.base.type->isPointerType();
@@ -150,7 +152,9 @@ Place Places::held_by(Declaration pointer, clang::SourceLocation at) {
   if (const std::optional<Place> known = known_place(pointer)) return *known;
   if (lifting_.known.contains(pointer) || variables_.is_inner(pointer))
     variables_.lose_track(pointer, at);
-  return {variables_.path_of(pointer), {0}};
+  const Path path = variables_.path_of(pointer);
+  lifting_.followed.emplace(path.text, path);
+  return {path, {0}};
 }
 
 // What the pointer at a place points to.
@@ -163,6 +167,7 @@ Place Places::followed(const Place& pointer, clang::QualType type, clang::Source
                    "this pointer lies in a local array or struct; give it a variable of its own");
   if (auto path = fixed(pointer, type, at)) {
     path->copy = nullptr;
+    lifting_.followed.emplace(path->text, *path);
     return {*path, {0}};
   }
   if (!pointer.record.isNull() || pointer.subscripts.size() != pointer.table_levels + 1) {
@@ -233,7 +238,7 @@ Place Places::address(const clang::Expr* value) {
   }
 }
 
-Index Places::distance(const clang::Expr* first, const clang::Expr* second) {
+Index Places::distance(const clang::Expr* first, const clang::Expr* second, bool are_related) {
   const Place to = address(first);
   const Place from = address(second);
   if (share_row(to, from)) return to.subscripts.back() - from.subscripts.back();
@@ -248,8 +253,16 @@ Index Places::distance(const clang::Expr* first, const clang::Expr* second) {
   const bool is_swapped = to.base.text < from.base.text;
   const Path& high = is_swapped ? from.base : to.base;
   const Path& low = is_swapped ? to.base : from.base;
-  const Index apart = inputs_.size(inputs_.computed(kIndexType, low.hint + "_to_" + high.hint,
-                                                    fmt::format("({} - {})", high.text, low.text)));
+  std::string text = fmt::format("({} - {})", high.text, low.text);
+  if (!are_related) {
+    const std::string bytes = fmt::format(
+        "(long long)((__UINTPTR_TYPE__){} - (__UINTPTR_TYPE__){})", high.text, low.text);
+    const std::string element = fmt::format("(long long)sizeof *{}", high.text);
+    add_once(lifting_.lifted.preconditions, fmt::format("{} % {} == 0", bytes, element));
+    text = fmt::format("({} / {})", bytes, element);
+  }
+  const Index apart =
+      inputs_.size(inputs_.computed(kIndexType, low.hint + "_to_" + high.hint, text));
   lifting_.pointer_sizes.push_back({apart.text(), high, low});
   return apart * (is_swapped ? -1 : 1) + to.subscripts[0] - from.subscripts[0];
 }

@@ -29,8 +29,8 @@ class Places {
   /// The same, where no loop runs through its array either, and with the call site let in.
   std::optional<Path> fixed(const Place& place, clang::QualType type, clang::SourceLocation at);
 
-  /// `first - second`, in objects.
-  Index distance(const clang::Expr* first, const clang::Expr* second);
+  /// `first - second`, in objects. Unless they are related, they may point into different arrays.
+  Index distance(const clang::Expr* first, const clang::Expr* second, bool are_related);
 
   /// True where the pointer is not null.
   Expr truth(const clang::Expr* pointer);

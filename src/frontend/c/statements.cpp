@@ -62,7 +62,7 @@ Statements::Statements(Lifting& lifting, Variables& variables, Inputs& inputs, T
       indices_(indices),
       stores_(stores),
       values_(lifting, variables, inputs, tensors, indices, *this),
-      calls_(lifting, values_),
+      calls_(lifting, variables, inputs, values_),
       loops_(lifting, variables, inputs, indices, values_),
       fills_(lifting, variables, indices, values_, stores),
       finals_(lifting, variables, inputs, tensors, stores) {}
@@ -101,6 +101,10 @@ Known Statements::call(const clang::CallExpr* call) {
                     "'{}' has loops or stores, and is called under a condition; call it in a "
                     "statement of its own",
                     name);
+  if (values_.reads_back)
+    syntax_.decline(
+        at, "'{}' may change what this expression has assigned; call it in a statement of its own",
+        name);
   // One copy of a whole nest serves all its callers.
   if (!lifting_.scop.is_marked && loop_depth(function->getBody()) > 1)
     syntax_.decline(
@@ -147,6 +151,7 @@ void Statements::run(Pending pending) {
     const clang::Stmt* next = without_attributes(pending.back());
     pending.pop_back();
     if (next == nullptr) continue;
+    values_.reads_back = false;
     const auto* once = dyn_cast<clang::DoStmt>(next);
     if (const auto* block = dyn_cast<clang::CompoundStmt>(next)) {
       pending.insert(pending.end(), block->body_rbegin(), block->body_rend());

@@ -46,6 +46,12 @@ Expr Stores::take_back(const Access& target) {
   return value;
 }
 
+void Stores::settle() {
+  assumptions_.exclude(indices_.take_hazards(), lifting_.reach.loops);
+  for (Hoist& hoist : lifting_.hoists)
+    hoist.hazards = hoist.hazards.value_or(assumptions_.unsafe().size());
+}
+
 void Stores::in_loop(const std::string& name, const isl::set& domain,
                      const std::function<void()>& body) {
   Reach& reach = lifting_.reach;
@@ -63,12 +69,14 @@ void Stores::in_loop(const std::string& name, const isl::set& domain,
 }
 
 void Stores::make_scalars(const std::string& array, Tensors& tensors) {
+  const std::vector<Range> ranges = lifting_.kernel().tensors.at(array).ranges();
   for (const Statement& statement : statements_) {
     for (const Access& access : statement.accesses()) {
-      if (access.tensor == array && !std::ranges::all_of(access.subscripts, [](const Index& own) {
-            return own.constant().has_value();
-          }))
-        return;
+      for (size_t level = 0; access.tensor == array && level < access.subscripts.size(); ++level) {
+        // Past the end of its row, an element has a second name.
+        const auto at = access.subscripts[level].constant();
+        if (!at || (level > 0 && (*at < 0 || *at >= ranges[level].end.offset()))) return;
+      }
     }
   }
   std::map<std::string, Access> scalars;

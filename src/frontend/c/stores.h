@@ -26,7 +26,7 @@ class Stores {
   void in_loop(const std::string& name, const isl::set& domain, const std::function<void()>& body);
 
   /// Turns the hazards that were found at the current depth into assumptions.
-  void settle() { assumptions_.exclude(indices_.take_hazards(), lifting_.reach.loops); }
+  void settle();
 
   /// Makes scalars of the local arrays that have only constant subscripts, and drops what is never
   /// read.

@@ -1,6 +1,17 @@
 #include "frontend/c/tensors.h"
 
+#include <clang/AST/Attr.h>
+
 namespace tilewright::clang_c {
+namespace {
+
+bool may_alias(clang::QualType type) {
+  const auto* alias = type->getAs<clang::TypedefType>();
+  return alias != nullptr &&
+         (alias->getDecl()->hasAttr<clang::MayAliasAttr>() || may_alias(alias->desugar()));
+}
+
+}  // namespace
 
 void Tensors::add_scalar(const Path& path, const Tensor& tensor) {
   const Liveness& liveness = lifting_.liveness;
@@ -65,6 +76,8 @@ void Tensors::add_dimensions(Entry& entry, Tensor& tensor, clang::SourceLocation
 Access Tensors::element(const Place& place, clang::QualType type, clang::SourceLocation at) {
   const Syntax& syntax = lifting_.syntax;
   Kernel& kernel = lifting_.kernel();
+  if (may_alias(type))
+    syntax.decline(at, "tiles would lose this type's 'may_alias'; use a plain type");
   Tensor tensor{"", syntax.type_of(type, at), syntax.c_name(type)};
   tensor.table_levels = place.table_levels;
   Access access{"", place.subscripts};
@@ -153,8 +166,10 @@ void Tensors::add_addresses(const Names& written) {
         path.is_indirect || (lifting_.liveness.escapes(path.root) && !path.type.isConstQualified());
     const bool may_change = std::ranges::any_of(entries_, [&](const Entry& store) {
       if (!contains(written, store.name) || !contains(kernel.arguments, store.name)) return false;
-      // C lets only character types overwrite a pointer.
-      if (path.type->isPointerType() && kernel.tensors.at(store.name).type.bits != 8) return false;
+      // Outside a union, C lets only character types overwrite a pointer.
+      if (path.type->isPointerType() && !path.is_in_union &&
+          kernel.tensors.at(store.name).type.bits != 8)
+        return false;
       if (store.path.is_indirect || (store.path.type->isPointerType() && !store.is_final))
         return is_exposed;
       return path.is_indirect || (store.path.root == path.root && !path.is_variable);
@@ -166,13 +181,25 @@ void Tensors::add_addresses(const Names& written) {
     lifting_.lifted.arguments[address.name] = "&" + path.text;
     lifting_.lifted.spellings[address.name] = path.text;
   };
+  Names pointers;
+  const auto add_pointers = [&](const Path& path) {
+    for (const std::string& pointer : path.pointers) add_once(pointers, pointer);
+  };
   for (const Inputs::Input& input : inputs_.all()) {
-    if (input.path) protect(*input.path, input.type);
+    if (!input.path) continue;
+    protect(*input.path, input.type);
+    if (contains(kernel.sizes, input.name) ||
+        contains(mapped(kernel.scalars, &Scalar::name), input.name))
+      add_pointers(*input.path);
   }
   for (const Entry& entry : entries_) {
-    const bool is_cast = entry.path.text.starts_with("((");
-    if (entry.path.type->isPointerType() && !entry.is_final && !is_cast)
-      protect(entry.path, kAddressType);
+    add_pointers(entry.path);
+    if (entry.path.type->isPointerType() && !entry.is_final)
+      add_once(pointers, entry.path.object());
+  }
+  for (const std::string& pointer : pointers) {
+    const auto path = lifting_.followed.find(pointer);
+    if (path != lifting_.followed.end()) protect(path->second, kAddressType);
   }
 }
 

@@ -182,7 +182,8 @@ Expr Values::on_pointers(const clang::BinaryOperator* operation) {
     const Expr is_set = places_.truth(is_null(syntax_, left) ? right : left);
     return operation->getOpcode() == clang::BO_NE ? is_set : negation(is_set);
   }
-  Expr distance = expr::index_value(kIndexType, places_.distance(left, right));
+  Expr distance =
+      expr::index_value(kIndexType, places_.distance(left, right, !operation->isEqualityOp()));
   if (operation->getOpcode() == clang::BO_Sub) return distance;
   return expr::binary(operation->getOpcodeStr().str(), distance, expr::integer(kIndexType, 0));
 }

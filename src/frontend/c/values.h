@@ -70,6 +70,9 @@ class Values {
   /// The function whose locals are all held as expressions, if one is being inlined.
   const clang::FunctionDecl* inlined = nullptr;
 
+  /// The statement uses an assignment's value, which is read back from memory only at its end.
+  bool reads_back = false;
+
  private:
   bool is_held(Declaration variable) const;
   Expr converted(clang::QualType type, const Expr& value, clang::SourceLocation at) const;

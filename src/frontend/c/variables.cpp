@@ -19,13 +19,21 @@ std::vector<Declaration> mentioned_by(const clang::Stmt* node) {
 
 std::optional<int64_t> constant_of(const Lifting& lifting, Declaration variable) {
   const clang::Expr* initial = variable->getAnyInitializer();
-  if (initial == nullptr || !variable->getType()->isIntegerType() ||
+  if (initial == nullptr ||
       !(variable->getType().isConstQualified() || lifting.liveness.is_fixed(variable))) {
     return std::nullopt;
   }
+  const clang::ASTContext& context = lifting.syntax.context;
   clang::Expr::EvalResult result;
-  if (!initial->EvaluateAsInt(result, lifting.syntax.context)) return std::nullopt;
-  return result.Val.getInt().tryExtValue();
+  if (variable->getType()->isIntegerType() && initial->EvaluateAsInt(result, context))
+    return result.Val.getInt().tryExtValue();
+  llvm::APFloat real(0.0);
+  llvm::APSInt whole(32, false);
+  bool is_exact = false;
+  if (variable->getType()->isRealFloatingType() && initial->EvaluateAsFloat(real, context) &&
+      !real.isZero())
+    real.convertToInteger(whole, llvm::APFloat::rmTowardZero, &is_exact);
+  return is_exact ? whole.tryExtValue() : std::nullopt;
 }
 
 Variables::Variables(Lifting& lifting) : lifting_(lifting) {

@@ -50,7 +50,7 @@ class Variables {
   std::map<std::string, std::string> loop_names_;
 };
 
-/// The value that a `const` variable, or a local one that nothing changes, is declared with.
+/// The whole number that a `const` variable, or a local one that nothing changes, is declared with.
 std::optional<int64_t> constant_of(const Lifting& lifting, Declaration variable);
 
 }  // namespace tilewright::clang_c

@@ -257,6 +257,12 @@ Expr Values::call(Type type, const Term& term) {
   if (name == "max" || name == "min")
     return combine(name == "max" ? Combiner::Maximum : Combiner::Minimum, arguments[0],
                    arguments[1]);
+  // Some compilers would do this and others would not, and libm rounds otherwise.
+  const Expr one = expr::number(type, 1);
+  if (name == "pow" && expr::same(arguments[1], expr::number(type, 2)))
+    return expr::binary("*", arguments[0], arguments[0]);
+  if (name == "pow" && expr::same(arguments[1], expr::number(type, -1)))
+    return expr::binary("/", one, arguments[0]);
   if (name != "abs" || type.is_float())
     return expr::call(type, name == "abs" ? "fabs" : name, arguments);
   if (type.kind == Type::Kind::Unsigned) return arguments[0];
