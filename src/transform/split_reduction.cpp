@@ -37,6 +37,21 @@ Nest with_part_loop(const Nest& nest, const std::string& iterator, const std::st
   return Nest(parts);
 }
 
+// A tile of one of the other loops may have no term for a result. Even adding nothing would then
+// race with the tile that has one.
+OpPtr for_each_result(const Nest& nest, const Names& kept, const std::string& name,
+                      const Assignment& assignment) {
+  Nest::Parts parts = nest_over(nest, kept, name, assignment);
+  if (!nest.has_affine_box()) return Nest::make(parts);
+  const Statement& statement = nest.statements().front();
+  const isl::set has_terms =
+      poly::exists(nest.instances(statement), without(statement.loops, kept)).coalesce();
+  Statement& own = parts.statements.front();
+  if (!Nest(parts).instances(own).intersect(nest.box_facts()).is_subset(has_terms))
+    own.part = own.part.intersect(has_terms);
+  return Nest::make(parts);
+}
+
 }  // namespace
 
 std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string& iterator,
@@ -70,14 +85,13 @@ std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string
   update.statements.front().value =
       combine(reduction->combiner, expr::load(type, partial), reduction->term);
   const std::array<OpPtr, 2> ops = {
-      Nest::make(update),
-      Nest::make(nest_over(
-          split, kept, statement.name,
-          {statement.target, combine(reduction->combiner, running, expr::load(type, partial))}))};
+      Nest::make(update), for_each_result(split, kept, statement.name,
+                                          {statement.target, combine(reduction->combiner, running,
+                                                                     expr::load(type, partial))})};
   const std::string initializer = partial.tensor + std::string(kInitializerSuffix);
-  insert_before(kernel, op,
-                Nest::make(nest_over(split, kept, initializer,
-                                     {partial, identity_of(reduction->combiner, type)})));
+  insert_before(
+      kernel, op,
+      for_each_result(split, kept, initializer, {partial, identity_of(reduction->combiner, type)}));
   insert_before(kernel, op, ops[0]);
   replace_op(kernel, op, ops[1]);
   return ops;

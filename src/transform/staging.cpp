@@ -1,27 +1,6 @@
 #include "transform/staging.h"
 
 namespace tilewright::transform {
-namespace {
-
-// Where the nest's tile has an instance for some value of the `dropped` loops. Elsewhere, even a
-// store that changes nothing would race with the tile that has one.
-isl::set part_for(const Nest& nest, const Names& dropped) {
-  const Statement& statement = nest.statements().front();
-  const isl::set in_part = statement.domain.intersect(statement.part);
-  const isl::set part =
-      poly::always().is_subset(statement.part) ? statement.part : poly::exists(in_part, dropped);
-  if (nest.is_rectangular() || !nest.has_affine_box()) return part;
-  isl::set in_tile = in_part;
-  isl::set unaware = poly::exists(in_part, dropped).intersect(nest.box_facts());
-  for (const auto& [loop, span] : nest.parts().box) {
-    isl::set& narrowed = contains(dropped, loop) ? in_tile : unaware;
-    narrowed = narrowed.intersect(inside(Index::variable(loop), span.range));
-  }
-  in_tile = poly::exists(in_tile, dropped).coalesce();
-  return unaware.is_subset(in_tile) ? part : in_tile;
-}
-
-}  // namespace
 
 Access buffer_over(Kernel& kernel, Block& block, const Nest& nest, const Names& loops,
                    const std::string& wanted, Type type) {
@@ -42,7 +21,10 @@ Nest::Parts nest_over(const Nest& nest, const Names& loops, const std::string& n
   parts.statements.push_back({name, statement.location, loops, std::vector<int>(loops.size() + 1),
                               poly::exists(statement.domain, without(statement.loops, loops)),
                               assignment.target, assignment.value, statement.declared_ranges});
-  parts.statements.front().part = part_for(nest, without(statement.loops, loops));
+  if (!poly::always().is_subset(statement.part)) {
+    parts.statements.front().part =
+        poly::exists(statement.domain.intersect(statement.part), without(statement.loops, loops));
+  }
   for (const std::string& loop : loops) {
     if (!nest.parts().box.contains(loop)) {
       // Another loop's tile may narrow this one.
