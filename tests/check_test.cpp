@@ -209,6 +209,12 @@ TEST(FinalCheck, FindsAFusedTileThatIsTooSmall) {
       "some instances of p");
 }
 
+TEST(FinalCheck, FindsABufferThatNoBlockHolds) {
+  expect_caught(
+      kBlur, "", [](Kernel& kernel) { kernel.body.buffers.clear(); },
+      "would be used outside its tile");
+}
+
 TEST(FinalCheck, FindsACopyThatIsMadeTooEarly) {
   expect_caught(
       std::string("for (int p = 0; p < k; p++) for (int j = 0; j < n; j++) B[p][j] = j;\n") +

@@ -81,5 +81,18 @@ TEST(Fusion, ExplainsWhatItCannotDo) {
               HasSubstr("outside its reduction's tile loop"));
 }
 
+TEST(Fusion, RefusesAProducerWhoseOperandIsInItsOwnTiles) {
+  EXPECT_THAT(refusal_of(R"(kernel f(x: f32[N], t: index) -> (y: f32[N + 2]) {
+                  let p = pad(x, low = [1], high = [1], mode = edge)
+                  let q = pack(p, tiles = [8], dims = [0], value = 0)
+                  let r = unpack(q, dims = [0], shape = [N + 2])
+                  y[i] = r[i] * 2
+                })",
+                         "let outer = tile(y, i = 50) fuse(r, into = outer) fuse(q, into = outer) "
+                         "let own = tile(q, d1 = multisize(t)) fuse(p, into = own) "
+                         "let inner = tile(y, i = 5) fuse(r, into = inner) fuse(q, into = inner)"),
+              HasSubstr("'p' is fused into the tiles of 'q' already"));
+}
+
 }  // namespace
 }  // namespace tilewright::test

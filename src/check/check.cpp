@@ -115,4 +115,13 @@ void confirm(const Kernel& source, const Kernel& tiled) {
   Walk(source, tiled).confirm();
 }
 
+void confirm_inputs(const Kernel& tiled, const Names& undeclared) {
+  Names inputs = mapped(tiled.scalars, &Scalar::name);
+  append(inputs, tiled.sizes);
+  append(inputs, tiled.arguments);
+  const Names missing = without(undeclared, inputs);
+  if (!missing.empty())
+    throw Failure(fmt::format("'{}' would be used outside its tile", missing.front()), {});
+}
+
 }  // namespace tilewright::check

@@ -26,4 +26,7 @@ Kernel traced(Kernel source);
 /// no threads or lanes race.
 void confirm(const Kernel& source, const Kernel& tiled);
 
+/// Throws Failure unless a caller has all the names that the kernel's code leaves undeclared.
+void confirm_inputs(const Kernel& tiled, const Names& undeclared);
+
 }  // namespace tilewright::check

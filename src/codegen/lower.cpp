@@ -9,7 +9,6 @@
 #include "codegen/scalars.h"
 #include "codegen/scratch.h"
 #include "codegen/tile_loops.h"
-#include "support/error.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -236,11 +235,6 @@ Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
   const auto workspace = lowering.scratch().workspace();
   if (workspace)
     entry.parameters = without(entry.parameters, {workspace->memory, workspace->bytes});
-  Names inputs = mapped(kernel.scalars, &Scalar::name);
-  append(inputs, kernel.sizes);
-  append(inputs, kernel.arguments);
-  for (const std::string& bound : without(entry.parameters, inputs))
-    fail("a step has moved code out of the tile whose bound '{}' it needs", bound);
   return {text, unit.function_names(), entry.name, entry.parameters, workspace.has_value()};
 }
 

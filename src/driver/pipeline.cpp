@@ -33,6 +33,7 @@ Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
       },
       budget);
   poly::within_budget([&] { version.code = codegen::lower(kernel, machine); }, budget);
+  check::confirm_inputs(kernel, version.code.parameters);
   version.schedule.target = options.machines.size() > 1 ? machine.name : "";
   return version;
 }

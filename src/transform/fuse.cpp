@@ -197,6 +197,12 @@ class ProducerFusion {
 
   void require_same_operands(const Site& loop) const {
     const Names operands = without(tensors_read({group_.op}), results_);
+    // The op is taken as it was before it was tiled, and its tiles may since hold an operand.
+    const Node& placed = loop.levels[group_.level].block->nodes[group_.index];
+    for (const OpPtr& op : ops_in(placed)) {
+      if (const auto held = first_common(operands, tensors_written({op})))
+        fail("'{0}' is fused into the tiles of '{1}' already; fuse '{1}' first", *held, name_);
+    }
     for (const Node& node : nodes_up_to(loop)) {
       if (const auto changed = first_common(operands, tensors_written(node))) {
         fail("'{}' cannot run later, since '{}' is written meanwhile", name_, *changed);
