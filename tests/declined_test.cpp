@@ -75,6 +75,31 @@ std::vector<Case> cases() {
        "typedef float __attribute__((may_alias)) any; " +
            with_parameters("any *x, float *y", "y[i] += x[p];"),
        "4:9", "may_alias"},
+      {"StoreThatEveryThreadMakes",
+       region("#pragma omp parallel\nfor (int i = 0; i < m; i++)\nC[i][0] += 1;\n"), "5:1",
+       "every thread makes this store"},
+      {"ThreadLocalVariable",
+       "_Thread_local double gain; " +
+           region("#pragma omp parallel for\nfor (int i = 0; i < m; i++)\nC[i][0] *= gain;\n"),
+       "5:12", "each thread has its own 'gain'"},
+      {"PrivateByDefault",
+       region("#pragma omp parallel for default(firstprivate) shared(A, C)\n"
+              "for (int i = 0; i < m; i++) k = C[i][0] = A[i][0];\nC[0][0] = k;\n"),
+       "3:1", "'k' is private here"},
+      {"PrivateThroughAMacro",
+       "#define OWN private(k)\n" +
+           region("#pragma omp parallel for OWN\n"
+                  "for (int i = 0; i < m; i++) k = C[i][0] = A[i][0];\nC[0][0] = k;\n"),
+       "4:1", "'k' is private here"},
+      {"GlobalUnderDefaultNone",
+       "double gain; static double scaled(double x) { return gain * x; }\n"
+       "void f(int n, double *y) {\n#pragma omp parallel default(none) shared(n, y)\n{\n#pragma "
+       "scop\n"
+       "for (int i = 0; i < n; i++) y[i] = scaled(y[i]);\n#pragma endscop\n}\n}\n",
+       "3:1", "cannot be named under this pragma"},
+      {"SideEffectInADivisor",
+       with_parameters("int *calls, float *y", "y[i] += y[p + n / (++*calls, n)];"),
+       "4:", "non-affine"},
       {"LocalUnion",
        "union both { double real; long bits; }; " +
            in_product("union both u; u.real = A[i][p]; C[i][j] += u.bits;"),

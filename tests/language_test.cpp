@@ -31,6 +31,9 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},
         Case{"UnknownArgument", "y = pad(image, hihg = [0, 0])", "did you mean 'high'?"},
         Case{"UnknownType", "let t: float[H]", "did you mean 'f32'?"},
+        Case{"DotInAName", "let a.b: f32[H]", "since it has a '.'"},
+        Case{"TimesSign", "y[i, j] = H×W", "'×' cannot stand in a name"},
+        Case{"MinusSign", "y[i, j] = H−W", "'−' cannot stand in a name"},
         Case{"WrongRank", "y[i, j] = image[i]", "has 2 dimensions, and here 1 subscript"},
         Case{"WrongType", "y[i, j] = image[i, j] + n[j]", "write f32(n[j])"},
         Case{"IteratorAsValue", "y[i, j] = i", "write f32(i)"},
@@ -78,6 +81,15 @@ TEST_F(Files, ATermOutsideItsIteratorsGetsAWarning) {
       {"compile", "-"}, "kernel k(x: f32[N], b: f32) -> (y: f32[]) { y[] = sum(i) x[i] + b }");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("warning: this term is inside the sum"));
+}
+
+TEST(KernelNames, AvoidWhatCompilersCall) {
+  for (const std::string name :
+       {"sincos", "sincosf", "exp10", "memcmp", "va_start", "GOMP_barrier"}) {
+    EXPECT_NE(
+        kernel_of("kernel " + name + "(x: f32[N]) -> (y: f32[N]) { y[i] = x[i] }").function_name,
+        name);
+  }
 }
 
 }  // namespace

@@ -119,6 +119,70 @@ TEST_F(Marks, LoopsThatOnlyGainThreadsWaitForThem) {
   EXPECT_EQ(optimized(on_threads), on_threads);
 }
 
+// The tree that Clang gives for one set of flags shows none of these reads, nor the `else`.
+TEST_F(Marks, KeepWhatOnlyAnotherBuildOrAPragmaReads) {
+  const std::string source = R"(#include <stdio.h>
+enum { N = 600 };
+double A[N][N], B[N][N];
+#define ROWS(p) ((double (*)[j])(p))
+#ifdef OTHER
+#define LOCAL static
+#else
+#define LOCAL
+#endif
+LOCAL
+double in_a_type(int n) {
+  int j = 1;
+  for (int i = 0; i < n; i++)
+    for (j = 0; j < n; j++) A[i][j] = B[j][i];
+  return ROWS(A)[2][1];
+}
+int in_a_clause(int n) {
+  int i = 0, threads = 0;
+  for (i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) A[i][j] = B[j][i];
+#pragma omp parallel num_threads(2) if(i == n) reduction(+ : threads)
+  threads++;
+  return threads;
+}
+double past_an_assignment(int n) {
+  double t = -1;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) A[i][j] = t = B[j][i];
+#ifndef OTHER
+  t = 0;
+#endif
+  return t;
+}
+double past_a_return(int n) {
+  double t = -1;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) A[i][j] = t = B[j][i];
+#ifndef OTHER
+  return 0;
+#endif
+  return t;
+}
+int with_an_else(int n) {
+  int skipped = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (j <= i) A[i][j] = B[j][i];
+#ifdef OTHER
+      else skipped++;
+#endif
+  return skipped;
+}
+int main(void) {
+  B[1][2] = B[N - 1][N - 1] = 7;
+  printf("%g %d %g %g %d", in_a_type(N), in_a_clause(N), past_an_assignment(N), past_a_return(N), with_an_else(N));
+})";
+  const std::string tiled = optimized(source);
+  for (const char* function : {"in_a_type", "in_a_clause", "past_an_assignment", "past_a_return"})
+    EXPECT_THAT(tiled, HasSubstr(std::string(function) + "_tiled("));
+  EXPECT_EQ(output_of(tiled, {"gcc", "-O1", "-fopenmp", "-DOTHER"}), "7 2 7 7 179700");
+}
+
 TEST_F(Marks, AnotherBranchOfAConditionalRunsAsWritten) {
   const std::string source = read_file(in_project("tests/programs/unmarked.c"));
   const std::string include = "-I" + in_project("tests/programs");

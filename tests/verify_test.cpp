@@ -123,6 +123,16 @@ TEST_F(Verify, DoesNotBlameTheTilesForARaceInTheUsersLoops) {
   EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  arrays that overlap"));
 }
 
+TEST_F(Verify, ShowsTheCompilerAConstantInBothVersions) {
+  const Outcome outcome =
+      tilewright({"verify", "-", "--cc", "gcc -O1"}, R"(void f(int n, float *y) {
+    const float two = 2;
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++) y[i * n + j] = __builtin_powf(y[i * n + j], two);
+  })");
+  EXPECT_THAT(outcome.out, HasSubstr("the same bits")) << outcome.err;
+}
+
 TEST_F(Verify, NamesWhatKeepsItFromRunning) {
   EXPECT_THAT(tilewright({"verify", "-", "--cc", "no-such-cc"}, region(kProduct)).err,
               ContainsRegex("cannot run 'no-such-cc'.*name one with --cc"));

@@ -70,6 +70,8 @@ std::string output_of(Names command, const Names& flags, const std::string& sour
 std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, Names key,
                              const std::function<std::string()>& source) {
   append(key, command);
+  // That flag means another thing on each machine that shares the cache.
+  if (contains(command, "-march=native")) key.push_back(output_of(command, {"-dM", "-E"}, ""));
   return Cache(options.cache).load(key, [&](const fs::path& library) {
     output_of(command, {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"}, source());
   });

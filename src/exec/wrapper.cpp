@@ -88,8 +88,14 @@ class RegionWrapper : public Wrapper {
       : subject_(subject), kernel_(subject.kernel), bindings_(subject.surroundings.bindings) {
     const std::vector<Variable>& variables = subject.surroundings.variables;
     for (const Variable& variable : variables) {
-      if (variable.role == Role::Temporary && !variable.value.empty())
-        pass(variable.c_type + " " + variable.spelling, first_value(variable.value));
+      if (variable.role != Role::Temporary || variable.value.empty()) continue;
+      const std::string declarator = variable.c_type + " " + variable.spelling;
+      // The compiler must know the constants that the tiles were made for.
+      if (subject.fixed_sizes.contains(variable.value)) {
+        before(fmt::format("{} = {};", declarator, first_value(variable.value)));
+      } else {
+        pass(declarator, first_value(variable.value));
+      }
     }
     for (const std::string& declaration : subject.surroundings.declarations) before(declaration);
     for (const Variable& variable : variables) {

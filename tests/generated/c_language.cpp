@@ -85,11 +85,13 @@ std::optional<Fault> first_difference(const std::string& expected, const std::st
 std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setup, Tally& tally) {
   Trial trial;
   const std::string source = source_of(programs);
-  // Shrinking may take away a bound, which only a sanitizer would notice.
+  // Shrinking may take away a bound, which only a sanitizer would notice, or a loop's step.
   const Names plain = programs.size() == 1 ? Names{"gcc", "-fsanitize=address,undefined",
                                                    "-fno-sanitize-recover=all"}
                                            : Names{"gcc", "-Og"};
-  const auto expected = trial.run({.compiler = plain}, {trial.write("source.c", source)});
+  const auto expected =
+      trial.run({.compiler = plain, .runner = {"timeout", programs.size() == 1 ? "3" : "60"}},
+                {trial.write("source.c", source)});
   if (const auto* fault = std::get_if<Fault>(&expected))
     return Fault{Fault::Stage::Source, fault->detail};
 

@@ -1,4 +1,6 @@
 /* What the call site reads or divides, and the source would not. */
+#include <limits.h>
+#include <math.h>
 #include <stdint.h>
 
 #include "checks.h"
@@ -37,6 +39,30 @@ static void wrapped_bound(int n, unsigned last, int divisor) {
 #pragma scop
   for (unsigned i = 0; i < last + 1; i++)
     for (int j = 0; j < n; j++) B[i][j] += A[j][i] * line[j + n / divisor];
+#pragma endscop
+}
+
+static void distant_bounds(long low, long high, int n, int divisor) {
+#pragma scop
+  for (long i = low; i < high; i++)
+    for (int j = 0; j < n / divisor; j++) B[i][j] += A[j][i];
+#pragma endscop
+}
+
+static void effect_in_a_call(int n, float x, int *calls) {
+#pragma scop
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) B[i][j] += A[j][i] * expf((++*calls, x));
+#pragma endscop
+}
+
+static void pointer_only_tested(int n, const struct walk *walk, unsigned char *cleared) {
+#pragma scop
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++)
+      for (int p = 0; p < n; p++) B[i][j] += A[p][j] * A[i][p] * (walk->bytes ? 1 : 2);
+    cleared[0] = 0;
+  }
 #pragma endscop
 }
 
@@ -93,6 +119,14 @@ int main(void) {
     wrapped_bound(n, (unsigned)n, 2);
     wrapped_bound(n, -1u, 0);
     struct walk first = {1, 0}, second = {5, 0};
+    distant_bounds(0, n, n, 2);
+    distant_bounds(LONG_MAX, LONG_MIN, n, 0);
+    int calls = 0;
+    effect_in_a_call(n, 0, &calls);
+    printf("%d\n", calls);
+    struct walk tested = {1, (unsigned char *)8};
+    pointer_only_tested(n, &tested, (unsigned char *)&calls);
+    pointer_only_tested(n, &tested, (unsigned char *)&tested.bytes);
     step_behind_a_pointer(n, n == 0 ? NULL : &first);
     same_point(n, (struct point *)line, (struct point *)line);
     same_point(n, (struct point *)line, (struct point *)(line + 1));

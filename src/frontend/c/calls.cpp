@@ -41,6 +41,12 @@ bool Calls::is_expression(const clang::FunctionDecl* function, int levels) {
   });
 }
 
+bool Calls::may_store(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  return callee == nullptr || callee->getMemoryFunctionKind() != 0 ||
+         (callee->hasBody() && !is_expression(callee->getDefinition()));
+}
+
 Expr Calls::from_library(const clang::CallExpr* call) {
   const clang::FunctionDecl* callee = call->getDirectCallee();
   const auto is_number = [](const clang::Expr* part) {

@@ -18,6 +18,8 @@ class Calls {
   /// True for a function that has no loop and writes nothing but its own scalars.
   static bool is_expression(const clang::FunctionDecl* function, int levels = 8);
 
+  static bool may_store(const clang::CallExpr* call);
+
   Expr from_library(const clang::CallExpr* call);
 
   /// The function's body as one expression.

@@ -28,9 +28,21 @@ std::optional<Index> rarest(const std::vector<Index>& margins, const isl::set& k
 
 }  // namespace
 
-std::optional<std::string> Inputs::test_for(const Index& margin) const {
-  const auto left = spelled(margin - margin.offset());
-  return left ? std::optional(fmt::format("{} >= {}", *left, -margin.offset())) : std::nullopt;
+std::optional<Names> Inputs::tests_for(const Index& margin) const {
+  const Index terms = margin - margin.offset();
+  const auto left = spelled(terms);
+  if (!left) return std::nullopt;
+  Names tests;
+  // Only sizes within the kernel's limit keep the sum from overflowing.
+  const Index plain = terms.substitute(lifting_.kernel().derived_sizes);
+  for (const Input& input : inputs_) {
+    if (input.type.bits == 64 && plain.uses(input.name) && plain != Index::variable(input.name)) {
+      tests.push_back(fmt::format("(unsigned long long){} + {}u <= {}u", input.text, kLargestSize,
+                                  2 * kLargestSize));
+    }
+  }
+  tests.push_back(fmt::format("{} >= {}", *left, -margin.offset()));
+  return tests;
 }
 
 bool Inputs::may_evaluate(const std::string& text, const Reach& reach) {
@@ -51,9 +63,9 @@ bool Inputs::may_evaluate(const std::string& text, const Reach& reach) {
   });
   if (!margins) return false;
   for (const Index& margin : *margins) {
-    const auto test = test_for(margin);
-    if (!test) return false;
-    add_once(lifting_.lifted.preconditions, *test);
+    const auto tests = tests_for(margin);
+    if (!tests) return false;
+    for (const std::string& test : *tests) add_once(lifting_.lifted.preconditions, test);
   }
   hoist.preconditions = lifting_.lifted.preconditions.size();
   lifting_.hoists.push_back(hoist);
@@ -72,11 +84,11 @@ Names Inputs::tests_before(const Hoist& hoist, const std::vector<isl::set>& haza
     const auto margins = margins_of(isl::manage(isl_set_remove_divs(hazard.copy())));
     if (margins && !std::ranges::all_of(*margins, is_earlier)) continue;
     const auto margin = margins ? rarest(*margins, known) : std::nullopt;
-    const auto test = margin ? test_for(-1 - *margin) : std::nullopt;
-    if (!margin || !test)
+    const auto own = margin ? tests_for(-1 - *margin) : std::nullopt;
+    if (!margin || !own)
       fail("'{}' follows a value that may wrap around; compute it before the loops", hoist.text);
     known = known.intersect(less(*margin, 0));
-    tests.push_back(*test);
+    for (const std::string& test : *own) add_once(tests, test);
   }
   return tests;
 }

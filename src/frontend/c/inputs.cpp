@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include "frontend/c/clauses.h"
 #include "ir/index_text.h"
 #include "ir/intervals.h"
 
@@ -34,6 +35,17 @@ void Inputs::pin(const Path& path) {
                             "a called function reads '{}', which the loops' function cannot name; "
                             "pass it as an argument",
                             path.root->getNameAsString());
+  }
+  const Syntax& syntax = lifting_.syntax;
+  for (const Directives::Line& line : syntax.directives.lines_in(syntax.extent(
+           {lifting_.scop.function->getBeginLoc(), lifting_.scop.range.getBegin()}))) {
+    if (!is_mentioned && line.next_token < syntax.offset(lifting_.scop.range.getBegin()) &&
+        contains(arguments_of(line, "default"), "none")) {
+      syntax.decline(line.place,
+                     "a called function reads '{}', which cannot be named under this pragma; pass "
+                     "it as an argument",
+                     path.root->getNameAsString());
+    }
   }
   lifting_.pins.pin_object(path.text, path.type, path.may_change_type);
 }

@@ -52,8 +52,8 @@ class Inputs {
 
  private:
   Expr add(Input input, const std::string& hint);
-  /// `margin >= 0` in C.
-  std::optional<std::string> test_for(const Index& margin) const;
+  /// `margin >= 0` in C, as tests that must pass in turn.
+  std::optional<Names> tests_for(const Index& margin) const;
   Names tests_before(const Hoist& hoist, const std::vector<isl::set>& hazards,
                      isl::set& known) const;
 

@@ -3,6 +3,8 @@
 #include <clang/AST/Attr.h>
 #include <clang/Analysis/CFG.h>
 
+#include "frontend/c/clauses.h"
+
 namespace tilewright::clang_c {
 namespace {
 
@@ -27,6 +29,33 @@ const clang::VarDecl* owner_of(const clang::Expr* object) {
   if (element == nullptr) return named_variable(object);
   const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
   return array->getType()->isArrayType() ? owner_of(array) : nullptr;
+}
+
+// The type that `node` spells, where the tree does not list its extents as children.
+clang::QualType spelled_type(const clang::Stmt* node) {
+  if (isa<clang::ExplicitCastExpr, clang::CompoundLiteralExpr, clang::VAArgExpr>(node))
+    return cast<clang::Expr>(node)->getType();
+  const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(node);
+  if (size != nullptr && size->isArgumentType()) return size->getArgumentType();
+  const auto* declaration = dyn_cast<clang::DeclStmt>(node);
+  const auto* variable =
+      declaration == nullptr ? nullptr : dyn_cast<clang::VarDecl>(*declaration->decl_begin());
+  return variable != nullptr && variable->getType()->isPointerType() ? variable->getType()
+                                                                     : clang::QualType();
+}
+
+// The variables that a macro puts into the extents of that type.
+Names extents_from_macros(const Syntax& syntax, const clang::Stmt* node) {
+  Names names;
+  for (clang::QualType type = spelled_type(node); !type.isNull(); type = syntax.subscripted(type)) {
+    const auto* array = syntax.context.getAsVariableArrayType(type);
+    for (const clang::Stmt* part : descendants(array == nullptr ? nullptr : array->getSizeExpr())) {
+      const clang::VarDecl* variable = named_variable(part);
+      if (variable != nullptr && part->getBeginLoc().isMacroID())
+        names.push_back(variable->getNameAsString());
+    }
+  }
+  return names;
 }
 
 }  // namespace
@@ -80,11 +109,15 @@ void Liveness::find_hidden_names() {
   for (const clang::Stmt* node : nodes_) {
     if (const auto* reference = dyn_cast<clang::DeclRefExpr>(node)) note(reference->getLocation());
     if (const auto* member = dyn_cast<clang::MemberExpr>(node)) note(member->getMemberLoc());
+    for (const std::string& name : extents_from_macros(syntax_, node)) read_unseen_.insert(name);
   }
   const Directives& directives = syntax_.directives;
   const Extent body = syntax_.extent(function_->getBody()->getSourceRange());
   for (const auto& [offset, text] : directives.words_in(body)) {
     if (!parsed.contains(offset)) hidden_names_.insert(text.str());
+  }
+  for (const Directives::Line& line : directives.lines_in(body)) {
+    for (const std::string& name : names_read_by(syntax_, line)) read_unseen_.insert(name);
   }
   for (const Directives::Line& line : directives.lines_in({0, body.end})) {
     if (line.is_active || !line.starts({"define"}) || line.words.size() < 3) continue;
@@ -121,7 +154,24 @@ bool Liveness::is_visible(const clang::NamedDecl* global, clang::SourceLocation 
 
 bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
                        bool entering) const {
-  if (escapes(variable) || graph_ == nullptr) return true;
+  if (escapes(variable) || graph_ == nullptr || read_unseen_.contains(variable->getNameAsString()))
+    return true;
+  const auto reads = [&](const clang::Stmt* node) {
+    return isa<clang::DeclRefExpr>(node) && named_variable(node) == variable &&
+           !assigned_names_.contains(node);
+  };
+  // Another -D may take an assignment away.
+  const auto is_certain = [&](const clang::Stmt* node) {
+    return entering || isa<clang::DeclStmt>(node) ||
+           std::ranges::none_of(syntax_.directives.conditionals, [&](clang::SourceRange own) {
+             return syntax_.within(node->getBeginLoc(), own) &&
+                    !syntax_.within(range.getBegin(), own) &&
+                    std::ranges::any_of(nodes_, [&](const clang::Stmt* use) {
+                      return reads(use) && !syntax_.within(use->getBeginLoc(), own) &&
+                             !syntax_.within(use->getBeginLoc(), range);
+                    });
+           });
+  };
   using State = std::pair<const clang::CFGBlock*, Phase>;
   std::vector<State> waiting = {
       {&graph_->getEntry(), entering ? Phase::AtBorder : Phase::Searching}};
@@ -136,16 +186,23 @@ bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
       const clang::Stmt* node = statement->getStmt();
       const bool is_past_border = syntax_.within(node->getBeginLoc(), range) == entering;
       if (phase == Phase::AtBorder && is_past_border) phase = Phase::Crossed;
-      if (phase == Phase::Crossed && isa<clang::DeclRefExpr>(node) &&
-          named_variable(node) == variable && !assigned_names_.contains(node)) {
-        return true;
-      }
-      if (phase == Phase::Crossed && overwrites(node, variable)) phase = Phase::Searching;
+      if (phase == Phase::Crossed && reads(node)) return true;
+      if (phase == Phase::Crossed && overwrites(node, variable) && is_certain(node))
+        phase = Phase::Searching;
       if (phase == Phase::Searching && !is_past_border) phase = Phase::AtBorder;
     }
     for (const clang::CFGBlock* next : block->succs()) waiting.emplace_back(next, phase);
   }
-  return false;
+  // Another -D may also take away the jump that keeps a read out of reach.
+  return !entering &&
+         std::any_of(graph_->begin(), graph_->end(), [&](const clang::CFGBlock* block) {
+           const auto next = seen.lower_bound({block, Phase::Searching});
+           return (next == seen.end() || next->first != block) &&
+                  std::any_of(block->begin(), block->end(), [&](const clang::CFGElement& element) {
+                    const auto statement = element.getAs<clang::CFGStmt>();
+                    return statement && reads(statement->getStmt());
+                  });
+         });
 }
 
 }  // namespace tilewright::clang_c

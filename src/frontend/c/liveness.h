@@ -51,6 +51,7 @@ class Liveness {
   std::set<const clang::Stmt*> assigned_names_;
   std::set<std::string> local_names_;
   std::set<std::string> hidden_names_;
+  std::set<std::string> read_unseen_;  // Read where the graph of the function does not show it.
 };
 
 }  // namespace tilewright::clang_c

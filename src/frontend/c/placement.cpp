@@ -3,6 +3,9 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/RawCommentList.h>
 #include <clang/Lex/Lexer.h>
+#include <clang/Lex/MacroInfo.h>
+
+#include <ranges>
 
 #include "frontend/c/pragmas.h"
 #include "support/text.h"
@@ -96,6 +99,16 @@ Extent extent_of_function(const Syntax& syntax, const clang::FunctionDecl* funct
   const size_t start = line_start(text, begin);
   if (text.substr(start, begin - start).find_first_of(";}/") == std::string_view::npos)
     begin = start;
+  // So is a macro that stands for nothing now, and for `static` in another build.
+  for (const Directives::Expansion& use : std::views::reverse(syntax.directives.expansions)) {
+    if (!use.macro->tokens_empty() || !syntax.sources().isWrittenInMainFile(use.use)) continue;
+    const size_t at = syntax.offset(use.use);
+    const size_t end =
+        use.macro->isObjectLike() ? at + use.name->getLength() : text.find(')', at) + 1;
+    if (at < begin && text.find_first_not_of(" \t\r\n", end) >= begin &&
+        with_indent(text, at) == line_start(text, at))
+      begin = line_start(text, at);
+  }
   for (const clang::Attr* attribute : function->attrs()) {
     if (attribute->isStandardAttributeSyntax() && !attribute->isInherited())
       begin = std::min(begin, line_start(text, syntax.offset(attribute->getLocation())));
@@ -140,6 +153,15 @@ Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optiona
   if (left_open(lines) != 0) {
     syntax.decline(std::ranges::find_if(lines, &Line::is_conditional)->place,
                    "this conditional holds only a part of the loops; put it around or inside them");
+  }
+  const auto after = directives.words_in({whole.end, SIZE_MAX});
+  const auto below = directives.lines_in({whole.end, SIZE_MAX});
+  if (!after.empty() && after.front().text == "else" && !below.empty() &&
+      !below.front().is_active && below.front().next_token == after.front().offset &&
+      syntax.main_text().substr(whole.end, below.front().text.begin - whole.end).find('}') ==
+          std::string_view::npos) {
+    syntax.decline(below.front().place,
+                   "this conditional may add an 'else' to the loops; put braces around their body");
   }
   return {.whole = whole,
           .function = extent_of_function(syntax, scop.function),

@@ -1,34 +1,13 @@
 #include "frontend/c/pragmas.h"
 
-#include <clang/Lex/Preprocessor.h>
-
-#include "frontend/c/loops.h"
+#include "frontend/c/clauses.h"
+#include "frontend/c/teams.h"
 #include "frontend/text/syntax.h"
 
 namespace tilewright::clang_c {
 namespace {
 
 using Line = Directives::Line;
-
-// The words in the parentheses after each use of `clause`.
-Names arguments_of(const Line& line, const std::string& clause) {
-  Names arguments;
-  for (size_t index = 0; index + 1 < line.words.size(); ++index) {
-    if (line.words[index] != clause || line.words[index + 1] != "(") continue;
-    int open = 1;
-    for (index += 2; index < line.words.size(); ++index) {
-      const std::string& word = line.words[index];
-      open += static_cast<int>(word == "(") - static_cast<int>(word == ")");
-      if (open == 0) break;
-      arguments.push_back(word);
-    }
-  }
-  return arguments;
-}
-
-bool has_any(const Line& line, const Names& words) {
-  return without(words, line.words) != words;
-}
 
 Pragma openmp_pragma(const Line& line) {
   const std::string& first = line.words[2];
@@ -42,34 +21,13 @@ Pragma openmp_pragma(const Line& line) {
                                                                 : Pragma::Unknown;
 }
 
-// With macros and the file's constants replaced by their values.
-std::string expanded(const Syntax& syntax, const std::string& word, clang::SourceLocation at,
-                     int levels = 8) {
-  const clang::IdentifierInfo* name = syntax.preprocessor.getIdentifierInfo(word);
-  const clang::MacroInfo* macro =
-      syntax.preprocessor.getMacroDefinitionAtLoc(name, at).getMacroInfo();
-  if (macro != nullptr && macro->isObjectLike() && levels > 0) {
-    return joined(mapped(macro->tokens(),
-                         [&](const clang::Token& token) {
-                           return expanded(syntax, syntax.preprocessor.getSpelling(token), at,
-                                           levels - 1);
-                         }),
-                  " ");
-  }
-  for (const clang::NamedDecl* found : syntax.context.getTranslationUnitDecl()->lookup(name)) {
-    if (const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(found))
-      return std::to_string(enumerator->getInitVal().getExtValue());
-  }
-  return word;
-}
-
 Names tile_sizes(const Syntax& syntax, const Line& line, const clang::Stmt* statement) {
   Names sizes = {""};
-  for (const std::string& word : arguments_of(line, "sizes")) {
+  for (const std::string& word : arguments_of(expanded(syntax, line), "sizes")) {
     if (word == ",") {
       sizes.emplace_back();
     } else {
-      sizes.back() += expanded(syntax, word, line.place);
+      sizes.back() += word;
     }
   }
   if (contains(sizes, ""))
@@ -83,35 +41,6 @@ Names tile_sizes(const Syntax& syntax, const Line& line, const clang::Stmt* stat
     statement = loop->getBody()->IgnoreContainers();
   }
   return sizes;
-}
-
-// Under OpenMP these keep the values that they had, and without it they do not.
-void require_private_dead(const Syntax& syntax, const Liveness& liveness, const Line& line,
-                          const clang::Stmt* statement) {
-  Names names = arguments_of(line, "private");
-  append(names, arguments_of(line, "firstprivate"));
-  const Names kept = arguments_of(line, "lastprivate");
-  for (const clang::Stmt* node : descendants(statement)) {
-    if (const auto* loop = dyn_cast<clang::ForStmt>(node);
-        loop != nullptr && (node == statement || has_any(line, {"collapse"}))) {
-      const clang::VarDecl* iterator = modified_variable(loop->getInit());
-      if (iterator != nullptr) names.push_back(iterator->getNameAsString());
-    }
-  }
-  std::set<const clang::VarDecl*> seen;
-  for (const clang::Stmt* node : descendants(statement)) {
-    const clang::VarDecl* variable = named_variable(node);
-    if (variable == nullptr || !seen.insert(variable).second ||
-        !contains(without(names, kept), variable->getNameAsString()))
-      continue;
-    const bool may_change = changes(statement, variable) || !variable->getType()->isScalarType();
-    if (may_change && !syntax.within(variable->getLocation(), statement->getSourceRange()) &&
-        liveness.is_live_after(variable, statement->getSourceRange())) {
-      syntax.decline(line.place,
-                     "'{}' is private here, and may be read later; declare it inside the loop",
-                     variable->getNameAsString());
-    }
-  }
 }
 
 void relocate(Term& term, const Location& location) {
@@ -194,6 +123,7 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop,
     }
   }
   std::optional<size_t> team_end;
+  std::vector<Construct> constructs;
   for (const Line& line : lines) {
     const Pragma kind = pragma_of(line);
     const auto next = starting_at.find(line.next_token);
@@ -221,8 +151,13 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop,
     if (statement == nullptr || !line.starts({"pragma", "omp"}) || kind == Pragma::Tile) continue;
     if (kind == Pragma::Parallel)
       team_end = std::max(team_end.value_or(0), syntax.extent(statement->getSourceRange()).end);
-    require_private_dead(syntax, liveness, line, statement);
+    const bool shares_work =
+        kind == Pragma::Team ||
+        (kind == Pragma::Parallel && has_any(line, {"for", "loop", "master", "masked"}));
+    constructs.push_back(
+        {expanded(syntax, line), statement, kind == Pragma::Parallel, shares_work});
   }
+  require_like_one_thread(syntax, liveness, constructs);
   return team_end.has_value();
 }
 

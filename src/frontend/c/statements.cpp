@@ -13,11 +13,7 @@ const clang::Stmt* without_braces(const clang::Stmt* statement) {
 bool may_store(const clang::Stmt* code) {
   return std::ranges::any_of(descendants(code), [](const clang::Stmt* node) {
     const auto* call = dyn_cast<clang::CallExpr>(node);
-    const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
-    return changed_object(node) != nullptr ||
-           (call != nullptr &&
-            (callee == nullptr || callee->getMemoryFunctionKind() != 0 ||
-             (callee->hasBody() && !Calls::is_expression(callee->getDefinition()))));
+    return changed_object(node) != nullptr || (call != nullptr && Calls::may_store(call));
   });
 }
 

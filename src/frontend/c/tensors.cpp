@@ -197,6 +197,12 @@ void Tensors::add_addresses(const Names& written) {
     if (entry.path.type->isPointerType() && !entry.is_final)
       add_once(pointers, entry.path.object());
   }
+  for (const auto& [size, pointer, origin] : lifting_.pointer_sizes) {
+    for (const Path& tested : {pointer, origin.value_or(pointer)}) {
+      add_pointers(tested);
+      add_once(pointers, tested.object());
+    }
+  }
   for (const std::string& pointer : pointers) {
     const auto path = lifting_.followed.find(pointer);
     if (path != lifting_.followed.end()) protect(path->second, kAddressType);

@@ -111,7 +111,8 @@ void Variables::lose_track(Declaration variable, clang::SourceLocation at) {
 bool Variables::is_invariant(const clang::Expr* value) const {
   return std::ranges::none_of(descendants(value), [&](const clang::Stmt* part) {
     const Declaration variable = named_variable(part);
-    return isa<clang::CallExpr, clang::StmtExpr>(part) || (variable != nullptr && varies(variable));
+    return isa<clang::CallExpr, clang::StmtExpr>(part) || changed_object(part) != nullptr ||
+           (variable != nullptr && varies(variable));
   });
 }
 

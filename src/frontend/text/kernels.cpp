@@ -11,17 +11,21 @@ namespace {
 // The kernel's own name, unless C or its library has that.
 std::string function_name(const std::string& kernel) {
   // Generated code calls these, or compilers know them without a header.
-  static const Names library = {"abort",  "abs",     "calloc", "exit",   "free", "gamma",
-                                "index",  "j0",      "j1",     "jn",     "main", "malloc",
-                                "memcpy", "memmove", "memset", "printf", "puts", "realloc",
-                                "y0",     "y1",      "yn"};
-  const bool is_math =
-      math_function_arity(kernel) ||
-      (kernel.ends_with('f') && math_function_arity(kernel.substr(0, kernel.size() - 1)));
+  static const Names library = {"abort",   "abs",    "bcmp",   "bzero",  "calloc",  "exit",
+                                "free",    "index",  "main",   "malloc", "memcmp",  "memcpy",
+                                "memmove", "memset", "printf", "puts",   "realloc", "sched_yield"};
+  const auto is_in_libm = [](const std::string& name) {
+    return math_function_arity(name) || contains(Names{"cexp", "exp10", "gamma", "j0", "j1", "jn",
+                                                       "ldexp", "sincos", "y0", "y1", "yn"},
+                                                 name);
+  };
+  const bool is_math = is_in_libm(kernel) ||
+                       (kernel.ends_with('f') && is_in_libm(kernel.substr(0, kernel.size() - 1)));
   const bool is_only_generated = kernel.starts_with("tw_") || kernel.starts_with("TW_");
   return (is_safe_in_c(kernel) || is_only_generated) && !is_math && !contains(library, kernel)
              ? kernel
-             : kernel + "_";
+         : is_safe_in_c(kernel + "_") ? kernel + "_"
+                                      : "my_" + kernel;
 }
 
 }  // namespace

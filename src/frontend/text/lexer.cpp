@@ -32,6 +32,19 @@ size_t number_end(std::string_view text, size_t at) {
   return after_digits(exponent) > exponent ? after_digits(exponent) : at;
 }
 
+// The first sign such as a times or a minus, which C would not take for a letter.
+std::optional<std::string> sign_in(std::string_view name) {
+  for (size_t at = 0; at < name.size(); ++at) {
+    const std::string_view rest = name.substr(at);
+    for (const std::string_view sign : {"¬", "°", "±", "«", "»", "§", "©", "®", "×", "÷"}) {
+      if (rest.starts_with(sign)) return std::string(sign);
+    }
+    const std::string_view wide = rest.substr(0, 3);
+    if ((wide >= "‐" && wide <= "‧") || (wide >= "←" && wide <= "⑟")) return std::string(wide);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Lexer::Lexer(std::string file, std::string_view text)
@@ -71,6 +84,8 @@ size_t Lexer::token_end(Token& token) const {
     while (end < text_.size() && (continues_identifier(text_[end]) || text_[end] == '.') &&
            !text_.substr(end).starts_with(kNoBreakSpace))
       ++end;
+    if (const auto sign = sign_in(text_.substr(offset_, end - offset_)))
+      fail_at(token.location, "'{}' cannot stand in a name; write operators in ASCII", *sign);
   } else if (first == '"') {
     token.kind = Token::Kind::String;
     end = text_.find_first_of("\"\r\n", end);

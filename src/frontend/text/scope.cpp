@@ -71,7 +71,8 @@ bool is_safe_in_c(const std::string& name) {
       "eq|operator|or|or_eq|"
       "private|protected|public|reinterpret_cast|requires|static_cast|template|this|throw|try|"
       "typeid|typename|using|"
-      "virtual|xor|xor_eq|linux|unix|i386|NULL|offsetof|(tw_|TW_|omp_|__|_[A-Z]).*|.*_t|"
+      "virtual|xor|xor_eq|linux|unix|i386|NULL|offsetof|va_(start|end|arg|copy)|"
+      "(tw_|TW_|omp_|GOMP_|__|_[A-Z]).*|.*_t|"
       "(U?INT|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC).*_(MAX|MIN|WIDTH|C)");
   return !is_keyword(name) && !std::regex_match(name, taken);
 }
@@ -98,7 +99,11 @@ void Scope::choose_names(const KernelSyntax& syntax) {
       for (const Term& term : *side) collect_names(term, true, spellings);
     }
   }
-  for (const std::string& spelling : spellings) kernel_.names.reserve(spelling);
+  for (const std::string& spelling : spellings) {
+    if (spelling.find('.') != std::string::npos)
+      fail_at(syntax.name.location, "'{}' cannot be a name, since it has a '.'", spelling);
+    kernel_.names.reserve(spelling);
+  }
   for (const std::string& spelling : spellings) {
     if (is_safe_in_c(spelling) || kernel_.renamed.contains(spelling)) continue;
     kernel_.renamed[spelling] =
