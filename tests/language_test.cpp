@@ -31,7 +31,7 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},
         Case{"UnknownArgument", "y = pad(image, hihg = [0, 0])", "did you mean 'high'?"},
         Case{"UnknownType", "let t: float[H]", "did you mean 'f32'?"},
-        Case{"DotInAName", "let a.b: f32[H]", "since it has a '.'"},
+        Case{"DotInAName", "let t: f32[a.b]", "since it has a '.'"},
         Case{"TimesSign", "y[i, j] = H×W", "'×' cannot stand in a name"},
         Case{"MinusSign", "y[i, j] = H−W", "'−' cannot stand in a name"},
         Case{"WrongRank", "y[i, j] = image[i]", "has 2 dimensions, and here 1 subscript"},
