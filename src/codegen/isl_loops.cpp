@@ -163,8 +163,13 @@ isl::ast_node loops_for(const Nest& nest, const isl::set& known) {
     counters = counters.add(poly::identifier(fmt::format("#{}", place)));
   }
   // isl would work through each case of the context for each loop, and gain little by it.
+  isl::set context = known.unshifted_simple_hull();
+  // In a guard outside all loops, isl matches the context's parameters by position, and may so take
+  // the remainder of the wrong one. Both sides must list the same ones in the same order.
+  context = isl::manage(isl_set_align_params(context.release(), order.space().release()));
+  order = isl::manage(isl_union_map_align_params(order.release(), context.space().release()));
   const isl::ast_build build = isl::manage(isl_ast_build_set_iterators(
-      isl::ast_build::from_context(known.unshifted_simple_hull()).release(), counters.release()));
+      isl::ast_build::from_context(context).release(), counters.release()));
   return build.node_from_schedule_map(order);
 }
 
