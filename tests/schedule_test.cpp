@@ -238,6 +238,11 @@ INSTANTIATE_TEST_SUITE_P(
              kSweep},
         Case{"RepeatedUpdate", "let t = tile(C, i = 8, j = 8) fuse(A, into = t)",
              "cannot be computed twice", kTwoNests},
+        Case{"RepeatedScalar",
+             "tile(C, i = 1) distribute(t) let h = tile(C, j = 8) fuse(t, into = h)",
+             "cannot be computed twice",
+             "for (int i = 0; i < m; i++) {\n  double t = A[i][0];\n  for (int j = 0; j < i; j++) "
+             "C[i][j] += t;\n}\n"},
         Case{"SplitFloatSum", "split_reduction(C, p, parts = 4)", "needs --reassociate"},
         Case{"VectorSum", "vectorize(C, p)", "cannot run side by side"},
         Case{"VectorChain", "vectorize(C, j)", "cannot run side by side", kChains},

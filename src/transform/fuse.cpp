@@ -54,6 +54,15 @@ std::optional<std::string> first_common(const Names& first, const Names& second)
   return found == first.end() ? std::nullopt : std::optional(*found);
 }
 
+// True when other tiles of the loops around the nest write the same elements, as with a scalar.
+bool shares_elements(const Nest& nest, const Statement& writer) {
+  const auto written_by = [&](const isl::set& instances) {
+    return poly::exists(Statement::elements(writer.target, instances), writer.loops);
+  };
+  const isl::set own = nest.instances(writer);
+  return !written_by(own).intersect(written_by(writer.domain.subtract(own))).is_empty();
+}
+
 // True when a tile that is computed anew holds all that the loop reads, with the same values.
 bool can_recompute(const Kernel& kernel, const OpPtr& op, const Block& body) {
   const Names results = tensors_written({op});
@@ -66,6 +75,10 @@ bool can_recompute(const Kernel& kernel, const OpPtr& op, const Block& body) {
   for (const std::string& result : results) {
     if (!poly::trace_values(nest.references(), result).incoming_readers.empty()) return false;
   }
+  // The final check could not tell which of an element's writes a tile needs.
+  if (std::ranges::any_of(nest.statements(),
+                          [&](const Statement& own) { return shares_elements(nest, own); }))
+    return false;
   for (const Statement& reader : statements_in(body)) {
     for (const Access& access : expr::loads(reader.value)) {
       if (!contains(results, access.tensor)) continue;
