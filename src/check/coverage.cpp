@@ -105,10 +105,11 @@ void require_complete(const Source& source, const Kernel& tiled, const Touches& 
       // A result may have shrunk to the tile that the caller selects.
       const Slice whole{step.tensor, tiled.tensors.at(step.tensor).ranges()};
       require_run(step, writes_of(step, place).intersect(elements_in(whole, place)), runs, place);
-    } else if (!tiled.is_function && step.statement &&
-               (runs.contains(step.position) || is_read_later(step, touches, place) ||
-                (is_result && place.allows({lasting_writes(source, step, place)})))) {
-      require_run(step, step.statement->domain, runs, place);
+    } else if (!tiled.is_function && step.statement) {
+      const isl::set& domain = step.statement->domain;
+      if (runs.contains(step.position) || is_read_later(step, touches, place) ||
+          (is_result && place.allows({lasting_writes(source, step, place)})))
+        require_run(step, domain, runs, place);
     }
   }
 }

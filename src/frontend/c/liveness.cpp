@@ -152,26 +152,28 @@ bool Liveness::is_visible(const clang::NamedDecl* global, clang::SourceLocation 
          syntax_.sources().isBeforeInTranslationUnit(global->getLocation(), place);
 }
 
+bool Liveness::reads(const clang::Stmt* node, const clang::VarDecl* variable) const {
+  return isa<clang::DeclRefExpr>(node) && named_variable(node) == variable &&
+         !assigned_names_.contains(node);
+}
+
+// Another -D may take an assignment away, and leave both the region and a read of its variable.
+bool Liveness::may_vanish(const clang::Stmt* write, const clang::VarDecl* variable,
+                          clang::SourceRange range) const {
+  if (isa<clang::DeclStmt>(write)) return false;
+  return std::ranges::any_of(syntax_.directives.conditionals, [&](clang::SourceRange own) {
+    return syntax_.within(write->getBeginLoc(), own) && !syntax_.within(range.getBegin(), own) &&
+           std::ranges::any_of(nodes_, [&](const clang::Stmt* use) {
+             return reads(use, variable) && !syntax_.within(use->getBeginLoc(), own) &&
+                    !syntax_.within(use->getBeginLoc(), range);
+           });
+  });
+}
+
 bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
                        bool entering) const {
   if (escapes(variable) || graph_ == nullptr || read_unseen_.contains(variable->getNameAsString()))
     return true;
-  const auto reads = [&](const clang::Stmt* node) {
-    return isa<clang::DeclRefExpr>(node) && named_variable(node) == variable &&
-           !assigned_names_.contains(node);
-  };
-  // Another -D may take an assignment away.
-  const auto is_certain = [&](const clang::Stmt* node) {
-    return entering || isa<clang::DeclStmt>(node) ||
-           std::ranges::none_of(syntax_.directives.conditionals, [&](clang::SourceRange own) {
-             return syntax_.within(node->getBeginLoc(), own) &&
-                    !syntax_.within(range.getBegin(), own) &&
-                    std::ranges::any_of(nodes_, [&](const clang::Stmt* use) {
-                      return reads(use) && !syntax_.within(use->getBeginLoc(), own) &&
-                             !syntax_.within(use->getBeginLoc(), range);
-                    });
-           });
-  };
   using State = std::pair<const clang::CFGBlock*, Phase>;
   std::vector<State> waiting = {
       {&graph_->getEntry(), entering ? Phase::AtBorder : Phase::Searching}};
@@ -186,8 +188,9 @@ bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
       const clang::Stmt* node = statement->getStmt();
       const bool is_past_border = syntax_.within(node->getBeginLoc(), range) == entering;
       if (phase == Phase::AtBorder && is_past_border) phase = Phase::Crossed;
-      if (phase == Phase::Crossed && reads(node)) return true;
-      if (phase == Phase::Crossed && overwrites(node, variable) && is_certain(node))
+      if (phase == Phase::Crossed && reads(node, variable)) return true;
+      if (phase == Phase::Crossed && overwrites(node, variable) &&
+          (entering || !may_vanish(node, variable, range)))
         phase = Phase::Searching;
       if (phase == Phase::Searching && !is_past_border) phase = Phase::AtBorder;
     }
@@ -200,7 +203,7 @@ bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
            return (next == seen.end() || next->first != block) &&
                   std::any_of(block->begin(), block->end(), [&](const clang::CFGElement& element) {
                     const auto statement = element.getAs<clang::CFGStmt>();
-                    return statement && reads(statement->getStmt());
+                    return statement && reads(statement->getStmt(), variable);
                   });
          });
 }

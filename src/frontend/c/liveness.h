@@ -40,6 +40,9 @@ class Liveness {
 
  private:
   void find_hidden_names();
+  bool reads(const clang::Stmt* node, const clang::VarDecl* variable) const;
+  bool may_vanish(const clang::Stmt* write, const clang::VarDecl* variable,
+                  clang::SourceRange range) const;
   bool is_live(const clang::VarDecl* variable, clang::SourceRange range, bool entering) const;
 
   const Syntax& syntax_;

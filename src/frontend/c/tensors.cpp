@@ -157,24 +157,28 @@ void Tensors::drop_unused(const std::vector<Statement>& statements) {
   std::erase_if(entries_, [&](const Entry& entry) { return is_unused(entry.name); });
 }
 
+bool Tensors::may_change(const Path& path, const Names& written) const {
+  const Kernel& kernel = lifting_.kernel();
+  const bool is_exposed =
+      path.is_indirect || (lifting_.liveness.escapes(path.root) && !path.type.isConstQualified());
+  return std::ranges::any_of(entries_, [&](const Entry& store) {
+    if (!contains(written, store.name) || !contains(kernel.arguments, store.name)) return false;
+    // Outside a union, C lets only character types overwrite a pointer.
+    if (path.type->isPointerType() && !path.is_in_union &&
+        kernel.tensors.at(store.name).type.bits != 8)
+      return false;
+    if (store.path.is_indirect || (store.path.type->isPointerType() && !store.is_final))
+      return is_exposed;
+    return path.is_indirect || (store.path.root == path.root && !path.is_variable);
+  });
+}
+
 // A store could change an input that the kernel takes by value. Its address becomes an argument
 // that nothing reads, and so takes part in the test for overlap.
 void Tensors::add_addresses(const Names& written) {
   Kernel& kernel = lifting_.kernel();
   const auto protect = [&](const Path& path, Type type) {
-    const bool is_exposed =
-        path.is_indirect || (lifting_.liveness.escapes(path.root) && !path.type.isConstQualified());
-    const bool may_change = std::ranges::any_of(entries_, [&](const Entry& store) {
-      if (!contains(written, store.name) || !contains(kernel.arguments, store.name)) return false;
-      // Outside a union, C lets only character types overwrite a pointer.
-      if (path.type->isPointerType() && !path.is_in_union &&
-          kernel.tensors.at(store.name).type.bits != 8)
-        return false;
-      if (store.path.is_indirect || (store.path.type->isPointerType() && !store.is_final))
-        return is_exposed;
-      return path.is_indirect || (store.path.root == path.root && !path.is_variable);
-    });
-    if (!may_change || (path.is_variable && variables_.varies(path.root))) return;
+    if (!may_change(path, written) || (path.is_variable && variables_.varies(path.root))) return;
     const Tensor address{kernel.names.fresh(path.hint + "_address"), type, "void"};
     kernel.tensors[address.name] = address;
     kernel.arguments.push_back(address.name);

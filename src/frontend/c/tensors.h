@@ -41,6 +41,7 @@ class Tensors {
  private:
   void add_scalar(const Path& path, const Tensor& tensor);
   void add_dimensions(Entry& entry, Tensor& tensor, clang::SourceLocation at);
+  bool may_change(const Path& path, const Names& written) const;
   void add_addresses(const Names& written);
 
   Lifting& lifting_;
