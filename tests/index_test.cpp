@@ -25,6 +25,9 @@ TEST(Index, DropsAnExtremumThatCannotWin) {
   EXPECT_EQ(min(a - 1, max(a, b)), a - 1);
   EXPECT_EQ(max(min(min(a, b), 5) + 1, a + 1), a + 1);
   EXPECT_EQ(max(min(a, b) + 2, a + 1).text(), "max(min(a, b) + 2, a + 1)");
+  EXPECT_EQ(max(min(min(5, a - 1), b - 1) + 1, min(a, b)), min(a, b));
+  EXPECT_EQ(min(max(max(5, a), b), max(b, a)), max(b, a));
+  EXPECT_EQ(max(min(a, 5), min(a, b)).text(), "max(min(a, 5), min(a, b))");
   EXPECT_EQ(min(min(a, b), a - 1).text(), "min(b, a - 1)");
 }
 

@@ -57,11 +57,17 @@ const Index::Factor* extremum_in(const Index& index) {
   return is_alone && (factor->kind == Kind::Min || factor->kind == Kind::Max) ? factor : nullptr;
 }
 
-// True where the minima and maxima in `value` show that it is at most `bound` for Kind::Min, or
+// True where the minima and maxima in both show that `value` is at most `bound` for Kind::Min, or
 // at least `bound` for Kind::Max.
 bool beats(Kind kind, const Index& value, const Index& bound) {
   if (value - value.offset() == bound - bound.offset())
     return kind == Kind::Min ? value.offset() <= bound.offset() : value.offset() >= bound.offset();
+  const Index::Factor* outer = extremum_in(bound);
+  if (outer != nullptr && outer->kind == kind) {
+    return std::ranges::all_of(outer->operands, [&](const Index& own) {
+      return beats(kind, value, own + bound.offset());
+    });
+  }
   const Index::Factor* inner = extremum_in(value);
   if (inner == nullptr) return false;
   const auto does = [&](const Index& own) { return beats(kind, own + value.offset(), bound); };

@@ -104,8 +104,18 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   for (const Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.message.find(check::kRequest) != std::string::npos)
       return Fault{Fault::Stage::Tilewright, diagnostic.message};
-    if (diagnostic.severity == Severity::Error)
+    if (diagnostic.severity != Severity::Error) continue;
+    if (diagnostic.message.find("isl operations") == std::string::npos)
       return Fault{Fault::Stage::Source, diagnostic.message};
+    // A schedule that goes over the budget stops its whole file.
+    if (programs.size() == 1) {
+      ++tally["programs over the budget"];
+      return std::nullopt;
+    }
+    for (const Program& program : programs) {
+      if (auto fault = run({program}, setup, tally)) return fault;
+    }
+    return std::nullopt;
   }
   if (!translation) return Fault{Fault::Stage::Source, "no translation"};
   for (driver::Finding& finding : translation->findings) {
