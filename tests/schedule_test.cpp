@@ -243,6 +243,16 @@ INSTANTIATE_TEST_SUITE_P(
              "cannot be computed twice",
              "for (int i = 0; i < m; i++) {\n  double t = A[i][0];\n  for (int j = 0; j < i; j++) "
              "C[i][j] += t;\n}\n"},
+        Case{"ProducerOfAStagedResult",
+             "stage(C.1, C, along = i) let t = tile(C.1, i = 2) fuse(A, into = t)",
+             "'C' is written meanwhile",
+             "for (int i = 0; i < m; i++) for (int p = 0; p < k; p++) A[i][p] = C[0][0];\n"
+             "for (int i = 0; i < m; i++) for (int p = 0; p < k; p++) C[i][0] += A[i][p];\n"},
+        Case{"ConsumerOfAStagedOperand",
+             "stage(C.1, A, along = p) let t = tile(C.1, i = 2) fuse(A, into = t)",
+             "'A' is used meanwhile",
+             "for (int i = 0; i < m; i++) for (int p = 0; p < k; p++) C[i][0] += A[p][0];\n"
+             "for (int i = 0; i < m; i++) A[i][0] = C[i][0];\n"},
         Case{"SplitFloatSum", "split_reduction(C, p, parts = 4)", "needs --reassociate"},
         Case{"VectorSum", "vectorize(C, p)", "cannot run side by side"},
         Case{"VectorChain", "vectorize(C, j)", "cannot run side by side", kChains},

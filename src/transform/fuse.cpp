@@ -217,7 +217,9 @@ class ProducerFusion {
         fail("'{0}' is fused into the tiles of '{1}' already; fuse '{1}' first", *held, name_);
     }
     for (const Node& node : nodes_up_to(loop)) {
-      if (const auto changed = first_common(operands, tensors_written(node))) {
+      Names written = tensors_written(node);
+      append(written, tensors_copied(node, &Origin::copied_writes));
+      if (const auto changed = first_common(operands, written)) {
         fail("'{}' cannot run later, since '{}' is written meanwhile", name_, *changed);
       }
     }

@@ -67,7 +67,7 @@ void require_can_pass(const Node& node, const OpPtr& consumer, const std::vector
       fail("the consumer cannot run earlier, since '{}' is written meanwhile", operand);
   }
   for (const std::string& result : tensors_written({consumer})) {
-    if (touches(node, result))
+    if (touches(node, result) || contains(tensors_copied(node, &Origin::copied_reads), result))
       fail("the consumer cannot run earlier, since '{}' is used meanwhile", result);
   }
   if (!holds_joined) return;

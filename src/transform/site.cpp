@@ -163,6 +163,14 @@ std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor) {
   return writers;
 }
 
+Names tensors_copied(const Node& node, std::vector<Access> Origin::* accesses) {
+  Names tensors;
+  for (const Statement& statement : statements_in(Block{{}, {node}})) {
+    for (const Access& access : statement.origin.*accesses) add_once(tensors, access.tensor);
+  }
+  return tensors;
+}
+
 bool outlives(const Kernel& kernel, const OpPtr& nest, const std::string& tensor) {
   if (contains(kernel.arguments, tensor)) return true;
   const std::vector<OpPtr> ops = ops_in(kernel.body);

@@ -68,6 +68,9 @@ Statement with_box_in_part(const Nest::Parts& parts, Statement statement, const 
 /// The nests that write `tensor` and lie in no tiled loop. Throws Error where there is none.
 std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor);
 
+/// The tensors of which statements under `node` read, or write, copies.
+Names tensors_copied(const Node& node, std::vector<Access> Origin::* accesses);
+
 /// True when anything may read what `nest` leaves in `tensor`.
 bool outlives(const Kernel& kernel, const OpPtr& nest, const std::string& tensor);
 
