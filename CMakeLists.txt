@@ -32,6 +32,8 @@ add_library(tilewright_options INTERFACE)
 target_compile_options(
   tilewright_options INTERFACE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                                $<$<BOOL:${TILEWRIGHT_WARNINGS_AS_ERRORS}>:-Werror>)
+# Clang 19 finds a deprecated call inside libstdc++ 12's stable_sort.
+target_compile_options(tilewright_options INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 target_compile_definitions(tilewright_options INTERFACE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 target_include_directories(tilewright_options INTERFACE include src ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(tilewright_options SYSTEM INTERFACE ${ISL_INCLUDE_DIR} ${GMP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

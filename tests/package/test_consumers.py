@@ -98,5 +98,6 @@ def test_a_fetched_copy_has_no_race(root, build, run, tmp_path):
         f"-DURL={clone.as_uri()}",
         "-DCMAKE_CXX_COMPILER=clang++-19",
         "-DCMAKE_CXX_FLAGS=-fsanitize=thread",
+        "-DTILEWRIGHT_WARNINGS_AS_ERRORS=ON",
     )
     assert run(built / "threads") == "55 60 65 70 "
