@@ -1,7 +1,6 @@
 #include "driver/explanation.h"
 
 #include "codegen/isl_loops.h"
-#include "codegen/overlap.h"
 #include "ir/borders.h"
 
 namespace tilewright::driver {
@@ -143,7 +142,6 @@ class Explainer {
     Names written;
     Names others;
     for (const std::string& name : kernel_.arguments) {
-      if (!codegen::is_tested_for_overlap(kernel_, name)) continue;
       const bool is_written = writes_to(kernel_.body, name);
       add_once(is_written ? written : others, spelled(name));
       if (is_written && kernel_.tensors.at(name).table_levels != 0)
