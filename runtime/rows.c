@@ -76,3 +76,71 @@ static inline int tw_rows_overlap(tw_rows *rows) {
   __builtin_free(rows->all);
   return overlap;
 }
+
+//@ tw_term
+/* Stands for each of 0, stride, ..., most * stride. */
+typedef struct {
+  tw_index stride, most;
+} tw_term;
+
+//@ tw_has_sum
+/* Tells whether the terms, largest stride first, can add up to between `goal - slack` and `goal`.
+   Says yes where it runs out of tries. */
+static inline int tw_has_sum(const tw_term *terms, int count, tw_index goal, tw_index slack,
+                             tw_index *tries) {
+  tw_index reach = slack, divisor = 0;
+  for (int n = 0; n < count; n++) reach += terms[n].stride * terms[n].most;
+  if (goal < 0 || goal > reach) return 0;
+  if (count == 0 || --*tries < 0) return 1;
+  /* The first terms give multiples of their common divisor, and the others must give the rest. */
+  tw_index others = reach;
+  for (int n = 0; n < count; n++) {
+    for (tw_index next = terms[n].stride; next != 0;) {
+      const tw_index remainder = divisor % next;
+      divisor = next;
+      next = remainder;
+    }
+    others -= terms[n].stride * terms[n].most;
+    if (goal % divisor > others) return 0;
+  }
+  const tw_index stride = terms[0].stride, most = terms[0].most;
+  for (tw_index times = tw_min(goal / stride, most);
+       times >= 0 && goal - times * stride <= reach - stride * most; times--)
+    if (tw_has_sum(terms + 1, count - 1, goal - times * stride, slack, tries)) return 1;
+  return 0;
+}
+
+//@ tw_share_bytes
+/* Tells whether two tensors whose memories overlap may share a byte. `layout` holds the extent and
+   the stride in bytes of each dimension of both, and `terms` has room for as many. */
+static inline int tw_share_bytes(tw_memory a, tw_memory b, tw_index element_bytes_of_both,
+                                 tw_term *terms, int length, const tw_index *layout) {
+  int count = 0;
+  tw_index tries = 4096;
+  for (int d = 0; d < length; d += 2) {
+    const tw_term term = {layout[d + 1], layout[d] - 1};
+    if (term.most < 0) return 0;
+    if (term.most == 0 || term.stride == 0) continue;
+    tries += 4 * term.most;
+    int at = count++;
+    for (; at > 0 && terms[at - 1].stride < term.stride; at--) terms[at] = terms[at - 1];
+    terms[at] = term;
+  }
+  /* A term takes in a larger one whose gaps it fills. */
+  for (int n = count - 1; n > 0; n--) {
+    const tw_index ratio = terms[n - 1].stride / terms[n].stride;
+    if (terms[n - 1].stride % terms[n].stride != 0 || ratio > terms[n].most + 1) continue;
+    terms[n].most += ratio * terms[n - 1].most;
+    for (int later = n; later < count; later++) terms[later - 1] = terms[later];
+    count--;
+  }
+  /* A byte that lies so far past a's first, and so far before b's last, is in both. */
+  tries = tw_min(tries, 1 << 22);
+  return tw_has_sum(terms, count, (tw_index)(b.end - 1 - a.begin), element_bytes_of_both - 2,
+                    &tries);
+}
+
+//@ TW_SHARE
+#define TW_SHARE(a, b, element_bytes_of_both, dimensions, layout) \
+  (tw_overlap(a, b) &&                                            \
+   tw_share_bytes(a, b, element_bytes_of_both, (tw_term[dimensions]){{0, 0}}, layout))

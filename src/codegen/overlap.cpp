@@ -11,7 +11,6 @@ class OverlapTests {
   explicit OverlapTests(Unit& unit) : unit_(unit), kernel_(unit.kernel()), scalars_{kernel_} {
     for (const std::string& name : kernel_.arguments) {
       const Tensor& tensor = kernel_.tensors.at(name);
-      if (!is_tested_for_overlap(kernel_, name)) continue;
       (tensor.table_levels == 0 ? arrays_ : tables_).push_back(name);
     }
   }
@@ -29,7 +28,7 @@ class OverlapTests {
       std::optional<c::Expr> any;
       for (const std::string& other : without(arrays_, tested)) {
         if (!record.empty() && kernel_.tensors.at(other).record == record) continue;
-        const c::Expr test = c::call("tw_overlap", {memory(written), memory(other)});
+        const c::Expr test = overlap(written, other);
         any = any ? c::binary("||", *any, test) : test;
       }
       if (any) body.push_back(give_up_if(*any, Status::Overlap));
@@ -41,6 +40,33 @@ class OverlapTests {
  private:
   c::Expr memory(const std::string& tensor) const {
     return c::variable(unit_.local(tensor + "_memory"));
+  }
+
+  // Each extent, and then its stride in bytes.
+  static std::vector<Index> layout_of(const Tensor& tensor) {
+    std::vector<Index> layout;
+    Index elements = 1;
+    for (const auto& [origin, extent, stride] : tensor.dimensions) {
+      if (stride) {
+        append(layout, {extent, *stride * tensor.type.bytes()});
+      } else {
+        elements = elements * extent;
+      }
+    }
+    return tensor.is_strided() ? layout : std::vector<Index>{elements, tensor.type.bytes()};
+  }
+
+  // A function has no loops to fall back on, so it must take views that only interleave.
+  c::Expr overlap(const std::string& first, const std::string& second) const {
+    const Tensor& one = kernel_.tensors.at(first);
+    const Tensor& other = kernel_.tensors.at(second);
+    if (!kernel_.is_function || (!one.is_strided() && !other.is_strided()))
+      return c::call("tw_overlap", {memory(first), memory(second)});
+    std::vector<Index> layout = layout_of(one);
+    append(layout, layout_of(other));
+    return c::call("TW_SHARE",
+                   {memory(first), memory(second), c::number(one.type.bytes() + other.type.bytes()),
+                    c::number(std::ssize(layout) / 2), scalars_.index_list(layout)});
   }
 
   c::Expr is_written(const std::string& tensor) const {

@@ -60,6 +60,26 @@ def test_out_may_be_a_view_or_an_operand():
 
 
 @pytest.mark.parametrize(
+    ("subscripts", "views"),
+    [
+        ("ij->ji", lambda a: (a, a)),
+        ("ij,jk->ik", lambda a: (a[:4], a.T[:, :6], a[1:5])),
+        ("ij,ij->ij", lambda a: (a[:, :3], a[:, ::2], a[:, 1:4])),
+        ("ij,jk,kl->il", lambda a: (a, a.T, a[::-1], a)),
+        ("ii->i", lambda a: (a, a[2])),
+    ],
+)
+def test_out_may_overlap_operands_in_part(subscripts, views):
+    (a,) = operands_of((6, 6))
+    expected = a.copy()
+    *operands, out = views(expected)
+    out[...] = np.einsum(subscripts, *operands).copy()
+    *operands, out = views(a)
+    tw.einsum(subscripts, *operands, out=out)
+    np.testing.assert_array_equal(a, expected)
+
+
+@pytest.mark.parametrize(
     ("subscripts", "operands", "message"),
     [
         ("ij,jk", operands_of((2, 3), (4, 5)), r"operand 1 has the shape \(4, 5\).*'j' is 3"),
