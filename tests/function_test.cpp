@@ -56,6 +56,29 @@ TEST_F(Function, TestsTheDivisorBeforeItWrites) {
             "10 10 00 01 ");
 }
 
+TEST_F(Function, RefusesADivisorBelowOneInAnyIndex) {
+  EXPECT_EQ(run(R"(
+    kernel shape(x: i32[N], d: index) -> (y: i32[N / d]) { y[i] = 1 }
+    kernel range(x: i32[N], d: index) -> (y: i32[]) { y[] = sum(r < ceildiv(N, d * d)) 1 }
+    kernel amount(x: i32[N], d: index) -> (y: i32[]) {
+      let p = pad(x, low = [N % d])
+      y[] = sum(i) p[i]
+    }
+    kernel tiles(x: i32[N], d: index) -> (y: i32[N]) { y[i] = 1 }
+    schedule tiles { tile(y, i = max(8 / d, 1)) })",
+                R"(
+    int (*const kernels[])(int64_t, const int32_t *, int64_t, int32_t *) = {shape, range, amount, tiles};
+    for (int n = 0; n < 4; n++) {
+      int32_t x[4] = {1}, y[4] = {0};
+      const int status = kernels[n](4, x, 0, y);
+      printf("%d%d", status, y[0]);
+      printf("%d", kernels[n](4, x, -2, y));
+      printf("%d", kernels[n](4, x, 2, y));
+      printf("%d ", y[0]);
+    })"),
+            "10101 10001 10101 10101 ");
+}
+
 TEST_F(Function, MayHaveTheNameOfAHelper) {
   EXPECT_EQ(run("kernel count(x: i32[M, N]) -> (rows: i32[M]) { rows[i] = sum(j) x[i, j] }", R"(
     const int x[2] = {3, 4};

@@ -139,6 +139,7 @@ class Binding {
     uint64_t dense = 1;
     for (size_t dimension = array.shape.size(); dimension-- > 0;) {
       if (array.shape[dimension] != evaluate(slot.shape[dimension], sizes_)) {
+        check_requirements();
         fail("'{}' is {}, but the kernel takes {}, which here is {}", name,
              type_text(array.type, array.shape), declared(index), type_text(type, shape(index)));
       }

@@ -19,10 +19,20 @@ int64_t read_number(const Term& term) {
   return value;
 }
 
-// A run-time divisor below one would fault, so it counts as one.
+// Sizes are derived before require_divisors() has its say, and must not fault meanwhile.
 Index positive(const Index& value, const Term& term, const std::string& what) {
   if (value.constant().value_or(1) < 1) fail_at(term.location, "{} must be at least 1", what);
   return max(value, 1);
+}
+
+// True for a product of values such as max(n, 1), which is what the planner divides by.
+bool is_positive(const Index& value) {
+  const auto is_clamped = [](const Index& own) { return max(own, 1) == own; };
+  return is_clamped(value) ||
+         (value.offset() == 0 && value.terms().size() == 1 && value.terms()[0].coefficient > 0 &&
+          std::ranges::all_of(value.terms()[0].factors, [&](const auto& factor) {
+            return is_clamped(Index(Index::Term{1, {factor}}));
+          }));
 }
 
 Index read_operation(const Term& term, const IndexValues& sizes) {
@@ -141,6 +151,20 @@ Index read_index(const Term& term, const IndexValues& sizes) {
     fail_at(term.location, "expected a size, found '{}'", print(term));
   }
   return at_place(term.location, [&] { return read_operation(term, sizes); });
+}
+
+void require_divisors(Kernel& kernel, const Term& term, const IndexValues& sizes,
+                      const Names& tested) {
+  for (const Term& part : term.parts) require_divisors(kernel, part, sizes, tested);
+  if (term.parts.size() != 2 || !contains(Names{"/", "%", "ceildiv"}, term.text)) return;
+  const Term& spelled = term.parts[1];
+  const Index divisor = read_index(spelled, sizes);
+  const Names used = divisor.variables();
+  if (is_positive(divisor) || without(used, tested) == used || !without(used, kernel.sizes).empty())
+    return;
+  at_place(spelled.location, [&] {
+    require(kernel, divisor - 1, fmt::format("the divisor {} is less than 1", print(spelled)));
+  });
 }
 
 Index read_margin(const Term& term, const IndexValues& sizes) {

@@ -8,6 +8,8 @@
 
 namespace tilewright {
 
+struct Kernel;
+
 /// Reads the arguments of one call in a schedule or a kernel. Every method throws a located Error.
 class Arguments {
  public:
@@ -40,6 +42,10 @@ class Arguments {
 
 /// An index expression over `sizes`.
 Index read_index(const Term& term, const IndexValues& sizes);
+
+/// Makes the kernel test that each divisor in `term` is at least 1, if it uses one of `tested`.
+void require_divisors(Kernel& kernel, const Term& term, const IndexValues& sizes,
+                      const Names& tested);
 
 /// An index that is at least zero just where the condition over `sizes` holds.
 Index read_margin(const Term& term, const IndexValues& sizes);

@@ -84,11 +84,27 @@ IndexValues Call::known(const Names& loops) const {
   return known;
 }
 
+Names Call::given() const {
+  return mapped(filtered(kernel().parameters,
+                         [](const Parameter& own) { return own.role == Parameter::Role::Index; }),
+                &Parameter::name);
+}
+
+Index Call::index(const Term& term, const Names& loops) const {
+  Index value = read_index(term, known(loops));
+  require_divisors(kernel(), term, known(loops), given());
+  return value;
+}
+
+Index Call::margin(const Term& condition) const {
+  Index value = read_margin(condition, known({}));
+  require_divisors(kernel(), condition, known({}), given());
+  return value;
+}
+
 Index Call::size(const Term& term, const std::string& what) const {
   const Index value = index(term);
-  const bool is_given = std::ranges::any_of(kernel().parameters, [&](const Parameter& parameter) {
-    return parameter.role == Parameter::Role::Index && value.uses(parameter.name);
-  });
+  const bool is_given = without(given(), value.variables()) != given();
   if (value.constant() || (is_given && max(value, 1) != value)) {
     at_place(term.location, [&] {
       require(kernel(), value - 1,

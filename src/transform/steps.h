@@ -31,16 +31,16 @@ class Call : public Arguments {
 
   Loops loops(const Term& term) const;
   /// An expression over the sizes, the schedule's values and `loops`.
-  Index index(const Term& term, const Names& loops = {}) const {
-    return read_index(term, known(loops));
-  }
-  Index margin(const Term& condition) const { return read_margin(condition, known({})); }
+  Index index(const Term& term, const Names& loops = {}) const;
+  Index margin(const Term& condition) const;
 
   /// An index that must be at least 1. The caller's own arguments are tested for that.
   Index size(const Term& term, const std::string& what) const;
 
  private:
   IndexValues known(const Names& loops) const;
+  /// The `index` arguments. An empty tensor is no fault of the caller's, but a bad one of these is.
+  Names given() const;
 
   Scheduler& scheduler_;
 };

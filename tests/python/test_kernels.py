@@ -126,3 +126,21 @@ def test_processes_share_a_cache(tmp_path):
     with multiprocessing.get_context("spawn").Pool(4) as pool:
         assert pool.map(call_axpy, [tmp_path] * 8) == [3] * 8
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_views_may_interleave_but_not_overlap():
+    text = "kernel k(x: f32[M, N] strided) -> (y: f32[M, N] strided) { y[i, j] = 2 * x[i, j] }"
+    double = tw.parse(text).load()
+    a = ones(4, 8)
+    double(a[:, :4], a[:, 4:])
+    double(a[:, ::2], a[:, 1::2])
+    with pytest.raises(tw.ArgumentError, match="'y' overlaps"):
+        double(a[:, :4], a[:, 3:7])
+    np.testing.assert_array_equal(a, [[1, 2, 1, 2, 2, 4, 2, 4]] * 4)
+
+
+def test_a_divisor_must_be_at_least_one():
+    head = tw.parse("kernel k(x: f32[N], d: index) -> (y: f32[N / d]) { y[i] = 1 }").load()
+    assert head(ones(6), 2).shape == (3,)
+    with pytest.raises(tw.ArgumentError, match="with d = 0, the divisor d is less than 1"):
+        head(ones(6), 0)

@@ -206,7 +206,9 @@ Names Scope::all_names() const {
 }
 
 Index Scope::size(const Term& term) {
-  return with_derived_sizes(kernel_, read_index(term, sizes_));
+  const Index value = read_index(term, sizes_);
+  require_divisors(kernel_, term, sizes_, kernel_.sizes);
+  return with_derived_sizes(kernel_, value);
 }
 
 Index Scope::at_least(int64_t least, const Term& term, const std::string& what) {

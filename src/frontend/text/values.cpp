@@ -181,6 +181,7 @@ Expr Values::element(const Term& term) {
   std::vector<Index> subscripts;
   for (const Term& part : term.parts) {
     const Index subscript = with_derived_sizes(scope_.kernel(), read_index(part, indices()));
+    require_divisors(scope_.kernel(), part, indices(), scope_.kernel().sizes);
     if (!is_affine(subscript)) {
       fail_at(part.location,
               "the subscript {} is not affine: an iterator may be multiplied or divided by "
