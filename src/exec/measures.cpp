@@ -45,6 +45,8 @@ int operations_in(const Expr& value) {
   for (const Expr& node : expr::nodes(value)) {
     // Tests of bounds are no arithmetic on data.
     if (as_test(node) || expr::is_logical(node)) continue;
+    // Nor is the test for NaN in a maximum.
+    if (node->name == "!=" && expr::same(node->operands[0], node->operands[1])) continue;
     const auto is_twin = [&](const Expr& other) { return expr::same(node, other); };
     const bool computes = node->kind == ExprKind::Binary || node->kind == ExprKind::Call;
     if (computes && std::ranges::none_of(distinct, is_twin)) distinct.push_back(node);

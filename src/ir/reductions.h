@@ -8,7 +8,22 @@
 namespace tilewright {
 
 /// An operation that is associative and commutative, apart from rounding.
-enum class Combiner : std::uint8_t { Sum, Product, Maximum, Minimum, And, Or, Xor };
+enum class Combiner : std::uint8_t {
+  Sum,
+  Product,
+  Maximum,  ///< `a > b ? a : b`, which forgets a NaN in `a`.
+  Minimum,
+  And,
+  Or,
+  Xor,
+  MaximumOrNan,  ///< `a > b || a != a ? a : b`
+  MinimumOrNan,
+};
+
+/// For a minimum or maximum of floats, the one that is NaN if any term is. Others stay.
+Combiner keeping_nan(Combiner combiner, Type type);
+bool keeps_nan(Combiner combiner);
+bool is_maximum(Combiner combiner);
 
 Expr identity_of(Combiner combiner, Type type);
 Expr combine(Combiner combiner, const Expr& running, const Expr& next);
