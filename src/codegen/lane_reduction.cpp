@@ -1,5 +1,6 @@
 #include "codegen/lane_reduction.h"
 
+#include "codegen/nan_watch.h"
 #include "codegen/vectors.h"
 #include "ir/reductions.h"
 
@@ -23,12 +24,16 @@ class LaneReduction {
         vectors_{scalars_, loop_, lanes_, statement_.target},
         parts_(unit.local(statement_.target.tensor + "_parts")) {}
 
-  c::Body run() const {
+  c::Body run() {
     const c::Expr identity = vectors_.value(identity_of(reduction_.combiner, type_));
     c::Body body = {
         c::declare(fmt::format("{} {}[{}]", vectors_.type_name(type_), parts_, kVectors), parts_,
                    c::compose("{{{}}}", c::list(std::vector<c::Expr>(kVectors, identity))))};
-    append(body, wrap(without(statement_.ignored_loops(), {loop_}), row()));
+    c::Body restart;
+    for (int64_t at = 0; at < kVectors; ++at) restart.push_back(c::assign(part(at), identity));
+    append(body, with_nan_watch(unit_, vectors_, statement_, restart, [&] {
+             return wrap(without(statement_.ignored_loops(), {loop_}), row());
+           }));
     append(body, merge());
     return wrap(without(statement_.loops, statement_.ignored_loops()), body);
   }
@@ -48,6 +53,7 @@ class LaneReduction {
   c::Expr step(int64_t number, const std::optional<c::Expr>& live_lanes = std::nullopt) const {
     const Scalars ahead{unit_.kernel(), {{loop_, Index::variable(loop_) + number * lanes_}}};
     Vectors vectors{ahead, loop_, lanes_, statement_.target, nullptr, live_lanes};
+    vectors.watches_nan = vectors_.watches_nan;
     vectors.load = [&](const Access& access) {
       return access == statement_.target ? part(number) : vectors.read(access);
     };

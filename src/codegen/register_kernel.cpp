@@ -1,5 +1,6 @@
 #include "codegen/register_kernel.h"
 
+#include "codegen/nan_watch.h"
 #include "codegen/prefetch.h"
 #include "codegen/row_groups.h"
 #include "ir/conditions.h"
@@ -358,7 +359,7 @@ class RegisterKernel {
            });
   }
 
-  c::Body accumulate() const {
+  c::Body accumulate() {
     using Turn = Statement::Turn;
     const Absorbed absorbed = this->absorbed();
     const auto in_turn = [&](Turn turn, const c::Body& special, const c::Body& usual) {
@@ -377,7 +378,10 @@ class RegisterKernel {
     c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
     append(body, start);
     if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
-    append(body, steps(inner_));
+    const auto all_steps = [&] { return steps(inner_); };
+    append(body, is_vector() && !inner_.empty()
+                     ? with_nan_watch(unit_, vectors_, statement_, start, all_steps)
+                     : all_steps());
     append(body, finish);
     return body;
   }

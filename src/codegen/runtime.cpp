@@ -119,7 +119,7 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
   const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
   const int lanes = std::stoi(match[5]);
-  Names files = {"vectors.c.in", "approximate.c.in", "halves.c.in",
+  Names files = {"vectors.c.in", "extrema.c.in", "approximate.c.in", "halves.c.in",
                  type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
   if (lanes * type.bits >= 128 && isa != Isa::Portable) {
     if (lanes * type.bits == 512) files.emplace_back("math_x86_512.c.in");
@@ -144,9 +144,9 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text = find_snippet(
-      {"tiles.c", "system.c", "rows.c", "wavefront.c", "call_site.c", target, "vectors.c.in"},
-      name);
+  const std::string text = find_snippet({"tiles.c", "system.c", "rows.c", "wavefront.c",
+                                         "call_site.c", target, "vectors.c.in", "extrema_x86.c.in"},
+                                        name);
   return text.empty() ? vector_snippet(machine_.isa, name)
                       : filled(text, target_values(machine_.isa));
 }

@@ -6,6 +6,7 @@
 #include "ir/index_text.h"
 #include "ir/intervals.h"
 #include "ir/math_functions.h"
+#include "ir/reductions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -196,6 +197,12 @@ c::Expr Scalars::value(const Expr& value) const {
     case ExprKind::Cast:
       return c::cast(value->type.c_name(), this->value(operands[0]));
     case ExprKind::Select:
+      // A branch on NaN is easy to predict, and leaves one instruction for the rest.
+      if (const auto choice = as_choice(value); choice && keeps_nan(choice->combiner)) {
+        const std::vector<Expr>& tests = operands[0]->operands;
+        return this->value(
+            expr::select(tests[1], operands[1], expr::select(tests[0], operands[1], operands[2])));
+      }
       return c::ternary(truth(*this, operands[0]),
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));

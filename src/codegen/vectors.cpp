@@ -20,11 +20,12 @@ std::string element_name(Type type) {
   return (type.is_storage() ? unsigned_type(type) : type).name();
 }
 
-// "lesser" or "greater" where `node` picks one of the two values that it compares.
-std::optional<std::string> extremum(const Expr& node) {
+// The helper's name where `node` picks one of the two values that it compares.
+std::optional<std::string> extremum(const Expr& node, bool is_watched) {
   const auto choice = as_choice(node);
   if (!choice || (node->type.is_float() && !choice->is_strict)) return std::nullopt;
-  return choice->combiner == Combiner::Minimum ? "lesser" : "greater";
+  const std::string name = is_maximum(choice->combiner) ? "greater" : "lesser";
+  return keeps_nan(choice->combiner) ? name + (is_watched ? "_watched" : "_or_nan") : name;
 }
 
 }  // namespace
@@ -235,7 +236,7 @@ c::Expr Vectors::select(const Expr& node) const {
   const Expr alike = std::exchange(condition.alike, nullptr);
   const c::Expr if_false = value(node->operands[2]);
   c::Expr chosen = value(assuming(node->operands[1], conjuncts(alike)));
-  if (const auto name = extremum(node)) {
+  if (const auto name = extremum(node, watches_nan)) {
     chosen = c::call(helper(*name, node->type), {chosen, if_false});
   } else if (condition.lanes || condition.rest) {
     chosen =

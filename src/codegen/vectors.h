@@ -16,6 +16,7 @@ struct Vectors {
   Access target;  ///< Counts as varying, since it is held in a vector.
   std::function<c::Expr(const Access&)> load;
   std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
+  bool watches_nan = false;           ///< See codegen/nan_watch.h.
 
   /// The runtime's name for the vector type, or for one of its helpers.
   std::string type_name(Type element) const;
