@@ -73,6 +73,16 @@ TEST_F(Run, StartsReductionsFromTheirIdentity) {
             "f32[1] 0f32[1] 1f32[1] -inff32[1] inf");
 }
 
+TEST_F(Run, KeepsANanInAnExtremumButNotInMax) {
+  const std::string x = npy(kFloat, {3}, {5, std::nan(""), 1});
+  const auto of = [&](const std::string& value) {
+    return result("kernel k(x: f32[3]) -> (y: f32[]) { y[] = " + value + " }", x);
+  };
+  EXPECT_EQ(of("maximum(j) x[j]"), "f32[] nan");
+  EXPECT_EQ(of("minimum(j) x[j]"), "f32[] nan");
+  EXPECT_EQ(of("max(max(x[0], x[1]), x[2])"), "f32[] 1");
+}
+
 TEST_F(Run, DefinesEveryIntegerOperation) {
   EXPECT_EQ(
       result("kernel k(x: i32[N]) -> (y: i32[N]) { y[i] = x[i] + x[i] + -2147483648 / (x[i] - 1) }",

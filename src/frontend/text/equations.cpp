@@ -76,8 +76,9 @@ class NestBuilder {
                 "the values of one equation must reduce over the same iterators, or none");
       }
       const std::string& name = output.target.tensor;
-      const auto combiner =
-          static_cast<Combiner>(reduces ? position_of(reduction_names(), output.value->text) : 0);
+      const Combiner combiner = keeping_nan(
+          static_cast<Combiner>(reduces ? position_of(reduction_names(), output.value->text) : 0),
+          output.type);
       if (output.accumulates && combiner != Combiner::Sum)
         fail_at(output.value->location, "'+=' can only continue a sum");
       Expr value = values_in(all, name).of_type(
