@@ -39,8 +39,7 @@ std::string filled(std::string text, const Values& values) {
 Values target_values(Isa isa) {
   Names features = {"avx2", "fma", "f16c"};
   if (isa == Isa::Avx512) append(features, {"avx512f", "avx512vl", "avx512bw", "avx512dq"});
-  // Every CPU with the others has F16C, which not every compiler can ask about.
-  const Names macros = mapped(without(features, {"f16c"}), [](std::string feature) {
+  const Names macros = mapped(features, [](std::string feature) {
     for (char& letter : feature) letter = static_cast<char>(std::toupper(letter));
     return "defined(__" + feature + "__)";
   });
