@@ -1,6 +1,9 @@
 #include "plan/machine.h"
 
 #include <hwloc.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include <memory>
 #include <sstream>
@@ -21,6 +24,23 @@ const std::vector<Machine>& named_machines() {
       {"aarch64", Isa::Portable, 16, 32, 64 * kKiB, 512 * kKiB}};
   return machines;
 }
+
+#ifdef __x86_64__
+// All that -march=x86-64-v3 lets a compiler use. A virtual machine may hide any one feature.
+bool has_level_3() {
+  const auto has_in_ecx = [](unsigned leaf, unsigned features) {
+    unsigned ecx = 0;
+    unsigned other = 0;
+    return __get_cpuid(leaf, &other, &other, &ecx, &other) != 0 && (ecx & features) == features;
+  };
+  constexpr unsigned kBasic = bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT |
+                              bit_CMPXCHG16B | bit_MOVBE | bit_XSAVE | bit_F16C;
+  return has_in_ecx(1, kBasic) && has_in_ecx(0x80000001, bit_LAHF_LM | bit_LZCNT) &&
+         __builtin_cpu_supports("avx") && __builtin_cpu_supports("avx2") &&
+         __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2");
+}
+#endif
 
 void read_caches(Machine& machine) {
   hwloc_topology_t raw = nullptr;
@@ -88,12 +108,13 @@ std::vector<Machine> machines_for(const std::string& targets) {
 
 bool runs_here(const Machine& machine) {
 #ifdef __x86_64__
-  if (machine.isa == Isa::Avx2) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  }
+  // A virtual machine takes long to answer.
+  static const bool has_v3 = has_level_3();
+  if (machine.isa == Isa::Avx2) return has_v3;
   if (machine.isa == Isa::Avx512) {
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+    return has_v3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512cd");
   }
 #endif
   return machine.isa == Isa::Portable;
