@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -290,5 +291,7 @@ int dispatch(const Names& words) {
 int main(int count, char** arguments) {
   // isl frees millions of small blocks, which the fast bins only sort again. This saves an eighth.
   mallopt(M_MXFAST, 0);
+  // Where the caller left this ignored, the system would drop each child's status.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   return tilewright::cli::dispatch({arguments + 1, arguments + count});
 }
