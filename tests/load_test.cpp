@@ -1,7 +1,13 @@
 // Kernels in the process: their cache on disk, and the arguments of a call.
-#include <future>
+#include <sys/wait.h>
 
+#include <csignal>
+#include <future>
+#include <thread>
+
+#include "api/cache.h"
 #include "support.h"
+#include "support/compilers.h"
 #include "support/error.h"
 #include "tilewright/program.h"
 
@@ -35,7 +41,9 @@ class Loading : public WithFiles {
 
   std::string counting_compiler() const {
     std::string script =
-        write("cc", "#!/bin/sh\necho >> '" + path("builds") + "'\nexec gcc \"$@\"\n");
+        write("cc", fmt::format("#!/bin/sh\n[ $1 != --version ] || exec cat '{}'\necho >> '{}'\n"
+                                "exec gcc \"$@\"\n",
+                                write("version", "1"), path("builds")));
     fs::permissions(script, fs::perms::owner_all);
     return script;
   }
@@ -49,6 +57,101 @@ TEST_F(Loading, BuildsOnceForEachContent) {
   checked(loaded(kShift, {.reassociate = true}));
   checked(loaded(kShift, {.target = "aarch64"}));
   EXPECT_EQ(builds(), 4U);
+}
+
+TEST_F(Loading, BuildsAgainForAnotherVersionOfTheCompiler) {
+  checked(loaded(kShift));
+  write("version", "2");
+  checked(loaded(kShift));
+  EXPECT_EQ(builds(), 2U);
+  fs::copy_file("/usr/bin/gcc", path("gcc"));
+  const std::string before = identity_of_compiler({path("gcc"), "-O2"}, "");
+  EXPECT_EQ(identity_of_compiler({path("gcc")}, ""), before);
+  fs::last_write_time(path("gcc"), {});
+  EXPECT_NE(identity_of_compiler({path("gcc")}, ""), before);
+}
+
+TEST_F(Loading, EvictsWhatWasUsedLongestAgo) {
+  const Function held = checked(loaded(kShift));
+  const fs::path used = fs::directory_iterator(path("my cache"))->path();
+  const auto aged = [&](const fs::path& file, int days) {
+    fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::days(days));
+    return file;
+  };
+  const auto large = [&](const std::string& name, int days) {
+    fs::resize_file(write("my cache/" + name, ""), kCacheBytes / 3 * 2);
+    return aged(path("my cache/" + name), days);
+  };
+  const fs::path newer = large(fmt::format("{:032}.so", 1), 1);
+  const fs::path older = large(fmt::format("{:032}.so", 2), 2);
+  const fs::path foreign = large("notes.so", 3);
+  aged(used, 4);
+  checked(loaded(kShift));
+  checked(loaded(kShift, {.reassociate = true}));
+  EXPECT_TRUE(fs::exists(used) && fs::exists(newer) && fs::exists(foreign));
+  EXPECT_FALSE(fs::exists(older));
+  fs::remove_all(path("my cache"));
+  EXPECT_EQ(first_result(held), 5);
+}
+
+// It changes the environment, so it runs in a process of its own.
+TEST_F(Loading, NeedsNoHome) {
+  const auto entries_after_load = [&] {
+    unsetenv("TILEWRIGHT_CACHE");
+    unsetenv("XDG_CACHE_HOME");
+    setenv("TMPDIR", path("").c_str(), 1);
+    const Program program = checked(Program::parse(kShift));
+    const fs::path fallback = path(fmt::format("tilewright-cache-{}", geteuid()));
+    for (const std::string& home : {path("missing"), write("file", ""), std::string()}) {
+      setenv("HOME", home.c_str(), 1);
+      checked(program.load("", {{"gcc"}}));
+    }
+    fs::permissions(fallback, fs::perms::all);
+    checked(program.load("", {{"gcc", "-O1"}}));
+    return static_cast<int>(std::distance(fs::directory_iterator(fallback), {}));
+  };
+  EXPECT_EXIT(_exit(entries_after_load()), testing::ExitedWithCode(1), "^$");
+  EXPECT_FALSE(fs::exists(path("missing")));
+}
+
+TEST_F(Loading, LearnsHowTheCompilerEndedWhateverTheHostDoesWithChildren) {
+  const auto expect_statuses = [&] {
+    for (int status = 0; status < 20; ++status) {
+      const Outcome outcome =
+          run_command({"sh", "-c", fmt::format("cat; exit {}", status)}, "text");
+      EXPECT_EQ(std::pair(outcome.status, outcome.out), std::pair(status, std::string("text")));
+    }
+    const Program program = checked(Program::parse(kShift));
+    EXPECT_THAT(program.load("", {{"gcc", "-Dint=?"}, path("cache")}).failure().message,
+                HasSubstr("'gcc' cannot build"));
+    EXPECT_THAT(program.load("", {{"no-such-cc"}, path("cache")}).failure().message,
+                HasSubstr("install a C compiler"));
+    EXPECT_EQ(first_result(checked(program.load("", {{"clang-19"}, path("cache")}))), 5);
+    fs::remove_all(path("cache"));
+  };
+  void (*const reap)(int) = [](int) {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  };
+  for (const auto handler : {SIG_IGN, reap}) {
+    static_cast<void>(std::signal(SIGCHLD, handler));
+    expect_statuses();
+    EXPECT_EQ(std::signal(SIGCHLD, SIG_DFL), handler);
+  }
+  const std::jthread reaper([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) wait(nullptr);
+  });
+  expect_statuses();
+}
+
+TEST_F(Loading, NamesADivisorBelowOne) {
+  const Function function =
+      checked(loaded("kernel k(x: f32[N], d: index) -> (y: f32[N / d]) { y[i] = 1 }"));
+  std::array<float, 8> x{};
+  for (const int64_t length : {4, 2}) {
+    EXPECT_EQ(function.call({Array(x.data(), {4}), 0, Array(&x[4], {length})}).failure().message,
+              "with d = 0, the divisor d is less than 1");
+  }
 }
 
 TEST_F(Loading, ReplacesAnEntryThatIsSpoiled) {

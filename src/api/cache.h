@@ -7,23 +7,19 @@
 
 #include "support/lists.h"
 
+// Shared libraries on disk, each under a hash of all that decides its content. Any number of
+// processes may use one directory at once.
 namespace tilewright {
 
-/// Shared libraries on disk, each under a hash of all that decides its content. Any number of
-/// processes may use one directory at once.
-class Cache {
- public:
-  /// Writes a library to the path, in a directory that is its own.
-  using Builder = std::function<void(const std::filesystem::path&)>;
+/// Past this, the libraries that were used longest ago are removed.
+inline constexpr uintmax_t kCacheBytes = uintmax_t{256} << 20U;
 
-  /// An empty name means the user's. Throws Error for one that all can write, or another user's.
-  explicit Cache(const std::string& directory);
+/// Writes a library to the path, in a directory that is its own.
+using LibraryBuilder = std::function<void(const std::filesystem::path&)>;
 
-  /// A handle for dlsym. Throws Error.
-  std::shared_ptr<void> load(const Names& key, const Builder& build) const;
-
- private:
-  std::filesystem::path directory_;
-};
+/// A handle for dlsym. An empty `directory` means the user's. Throws Error, also where one is named
+/// that all can write, or that is another user's.
+std::shared_ptr<void> load_cached(const std::string& directory, const Names& key,
+                                  const LibraryBuilder& build);
 
 }  // namespace tilewright

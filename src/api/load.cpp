@@ -6,6 +6,7 @@
 #include "api/loaded.h"
 #include "api/state.h"
 #include "codegen/functions.h"
+#include "support/compilers.h"
 #include "support/files.h"
 #include "support/subprocess.h"
 
@@ -13,6 +14,8 @@ namespace tilewright {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kCompilerOption = "LoadOptions::compiler";
 
 constexpr std::string_view kEntry = R"(
 #ifdef _OPENMP
@@ -62,17 +65,19 @@ Names command_for(const driver::Options& options, const Names& compiler) {
 std::string output_of(Names command, const Names& flags, const std::string& source) {
   append(command, {"-w", "-x", "c", "-"});
   append(command, flags);
-  const Outcome outcome = run_compiler(command, source, "LoadOptions::compiler");
-  if (outcome.status != 0) fail("'{}' cannot build the code:\n{}", command.front(), outcome.err);
+  const Outcome outcome = run_compiler(command, source, kCompilerOption);
+  if (outcome.status != 0)
+    fail("'{}' cannot build the code:\n{}", joined(program_of(command), " "), outcome.err);
   return outcome.out;
 }
 
 std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, Names key,
                              const std::function<std::string()>& source) {
   append(key, command);
+  key.push_back(identity_of_compiler(command, kCompilerOption));
   // That flag means another thing on each machine that shares the cache.
   if (contains(command, "-march=native")) key.push_back(output_of(command, {"-dM", "-E"}, ""));
-  return Cache(options.cache).load(key, [&](const fs::path& library) {
+  return load_cached(options.cache, key, [&](const fs::path& library) {
     output_of(command, {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"}, source());
   });
 }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "support/lists.h"
+
+namespace tilewright {
+
+/// The words of a compiler's command that come before its flags, such as `ccache gcc`.
+Names program_of(const Names& command);
+
+/// Text that changes with the compiler's version. Throws Error where it must ask, and cannot.
+std::string identity_of_compiler(const Names& command, std::string_view option);
+
+}  // namespace tilewright
