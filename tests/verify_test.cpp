@@ -123,6 +123,70 @@ TEST_F(Verify, DoesNotBlameTheTilesForARaceInTheUsersLoops) {
   EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  arrays that overlap"));
 }
 
+TEST_F(Verify, ComparesWithThePlainLoopsWhereAPragmaLeavesTheSourceUndefined) {
+  const std::string broken_promise = R"(void f(int m, int n, float a[restrict m][n]) {
+#pragma scop
+    for (int i = 0; i < m; i++)
+      #pragma omp simd
+      for (int j = 0; j < n - 1 - m; j++) a[i][j + 1 + i] = a[i][j] + 1;
+#pragma endscop
+  })";
+  const std::string last = R"(float f(int m, int n, float a[restrict m][n], float t) {
+#pragma omp parallel for lastprivate(t)
+    for (int i = 0; i < m; i++)
+      for (int j = 0; j < n; j++) a[j][i] = t = a[j][i] * 2;
+    return t;
+  })";
+  for (const std::string& source : {broken_promise, last}) {
+    const Outcome outcome = tilewright({"verify", "-"}, source);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  the source's pragmas change its result"));
+  }
+  const std::string sabotage =
+      compiler_after("sed -i '/TW_BEGIN_TILES$/,/^TW_END_TILES/s/2.0f/3.0f/' \"$file\"");
+  EXPECT_THAT(tilewright({"verify", "-", "--cc", sabotage}, last).err, HasSubstr("is wrong"));
+}
+
+TEST_F(Verify, DoesNotBlameTheTilesWhereOverlapBreaksAPromise) {
+  const Outcome outcome = tilewright({"verify", "-", "--sanitize"}, R"(
+  void f(int n, float *a, float *b, float *c) {
+#pragma scop
+    for (int i = 0; i < n; i++) {
+      float *restrict row = a + i * n;
+#pragma GCC ivdep
+      for (int j = 0; j < n; j++) row[j] = b[i * n + j] + c[j * n + i];
+      __builtin_memcpy(b + i * n, a + i * n, n * sizeof *a);
+    }
+#pragma endscop
+  })");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  arrays that overlap"));
+}
+
+TEST_F(Verify, TakesALauncherBeforeTheCompiler) {
+  const std::string kernel = "kernel k(x: i32[9]) -> (y: i32[9]) { y[i] = x[i] } schedule k {}";
+  for (const char* compiler : {"env gcc -O1", "nice -n 1 gcc"}) {
+    const Outcome outcome =
+        tilewright({"verify", "-", "--cc", compiler, "--sanitize", "--", "-DX"}, kernel);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  }
+  const Outcome timed = tilewright({"bench", "-", "--cc", "env gcc -O1", "--runs", "1"}, kernel);
+  EXPECT_EQ(timed.status, 0) << timed.err;
+}
+
+TEST_F(Verify, AndCcFailWhereTheCallerIgnoresChildren) {
+  const auto status_of = [](const Names& arguments, const std::string& input) {
+    Names command = {"env", "--ignore-signal=CHLD", TILEWRIGHT_PROGRAM};
+    append(command, arguments);
+    return run_command(command, input).status;
+  };
+  const std::string sabotage =
+      compiler_after("sed -i '/TW_BEGIN_TILES$/,/^TW_END_TILES/s/\\] + /] - /' \"$file\"");
+  EXPECT_EQ(status_of({"verify", "-", "--cc", sabotage}, region(kProduct)), 1);
+  EXPECT_EQ(status_of({"verify", "-", "--cc", "gcc"}, region(kProduct)), 0);
+  EXPECT_EQ(status_of({"cc", "gcc", "-c", write("bad.c", "?"), "-o", path("bad.o")}, ""), 1);
+}
+
 TEST_F(Verify, ShowsTheCompilerAConstantInBothVersions) {
   const Outcome outcome =
       tilewright({"verify", "-", "--cc", "gcc -O1"}, R"(void f(int n, float *y) {

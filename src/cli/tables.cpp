@@ -38,6 +38,10 @@ std::string summary(const exec::Subject& subject, const exec::VerifyOptions& opt
     add(verified.reached[path], subject.paths[path]);
   if (verified.overlapping_cases > 0)
     add(verified.overlapping_cases, "arrays that overlap or touch");
+  if (verified.cases_changed_by_pragmas > 0) {
+    add(verified.cases_changed_by_pragmas,
+        "the source's pragmas change its result, so the loops without them were compared");
+  }
   if (options.sanitizes) add(verified.cases, "clean under ASan and UBSan");
   return text;
 }

@@ -74,8 +74,7 @@ class Bench {
         options_(options),
         workspace_(workspace),
         points_(fitting(points_of(subject, options))),
-        exact_original_(
-            build("the original code", subject.original, first().without_contraction())),
+        exact_original_(reference()),
         exact_optimized_(
             build("the optimized code", subject.optimized, first().without_contraction())),
         roof_(first(), workspace) {}
@@ -117,6 +116,15 @@ class Bench {
   Build build(const std::string& name, const std::string& source, const Compiler& compiler) const {
     options_.on_progress("building " + name);
     return {name, subject_, source, compiler, workspace_};
+  }
+
+  // A pragma whose promise is broken would leave the result undefined.
+  Build reference() const {
+    const Compiler exact = first().without_contraction();
+    const std::string library = workspace_.new_file(".so");
+    if (!subject_.kernel.is_function && build_sequential_library(library, subject_, exact))
+      return {"the original code", library};
+    return build("the original code", subject_.original, exact);
   }
 
   void add(Role role, const std::string& name, const std::string& source,
@@ -171,7 +179,8 @@ class Bench {
   // Where rounding alone moves the result far, only the check of the bits can tell.
   std::vector<Contender> checked(Problem& problem, Benchmark& result) const {
     result.tiles_ran = run_once(exact_optimized_, problem, result.threads);
-    if (const auto difference = problem.data.difference(problem.expected, subject_.tolerance()))
+    if (const auto difference = problem.data.difference(problem.expected, subject_.tolerance());
+        difference && (result.tiles_ran || subject_.kernel.is_function))
       fail_at(subject_.location, "the optimized code is wrong at {}: {}", result.sizes,
               *difference);
     std::vector<Contender> contenders;

@@ -14,6 +14,7 @@ struct Compiler {
 
   Compiler with(const Names& flags) const;
   Compiler without_contraction() const { return with({"-ffp-contract=off"}); }
+  Names program() const;  ///< The command without its flags.
   std::string text() const { return joined(command, " "); }
 };
 
@@ -21,6 +22,11 @@ struct Compiler {
 /// compiler's messages, where that fails.
 void build_library(const std::string& path, const std::string& name, const Subject& subject,
                    const std::string& source, const Compiler& compiler);
+
+/// Builds the original without the pragmas that start threads or make promises, so that it runs in
+/// the order written. Returns false, and builds nothing, where it has no such pragma.
+bool build_sequential_library(const std::string& path, const Subject& subject,
+                              const Compiler& compiler);
 
 /// Such a library, loaded. It stays loaded, since OpenMP's threads do.
 class Build {

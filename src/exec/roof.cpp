@@ -55,7 +55,7 @@ int tilewright_run(const long long *sizes, void *const *data, int threads, int c
 
 Roof::Roof(const Compiler& compiler, Workspace& workspace)
     : build_("the loops that measure this machine", {}, kSource,
-             {{compiler.command.front(), "-O3", "-march=native", "-ffp-contract=fast"}},
+             Compiler{compiler.program()}.with({"-O3", "-march=native", "-ffp-contract=fast"}),
              workspace) {}
 
 double Roof::peak(int threads) const {

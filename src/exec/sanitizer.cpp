@@ -86,11 +86,12 @@ Sanitized::Sanitized(const Subject& subject, const Compiler& compiler, Workspace
   const std::string library = workspace.new_file(".so");
   build_library(library, "the optimized code with sanitizers", subject, subject.optimized, checked);
   write_file(program_ + ".c", kMain);
-  const Outcome linked =
-      run_command({compiler.command.front(), "-fsanitize=address,undefined", "-fopenmp",
-                   program_ + ".c", library, "-Wl,--allow-shlib-undefined", "-o", program_});
+  Names link = compiler.program();
+  append(link, {"-fsanitize=address,undefined", "-fopenmp", program_ + ".c", library,
+                "-Wl,--allow-shlib-undefined", "-o", program_});
+  const Outcome linked = run_command(link);
   if (linked.status != 0)
-    fail("'{}' cannot link with sanitizers:\n{}", compiler.command.front(), linked.err);
+    fail("'{}' cannot link with sanitizers:\n{}", joined(compiler.program(), " "), linked.err);
 }
 
 std::optional<std::string> Sanitized::fault(const Data& data, int threads) const {

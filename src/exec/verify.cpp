@@ -98,6 +98,16 @@ class Verifier {
     return chosen;
   }
 
+  // Null where the original has no pragma to do without. Few regions need it, so it is built late.
+  const Build* sequential() {
+    if (!sequential_ && !subject_.kernel.is_function) {
+      const std::string library = workspace_.new_file(".so");
+      if (build_sequential_library(library, subject_, options_.compiler.without_contraction()))
+        sequential_.emplace(original_.name(), library);
+    }
+    return sequential_ ? &*sequential_ : nullptr;
+  }
+
   void check(const Sizes& sizes, const std::optional<Overlap>& overlap) {
     const std::string at =
         chooser_.describe(sizes) + (overlap ? ", with " + overlap->text(subject_) + "," : "");
@@ -111,6 +121,7 @@ class Verifier {
     original_.run(expected, 1);
     const Sizes settings = options_.command_for ? deciding(sizes) : Sizes{};
     bool is_tiled = true;
+    bool depends_on_pragmas = false;
     for (const int threads : options_.thread_counts) {
       const std::string run =
           fmt::format("{} at {} on {}", optimized_.name(), at, plural(threads, "thread"));
@@ -119,17 +130,30 @@ class Verifier {
                                                      : "";
       const Data found = make_data(threads);
       workspace_.announce(run + again);
-      const bool is_checked = sanitized_ && threads == options_.thread_counts.back();
-      if (const auto report = is_checked ? sanitized_->fault(found, threads) : std::nullopt)
-        fail_at(subject_.location, "a sanitizer stops {}:\n{}{}", run, *report, again);
+      const auto sanitize = [&] {
+        if (!sanitized_ || threads != options_.thread_counts.back()) return;
+        if (const auto report = sanitized_->fault(make_data(threads), threads))
+          fail_at(subject_.location, "a sanitizer stops {}:\n{}{}", run, *report, again);
+      };
+      if (!overlap) sanitize();
       const bool tiles_ran = optimized_.run(found, threads);
       is_tiled = is_tiled && tiles_ran;
-      // The user's own parallel loops ran instead. They may race, or sum in another order.
-      if (!tiles_ran && threads > 1 && subject_.kernel.needs_threads) continue;
-      if (const auto difference = found.difference(expected, subject_.tolerance()))
-        fail_at(subject_.location, "{} is wrong: {}{}", run, *difference, again);
+      // The user's own loops ran instead. Overlap may break what `restrict`, `memcpy` or a pragma
+      // promises there, and parallel ones may race, or sum in another order.
+      if (!tiles_ran && (overlap || (threads > 1 && subject_.kernel.needs_threads))) continue;
+      if (overlap) sanitize();
+      auto difference = found.difference(expected, subject_.tolerance());
+      // A broken promise leaves the source undefined. Tiles then mean the loops in their order.
+      if (const Build* plain = difference ? sequential() : nullptr) {
+        const Data in_order = make_data(1);
+        plain->run(in_order, 1);
+        difference = tiles_ran ? found.difference(in_order, subject_.tolerance()) : std::nullopt;
+        depends_on_pragmas = true;
+      }
+      if (difference) fail_at(subject_.location, "{} is wrong: {}{}", run, *difference, again);
     }
     ++verified_.cases;
+    if (depends_on_pragmas) ++verified_.cases_changed_by_pragmas;
     if (is_tiled) ++verified_.tiled_cases;
     const std::span<char> reached = optimized_.reached(subject_.paths.size());
     for (size_t path = 0; path < reached.size(); ++path)
@@ -142,6 +166,7 @@ class Verifier {
   SizeChooser chooser_;
   Build original_;
   Build optimized_;
+  std::optional<Build> sequential_;
   std::optional<Sanitized> sanitized_;
   Verified verified_;
 };

@@ -20,7 +20,8 @@ struct Verified {
   int cases = 0;
   int tiled_cases = 0;  ///< In the others, the optimized code chose the original loops.
   int overlapping_cases = 0;
-  std::vector<int> reached;  ///< For each of the subject's paths, the cases that took it.
+  int cases_changed_by_pragmas = 0;  ///< These were compared with the loops in their order.
+  std::vector<int> reached;          ///< For each of the subject's paths, the cases that took it.
 };
 
 /// Runs the original and the optimized code at many sizes and thread counts, and compares bits.
