@@ -1,3 +1,7 @@
+# A function keeps the policies of its definition, which must not be those of an older project.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20...3.25)
+
 # tilewright_add_kernels(TARGET SOURCES FILE... [SCHEDULE FILE] [OPTIONS OPTION...])
 #
 # Adds the optimized C of .tw and C files to a target. It can then include NAME.h for NAME.tw.
@@ -18,11 +22,9 @@ function(tilewright_add_kernels target)
   endif()
 
   set(directory ${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels)
-  set(includes $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
-  set(definitions $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" configuration)
-  separate_arguments(macros UNIX_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${configuration}}")
-  list(FILTER macros INCLUDE REGEX "^-([DUI].|std=|march=)")
+  set(database ${CMAKE_BINARY_DIR}/compile_commands.json)
+  set(extractor ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/TilewrightCommand.cmake)
+  set(outputs)
   file(MAKE_DIRECTORY ${directory})
 
   foreach(source IN LISTS given_SOURCES)
@@ -34,27 +36,56 @@ function(tilewright_add_kernels target)
     string(SUBSTRING ${place} 0 8 place)
     set(output ${directory}/${name}.${place}.c)
     set(compile Tilewright::tilewright compile ${source} ${given_OPTIONS})
-    add_custom_command(
-      OUTPUT ${output}
-      COMMAND ${compile} -o ${output} --depfile ${output}.d -- -fopenmp ${macros}
-              "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
-              "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
-      DEPENDS ${source} Tilewright::tilewright
-      DEPFILE ${output}.d
-      COMMAND_EXPAND_LISTS VERBATIM)
-    target_sources(${target} PRIVATE ${output})
-    set_source_files_properties(${output} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -iquote${beside})
+    set(command)
     if(source MATCHES "\\.tw$")
       add_custom_command(
         OUTPUT ${directory}/${name}.h
         COMMAND ${compile} --emit header -o ${directory}/${name}.h
         DEPENDS ${source} ${given_SCHEDULE} Tilewright::tilewright
         VERBATIM)
-      target_sources(${target} PRIVATE ${directory}/${name}.h)
+      list(APPEND outputs ${directory}/${name}.h)
+    elseif(NOT "-p" IN_LIST given_OPTIONS)
+      # Only the generator knows all that the target, its directory and its libraries add to a command.
+      set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
+      set(command ${output}.json)
+      add_custom_command(
+        OUTPUT ${command}
+        COMMAND ${CMAKE_COMMAND} -DDATABASE=${database} -DGENERATED=${output} -DSOURCE=${source}
+                -DCONFIGURATION=$<CONFIG> -DOUTPUT=${command} -P ${extractor}
+        DEPENDS ${database} ${extractor}
+        VERBATIM)
+      list(APPEND compile -p ${command})
     endif()
+    add_custom_command(
+      OUTPUT ${output}
+      COMMAND ${compile} -o ${output} --depfile ${output}.d
+      DEPENDS ${source} ${command} Tilewright::tilewright
+      DEPFILE ${output}.d
+      VERBATIM)
+    list(APPEND outputs ${output})
+    set_source_files_properties(${output} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -iquote${beside})
   endforeach()
+  target_sources(${target} PRIVATE ${outputs})
+
+  # A custom command only serves the targets of its own directory.
+  get_target_property(home ${target} BINARY_DIR)
+  if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    string(SHA1 call "${outputs}")
+    string(SUBSTRING ${call} 0 8 call)
+    set(generator ${target}_kernels_${call})
+    add_custom_target(${generator} DEPENDS ${outputs})
+    # The target's other dependencies may make headers that the sources include.
+    get_target_property(earlier ${target} MANUALLY_ADDED_DEPENDENCIES)
+    if(earlier)
+      add_dependencies(${generator} ${earlier})
+    endif()
+    add_dependencies(${target} ${generator})
+    set_source_files_properties(${outputs} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
+  endif()
 
   find_package(OpenMP REQUIRED COMPONENTS C)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${directory}>)
   target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C m)
 endfunction()
+
+cmake_policy(POP)

@@ -34,7 +34,8 @@ endif()
 
 write_basic_package_version_file(TilewrightConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES TilewrightConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TilewrightConfigVersion.cmake
-              ${PROJECT_SOURCE_DIR}/cmake/TilewrightKernels.cmake DESTINATION ${package_directory})
+              ${PROJECT_SOURCE_DIR}/cmake/TilewrightKernels.cmake ${PROJECT_SOURCE_DIR}/cmake/TilewrightCommand.cmake
+        DESTINATION ${package_directory})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -68,6 +68,21 @@ def test_kernels_follow_their_sources_and_headers(consumer, run):
     assert run(consumer / "kernels") == "69\n"
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles", "Ninja Multi-Config"])
+def test_kernels_take_the_flags_of_a_target_in_another_directory(
+    root, prefix, run, tmp_path, generator
+):
+    source = shutil.copytree(root / "tests/package/layered", tmp_path / "my app")
+    built = tmp_path / "my build"
+    program = built / ("app/Release/app" if "Multi" in generator else "app/app")
+    for step, printed in ((10, "26\n"), (20, "46\n")):
+        settings = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release", f"-DSTEP={step}"]
+        run("cmake", "-G", generator, "-S", source, "-B", built, *settings)
+        run("cmake", "--build", built, "--config", "Release")
+        assert run(program) == printed
+    assert "Building" not in run("cmake", "--build", built, "--config", "Release")
+
+
 def test_pkg_config_gives_the_flags(consumer, prefix, run, tmp_path):
     environment = os.environ | {
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
