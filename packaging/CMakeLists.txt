@@ -16,7 +16,8 @@ install(TARGETS tilewright_core EXPORT Tilewright INCLUDES DESTINATION ${CMAKE_I
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/samples
         DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tilewright)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tilewright)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tilewright)
 tilewright_pkgconfig(tilewright "${PROJECT_DESCRIPTION}" -ltilewright)
 install(EXPORT Tilewright NAMESPACE Tilewright:: FILE TilewrightCore.cmake DESTINATION ${package_directory})
 
@@ -28,8 +29,8 @@ if(TILEWRIGHT_WITH_CLANG)
   tilewright_pkgconfig(tilewright-c "Tilewright with its C front end" "-ltilewright-c -ltilewright")
   install(FILES tilewright.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES completion.bash RENAME tilewright DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-  # The front end reads Clang's own headers, which no symbol shows.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libclang-common-${llvm_major}-dev)
+  # The front end reads Clang's own headers and its omp.h, which no symbol shows.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${llvm_major}-dev, libomp-${llvm_major}-dev")
 endif()
 
 write_basic_package_version_file(TilewrightConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

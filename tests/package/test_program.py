@@ -39,11 +39,15 @@ def test_the_debian_package_is_whole(root, run, tmp_path):
     depends = re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "--field", package, "Depends"))
     for wanted in ("libclang-cpp", "libclang-common", "libllvm", "libgmp", "libfmt", "libhwloc"):
         assert any(name.startswith(wanted) for name in depends), depends
-    run("dpkg-query", "--show", *depends)
+    assert re.search(r"/clang/\d+/include/omp\.h$", run("dpkg-query", "-L", *depends), re.MULTILINE)
     run("dpkg-deb", "--extract", package, tmp_path / "unpacked")
     usr = tmp_path / "unpacked/usr"
     assert "schedule" in run(
         usr / "bin/tilewright", "compile", root / "samples/product.c", "--emit", "schedule"
     )
-    for file in ("include/tilewright/program.h", "share/man/man1/tilewright.1"):
+    for file in (
+        "include/tilewright/program.h",
+        "share/man/man1/tilewright.1",
+        "share/doc/tilewright/CHANGELOG.md",
+    ):
         assert (usr / file).exists()
