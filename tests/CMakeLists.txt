@@ -31,4 +31,18 @@ target_link_libraries(tilewright_tests PRIVATE generators outside_op GTest::gmoc
 target_compile_definitions(tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
 target_precompile_headers(tilewright_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h <gmock/gmock.h>)
 add_dependencies(tilewright_tests tilewright)
-gtest_discover_tests(tilewright_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+
+# The second tier: what goes through a matrix of compilers, or through QEMU.
+string(
+  JOIN ":" slow_tests
+  */Regions.KeepTheirBitsInPortableCodeUnderClang/*
+  */Regions.BuildWithoutWarnings/*
+  GeneratedPrograms.InCKeepTheirBits
+  GeneratedPrograms.OfTensorOpsMatchTheInterpreter
+  */ArmPrograms.*
+  */ArmKernels.*
+  Samples.MatchTheInterpreterOnOtherCpus
+  EmulatedCpu.*)
+set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+gtest_discover_tests(tilewright_tests TEST_FILTER -${slow_tests} ${discovery})
+gtest_discover_tests(tilewright_tests TEST_FILTER ${slow_tests} ${discovery} LABELS slow)

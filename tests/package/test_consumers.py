@@ -99,6 +99,7 @@ def test_an_op_from_outside_is_tiled_and_fused(prefix, build, run, tmp_path):
     assert output.endswith("0 2 3 3 0 4 7 7 0 2 2 5 \n")
 
 
+@pytest.mark.slow
 def test_a_fetched_copy_has_no_race(root, build, run, tmp_path):
     clone = tmp_path / "clone"
     for directory in ("cmake", "include", "runtime", "src"):
