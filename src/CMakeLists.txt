@@ -52,6 +52,7 @@ endif()
 
 tilewright_public_library(c tilewright-c frontend/c api/c)
 target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE tilewright_clang)
+target_precompile_headers(tilewright_c PRIVATE frontend/c/precompiled.h)
 
 tilewright_library(tilewright_harness STATIC exec report)
 target_link_libraries(tilewright_harness PUBLIC tilewright_c)
