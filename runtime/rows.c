@@ -86,8 +86,8 @@ typedef struct {
 //@ tw_has_sum
 /* Tells whether the terms, largest stride first, can add up to between `goal - slack` and `goal`.
    Says yes where it runs out of tries. */
-static inline int tw_has_sum(const tw_term *terms, int count, tw_index goal, tw_index slack,
-                             tw_index *tries) {
+static __attribute__((__noinline__, __unused__)) int tw_has_sum(
+    const tw_term *terms, int count, tw_index goal, tw_index slack, tw_index *tries) {
   tw_index reach = slack, divisor = 0;
   for (int n = 0; n < count; n++) reach += terms[n].stride * terms[n].most;
   if (goal < 0 || goal > reach) return 0;
@@ -113,8 +113,9 @@ static inline int tw_has_sum(const tw_term *terms, int count, tw_index goal, tw_
 //@ tw_share_bytes
 /* Tells whether two tensors whose memories overlap may share a byte. `layout` holds the extent and
    the stride in bytes of each dimension of both, and `terms` has room for as many. */
-static inline int tw_share_bytes(tw_memory a, tw_memory b, tw_index element_bytes_of_both,
-                                 tw_term *terms, int length, const tw_index *layout) {
+static __attribute__((__noinline__, __unused__)) int tw_share_bytes(
+    tw_memory a, tw_memory b, tw_index element_bytes_of_both, tw_term *terms, int length,
+    const tw_index *layout) {
   int count = 0;
   tw_index tries = 4096;
   for (int d = 0; d < length; d += 2) {
