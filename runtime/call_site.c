@@ -1,3 +1,29 @@
+//@ TW_HAS_TILES
+/* The tiles were made for one kind of machine and compiler. With any other, the original loops run. */
+#if TW_IS_KNOWN_SYSTEM && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && \
+    defined(__STDC_VERSION__) && __STDC_HOSTED__ && (__FLT_EVAL_METHOD__ == 0 || __FLT_EVAL_METHOD__ == 16)
+#define TW_HAS_TILES (__STDC_VERSION__ >= 199901L)
+#else
+#define TW_HAS_TILES 0
+#endif
+
+//@ TW_QUIET
+/* The build may take for errors what only the user's own code is meant to avoid. */
+#define TW_PRAGMA(text) _Pragma(#text)
+#define TW_IGNORE(warning) TW_PRAGMA(GCC diagnostic ignored warning)
+#ifdef __clang__
+#define TW_QUIET TW_IGNORE("-Weverything")
+#else
+#define TW_QUIET                                                                                    \
+  TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_IGNORE("-Wbad-function-cast")  \
+  TW_IGNORE("-Wcast-align") TW_IGNORE("-Wcast-qual") TW_IGNORE("-Wconversion")                      \
+  TW_IGNORE("-Wdeclaration-after-statement") TW_IGNORE("-Wdouble-promotion")                        \
+  TW_IGNORE("-Wduplicated-branches") TW_IGNORE("-Wfloat-conversion") TW_IGNORE("-Wfloat-equal")     \
+  TW_IGNORE("-Winline") TW_IGNORE("-Wlogical-op") TW_IGNORE("-Wnull-dereference")                   \
+  TW_IGNORE("-Wpadded") TW_IGNORE("-Wshadow") TW_IGNORE("-Wsign-conversion")                        \
+  TW_IGNORE("-Wstack-protector") TW_IGNORE("-Wstrict-overflow") TW_IGNORE("-Wvla")
+#endif
+
 //@ tw_extent
 static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_bytes) {
   return element_bytes == 0 ? 0 : (tw_index)(row_bytes / element_bytes);
@@ -7,31 +33,63 @@ static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_
 typedef __UINTPTR_TYPE__ __attribute__((__may_alias__)) tw_address;
 
 //@ TW_PIN
-/* The tiles were made for one meaning of each macro and type, and build with no other. */
-#define TW_PIN(holds, what) \
-  __extension__ _Static_assert(holds, what " has changed: run tilewright again")
+/* The tiles were made for one meaning of each macro and type. The compiler folds these tests. */
+#define TW_PIN(holds) (int)(holds)
 
 //@ TW_TEXT
 #define TW_TEXT(...) #__VA_ARGS__
 
 //@ TW_PIN_MACRO
-#define TW_PIN_MACRO(use, ...) \
-  TW_PIN(__builtin_strcmp(TW_TEXT(use), TW_TEXT(__VA_ARGS__)) == 0, #use)
+#define TW_PIN_MACRO(use, ...) TW_PIN(__builtin_strcmp(TW_TEXT(use), TW_TEXT(__VA_ARGS__)) == 0)
 
 //@ TW_PIN_TYPE
-#define TW_PIN_TYPE(type, expected) TW_PIN(__builtin_types_compatible_p(type, expected), #type)
-
-//@ TW_PIN_ROW
-#define TW_PIN_ROW(row) \
-  TW_PIN(!__builtin_types_compatible_p(__typeof__(row), __typeof__(&row[0])), #row)
+#define TW_PIN_TYPE(what, expected) TW_PIN(__builtin_types_compatible_p(__typeof__(what), expected))
 
 //@ TW_PIN_POINTER
-#define TW_PIN_POINTER(row) \
-  TW_PIN(__builtin_types_compatible_p(__typeof__(row), __typeof__(&row[0])), #row)
+#define TW_PIN_POINTER(row) TW_PIN(__builtin_types_compatible_p(__typeof__(row), __typeof__(&row[0])))
+
+//@ TW_PIN_ROW
+#define TW_PIN_ROW(row) !TW_PIN_POINTER(row)
 
 //@ TW_PIN_MEMBER
 #define TW_PIN_MEMBER(record, member, offset, size) \
-  TW_PIN(__builtin_offsetof(__typeof__(record), member) == offset && sizeof record == size, #record)
+  TW_PIN(__builtin_offsetof(__typeof__(record), member) == offset && sizeof record == size)
 
 //@ TW_PIN_VALUE
-#define TW_PIN_VALUE(value, expected) TW_PIN((value) == (expected), #value)
+#define TW_PIN_VALUE(value, expected) TW_PIN((value) == (expected))
+
+//@ TW_PIN_BYTE_ORDER
+/* A flag of gcc's turns the bytes of all structs around. */
+static inline int tw_has_plain_structs(void) {
+  const struct { short member; } probe[1] = {{1}};
+  unsigned char first;
+  __builtin_memcpy(&first, (const void *)(__UINTPTR_TYPE__)probe, 1);
+  return first;
+}
+#define TW_PIN_BYTE_ORDER() tw_has_plain_structs()
+
+//@ TW_PIN_NO_OPTIONS
+/* Only gcc may see that a function has options of its own. */
+#ifdef __clang__
+#define TW_PIN_NO_OPTIONS(function) 1
+#else
+#define TW_PIN_NO_OPTIONS(function) TW_PIN(!__builtin_has_attribute(function, __optimize__))
+#endif
+
+//@ TW_PIN_EXACT_MATH
+#if defined(__clang__) || __GCC_IEC_559 > 0 || (defined(__STRICT_ANSI__) && !defined(__FAST_MATH__))
+#define TW_PIN_EXACT_MATH() 1
+#else
+#define TW_PIN_EXACT_MATH() 0
+#endif
+
+//@ TW_IS_QUIET
+/* A call that is made ahead of the loops must neither trap nor report an error. */
+#define TW_IS_QUIET(call) (!tw_has_traps() && __extension__({         \
+    volatile int *const tw_code = tw_errno();                         \
+    const int tw_old_code = *tw_code;                                 \
+    volatile double tw_value = (*tw_code = 0, (double)(call));        \
+    const int tw_new_code = *tw_code;                                 \
+    *tw_code = tw_old_code, (void)tw_value;                           \
+    tw_new_code == 0;                                                 \
+  }))

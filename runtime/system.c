@@ -91,35 +91,15 @@ static inline tw_index tw_opaque(tw_index value) {
 #endif
 }
 
-//@ tw_max_threads
-#ifdef _OPENMP
-extern int omp_get_max_threads(void);
-extern int omp_in_parallel(void);
-static inline int tw_max_threads(void) { return omp_in_parallel() ? 1 : omp_get_max_threads(); }
-#else
-static inline int tw_max_threads(void) { return 1; }
-#endif
-
-//@ tw_thread
-#ifdef _OPENMP
-extern int omp_get_thread_num(void);
-static inline int tw_thread(void) { return omp_get_thread_num(); }
-#else
-static inline int tw_thread(void) { return 0; }
-#endif
-
-//@ tw_threads_for
-/* As many of `threads` as get at least `grain` of the work each. */
-static inline int tw_threads_for(int threads, double work, double grain) {
-  return work >= grain * threads ? threads : (int)tw_max((tw_index)(work / grain), 1);
-}
-
 //@ TW_UNROLL
 #ifdef __clang__
 #define TW_UNROLL _Pragma("unroll")
 #else
 #define TW_UNROLL _Pragma("GCC unroll 64")
 #endif
+
+//@ TW_ROLLED
+#define TW_ROLLED _Pragma("GCC unroll 1")
 
 //@ TW_FOUR_TIMES
 #define TW_FOUR_TIMES _Pragma("GCC unroll 4")
@@ -135,13 +115,12 @@ static inline int tw_threads_for(int threads, double work, double grain) {
 //@ TW_FUNCTION
 #define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET
 
-//@ TW_POWER
-/* Clang computes these powers of the source without libm, but would not under the tiles' pragmas. */
-#if defined(__clang__) && defined(__OPTIMIZE__)
-#define TW_POWER(function, x, y) \
-  (!__builtin_constant_p(y) ? function(x, y) : (y) == 2 ? (x) * (x) : (y) == -1 ? 1 / (x) : function(x, y))
+//@ TW_PLAIN_FUNCTION
+/* One copy of loops that the compiler may fuse as it likes. */
+#ifdef __clang__
+#define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noinline__)) TW_PLAIN_TARGET
 #else
-#define TW_POWER(function, x, y) function(x, y)
+#define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noclone__, __noinline__)) TW_TARGET
 #endif
 
 //@ TW_INLINE

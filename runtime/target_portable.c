@@ -1,2 +1,5 @@
 //@ TW_TARGET
 #define TW_TARGET
+
+//@ TW_PLAIN_TARGET
+#define TW_PLAIN_TARGET

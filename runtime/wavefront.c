@@ -4,14 +4,6 @@ typedef struct {
   tw_index row, reach, own_cache_line[14];
 } tw_progress;
 
-//@ tw_team
-#ifdef _OPENMP
-extern int omp_get_num_threads(void);
-static inline int tw_team(void) { return omp_get_num_threads(); }
-#else
-static inline int tw_team(void) { return 1; }
-#endif
-
 //@ tw_reset
 static inline void tw_reset(tw_progress *progress, int threads) {
   for (int thread = 0; thread < threads; thread++)
@@ -30,7 +22,6 @@ static inline void tw_begin_row(tw_progress *progress, tw_index row) {
 }
 
 //@ tw_wait
-extern int sched_yield(void);
 /* Returns once the row before `row` has come to `reach`. Its thread may need this core. */
 static inline void tw_wait(tw_progress *progress, tw_index row, tw_index reach) {
   if (row == 0) return;
@@ -39,7 +30,7 @@ static inline void tw_wait(tw_progress *progress, tw_index row, tw_index reach) 
     const tw_index at = __atomic_load_n(&ahead->row, __ATOMIC_ACQUIRE);
     if (at >= row || (at == row - 1 && __atomic_load_n(&ahead->reach, __ATOMIC_ACQUIRE) >= reach))
       return;
-    if (tries > 4096) sched_yield();
+    if (tries > 4096) tw_yield();
   }
 }
 

@@ -81,12 +81,18 @@ TEST_F(Build, KeepsMessagesDepfilesAndDebugLines) {
 }
 
 TEST_F(Build, GivesTheSameObjectEachTime) {
-  const auto object = [&] {
-    EXPECT_EQ(launch({"gcc", "-g", "-DSIZE=66", "-c", library_, "-o", path("out.o")}).status, 0);
-    return read_file(path("out.o"));
-  };
-  const std::string first = object();
-  EXPECT_TRUE(object() == first);
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    for (const char* flag : {"-g", "-flto", "-fsanitize=address"}) {
+      const auto object = [&] {
+        const Outcome outcome = launch(
+            {compiler, flag, "-frandom-seed=1", "-DSIZE=66", "-c", library_, "-o", path("out.o")});
+        EXPECT_EQ(outcome.err, "");
+        return read_file(path("out.o"));
+      };
+      const std::string first = object();
+      EXPECT_TRUE(object() == first) << compiler << " " << flag;
+    }
+  }
 }
 
 TEST_F(Build, CompilesAndLinksInOneCommand) {
@@ -117,13 +123,102 @@ TEST_F(Build, FindsAHeaderThatIsOnlyAskedFor) {
   EXPECT_EQ(run_command({path("out")}).status, 7);
 }
 
-TEST_F(Build, LeavesAFileWhoseHeaderAMacroNames) {
+TEST_F(Build, TakesAFileWhoseHeaderAMacroNames) {
   const std::string computing =
       write("é src/computing.c", replaced(kLibrary, "\"sizes.h\"", "HEADER"));
   const Outcome outcome =
       launch({"gcc", "-DSIZE=66", "-DHEADER=\"sizes.h\"", "-c", computing, "-o", path("out")});
   EXPECT_EQ(outcome.err, "");
+  EXPECT_TRUE(is_tiled(path("out")));
+}
+
+TEST_F(Build, LeavesOnlyTheFunctionThatClangCannotRead) {
+  const std::string file = write("é src/nested.c", std::string(kLibrary) + R"(
+void outer(real A[N][N], real C[N][N]) {
+  real twice(real x) { return 2 * x; }
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++) C[i][j] = twice(A[j][i]);
+})");
+  const Outcome outcome = launch({"--explain", "gcc", "-DSIZE=66", "-c", file, "-o", path("out")});
+  EXPECT_THAT(outcome.err, HasSubstr("'outer' uses an extension that Clang cannot read"));
+  EXPECT_TRUE(is_tiled(path("out")));
+}
+
+TEST_F(Build, SeesWhatAPrecompiledHeaderHolds) {
+  const Names command = {"gcc", "-DSIZE=66", library_, main_, "-o", path("out")};
+  ASSERT_EQ(run_command({"gcc", "-DSIZE=66", path("é src/sizes.h")}).status, 0);
+  ASSERT_EQ(launch(command).status, 0);
+  EXPECT_TRUE(is_tiled(path("out")));
+  // gcc does not notice that the precompiled one is out of date.
+  write("é src/sizes.h", "typedef float real;\n#define N (SIZE + 1)\n");
+  const std::string stale = expected();
+  ASSERT_EQ(launch(command).status, 0);
+  EXPECT_EQ(run_command({path("out")}).out, stale);
   EXPECT_FALSE(is_tiled(path("out")));
+}
+
+TEST_F(Build, LeavesCountsAndProfilesToTheSource) {
+  const auto build_with = [&](const char* flag) {
+    const Outcome outcome =
+        launch({"gcc", "-O2", "-Werror", flag, "-DSIZE=66", library_, main_, "-o", path("out")});
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_FALSE(is_tiled(path("out")));
+    EXPECT_EQ(run_command({path("out")}).out, expected());
+  };
+  for (const char* flag : {"-fprofile-generate", "-fprofile-use", "--coverage"}) {
+    if (flag[1] == '-') std::filesystem::remove(path("out-library.gcda"));
+    build_with(flag);
+  }
+}
+
+TEST_F(Build, KeepsAPrefixMap) {
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    ASSERT_EQ(launch({compiler, "-g", "-DSIZE=66", "-ffile-prefix-map=" + path("") + "=/mapped/",
+                      "-c", library_, "-o", path("out.o")})
+                  .status,
+              0);
+    EXPECT_TRUE(is_tiled(path("out.o")));
+    EXPECT_EQ(read_file(path("out.o")).find("/tilewright-"), std::string::npos) << compiler;
+  }
+}
+
+TEST_F(Build, WarnsOfOtherPragmasButNotOfItsOwn) {
+  for (const char* compiler : {"gcc", "clang-19"}) {
+    const auto status_with = [&](const std::string& pragma) {
+      const std::string file = write("marked.c", pragma + region(kProduct));
+      return launch({compiler, "-Wall", "-Werror", "-c", file, "-o", path("out")}).status;
+    };
+    EXPECT_EQ(status_with(""), 0);
+    EXPECT_EQ(status_with("#pragma misspelt\n"), 1);
+  }
+}
+
+TEST_F(Build, NamesTheFileThatTheCompilerRefuses) {
+  const std::string other = write("é src/another.c", region(kProduct));
+  const std::string compiler = write("compiler", R"(#!/bin/sh
+for word; do case $word in */library.i) echo "error: no" >&2; exit 1;; esac; done
+exec gcc "$@")");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const Outcome outcome =
+      launch({compiler, "-DSIZE=66", other, library_, main_, "-o", path("out")});
+  EXPECT_THAT(outcome.err,
+              testing::StartsWith(library_ + ": warning: the file is built as written"));
+  EXPECT_EQ(run_command({path("out")}).out, expected());
+}
+
+TEST_F(Build, TakesFromADatabaseWhatCcWouldHeed) {
+  const std::string file = write("é src/forced.c", replaced(kLibrary, "#include \"sizes.h\"", ""));
+  const auto explained = [&](const std::string& flag) {
+    write("compile_commands.json",
+          fmt::format(R"([{{"directory": "{0}", "file": "{1}", "arguments": ["clang-19", "{2}",
+            "-DSIZE=66", "-Xclang", "-include-pch", "-Xclang", "absent.pch", "-Xclang", "-include",
+            "-Xclang", "é src/sizes.h", "-c", "{1}"]}}])",
+                      path(""), file, flag));
+    return tilewright({"explain", file, "-p", path("")}).out;
+  };
+  EXPECT_THAT(explained("-mno-vzeroupper-of-some-other-compiler"), HasSubstr("product: optimized"));
+  for (const char* flag : {"-fsingle-precision-constant", "-ffp-eval-method=double"})
+    EXPECT_THAT(explained(flag), HasSubstr(fmt::format("kernels do not follow {}", flag)));
 }
 
 TEST_F(Build, SaysWhichFlagKeepsAFileAsWritten) {
@@ -147,11 +242,9 @@ TEST_F(Build, SaysWhichFlagKeepsAFileAsWritten) {
 }
 
 TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
-  // Only gcc takes a function inside a function.
-  const std::string nested =
-      write("é src/nested.c",
-            std::string(kLibrary) + "int f(void) { int g(void) { return 1; } return g(); }");
-  for (const Names& rest : {Names{"-c", main_}, Names{"-c", nested}, Names{"-E", library_}}) {
+  // Only gcc has this type.
+  const std::string decimal = write("é src/decimal.c", std::string(kLibrary) + "_Decimal32 price;");
+  for (const Names& rest : {Names{"-c", main_}, Names{"-c", decimal}, Names{"-E", library_}}) {
     Names command = {"gcc", "-DSIZE=66", "-o", path("out")};
     append(command, rest);
     ASSERT_EQ(run_command(command).status, 0);

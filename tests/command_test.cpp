@@ -62,8 +62,7 @@ TEST_F(Command, ChangesNoTextOutsideTheRegion) {
   const std::string before = "int before;  \n\n";
   const std::string head = "/* About f. */\n__attribute__((noinline))\nstatic\n";
   const std::string output = optimized(before + head + region(kProduct) + "\tint after;");
-  EXPECT_THAT(output, testing::StartsWith(before));
-  EXPECT_THAT(output, HasSubstr(head + "void f("));
+  EXPECT_THAT(output, HasSubstr("/* The end of the tiles. */\n\n" + before + head + "void f("));
   EXPECT_THAT(output, HasSubstr(kProduct));
   EXPECT_THAT(output, testing::EndsWith("}\n}\n\tint after;"));
 }
@@ -116,16 +115,16 @@ TEST_F(Command, TakesMinimaOfWholeVectors) {
 
 class Pins : public WithFiles {
  protected:
-  // Optimizes with `made`, which must then build, and must not build with `other`.
+  // Optimizes with `made`. A build with `other` must then be left with the original loops alone.
   void expect_pinned(const std::string& source, const std::string& made, const std::string& other) {
     const std::string file = write("out.c", optimized(source, {"--", made}));
     for (const char* compiler : {"gcc", "clang-19"}) {
-      EXPECT_EQ(
-          run_command({compiler, "-fsyntax-only", "-std=c99", "-pedantic", "-Wall", made, file})
-              .err,
-          "");
-      EXPECT_THAT(run_command({compiler, "-fsyntax-only", other, file}).err,
-                  HasSubstr("run tilewright again"));
+      for (const std::string& flag : {made, other}) {
+        const Outcome built = run_command(
+            {compiler, "-O1", "-S", "-o-", "-std=c99", "-pedantic", "-Wall", flag, file});
+        EXPECT_EQ(built.err, "");
+        EXPECT_EQ(built.out.find("tw_f_") != std::string::npos, flag == made) << compiler << flag;
+      }
     }
   }
 };
@@ -143,6 +142,20 @@ TEST_F(Pins, HoldAMacroWithParameters) {
   expect_pinned("#if WIDE\n#define REAL(x) x\n#else\n#define REAL(x) x##f\n#endif\n" +
                     region(replaced(kProduct, "+=", "+= REAL(0.1) *")),
                 "-DWIDE=0", "-DWIDE=1");
+}
+
+TEST_F(Pins, HoldANameThatIsNoMacro) {
+  expect_pinned(replaced(region(kProduct), "#pragma scop\n",
+                         "#ifdef SWAP\n(void)B;\n#define B A\n#endif\n#pragma scop\n"),
+                "-DUNUSED", "-DSWAP");
+}
+
+TEST_F(Pins, HoldWhatOtherCompilersTakeForGranted) {
+  for (const char* flag : {"-fpack-struct=2", "-funsigned-char", "-U__linux__"}) {
+    expect_pinned("struct { char scale; double value; } *items;\n" +
+                      region(replaced(kProduct, "+=", "+= items[j].scale * items[p].value *")),
+                  "-DUNUSED", flag);
+  }
 }
 
 TEST_F(Pins, HoldAnEnumerator) {

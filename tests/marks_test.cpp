@@ -106,7 +106,7 @@ TEST_F(Marks, AScheduleStandsInPlace) {
 
 TEST_F(Marks, OpenMpStaysOnTheOriginalLoops) {
   const std::string loops = std::string("#pragma omp parallel for\n") + kProduct;
-  EXPECT_THAT(optimized(unmarked(loops)), HasSubstr(") {\n" + loops + "}"));
+  EXPECT_THAT(optimized(unmarked(loops)), HasSubstr("#endif\n{\n" + loops + "}"));
 }
 
 TEST_F(Marks, LoopsThatOnlyGainThreadsWaitForThem) {

@@ -1,5 +1,5 @@
 // Whole programs from tests/programs/, each of which must print what it printed before.
-#include "driver/pipeline.h"
+#include "driver/splice.h"
 #include "kernels.h"
 #include "support.h"
 
@@ -9,10 +9,10 @@ namespace {
 // Makes the program name each call site that only ever runs the original loops.
 std::string with_idle_sites_printed(std::string tiled) {
   int sites = 0;
-  for (size_t at = 0; (at = tiled.find(clang_c::kCallSiteComment, at)) != std::string::npos;
+  for (size_t at = 0; (at = tiled.find(driver::kCallSiteComment, at)) != std::string::npos;
        ++sites) {
-    tiled.insert(tiled.find(") {\n", at) + 3, fmt::format("tiled_runs[{}]--;", sites));
-    tiled.replace(at, clang_c::kCallSiteComment.size(), fmt::format("tiled_runs[{}]++;", sites));
+    tiled.insert(tiled.find("{\n", at) + 1, fmt::format("tiled_runs[{}]--;", sites));
+    tiled.replace(at, driver::kCallSiteComment.size(), fmt::format("tiled_runs[{}]++;", sites));
   }
   return fmt::format(R"(static int tiled_runs[{0}];
 {1}

@@ -1,8 +1,10 @@
 #include "codegen/guards.h"
 
+#include "codegen/caller.h"
 #include "codegen/isl_loops.h"
 #include "codegen/scalars.h"
 #include "ir/conditions.h"
+#include "ir/contraction.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -90,9 +92,14 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
                    Status::BadSize));
   }
   if (kernel.least_threads > 1) {
-    body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
-                              Status::BadSize));
+    c::Expr has_too_few = c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads));
+    // The original loops might fuse otherwise, and the bits must not depend on the threads.
+    if (has_products(kernel)) has_too_few = c::binary("&&", {"!TW_MAY_FUSE"}, has_too_few);
+    body.push_back(give_up_if(has_too_few, Status::BadSize));
   }
+  // Only the original loops trap just where the source does.
+  if (!kernel.is_function && computes_floats(kernel))
+    body.push_back(give_up_if({"tw_has_traps()"}, Status::BadSize));
   for (const Requirement& requirement : kernel.requirements) {
     body.push_back(give_up_if(c::binary("<", scalars.index(requirement.value), c::number(0)),
                               Status::BadSize));

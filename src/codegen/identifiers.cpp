@@ -29,9 +29,9 @@ bool is_reserved(const std::string& name) {
 // Words that generated code needs to mean what they mean to the compiler.
 bool is_fixed(const std::string& name) {
   static const std::set<std::string> words = {
-      "collapse",    "define", "defined",  "elif",   "endif",    "error",   "ifdef",      "ifndef",
-      "num_threads", "omp",    "parallel", "pragma", "schedule", "dynamic", "sched_yield"};
-  return is_reserved(name) || is_keyword(name) || words.contains(name) || name.starts_with("omp_");
+      "collapse",    "define", "defined",  "elif",   "endif",    "error",   "ifdef", "ifndef",
+      "num_threads", "omp",    "parallel", "pragma", "schedule", "dynamic", "nowait"};
+  return is_reserved(name) || is_keyword(name) || words.contains(name);
 }
 
 bool any_starts_with(const std::set<std::string>& names, const std::string& prefix) {

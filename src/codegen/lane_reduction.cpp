@@ -100,10 +100,21 @@ class LaneReduction {
     const std::string total = unit_.local(statement_.target.tensor + "_total");
     body.push_back(c::declare("const " + type_.c_name() + " " + total, total,
                               c::subscript(part(0), c::number(0))));
-    body.push_back(
-        c::assign(scalars_.element(statement_.target),
-                  scalars_.value(combine(reduction_.combiner, expr::load(type_, statement_.target),
-                                         expr::scalar(type_, total)))));
+    const auto with_total = [&](const Expr& running) {
+      return scalars_.value(combine(reduction_.combiner, running, expr::scalar(type_, total)));
+    };
+    const c::Expr element = scalars_.element(statement_.target);
+    if (!statement_.stores_conditionally) {
+      body.push_back(c::assign(element, with_total(expr::load(type_, statement_.target))));
+      return body;
+    }
+    const std::string before = unit_.local(statement_.target.tensor + "_before");
+    const std::string after = unit_.local(statement_.target.tensor + "_after");
+    const std::string type = "const " + type_.c_name() + " ";
+    append(body,
+           {c::declare(type + before, before, element),
+            c::declare(type + after, after, with_total(expr::scalar(type_, before))),
+            scalars_.store_if_changed(statement_.target, c::variable(after), c::variable(before))});
     return body;
   }
 

@@ -1,6 +1,7 @@
 #include "codegen/lower.h"
 
 #include "codegen/absorbed.h"
+#include "codegen/caller.h"
 #include "codegen/guards.h"
 #include "codegen/isl_loops.h"
 #include "codegen/nests.h"
@@ -12,6 +13,9 @@
 
 namespace tilewright::codegen {
 namespace {
+
+// Tiles that must not depend on the number of threads. Most numbers of threads divide this.
+constexpr int64_t kFixedShares = 192;
 
 c::Body piece_code(Unit& unit, const Op& op) {
   const Scalars scalars{unit.kernel()};
@@ -51,7 +55,8 @@ class Lowering {
       : unit_(unit),
         scalars_{unit.kernel()},
         threads_(unit.fresh("threads")),
-        scratch_(unit, threads_) {}
+        scratch_(unit, threads_),
+        caller_(unit) {}
 
   const Scratch& scratch() const { return scratch_; }
 
@@ -63,13 +68,19 @@ class Lowering {
     append(body, scratch_.measure());
     append(body, overlap_guards(unit_));
     append(body, scratch_.allocate());
+    append(body, caller_.enter());
     append(body, block(unit_.kernel().body));
+    append(body, caller_.leave());
     append(body, scratch_.release());
     body.push_back({{"return 0;"}});
     return body;
   }
 
  private:
+  const char* specifiers() const {
+    return unit_.kernel().compiler_fuses ? "TW_PLAIN_FUNCTION void" : "TW_FUNCTION void";
+  }
+
   // Gives the buffer strides and an address that are the source's where it stands for that.
   c::Body declare_alias(const Buffer& buffer, const Buffer::Alias& alias, Tensor& storage) {
     const c::Expr is_source = c::variable(unit_.local(buffer.name + "_is_source"));
@@ -161,8 +172,8 @@ class Lowering {
     for (const auto& [scalar, type] : parked)
       unit_.describe(scalar, "volatile " + type.c_name() + " " + scalar);
     const Unit::Outlined function = unit_.outline(
-        parked.empty() ? "TW_FUNCTION void" : "TW_FUNCTION __attribute__((__noinline__)) void",
-        name, op->text(),
+        parked.empty() ? specifiers() : "TW_FUNCTION __attribute__((__noinline__)) void", name,
+        op->text(),
         nest ? nest_code(unit_, *nest, facts_)
              : unit_.reach(name + ": built", piece_code(unit_, *op)));
     for (const auto& [scalar, type] : parked) unit_.describe(scalar, type.c_name() + " " + scalar);
@@ -198,12 +209,16 @@ class Lowering {
     // The body is a function of its own, so that it states its target and the OpenMP region does
     // not.
     const Unit::Outlined share = unit_.outline(
-        "TW_FUNCTION void", "share",
+        specifiers(), "share",
         "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".", tiles);
-    const c::Expr team = c::call("tw_threads_for", {c::variable(threads_), scalars_.work(loop.work),
-                                                    c::number(loop.threads->grain)});
+    const auto team = [&](const c::Expr& threads, int64_t grain) {
+      return c::call("tw_threads_for", {threads, scalars_.work(loop.work), c::number(grain)});
+    };
+    TileLoops::Team members{team(c::variable(threads_), loop.threads->grain), caller_};
+    if (unit_.kernel().compiler_fuses)
+      members.shares = team(c::number(kFixedShares), loop.threads->grain / 4);
     return loops.on_threads(
-        shared, team, *loop.threads,
+        shared, members, *loop.threads,
         unit_.reach(is_wavefront ? "a wavefront" : "threads",
                     {scratch_.claim_arena({"tw_thread()"}), c::evaluate(share.call())}),
         {scratch_.claim_arena(c::number(0)), c::evaluate(share.call())});
@@ -215,6 +230,7 @@ class Lowering {
   Scalars scalars_;
   std::string threads_;
   Scratch scratch_;
+  Caller caller_;
 };
 
 }  // namespace
@@ -229,9 +245,7 @@ Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
   Unit::Outlined entry = unit.outline(
       "TW_ENTRY int", "tiled",
       "Runs the tiles and returns 0, or writes nothing and returns another status.", body);
-  std::string text = joined(mapped(unit.functions(), c::print), "\n");
-  if (machine.isa != Machine::Isa::Portable)
-    text = "TW_BEGIN_TILES\n\n" + text + "\nTW_END_TILES\n";
+  const std::string text = joined(mapped(unit.functions(), c::print), "\n");
   const auto workspace = lowering.scratch().workspace();
   if (workspace)
     entry.parameters = without(entry.parameters, {workspace->memory, workspace->bytes});

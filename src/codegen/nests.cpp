@@ -7,6 +7,7 @@
 #include "codegen/scalars.h"
 #include "codegen/vector_loop.h"
 #include "ir/borders.h"
+#include "ir/errors.h"
 #include "ir/intervals.h"
 #include "ir/operands.h"
 #include "ir/rows.h"
@@ -57,7 +58,7 @@ class Coverage {
     const isl::set lanes = inside(Index::variable(nest_.registers().vectorized), row);
     isl::set tiles = where_none(box_.intersect(lanes).subtract(domain_));
     for (const Expr& node : expr::nodes(statement_.value)) {
-      if (expr::may_trap(node)) return poly::never();
+      if (expr::may_trap(node) || sets_errno(node)) return poly::never();
       if (node->kind != ExprKind::Load || node->access == statement_.target ||
           kernel_.tensors.at(node->access.tensor).has_vector_padding) {
         continue;

@@ -58,7 +58,9 @@ class RegisterKernel {
 
  private:
   bool is_vector() const { return registers_.lanes != 0; }
-  bool holds_results() const { return !inner_.empty() || whole_.has_absorbed(); }
+  bool holds_results() const {
+    return !inner_.empty() || whole_.has_absorbed() || statement_.stores_conditionally;
+  }
   const Range& range(const std::string& loop) const { return spans_.at(loop).range; }
   Type type_of(const Access& access) const { return unit_.kernel().tensors.at(access.tensor).type; }
 
@@ -209,12 +211,23 @@ class RegisterKernel {
     return c::evaluate(c::call(vectors_.helper("store_lanes", type_of(target)), arguments));
   }
 
-  // The address of a vector of results, and the range of its lanes that lie in the domain.
-  std::vector<c::Expr> ragged_lanes() const {
+  // A result whose bits have changed is one that the source stores.
+  c::Stmt write_changes(const c::Expr& value, const c::Expr& before) const {
+    if (!is_vector()) return scalars_.store_if_changed(statement_.target, value, before);
+    return vectors_.write_changes(statement_.target, value, before,
+                                  ragged_ ? std::optional(lanes_in_domain()) : std::nullopt);
+  }
+
+  Range lanes_in_domain() const {
     const Index first = Index::variable(registers_.vectorized);
     const Range row = ragged_.value_or(Range{});
-    return {vectors_.address(statement_.target), scalars_.index(row.begin - first),
-            scalars_.index(min(row.end, range(registers_.vectorized).end) - first)};
+    return {row.begin - first, min(row.end, range(registers_.vectorized).end) - first};
+  }
+
+  // The address of a vector of results, and the range of its lanes that lie in the domain.
+  std::vector<c::Expr> ragged_lanes() const {
+    const auto [begin, end] = lanes_in_domain();
+    return {vectors_.address(statement_.target), scalars_.index(begin), scalars_.index(end)};
   }
 
   c::Expr load(const Access& access) const {
@@ -376,6 +389,12 @@ class RegisterKernel {
     if (absorbed.has(Turn::Last)) finish = in_turn(Turn::Last, absorbed.finish(sum), finish);
 
     c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
+    if (statement_.stores_conditionally) {
+      const std::string before = unit_.local(statement_.target.tensor + "_before");
+      body.push_back(declare_array(type_name(type_of(statement_.target)), before, axes_));
+      append(start, for_each(axes_, {c::assign(entry(before, axes_), sum)}));
+      finish = for_each(axes_, {write_changes(sum, entry(before, axes_))});
+    }
     append(body, start);
     if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
     const auto all_steps = [&] { return steps(inner_); };

@@ -111,6 +111,31 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
 }
 
+// For `tw_rounded_f32`, `tw_shielded_add_product_f64x4` and the like.
+std::string contraction_snippet(const std::string& name) {
+  static const std::regex pattern(
+      R"(tw_(rounded|(shielded_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const std::string vector = match[4];
+  const std::string type =
+      match[6].matched ? "tw_" + vector : Type{Type::Kind::Float, std::stoi(match[5])}.c_name();
+  const bool is_first = match[3] == "product_minus";
+  const auto sum = [&](const std::string& product) {
+    return is_first ? product + " - c" : (match[3] == "add_product" ? "c + " : "c - ") + product;
+  };
+  return filled(
+      find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),
+      {{"F", match[1]},
+       {"V", vector},
+       {"X", type},
+       {"PARAMETERS",
+        fmt::format(fmt::runtime(is_first ? "{0} a, {0} b, {0} c" : "{0} c, {0} a, {0} b"), type)},
+       {"SHIELD", match[2].matched ? "  TW_HIDE_AFTER(b, c);\n" : ""},
+       {"FUSED", sum("a * b")},
+       {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
+}
+
 std::string vector_snippet(Isa isa, const std::string& name) {
   static const std::regex pattern(R"(tw_((\w+)_)?([fiu])(8|16|32|64)x(\d\d?))");
   std::smatch match;
@@ -121,8 +146,8 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   Names files = {"vectors.c.in", "extrema.c.in", "approximate.c.in", "halves.c.in",
                  type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
   if (lanes * type.bits >= 128 && isa != Isa::Portable) {
-    if (lanes * type.bits == 512) files.emplace_back("math_x86_512.c.in");
-    files.emplace_back("math_x86.c.in");
+    files.insert(files.begin(), "math_x86.c.in");
+    if (lanes * type.bits == 512) files.insert(files.begin(), "math_x86_512.c.in");
     files.insert(files.begin(), "halves_x86.c.in");
     if (isa == Isa::Avx512 || type.is_float() || type.bits < 64)
       files.insert(files.begin(), "extrema_x86.c.in");
@@ -130,12 +155,12 @@ std::string vector_snippet(Isa isa, const std::string& name) {
     if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
   }
   Values values = vector_values(isa, type, lanes);
+  values["F"] = match[2];
+  values["LIBM"] = library_function(match[2], type);
   const std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
   const auto arity = math_function_arity(match[2]);
   if (!own.empty() || !arity) return filled(own, values);
   // A function of the C library that has no instruction is called for each lane.
-  values["F"] = match[2];
-  values["LIBM"] = library_function(match[2], type);
   return filled(find_snippet(files, fmt::format("each{}", *arity)), values);
 }
 
@@ -143,11 +168,13 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text = find_snippet({"tiles.c", "system.c", "rows.c", "wavefront.c",
-                                         "call_site.c", target, "vectors.c.in", "extrema_x86.c.in"},
-                                        name);
-  return text.empty() ? vector_snippet(machine_.isa, name)
-                      : filled(text, target_values(machine_.isa));
+  const std::string text =
+      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
+                    "threads.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
+                   name);
+  if (!text.empty()) return filled(text, target_values(machine_.isa));
+  const std::string sum = contraction_snippet(name);
+  return sum.empty() ? vector_snippet(machine_.isa, name) : sum;
 }
 
 std::string Runtime::helpers_for(std::string_view code) {

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "ir/conditions.h"
+#include "ir/contraction.h"
+#include "ir/errors.h"
 #include "ir/index_text.h"
 #include "ir/intervals.h"
 #include "ir/math_functions.h"
@@ -86,7 +88,13 @@ c::Expr test(const Scalars& scalars, const Index& margin) {
 
 c::Expr operation(const Scalars& scalars, const Expr& node) {
   if (const auto margin = as_test(node)) return test(scalars, margin->substitute(scalars.indices));
+  const auto factor = [&](const Expr& operand) { return scalars.unrounded(operand); };
+  if (const auto side = scalars.kernel.compiler_fuses ? std::nullopt : fused_operand(node)) {
+    return fused_sum(node, *side, node->type.name(), factor,
+                     [&](const Expr& operand) { return scalars.value(operand); });
+  }
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
+    if (node->name == "*") return factor(operand);
     return expr::is_logical(node) ? truth(scalars, operand) : scalars.value(operand);
   });
   // Integers wrap, which C promises only for unsigned ones that are at least as wide as int.
@@ -124,11 +132,36 @@ bool has_helper(const Kernel& kernel, const Expr& node) {
          has_approximation(node->name, node->type);
 }
 
-c::Expr library_call(const Expr& node, std::vector<c::Expr> arguments) {
-  const std::string function = "__builtin_" + library_function(node->name, node->type);
-  if (node->name != "pow" || !arguments.back().uses.empty()) return c::call(function, arguments);
-  arguments.insert(arguments.begin(), {function});
-  return c::call("TW_POWER", arguments);
+c::Expr library_call(const Scalars& scalars, const Expr& node,
+                     const std::vector<c::Expr>& arguments) {
+  const c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
+  std::vector<c::Expr> dated =
+      mapped(date_of(node), [&](const Index& own) { return scalars.index(own); });
+  if (dated.empty()) return call;
+  dated.insert(dated.begin(), call);
+  return c::call("TW_DATED", dated);
+}
+
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type,
+                  const std::function<c::Expr(const Expr&)>& factor,
+                  const std::function<c::Expr(const Expr&)>& addend) {
+  const Expr& product = sum->operands[side];
+  std::vector<Expr> factors = product->operands;
+  // The shield copies the second factor, which costs least for one that is used only here.
+  if (expr::loads(factors[1]).size() < expr::loads(factors[0]).size())
+    std::swap(factors[0], factors[1]);
+  std::vector<c::Expr> arguments = mapped(factors, factor);
+  const bool is_first = sum->name == "-" && side == 0;
+  arguments.insert(is_first ? arguments.end() : arguments.begin(), addend(sum->operands[1 - side]));
+  const char* second = sum->name == "+" ? "add_product" : "subtract_product";
+  return c::call(
+      fmt::format("tw_{}{}_{}", product->fusing == ExprNode::Fusing::Shielded ? "shielded_" : "",
+                  is_first ? "product_minus" : second, type),
+      arguments);
+}
+
+bool needs_rounding(const Kernel& kernel, const Expr& node) {
+  return acts_as_product(node) || (node->kind == ExprKind::Call && has_helper(kernel, node));
 }
 
 std::string helper_name(const Kernel& kernel, const Expr& node) {
@@ -175,6 +208,11 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
 }
 
 c::Expr Scalars::value(const Expr& value) const {
+  if (kernel.compiler_fuses || !needs_rounding(kernel, value)) return unrounded(value);
+  return c::call("tw_rounded_" + value->type.name(), {unrounded(value)});
+}
+
+c::Expr Scalars::unrounded(const Expr& value) const {
   const std::vector<Expr>& operands = value->operands;
   if (has_helper(kernel, value)) return in_one_lane(*this, value);
   switch (value->kind) {
@@ -207,10 +245,17 @@ c::Expr Scalars::value(const Expr& value) const {
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
     case ExprKind::Call:
-      return library_call(
-          value, mapped(operands, [&](const Expr& operand) { return this->value(operand); }));
+      return library_call(*this, value, mapped(arguments_of(value), [&](const Expr& operand) {
+        return this->value(operand);
+      }));
   }
   throw std::logic_error("unknown kind of expression");
+}
+
+c::Stmt Scalars::store_if_changed(const Access& target, const c::Expr& value,
+                                  const c::Expr& before) const {
+  return c::if_then(c::compose("__builtin_memcmp(&{0}, &{1}, sizeof {0}) != 0", value, before),
+                    {c::assign(element(target), value)});
 }
 
 c::Stmt Scalars::loop(const std::string& variable, const Range& range, c::Body body,

@@ -29,7 +29,11 @@ struct Scalars {
   c::Expr row(const Access& access, size_t levels) const;
   c::Expr element(const Access& access) const;
   c::Expr value(const Expr& value) const;
+  /// The same for a place in which a product cannot fuse by accident.
+  c::Expr unrounded(const Expr& value) const;
   c::Stmt assignment(const Statement& statement) const;
+  /// Both values are variables.
+  c::Stmt store_if_changed(const Access& target, const c::Expr& value, const c::Expr& before) const;
   c::Stmt loop(const std::string& variable, const Range& range, c::Body body,
                int64_t step = 1) const;
 
@@ -44,7 +48,16 @@ struct Scalars {
 bool has_helper(const Kernel& kernel, const Expr& node);
 
 /// The call of libm that `node` stands for.
-c::Expr library_call(const Expr& node, std::vector<c::Expr> arguments);
+c::Expr library_call(const Scalars& scalars, const Expr& node,
+                     const std::vector<c::Expr>& arguments);
+
+/// A sum whose operand `side` is a product that fuses with it. `type` is as in `f32x8`.
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type,
+                  const std::function<c::Expr(const Expr&)>& factor,
+                  const std::function<c::Expr(const Expr&)>& addend);
+
+/// True for a node that the C compiler could fuse with a sum by itself.
+bool needs_rounding(const Kernel& kernel, const Expr& node);
 
 /// What the runtime calls such a node, or any other call.
 std::string helper_name(const Kernel& kernel, const Expr& node);

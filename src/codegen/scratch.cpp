@@ -71,7 +71,7 @@ c::Body Scratch::measure() const {
 c::Body Scratch::allocate() const {
   if (addresses_.empty()) return {};
   const c::Expr allocation = c::variable(unit_.local("allocation"));
-  c::Expr memory = c::call("__builtin_malloc", {c::variable(unit_.local("total_bytes"))});
+  c::Expr memory = c::call("tw_allocate", {c::number(0), c::variable(unit_.local("total_bytes"))});
   if (workspace_)
     memory = c::ternary(c::variable(workspace_->memory), c::variable(workspace_->memory), memory);
   return {

@@ -135,9 +135,9 @@ c::Body TileLoops::row_of_wavefront(const std::vector<TileIterator>& iterators,
   return code;
 }
 
-c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
-                              const c::Expr& thread_count, const TiledLoop::Threads& threads,
-                              const c::Body& body, const c::Body& alone) const {
+c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const Team& members,
+                              const TiledLoop::Threads& threads, const c::Body& body,
+                              const c::Body& alone) const {
   const auto for_all_tiles = [&](c::Body inside) {
     for (auto iterator = iterators.rbegin(); iterator != iterators.rend(); ++iterator)
       inside = with_bounds(*iterator, inside);
@@ -147,19 +147,18 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators,
   };
   const c::Expr team = c::variable(unit_.fresh("team"));
   c::Body code = declare_tiles(iterators);
-  code.push_back(c::declare("const int " + team.text, team.text, thread_count));
+  code.push_back(c::declare("const int " + team.text, team.text, members.count));
   if (fills_pipeline(iterators.front()))
     code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
-  code.push_back(spread(iterators, team));
+  code.push_back(spread(iterators, members.shares.value_or(team)));
   const char* in_turn = threads.is_cyclic ? "static, 1" : "static";
   const std::string clauses =
       fmt::format("{} schedule({})",
                   iterators.size() == 1 ? "" : fmt::format(" collapse({})", iterators.size()),
                   threads.is_dynamic ? "dynamic" : in_turn);
-  const c::Body shared = {
-      {c::compose("#ifdef _OPENMP\n#pragma omp parallel for num_threads({}){}\n#endif", team,
-                  c::Expr{clauses})},
-      for_all_tiles(body)};
+  const c::Body shared = members.caller.on_team(
+      team, {{{fmt::format("#ifdef _OPENMP\n#pragma omp for{} nowait\n#endif", clauses)}},
+             for_all_tiles(body)});
   if (iterators.front().kind == IteratorKind::Wavefront) {
     const c::Expr progress{unit_.local("progress")};
     code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "codegen/caller.h"
 #include "codegen/scalars.h"
 #include "codegen/unit.h"
 
@@ -20,9 +21,15 @@ class TileLoops {
   /// The tiles for one value of the first iterator, which wait for those of the value before.
   c::Body row_of_wavefront(const std::vector<TileIterator>& iterators, const c::Body& body) const;
 
+  struct Team {
+    c::Expr count;
+    const Caller& caller;
+    std::optional<c::Expr> shares;  ///< How many threads to cut the tiles for, if not `count`.
+  };
+
   /// The iterators are all parallel, or the first of a wavefront. `alone` is the body for a
   /// team of one, which runs outside OpenMP.
-  c::Body on_threads(const std::vector<TileIterator>& iterators, const c::Expr& thread_count,
+  c::Body on_threads(const std::vector<TileIterator>& iterators, const Team& members,
                      const TiledLoop::Threads& threads, const c::Body& body,
                      const c::Body& alone) const;
 

@@ -61,7 +61,9 @@ Expr repeated_part(const Expr& value, const std::string& loop) {
   };
   Expr best;
   for (const Expr& node : nodes) {
-    if (node->size < kLeastNodes || !node->type.is_float() || !expr::uses(node, loop)) continue;
+    if (node->size < kLeastNodes || !node->type.is_float() || !expr::uses(node, loop) ||
+        node->fusing != ExprNode::Fusing::Never)
+      continue;
     const auto uses = count(node);
     if (uses > 1 && (!best || uses > count(best))) best = node;
   }

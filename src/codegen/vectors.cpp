@@ -1,6 +1,8 @@
 #include "codegen/vectors.h"
 
 #include "ir/borders.h"
+#include "ir/contraction.h"
+#include "ir/errors.h"
 #include "ir/operands.h"
 #include "ir/reductions.h"
 
@@ -26,6 +28,15 @@ std::optional<std::string> extremum(const Expr& node, bool is_watched) {
   if (!choice || (node->type.is_float() && !choice->is_strict)) return std::nullopt;
   const std::string name = is_maximum(choice->combiner) ? "greater" : "lesser";
   return keeps_nan(choice->combiner) ? name + (is_watched ? "_watched" : "_or_nan") : name;
+}
+
+// Describes the lane that the runtime's macros call tw_lane.
+Scalars one_lane(Scalars scalars, const std::string& loop) {
+  scalars.placed = nullptr;
+  scalars.indices[loop] =
+      Index::variable(loop).substitute(scalars.indices) + Index::variable("tw_lane");
+  scalars.bindings["tw_lane"] = {"tw_lane"};
+  return scalars;
 }
 
 }  // namespace
@@ -70,12 +81,36 @@ c::Stmt Vectors::assignment(const Statement& statement) const {
   if (!statement.stores_conditionally) return write(statement.target, value(statement.value));
   const std::vector<Expr>& choice = statement.value->operands;
   const Type type = statement.value->type;
-  return c::evaluate(c::call(
-      helper("store_where", type),
-      {address(statement.target), mask(parts_of(choice[0]), type.bits, true), value(choice[1])}));
+  return c::evaluate(c::call(helper("store_where", type),
+                             {address(statement.target), mask(parts_of(choice[0]), type.bits, true),
+                              under(choice[0]).value(choice[1])}));
+}
+
+c::Stmt Vectors::write_changes(const Access& access, const c::Expr& value, const c::Expr& before,
+                               const std::optional<Range>& live) const {
+  const Type type = scalars.kernel.tensors.at(access.tensor).type;
+  const std::string bits = type_name(mask_type(type.bits));
+  c::Expr changed = c::cast(bits, c::binary("!=", c::cast(bits, value), c::cast(bits, before)));
+  if (live || live_lanes) changed = c::binary("&", changed, mask({.lanes = live}, type.bits, true));
+  return c::evaluate(c::call(helper("store_where", type), {address(access), changed, value}));
+}
+
+Vectors Vectors::under(const Expr& condition) const {
+  Vectors inside = *this;
+  inside.reached = conjunction(reached, condition);
+  return inside;
+}
+
+c::Expr Vectors::reached_lanes(int bits) const {
+  if (!reached && !live_lanes) return c::call(helper("splat", mask_type(bits)), {c::number(-1)});
+  Vectors outside = *this;
+  outside.reached = nullptr;
+  return outside.mask(parts_of(reached), bits, true);
 }
 
 Vectors::Parts Vectors::parts_of(const Expr& condition) const {
+  // A call must run under just the tests that stand before it.
+  if (condition && may_set_errno(condition)) return {.rest = condition};
   Parts parts;
   for (const Expr& part : conjuncts(condition)) {
     const auto margin = as_test(part);
@@ -114,12 +149,7 @@ c::Expr Vectors::mask(const Parts& condition, int bits, bool only_live) const {
 }
 
 c::Expr Vectors::by_lanes(Type type, const Expr& value) const {
-  Scalars lane = scalars;
-  lane.placed = nullptr;
-  lane.indices[loop] =
-      Index::variable(loop).substitute(scalars.indices) + Index::variable("tw_lane");
-  lane.bindings["tw_lane"] = {"tw_lane"};
-  return c::call(helper("by_lanes", type), {lane_count(), lane.value(value)});
+  return c::call(helper("by_lanes", type), {lane_count(), one_lane(scalars, loop).value(value)});
 }
 
 // Only the vectors that reach over a border are put together lane by lane.
@@ -159,7 +189,8 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
 }
 
 bool Vectors::varies(const Expr& value) const {
-  return expr::uses(value, loop) || contains(expr::loads(value), target);
+  return expr::uses(value, loop) || contains(expr::loads(value), target) ||
+         (reached && may_set_errno(value));
 }
 
 // An operand of a vector operator, which broadcasts a scalar by itself.
@@ -199,7 +230,9 @@ c::Expr Vectors::mask(const Expr& condition, int bits) const {
   const std::vector<Expr>& operands = condition->operands;
   if (expr::is_logical(condition)) {
     if (operands.size() == 1) return c::unary("~", mask(operands[0], bits));
-    return c::binary(condition->name.substr(1), mask(operands[0], bits), mask(operands[1], bits));
+    const Expr goes_on = condition->name == "&&" ? operands[0] : negation(operands[0]);
+    return c::binary(condition->name.substr(1), mask(operands[0], bits),
+                     under(goes_on).mask(operands[1], bits));
   }
   if (!expr::is_comparison(condition)) {
     return mask(expr::binary("!=", condition, expr::cast(condition->type, expr::integer(kInt, 0))),
@@ -226,6 +259,18 @@ c::Expr Vectors::operation(const Expr& node) const {
   if (expr::may_overflow(node)) return c::cast(type_name(node->type), wrapping(node));
   if (expr::may_trap(node) && node->type.kind == Type::Kind::Signed) return signed_division(node);
   if (node->kind == ExprKind::Unary) return c::unary(node->name, value(node->operands[0]));
+  if (const auto side = fused_operand(node)) {
+    return fused_sum(
+        node, *side, fmt::format("{}x{}", node->type.name(), lanes),
+        [&](const Expr& factor) { return unrounded(factor); },
+        [&](const Expr& addend) { return value(addend); });
+  }
+  if (node->name == "*" && node->type.is_float()) {
+    const auto factor = [&](const Expr& own) {
+      return varies(own) ? unrounded(own) : scalars.unrounded(own);
+    };
+    return c::binary("*", factor(node->operands[0]), factor(node->operands[1]));
+  }
   // Only a shift count can have another type than the left operand.
   return c::binary(node->name, mixed(node->operands[0]),
                    mixed(expr::cast(node->type, node->operands[1])));
@@ -234,9 +279,13 @@ c::Expr Vectors::operation(const Expr& node) const {
 c::Expr Vectors::select(const Expr& node) const {
   Parts condition = parts_of(node->operands[0]);
   const Expr alike = std::exchange(condition.alike, nullptr);
-  const c::Expr if_false = value(node->operands[2]);
-  c::Expr chosen = value(assuming(node->operands[1], conjuncts(alike)));
-  if (const auto name = extremum(node, watches_nan)) {
+  const auto name = extremum(node, watches_nan);
+  const auto arm = [&](const Expr& own, const Expr& where) {
+    return name || !may_set_errno(own) ? value(own) : under(where).value(own);
+  };
+  const c::Expr if_false = arm(node->operands[2], negation(node->operands[0]));
+  c::Expr chosen = arm(assuming(node->operands[1], conjuncts(alike)), node->operands[0]);
+  if (name) {
     chosen = c::call(helper(*name, node->type), {chosen, if_false});
   } else if (condition.lanes || condition.rest) {
     chosen =
@@ -245,15 +294,28 @@ c::Expr Vectors::select(const Expr& node) const {
   return alike ? c::ternary(scalars.value(alike), chosen, if_false) : chosen;
 }
 
+// The compiler must see an operand that is the same in all lanes, as it makes x * x of pow(x, 2).
+c::Expr Vectors::each_lane(const Expr& call) const {
+  const std::vector<Expr> operands = arguments_of(call);
+  std::vector<c::Expr> arguments;
+  std::vector<c::Expr> elements;
+  for (size_t side = 0; side < 2; ++side) {
+    const bool is_vector = side < operands.size() && varies(operands[side]);
+    arguments.push_back(value(is_vector ? operands[side] : expr::number(call->type, 0)));
+    if (is_vector) elements.push_back({side == 0 ? "tw_a" : "tw_b"});
+    if (!is_vector && side < operands.size()) elements.push_back(scalars.value(operands[side]));
+  }
+  arguments.push_back(library_call(one_lane(scalars, loop), call, elements));
+  if (!sets_errno(call)) return c::call(helper("each_lane", call->type), arguments);
+  arguments.push_back(reached_lanes(call->type.bits));
+  return c::call(helper("picked_lanes", call->type), arguments);
+}
+
 c::Expr Vectors::call(const Expr& node) const {
-  // Compilers make x * x of pow(x, 2), and the like. They must see the constant here too.
-  if (node->name == "pow" &&
-      !std::ranges::all_of(node->operands, [&](const Expr& own) { return varies(own); })) {
-    const size_t side = varies(node->operands[0]) ? 0 : 1;
-    std::vector<c::Expr> arguments(2, scalars.value(node->operands[1 - side]));
-    arguments[side] = {"tw_element"};
-    return c::call(helper("each_lane", node->type),
-                   {value(node->operands[side]), library_call(node, arguments)});
+  if (!has_helper(scalars.kernel, node) && (sets_errno(node) || node->name == "pow")) {
+    if (node->name != "sqrt" || !date_of(node).empty()) return each_lane(node);
+    return c::call(helper("sqrt_where", node->type),
+                   {reached_lanes(node->type.bits), value(node->operands[0])});
   }
   return c::call(
       helper(helper_name(scalars.kernel, node), node->type.is_storage() ? kFloat : node->type),
@@ -262,6 +324,12 @@ c::Expr Vectors::call(const Expr& node) const {
 
 c::Expr Vectors::value(const Expr& value) const {
   if (!varies(value)) return c::call(helper("splat", value->type), {scalars.value(value)});
+  if (!needs_rounding(scalars.kernel, value)) return unrounded(value);
+  return c::call(helper("rounded", value->type), {unrounded(value)});
+}
+
+c::Expr Vectors::unrounded(const Expr& value) const {
+  if (!varies(value)) return c::call(helper("splat", value->type), {scalars.unrounded(value)});
   switch (value->kind) {
     case ExprKind::IndexValue:
       if (!moves_evenly(value, loop)) return unevenly(value);

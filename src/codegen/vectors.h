@@ -17,6 +17,7 @@ struct Vectors {
   std::function<c::Expr(const Access&)> load;
   std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
   bool watches_nan = false;           ///< See codegen/nan_watch.h.
+  Expr reached;  ///< The lanes in which the source evaluates the value, or null for all.
 
   /// The runtime's name for the vector type, or for one of its helpers.
   std::string type_name(Type element) const;
@@ -30,6 +31,9 @@ struct Vectors {
   c::Expr read(const Access& access) const;
   c::Stmt write(const Access& access, const c::Expr& value) const;
   c::Stmt assignment(const Statement& statement) const;
+  /// Stores those of the lanes `live` whose bits differ from what they were `before`.
+  c::Stmt write_changes(const Access& access, const c::Expr& value, const c::Expr& before,
+                        const std::optional<Range>& live) const;
 
  private:
   /// A condition, in three parts that must all hold.
@@ -55,6 +59,10 @@ struct Vectors {
   c::Expr operation(const Expr& node) const;
   c::Expr select(const Expr& node) const;
   c::Expr call(const Expr& node) const;
+  c::Expr each_lane(const Expr& call) const;
+  c::Expr reached_lanes(int bits) const;
+  c::Expr unrounded(const Expr& value) const;
+  Vectors under(const Expr& condition) const;
 };
 
 }  // namespace tilewright::codegen

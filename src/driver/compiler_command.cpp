@@ -22,60 +22,118 @@ const Names& joinable_options() {
 }
 
 bool takes_value(const std::string& word) {
-  static const Names others = {"-L",     "-l",      "-T",        "-u",       "-z",
-                               "-B",     "-target", "--param",   "-Xlinker", "-Xassembler",
-                               "-mllvm", "-arch",   "-dumpbase", "-dumpdir", "-aux-info"};
+  static const Names others = {"-L",
+                               "-l",
+                               "-T",
+                               "-u",
+                               "-z",
+                               "-B",
+                               "-target",
+                               "--param",
+                               "-Xlinker",
+                               "-Xassembler",
+                               "-mllvm",
+                               "-arch",
+                               "-dumpbase",
+                               "-dumpdir",
+                               "-aux-info",
+                               "-include-pch",
+                               "-iprefix",
+                               "-iwithprefix",
+                               "-iwithprefixbefore",
+                               "-imultilib",
+                               "-e",
+                               "-Xpreprocessor",
+                               "-specs",
+                               "-wrapper",
+                               "--serialize-diagnostics"};
   return contains(path_options(), word) || contains(joinable_options(), word) ||
          contains(others, word);
 }
 
 bool shapes_language(const std::string& word) {
-  static const Names prefixes = {
-      "-D",        "-U",         "-std=",        "--std=",        "-O",       "-march=",
-      "--target=", "--sysroot=", "-fno-builtin", "-fpack-struct", "-fopenmp="};
-  static const Names words = {"-target",
-                              "-ansi",
-                              "-m32",
-                              "-m64",
-                              "-mx32",
-                              "-pthread",
-                              "-nostdinc",
-                              "-fopenmp",
-                              "-fwrapv",
-                              "-fno-wrapv",
-                              "-fno-strict-overflow",
-                              "-fsigned-char",
-                              "-funsigned-char",
-                              "-fno-signed-char",
-                              "-fno-unsigned-char",
-                              "-fshort-enums",
-                              "-ffreestanding",
-                              "-fms-extensions",
-                              "-fgnu89-inline",
-                              "-ffast-math",
-                              "-trigraphs"};
-  return starts_with_any(word, prefixes) || contains(words, word);
+  static const Names prefixes = {"-std=", "--std=", "-fno-builtin", "-fpack-struct"};
+  static const Names words = {"-fwrapv",         "-fno-wrapv",         "-fno-strict-overflow",
+                              "-fsigned-char",   "-funsigned-char",    "-fno-signed-char",
+                              "-fshort-enums",   "-fno-unsigned-char", "-fshort-wchar",
+                              "-fms-extensions", "-fgnu89-inline",     "-fplan9-extensions"};
+  return starts_with_any(word, prefixes) || contains(words, word) || is_beyond_kernels(word);
+}
+
+bool defines_macros(const std::string& word) {
+  static const Names prefixes = {"-Wp,", "-include", "-imacros", "-Xpreprocessor"};
+  return word == "-D" || word == "-U" || starts_with_any(word, prefixes);
+}
+
+bool shapes_preprocessing(const std::string& word) {
+  static const Names prefixes = {"-O",         "-march=",   "--target=", "-Wp,-D", "-Wp,-U",
+                                 "--sysroot=", "-fopenmp=", "-fPI",      "-fpi"};
+  static const Names words = {"-D",       "-U",          "-target",    "-pthread",
+                              "-fopenmp", "-ffast-math", "-trigraphs", "-nostdinc"};
+  const bool is_feature =
+      word.starts_with("-m") && word.find('=') == std::string::npos && !takes_value(word);
+  return is_feature || starts_with_any(word, prefixes) || contains(words, word);
+}
+
+bool writes_dependencies(const std::string& word) {
+  return word.starts_with("-M") || word.starts_with("-Wp,-M");
 }
 
 bool makes_no_code(const std::string& word) {
   return contains(Names{"-", "-E", "-M", "-MM", "-###", "-fsyntax-only"}, word);
 }
 
-bool is_beyond_kernels(const std::string& word) {
-  static const Names prefixes = {"@",
-                                 "-mno-sse",
-                                 "-mfpmath=387",
-                                 "-Xclang",
-                                 "-Xpreprocessor",
+// These count what the source runs, or bring its counts, or need its text as it is.
+bool needs_source(const std::string& word) {
+  static const Names prefixes = {"-save-temps",
+                                 "--coverage",
+                                 "-coverage",
+                                 "-ftest-coverage",
+                                 "-fcoverage-mapping",
+                                 "-fprofile-arcs",
+                                 "-fprofile-generate",
+                                 "-fprofile-use",
+                                 "-fprofile-instr",
+                                 "-fprofile-sample",
+                                 "-fcs-profile",
+                                 "-fauto-profile",
+                                 "-fbranch-probabilities",
+                                 "-finstrument-function",
+                                 "-fpreprocessed",
+                                 "-fdirectives-only",
+                                 "-traditional",
                                  "-finput-charset",
+                                 "-fmodules",
+                                 "-nostdlib",
+                                 "-nodefaultlibs"};
+  return starts_with_any(word, prefixes);
+}
+
+}  // namespace
+
+bool is_beyond_kernels(const std::string& flag) {
+  static const Names prefixes = {"-mfpmath=387",
+                                 "-mfpmath=both",
+                                 "-mfpmath=sse+",
+                                 "-mfpmath=sse,",
+                                 "-Xclang",
                                  "-fexec-charset",
-                                 "-save-temps"};
-  static const Names words = {"-fpreprocessed",
+                                 "-fsso-struct",
+                                 "-mbig-endian",
+                                 "-ffp-eval-method=double",
+                                 "-ffp-eval-method=extended",
+                                 "-ffp-model=strict",
+                                 "-ffp-exception-behavior=strict",
+                                 "-mabi=ilp32",
+                                 "-mno-sse"};
+  static const Names words = {"-m16",
                               "-m32",
+                              "-mx32",
                               "-mno-avx",
                               "-mno-avx2",
                               "-ftrapv",
                               "-frounding-math",
+                              "-fsignaling-nans",
                               "-fsingle-precision-constant",
                               "-ffreestanding",
                               "-mgeneral-regs-only",
@@ -87,10 +145,17 @@ bool is_beyond_kernels(const std::string& word) {
                               "-std=gnu90",
                               "-std=iso9899:1990",
                               "-std=iso9899:199409"};
-  return starts_with_any(word, prefixes) || contains(words, word);
+  return starts_with_any(flag, prefixes) || contains(words, flag);
 }
 
-}  // namespace
+Names CompilerCommand::Argument::words() const {
+  Names all = {word};
+  if (value) all.push_back(*value);
+  if (!is_forwarded) return all;
+  Names forwarded;
+  for (const std::string& own : all) append(forwarded, {"-Xclang", own});
+  return forwarded;
+}
 
 CompilerCommand::CompilerCommand(const Names& words) {
   auto word = words.begin();
@@ -102,8 +167,16 @@ CompilerCommand::CompilerCommand(const Names& words) {
   for (; word != words.end() && (compiler_.empty() || is_program(*word)); ++word)
     compiler_.push_back(*word);
   for (; word != words.end(); ++word) {
+    // This is how CMake gives clang a precompiled header.
+    if (words.end() - word >= 4 && word[0] == "-Xclang" && word[1].starts_with("-include") &&
+        word[2] == "-Xclang") {
+      arguments_.push_back({word[1], word[3], true});
+      word += 3;
+      continue;
+    }
     Argument& argument = arguments_.emplace_back(Argument{*word});
-    if (takes_value(*word) && word + 1 != words.end()) argument.value = *++word;
+    if ((takes_value(*word) || *word == "-Xclang") && word + 1 != words.end())
+      argument.value = *++word;
     for (const std::string& option : joinable_options()) {
       if (!argument.value && argument.word.starts_with(option))
         argument = {option, word->substr(option.size())};
@@ -116,14 +189,16 @@ bool CompilerCommand::has(std::string_view flag) const {
                              [&](const Argument& own) { return own.word.starts_with(flag); });
 }
 
-std::optional<std::string> CompilerCommand::flag_beyond_kernels() const {
-  const auto found = std::ranges::find_if(arguments_, is_beyond_kernels, &Argument::word);
+std::optional<std::string> CompilerCommand::flag_against_rewriting() const {
+  const auto found = std::ranges::find_if(arguments_, [&](const Argument& own) {
+    return needs_source(own.word) || (own.is_forwarded && sources().size() > 1);
+  });
   return found == arguments_.end() ? std::nullopt : std::optional(found->word);
 }
 
 Names CompilerCommand::sources() const {
   Names files;
-  for (const auto& [word, value] : arguments_) {
+  for (const auto& [word, value, is_forwarded] : arguments_) {
     const bool is_stream =
         word == "-o" && (value == "-" || value.value_or("").starts_with("/dev/"));
     if (makes_no_code(word) || is_stream || (word == "-x" && value != "c" && value != "none"))
@@ -136,37 +211,61 @@ Names CompilerCommand::sources() const {
   return std::ranges::any_of(compiler_, is_for_cpp) ? Names{} : files;
 }
 
-Names CompilerCommand::parse_flags(const std::filesystem::path& directory) const {
+Names CompilerCommand::language_flags() const {
   Names flags;
-  for (const auto& [word, value] : arguments_) {
-    const bool is_path = contains(path_options(), word);
-    if (word.starts_with("-Wp,-D") || word.starts_with("-Wp,-U")) flags.push_back(word);
-    if (!is_path && !shapes_language(word)) continue;
-    flags.push_back(word);
-    // A forced header is looked for on the include path too.
-    const bool is_moved = is_path && value && std::filesystem::exists(directory / *value);
-    if (value) flags.push_back(is_moved ? (directory / *value).string() : *value);
+  for (const Argument& argument : arguments_) {
+    if (shapes_language(argument.word)) append(flags, argument.words());
   }
   return flags;
 }
 
-Names CompilerCommand::target_query() const {
-  Names command = compiler_;
-  for (const auto& [word, value] : arguments_) {
-    if (!word.starts_with("-m") && !word.starts_with("--target=") && word != "-target") continue;
-    command.push_back(word);
-    if (value) command.push_back(*value);
+Names CompilerCommand::parse_flags(const std::filesystem::path& directory) const {
+  Names flags = language_flags();
+  // A cross compiler is named after its target.
+  const std::string program = std::filesystem::path(compiler_.back()).filename();
+  if (program.starts_with("aarch64-linux")) flags.emplace_back("--target=aarch64-linux-gnu");
+  for (const Argument& argument : arguments_) {
+    const bool is_path = contains(path_options(), argument.word);
+    if ((!is_path && !shapes_preprocessing(argument.word)) || is_beyond_kernels(argument.word))
+      continue;
+    Argument own{argument.word, argument.value};
+    // A forced header is looked for on the include path too.
+    if (is_path && own.value && std::filesystem::exists(directory / *own.value))
+      own.value = directory / *own.value;
+    append(flags, own.words());
   }
-  append(command, {"-dM", "-E", "-x", "c", "/dev/null"});
+  return flags;
+}
+
+Names CompilerCommand::bare(Macros macros) const {
+  static const Names dropped = {"-o",  "-x",  "-c",  "-S", "-P",
+                                "-C",  "-CC", "-H",  "-v", "-dM",
+                                "-dN", "-dI", "-dU", "-l", "--serialize-diagnostics"};
+  Names command = compiler_;
+  for (const Argument& argument : arguments_) {
+    const std::string& word = argument.word;
+    if (word.starts_with('-') && !contains(dropped, word) && !writes_dependencies(word) &&
+        (macros == Macros::Kept || !defines_macros(word)))
+      append(command, argument.words());
+  }
   return command;
 }
 
-Names CompilerCommand::with_sources(const std::map<std::string, std::string>& replacements) const {
+Names CompilerCommand::with_preprocessed(
+    const std::map<std::string, std::string>& replacements) const {
   Names command = compiler_;
-  for (const auto& [word, value] : arguments_) {
-    if (word.starts_with("-M") || word.starts_with("-Wp,-M")) continue;
-    command.push_back(replacements.contains(word) ? replacements.at(word) : word);
-    if (value) command.push_back(*value);
+  std::string language = "none";
+  for (const Argument& argument : arguments_) {
+    if (writes_dependencies(argument.word) || argument.is_forwarded) continue;
+    if (argument.word == "-x") language = argument.value.value_or(language);
+    const auto copy = replacements.find(argument.word);
+    if (copy == replacements.end()) {
+      append(command, argument.words());
+    } else if (language == "none") {
+      command.push_back(copy->second);
+    } else {
+      append(command, {"-x", "cpp-output", copy->second, "-x", language});
+    }
   }
   command.emplace_back("-w");
   return command;

@@ -8,6 +8,9 @@
 
 namespace tilewright::driver {
 
+/// True for a flag that gives C a meaning which kernels do not have, or that may hide one.
+bool is_beyond_kernels(const std::string& flag);
+
 /// A command line of gcc or clang.
 class CompilerCommand {
  public:
@@ -16,25 +19,33 @@ class CompilerCommand {
   /// The C files that it compiles to code. Empty where it does something else.
   Names sources() const;
 
-  /// A flag that gives C a meaning which kernels do not have, or that may hide one.
-  std::optional<std::string> flag_beyond_kernels() const;
+  /// A flag with which it must compile the user's own text.
+  std::optional<std::string> flag_against_rewriting() const;
 
-  /// The flags that decide how C is read, with paths counted from `directory`.
-  Names parse_flags(const std::filesystem::path& directory = {}) const;
+  /// The flags that decide what preprocessed C means, and those that are beyond kernels.
+  Names language_flags() const;
 
-  /// A command that prints the macros which the compiler defines for its target.
-  Names target_query() const;
+  /// Those, and the flags that decide how C is preprocessed, with paths counted from `directory`.
+  Names parse_flags(const std::filesystem::path& directory) const;
 
   /// True where a word starts with `flag`.
   bool has(std::string_view flag) const;
 
-  /// The same command for other files, and without warnings and depfiles.
-  Names with_sources(const std::map<std::string, std::string>& replacements) const;
+  enum class Macros : std::uint8_t { Kept, Dropped };
+
+  /// The compiler and its flags, without any that names an input or an output, or picks a stage.
+  Names bare(Macros macros) const;
+
+  /// The same command with preprocessed files for some sources, and without warnings and depfiles.
+  Names with_preprocessed(const std::map<std::string, std::string>& replacements) const;
 
  private:
   struct Argument {
     std::string word;
     std::optional<std::string> value;  ///< Of an option that takes the next word, or may.
+    bool is_forwarded = false;         ///< Each word stands after `-Xclang`.
+
+    Names words() const;
   };
 
   Names compiler_;  // With any launcher before it.

@@ -1,6 +1,7 @@
 #include "driver/pipeline.h"
 
 #include "check/check.h"
+#include "ir/contraction.h"
 #include "ir/verifier.h"
 #include "plan/planner.h"
 #include "poly/memo.h"
@@ -32,7 +33,12 @@ Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
         check::confirm(untiled, kernel);
       },
       budget);
-  poly::within_budget([&] { version.code = codegen::lower(kernel, machine); }, budget);
+  poly::within_budget(
+      [&] {
+        settle_contraction(kernel);
+        version.code = codegen::lower(kernel, machine);
+      },
+      budget);
   check::confirm_inputs(kernel, version.code.parameters);
   version.schedule.target = options.machines.size() > 1 ? machine.name : "";
   return version;
@@ -84,6 +90,7 @@ void complete(Translation& translation, const Options& options, const std::strin
 Kernel with_options(Kernel untiled, const Options& options) {
   untiled.reassociates = options.reassociate;
   untiled.approximates = options.approximate;
+  choose_fused_products(untiled);
   return untiled;
 }
 

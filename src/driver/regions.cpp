@@ -2,6 +2,7 @@
 #include <future>
 
 #include "check/check.h"
+#include "driver/compiler_command.h"
 #include "driver/given_schedules.h"
 #include "driver/pipeline.h"
 #include "plan/obstacle.h"
@@ -39,6 +40,13 @@ std::optional<Diagnostic> report(const Finding& finding, const Options& options)
 Finding optimized(const clang_c::Region& region, Options options) {
   Finding finding{region};
   if (!region.lifted) return finding;
+  const auto flag = std::ranges::find_if(options.compiler_flags, is_beyond_kernels);
+  if (flag != options.compiler_flags.end()) {
+    finding.region.lifted.reset();
+    finding.region.obstacle =
+        Error(fmt::format("kernels do not follow {}; build this file without it", *flag));
+    return finding;
+  }
   adopt_schedule(region, options);
   try {
     finding.versions = make_versions(region.lifted->kernel, options, region.budget());
@@ -82,8 +90,7 @@ void find_and_optimize(const clang_c::Search& search, const Options& options,
   }
   for (auto& share : shares) translation.findings.splice(translation.findings.end(), share.get());
   translation.findings.sort([](const Finding& left, const Finding& right) {
-    return std::tie(left.region.location.line, left.region.location.column) <
-           std::tie(right.region.location.line, right.region.location.column);
+    return left.region.offset < right.region.offset;
   });
 }
 
@@ -92,9 +99,13 @@ void find_and_optimize(const clang_c::Search& search, const Options& options,
 std::optional<Translation> translate_regions(clang_c::Parser parse, const std::string& file,
                                              const std::string& text, const Options& options,
                                              std::vector<Diagnostic>& diagnostics) {
+  const auto is_for_clang = [](const std::string& flag) {
+    return !is_beyond_kernels(flag) || flag.starts_with("-std=") || flag == "-ansi" ||
+           flag == "-Xclang";
+  };
   Translation translation;
   translation.source = parse(
-      file, text, options.compiler_flags,
+      file, text, filtered(options.compiler_flags, is_for_clang),
       [&](const clang_c::Search& search) { find_and_optimize(search, options, translation); },
       diagnostics);
   if (!translation.source) return std::nullopt;

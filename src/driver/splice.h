@@ -6,21 +6,22 @@
 
 namespace tilewright::driver {
 
-/// The C that one region adds to its file.
-struct Addition {
-  std::string definitions;  ///< They go before the region's function.
-  Names pins;
-  std::string failure;  ///< Runs the tiles if it can, and is true where it could not.
-};
-
-Addition addition_for(const clang_c::Lifted& lifted, const codegen::Versions& versions,
-                      codegen::Linker& linker);
+/// The comment at each call of generated code.
+inline constexpr std::string_view kCallSiteComment =
+    "/* The loops below run only where the tiles cannot. */";
 
 /// The region's text, without the directives that Tilewright carries out.
 std::string body_of(const clang_c::Source& source, const clang_c::Region& region);
 
-/// The file with its optimized regions replaced. No other byte changes. With `keeps_lines`, `#line`
-/// directives give each line of the user's its own number, and generated code that of its region.
-std::string splice(const Translation& translation, bool keeps_lines = false);
+/// The file with its optimized regions replaced. No other byte changes.
+std::string splice(const Translation& translation);
+
+/// Gives what a compiler's preprocessor makes of generated C.
+using Preprocessor = std::function<std::string(const std::string&)>;
+
+/// The same for preprocessed text. Each line of the user's keeps its number, and generated code
+/// gets that of its region. Nothing where the tiles do not suit the compiler.
+std::optional<std::string> splice_preprocessed(const Translation& translation,
+                                               const Preprocessor& preprocess);
 
 }  // namespace tilewright::driver

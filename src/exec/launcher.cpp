@@ -1,10 +1,7 @@
 #include "exec/launcher.h"
 
-#include <regex>
-#include <sstream>
-
-#include "driver/compiler_command.h"
 #include "driver/splice.h"
+#include "exec/preprocessed.h"
 #include "exec/process.h"
 #include "support/files.h"
 
@@ -12,14 +9,16 @@ namespace tilewright::exec {
 namespace {
 
 namespace fs = std::filesystem;
+using driver::CompilerCommand;
+using Macros = CompilerCommand::Macros;
+using Sources = std::map<std::string, Preprocessed>;
 
 // Empty for a CPU that no target describes.
-std::string targets_of(const driver::CompilerCommand& command) {
-  const std::string macros = run_command(command.target_query()).out;
+std::string targets_of(const CompilerCommand& command, const Preprocessed& source) {
   const auto defines = [&](const char* name) {
-    return macros.find(fmt::format("#define __{}__ ", name)) != std::string::npos;
+    return source.defines(fmt::format("__{}__", name));
   };
-  if (defines("aarch64")) return "aarch64";
+  if (defines("AARCH64EL")) return "aarch64";
   if (!defines("x86_64")) return "";
   const bool is_widest = defines("AVX512VL") && defines("AVX512BW") && defines("AVX512DQ");
   if (!is_widest && !(defines("AVX2") && defines("FMA")))
@@ -30,99 +29,122 @@ std::string targets_of(const driver::CompilerCommand& command) {
   return is_widest ? "x86-64-v4" : "x86-64-v3";
 }
 
-// std::regex would overflow the stack on a very long line.
-bool may_include(const std::string& line) {
-  constexpr size_t kLongestLine = 1024;
-  return line.size() < kLongestLine && line.find("include") != std::string::npos;
+Names flags_for(const CompilerCommand& command, const Preprocessed& source) {
+  Names flags = command.language_flags();
+  append(flags, {clang_c::kPreprocessed,
+                 source.defines("__aarch64__") ? "--target=aarch64-linux-gnu"
+                                               : "--target=x86_64-linux-gnu",
+                 source.defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char"});
+  return flags;
 }
 
-// The copy of a file must find the headers that lie beside the original. `link` leads there.
-std::string with_headers_through(const fs::path& link, const std::string& text) {
-  static const std::regex named(
-      R"re((^[ \t]*#[ \t]*include|__has_include[ \t]*\()[ \t]*"([^"]+)")re");
-  std::string out;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    std::smatch parts;
-    while (may_include(line) && std::regex_search(line, parts, named)) {
-      const fs::path beside = link / parts.str(2);
-      out += parts.prefix().str() + (fs::exists(beside)
-                                         ? fmt::format("{} \"{}\"", parts.str(1), beside.string())
-                                         : parts.str());
-      line = parts.suffix();
-    }
-    out += line + "\n";
-  }
-  return out;
+Outcome run_on_text(const CompilerCommand& command, const Names& flags, const std::string& text) {
+  Names words = command.bare(Macros::Dropped);
+  append(words, flags);
+  words.emplace_back("-");
+  return run_command(words, text);
 }
 
-// A copy might find another header of the name that a macro gives.
-bool computes_a_header(const std::string& text) {
-  static const std::regex computed(R"((^[ \t]*#[ \t]*include[ \t]|__has_include[ \t]*\()[ \t]*\w)");
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    if (may_include(line) && std::regex_search(line, computed)) return true;
-  }
-  return false;
-}
-
-std::optional<std::string> obstacle_in(const driver::Translation& translation) {
-  if (!translation.changes_source()) return std::nullopt;
-  if (translation.c_source().sets_lines) return "it has a #line directive";
-  if (computes_a_header(translation.c_source().text)) return "a macro names one of its headers";
-  return std::nullopt;
+// Tilewright's pragmas must not draw a warning, but any other unknown one still should.
+bool hides_unknown_pragmas(const CompilerCommand& command, const Sources& sources) {
+  const auto has_own = [](const auto& entry) {
+    return entry.second.without_own_pragmas().has_value();
+  };
+  return std::ranges::any_of(sources, has_own) &&
+         std::ranges::none_of(sources, [&](const auto& entry) {
+           const Preprocessed& source = entry.second;
+           const std::string text =
+               source.for_compiler(source.without_own_pragmas().value_or(source.text()));
+           return run_on_text(command, {"-fsyntax-only", "-x", "cpp-output"}, text)
+                      .err.find("unknown-pragmas]") != std::string::npos;
+         });
 }
 
 class Launcher {
  public:
-  Launcher(const Launch& request, Workspace& workspace)
-      : request_(request), workspace_(workspace), command_(request.command) {}
+  Launcher(const Launch& request, const Names& plain, Workspace& workspace)
+      : request_(request), plain_(plain), workspace_(workspace), command_(request.command) {}
 
-  int run() {
-    const std::string targets = request_.targets.empty() ? targets_of(command_) : request_.targets;
-    if (targets.empty()) return 0;
-    const driver::Options options{
-        machines_for(targets), command_.parse_flags(), {},
-        request_.strict,       request_.reassociate,   request_.approximate};
-    for (const std::string& file : command_.sources()) copy_optimized(file, options);
+  int run(const Sources& sources) {
+    for (const auto& [file, source] : sources) {
+      // No fault of the optimizer's may stop a build.
+      try {
+        copy_optimized(file, source);
+      } catch (const std::exception& fault) {
+        complain(file, fmt::format("the file is built as written: {}", fault.what()));
+      }
+    }
     if (has_failed_ && request_.strict) return 1;
     if (copies_.empty()) return 0;
-    Names command = command_.with_sources(copies_);
-    append(command, prefix_maps_);
-    const Outcome outcome = run_command(command);
+    const Outcome outcome = run_command(command_.with_preprocessed(copies_));
     if (outcome.status == 0) return 0;
     const size_t error = std::min(outcome.err.find("error"), outcome.err.size());
-    request_.on_diagnostic(
-        {request_.strict ? Severity::Error : Severity::Warning,
-         {copies_.begin()->first},
-         "the file is built as written, since the compiler refused the optimized code: " +
-             outcome.err.substr(error, outcome.err.find('\n', error) - error)});
+    complain(refused_file(),
+             "the file is built as written, since the compiler refused the optimized code: " +
+                 outcome.err.substr(error, outcome.err.find('\n', error) - error));
     // The failure has removed the output.
-    return request_.strict ? 1 : run_command(request_.command).status;
+    return request_.strict ? 1 : run_command(plain_).status;
   }
 
  private:
-  std::optional<driver::Translation> translated(const std::string& file,
+  void complain(const std::string& file, const std::string& message) {
+    has_failed_ = true;
+    request_.on_diagnostic(
+        {request_.strict ? Severity::Error : Severity::Warning, {file}, message});
+  }
+
+  std::string refused_file() const {
+    for (const auto& [file, copy] : copies_) {
+      if (copies_.size() == 1 || !assembly_of(command_.bare(Macros::Dropped), copy)) return file;
+    }
+    return "";
+  }
+
+  std::optional<std::string> assembly_of(Names words, const std::string& file) const {
+    const fs::path assembly = workspace_.new_file(".s");
+    append(words, {"-w", "-S", "-g0", "-fno-lto", "-fno-sanitize=all", file, "-o", assembly});
+    return run_command(words).status == 0 ? std::optional(read_file(assembly)) : std::nullopt;
+  }
+
+  // The name decides those of the outputs that the command does not name.
+  std::string write_copy(const std::string& file, const std::string& text) const {
+    const fs::path directory = workspace_.new_file(".copy");
+    fs::create_directory(directory);
+    const fs::path copy = directory / fs::path(file).filename().replace_extension(".i");
+    write_file(copy, text);
+    return copy;
+  }
+
+  bool is_same_program(const std::string& file, const Preprocessed& source) const {
+    const auto original = assembly_of(command_.bare(Macros::Kept), file);
+    return original &&
+           original == assembly_of(command_.bare(Macros::Dropped),
+                                   write_copy(file, source.for_compiler(source.text())));
+  }
+
+  std::optional<driver::Translation> translated(const std::string& file, const std::string& text,
                                                 const driver::Options& options) {
     std::vector<Diagnostic> diagnostics;
     std::optional<driver::Translation> translation;
     try {
-      translation = driver::translate_regions(
-          clang_c::parse, file, read_file(file, kMaxSourceBytes), options, diagnostics);
+      translation = driver::translate_regions(clang_c::parse, file, text, options, diagnostics);
     } catch (const Error& error) {
       diagnostics.push_back(error.diagnostic());
     }
     for (Diagnostic diagnostic : diagnostics) {
       // The user's own compiler has accepted the file.
-      if (diagnostic.severity == Severity::Note || diagnostic.is_from_compiler) continue;
+      if (diagnostic.is_from_compiler) diagnostic.severity = Severity::Note;
+      if (diagnostic.severity == Severity::Note &&
+          !(request_.explains && diagnostic.is_from_compiler))
+        continue;
       has_failed_ = has_failed_ || diagnostic.severity == Severity::Error;
-      if (!request_.strict) diagnostic.severity = Severity::Warning;
+      if (!request_.strict && !diagnostic.is_from_compiler) diagnostic.severity = Severity::Warning;
       request_.on_diagnostic(diagnostic);
     }
     return translation;
   }
 
-  void leave(const std::string& file, const std::string& reason, bool is_marked) {
+  void leave(const std::string& file, const std::string& reason, bool is_marked = false) {
     const bool fails = request_.strict && is_marked;
     has_failed_ = has_failed_ || fails;
     if (fails || request_.explains) {
@@ -132,69 +154,77 @@ class Launcher {
     }
   }
 
-  void copy_optimized(const std::string& file, const driver::Options& options) {
+  std::string expanded(const std::string& generated) const {
+    const Outcome outcome =
+        run_on_text(command_, {"-w", "-E", "-P", "-g0", "-Ulinux", "-Uunix", "-x", "c"}, generated);
+    if (outcome.status != 0) fail("the compiler cannot preprocess the tiles: {}", outcome.err);
+    return outcome.out;
+  }
+
+  void copy_optimized(const std::string& file, const Preprocessed& source) {
     workspace_.announce("on " + file);
-    const std::optional<std::string> flag = command_.flag_beyond_kernels();
-    if (flag && !request_.strict) {
-      leave(file, "kernels do not follow " + *flag, false);
-      return;
-    }
-    const std::optional<driver::Translation> translation = translated(file, options);
-    if (!translation) {
-      leave(file, "it cannot be translated; 'tilewright explain' says why", false);
-      return;
-    }
-    if (const auto obstacle = flag ? "kernels do not follow " + *flag : obstacle_in(*translation)) {
-      leave(file, *obstacle, std::ranges::any_of(translation->findings, [](const auto& own) {
-              return own.region.is_marked && !own.versions.empty();
-            }));
-      return;
-    }
+    const Names flags = flags_for(command_, source);
+    const bool is_marked = source.without_own_pragmas().has_value();
+    std::optional<std::string> flag = command_.flag_against_rewriting();
+    if (const Names beyond = filtered(flags, driver::is_beyond_kernels); !beyond.empty())
+      flag = beyond.front();
+    if (flag && !(request_.strict && is_marked))
+      return leave(file, "kernels do not follow " + *flag);
+    const std::string native = targets_of(command_, source);
+    if (native.empty()) return leave(file, "no target describes its CPU");
+
+    const std::optional<driver::Translation> translation =
+        translated(file, source.text(),
+                   {machines_for(request_.targets.empty() ? native : request_.targets),
+                    flags,
+                    {},
+                    request_.strict,
+                    request_.reassociate,
+                    request_.approximate});
+    if (!translation) return leave(file, "it cannot be translated");
+    const bool is_wanted = std::ranges::any_of(translation->findings, [](const auto& own) {
+      return own.region.is_marked && !own.versions.empty();
+    });
+    if (flag) return leave(file, "kernels do not follow " + *flag, is_wanted);
+    if (!translation->changes_source()) return request_.on_translation(*translation);
+    if (source.is_in_doubt() && !is_same_program(file, source))
+      return leave(file, "the compiler's -E gives another program than it compiles", is_wanted);
+    const auto text = driver::splice_preprocessed(
+        *translation, [&](const std::string& generated) { return expanded(generated); });
+    if (!text) return leave(file, "the tiles do not suit this compiler or its target", is_wanted);
     request_.on_translation(*translation);
-    if (!translation->changes_source()) return;
-    const fs::path original(file);
-    const fs::path directory = workspace_.new_file(".copy");
-    const fs::path link = workspace_.new_file(".link");
-    fs::create_directory(directory);
-    fs::create_directory_symlink(fs::absolute(original).parent_path(), link);
-    copies_[file] = (directory / original.filename()).string();
-    write_file(copies_[file], with_headers_through(link, driver::splice(*translation, true)));
-    const std::string prefix = file.substr(0, file.size() - original.filename().string().size());
-    for (const fs::path& own : {directory, link})
-      prefix_maps_.push_back(fmt::format("-ffile-prefix-map={}/={}", own.string(), prefix));
+    copies_[file] = write_copy(file, source.for_compiler(*text));
   }
 
   const Launch& request_;
+  const Names& plain_;
   Workspace& workspace_;
-  driver::CompilerCommand command_;
+  CompilerCommand command_;
   std::map<std::string, std::string> copies_;
-  Names prefix_maps_;
   bool has_failed_ = false;
 };
 
 }  // namespace
 
 int launch(const Launch& request) {
-  const int status = run_attached(request.command);
-  const Names sources = driver::CompilerCommand(request.command).sources();
+  const CompilerCommand command(request.command);
+  Sources sources;
+  // A response file may hold outputs, which an extra run must not write.
+  for (const std::string& file : command.has("@") ? Names{} : command.sources()) {
+    if (auto source = Preprocessed::of(command, file)) sources.emplace(file, std::move(*source));
+  }
+  Names plain = request.command;
+  if (hides_unknown_pragmas(command, sources)) plain.emplace_back("-Wno-unknown-pragmas");
+  const int status = run_attached(plain);
   if (status != 0 || sources.empty()) return status;
-  // No fault of the optimizer's may stop a build.
-  const auto give_up = [&](const std::exception& fault) {
-    request.on_diagnostic({request.strict ? Severity::Error : Severity::Warning,
-                           {sources.front()},
-                           fmt::format("the file is built as written: {}", fault.what())});
-    return request.strict ? 1 : 0;
-  };
   try {
-    return supervise([&](Workspace& workspace) {
-      try {
-        return Launcher(request, workspace).run();
-      } catch (const std::exception& fault) {
-        return give_up(fault);
-      }
-    });
+    return supervise(
+        [&](Workspace& workspace) { return Launcher(request, plain, workspace).run(sources); });
   } catch (const Error& crash) {
-    return give_up(crash);
+    request.on_diagnostic({request.strict ? Severity::Error : Severity::Warning,
+                           {},
+                           fmt::format("the files are built as written: {}", crash.what())});
+    return request.strict ? 1 : 0;
   }
 }
 

@@ -18,7 +18,8 @@ struct Launch {
 };
 
 /// Runs a compiler's command as it is, which gives its messages, its depfiles and the status.
-/// Then runs it again on optimized copies of its C files, if there are any.
+/// Then runs it again on its C files as that compiler preprocesses them, with their loops
+/// optimized.
 int launch(const Launch& request);
 
 }  // namespace tilewright::exec

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "codegen/functions.h"
+#include "driver/call_sites.h"
 #include "driver/splice.h"
 #include "exec/wrapper.h"
 
@@ -10,6 +11,9 @@ namespace tilewright::exec {
 namespace {
 
 using Kind = clang_c::Binding::Kind;
+
+// Each run has a forked process, whose parent never uses OpenMP.
+constexpr const char* kAllowThreads = "#define TILEWRIGHT_THREADS_AFTER_FORK\n";
 
 // The file's own copies of its regions never run here, and can take a compiler long.
 std::string without_regions(const driver::Translation& translation, clang_c::Extent part) {
@@ -82,25 +86,26 @@ Subject region_subject(const driver::Translation& translation, const clang_c::Re
                   lifted.surroundings,
                   flags};
   subject.surroundings.obstacle = obstacle_in(lifted.surroundings);
-  const auto file_with = [&translation, &region, &source, subject](const std::string& definitions,
-                                                                   const std::string& body) {
-    const size_t end = region.placement.function.end;
-    return without_regions(translation, {0, end}) + wrap_region(subject, definitions, body) +
+  const auto file_with = [&translation, &region, &source, subject](const std::string& body) {
+    const size_t end = region.placement.function_end;
+    return without_regions(translation, {0, end}) + wrap_region(subject, "", body) +
            without_regions(translation, {end, source.text.size()});
   };
   const std::string body = driver::body_of(source, region);
   subject.untiled = lifted.kernel;
-  subject.original = file_with("", body);
+  subject.original = file_with(body);
   subject.with_statement = [file_with](const std::string& statement) {
-    return file_with("", statement + ";");
+    return file_with(statement + ";");
   };
-  subject.with_versions = [file_with, body, &source, &lifted](const codegen::Versions& versions) {
-    codegen::Linker linker(source.identifiers, source.macros);
-    const driver::Addition addition = driver::addition_for(lifted, versions, linker);
-    return file_with(
-        addition.definitions,
-        fmt::format("{}\n  tilewright_tiled = !({});\n  if (!tilewright_tiled) {{\n{}}}",
-                    joined(addition.pins, "\n"), addition.failure, body));
+  subject.with_versions = [file_with, body, &source, &lifted,
+                           &region](const codegen::Versions& versions) {
+    driver::CallSites sites(source);
+    const auto [definitions, unpinned, failure, before, after] =
+        sites.add({{lifted, versions}}, region.placement.other_branches);
+    return kAllowThreads + sites.opening() + definitions + sites.closing() +
+           file_with(
+               fmt::format("{}  tilewright_tiled = !({} {});\n{}  if (!tilewright_tiled) {{\n{}}}",
+                           before, unpinned, failure, after, body));
   };
   return subject;
 }
@@ -111,7 +116,7 @@ std::string function_source(codegen::Versions versions) {
   kernel.function_name = "tilewright_function";
   const std::string call = fmt::format("  tilewright_tiled = {}({}) == 0;", kernel.function_name,
                                        joined(mapped(kernel.parameters, &Parameter::name)));
-  return wrap_function(kernel, codegen::print_functions({versions}), call) +
+  return kAllowThreads + wrap_function(kernel, codegen::print_functions({versions}), call) +
          (codegen::has_workspace(versions) ? wrap_workspace_size(kernel) : "");
 }
 

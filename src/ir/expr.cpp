@@ -192,7 +192,8 @@ Expr substitute(const Expr& root, const IndexValues& values) {
 
 bool same(const Expr& left, const Expr& right) {
   const auto fields = [](const ExprNode& node) {
-    return std::tie(node.kind, node.type, node.name, node.integer, node.index, node.access);
+    return std::tie(node.kind, node.fusing, node.type, node.name, node.integer, node.index,
+                    node.access);
   };
   return fields(*left) == fields(*right) &&
          std::bit_cast<uint64_t>(left->real) == std::bit_cast<uint64_t>(right->real) &&

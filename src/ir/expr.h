@@ -28,11 +28,16 @@ struct ExprNode {
     Call
   };
 
+  /// Whether a product fuses with the sum above it, where the C compiler's flags allow that.
+  /// See contraction.h.
+  enum class Fusing : std::uint8_t { Never, Always, Shielded };
+
   Kind kind = Kind::Literal;
+  Fusing fusing = Fusing::Never;
   Type type;
   std::string name;  ///< The scalar, the operator, or the C library function.
   double real = 0;
-  int64_t integer = 0;
+  int64_t integer = 0;  ///< For a call, not zero where it must set `errno` as the source's does.
   Index index;
   Access access;
   /// A load may have one, its guard. Where that is false, the load gives zero and reads nothing.

@@ -76,6 +76,10 @@ struct Kernel {
   /// The source runs its loops on threads already, so a plan without threads would be slower.
   bool needs_threads = false;
 
+  /// False where the source forbids fused multiply-adds.
+  bool may_fuse = true;
+  /// The output leaves that choice to the C compiler. See contraction.h.
+  bool compiler_fuses = false;
   /// Floating-point reductions may be reordered.
   bool reassociates = false;
   /// Math functions may be replaced by vector code with a bounded error.

@@ -35,6 +35,15 @@ bool is_exact_function(const std::string& name) {
   return contains(exact, name);
 }
 
+MathErrors errors_of(const std::string& name) {
+  static const Names domain = {"acos", "acosh",     "asin", "cos", "fmod",
+                               "sin",  "remainder", "sqrt", "tan"};
+  static const Names range = {"atan2", "cosh", "erfc",  "exp", "exp2",
+                              "expm1", "fdim", "hypot", "sinh"};
+  const bool both = name.starts_with("log") || name == "pow" || name == "atanh";
+  return {both || contains(domain, name), both || contains(range, name)};
+}
+
 bool has_approximation(const std::string& name, Type type) {
   return name == "exp" || name == "tanh" || (name == "erf" && type == kFloat);
 }

@@ -17,6 +17,13 @@ Names math_function_names();
 /// True where IEEE 754 fixes the result, so that every library gives the same.
 bool is_exact_function(const std::string& name);
 
+/// The errors that a function may report in `errno`.
+struct MathErrors {
+  bool domain = false;
+  bool range = false;
+};
+MathErrors errors_of(const std::string& name);
+
 /// True where the runtime has a vector function that comes close.
 bool has_approximation(const std::string& name, Type type);
 

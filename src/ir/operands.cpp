@@ -1,5 +1,7 @@
 #include "ir/operands.h"
 
+#include "ir/errors.h"
+
 namespace tilewright {
 namespace {
 
@@ -15,9 +17,14 @@ bool is_operand(const Statement& statement, const Expr& value) {
   });
 }
 
-void collect_operands(const Statement& statement, const Expr& value, std::vector<Expr>& found) {
-  if (!is_operand(statement, value)) {
-    for (const Expr& part : value->operands) collect_operands(statement, part, found);
+// A packed operand is computed whatever condition it stands under.
+void collect_operands(const Statement& statement, const Expr& value, bool is_certain,
+                      std::vector<Expr>& found) {
+  if (!is_operand(statement, value) || (!is_certain && may_set_errno(value))) {
+    for (size_t index = 0; index < value->operands.size(); ++index) {
+      collect_operands(statement, value->operands[index],
+                       is_certain && !is_conditional(value, index), found);
+    }
   } else if (std::ranges::none_of(found, [&](const Expr& old) { return expr::same(old, value); })) {
     found.push_back(value);
   }
@@ -32,7 +39,7 @@ Names loops_used(const Statement& statement, const Expr& value) {
 
 std::vector<Expr> operands_of(const Statement& statement) {
   std::vector<Expr> found;
-  collect_operands(statement, statement.value, found);
+  collect_operands(statement, statement.value, true, found);
   return found;
 }
 

@@ -56,6 +56,8 @@ struct Statement {
 
   /// The value is `condition ? new : old`, and where that is false the target must not be touched.
   bool stores_conditionally = false;
+  /// The condition is only on the store: the target exists, and may be read regardless.
+  bool may_read_target = false;
 
   /// Its domain holds one point at most, though the loops' bounds may not show that.
   bool runs_once = false;

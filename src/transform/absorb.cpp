@@ -79,6 +79,7 @@ class Absorption {
     if (!registers.is_set() || registers.is_innermost || registers.reduces || !main_.is_update() ||
         !core_.is_rectangular() || !std::ranges::all_of(core_.dependences(), accumulates))
       fail("'{}' is no register kernel that accumulates on a box", main_.name);
+    if (main_.stores_conditionally) fail("'{}' stores only under a condition", main_.name);
     if (!neighbour_.is_rectangular() || !neighbour_.dependences().empty() ||
         other_.stores_conditionally)
       fail("'{}' does not set each element of a box once", other_.name);

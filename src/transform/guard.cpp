@@ -139,8 +139,9 @@ isl::set touches_more(const Statement& statement, const std::vector<Statement>& 
     isl::set extra = statement.footprint(access);
     for (const Statement& other : before) {
       for (const Access& own : other.accesses()) {
+        const bool is_stored = own == other.target && !other.stores_conditionally;
         const bool is_certain =
-            other.name == statement.name || (own == other.target && !other.stores_conditionally);
+            is_stored || (other.name == statement.name && access != statement.target);
         if (own.tensor == access.tensor && is_certain) extra = extra.subtract(other.footprint(own));
       }
     }

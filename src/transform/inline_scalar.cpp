@@ -1,3 +1,4 @@
+#include "ir/errors.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -41,6 +42,13 @@ bool operands_change(const std::vector<Statement>& statements, size_t writer, si
   return false;
 }
 
+// True where `reader` needs the value in each instance of the definition, whatever the data is.
+bool always_reads(const Statement& reader, const Statement& definition) {
+  const auto is_use = [&](const Expr& node) { return node->access == definition.target; };
+  return std::ranges::any_of(certain_nodes(reader.value), is_use) &&
+         reader.loops == definition.loops && definition.domain.is_subset(reader.domain);
+}
+
 // Asks isl about just the statements that touch the tensor, since a nest may have hundreds.
 poly::Flow flow_of(const Nest& nest, const std::string& tensor) {
   Nest::Parts users{.box = nest.parts().box, .whole = nest.parts().whole};
@@ -66,6 +74,11 @@ std::optional<Nest::Parts> inline_one(Kernel& kernel, const Nest& nest, const st
     const auto readers = exclusive_readers(nest, flow, writer);
     if (!readers || std::ranges::any_of(*readers, [&](size_t reader) {
           return operands_change(nest.statements(), writer, reader);
+        })) {
+      continue;
+    }
+    if (may_set_errno(definition.value) && std::ranges::none_of(*readers, [&](size_t reader) {
+          return always_reads(nest.statements()[reader], definition);
         })) {
       continue;
     }

@@ -1,3 +1,4 @@
+#include "ir/errors.h"
 #include "ir/operands.h"
 #include "ir/reductions.h"
 #include "support/error.h"
@@ -29,6 +30,7 @@ void require_paddable(const Kernel& kernel, const Nest& nest) {
   if (!kernel.is_function && std::ranges::any_of(expr::nodes(statement.value), expr::may_trap)) {
     fail("the extra iterations could divide by zero");
   }
+  if (may_set_errno(statement.value)) fail("the extra iterations could set errno");
 }
 
 // The nest on a box of constant extents, in which extra steps of a reduction add its identity.

@@ -14,10 +14,15 @@ namespace {
 
 constexpr int64_t kMaxUnrolledIterations = 64;
 
+// False where results cannot be loaded ahead of the test that guards them.
+bool may_hold_results(const Statement& statement) {
+  return !statement.stores_conditionally || statement.may_read_target;
+}
+
 void require_independent(const Nest& nest, const std::string& iterator) {
   only_statement(nest);
   require_iterators(nest, {iterator});
-  if (nest.statements().front().stores_conditionally) require_unconditional(nest);
+  if (!may_hold_results(nest.statements().front())) require_unconditional(nest);
   if (nest.registers().vectorized == iterator || contains(nest.registers().unrolled, iterator)) {
     fail("'{}' is already unrolled or vectorized", iterator);
   }
@@ -33,7 +38,7 @@ bool needs_block(const Kernel& kernel, const Nest& nest, const std::string& iter
   if (nest.statements().size() > 1 || poly::first_crossing(nest.dependences(), iterator))
     return false;
   const Statement& statement = nest.statements().front();
-  if (statement.stores_conditionally) return false;
+  if (!may_hold_results(statement)) return false;
   return std::ranges::any_of(
              statement.ignored_loops(),
              [&](const std::string& loop) { return nest.span(loop).range.extent() != 1; }) ||
@@ -116,7 +121,8 @@ void require_lanes(const Kernel& kernel, const Statement& statement, const std::
   for (const Expr& node : expr::nodes(statement.value)) {
     const Expr guard = guard_of(node);
     const bool is_masked = (guard && !expr::loads(guard).empty() && expr::uses(guard, iterator)) ||
-                           (statement.stores_conditionally && expr::same(node, target));
+                           (statement.stores_conditionally && expr::same(node, target) &&
+                            statement.target.uses(iterator));
     if (is_masked && (step_of(kernel, node->access, iterator) != 1 ||
                       kernel.tensors.at(node->access.tensor).table_levels != 0)) {
       fail("{} is touched only under a condition, and does not run along '{}'", node->access.text(),
@@ -129,7 +135,7 @@ void require_lanes(const Kernel& kernel, const Statement& statement, const std::
 bool reduces_along(const Kernel& kernel, const Nest& nest, const std::string& iterator) {
   const Statement& statement = nest.statements().front();
   return nest.statements().size() == 1 && contains(statement.ignored_loops(), iterator) &&
-         nest.registers().unrolled.empty() && !statement.stores_conditionally &&
+         nest.registers().unrolled.empty() && may_hold_results(statement) &&
          as_reduction(statement) && (kernel.reassociates || !statement.value->type.is_float()) &&
          binding_dependences(kernel, nest).empty();
 }

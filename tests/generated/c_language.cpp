@@ -36,9 +36,10 @@ std::string source_of(const std::vector<Program>& programs) {
   for (const Program& program : programs) {
     unsigned turn = program.seed;
     for (const auto& size : sizes) {
-      calls += fmt::format("announce(\"{0}\", {1});\n{0};\nfinish(\"{0}\");\n",
+      const char* mode = turn % 3 == 0 ? "round_toward_zero();\n" : "";
+      calls += fmt::format("announce(\"{0}\", {1});\n{2}{0};\nfinish(\"{0}\");\n",
                            fmt::format("{}({})", program.name(), fmt::join(size, ", ")),
-                           1 + (turn++ % 7));
+                           1 + (turn++ % 7), mode);
     }
   }
   return fmt::format(
@@ -86,12 +87,16 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   Trial trial;
   const std::string source = source_of(programs);
   // Shrinking may take away a bound, which only a sanitizer would notice, or a loop's step.
-  const Names plain = programs.size() == 1 ? Names{"gcc", "-fsanitize=address,undefined",
-                                                   "-fno-sanitize-recover=all"}
-                                           : Names{"gcc", "-Og"};
-  const auto expected =
-      trial.run({.compiler = plain, .runner = {"timeout", programs.size() == 1 ? "3" : "60"}},
-                {trial.write("source.c", source)});
+  const std::string file = trial.write("source.c", source);
+  if (programs.size() == 1) {
+    const auto checked =
+        trial.run({.compiler = {"gcc", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"},
+                   .runner = {"timeout", "3"}},
+                  {file});
+    if (const auto* fault = std::get_if<Fault>(&checked))
+      return Fault{Fault::Stage::Source, fault->detail};
+  }
+  const auto expected = trial.record(file);
   if (const auto* fault = std::get_if<Fault>(&expected))
     return Fault{Fault::Stage::Source, fault->detail};
 
@@ -123,10 +128,13 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
     if (!finding.versions.empty()) trial.trace(finding.region.function, finding.versions, tally);
     if (!finding.region.lifted) ++tally["programs declined"];
   }
-  const auto found = trial.run(setup, {trial.write("tiled.c", driver::print_c(*translation))});
+  const Names tiled = {trial.write("tiled.c", driver::print_c(*translation))};
+  const auto found = trial.run(setup, tiled);
   if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
   trial.count_paths(tally);
-  return first_difference(std::get<std::string>(expected), std::get<std::string>(found));
+  const auto fault =
+      first_difference(std::get<std::string>(expected), std::get<std::string>(found));
+  return fault ? fault : trial.compare_fused(setup, tiled);
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ std::string Numbers::update(const std::string& target, const std::string& a, con
   const char* pattern = "$0 -= $2;\n";
   if (dice_.one_in(5)) {
     pattern = dice_.one_in(3) ? "{\nif ($1 > $0) $0 = $1;\n}\n" : "$0 = $0 < $1 ? $0 : $1;\n";
+  } else if (dice_.one_in(12)) {
+    pattern = "{\nif ($1 > 1) $0 -= $2;\n}\n";
   } else if (calls_ && has_one_type() && dice_.one_in(2)) {
     pattern = "$3_add(&$0, $2);\n";
   } else if (dice_.one_in(2)) {
@@ -50,8 +52,12 @@ std::string Numbers::blend(const Names& terms) {
                  "($0) / 3 + 7", "($0) % 251 + $1", "(($0) >> 1) ^ 21845"};
   Names calling = {"$4_clip($0)"};
   if (kind_ == Kind::Real) {
-    plain = {"($0) * ($2)$3"};
-    append(calling, {"sqrt(fabs($0))", "sqrtf(fabsf($0))", "floor($0) * $3"});
+    plain = {"($0) * ($2)$3", "($0) * ($2)$3", "($2)0.3 * $1 - ($0) * ($2)$3 * ($2)0.6"};
+    // The last three may set errno. Their results are exact, and so the same on every machine.
+    append(calling,
+           {"sqrt(fabs($0))", "sqrtf(fabsf($0))", "floor($0) * $3", "fmax(sqrt($0), 0.1)",
+            "($1 > 0.5 ? sqrt($1 - 0.5) : fmax(fmod($0, floor($1 + 0.19)), 0.1))",
+            "fmin(pow(fmin(fabs(floor($1 + 1.19)), 1), -3), 2) * fmax(sqrt($0 + 0.19), 0.1)"});
   } else if (kind_ == Kind::Whole) {
     plain = {"(int)($0) / 4 + 1", "(int)($0) % 251", "(int)($0) >> 2", "(int)(($0) * 0.24f)",
              "(int)($0) / -7 + ($1 > 0)"};

@@ -11,6 +11,9 @@ void run_all(void);
 /* Says which call comes next, and sets its threads. */
 void announce(const char* call, int threads);
 
+/* It holds until the call is finished. */
+void round_toward_zero(void);
+
 /* Random elements, with some to spare. */
 #define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, 0, (count) + 96)
 /* The same with small whole numbers, whose sums are exact in any order. */
@@ -25,7 +28,7 @@ void* rows(void* matrix, size_t element_bytes, int repeats);
 void keep(double real, unsigned long long whole);
 #define KEEP(scalar) ((__typeof__(scalar))0.5 != 0 ? keep(scalar, 0) : keep(0, scalar))
 
-/* Prints a hash of the call's results, and frees its memory. */
+/* Prints a hash of the call's results and of errno, and frees its memory. */
 void finish(const char* call);
 
 /* The next bytes of the file `data`, in an allocation of their own, or null for none. */

@@ -171,12 +171,13 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
       calls.add(function.kernel, function.versions.back().kernel, dice);
   }
   trial.write("data", calls.data());
-  const auto found =
-      trial.run(setup, {"-Wall", "-Wextra", "-Werror",
-                        trial.write("tiled.c", driver::print_c(translation) + calls.code())});
+  const Names tiled = {"-Wall", "-Wextra", "-Werror",
+                       trial.write("tiled.c", driver::print_c(translation) + calls.code())};
+  const auto found = trial.run(setup, tiled);
   if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
   trial.count_paths(tally);
-  return calls.first_difference(std::get<std::string>(found));
+  const auto fault = calls.first_difference(std::get<std::string>(found));
+  return fault ? fault : trial.compare_fused(setup, tiled);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "frontend/text/syntax.h"
+#include "support/text.h"
 
 namespace tilewright::generated {
 namespace {
@@ -44,18 +45,56 @@ void Trial::trace(const std::string& program, codegen::Versions& versions, Tally
     paths_[index] = program + ": " + paths_[index];
 }
 
-std::variant<std::string, Fault> Trial::run(const Setup& setup, const Names& files) const {
-  const std::string program = directory_.path() / "program";
-  Names command = setup.compiler;
-  append(command, {"-ffp-contract=off", "-include", kDriverHeader, "-o", program});
+std::optional<Fault> Trial::build(Names command, const Names& files, const char* arrays) const {
+  const std::filesystem::path header = kDriverHeader;
+  append(command, {"-include", header, "-o", directory_.path() / "program"});
   append(command, files);
-  append(command, {std::filesystem::path(kDriverHeader).replace_extension(".c"), "-lm"});
+  append(command, {header.parent_path() / "driver.c", header.parent_path() / arrays, "-lm", "-lc"});
   const Outcome built = run_command(command);
-  if (built.status != 0) return Fault{Fault::Stage::Compiler, built.err.substr(0, kLongestDetail)};
-  command = {"env", "--chdir=" + directory_.path().string(), "OMP_WAIT_POLICY=passive", "timeout",
-             "300"};
-  append(command, setup.runner);
-  command.push_back(program);
+  if (built.status == 0) return std::nullopt;
+  return Fault{Fault::Stage::Compiler, built.err.substr(0, kLongestDetail)};
+}
+
+std::variant<std::string, Fault> Trial::run(const Setup& setup, const Names& files) const {
+  Names command = setup.compiler;
+  command.emplace_back("-ffp-contract=off");
+  if (auto fault = build(command, files, "guarded.c")) return *fault;
+  return start(setup.runner);
+}
+
+std::variant<std::string, Fault> Trial::record(const std::string& source) const {
+  if (auto fault = build({"gcc", "-ffp-contract=off", "-fsanitize=thread", "-nodefaultlibs",
+                          "--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memset",
+                          "-fno-builtin-memcpy", "-Wl,--wrap=memset,--wrap=memcpy"},
+                         {source}, "recorded.c"))
+    return *fault;
+  return start({"timeout", "60"});
+}
+
+std::optional<Fault> Trial::compare_fused(const Setup& setup, const Names& files) const {
+  if (!contains(setup.compiler, "-O2")) return std::nullopt;
+  Names command = setup.compiler;
+  append(command, {"-O3", "-march=native", "-ffp-contract=fast"});
+  if (auto fault = build(command, files, "guarded.c")) return fault;
+  Names outputs;
+  for (const Names& arguments : {Names{}, Names{"varied"}}) {
+    const auto output = start(setup.runner, arguments);
+    if (const auto* fault = std::get_if<Fault>(&output)) return *fault;
+    outputs.push_back(std::get<std::string>(output));
+  }
+  if (outputs[0] == outputs[1]) return std::nullopt;
+  const size_t at = std::ranges::mismatch(outputs[0], outputs[1]).in1 - outputs[0].begin();
+  return Fault{Fault::Stage::Result,
+               "with fused multiply-adds, they depend on the threads or the alignment: " +
+                   outputs[0].substr(line_start(outputs[0], at), at - line_start(outputs[0], at))};
+}
+
+std::variant<std::string, Fault> Trial::start(const Names& runner, const Names& arguments) const {
+  Names command = {"env", "--chdir=" + directory_.path().string(), "OMP_WAIT_POLICY=passive",
+                   "timeout", "300"};
+  append(command, runner);
+  command.push_back(directory_.path() / "program");
+  append(command, arguments);
   const Outcome ran = run_command(command);
   if (ran.status == 0) return ran.out;
   // Each call announces itself on a line that starts with `@`.

@@ -23,10 +23,19 @@ class Trial {
   /// Builds the files, and runs the result in their directory. Gives its output.
   std::variant<std::string, Fault> run(const Setup& setup, const Names& files) const;
 
+  /// The same for a C source, whose accesses then bound those of later runs.
+  std::variant<std::string, Fault> record(const std::string& source) const;
+
+  /// Lets an optimizing compiler fuse, and compares runs on other threads and at other alignments.
+  std::optional<Fault> compare_fused(const Setup& setup, const Names& files) const;
+
   /// Counts the programs that took each kind of path in the last run.
   void count_paths(Tally& tally) const;
 
  private:
+  std::optional<Fault> build(Names command, const Names& files, const char* arrays) const;
+  std::variant<std::string, Fault> start(const Names& runner, const Names& arguments = {}) const;
+
   TemporaryDirectory directory_;
   Names paths_;
 };

@@ -1,9 +1,23 @@
 #include "frontend/c/calls.h"
 
+#include <clang/AST/Attr.h>
+
+#include <cmath>
+
 #include "frontend/c/library.h"
 #include "ir/math_functions.h"
 
 namespace tilewright::clang_c {
+namespace {
+
+bool has_only_literals(const Expr& value) {
+  return std::ranges::all_of(expr::nodes(value), [](const Expr& node) {
+    return node->kind == ExprKind::Literal ||
+           (node->kind != ExprKind::Load && !node->operands.empty());
+  });
+}
+
+}  // namespace
 
 const clang::FunctionDecl* Calls::definition(const clang::CallExpr* call) {
   const Syntax& syntax = lifting_.syntax;
@@ -53,7 +67,7 @@ Expr Calls::from_library(const clang::CallExpr* call) {
     return part->getType()->isArithmeticType();
   };
   Expr result;
-  if (callee->getBuiltinID() != 0 && is_number(call) &&
+  if (callee->getBuiltinID() != 0 && !callee->hasAttr<clang::AsmLabelAttr>() && is_number(call) &&
       std::all_of(call->arg_begin(), call->arg_end(), is_number)) {
     std::vector<Expr> arguments;
     for (const clang::Expr* argument : call->arguments())
@@ -67,14 +81,16 @@ Expr Calls::from_library(const clang::CallExpr* call) {
         "define it in this file",
         callee->getNameAsString());
   }
-  return result->kind == ExprKind::Call && !is_exact_function(result->name)
-             ? as_folded(call, result)
-             : result;
+  // Where the result is an argument, as for __builtin_expect, that has been here already.
+  if (result->kind != ExprKind::Call || callee->getName().contains("expect")) return result;
+  if (!is_exact_function(result->name)) result = as_folded(call, result);
+  if (result->kind != ExprKind::Call || lifting_.reach.is_probe) return result;
+  return lifting_.library_calls.note(call, result, lifting_.reach.guard);
 }
 
-// A compiler that knows an argument may compute the call itself, and round otherwise than libm. So
-// it must know as much in the output as in the source.
-Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
+// The call site makes the call, where the compiler knows as much as in the source. Null where the
+// arguments change in the region.
+Expr Calls::made_ahead(const clang::CallExpr* call, const Expr& value) {
   const auto is_plain = [&](const Expr& node) {
     return node->kind != ExprKind::Load && node->kind != ExprKind::IndexValue &&
            !expr::may_trap(node);
@@ -83,20 +99,50 @@ Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
     return variables_.is_invariant(argument) && !holds<clang::ArraySubscriptExpr>(argument) &&
            !holds<clang::MemberExpr>(argument);
   };
-  if (active_.empty() && std::ranges::all_of(expr::nodes(value), is_plain) &&
-      std::all_of(call->arg_begin(), call->arg_end(), is_invariant)) {
-    Names arguments;
-    for (const clang::Expr* own : call->arguments())
-      arguments.push_back(lifting_.syntax.text_of(own));
-    return inputs_.computed(
-        value, value->name + "_value",
-        fmt::format("__builtin_{}({})", library_function(value->name, value->type),
-                    joined(arguments)));
+  if (!active_.empty() || !std::ranges::all_of(expr::nodes(value), is_plain) ||
+      !std::all_of(call->arg_begin(), call->arg_end(), is_invariant))
+    return nullptr;
+  Names arguments;
+  for (const clang::Expr* own : call->arguments())
+    arguments.push_back(lifting_.syntax.text_of(own));
+  const std::string text = fmt::format(
+      "__builtin_{}({})", library_function(value->name, value->type), joined(arguments));
+  add_once(lifting_.lifted.preconditions, fmt::format("TW_IS_QUIET({})", text));
+  return inputs_.computed(value, value->name + "_value", text);
+}
+
+// Compilers compute some powers in other ways, such as those of two, or with the exponent 0.5.
+void Calls::require_no_hidden_constant(const Folding& folding, const clang::Expr* source,
+                                       Expr operand) {
+  if (has_only_literals(operand) || !folding.may_be_known(source)) return;
+  while (operand->kind == ExprKind::Cast) operand = operand->operands.front();
+  if (operand->kind == ExprKind::Scalar) inputs_.specialize(operand->name, false, false);
+  constexpr double kRounding = 1e-6;
+  const double bits = std::log2(std::abs(folding.constant(source).value_or(1)));
+  if (std::abs(bits - std::round(bits)) > kRounding) return;
+  lifting_.syntax.decline(source->getExprLoc(),
+                          "a compiler that knows this value may compute the power in another way; "
+                          "write it as a literal");
+}
+
+// A compiler that knows the arguments may compute the call itself, and round otherwise than libm.
+// So it must know as much in the output as in the source.
+Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
+  if (!folding_) folding_.emplace(lifting_.scop.function);
+  const Folding& folding = *folding_;
+  const bool is_known =
+      std::all_of(call->arg_begin(), call->arg_end(),
+                  [&](const clang::Expr* own) { return folding.may_be_known(own); });
+  if (!is_known || folding.is_steady(call)) {
+    if (Expr input = made_ahead(call, value)) return input;
   }
-  for (Expr operand : value->name == "pow" ? value->operands : std::vector<Expr>{}) {
-    while (operand->kind == ExprKind::Cast) operand = operand->operands.front();
-    if (operand->kind == ExprKind::Scalar) inputs_.specialize(operand->name, false, false);
+  if (is_known && !has_only_literals(value)) {
+    lifting_.syntax.decline(call->getExprLoc(),
+                            "a compiler that unrolls the loops may compute this call itself, and "
+                            "round otherwise; put its values in a table before the loops");
   }
+  for (unsigned side = 0; value->name == "pow" && side < 2; ++side)
+    require_no_hidden_constant(folding, call->getArg(side), value->operands[side]);
   return value;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/c/folding.h"
 #include "frontend/c/values.h"
 
 namespace tilewright::clang_c {
@@ -33,6 +34,8 @@ class Calls {
   using Pending = std::vector<const clang::Stmt*>;
 
   Expr as_folded(const clang::CallExpr* call, const Expr& value);
+  Expr made_ahead(const clang::CallExpr* call, const Expr& value);
+  void require_no_hidden_constant(const Folding& folding, const clang::Expr* source, Expr operand);
   Known returned(Pending pending);
   void declare(const clang::Decl* declared);
 
@@ -41,6 +44,7 @@ class Calls {
   Inputs& inputs_;
   Values& values_;
   std::vector<const clang::FunctionDecl*> active_;
+  std::optional<Folding> folding_;
 };
 
 }  // namespace tilewright::clang_c

@@ -5,7 +5,9 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include <memory>
+#include <regex>
 
+#include "frontend/c/settings.h"
 #include "support/text.h"
 
 namespace tilewright::clang_c {
@@ -29,6 +31,20 @@ class MarkHandler final : public clang::PragmaHandler {
   Directives& directives_;
 };
 
+// True for a macro of the system's that means the same under each compiler, however it is spelled.
+bool is_standard(const clang::Preprocessor& preprocessor, llvm::StringRef name) {
+  static const std::regex standard(
+      "(__)?(S?CHAR|UCHAR|U?SHRT|U?INT|U?L?LONG|SIZE|PTRDIFF|U?INT(8|16|32|64)|FLT|DBL)_"
+      "(MAX|MIN|TRUE_MIN|EPSILON|BIT|C)(__)?|INFINITY|NAN|HUGE_VALF?|NULL|bool|true|false|"
+      "isnan|isinf|isfinite|assert");
+  const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+  if (macro == nullptr ||
+      (name == "assert" && preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("NDEBUG"))))
+    return false;
+  return preprocessor.getSourceManager().isInSystemHeader(macro->getDefinitionLoc()) &&
+         name != "CHAR_MAX" && name != "CHAR_MIN" && std::regex_match(name.str(), standard);
+}
+
 class Recorder final : public clang::PPCallbacks {
  public:
   Recorder(const clang::Preprocessor& preprocessor, Directives& directives)
@@ -37,6 +53,10 @@ class Recorder final : public clang::PPCallbacks {
         directives_(directives) {}
 
   void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*end*/) override {
+    if (!sources_.isInSystemHeader(range.getBegin())) {
+      directives_.skipped_text.push_back(clang::Lexer::getSourceText(
+          clang::CharSourceRange::getCharRange(range), sources_, preprocessor_.getLangOpts()));
+    }
     if (!sources_.isWrittenInMainFile(range.getBegin())) return;
     directives_.skipped.push_back(
         {sources_.getFileOffset(range.getBegin()), sources_.getFileOffset(range.getEnd())});
@@ -45,14 +65,14 @@ class Recorder final : public clang::PPCallbacks {
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
                     clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
     const clang::SourceLocation use = sources_.getExpansionLoc(name.getLocation());
-    if (sources_.isInSystemHeader(use)) return;
+    if (sources_.isInSystemHeader(use) || directives_.is_preprocessed) return;
     std::vector<size_t> items(arguments == nullptr ? 0 : arguments->getNumMacroArguments());
     for (unsigned index = 0; index < items.size(); ++index) {
       const clang::Token* first = arguments->getUnexpArgument(index);
       items[index] = 1 + commas_in({first, clang::MacroArgs::getArgLength(first)});
     }
     directives_.expansions.push_back({name.getIdentifierInfo(), definition.getMacroInfo(), use,
-                                      sources_.isInSystemMacro(name.getLocation()), items});
+                                      is_in_standard_macro(name), items});
   }
 
   void Endif(clang::SourceLocation end, clang::SourceLocation begin) override {
@@ -60,6 +80,17 @@ class Recorder final : public clang::PPCallbacks {
   }
 
  private:
+  bool is_in_standard_macro(const clang::Token& name) const {
+    if (is_standard(preprocessor_, name.getIdentifierInfo()->getName())) return true;
+    for (clang::SourceLocation at = name.getLocation(); sources_.isInSystemMacro(at);
+         at = sources_.getImmediateMacroCallerLoc(at)) {
+      if (is_standard(preprocessor_, clang::Lexer::getImmediateMacroName(
+                                         at, sources_, preprocessor_.getLangOpts())))
+        return true;
+    }
+    return false;
+  }
+
   // Those outside parentheses, also in the macros that `tokens` name.
   size_t commas_in(llvm::ArrayRef<clang::Token> tokens, int levels = 4) const {
     size_t count = 0;
@@ -133,7 +164,10 @@ void read_main_file(const clang::Preprocessor& preprocessor, Directives& directi
   for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
     const size_t offset = sources.getFileOffset(token.getLocation());
     if (token.is(clang::tok::hash) && token.isAtStartOfLine()) {
-      directives.lines.push_back(read_line(preprocessor, lexer, token));
+      Directives::Line line = read_line(preprocessor, lexer, token);
+      // The line markers and macros of preprocessed text have no bearing on its code.
+      if (!directives.is_preprocessed || line.starts({"pragma"}))
+        directives.lines.push_back(std::move(line));
       continue;
     }
     for (; waiting < directives.lines.size(); ++waiting)
@@ -156,6 +190,7 @@ void record(clang::Preprocessor& preprocessor, Directives& directives) {
   preprocessor.AddPragmaHandler(std::make_unique<MarkHandler>(true, directives).release());
   preprocessor.AddPragmaHandler(std::make_unique<MarkHandler>(false, directives).release());
   preprocessor.addPPCallbacks(std::make_unique<Recorder>(preprocessor, directives));
+  record_settings(preprocessor, directives);
 }
 
 }  // namespace tilewright::clang_c

@@ -29,7 +29,7 @@ struct Directives {
     const clang::IdentifierInfo* name = nullptr;
     const clang::MacroInfo* macro = nullptr;
     clang::SourceLocation use;  ///< In a file, not in another macro.
-    bool is_in_system_macro = false;
+    bool is_standard = false;   ///< C fixes its meaning, or that of a macro around it.
     std::vector<size_t> items;  ///< How many each argument is a list of, once it is expanded.
   };
 
@@ -54,6 +54,25 @@ struct Directives {
     llvm::StringRef text;
   };
 
+  /// An identifier or a keyword that reaches the parser.
+  struct Name {
+    const clang::IdentifierInfo* name = nullptr;
+    clang::SourceLocation place;
+  };
+
+  /// A pragma or an attribute that may change what code means, and that the tree does not show.
+  struct Setting {
+    std::string text;  ///< Without blanks, `__` and `#pragma`.
+    bool is_pragma = false;
+    bool is_in_braces = false;
+    clang::SourceLocation place;
+    clang::SourceRange declaration;  ///< The one at file scope that holds it.
+  };
+
+  bool is_preprocessed = false;
+  std::vector<Name> names;  ///< Outside system headers.
+  std::vector<Setting> settings;
+  std::vector<llvm::StringRef> skipped_text;  ///< Outside system headers.
   std::vector<Mark> marks;
   std::vector<Expansion> expansions;  ///< Outside system headers.
   std::vector<clang::SourceRange> conditionals;

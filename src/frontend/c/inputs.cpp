@@ -25,7 +25,7 @@ void Inputs::pin(const Path& path) {
       lifting_.syntax.preprocessor
           .getMacroDefinitionAtLoc(path.root->getIdentifier(), lifting_.scop.range.getBegin())
           .getMacroInfo();
-  if (macro != nullptr && macro->isObjectLike()) {
+  if (macro != nullptr && macro->isObjectLike() && !lifting_.syntax.directives.is_preprocessed) {
     lifting_.syntax.decline(path.root->getLocation(), "'{}' is a macro too; rename one of them",
                             path.root->getNameAsString());
   }
@@ -47,7 +47,8 @@ void Inputs::pin(const Path& path) {
                      path.root->getNameAsString());
     }
   }
-  lifting_.pins.pin_object(path.text, path.type, path.may_change_type);
+  lifting_.pins.require_declared(path.root);
+  lifting_.pins.pin_object(path.text, path.type);
 }
 
 Expr Inputs::add(Input input, const std::string& hint) {
@@ -57,6 +58,7 @@ Expr Inputs::add(Input input, const std::string& hint) {
   if (twin != inputs_.end()) return expr::scalar(twin->type, twin->name);
   input.name = lifting_.kernel().names.fresh(hint);
   lifting_.lifted.arguments[input.name] = lifting_.lifted.spellings[input.name] = input.text;
+  if (input.type == kAddressType) lifting_.lifted.unsigned_inputs.push_back(input.name);
   inputs_.push_back(input);
   return expr::scalar(input.type, input.name);
 }

@@ -1,7 +1,5 @@
 #include "frontend/c/lift.h"
 
-#include <clang/AST/Attr.h>
-
 #include "frontend/c/describe.h"
 #include "frontend/c/speculation.h"
 #include "frontend/c/statements.h"
@@ -22,12 +20,14 @@ class Attempt {
   explicit Attempt(Lifting& lifting) : lifting_(lifting), kernel_(lifting.kernel()) {}
 
   void run() {
+    lifting_.pins.pin_settings(lifting_.scop.function);
     lifting_.pins.pin_macros(lifting_.scop.range);
     walker_.lift_region();
     stores_.tidy(tensors_);
     std::vector<Statement>& statements = stores_.statements();
     tensors_.drop_unused(statements);
     make_affine(statements);
+    lifting_.library_calls.settle(lifting_.syntax, statements);
     for (auto first = statements.begin(); first != statements.end();) {
       const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
         return other.ranks.front() != first->ranks.front();
@@ -44,6 +44,8 @@ class Attempt {
     for (const std::string& name : kernel_.arguments) kernel_.touched.try_emplace(name);
     assumptions_.finish(statements, inputs_.limits());
     lifting_.lifted.pins = lifting_.pins.assertions();
+    lifting_.lifted.plain_names = lifting_.pins.plain_names();
+    kernel_.may_fuse = lifting_.pins.may_fuse();
   }
 
  private:
@@ -51,9 +53,10 @@ class Attempt {
     std::map<std::string, Layout> layouts;
     for (const std::string& name : keys_of(kernel_.tensors))
       layouts.try_emplace(name, kernel_, statements, name).first->second.recover(inputs_, indices_);
-    Speculation speculation(
-        kernel_, assumptions_, layouts,
-        [this](const std::string& tensor) { return declared_rows(tensor); }, statements);
+    Speculation speculation(kernel_, assumptions_, layouts,
+                            {[this](const std::string& tensor) { return declared_rows(tensor); },
+                             [this](const std::string& tensor) { return is_private(tensor); }},
+                            statements);
     speculation.drop_guards();
     for (auto& [name, tensor] : kernel_.tensors) {
       const std::vector<Range> box = touched_box(statements, tensor);
@@ -67,33 +70,28 @@ class Attempt {
     }
   }
 
+  // Only an array that is an object of its own has them for sure. A parameter's extent promises
+  // nothing, and a struct behind a pointer may end early.
   std::optional<Index> declared_rows(const std::string& tensor) {
-    const Syntax& syntax = lifting_.syntax;
     const Path& path = *tensors_.path_of(tensor);
-    const auto* parameter = path.is_variable ? dyn_cast<clang::ParmVarDecl>(path.root) : nullptr;
-    if (parameter != nullptr && !lifting_.liveness.is_fixed(parameter)) return std::nullopt;
-    const clang::QualType type = parameter != nullptr ? parameter->getOriginalType() : path.type;
-    const clang::ArrayType* declared = syntax.context.getAsArrayType(type);
-    // A caller may pass null for an array that its other arguments leave unused.
-    if (parameter != nullptr && declared != nullptr && !parameter->hasAttr<clang::NonNullAttr>() &&
-        declared->getSizeModifier() != clang::ArraySizeModifier::Static)
-      add_once(lifting_.lifted.preconditions, path.text + " != 0");
-    if (const auto* fixed = syntax.context.getAsConstantArrayType(type)) {
-      if (parameter != nullptr) {
-        lifting_.pins.pin_macros(parameter->getSourceRange());
-      } else {
-        lifting_.pins.pin_length(path.text, fixed->getSize().getSExtValue());
-      }
-      return fixed->getSize().getSExtValue();
-    }
-    const auto* array = syntax.context.getAsVariableArrayType(type);
-    if (array == nullptr || array->getSizeExpr() == nullptr ||
-        !variables_.keeps_value(array->getSizeExpr()))
-      return std::nullopt;
-    lifting_.pins.pin_macros(array->getSizeExpr()->getSourceRange());
-    Index rows = indices_.affine(walker_.values().value(array->getSizeExpr()));
-    stores_.settle();
-    return rows;
+    const auto* fixed = lifting_.syntax.context.getAsConstantArrayType(path.type);
+    if (fixed == nullptr || path.is_indirect || path.root->isWeak()) return std::nullopt;
+    lifting_.pins.pin_length(path.text, fixed->getSize().getSExtValue());
+    return fixed->getSize().getSExtValue();
+  }
+
+  // True for a scalar that no other thread can reach while the region runs.
+  bool is_private(const std::string& tensor) const {
+    const Path& path = *tensors_.path_of(tensor);
+    const Syntax& syntax = lifting_.syntax;
+    const auto before =
+        syntax.directives.lines_in({syntax.offset(lifting_.scop.function->getBeginLoc()),
+                                    syntax.offset(path.root->getLocation())});
+    const auto all =
+        syntax.directives.lines_in(syntax.extent(lifting_.scop.function->getSourceRange()));
+    return !path.is_indirect && !lifting_.liveness.escapes(path.root) &&
+           std::ranges::none_of(all.subspan(std::min(before.size(), all.size())),
+                                [](const auto& line) { return line.starts({"pragma", "omp"}); });
   }
 
   Lifting& lifting_;

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "frontend/c/errors.h"
 #include "frontend/c/liveness.h"
 #include "frontend/c/pins.h"
 #include "frontend/c/source.h"
@@ -23,9 +24,7 @@ struct Path {
   std::string hint;  ///< For its name in the kernel.
   clang::QualType type;
   bool is_variable = true;
-  bool is_indirect = false;  ///< A pointer leads to it.
-  bool is_in_union = false;
-  bool may_change_type = false;
+  bool is_indirect = false;    ///< A pointer leads to it.
   Declaration copy = nullptr;  ///< The struct variable that was copied from it, and stands for it.
 
   Names pointers;      ///< Those that are followed on the way to it, outermost first.
@@ -111,6 +110,7 @@ struct Lifting {
   std::set<Path::Key> read_ahead;  ///< Arrays from which the call site reads a size.
   std::vector<PointerSize> pointer_sizes;
   std::vector<Hoist> hoists;
+  LibraryCalls library_calls;
   std::map<std::string, Path> followed;  ///< The pointers from outside, by their text.
 
   Kernel& kernel() { return lifted.kernel; }

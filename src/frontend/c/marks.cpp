@@ -43,6 +43,7 @@ Marked between(const Syntax& syntax, const Mark& open, const Mark& close) {
       syntax.decline(open.begin, "it lies in an included file, which is not rewritten");
     if (marked.function == nullptr)
       syntax.decline(open.begin, "it lies in no function of this file");
+    require_readable(syntax, marked.function);
     marked.block = block_around(syntax, marked);
     marked.lines = {with_indent(syntax.main_text(), syntax.offset(open.begin)),
                     after_line_break(syntax.main_text(), syntax.offset(close.end))};
@@ -67,7 +68,7 @@ std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax) {
   for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
     const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
     if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        sources.isWrittenInMainFile(sources.getExpansionLoc(function->getBeginLoc()))) {
+        sources.isInMainFile(sources.getExpansionLoc(function->getBeginLoc()))) {
       functions.push_back(function);
     }
   }
@@ -99,11 +100,14 @@ void require_own_pragmas_placed(const Syntax& syntax) {
   const std::vector<const clang::FunctionDecl*> functions = functions_of(syntax);
   for (const Line& line : syntax.directives.lines) {
     const Pragma kind = pragma_of(line);
-    if (kind != Pragma::Off && kind != Pragma::Schedule) continue;
+    if ((kind != Pragma::Off && kind != Pragma::Schedule) ||
+        !syntax.sources().isInMainFile(line.place))
+      continue;
     if (kind == Pragma::Schedule) schedule_steps(syntax, line);
     const bool is_placed = std::ranges::any_of(functions, [&](const clang::FunctionDecl* function) {
       if (kind == Pragma::Off && stands_above(syntax, line, function)) return true;
       if (!syntax.within(line.place, function->getBody()->getSourceRange())) return false;
+      if (syntax.unread.contains(function)) return true;
       const auto starts_region = [&](const Line& other) {
         return other.starts({"pragma", "scop"}) && other.next_token == line.next_token;
       };
@@ -124,19 +128,24 @@ void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* fun
   if (function->isInlineSpecified() && function->isExternallyVisible())
     syntax.decline(function->getLocation(),
                    "an inline function cannot call static ones; make it 'static inline'");
-  const Extent whole = syntax.extent(function->getSourceRange());
-  for (const Line& line : syntax.directives.lines_in(whole)) {
-    if (line.starts({"pragma", "STDC"}) || line.starts({"pragma", "clang", "fp"}) ||
-        line.starts({"pragma", "float_control"}))
-      syntax.decline(
-          line.place,
-          "this pragma sets the arithmetic of one block alone; move it to the top of the file");
+}
+
+void require_readable(const Syntax& syntax, const clang::FunctionDecl* function) {
+  if (syntax.unread.contains(function)) {
+    syntax.decline(function->getLocation(),
+                   "'{}' uses an extension that Clang cannot read; move that to another function",
+                   function->getNameAsString());
   }
-  for (const auto& word :
-       syntax.directives.words_in({whole.begin, syntax.offset(function->getLocation())})) {
-    if (word.text == "optimize" || word.text == "__optimize__")
-      syntax.decline(function->getLocation(),
-                     "the function has compiler options of its own; give them to the whole file");
+  const clang::SourceManager& sources = syntax.sources();
+  const clang::FileID own = sources.getFileID(sources.getExpansionLoc(function->getBeginLoc()));
+  for (const clang::Stmt* node : descendants(function->getBody())) {
+    for (const clang::SourceLocation place : {node->getBeginLoc(), node->getEndLoc()}) {
+      if (place.isInvalid() || sources.getFileID(sources.getExpansionLoc(place)) == own) continue;
+      syntax.decline(place,
+                     "this part of '{}' lies in an included file, which is not rewritten; build it "
+                     "with 'tilewright cc'",
+                     function->getNameAsString());
+    }
   }
 }
 

@@ -3,6 +3,12 @@
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include <regex>
+#include <sstream>
+
+#include "frontend/c/marks.h"
+#include "frontend/c/settings.h"
+
 namespace tilewright::clang_c {
 namespace {
 
@@ -50,9 +56,12 @@ std::optional<std::string> replacement(const clang::Preprocessor& preprocessor,
   return open == 0 ? std::optional(text) : std::nullopt;
 }
 
-bool is_users_alias(const Syntax& syntax, clang::QualType type) {
+// True for a type's name that may stand for another type in another build.
+bool is_open_alias(const Syntax& syntax, clang::QualType type) {
+  static const std::regex fixed("_*(u?int(8|16|32|64|ptr)|s?size|ptrdiff)_t");
   const auto* alias = type->getAs<clang::TypedefType>();
-  return alias != nullptr && !syntax.sources().isInSystemHeader(alias->getDecl()->getLocation());
+  return alias != nullptr && !(syntax.sources().isInSystemHeader(alias->getDecl()->getLocation()) &&
+                               std::regex_match(alias->getDecl()->getNameAsString(), fixed));
 }
 
 // The enumerator or the type that this part of a constant spells.
@@ -72,7 +81,26 @@ std::vector<const clang::NamedDecl*> constant_names(const Syntax& syntax, const 
 
 }  // namespace
 
+void Pins::pin_name(const clang::IdentifierInfo* name) {
+  static const Names idle = {"for",   "while",  "do",     "if",     "else",     "continue",
+                             "const", "static", "inline", "return", "restrict", "register"};
+  if (!syntax_.directives.is_preprocessed && !name->getName().starts_with("_") &&
+      !contains(idle, name->getName()) &&
+      !syntax_.preprocessor.getMacroDefinitionAtLoc(name, scop_.range.getBegin()))
+    add_once(plain_names_, name->getName().str());
+}
+
+std::string Pins::spelled(clang::QualType type) {
+  std::string name = syntax_.c_name(type);
+  std::istringstream words(name);
+  for (std::string word; words >> word;) pin_name(syntax_.preprocessor.getIdentifierInfo(word));
+  return name;
+}
+
 void Pins::pin_macros(clang::SourceRange range) {
+  for (const auto& [name, place] : syntax_.directives.names) {
+    if (syntax_.within(place, range)) pin_name(name);
+  }
   for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
     if (!syntax_.within(expansion.use, range)) continue;
     // Conditionals are repeated at the call site, and pragmas do not change a result.
@@ -87,18 +115,16 @@ void Pins::pin_macros(clang::SourceRange range) {
 void Pins::pin_macro(const Directives::Expansion& expansion) {
   const clang::MacroInfo& macro = *expansion.macro;
   std::string use = expansion.name->getName().str();
-  if (expansion.is_in_system_macro) return;
+  if (expansion.is_standard) return;
   if (macro.isBuiltinMacro())
     syntax_.decline(expansion.use, "'{}' has a meaning only at its place; move it out of the loops",
                     use);
-  if (syntax_.sources().isInSystemHeader(macro.getDefinitionLoc())) return;
   const auto body = replacement(syntax_.preprocessor, expansion);
   const clang::MacroDefinition at_region =
       syntax_.preprocessor.getMacroDefinitionAtLoc(expansion.name, scop_.range.getBegin());
   if (!body || at_region.getMacroInfo() != &macro) {
     syntax_.decline(expansion.use,
-                    "no assertion could check that the macro '{}' keeps its meaning; write it out",
-                    use);
+                    "no test could check that the macro '{}' keeps its meaning; write it out", use);
   }
   if (macro.isFunctionLike()) {
     Names arguments;
@@ -107,7 +133,7 @@ void Pins::pin_macro(const Directives::Expansion& expansion) {
     }
     use += "(" + joined(arguments) + ")";
   }
-  add_once(assertions_, fmt::format("TW_PIN_MACRO({}, {});", use, *body));
+  add_once(assertions_, fmt::format("TW_PIN_MACRO({}, {})", use, *body));
 }
 
 bool Pins::is_conditional(clang::SourceLocation place) const {
@@ -131,32 +157,53 @@ bool Pins::is_conditional(clang::SourceLocation place) const {
   return false;
 }
 
-bool Pins::may_change_type(const clang::DeclaratorDecl* declared) const {
-  for (clang::QualType type = declared->getType(); !type.isNull();
-       type = syntax_.subscripted(type)) {
-    if (is_users_alias(syntax_, type) || isa<clang::TypeOfExprType>(type)) return true;
+void Pins::require_declared(const clang::VarDecl* variable) const {
+  const auto words = syntax_.directives.words_in(syntax_.extent(scop_.range));
+  const auto is_conditional_only = [&](const clang::VarDecl* own) {
+    return is_conditional(own->getLocation());
+  };
+  if (std::all_of(variable->redecls_begin(), variable->redecls_end(), is_conditional_only) &&
+      std::ranges::none_of(words,
+                           [&](const auto& own) { return own.text == variable->getName(); })) {
+    syntax_.decline(variable->getLocation(),
+                    "another build may not declare '{}'; declare it outside the conditional",
+                    variable->getNameAsString());
   }
-  const clang::SourceRange specifiers(declared->getBeginLoc(), declared->getLocation());
-  return is_conditional(specifiers.getBegin()) || is_conditional(specifiers.getEnd()) ||
-         std::ranges::any_of(syntax_.directives.expansions, [&](const auto& expansion) {
-           return syntax_.within(expansion.use, specifiers);
-         });
 }
 
-void Pins::pin_object(std::string text, clang::QualType type, bool may_change) {
+void Pins::pin_object(std::string text, clang::QualType type) {
   for (int depth = 0; !syntax_.subscripted(type).isNull(); ++depth) {
-    if (may_change && depth > 0)
+    if (depth > 0)
       add_once(assertions_,
-               fmt::format("TW_PIN_{}({});", type->isArrayType() ? "ROW" : "POINTER", text));
+               fmt::format("TW_PIN_{}({})", type->isArrayType() ? "ROW" : "POINTER", text));
     text += "[0]";
     type = syntax_.subscripted(type);
   }
   if (!type->isArithmeticType()) return;
-  if (may_change || type->isEnumeralType()) {
-    add_once(assertions_,
-             fmt::format("TW_PIN_TYPE(__typeof__({}), {});", text, syntax_.c_name(type)));
-  }
+  add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {})", text, spelled(type)));
   if (syntax_.c_name(type) == "char") pin_type(type.getCanonicalType());
+}
+
+void Pins::pin_byte_order(clang::SourceLocation use) {
+  require_plain_structs(syntax_, use);
+  add_once(assertions_, std::string("TW_PIN_BYTE_ORDER()"));
+}
+
+void Pins::pin_literal(const clang::Expr* literal) {
+  const auto* character = dyn_cast<clang::CharacterLiteral>(literal);
+  if (character != nullptr && character->getValue() > SCHAR_MAX) pin_type(syntax_.context.CharTy);
+  if (literal->getType()->isSpecificBuiltinType(clang::BuiltinType::Double))
+    add_once(assertions_, std::string("TW_PIN_VALUE(sizeof 0.1, 8)"));
+}
+
+void Pins::pin_settings(const clang::FunctionDecl* function) {
+  const Arithmetic arithmetic = arithmetic_of(syntax_, function);
+  may_fuse_ = may_fuse_ && arithmetic.may_fuse;
+  if (arithmetic.ends_fast_math) add_once(assertions_, std::string("TW_PIN_EXACT_MATH()"));
+  if (arithmetic.may_differ_in_clang) add_once(plain_names_, std::string("__clang__"));
+  if (arithmetic.has_options || syntax_.directives.is_preprocessed) return;
+  require_visible(function->getFirstDecl());
+  add_once(assertions_, fmt::format("TW_PIN_NO_OPTIONS({})", function->getNameAsString()));
 }
 
 void Pins::pin_member(const std::string& element, clang::QualType record,
@@ -176,13 +223,13 @@ void Pins::pin_member(const std::string& element, clang::QualType record,
           const std::string member = object + "." + own->getName().str();
           visit(member, own->getType());
           if (own != field) continue;
-          add_once(assertions_, fmt::format("TW_PIN_MEMBER({}, {}, {}, {});", object,
+          add_once(assertions_, fmt::format("TW_PIN_MEMBER({}, {}, {}, {})", object,
                                             own->getName().str(), context.getFieldOffset(own) / 8,
                                             context.getTypeSizeInChars(type).getQuantity()));
-          pin_object(member, own->getType(), may_change_type(own));
+          pin_object(member, own->getType());
           for (auto [text, row] = std::pair(member, own->getType()); row->isConstantArrayType();
                text += "[0]", row = syntax_.subscripted(row)) {
-            add_once(assertions_, fmt::format("TW_PIN_VALUE(sizeof {}, {});", text,
+            add_once(assertions_, fmt::format("TW_PIN_VALUE(sizeof {}, {})", text,
                                               context.getTypeSizeInChars(row).getQuantity()));
           }
         }
@@ -202,32 +249,34 @@ void Pins::require_visible(const clang::NamedDecl* name) const {
 }
 
 void Pins::pin_type(clang::QualType type) {
-  while (!is_users_alias(syntax_, type) && !syntax_.subscripted(type).isNull()) {
+  while (!is_open_alias(syntax_, type) && !syntax_.subscripted(type).isNull()) {
     type = syntax_.subscripted(type);
   }
-  if (is_users_alias(syntax_, type)) {
+  if (is_open_alias(syntax_, type)) {
     const clang::TypedefNameDecl* alias = type->getAs<clang::TypedefType>()->getDecl();
     const std::string name = alias->getName().str();
     if (!type->isRecordType()) require_visible(alias);
     if (type->isArithmeticType()) {
-      add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {});", name, syntax_.c_name(type)));
+      add_once(assertions_, fmt::format("TW_PIN_TYPE({}, {})", name, spelled(type)));
     } else if (!type->isRecordType()) {
-      pin_object("(*(" + name + " *)0)", type, true);
+      pin_object("(*(" + name + " *)0)", type);
     }
   }
   if (syntax_.c_name(type) == "char") {
     add_once(assertions_,
-             fmt::format("TW_PIN_VALUE((char)-1 == -1, {:d});", type->isSignedIntegerType()));
+             fmt::format("TW_PIN_VALUE((char)-1 == -1, {:d})", type->isSignedIntegerType()));
   }
 }
 
 void Pins::pin_function(const clang::FunctionDecl* function, clang::SourceLocation call) {
+  require_readable(syntax_, function);
   const bool holds_conditional =
       std::ranges::any_of(syntax_.directives.conditionals, [&](clang::SourceRange range) {
         return syntax_.within(range.getBegin(), function->getSourceRange());
       });
   const bool holds_directive =
-      syntax_.sources().isInMainFile(function->getBeginLoc()) &&
+      syntax_.sources().isWrittenInMainFile(
+          syntax_.sources().getExpansionLoc(function->getBeginLoc())) &&
       !syntax_.directives.lines_in(syntax_.extent(function->getSourceRange())).empty();
   if (is_conditional(function->getBeginLoc()) || holds_conditional || holds_directive ||
       function->isWeak()) {
@@ -236,6 +285,7 @@ void Pins::pin_function(const clang::FunctionDecl* function, clang::SourceLocati
                     "directive inside",
                     function->getNameAsString());
   }
+  pin_settings(function);
   pin_macros(function->getSourceRange());
   pin_type(function->getReturnType());
   for (const clang::ParmVarDecl* parameter : function->parameters()) pin_type(parameter->getType());
@@ -259,7 +309,7 @@ std::optional<int64_t> Pins::pin_constant(const clang::Expr* value) {
       for (const clang::NamedDecl* name : constant_names(syntax_, node)) require_visible(name);
     }
     add_once(assertions_,
-             fmt::format("TW_PIN_VALUE({}, {});", syntax_.text_of(value), constant->getExtValue()));
+             fmt::format("TW_PIN_VALUE({}, {})", syntax_.text_of(value), constant->getExtValue()));
     return constant->getExtValue();
   }
   // The type of a variable that the call site cannot name was pinned with its declaration.

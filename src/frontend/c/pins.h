@@ -5,9 +5,9 @@
 
 namespace tilewright::clang_c {
 
-/// Collects static assertions on whatever shaped a kernel and could differ when the output is
-/// built with other flags. They stand where the region did. Methods throw Error for what no
-/// assertion can hold in place.
+/// Collects constant tests of whatever shaped a kernel and could differ under another compiler or
+/// other flags. They stand where the region did, and the original loops run where one fails.
+/// Methods throw Error for what no test can hold in place.
 class Pins {
  public:
   Pins(const Syntax& syntax, const Scop& scop, const Liveness& liveness)
@@ -15,14 +15,17 @@ class Pins {
 
   const Names& assertions() const { return assertions_; }
 
-  /// The macros that are expanded in `range`.
+  /// Identifiers that must not be macros.
+  const Names& plain_names() const { return plain_names_; }
+
+  /// False where a function's settings forbid fused multiply-adds.
+  bool may_fuse() const { return may_fuse_; }
+
+  /// The macros that are expanded in `range`, and the names there that are none.
   void pin_macros(clang::SourceRange range);
 
-  /// True where macros, type names or conditionals have a say in the declared type.
-  bool may_change_type(const clang::DeclaratorDecl* declared) const;
-
   /// The type of an object that is declared outside the region, and that `text` names.
-  void pin_object(std::string text, clang::QualType type, bool may_change);
+  void pin_object(std::string text, clang::QualType type);
 
   /// The layout around a member of `element`, which is a struct of this type or holds one.
   void pin_member(const std::string& element, clang::QualType record,
@@ -31,11 +34,23 @@ class Pins {
   /// The array that `text` names has at least this many elements.
   void pin_length(const std::string& text, int64_t length) {
     add_once(assertions_,
-             fmt::format("TW_PIN_VALUE(sizeof {0} / sizeof {0}[0] >= {1}, 1);", text, length));
+             fmt::format("TW_PIN_VALUE(sizeof {0} / sizeof {0}[0] >= {1}, 1)", text, length));
   }
 
   /// A type that is written in the region, or in a function that it calls.
   void pin_type(clang::QualType type);
+
+  /// The compiler options of a function that holds a part of the kernel.
+  void pin_settings(const clang::FunctionDecl* function);
+
+  /// That structs have the machine's byte order.
+  void pin_byte_order(clang::SourceLocation use);
+
+  /// What flags may change about a literal's type or value.
+  void pin_literal(const clang::Expr* literal);
+
+  /// Throws Error for a variable that the call site names though another build may lack it.
+  void require_declared(const clang::VarDecl* variable) const;
 
   /// A function whose body becomes part of the kernel.
   void pin_function(const clang::FunctionDecl* function, clang::SourceLocation call);
@@ -48,10 +63,15 @@ class Pins {
   void require_visible(const clang::NamedDecl* name) const;
   void pin_macro(const Directives::Expansion& expansion);
 
+  void pin_name(const clang::IdentifierInfo* name);
+  std::string spelled(clang::QualType type);
+
   const Syntax& syntax_;
   const Scop& scop_;
   const Liveness& liveness_;
   Names assertions_;
+  Names plain_names_;
+  bool may_fuse_ = true;
 };
 
 }  // namespace tilewright::clang_c

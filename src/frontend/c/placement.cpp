@@ -1,11 +1,6 @@
 #include "frontend/c/placement.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/AST/RawCommentList.h>
 #include <clang/Lex/Lexer.h>
-#include <clang/Lex/MacroInfo.h>
-
-#include <ranges>
 
 #include "frontend/c/pragmas.h"
 #include "support/text.h"
@@ -76,61 +71,20 @@ std::string other_branches(const Syntax& syntax, std::span<const Line> lines) {
       if (depth == 1 && last->closes()) break;
       if (depth == 1 && last->is_conditional()) {
         own += syntax.main_text().substr(last->text.begin, last->text.end - last->text.begin);
-        own += last->is_active ? "" : "    1 ||\n";
+        if (!last->is_active) own += Placement::kOtherBranch;
         has_else = has_else || last->starts({"else"});
         has_taken = has_taken || last->is_active;
       }
       depth -= static_cast<int>(last->closes());
     }
     const bool is_reached = line == lines.begin() || (line - 1)->is_active;
-    if (is_reached && line->next_token < last->text.begin)
-      text += own + (has_taken && !has_else ? "#else\n    1 ||\n" : "") + "#endif\n";
+    if (has_taken && !has_else) own += fmt::format("#else\n{}", Placement::kOtherBranch);
+    if (is_reached && line->next_token < last->text.begin) text += own + "#endif\n";
   }
   return replaced(text, "\r\n", "\n");
 }
 
 }  // namespace
-
-Extent extent_of_function(const Syntax& syntax, const clang::FunctionDecl* function) {
-  const std::string_view text = syntax.main_text();
-  const Extent own = syntax.extent(function->getSourceRange());
-  size_t begin = own.begin;
-  // Whatever stands between the previous declaration and this one, on its line, is its own.
-  const size_t start = line_start(text, begin);
-  if (text.substr(start, begin - start).find_first_of(";}/") == std::string_view::npos)
-    begin = start;
-  // So is a macro that stands for nothing now, and for `static` in another build.
-  for (const Directives::Expansion& use : std::views::reverse(syntax.directives.expansions)) {
-    if (!use.macro->tokens_empty() || !syntax.sources().isWrittenInMainFile(use.use)) continue;
-    const size_t at = syntax.offset(use.use);
-    const size_t end =
-        use.macro->isObjectLike() ? at + use.name->getLength() : text.find(')', at) + 1;
-    if (at < begin && text.find_first_not_of(" \t\r\n", end) >= begin &&
-        with_indent(text, at) == line_start(text, at))
-      begin = line_start(text, at);
-  }
-  for (const clang::Attr* attribute : function->attrs()) {
-    if (attribute->isStandardAttributeSyntax() && !attribute->isInherited())
-      begin = std::min(begin, line_start(text, syntax.offset(attribute->getLocation())));
-  }
-  for (const clang::SourceRange conditional : syntax.directives.conditionals) {
-    if (syntax.within(function->getBeginLoc(), conditional) &&
-        !syntax.within(function->getEndLoc(), conditional))
-      begin = std::min(begin, line_start(text, syntax.offset(conditional.getBegin())));
-  }
-  const std::span<const Line> above = syntax.directives.lines_in({0, begin});
-  for (auto line = above.rbegin();
-       line != above.rend() && line->next_token >= begin &&
-       (line->starts({"pragma", "omp"}) || line->starts({"pragma", "acc"}));
-       ++line) {
-    begin = line->text.begin;
-  }
-  const clang::RawComment* comment = syntax.context.getRawCommentForDeclNoCache(function);
-  if (comment != nullptr && !comment->isTrailingComment() &&
-      syntax.sources().isWrittenInMainFile(comment->getBeginLoc()))
-    begin = std::min(begin, with_indent(text, syntax.offset(comment->getBeginLoc())));
-  return {begin, own.end};
-}
 
 Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optional<Extent> marks) {
   const Directives& directives = syntax.directives;
@@ -164,7 +118,7 @@ Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optiona
                    "this conditional may add an 'else' to the loops; put braces around their body");
   }
   return {.whole = whole,
-          .function = extent_of_function(syntax, scop.function),
+          .function_end = syntax.extent(scop.function->getSourceRange()).end,
           .other_branches = other_branches(syntax, lines)};
 }
 

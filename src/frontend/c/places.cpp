@@ -23,7 +23,6 @@ std::optional<Path> Places::as_path(const Place& place, clang::QualType type) co
     return std::nullopt;
   if (path.type->isPointerType()) {
     path.is_indirect = true;
-    path.is_in_union = false;
     path.pointers.push_back(path.object());
   }
   path.uncast.clear();
@@ -64,6 +63,7 @@ std::optional<Path> Places::fixed(const Place& place, clang::QualType type,
 
 Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLocation at) {
   const Syntax& syntax = lifting_.syntax;
+  lifting_.pins.pin_byte_order(at);
   if (field->isBitField())
     syntax.decline(at, "a bit-field has no address; copy it to a variable before the loops");
   // Those of a union from outside are told apart by the test for overlap.
@@ -72,7 +72,6 @@ Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLo
   const clang::TypeDecl* parent = field->getParent();
   const clang::QualType record = syntax.context.getTypeDeclType(parent);
   if (auto path = fixed(place, record, at)) {
-    path->is_in_union = path->is_in_union || field->getParent()->isUnion();
     if (field->isAnonymousStructOrUnion()) return {*path};
     const bool is_pointee = place.subscripts.size() == 1 && place.subscripts[0] == 0 &&
                             place.base.type->isPointerType();
@@ -80,7 +79,6 @@ Place Places::member(Place place, const clang::FieldDecl* field, clang::SourceLo
     path->hint += "_" + field->getName().str();
     path->type = field->getType();
     path->is_variable = false;
-    path->may_change_type = path->may_change_type || lifting_.pins.may_change_type(field);
     return {*path};
   }
   if (field->getParent()->isUnion() || variables_.is_inner(place.base.root))
@@ -198,7 +196,7 @@ Place Places::converted(const clang::CastExpr* cast) {
   place.base.uncast = place.base.object();
   place.base.type = cast->getType().getCanonicalType();
   place.base.text = fmt::format("(({}){})", syntax.c_name(place.base.type), place.base.text);
-  place.base.is_variable = place.base.may_change_type = false;
+  place.base.is_variable = false;
   return place;
 }
 

@@ -70,6 +70,11 @@ Pragma pragma_of(const Line& line) {
   return contains(hints, word) ? Pragma::Hint : Pragma::Unknown;
 }
 
+bool is_own_pragma(const Line& line) {
+  return line.starts({"pragma", "tilewright"}) || line.starts({"pragma", "scop"}) ||
+         line.starts({"pragma", "endscop"}) || line.starts({"pragma", "omp", "tile"});
+}
+
 bool binds(const Line& line) {
   const Pragma kind = pragma_of(line);
   return kind != Pragma::None && kind != Pragma::Standalone;

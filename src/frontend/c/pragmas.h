@@ -19,6 +19,9 @@ enum class Pragma : std::uint8_t {
 
 Pragma pragma_of(const Directives::Line& line);
 
+/// True for a pragma that Tilewright reads, and that a compiler may not know.
+bool is_own_pragma(const Directives::Line& line);
+
 /// True for a pragma that must stay in front of its statement.
 bool binds(const Directives::Line& line);
 

@@ -1,8 +1,10 @@
 #include "frontend/c/regions.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include <mutex>
+#include <regex>
 
 #include "frontend/c/lift.h"
 #include "frontend/c/lifting.h"
@@ -60,7 +62,7 @@ class Finder {
     }
     for (size_t index = first; index < functions_.size(); index += count) {
       enter(functions_[index]);
-      if (!is_generated(function_) && !is_switched_off(syntax_, function_))
+      if (!is_generated(function_) && !is_switched_off(syntax_, function_) && is_readable())
         visit_children(function_->getBody(), marked_.empty() ? Reach::Nests : Reach::Nothing, 0);
     }
   }
@@ -82,13 +84,37 @@ class Finder {
     function_ = function;
   }
 
-  bool is_generated(const clang::FunctionDecl* function) const {
-    return has_call_sites_ &&
-           std::ranges::any_of(
-               syntax_.directives.words_in(syntax_.extent(function->getSourceRange())),
-               [](const auto& word) {
-                 return word.text.starts_with("tw") && word.text.contains("_index");
-               });
+  static bool is_generated(const clang::FunctionDecl* function) {
+    static const std::regex prefix(R"(tw\d*_.*)");
+    return function->hasAttr<clang::UnusedAttr>() && !function->isExternallyVisible() &&
+           std::regex_match(function->getNameAsString(), prefix);
+  }
+
+  // The loops under it are those that an earlier run has tiled.
+  static bool is_call_site(const clang::Stmt* statement) {
+    const auto* branch = dyn_cast<clang::IfStmt>(statement);
+    return branch != nullptr &&
+           std::ranges::any_of(descendants(branch->getCond()), [](const clang::Stmt* node) {
+             const auto* call = dyn_cast<clang::CallExpr>(node);
+             return call != nullptr && call->getDirectCallee() != nullptr &&
+                    is_generated(call->getDirectCallee());
+           });
+  }
+
+  // Where it is not, and has a nest, that is reported as a region.
+  bool is_readable() {
+    try {
+      require_readable(syntax_, function_);
+      return true;
+    } catch (const Error& error) {
+      if (marked_.empty() && loop_depth(function_->getBody()) > 1) {
+        Region region = region_at({function_->getLocation(), function_->getLocation()},
+                                  fresh_name(function_, function_->getNameAsString()));
+        region.obstacle = error;
+        optimize_(region);
+      }
+      return false;
+    }
   }
 
   Extent gap_of(const Spot& spot) const {
@@ -101,6 +127,7 @@ class Finder {
 
   // A macro before the statement, or the one that it starts in, may hold any pragma.
   bool may_hide_pragma(const Spot& spot) const {
+    if (syntax_.directives.is_preprocessed) return false;
     const clang::SourceLocation first = spot.statement->getBeginLoc();
     return (first.isMacroID() && !clang::Lexer::isAtStartOfMacroExpansion(
                                      first, syntax_.sources(), syntax_.context.getLangOpts())) ||
@@ -129,7 +156,9 @@ class Finder {
         .name = name,
         .function = function_ == nullptr ? "" : function_->getNameAsString(),
         .location = locate(syntax_.sources(), syntax_.sources().getExpansionLoc(range.getBegin())),
-        .last_line = static_cast<int>(syntax_.sources().getExpansionLineNumber(range.getEnd()))};
+        .last_line =
+            locate(syntax_.sources(), syntax_.sources().getExpansionLoc(range.getEnd())).line,
+        .offset = syntax_.offset(range.getBegin())};
   }
 
   std::vector<Lifted> lift_region(Region& region, Scop scop, const Spot& first,
@@ -274,11 +303,7 @@ class Finder {
     const clang::Stmt* statement = spot.statement;
     const Extent gap = gap_of(spot);
     const std::span<const Line> above = syntax_.directives.lines_in(gap);
-    const bool is_call_site =
-        gap.begin < gap.end &&
-        syntax_.main_text().substr(gap.begin, gap.end - gap.begin).find(kCallSiteComment) !=
-            std::string_view::npos;
-    if (is_call_site || has(above, Pragma::Off)) return;
+    if (is_call_site(statement) || has(above, Pragma::Off)) return;
     const bool is_marked = has(above, Pragma::Schedule) || has(above, Pragma::Tile);
     const int depth =
         is_loop(statement) || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
@@ -304,7 +329,6 @@ class Finder {
   const std::vector<Marked>& marked_;
   const std::vector<const clang::FunctionDecl*> functions_ = functions_of(syntax_);
   std::set<std::string> function_names_;
-  const bool has_call_sites_ = syntax_.main_text().find(kCallSiteComment) != std::string_view::npos;
   NameTable names_;
   int depth_ = 0;
   const clang::FunctionDecl* function_ = nullptr;

@@ -20,7 +20,9 @@ namespace tilewright::clang_c {
 struct Lifted {
   Kernel kernel;
   std::map<std::string, std::string> arguments;  ///< The C expression for each input.
-  Names pins;  ///< Static assertions that the macros and types are still what was modelled.
+  Names unsigned_inputs;                         ///< Those of them that have 64 bits and no sign.
+  Names pins;           ///< Constant C tests that the macros and types are still what was modelled.
+  Names plain_names;    ///< Identifiers that were modelled as no macros.
   Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
   Names cases;          ///< The guesses among them, as in "stride is 2".
   std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
@@ -39,11 +41,12 @@ struct Extent {
 struct Placement {
   Extent whole;                 ///< With its marks, and with the pragmas of its first loop.
   std::vector<Extent> removed;  ///< The directives in it that Tilewright carries out.
-  Extent function;              ///< With the comments and pragmas that belong to it.
-  bool needs_braces = false;    ///< It is no statement of a block.
+  size_t function_end = 0;
+  bool needs_braces = false;  ///< It is no statement of a block.
 
-  /// The region's `#if` lines, with `1 ||` in each branch that was not taken.
+  /// The region's `#if` lines, with the line kOtherBranch in each branch that was not taken.
   std::string other_branches;
+  static constexpr std::string_view kOtherBranch = "#define TW_OTHER_BRANCH\n";
 };
 
 /// Statements that are marked, or a loop nest that looks worth optimizing.
@@ -52,6 +55,7 @@ struct Region {
   std::string function;
   Location location;
   int last_line = 0;
+  size_t offset = 0;  ///< Of `location` in the text, which line markers do not move.
   Placement placement;
   bool is_marked = false;   ///< A pragma asks for it.
   bool is_trial = false;    ///< Its nests are offered one by one unless it is optimized.
@@ -72,19 +76,20 @@ using Optimizer = std::function<bool(const Region&)>;
 /// once, each with an isl context of its own, and their optimizers run side by side.
 using Search = std::function<void(size_t first, size_t count, const Optimizer&)>;
 
-/// The comment at each call of generated code, by which a second run knows to leave that alone.
-inline constexpr std::string_view kCallSiteComment =
-    "/* The loops below run only where the tiles cannot. */";
-
 struct Source {
   std::string file;
   std::string byte_order_mark;        ///< Empty where the file has none.
   std::string text;                   ///< What follows it.
   std::set<std::string> identifiers;  ///< Every name in the file and its headers.
-  std::set<std::string> macros;
-  std::set<std::string> includes;  ///< The files that it read.
-  bool sets_lines = false;         ///< It has `#line` directives of its own.
+  std::set<std::string> macros;       ///< Those that are defined before the file's first line.
+  std::set<std::string> includes;     ///< The files that it read.
+  bool names_places = false;          ///< It expands `__LINE__` or `__FILE__`.
+  bool has_own_pragmas = false;       ///< Some that only Tilewright knows.
 };
+
+/// This flag says that the text is what a compiler's `-E -dD` gave. Its macros are then expanded
+/// only in pragmas, and what Clang cannot read in it keeps only its own function as written.
+inline constexpr const char* kPreprocessed = "-fpreprocessed";
 
 /// Parses C as Clang would with `flags`, and lets `use` search it for regions. Gives nothing
 /// where the file has errors, which go to `diagnostics`.

@@ -5,12 +5,12 @@
 namespace tilewright::clang_c {
 
 Speculation::Speculation(Kernel& kernel, Assumptions& assumptions,
-                         const std::map<std::string, Layout>& layouts, DeclaredRows declared_rows,
+                         const std::map<std::string, Layout>& layouts, Declared declared,
                          std::vector<Statement>& statements)
     : kernel_(kernel),
       assumptions_(assumptions),
       layouts_(layouts),
-      declared_rows_(std::move(declared_rows)),
+      declared_(std::move(declared)),
       statements_(statements) {
   for (const Statement& statement : statements) {
     std::vector<Expr> values = {statement.value};
@@ -54,7 +54,7 @@ bool Speculation::is_touched(const Access& access, const isl::set& instances, co
 bool Speculation::is_declared(const Access& access, const isl::set& instances, const Names& loops) {
   const Tensor& tensor = kernel_.tensors.at(access.tensor);
   const std::optional<Index> rows = tensor.table_levels == 0 && !tensor.is_strided()
-                                        ? declared_rows_(access.tensor)
+                                        ? declared_.rows(access.tensor)
                                         : std::nullopt;
   if (!rows) return false;
   Hazards outside;
@@ -102,12 +102,15 @@ void Speculation::drop_guards() {
     statement.value = with_fewer_guards(statement, statement.value);
     if (!statement.stores_conditionally) continue;
     const Access& target = statement.target;
-    // An accumulator is stored once for all its updates, and so whether or not there was one.
-    const bool accumulates = !statement.ignored_loops().empty();
-    if (is_harmless(target) ||
-        is_touched(target, statement.domain, statement.loops, !accumulates) ||
-        (accumulates && is_declared(target, statement.domain, statement.loops))) {
+    // Another thread may own an element that the source never stores.
+    if (!contains(kernel_.arguments, target.tensor) ||
+        (target.subscripts.empty() && declared_.is_private(target.tensor)) ||
+        is_touched(target, statement.domain, statement.loops, true)) {
       statement.stores_conditionally = false;
+    } else if (!statement.ignored_loops().empty()) {
+      statement.may_read_target = is_harmless(target) ||
+                                  is_touched(target, statement.domain, statement.loops, false) ||
+                                  is_declared(target, statement.domain, statement.loops);
     }
   }
 }

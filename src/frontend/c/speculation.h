@@ -8,11 +8,14 @@ namespace tilewright::clang_c {
 /// mask, and can be packed or held in registers.
 class Speculation {
  public:
-  /// The first extent in an array's declaration, where that is known.
-  using DeclaredRows = std::function<std::optional<Index>(const std::string& tensor)>;
+  /// What the declaration of an argument tells.
+  struct Declared {
+    std::function<std::optional<Index>(const std::string& tensor)> rows;  ///< Its first extent.
+    std::function<bool(const std::string& scalar)> is_private;
+  };
 
   Speculation(Kernel& kernel, Assumptions& assumptions,
-              const std::map<std::string, Layout>& layouts, DeclaredRows declared_rows,
+              const std::map<std::string, Layout>& layouts, Declared declared,
               std::vector<Statement>& statements);
 
   void drop_guards();
@@ -39,7 +42,7 @@ class Speculation {
   Kernel& kernel_;
   Assumptions& assumptions_;
   const std::map<std::string, Layout>& layouts_;
-  DeclaredRows declared_rows_;
+  Declared declared_;
   std::vector<Statement>& statements_;
   std::vector<Certain> certain_;  // What the source touches whatever the data is.
 };

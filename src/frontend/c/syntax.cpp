@@ -12,6 +12,11 @@ Location locate(const clang::SourceManager& sources, clang::SourceLocation place
   if (place.isInvalid()) return {};
   place = sources.getFileLoc(place);
   const auto [file, offset] = sources.getDecomposedLoc(place);
+  if (std::string_view(sources.getBufferName(place)) == kPreprocessedName) {
+    const clang::PresumedLoc marked = sources.getPresumedLoc(place);
+    return locate_on_line(marked.getFilename(), sources.getBufferData(file), offset,
+                          static_cast<int>(marked.getLine()));
+  }
   return locate_on_line(sources.getBufferName(place).str(), sources.getBufferData(file), offset,
                         static_cast<int>(sources.getLineNumber(file, offset)));
 }

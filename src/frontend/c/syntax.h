@@ -13,13 +13,19 @@
 // Small questions about Clang's syntax tree.
 namespace tilewright::clang_c {
 
+/// In preprocessed text, it follows the line markers.
 Location locate(const clang::SourceManager& sources, clang::SourceLocation place);
+
+/// The name under which Clang reads preprocessed text.
+inline constexpr std::string_view kPreprocessedName = "preprocessed by the compiler.i";
 
 /// A parsed file.
 struct Syntax {
   clang::ASTContext& context;
   clang::Preprocessor& preprocessor;
   const Directives& directives;
+  /// In preprocessed text, the functions that hold what only the real compiler can read.
+  std::set<const clang::FunctionDecl*> unread;
 
   const clang::SourceManager& sources() const { return context.getSourceManager(); }
 

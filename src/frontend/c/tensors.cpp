@@ -157,16 +157,13 @@ void Tensors::drop_unused(const std::vector<Statement>& statements) {
   std::erase_if(entries_, [&](const Entry& entry) { return is_unused(entry.name); });
 }
 
+// Flags may let a store of any type overwrite it.
 bool Tensors::may_change(const Path& path, const Names& written) const {
   const Kernel& kernel = lifting_.kernel();
   const bool is_exposed =
       path.is_indirect || (lifting_.liveness.escapes(path.root) && !path.type.isConstQualified());
   return std::ranges::any_of(entries_, [&](const Entry& store) {
     if (!contains(written, store.name) || !contains(kernel.arguments, store.name)) return false;
-    // Outside a union, C lets only character types overwrite a pointer.
-    if (path.type->isPointerType() && !path.is_in_union &&
-        kernel.tensors.at(store.name).type.bits != 8)
-      return false;
     if (store.path.is_indirect || (store.path.type->isPointerType() && !store.is_final))
       return is_exposed;
     return path.is_indirect || (store.path.root == path.root && !path.is_variable);
@@ -218,11 +215,11 @@ void Tensors::finish(const std::vector<Statement>& statements) {
   for (const Entry& entry : entries_) {
     const Tensor& tensor = lifting_.kernel().tensors.at(entry.name);
     std::string& argument = lifting_.lifted.arguments[entry.name] = entry.path.text;
-    if (tensor.dimensions.empty()) {
-      argument.insert(0, entry.path.type->isPointerType() ? "(void *)&" : "&");
-    } else if (!entry.extents.empty() || tensor.table_levels != 0 || !tensor.record.empty()) {
-      argument.insert(0, "(" + tensor.pointer_type(contains(written, entry.name)) + ")");
-    }
+    if (tensor.dimensions.empty()) argument.insert(0, "&");
+    // Another build may give it another type, and must still compile.
+    argument.insert(0, contains(written, entry.name) && tensor.table_levels == 0
+                           ? "(void *)"
+                           : "(const void *)");
   }
   add_addresses(written);
 }

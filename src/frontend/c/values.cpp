@@ -88,6 +88,13 @@ Expr Values::conversion(const clang::CastExpr* cast) {
     return read(places_.object(operand), operand->getType(), at);
   }
   if (isa<clang::ExplicitCastExpr>(cast)) lifting_.pins.pin_type(cast->getType());
+  // gcc's DBL_MAX and its like are long doubles that are cast.
+  llvm::APFloat limit(0.0);
+  if (isa<clang::FloatingLiteral>(operand->IgnoreParens()) &&
+      operand->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble) &&
+      cast->getType()->isSpecificBuiltinType(clang::BuiltinType::Double) &&
+      cast->EvaluateAsFloat(limit, syntax_.context))
+    return expr::real(kDouble, limit.convertToDouble());
   const Expr source = cast->getType()->isBooleanType() ? truth(operand) : value(operand);
   const Expr result = converted(cast->getType(), source, at);
   return source->type.is_float() && isa<clang::ExplicitCastExpr>(cast) ? offered(cast, result)
@@ -225,6 +232,8 @@ Expr Values::value(const clang::Expr* source) {
   if (changed_object(source) != nullptr) return change(source).value;
   if (const auto constant = lifting_.pins.pin_constant(source))
     return expr::integer(type, *constant);
+  if (isa<clang::FloatingLiteral, clang::CharacterLiteral>(source))
+    lifting_.pins.pin_literal(source);
   if (isa<clang::IntegerLiteral, clang::CharacterLiteral>(source)) {
     return expr::integer(
         type, source->EvaluateKnownConstInt(syntax_.context).extOrTrunc(64).getSExtValue());

@@ -116,22 +116,6 @@ bool Variables::is_invariant(const clang::Expr* value) const {
   });
 }
 
-bool Variables::keeps_value(const clang::Expr* size) const {
-  const std::vector<const clang::Stmt*> body = descendants(lifting_.scop.function->getBody());
-  return std::ranges::all_of(descendants(size), [&](const clang::Stmt* part) {
-    const Declaration variable = named_variable(part);
-    if (variable == nullptr) return !isa<clang::MemberExpr, clang::ArraySubscriptExpr>(part);
-    const auto hides = [&](Declaration other) {
-      return other != variable && other->getName() == variable->getName();
-    };
-    return isa<clang::ParmVarDecl>(variable) && !is_callees(variable) &&
-           lifting_.liveness.is_fixed(variable) &&
-           std::ranges::none_of(body, [&](const clang::Stmt* node) {
-             return std::ranges::any_of(mentioned_by(node), hides);
-           });
-  });
-}
-
 Path Variables::path_of(Declaration variable) const {
   const std::string name = variable->getNameAsString();
   // Generated names own this prefix.
@@ -139,8 +123,7 @@ Path Variables::path_of(Declaration variable) const {
   return {.root = variable,
           .text = name,
           .hint = clashes ? "my_" + name : name,
-          .type = variable->getType(),
-          .may_change_type = !is_inner(variable) && lifting_.pins.may_change_type(variable)};
+          .type = variable->getType()};
 }
 
 // Loops that spell their iterator alike share a name, which is how a schedule finds them.

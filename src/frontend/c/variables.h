@@ -26,9 +26,6 @@ class Variables {
   /// True when `value` has no effect, and reads no variable that varies.
   bool is_invariant(const clang::Expr* value) const;
 
-  /// True when `size` reads only parameters that the function never changes or hides.
-  bool keeps_value(const clang::Expr* size) const;
-
   /// The variables from outside that the region mentions, in order.
   const std::vector<Declaration>& outer() const { return outer_; }
 

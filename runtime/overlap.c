@@ -17,7 +17,7 @@ static inline void tw_add_row(tw_rows *rows, tw_memory memory, int is_written) {
   if (rows->is_unsafe || memory.begin >= memory.end) return;
   if (rows->count == rows->room) {
     rows->room = 2 * rows->room + 1024;
-    void *const larger = __builtin_realloc(rows->all, (__SIZE_TYPE__)rows->room * sizeof row);
+    void *const larger = tw_allocate(rows->all, (__SIZE_TYPE__)rows->room * sizeof row);
     rows->is_unsafe = !larger;
     if (!larger) return;
     rows->all = (tw_row *)larger;
@@ -62,7 +62,7 @@ static inline tw_row *tw_sort_rows(tw_row *from, tw_row *to, tw_index count) {
 /* Tells whether a row that is written shares a byte with anything else, and frees the list. */
 static inline int tw_rows_overlap(tw_rows *rows) {
   if (!rows->has_written) rows->count = 0;
-  tw_row *const spare = (tw_row *)__builtin_malloc((__SIZE_TYPE__)(rows->count + 1) * sizeof *spare);
+  tw_row *const spare = (tw_row *)tw_allocate(0, (__SIZE_TYPE__)(rows->count + 1) * sizeof *spare);
   int overlap = rows->is_unsafe || !spare;
   const tw_row *const sorted = overlap ? spare : tw_sort_rows(rows->all, spare, rows->count);
   __UINTPTR_TYPE__ end_of_any = 0, end_of_written = 0;

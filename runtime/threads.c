@@ -1,0 +1,129 @@
+//@ tw_signals
+/* All but those that an instruction raises, and those that the C library keeps for itself. */
+static const unsigned long long tw_signals __attribute__((__unused__)) = ~0x3C00004D8ULL;
+
+//@ TW_WATCHES_FORKS
+#if defined(_OPENMP) && !defined(__clang__) && TW_IS_KNOWN_SYSTEM && !defined(TILEWRIGHT_THREADS_AFTER_FORK)
+/* gcc's OpenMP library waits forever for threads that a fork has left behind. */
+#define TW_WATCHES_FORKS 1
+extern char tw_never_had_threads TW_SYMBOL("__libc_single_threaded") __attribute__((__weak__));
+extern int tw_end_threads(int) TW_SYMBOL("omp_pause_resource_all") __attribute__((__weak__));
+extern int tw_at_fork(void (*)(void), void (*)(void), void (*)(void)) TW_SYMBOL("pthread_atfork");
+static int tw_is_forked, tw_has_own_threads;
+
+static inline int tw_had_threads(void) {
+  const char *const volatile flag = &tw_never_had_threads;
+  return !flag || !*flag;
+}
+
+/* The child's own OpenMP must not meet threads that the source would never have started. */
+static void tw_before_fork(void) {
+  int (*const volatile end_threads)(int) = tw_end_threads;
+  const int old_errno = *tw_errno();
+  if (__atomic_load_n(&tw_has_own_threads, __ATOMIC_RELAXED) && !tw_is_forked && end_threads)
+    end_threads(1);
+  *tw_errno() = old_errno;
+}
+
+static void tw_after_fork(void) { tw_is_forked = tw_had_threads(); }
+
+/* A library may be loaded after the fork. Then the kernel tells, with PF_FORKNOEXEC. */
+static __attribute__((__constructor__)) void tw_watch_forks(void) {
+  char status[160];
+  long file, end, at = 0, fields = 0, flags = 0;
+  tw_at_fork(tw_before_fork, 0, tw_after_fork);
+  if (!tw_had_threads()) return;
+  file = tw_system_call(tw_call_open, -100, (long)"/proc/self/stat", 02000000, 0);
+  end = tw_system_call(tw_call_read, file, (long)status, (long)sizeof status, 0);
+  tw_system_call(tw_call_close, file, 0, 0, 0);
+  for (; at < end; at++) {
+    if (status[at] == ')') fields = flags = 0;
+    if (status[at] == ' ') fields++;
+    else if (fields == 7) flags = 10 * flags + status[at] - '0';
+  }
+  tw_is_forked = (flags & 0x40) != 0;
+}
+#else
+#define TW_WATCHES_FORKS 0
+#endif
+
+//@ tw_max_threads
+#ifdef _OPENMP
+extern int tw_omp_max_threads(void) TW_SYMBOL("omp_get_max_threads");
+extern int tw_omp_in_parallel(void) TW_SYMBOL("omp_in_parallel");
+static inline int tw_max_threads(void) {
+#if TW_WATCHES_FORKS
+  if (tw_is_forked) return 1;
+#endif
+  /* The first call sets OpenMP's library up. */
+  const int old_errno = *tw_errno();
+  const int threads = tw_omp_in_parallel() ? 1 : tw_omp_max_threads();
+  *tw_errno() = old_errno;
+  return threads;
+}
+#else
+static inline int tw_max_threads(void) { return 1; }
+#endif
+
+//@ tw_thread
+#ifdef _OPENMP
+extern int tw_thread(void) TW_SYMBOL("omp_get_thread_num");
+#else
+static inline int tw_thread(void) { return 0; }
+#endif
+
+//@ tw_team
+#ifdef _OPENMP
+extern int tw_team(void) TW_SYMBOL("omp_get_num_threads");
+#else
+static inline int tw_team(void) { return 1; }
+#endif
+
+//@ tw_threads_for
+/* As many of `threads` as get at least `grain` of the work each. */
+static inline int tw_threads_for(int threads, double work, double grain) {
+  return work >= grain * threads ? threads : (int)tw_max((tw_index)(work / grain), 1);
+}
+
+//@ tw_prepare_team
+/* New threads inherit the signal mask. The source has none, so they must never take a signal. */
+static inline void tw_prepare_team(tw_caller *caller, int may_add_threads) {
+  caller->has_blocked = may_add_threads;
+#if TW_IS_KNOWN_SYSTEM
+  if (may_add_threads) tw_system_call(tw_call_mask, 0, (long)&tw_signals, (long)&caller->signals, 8);
+#endif
+}
+
+//@ tw_member
+/* What a thread of the team had before it took on the caller's modes. */
+typedef struct {
+  tw_modes modes;
+  int old_errno;
+} tw_member;
+
+//@ tw_join_team
+static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
+  member->modes = tw_get_modes();
+  member->old_errno = tw_thread() == 0 ? 0 : *tw_errno(), *tw_errno() = 0;
+  if (tw_thread() != 0) tw_set_modes(tw_without_traps(caller->modes.control), 0);
+#if TW_IS_KNOWN_SYSTEM
+  if (tw_thread() == 0 && caller->has_blocked)
+    tw_system_call(tw_call_mask, 2, (long)&caller->signals, 0, 8);
+#endif
+#if TW_WATCHES_FORKS
+  if (tw_thread() == 1 && !__atomic_load_n(&tw_has_own_threads, __ATOMIC_RELAXED)) {
+    unsigned long long blocked = 0;
+    tw_system_call(tw_call_mask, 0, 0, (long)&blocked, 8);
+    /* SIGKILL and SIGSTOP cannot be blocked. */
+    if ((blocked | 0x40100) == tw_signals) __atomic_store_n(&tw_has_own_threads, 1, __ATOMIC_RELAXED);
+  }
+#endif
+}
+
+//@ tw_leave_team
+static inline void tw_leave_team(tw_caller *caller, const tw_member *member) {
+  *tw_errno() = member->old_errno;
+  if (tw_thread() == 0) return;
+  __atomic_fetch_or(&caller->raised, tw_get_modes().flags, __ATOMIC_RELAXED);
+  tw_set_modes(member->modes.control, member->modes.flags);
+}

@@ -1,0 +1,116 @@
+#include "driver/call_sites.h"
+
+#include "codegen/c_tree.h"
+#include "support/text.h"
+
+namespace tilewright::driver {
+namespace {
+
+// `#if` with a condition that also needs each of `names` to be no macro.
+std::string conditional(const std::string& condition, const Names& names) {
+  std::string line = "#if " + condition;
+  if (!names.empty()) line += " && !(defined " + joined(names, " || defined ") + ")";
+  line = c::wrapped(line, "");
+  line.pop_back();
+  return replaced(line, "\n", " \\\n") + "\n";
+}
+
+bool could_be_a_macro(const std::string& name) {
+  static const Names directives = {"define", "defined", "elif",   "endif", "error",
+                                   "ifdef",  "ifndef",  "pragma", "undef"};
+  static const Names types = {"char", "short", "int", "long", "float", "double"};
+  return !name.starts_with('_') && !name.starts_with("TILEWRIGHT_") &&
+         !contains(directives, name) && (!is_keyword(name) || contains(types, name));
+}
+
+}  // namespace
+
+CallSites::CallSites(const clang_c::Source& source)
+    : source_(source), linker_(source.identifiers, source.macros) {}
+
+// In `helper(...)` only the helper is generated. The arguments are the user's text.
+std::string CallSites::with_helper(const std::string& text, const Machine& machine,
+                                   std::string& definitions) {
+  const size_t open = text.find('(');
+  return linker_.define_helper(text.substr(0, open), machine, definitions) + text.substr(open);
+}
+
+std::string CallSites::failure_of(const Variant& variant, std::string& definitions) {
+  const auto& [lifted, versions] = variant;
+  const Machine& machine = versions.front().machine;
+  const auto linked = [&](const std::string& text) {
+    const bool is_helper = text.starts_with("tw_extent(") || text.starts_with("TW_IS_QUIET(");
+    return is_helper ? with_helper(text, machine, definitions) : text;
+  };
+  const Names entries = linker_.define(versions, definitions);
+  Names calls;
+  for (const codegen::Version& version : versions) {
+    const Names arguments = mapped(version.code.parameters, [&](const std::string& name) {
+      const std::string argument = linked(lifted.arguments.at(name));
+      const bool is_unsigned =
+          contains(version.kernel.sizes, name) && contains(lifted.unsigned_inputs, name);
+      return is_unsigned ? "(long long)" + argument : argument;
+    });
+    calls.push_back(fmt::format("{}({}) != 0", entries[calls.size()], joined(arguments)));
+  }
+  if (lifted.preconditions.empty()) return joined(calls, " && ");
+  return fmt::format(fmt::runtime(calls.size() == 1 ? "!({}) || {}" : "!({}) || ({})"),
+                     joined(mapped(lifted.preconditions, linked), " && "), joined(calls, " && "));
+}
+
+CallSites::Site CallSites::add(const std::vector<Variant>& variants,
+                               const std::string& other_branches) {
+  const codegen::Versions& versions = variants.front().versions;
+  const Machine& machine = versions.front().machine;
+  needs_x86_ = versions.back().machine.isa != Machine::Isa::Portable;
+  for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
+    linker_.define_helper(helper, machine, platform_);
+  Site site;
+  Names pins;
+  Names plain_names;
+  Names failures;
+  for (const Variant& variant : variants) {
+    for (const std::string& pin : variant.lifted.pins)
+      add_once(pins, with_helper(pin, machine, site.definitions));
+    for (const std::string& name : variant.lifted.plain_names) add_once(plain_names, name);
+    failures.push_back(failure_of(variant, site.definitions));
+  }
+  codegen::map_identifiers(site.definitions, [&](const std::string& name) {
+    if (could_be_a_macro(name) && !linker_.is_own(name) && !source_.macros.contains(name))
+      names_.insert(name);
+    return name;
+  });
+
+  const std::string other = linker_.name_of("TW_OTHER_BRANCH");
+  if (!other_branches.empty()) plain_names.push_back(other);
+  site.failure = failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
+  if (!pins.empty()) site.unpinned = "!(" + joined(pins, " && ") + ") ||";
+  if (!pins.empty() && (failures.size() > 1 || versions.size() > 1))
+    site.failure = "(" + site.failure + ")";
+  site.before =
+      replaced(other_branches, clang_c::Placement::kOtherBranch, "#define " + other + "\n") +
+      conditional("defined " + linker_.name_of("TW_TILES"), plain_names);
+  site.after = other_branches.empty() ? "#endif\n" : "#endif\n#undef " + other + "\n";
+  return site;
+}
+
+std::string CallSites::opening() const {
+  const std::string condition =
+      linker_.name_of("TW_HAS_TILES") + (needs_x86_ ? " && defined __x86_64__" : "");
+  return fmt::format(
+      "/* Tilewright wrote all down to \"The end of the tiles\". */\n\n{}{}#define {}\n"
+      "#pragma GCC diagnostic push\n{}\n\n",
+      platform_, conditional(condition, {names_.begin(), names_.end()}),
+      linker_.name_of("TW_TILES"), linker_.name_of("TW_QUIET"));
+}
+
+std::string CallSites::closing() const {
+  const char* allowance =
+      source_.has_own_pragmas
+          ? "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n"
+          : "";
+  return fmt::format("#pragma GCC diagnostic pop\n#endif\n{}/* The end of the tiles. */\n\n",
+                     allowance);
+}
+
+}  // namespace tilewright::driver

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "driver/pipeline.h"
+
+namespace tilewright::driver {
+
+/// The C that the regions of one file add to it. All definitions go to the top of the file, where
+/// none of the user's macros, pragmas and conditionals bears on them.
+class CallSites {
+ public:
+  explicit CallSites(const clang_c::Source& source);
+
+  /// A region, or one of its variants for other strides.
+  struct Variant {
+    const clang_c::Lifted& lifted;
+    const codegen::Versions& versions;
+  };
+
+  struct Site {
+    std::string definitions;
+    std::string unpinned;  ///< Empty, or a test that a pin fails with `||` after it.
+    std::string failure;   ///< Runs the tiles if it can, and is true where it could not.
+    /// Lines that hide the code between them from a build in which it might not compile.
+    std::string before;
+    std::string after;
+  };
+
+  Site add(const std::vector<Variant>& variants, const std::string& other_branches);
+
+  /// These stand around all definitions, and hide them from a build that they do not suit.
+  std::string opening() const;
+  std::string closing() const;
+
+ private:
+  std::string failure_of(const Variant& variant, std::string& definitions);
+  std::string with_helper(const std::string& text, const Machine& machine,
+                          std::string& definitions);
+
+  const clang_c::Source& source_;
+  codegen::Linker linker_;
+  std::string platform_;  // The helpers that the opening needs.
+  std::set<std::string> names_;
+  bool needs_x86_ = false;
+};
+
+}  // namespace tilewright::driver

@@ -1,0 +1,108 @@
+#include "frontend/c/errors.h"
+
+#include "ir/conditions.h"
+#include "ir/errors.h"
+#include "ir/math_functions.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+size_t count_data_tests(const Expr& condition) {
+  return filtered(conjuncts(condition), std::not_fn(has_only_tests)).size();
+}
+
+// Notes the fewest tests on data that each call stands under.
+void find_calls(const Expr& node, size_t tests, std::map<int64_t, size_t>& fewest) {
+  if (node->kind == ExprKind::Load) return;
+  if (sets_errno(node)) {
+    const auto known = fewest.try_emplace(node->integer, tests).first;
+    known->second = std::min(known->second, tests);
+  }
+  for (size_t index = 0; index < node->operands.size(); ++index) {
+    size_t more = 0;
+    if (is_conditional(node, index)) {
+      const Expr& condition = node->operands[0];
+      more = count_data_tests(index == 2 || node->name == "||" ? negation(condition) : condition);
+    }
+    find_calls(node->operands[index], tests + more, fewest);
+  }
+}
+
+// Equal calls become equal nodes again.
+Expr with_dates(const Statement& statement, const Expr& value, bool are_dated) {
+  return expr::rewrite(value, [&](const Expr& node) -> Expr {
+    if (!sets_errno(node)) return nullptr;
+    std::vector<Expr> operands = mapped(
+        node->operands, [&](const Expr& own) { return with_dates(statement, own, are_dated); });
+    for (size_t level = 0; are_dated && level < statement.ranks.size(); ++level) {
+      operands.push_back(expr::index_value(kInt, statement.ranks[level]));
+      operands.push_back(expr::index_value(kInt, level < statement.loops.size()
+                                                     ? Index::variable(statement.loops[level])
+                                                     : Index(node->integer)));
+    }
+    ExprNode call = *node;
+    call.integer = 1;
+    return expr::with_operands(std::make_shared<const ExprNode>(std::move(call)), operands);
+  });
+}
+
+// Idle lanes raise flags that the source does not. C allows that, unless it is told otherwise.
+void require_flags_unread(const Syntax& syntax, const std::vector<Statement>& statements) {
+  const bool has_floats = std::ranges::any_of(statements, [](const Statement& statement) {
+    return std::ranges::any_of(expr::nodes(statement.value),
+                               [](const Expr& node) { return node->type.is_float(); });
+  });
+  for (const char* name : {"fetestexcept", "fegetexceptflag"}) {
+    for (const clang::NamedDecl* function :
+         syntax.context.getTranslationUnitDecl()->lookup(&syntax.context.Idents.get(name))) {
+      if (has_floats && function->isReferenced())
+        fail(
+            "this file calls '{}', and tiles may raise other flags; move the loops to another file",
+            name);
+    }
+  }
+}
+
+}  // namespace
+
+Expr LibraryCalls::note(const clang::CallExpr* call, const Expr& value, const Expr& guard) {
+  const auto [domain, range] = errors_of(value->name);
+  const Expr& last = value->operands.back();
+  // Compilers make a product of a square, and compute a root of literals themselves.
+  const bool is_square = value->name == "pow" && last->kind == ExprKind::Literal && last->real == 2;
+  const bool is_constant = std::ranges::all_of(expr::nodes(value), [](const Expr& node) {
+    return node->kind == ExprKind::Literal ? node->real >= 0 && node->integer >= 0
+                                           : !node->operands.empty() && node->name != "-";
+  });
+  if ((!domain && !range) || is_square || (value->name == "sqrt" && is_constant)) return value;
+  const size_t number = position_of(mapped(calls_, &Call::source), call);
+  if (number == calls_.size()) calls_.push_back({call, SIZE_MAX});
+  calls_[number].tests = std::min(calls_[number].tests, count_data_tests(guard));
+  ExprNode node = *value;
+  node.integer = static_cast<int64_t>(number) + 1;
+  return std::make_shared<const ExprNode>(std::move(node));
+}
+
+void LibraryCalls::settle(const Syntax& syntax, std::vector<Statement>& statements) const {
+  require_flags_unread(syntax, statements);
+  std::map<int64_t, size_t> fewest;
+  MathErrors all;
+  for (const Statement& statement : statements) {
+    find_calls(statement.value, 0, fewest);
+    for (const Expr& node : filtered(expr::nodes(statement.value), sets_errno)) {
+      all.domain = all.domain || errors_of(node->name).domain;
+      all.range = all.range || errors_of(node->name).range;
+    }
+  }
+  for (size_t number = 0; number < calls_.size(); ++number) {
+    const auto found = fewest.find(static_cast<int64_t>(number) + 1);
+    if (found == fewest.end() || found->second > calls_[number].tests) {
+      syntax.decline(calls_[number].source->getExprLoc(),
+                     "this call may set errno where its value is not used; make it only there");
+    }
+  }
+  for (Statement& statement : statements)
+    statement.value = with_dates(statement, statement.value, all.domain && all.range);
+}
+
+}  // namespace tilewright::clang_c

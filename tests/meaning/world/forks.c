@@ -1,0 +1,41 @@
+// A child runs tiles and its own OpenMP after its parent has run tiles, and tiles after its
+// parent's own OpenMP.
+// Build: gcc -O2 -fopenmp
+// Build: clang-19 -O2 -fopenmp
+// Tiled: turn
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../data.h"
+
+enum { N = 600 };
+static float a[N][N], c[N][N];
+
+APART void turn(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[j][i] += a[i][j] + 1;
+}
+
+static int count_threads(void) {
+  int count = 0;
+#pragma omp parallel num_threads(3) reduction(+ : count)
+  count++;
+  return count;
+}
+
+static void in_child(int uses_openmp) {
+  int status = 0;
+  if (fork() == 0) {
+    alarm(10);
+    turn(N);
+    _exit((int)c[N - 1][7] + (uses_openmp ? 10 * count_threads() : 0));
+  }
+  wait(&status);
+  printf("%x\n", status);
+}
+
+int main(void) {
+  turn(N), in_child(1);
+  count_threads(), in_child(0);
+  turn(N), SHOW(c);
+}
