@@ -76,6 +76,20 @@ static inline int tw_has_plain_structs(void) {
 #define TW_PIN_NO_OPTIONS(function) TW_PIN(!__builtin_has_attribute(function, __optimize__))
 #endif
 
+//@ TW_PIN_NO_WRAP
+/* Under -fwrapv, x + 1 may be less than x. Clang shows that only where it optimizes. */
+static inline int tw_never_wraps(void) {
+#ifdef __clang__
+#if !defined(__OPTIMIZE__) || __has_feature(undefined_behavior_sanitizer)
+  return 1;
+#endif
+#endif
+  static const volatile int unknown = 0;
+  const int x = unknown;
+  return __builtin_constant_p(x + 1 > x);
+}
+#define TW_PIN_NO_WRAP() tw_never_wraps()
+
 //@ TW_PIN_EXACT_MATH
 #if defined(__clang__) || __GCC_IEC_559 > 0 || (defined(__STRICT_ANSI__) && !defined(__FAST_MATH__))
 #define TW_PIN_EXACT_MATH() 1

@@ -1,5 +1,6 @@
 #include "codegen/absorbed.h"
 
+#include "codegen/shared_parts.h"
 #include "ir/conditions.h"
 
 namespace tilewright::codegen {
@@ -38,13 +39,13 @@ c::Expr Absorbed::value_of(const Statement& statement, const Held& held) const {
     scalars.held = [&](const Access& access) {
       return held.contains(access.tensor) ? std::optional(held.at(access.tensor)) : std::nullopt;
     };
-    return scalars.value(statement.value);
+    return with_shared_parts(scalars, statement.value);
   }
   Vectors vectors = vectors_;
   vectors.load = [&](const Access& access) {
     return held.contains(access.tensor) ? held.at(access.tensor) : vectors_.read(access);
   };
-  return vectors.value(statement.value);
+  return with_shared_parts(vectors, statement.value);
 }
 
 c::Expr Absorbed::first_value() const {

@@ -1,7 +1,7 @@
 #include "codegen/lane_reduction.h"
 
 #include "codegen/nan_watch.h"
-#include "codegen/vectors.h"
+#include "codegen/shared_parts.h"
 #include "ir/reductions.h"
 
 namespace tilewright::codegen {
@@ -57,7 +57,7 @@ class LaneReduction {
     vectors.load = [&](const Access& access) {
       return access == statement_.target ? part(number) : vectors.read(access);
     };
-    return vectors.value(statement_.value);
+    return with_shared_parts(vectors, statement_.value);
   }
 
   c::Body row() const {

@@ -3,7 +3,9 @@
 #include "codegen/nan_watch.h"
 #include "codegen/prefetch.h"
 #include "codegen/row_groups.h"
+#include "codegen/shared_parts.h"
 #include "ir/conditions.h"
+#include "ir/contraction.h"
 #include "ir/operands.h"
 #include "ir/rows.h"
 
@@ -288,11 +290,13 @@ class RegisterKernel {
     return body;
   }
 
-  c::Expr value_of(const Expr& value) const {
-    if (is_vector()) return vectors_.value(value);
+  c::Expr value_of(const Expr& value, bool has_other_sums) const {
+    Vectors vectors = vectors_;
+    vectors.has_other_sums = has_other_sums;
+    if (is_vector()) return with_shared_parts(vectors, value);
     Scalars with_sums = scalars_;
     with_sums.held = [this](const Access& access) { return load(access); };
-    return with_sums.value(value);
+    return with_shared_parts(with_sums, value);
   }
 
   // A test that skips all lanes alike stands outside the axes that it ignores.
@@ -300,8 +304,17 @@ class RegisterKernel {
     std::vector<Expr> tests =
         filtered(skip_tests(statement_.value, statement_.target),
                  [&](const Expr& test) { return !expr::uses(test, registers_.vectorized); });
-    const c::Expr value = value_of(assuming(statement_.value, tests));
+    const bool is_block = is_vector() && holds_results() && !axes_.empty() && tests.empty() &&
+                          fused_operand(statement_.value);
+    const c::Expr value = value_of(assuming(statement_.value, tests), is_block);
     c::Body body = {holds_results() ? c::assign(entry(sums_, axes_), value) : write_memory(value)};
+    if (is_block) {
+      Index sums = 1;
+      for (const Axis& axis : axes_) sums = sums * axis.count;
+      const c::Expr end = c::call("TW_END_CHAIN", {entry(sums_, axes_)});
+      if (!sums.constant())
+        body.push_back({c::compose("if ({} == 1) {};", scalars_.index(sums), end)});
+    }
     const auto test_here = [&](const auto& belongs) {
       Expr condition;
       for (const Expr& test : filtered(tests, belongs)) condition = conjunction(condition, test);
@@ -391,7 +404,9 @@ class RegisterKernel {
     c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
     if (statement_.stores_conditionally) {
       const std::string before = unit_.local(statement_.target.tensor + "_before");
-      body.push_back(declare_array(type_name(type_of(statement_.target)), before, axes_));
+      // In memory, they take no registers from the sums.
+      body.push_back(declare_array(
+          (is_vector() ? "volatile " : "") + type_name(type_of(statement_.target)), before, axes_));
       append(start, for_each(axes_, {c::assign(entry(before, axes_), sum)}));
       finish = for_each(axes_, {write_changes(sum, entry(before, axes_))});
     }

@@ -114,7 +114,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
 // For `tw_rounded_f32`, `tw_shielded_add_product_f64x4` and the like.
 std::string contraction_snippet(const std::string& name) {
   static const std::regex pattern(
-      R"(tw_(rounded|(shielded_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
+      R"(tw_(rounded|(shielded_|block_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
   std::smatch match;
   if (!std::regex_match(name, match, pattern)) return "";
   const std::string vector = match[4];
@@ -131,7 +131,8 @@ std::string contraction_snippet(const std::string& name) {
        {"X", type},
        {"PARAMETERS",
         fmt::format(fmt::runtime(is_first ? "{0} a, {0} b, {0} c" : "{0} c, {0} a, {0} b"), type)},
-       {"SHIELD", match[2].matched ? "  TW_HIDE_AFTER(b, c);\n" : ""},
+       {"END", match[2] == "block_" ? "" : "  TW_END_CHAIN(result);\n"},
+       {"SHIELD", match[2] == "shielded_" ? "  TW_HIDE_AFTER(b, c);\n" : ""},
        {"FUSED", sum("a * b")},
        {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
 }
@@ -168,10 +169,10 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text =
-      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
-                    "threads.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
-                   name);
+  const std::string text = find_snippet(
+      {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
+       "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
+      name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);
   return sum.empty() ? vector_snippet(machine_.isa, name) : sum;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "codegen/shared_parts.h"
 #include "ir/conditions.h"
 #include "ir/contraction.h"
 #include "ir/errors.h"
@@ -90,7 +91,7 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   if (const auto margin = as_test(node)) return test(scalars, margin->substitute(scalars.indices));
   const auto factor = [&](const Expr& operand) { return scalars.unrounded(operand); };
   if (const auto side = scalars.kernel.compiler_fuses ? std::nullopt : fused_operand(node)) {
-    return fused_sum(node, *side, node->type.name(), factor,
+    return fused_sum(node, *side, node->type.name(), scalars.has_other_sums, factor,
                      [&](const Expr& operand) { return scalars.value(operand); });
   }
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
@@ -108,6 +109,15 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   const c::Expr result = operands.size() == 1 ? c::unary(node->name, operands[0])
                                               : c::binary(node->name, operands[0], operands[1]);
   return is_widened ? c::cast(node->type.c_name(), result) : result;
+}
+
+// The C compiler can vectorize such a loop, where nothing hides its sums.
+bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
+  const auto side = fused_operand(statement.value);
+  return side && !statement.loops.empty() &&
+         statement.value->operands[1 - *side]->access == statement.target &&
+         step_of(kernel, statement.target, statement.loops.back()) == 1 &&
+         statement.range(statement.loops.back()).extent() != 1;
 }
 
 // A value must not depend on whether its tile runs in vectors.
@@ -142,7 +152,7 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
   return c::call("TW_DATED", dated);
 }
 
-c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type,
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool has_other_sums,
                   const std::function<c::Expr(const Expr&)>& factor,
                   const std::function<c::Expr(const Expr&)>& addend) {
   const Expr& product = sum->operands[side];
@@ -154,10 +164,10 @@ c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type,
   const bool is_first = sum->name == "-" && side == 0;
   arguments.insert(is_first ? arguments.end() : arguments.begin(), addend(sum->operands[1 - side]));
   const char* second = sum->name == "+" ? "add_product" : "subtract_product";
-  return c::call(
-      fmt::format("tw_{}{}_{}", product->fusing == ExprNode::Fusing::Shielded ? "shielded_" : "",
-                  is_first ? "product_minus" : second, type),
-      arguments);
+  const char* form = has_other_sums ? "block_" : "";
+  if (product->fusing == ExprNode::Fusing::Shielded) form = "shielded_";
+  return c::call(fmt::format("tw_{}{}_{}", form, is_first ? "product_minus" : second, type),
+                 arguments);
 }
 
 bool needs_rounding(const Kernel& kernel, const Expr& node) {
@@ -200,11 +210,15 @@ c::Expr Scalars::element(const Access& access) const {
 
 c::Stmt Scalars::assignment(const Statement& statement) const {
   const std::vector<Expr>& choice = statement.value->operands;
-  if (!statement.stores_conditionally)
-    return c::assign(element(statement.target), value(statement.value));
+  if (!statement.stores_conditionally) {
+    Scalars own = *this;
+    own.has_other_sums = adds_along_a_row(kernel, statement);
+    return c::assign(element(statement.target), with_shared_parts(own, statement.value));
+  }
   return c::if_then(
       truth(*this, choice[0]),
-      {c::assign(element(statement.target), value(assuming(choice[1], conjuncts(choice[0]))))});
+      {c::assign(element(statement.target),
+                 with_shared_parts(*this, assuming(choice[1], conjuncts(choice[0]))))});
 }
 
 c::Expr Scalars::value(const Expr& value) const {
@@ -228,7 +242,8 @@ c::Expr Scalars::unrounded(const Expr& value) const {
         return this->value(expr::select(operands[0], expr::with_operands(value, {}),
                                         expr::number(value->type, 0)));
       }
-      return (held ? held(value->access) : std::nullopt).value_or(element(value->access));
+      if (const auto known = held ? held(value->access) : std::nullopt) return *known;
+      return element(value->access);
     case ExprKind::Unary:
     case ExprKind::Binary:
       return operation(*this, value);

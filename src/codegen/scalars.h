@@ -23,6 +23,8 @@ struct Scalars {
   /// Where set, supplies the offsets for which it returns something.
   std::function<std::optional<c::Expr>(const Access&)> placed;
 
+  bool has_other_sums = false;  ///< Each step of the innermost loop adds to another element.
+
   c::Expr index(const Index& index) const;
   c::Expr offset(const Access& access) const;
   /// The pointer that the first `levels` subscripts pick from a table.
@@ -52,7 +54,7 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments);
 
 /// A sum whose operand `side` is a product that fuses with it. `type` is as in `f32x8`.
-c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type,
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool has_other_sums,
                   const std::function<c::Expr(const Expr&)>& factor,
                   const std::function<c::Expr(const Expr&)>& addend);
 

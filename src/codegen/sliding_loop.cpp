@@ -1,6 +1,6 @@
 #include "codegen/sliding_loop.h"
 
-#include "codegen/vectors.h"
+#include "codegen/shared_parts.h"
 #include "ir/conditions.h"
 #include "ir/operands.h"
 #include "support/hardware.h"
@@ -99,7 +99,7 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
       after.push_back(c::assign(c::variable(window.low), c::variable(window.high)));
     }
     vectors.load = [&](const Access& access) { return read_through(windows, vectors, access); };
-    body.push_back(vectors.write(statement->target, vectors.value(statement->value)));
+    body.push_back(vectors.write(statement->target, with_shared_parts(vectors, statement->value)));
   }
   if (before.empty()) return {};
 

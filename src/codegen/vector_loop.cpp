@@ -1,5 +1,6 @@
 #include "codegen/vector_loop.h"
 
+#include "codegen/shared_parts.h"
 #include "codegen/sliding_loop.h"
 #include "codegen/vectors.h"
 #include "ir/borders.h"
@@ -50,26 +51,6 @@ Names held_in_registers(const Kernel& kernel, const std::vector<Instance>& insta
   return held;
 }
 
-// A value that an inlined tensor has put in several places, the most often repeated first.
-Expr repeated_part(const Expr& value, const std::string& loop) {
-  constexpr size_t kLeastNodes = 8;
-  const std::vector<Expr> nodes = expr::nodes(value);
-  const auto count = [&](const Expr& part) {
-    return std::ranges::count_if(nodes, [&](const Expr& other) {
-      return other->size == part->size && expr::same(other, part);
-    });
-  };
-  Expr best;
-  for (const Expr& node : nodes) {
-    if (node->size < kLeastNodes || !node->type.is_float() || !expr::uses(node, loop) ||
-        node->fusing != ExprNode::Fusing::Never)
-      continue;
-    const auto uses = count(node);
-    if (uses > 1 && (!best || uses > count(best))) best = node;
-  }
-  return best;
-}
-
 // The statements for the live lanes of one vector.
 Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                         const std::string& suffix) {
@@ -87,25 +68,12 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
     };
     const std::string& tensor = statement->target.tensor;
     if (!contains(held, tensor)) {
-      Statement rest = *statement;
-      const bool is_plain =
-          unit.kernel().is_function && !has_guards(rest.value) && moves_evenly(rest.value, loop);
-      while (const Expr part = is_plain ? repeated_part(rest.value, loop) : nullptr) {
-        const std::string name = unit.fresh("part");
-        body.push_back(c::declare("const " + vectors.type_name(part->type) + " " + name, name,
-                                  vectors.value(part)));
-        latest[name] = name;
-        rest.value = expr::rewrite(rest.value, [&](const Expr& node) {
-          return expr::same(node, part) ? expr::load(part->type, {name, {Index::variable(loop)}})
-                                        : nullptr;
-        });
-      }
-      body.push_back(vectors.assignment(rest));
+      body.push_back(vectors.assignment(*statement));
       continue;
     }
     const std::string name = unit.fresh(statement->name.substr(0, statement->name.find('.')));
     body.push_back(c::declare("const " + vectors.type_name(statement->value->type) + " " + name,
-                              name, vectors.value(statement->value)));
+                              name, with_shared_parts(vectors, statement->value)));
     latest[tensor] = name;
   }
   return unit.outline(

@@ -1,5 +1,6 @@
 #include "codegen/vectors.h"
 
+#include "codegen/shared_parts.h"
 #include "ir/borders.h"
 #include "ir/contraction.h"
 #include "ir/errors.h"
@@ -78,12 +79,13 @@ c::Stmt Vectors::write(const Access& access, const c::Expr& value) const {
 }
 
 c::Stmt Vectors::assignment(const Statement& statement) const {
-  if (!statement.stores_conditionally) return write(statement.target, value(statement.value));
+  if (!statement.stores_conditionally)
+    return write(statement.target, with_shared_parts(*this, statement.value));
   const std::vector<Expr>& choice = statement.value->operands;
   const Type type = statement.value->type;
   return c::evaluate(c::call(helper("store_where", type),
                              {address(statement.target), mask(parts_of(choice[0]), type.bits, true),
-                              under(choice[0]).value(choice[1])}));
+                              with_shared_parts(under(choice[0]), choice[1])}));
 }
 
 c::Stmt Vectors::write_changes(const Access& access, const c::Expr& value, const c::Expr& before,
@@ -261,7 +263,7 @@ c::Expr Vectors::operation(const Expr& node) const {
   if (node->kind == ExprKind::Unary) return c::unary(node->name, value(node->operands[0]));
   if (const auto side = fused_operand(node)) {
     return fused_sum(
-        node, *side, fmt::format("{}x{}", node->type.name(), lanes),
+        node, *side, fmt::format("{}x{}", node->type.name(), lanes), has_other_sums,
         [&](const Expr& factor) { return unrounded(factor); },
         [&](const Expr& addend) { return value(addend); });
   }

@@ -1,5 +1,7 @@
 #include "ir/contraction.h"
 
+#include <cmath>
+
 #include "ir/operands.h"
 
 namespace tilewright {
@@ -104,7 +106,12 @@ bool is_all_plain_loops(const Kernel& kernel) {
 bool acts_as_product(const Expr& node) {
   if (!node->type.is_float()) return false;
   if (node->kind == ExprKind::Call) return node->name == "pow";
-  return is_product(node) || (node->name == "/" && expr::loads(node->operands[1]).empty());
+  if (node->name != "/") return is_product(node);
+  // A division by a power of two becomes one.
+  const Expr& divisor = node->operands[1];
+  int exponent = 0;
+  return divisor->kind == ExprKind::Literal ? std::abs(std::frexp(divisor->real, &exponent)) == 0.5
+                                            : expr::loads(divisor).empty();
 }
 
 bool has_products(const Kernel& kernel) {

@@ -1,5 +1,7 @@
 #include "frontend/c/errors.h"
 
+#include <cmath>
+
 #include "ir/conditions.h"
 #include "ir/errors.h"
 #include "ir/math_functions.h"
@@ -9,6 +11,22 @@ namespace {
 
 size_t count_data_tests(const Expr& condition) {
   return filtered(conjuncts(condition), std::not_fn(has_only_tests)).size();
+}
+
+bool is_square(const Expr& node) {
+  const std::vector<Expr>& operands = node->operands;
+  if (node->name == "*") return node->type.is_float() && expr::same(operands[0], operands[1]);
+  return node->name == "pow" && operands[1]->kind == ExprKind::Literal && operands[1]->real == 2;
+}
+
+// It may be NaN.
+bool is_never_negative(const Expr& node) {
+  if (!node->type.is_float()) return false;
+  if (node->kind == ExprKind::Literal) return node->real >= 0 && !std::signbit(node->real);
+  if (node->kind == ExprKind::Call && (node->name == "fabs" || node->name == "exp")) return true;
+  const bool keeps_sign =
+      node->kind == ExprKind::Cast || (node->kind == ExprKind::Binary && node->name != "-");
+  return is_square(node) || (keeps_sign && std::ranges::all_of(node->operands, is_never_negative));
 }
 
 // Notes the fewest tests on data that each call stands under.
@@ -67,14 +85,10 @@ void require_flags_unread(const Syntax& syntax, const std::vector<Statement>& st
 
 Expr LibraryCalls::note(const clang::CallExpr* call, const Expr& value, const Expr& guard) {
   const auto [domain, range] = errors_of(value->name);
-  const Expr& last = value->operands.back();
-  // Compilers make a product of a square, and compute a root of literals themselves.
-  const bool is_square = value->name == "pow" && last->kind == ExprKind::Literal && last->real == 2;
-  const bool is_constant = std::ranges::all_of(expr::nodes(value), [](const Expr& node) {
-    return node->kind == ExprKind::Literal ? node->real >= 0 && node->integer >= 0
-                                           : !node->operands.empty() && node->name != "-";
-  });
-  if ((!domain && !range) || is_square || (value->name == "sqrt" && is_constant)) return value;
+  // Compilers make a product of a square.
+  if ((!domain && !range) || is_square(value) ||
+      (value->name == "sqrt" && is_never_negative(value->operands[0])))
+    return value;
   const size_t number = position_of(mapped(calls_, &Call::source), call);
   if (number == calls_.size()) calls_.push_back({call, SIZE_MAX});
   calls_[number].tests = std::min(calls_[number].tests, count_data_tests(guard));

@@ -201,6 +201,9 @@ void Pins::pin_settings(const clang::FunctionDecl* function) {
   may_fuse_ = may_fuse_ && arithmetic.may_fuse;
   if (arithmetic.ends_fast_math) add_once(assertions_, std::string("TW_PIN_EXACT_MATH()"));
   if (arithmetic.may_differ_in_clang) add_once(plain_names_, std::string("__clang__"));
+  if (!syntax_.directives.is_preprocessed &&
+      !syntax_.context.getLangOpts().isSignedOverflowDefined())
+    add_once(assertions_, std::string("TW_PIN_NO_WRAP()"));
   if (arithmetic.has_options || syntax_.directives.is_preprocessed) return;
   require_visible(function->getFirstDecl());
   add_once(assertions_, fmt::format("TW_PIN_NO_OPTIONS({})", function->getNameAsString()));
