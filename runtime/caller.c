@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   tw_modes modes;
   unsigned long raised, signals;
-  int old_errno, has_blocked;
+  int old_errno, takes_signals, has_blocked;
   char is_locked;
   tw_error error;
 } tw_caller;

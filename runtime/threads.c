@@ -21,7 +21,7 @@ static void tw_before_fork(void) {
   int (*const volatile end_threads)(int) = tw_end_threads;
   const int old_errno = *tw_errno();
   if (__atomic_load_n(&tw_has_own_threads, __ATOMIC_RELAXED) && !tw_is_forked && end_threads)
-    end_threads(1);
+    end_threads(1), tw_last_team = 0;
   *tw_errno() = old_errno;
 }
 
@@ -85,12 +85,38 @@ static inline int tw_threads_for(int threads, double work, double grain) {
   return work >= grain * threads ? threads : (int)tw_max((tw_index)(work / grain), 1);
 }
 
+//@ tw_last_team
+/* The size of the last team that this thread started. */
+static __thread int tw_last_team;
+
 //@ tw_prepare_team
-/* New threads inherit the signal mask. The source has none, so they must never take a signal. */
-static inline void tw_prepare_team(tw_caller *caller, int may_add_threads) {
-  caller->has_blocked = may_add_threads;
+/* The source starts no threads, so these must never take a signal. New ones inherit the caller's
+   mask. OpenMP keeps those of the last team, so only a larger one needs the system calls. */
+static inline void tw_prepare_team(tw_caller *caller, int team, int takes_signals) {
+  caller->takes_signals = takes_signals;
+  caller->has_blocked = !takes_signals && team > 1 && team > tw_last_team;
+  if (team > 1) tw_last_team = team;
 #if TW_IS_KNOWN_SYSTEM
-  if (may_add_threads) tw_system_call(tw_call_mask, 0, (long)&tw_signals, (long)&caller->signals, 8);
+  if (caller->has_blocked) tw_system_call(tw_call_mask, 0, (long)&tw_signals, (long)&caller->signals, 8);
+#endif
+}
+
+//@ tw_meet_worker
+/* Where the caller has blocked signals, a thread that has not is one of the user's own. Otherwise
+   a thread that was never seen has taken the place of one that OpenMP let go. */
+static inline void tw_meet_worker(const tw_caller *caller) {
+#if TW_IS_KNOWN_SYSTEM
+  static __thread char is_known;
+  unsigned long long blocked = 0;
+  if (is_known || caller->takes_signals) return;
+  is_known = 1;
+  tw_system_call(tw_call_mask, 0, caller->has_blocked ? 0 : (long)&tw_signals, (long)&blocked, 8);
+#if TW_WATCHES_FORKS
+  /* SIGKILL and SIGSTOP cannot be blocked. */
+  if ((blocked | 0x40100) == tw_signals) __atomic_store_n(&tw_has_own_threads, 1, __ATOMIC_RELAXED);
+#endif
+#else
+  (void)caller;
 #endif
 }
 
@@ -105,18 +131,13 @@ typedef struct {
 static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
   member->modes = tw_get_modes();
   member->old_errno = tw_thread() == 0 ? 0 : *tw_errno(), *tw_errno() = 0;
-  if (tw_thread() != 0) tw_set_modes(tw_without_traps(caller->modes.control), 0);
+  if (tw_thread() != 0) {
+    tw_meet_worker(caller);
+    tw_set_modes(tw_without_traps(caller->modes.control), 0);
+  }
 #if TW_IS_KNOWN_SYSTEM
   if (tw_thread() == 0 && caller->has_blocked)
     tw_system_call(tw_call_mask, 2, (long)&caller->signals, 0, 8);
-#endif
-#if TW_WATCHES_FORKS
-  if (tw_thread() == 1 && !__atomic_load_n(&tw_has_own_threads, __ATOMIC_RELAXED)) {
-    unsigned long long blocked = 0;
-    tw_system_call(tw_call_mask, 0, 0, (long)&blocked, 8);
-    /* SIGKILL and SIGSTOP cannot be blocked. */
-    if ((blocked | 0x40100) == tw_signals) __atomic_store_n(&tw_has_own_threads, 1, __ATOMIC_RELAXED);
-  }
 #endif
 }
 
@@ -124,6 +145,7 @@ static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
 static inline void tw_leave_team(tw_caller *caller, const tw_member *member) {
   *tw_errno() = member->old_errno;
   if (tw_thread() == 0) return;
-  __atomic_fetch_or(&caller->raised, tw_get_modes().flags, __ATOMIC_RELAXED);
+  const unsigned long raised = tw_get_modes().flags & ~caller->modes.flags;
+  if (raised != 0) __atomic_fetch_or(&caller->raised, raised, __ATOMIC_RELAXED);
   tw_set_modes(member->modes.control, member->modes.flags);
 }

@@ -60,10 +60,9 @@ c::Body Caller::on_team(const c::Expr& team, const c::Body& share) const {
   inside.push_back(c::evaluate(c::call("tw_leave_team", {address_, member})));
 
   // Threads that the source starts too take signals as they would there.
-  const c::Expr may_add_threads =
-      unit_.kernel().needs_threads ? c::number(0) : c::binary(">", team, c::number(1));
+  const c::Expr takes_signals = c::number(unit_.kernel().needs_threads ? 1 : 0);
   c::Body body = report_errors();
-  append(body, {c::evaluate(c::call("tw_prepare_team", {address_, may_add_threads})),
+  append(body, {c::evaluate(c::call("tw_prepare_team", {address_, team, takes_signals})),
                 {c::compose("#ifdef _OPENMP\n#pragma omp parallel num_threads({})\n#endif", team)},
                 {{}, "", true, inside},
                 // OpenMP's library may have set it.

@@ -2,6 +2,7 @@
 
 #include "codegen/shared_parts.h"
 #include "ir/conditions.h"
+#include "ir/contraction.h"
 #include "ir/operands.h"
 #include "support/hardware.h"
 
@@ -85,6 +86,8 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
   c::Body after;
   for (const auto& [statement, scalars] : instances) {
     Vectors vectors{scalars, loop, lanes, statement->target};
+    vectors.shares_no_product =
+        instances.size() == 1 && !repeats_in_vectors(*statement, loop, lanes);
     std::vector<Window> windows;
     for (const Access& first : window_starts(unit.kernel(), nest, statement->value, written)) {
       if (before.size() == kMostWindows) break;

@@ -4,6 +4,7 @@
 #include "codegen/sliding_loop.h"
 #include "codegen/vectors.h"
 #include "ir/borders.h"
+#include "ir/contraction.h"
 #include "ir/operands.h"
 
 namespace tilewright::codegen {
@@ -62,6 +63,8 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
   c::Body body;
   for (const auto& [statement, scalars] : instances) {
     Vectors vectors{scalars, loop, lanes, statement->target, nullptr, count};
+    vectors.shares_no_product =
+        instances.size() == 1 && !repeats_in_vectors(*statement, loop, lanes);
     vectors.load = [&](const Access& access) {
       return latest.contains(access.tensor) ? c::variable(latest.at(access.tensor))
                                             : vectors.read(access);

@@ -31,6 +31,14 @@ std::optional<std::string> extremum(const Expr& node, bool is_watched) {
   return keeps_nan(choice->combiner) ? name + (is_watched ? "_watched" : "_or_nan") : name;
 }
 
+Expr without_shield(const Expr& sum, size_t side) {
+  ExprNode product = *sum->operands[side];
+  product.fusing = ExprNode::Fusing::Always;
+  std::vector<Expr> operands = sum->operands;
+  operands[side] = std::make_shared<const ExprNode>(std::move(product));
+  return expr::with_operands(sum, operands);
+}
+
 // Describes the lane that the runtime's macros call tw_lane.
 Scalars one_lane(Scalars scalars, const std::string& loop) {
   scalars.placed = nullptr;
@@ -263,7 +271,8 @@ c::Expr Vectors::operation(const Expr& node) const {
   if (node->kind == ExprKind::Unary) return c::unary(node->name, value(node->operands[0]));
   if (const auto side = fused_operand(node)) {
     return fused_sum(
-        node, *side, fmt::format("{}x{}", node->type.name(), lanes), has_other_sums,
+        shares_no_product ? without_shield(node, *side) : node, *side,
+        fmt::format("{}x{}", node->type.name(), lanes), has_other_sums,
         [&](const Expr& factor) { return unrounded(factor); },
         [&](const Expr& addend) { return value(addend); });
   }

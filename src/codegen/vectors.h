@@ -18,6 +18,7 @@ struct Vectors {
   std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
   bool watches_nan = false;           ///< See codegen/nan_watch.h.
   bool has_other_sums = false;        ///< Its loop has more accumulators than this one.
+  bool shares_no_product = false;     ///< See repeats_in_vectors().
   Expr reached;  ///< The lanes in which the source evaluates the value, or null for all.
 
   /// The runtime's name for the vector type, or for one of its helpers.

@@ -89,6 +89,15 @@ bool may_repeat(const Nest& nest, const Statement& statement, const Expr& produc
   return twins > 1;
 }
 
+// True where `product` stands in two sums that differ.
+bool has_other_sum(const Expr& value, const Expr& product) {
+  const std::vector<Expr> sums = filtered(expr::nodes(value), [&](const Expr& node) {
+    const auto side = fused_operand(node);
+    return side && expr::same(node->operands[*side], product);
+  });
+  return std::ranges::any_of(sums, [&](const Expr& sum) { return !expr::same(sum, sums.front()); });
+}
+
 bool is_all_plain_loops(const Kernel& kernel) {
   bool is_plain = kernel.may_fuse && !kernel.is_function && !kernel.approximates &&
                   kernel.applies.constant().has_value();
@@ -144,6 +153,27 @@ void choose_fused_products(Kernel& kernel) {
       if (!sides.empty()) operands[sides[0]] = with_fusing(operands[sides[0]], Fusing::Always);
       return expr::with_operands(node, operands);
     });
+  });
+}
+
+bool repeats_in_vectors(const Statement& statement, const std::string& loop, int lanes) {
+  const std::vector<Expr> products = filtered(expr::nodes(statement.value), is_product);
+  return std::ranges::any_of(products, [&](const Expr& product) {
+    const auto is_twin = [&](const Expr& other) {
+      return std::ranges::is_permutation(other->operands, product->operands, expr::same);
+    };
+    const auto reaches_far = [&](const Access& access) {
+      return std::ranges::any_of(access.subscripts, [&](const Index& subscript) {
+        return subscript.uses(loop) && 2 * std::abs(subscript.offset()) >= lanes;
+      });
+    };
+    return product->fusing == Fusing::Shielded &&
+           (loops_used(statement, product) != statement.loops ||
+            std::ranges::any_of(expr::loads(product), reaches_far) ||
+            std::ranges::any_of(
+                products,
+                [&](const Expr& other) { return is_twin(other) && !expr::same(other, product); }) ||
+            has_other_sum(statement.value, product));
   });
 }
 

@@ -25,4 +25,8 @@ void choose_fused_products(Kernel& kernel);
 /// any number of threads.
 void settle_contraction(Kernel& kernel);
 
+/// False where the shields of a statement serve only its scalar copies. In a vector loop of its
+/// own, no two steps or terms then have the same product.
+bool repeats_in_vectors(const Statement& statement, const std::string& loop, int lanes);
+
 }  // namespace tilewright

@@ -1,7 +1,11 @@
 """Building, scheduling and calling kernels."""
 
+import ctypes
 import multiprocessing
+import os
 import re
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -144,3 +148,42 @@ def test_a_divisor_must_be_at_least_one():
     assert head(ones(6), 2).shape == (3,)
     with pytest.raises(tw.ArgumentError, match="with d = 0, the divisor d is less than 1"):
         head(ones(6), 0)
+
+
+# The child loads one kernel that its parent has run and one that it has not.
+FORKING = """
+import multiprocessing, numpy as np, tilewright as tw
+a = np.ones((300, 300), np.float32)
+def work(pattern):
+    return float(tw.einsum(pattern, a, a)[0, 0])
+assert work("ij,jk->ik") == 300
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map(work, ["ij,jk->ik", "ij,kj->ik"]), work("ij,jk->ik"))
+"""
+
+
+def test_kernels_run_after_a_fork():
+    done = subprocess.run(
+        [sys.executable, "-c", FORKING],
+        env=os.environ | {"OMP_NUM_THREADS": "3"},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.stdout == "[300.0, 300.0] 300.0\n", done.stderr
+
+
+def test_a_kernel_rounds_as_its_caller_does_and_traps_on_no_idle_lane():
+    libm = ctypes.CDLL("libm.so.6")
+    invalid_and_division, downward = 5, 0x400
+    function = tw.parse(
+        "kernel k(x: f32[M, N]) -> (y: f32[M, N]) { y[i, j] = (1 + log(x[i, j])) / (3 * x[i, j]) }"
+    ).load()
+    x, y = ones(601, 403), ones(601, 403)
+    nearest = function(x, threads=3)[0, 0]
+    libm.fesetround(downward)
+    libm.feenableexcept(invalid_and_division)
+    function(x, y, threads=3)
+    assert libm.fedisableexcept(invalid_and_division) == invalid_and_division
+    libm.fesetround(0)
+    assert (y == np.nextafter(nearest, np.float32(0))).all()
