@@ -69,11 +69,11 @@ static __thread tw_error tw_latest_error;
 //@ TW_DATED
 /* Makes a call of the C library, and notes its error with its place in the source's order. */
 #define TW_DATED(call, ...) __extension__({                                             \
-    __typeof__(call) tw_result;                                                         \
-    *(volatile int *)tw_errno() = 0;                                                    \
-    tw_result = (call);                                                                 \
+    const int tw_earlier = *(volatile int *)tw_errno();                                 \
+    const __auto_type tw_result = (*(volatile int *)tw_errno() = 0, (call));            \
     if (*(volatile int *)tw_errno() != 0)                                               \
       tw_keep_later(&tw_latest_error, *tw_errno(), TW_LIST(__VA_ARGS__));               \
+    *(volatile int *)tw_errno() = tw_earlier;                                           \
     tw_result;                                                                          \
   })
 

@@ -105,11 +105,11 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_FOUR_TIMES _Pragma("GCC unroll 4")
 
 //@ TW_ENTRY
-/* gcc would build all tiles once more for a call with constant arguments. */
+/* For a call with constant arguments, gcc would build all tiles once more, or fold calls in some. */
 #ifdef __clang__
 #define TW_ENTRY static __attribute__((__unused__))
 #else
-#define TW_ENTRY static __attribute__((__unused__, __noclone__, __noinline__))
+#define TW_ENTRY static __attribute__((__unused__, __noipa__))
 #endif
 
 //@ TW_FUNCTION

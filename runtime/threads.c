@@ -9,6 +9,7 @@ static const unsigned long long tw_signals __attribute__((__unused__)) = ~0x3C00
 extern char tw_never_had_threads TW_SYMBOL("__libc_single_threaded") __attribute__((__weak__));
 extern int tw_end_threads(int) TW_SYMBOL("omp_pause_resource_all") __attribute__((__weak__));
 extern int tw_at_fork(void (*)(void), void (*)(void), void (*)(void)) TW_SYMBOL("pthread_atfork");
+extern void *tw_open_library(const char *, int) TW_SYMBOL("dlopen") __attribute__((__weak__));
 static int tw_is_forked, tw_has_own_threads;
 
 static inline int tw_had_threads(void) {
@@ -32,6 +33,13 @@ static __attribute__((__constructor__)) void tw_watch_forks(void) {
   char status[160];
   long file, end, at = 0, fields = 0, flags = 0;
   tw_at_fork(tw_before_fork, 0, tw_after_fork);
+#if defined(__PIC__) && !defined(__PIE__)
+  /* Its threads outlive this library, so it must too: RTLD_LAZY, RTLD_NOLOAD and RTLD_NODELETE. */
+  void *(*const volatile open_library)(const char *, int) = tw_open_library;
+  const int old_errno = *tw_errno();
+  if (open_library) open_library("libgomp.so.1", 0x1005);
+  *tw_errno() = old_errno;
+#endif
   if (!tw_had_threads()) return;
   file = tw_system_call(tw_call_open, -100, (long)"/proc/self/stat", 02000000, 0);
   end = tw_system_call(tw_call_read, file, (long)status, (long)sizeof status, 0);

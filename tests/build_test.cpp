@@ -171,6 +171,26 @@ TEST_F(Build, LeavesCountsAndProfilesToTheSource) {
   }
 }
 
+TEST_F(Build, GivesALibraryThatCanBeUnloaded) {
+  ASSERT_EQ(launch({"gcc", "-O1", "-fopenmp", "-fPIC", "-shared", "-DSIZE=299", library_, "-o",
+                    path("library.so")})
+                .status,
+            0);
+  const std::string host = write("host.c", R"(#include <dlfcn.h>
+#include <unistd.h>
+static double A[300][300], C[300][300];
+int main(int count, char **words) {
+  void *library = dlopen(words[1], RTLD_NOW);
+  ((void (*)(void *, void *, void *))dlsym(library, "product"))(A, A, C);
+  return dlclose(library) + usleep(100000);
+})");
+  ASSERT_EQ(run_command({"gcc", host, "-o", path("host")}).status, 0);
+  EXPECT_EQ(run_command({"env", "OMP_NUM_THREADS=2", "OMP_WAIT_POLICY=active", path("host"),
+                         path("library.so")})
+                .status,
+            0);
+}
+
 TEST_F(Build, KeepsAPrefixMap) {
   for (const char* compiler : {"gcc", "clang-19"}) {
     ASSERT_EQ(launch({compiler, "-g", "-DSIZE=66", "-ffile-prefix-map=" + path("") + "=/mapped/",

@@ -143,7 +143,7 @@ TEST_F(Verify, ComparesWithThePlainLoopsWhereAPragmaLeavesTheSourceUndefined) {
     EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  the source's pragmas change its result"));
   }
   const std::string sabotage =
-      compiler_after("sed -i '/TW_BEGIN_TILES$/,/^TW_END_TILES/s/2.0f/3.0f/' \"$file\"");
+      compiler_after("sed -i '/ void tw_f_/,/^TW_ENTRY/s/2.0f/3.0f/' \"$file\"");
   EXPECT_THAT(tilewright({"verify", "-", "--cc", sabotage}, last).err, HasSubstr("is wrong"));
 }
 
@@ -181,7 +181,7 @@ TEST_F(Verify, AndCcFailWhereTheCallerIgnoresChildren) {
     return run_command(command, input).status;
   };
   const std::string sabotage =
-      compiler_after("sed -i '/TW_BEGIN_TILES$/,/^TW_END_TILES/s/\\] + /] - /' \"$file\"");
+      compiler_after("sed -i 's/ c + / c - /' \"$file\"");
   EXPECT_EQ(status_of({"verify", "-", "--cc", sabotage}, region(kProduct)), 1);
   EXPECT_EQ(status_of({"verify", "-", "--cc", "gcc"}, region(kProduct)), 0);
   EXPECT_EQ(status_of({"cc", "gcc", "-c", write("bad.c", "?"), "-o", path("bad.o")}, ""), 1);

@@ -91,11 +91,10 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
         give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
                    Status::BadSize));
   }
-  if (kernel.least_threads > 1) {
-    c::Expr has_too_few = c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads));
-    // The original loops might fuse otherwise, and the bits must not depend on the threads.
-    if (has_products(kernel)) has_too_few = c::binary("&&", {"!TW_MAY_FUSE"}, has_too_few);
-    body.push_back(give_up_if(has_too_few, Status::BadSize));
+  // The original loops might fuse otherwise, and the bits must not depend on the threads.
+  if (kernel.least_threads > 1 && !has_products(kernel)) {
+    body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
+                              Status::BadSize));
   }
   // Only the original loops trap just where the source does.
   if (!kernel.is_function && computes_floats(kernel))

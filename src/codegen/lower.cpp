@@ -68,9 +68,16 @@ class Lowering {
     append(body, scratch_.measure());
     append(body, overlap_guards(unit_));
     append(body, scratch_.allocate());
-    append(body, caller_.enter());
-    append(body, block(unit_.kernel().body));
-    append(body, caller_.leave());
+    c::Body work = caller_.enter();
+    append(work, block(unit_.kernel().body));
+    append(work, caller_.leave());
+    // Clang sets OpenMP up as a function with a parallel region starts, which may change errno.
+    if (is_parallel) {
+      unit_.describe(threads_, "int " + threads_);
+      work = {c::evaluate(
+          unit_.outline("TW_ENTRY void", "all_tiles", "Shares the tiles out.", work).call())};
+    }
+    append(body, work);
     append(body, scratch_.release());
     body.push_back({{"return 0;"}});
     return body;

@@ -10,7 +10,7 @@ Scratch::Scratch(Unit& unit, const std::string& threads)
       threads_(threads),
       shared_{unit.fresh("scratch"), {}},
       own_{unit.fresh("arena"), {}} {
-  unit.describe(own_.base, "char *" + own_.base);
+  for (const Arena* arena : {&shared_, &own_}) unit.describe(arena->base, "char *" + arena->base);
   lay_out(unit.kernel().body, shared_, c::number(0));
   if (addresses_.empty() || !unit.kernel().is_function) return;
   workspace_ = {unit.fresh("workspace"), unit.fresh("workspace_bytes")};

@@ -316,10 +316,16 @@ c::Expr Vectors::each_lane(const Expr& call) const {
     if (is_vector) elements.push_back({side == 0 ? "tw_a" : "tw_b"});
     if (!is_vector && side < operands.size()) elements.push_back(scalars.value(operands[side]));
   }
-  arguments.push_back(library_call(one_lane(scalars, loop), call, elements));
+  arguments.push_back(
+      library_call(scalars, expr::with_operands(call, arguments_of(call)), elements));
   if (!sets_errno(call)) return c::call(helper("each_lane", call->type), arguments);
+  const char* name = "call";
+  if (!date_of(call).empty()) {
+    arguments.push_back(library_call(one_lane(scalars, loop), call, elements));
+    name = call->name == "sqrt" ? "dated_sqrt" : "dated_call";
+  }
   arguments.push_back(reached_lanes(call->type.bits));
-  return c::call(helper("picked_lanes", call->type), arguments);
+  return c::call(helper(name, call->type), arguments);
 }
 
 c::Expr Vectors::call(const Expr& node) const {

@@ -33,6 +33,9 @@ class CallSites {
   std::string opening() const;
   std::string closing() const;
 
+  /// A line after which all call sites run their original loops.
+  std::string renunciation() const { return "#undef " + linker_.name_of("TW_TILES") + "\n"; }
+
  private:
   std::string failure_of(const Variant& variant, std::string& definitions);
   std::string with_helper(const std::string& text, const Machine& machine,

@@ -83,6 +83,26 @@ bool makes_no_code(const std::string& word) {
   return contains(Names{"-", "-E", "-M", "-MM", "-###", "-fsyntax-only"}, word);
 }
 
+// A word that may name an output or a stage, or hide other flags, in a way that is not known here.
+bool is_opaque(const std::string& word) {
+  static const Names known = {"--param",    "--sysroot",
+                              "--std",      "--target",
+                              "--pedantic", "--pedantic-errors",
+                              "--static",   "--shared",
+                              "--verbose",  "--gcc-toolchain",
+                              "--rtlib",    "--specs",
+                              "--coverage", "--serialize-diagnostics"};
+  const bool is_mixed = word.starts_with("-Wp,") && word.find(",-M") != std::string::npos &&
+                        (std::ranges::count(word, ',') > 2 || !word.starts_with("-Wp,-M"));
+  return word.starts_with('@') || is_mixed ||
+         (word.starts_with("--") && !contains(known, word.substr(0, word.find('='))));
+}
+
+bool writes_reports(const std::string& word) {
+  return starts_with_any(word, {"-ftime-trace", "-fdump-", "-fsave-optimization-record",
+                                "-fopt-info", "-fstack-usage", "-fcallgraph-info"});
+}
+
 // These count what the source runs, or bring its counts, or need its text as it is.
 bool needs_source(const std::string& word) {
   static const Names prefixes = {"-save-temps",
@@ -201,7 +221,8 @@ Names CompilerCommand::sources() const {
   for (const auto& [word, value, is_forwarded] : arguments_) {
     const bool is_stream =
         word == "-o" && (value == "-" || value.value_or("").starts_with("/dev/"));
-    if (makes_no_code(word) || is_stream || (word == "-x" && value != "c" && value != "none"))
+    if (makes_no_code(word) || is_opaque(word) || is_stream ||
+        (word == "-x" && value != "c" && value != "none"))
       return {};
     if (!word.starts_with('-') && word.ends_with(".c")) files.push_back(word);
   }
@@ -244,8 +265,11 @@ Names CompilerCommand::bare(Macros macros) const {
   Names command = compiler_;
   for (const Argument& argument : arguments_) {
     const std::string& word = argument.word;
-    if (word.starts_with('-') && !contains(dropped, word) && !writes_dependencies(word) &&
-        (macros == Macros::Kept || !defines_macros(word)))
+    // Any other word is the value of an option that is not known here.
+    std::error_code ignored;
+    const bool is_input = !word.starts_with('-') && std::filesystem::is_regular_file(word, ignored);
+    if (!is_input && !contains(dropped, word) && !writes_dependencies(word) &&
+        !writes_reports(word) && (macros == Macros::Kept || !defines_macros(word)))
       append(command, argument.words());
   }
   return command;
@@ -256,7 +280,9 @@ Names CompilerCommand::with_preprocessed(
   Names command = compiler_;
   std::string language = "none";
   for (const Argument& argument : arguments_) {
-    if (writes_dependencies(argument.word) || argument.is_forwarded) continue;
+    const bool is_dump = argument.word.starts_with("-fdump-") ||
+                         argument.word.starts_with("-fsave-optimization-record");
+    if (writes_dependencies(argument.word) || is_dump || argument.is_forwarded) continue;
     if (argument.word == "-x") language = argument.value.value_or(language);
     const auto copy = replacements.find(argument.word);
     if (copy == replacements.end()) {

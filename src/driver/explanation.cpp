@@ -2,6 +2,7 @@
 
 #include "codegen/isl_loops.h"
 #include "ir/borders.h"
+#include "ir/contraction.h"
 
 namespace tilewright::driver {
 namespace {
@@ -133,7 +134,7 @@ class Explainer {
       plan_.tests.push_back(spelled(print(*version_.schedule.condition)));
     if (kernel_.least_work > 0)
       plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
-    if (kernel_.least_threads > 1)
+    if (kernel_.least_threads > 1 && !has_products(kernel_))
       plan_.tests.push_back(fmt::format("at least {} threads are free", kernel_.least_threads));
     for (const Requirement& requirement : kernel_.requirements)
       plan_.tests.push_back(spelled(requirement.value.text()) + " >= 0");

@@ -39,6 +39,21 @@ struct Edit {
   Location origin;  // What the lines count as in preprocessed text.
 };
 
+// True where a build that takes the branch may give the region another meaning, or lack a name
+// that its call site uses.
+bool bears_on(const clang_c::SkippedBranch& branch, const clang_c::Lifted& lifted) {
+  Names names = lifted.plain_names;
+  for (const std::string& pin : lifted.pins) {
+    codegen::map_identifiers(pin,
+                             [&](const std::string& name) { return names.emplace_back(name); });
+  }
+  static const Names settings = {"optimize", "target", "weak", "Thread_local", "thread"};
+  return std::ranges::any_of(branch.words, [&](const std::string& word) {
+    const std::string bare = replaced(word.starts_with("_T") ? word.substr(1) : word, "__", "");
+    return contains(settings, bare) || (contains(names, word) && !is_keyword(word));
+  });
+}
+
 // In the order of the text. `top` is where definitions go.
 std::vector<Edit> edits_of(const Translation& translation, size_t top) {
   const clang_c::Source& source = translation.c_source();
@@ -76,6 +91,13 @@ std::vector<Edit> edits_of(const Translation& translation, size_t top) {
   }
   edits.insert(edits.begin(), {{top, top}, sites.opening(), edits.front().origin});
   edits.push_back({{top, top}, sites.closing(), edits.back().origin});
+  for (const clang_c::SkippedBranch& branch : source.skipped) {
+    const bool matters = std::ranges::any_of(regions, [&](const auto& own) {
+      return branch.offset < own.first->offset && bears_on(branch, own.second.front().lifted);
+    });
+    if (matters) calls.push_back({{branch.offset, branch.offset}, sites.renunciation()});
+  }
+  std::ranges::stable_sort(calls, {}, [](const Edit& edit) { return edit.replaced.begin; });
   append(edits, calls);
   return edits;
 }

@@ -13,7 +13,7 @@ inline constexpr std::string_view kCallSiteComment =
 /// The region's text, without the directives that Tilewright carries out.
 std::string body_of(const clang_c::Source& source, const clang_c::Region& region);
 
-/// The file with its optimized regions replaced. No other byte changes.
+/// The file with its optimized regions replaced.
 std::string splice(const Translation& translation);
 
 /// Gives what a compiler's preprocessor makes of generated C.

@@ -209,8 +209,7 @@ class Launcher {
 int launch(const Launch& request) {
   const CompilerCommand command(request.command);
   Sources sources;
-  // A response file may hold outputs, which an extra run must not write.
-  for (const std::string& file : command.has("@") ? Names{} : command.sources()) {
+  for (const std::string& file : command.sources()) {
     if (auto source = Preprocessed::of(command, file)) sources.emplace(file, std::move(*source));
   }
   Names plain = request.command;

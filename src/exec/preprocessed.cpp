@@ -1,8 +1,8 @@
 #include "exec/preprocessed.h"
 
 #include "driver/line_markers.h"
-#include "support/names.h"
 #include "support/subprocess.h"
+#include "support/text.h"
 
 namespace tilewright::exec {
 namespace {
@@ -16,16 +16,6 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-Names words_of(std::string_view line) {
-  Names words;
-  for (size_t at = 0; at < line.size(); ++at) {
-    if (!continues_identifier(line[at])) continue;
-    if (at == 0 || !continues_identifier(line[at - 1])) words.emplace_back();
-    words.back() += line[at];
-  }
-  return words;
-}
-
 // Empty for a line that defines none.
 std::string macro_of(std::string_view line) {
   constexpr std::string_view kDefine = "#define ";
@@ -37,7 +27,7 @@ std::string macro_of(std::string_view line) {
 // The words after `#pragma`, or none.
 Names pragma_of(std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-  return line.starts_with("#pragma ") ? words_of(line.substr(line.find(' '))) : Names{};
+  return line.starts_with("#pragma ") ? identifiers_in(line.substr(line.find(' '))) : Names{};
 }
 
 bool is_own(const Names& pragma) {
@@ -121,7 +111,7 @@ Preprocessed::Preprocessed(std::string_view output) : text_(without_inner_marker
   for (size_t next = 0; next < named.size(); ++next) {
     const auto [first, last] = definitions.equal_range(named[next]);
     if (first == last || !pragma_macros_.insert(named[next]).second) continue;
-    for (auto own = first; own != last; ++own) append(named, words_of(own->second));
+    for (auto own = first; own != last; ++own) append(named, identifiers_in(own->second));
   }
   is_in_doubt_ = is_in_doubt_ || !pragma_macros_.empty();
 }

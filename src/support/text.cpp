@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include "support/names.h"
+
 #include <algorithm>
 
 namespace tilewright {
@@ -36,6 +38,16 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+std::vector<std::string> identifiers_in(std::string_view text) {
+  std::vector<std::string> words;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (!continues_identifier(text[at])) continue;
+    if (at == 0 || !continues_identifier(text[at - 1])) words.emplace_back();
+    words.back() += text[at];
+  }
+  return words;
 }
 
 }  // namespace tilewright

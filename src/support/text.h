@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tilewright/diagnostic.h"
 
@@ -23,5 +24,8 @@ size_t after_line_break(std::string_view text, size_t offset);
 Location locate_on_line(const std::string& file, std::string_view text, size_t offset, int line);
 
 std::string replaced(std::string text, std::string_view from, std::string_view to);
+
+/// Each run of the bytes that identifiers are made of, also in strings and comments.
+std::vector<std::string> identifiers_in(std::string_view text);
 
 }  // namespace tilewright

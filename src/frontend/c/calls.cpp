@@ -1,6 +1,7 @@
 #include "frontend/c/calls.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Lex/Preprocessor.h>
 
 #include <cmath>
 
@@ -84,7 +85,10 @@ Expr Calls::from_library(const clang::CallExpr* call) {
   // Where the result is an argument, as for __builtin_expect, that has been here already.
   if (result->kind != ExprKind::Call || callee->getName().contains("expect")) return result;
   if (!is_exact_function(result->name)) result = as_folded(call, result);
-  if (result->kind != ExprKind::Call || lifting_.reach.is_probe) return result;
+  const Syntax& syntax = lifting_.syntax;
+  const bool has_errno = !syntax.directives.is_preprocessed ||
+                         !syntax.preprocessor.isMacroDefined("__NO_MATH_ERRNO__");
+  if (result->kind != ExprKind::Call || lifting_.reach.is_probe || !has_errno) return result;
   return lifting_.library_calls.note(call, result, lifting_.reach.guard);
 }
 

@@ -46,17 +46,31 @@ void find_calls(const Expr& node, size_t tests, std::map<int64_t, size_t>& fewes
   }
 }
 
-// Equal calls become equal nodes again.
-Expr with_dates(const Statement& statement, const Expr& value, bool are_dated) {
+// A call that repeats with the same arguments is dated by its last run, so that it can be packed.
+Index date_in(const std::vector<Statement>& all, const Statement& statement, const Expr& call,
+              const std::string& loop) {
+  const auto changes = [&](const Access& access) {
+    return std::ranges::any_of(
+        all, [&](const Statement& own) { return own.target.tensor == access.tensor; });
+  };
+  const bool repeats =
+      !expr::uses(call, loop) && std::ranges::none_of(expr::loads(call), changes) &&
+      contains(certain_nodes(statement.value), call) && !why_not_rectangular(statement);
+  return repeats ? statement.range(loop).end - 1 : Index::variable(loop);
+}
+
+// Equal calls become equal nodes again. `all` is empty where no dates are needed.
+Expr with_dates(const std::vector<Statement>& all, const Statement& statement, const Expr& value) {
   return expr::rewrite(value, [&](const Expr& node) -> Expr {
     if (!sets_errno(node)) return nullptr;
-    std::vector<Expr> operands = mapped(
-        node->operands, [&](const Expr& own) { return with_dates(statement, own, are_dated); });
-    for (size_t level = 0; are_dated && level < statement.ranks.size(); ++level) {
+    std::vector<Expr> operands =
+        mapped(node->operands, [&](const Expr& own) { return with_dates(all, statement, own); });
+    for (size_t level = 0; !all.empty() && level < statement.ranks.size(); ++level) {
       operands.push_back(expr::index_value(kInt, statement.ranks[level]));
-      operands.push_back(expr::index_value(kInt, level < statement.loops.size()
-                                                     ? Index::variable(statement.loops[level])
-                                                     : Index(node->integer)));
+      operands.push_back(
+          expr::index_value(kInt, level < statement.loops.size()
+                                      ? date_in(all, statement, node, statement.loops[level])
+                                      : Index(node->integer)));
     }
     ExprNode call = *node;
     call.integer = 1;
@@ -115,8 +129,10 @@ void LibraryCalls::settle(const Syntax& syntax, std::vector<Statement>& statemen
                      "this call may set errno where its value is not used; make it only there");
     }
   }
+  const std::vector<Statement> dated =
+      all.domain && all.range ? statements : std::vector<Statement>{};
   for (Statement& statement : statements)
-    statement.value = with_dates(statement, statement.value, all.domain && all.range);
+    statement.value = with_dates(dated, statement, statement.value);
 }
 
 }  // namespace tilewright::clang_c

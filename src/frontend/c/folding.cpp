@@ -5,15 +5,19 @@
 namespace tilewright::clang_c {
 namespace {
 
-// The variable that holds an object, or that points to it.
-const clang::VarDecl* root_of(const clang::Expr* object) {
+// No compiler follows the elements of a larger array.
+constexpr int64_t kLargestTable = 1024;
+
+// The variable or member that is an object, or the array that holds it. Null behind a pointer.
+const clang::ValueDecl* holder_of(const clang::Expr* object) {
   object = object->IgnoreParenCasts();
-  if (const auto* member = dyn_cast<clang::MemberExpr>(object)) return root_of(member->getBase());
-  if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(object))
-    return root_of(element->getBase());
-  if (const auto* unary = dyn_cast<clang::UnaryOperator>(object))
-    return root_of(unary->getSubExpr());
-  return named_variable(object);
+  if (const auto* member = dyn_cast<clang::MemberExpr>(object)) return member->getMemberDecl();
+  if (const auto* address = dyn_cast<clang::UnaryOperator>(object))
+    return address->getOpcode() == clang::UO_AddrOf ? holder_of(address->getSubExpr()) : nullptr;
+  const auto* element = dyn_cast<clang::ArraySubscriptExpr>(object);
+  if (element == nullptr) return named_variable(object);
+  const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
+  return array->getType()->isArrayType() ? holder_of(array) : nullptr;
 }
 
 }  // namespace
@@ -21,60 +25,92 @@ const clang::VarDecl* root_of(const clang::Expr* object) {
 Folding::Folding(const clang::FunctionDecl* function) : function_(function) {
   std::vector<const clang::Stmt*> bodies = {function->getBody()};
   for (size_t next = 0; next < bodies.size(); ++next) {
-    for (const clang::Stmt* node : descendants(bodies[next])) {
-      if (const clang::Expr* object = changed_object(node)) {
-        const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
-        assigned_.emplace(root_of(object), assignment != nullptr ? assignment->getRHS() : object);
-      }
-      const auto* call = dyn_cast<clang::CallExpr>(node);
-      const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
-      if (callee == nullptr || !callee->hasBody(callee)) continue;
-      add_once(bodies, {callee->getBody()});
-      for (unsigned index = 0; index < std::min(call->getNumArgs(), callee->getNumParams());
-           ++index)
-        assigned_.emplace(callee->getParamDecl(index), call->getArg(index));
-    }
+    for (const clang::Stmt* node : descendants(bodies[next])) note(node, bodies);
   }
 }
 
-bool Folding::is_data(const clang::VarDecl* variable, std::set<const clang::Decl*>& seen) const {
-  if (!seen.insert(variable).second) return false;
-  const clang::Expr* initial = variable->getAnyInitializer();
-  const bool is_constant = variable->getType().isConstant(variable->getASTContext());
-  if (isa<clang::ParmVarDecl>(variable) && variable->getParentFunctionOrMethod() == function_)
-    return true;
-  if (variable->hasLocalStorage()) {
-    // Something else fills it, through its address.
-    if (initial == nullptr && !assigned_.contains(variable)) return true;
-  } else if (initial == nullptr || (variable->isExternallyVisible() && !is_constant)) {
-    return true;
+void Folding::note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bodies) {
+  if (const clang::Expr* object = changed_object(node)) {
+    const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
+    assigned_.insert({holder_of(object),
+                      {assignment != nullptr ? assignment->getRHS() : nullptr,
+                       assignment == nullptr || assignment->isCompoundAssignmentOp()}});
   }
-  const auto [first, last] = assigned_.equal_range(variable);
-  return is_data(initial, seen) ||
-         std::any_of(first, last, [&](const auto& own) { return is_data(own.second, seen); });
+  const auto* call = dyn_cast<clang::CallExpr>(node);
+  const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+  if (callee == nullptr) return;
+  if (callee->getMemoryFunctionKind() != 0 && call->getNumArgs() == 3)
+    assigned_.insert({holder_of(call->getArg(0)), {call->getArg(1), false}});
+  if (!callee->hasBody(callee)) return;
+  add_once(bodies, {callee->getBody()});
+  for (unsigned index = 0; index < std::min(call->getNumArgs(), callee->getNumParams()); ++index)
+    assigned_.insert({callee->getParamDecl(index), {call->getArg(index), false}});
 }
 
-bool Folding::is_data(const clang::Stmt* value, std::set<const clang::Decl*>& seen) const {
-  if (value == nullptr || isa<clang::UnaryExprOrTypeTraitExpr>(value)) return false;
-  if (const clang::VarDecl* variable = named_variable(value)) return is_data(variable, seen);
+// One assignment of a known value is enough, since the order of statements is not followed. A
+// literal counts only where nothing else is assigned, as it usually starts a sum or a maximum.
+Folding::Kind Folding::kind_of_object(const clang::ValueDecl* object) const {
+  if (const auto [known, is_new] = kinds_.try_emplace(object, Kind::Literal); !is_new)
+    return known->second;
+  const clang::ASTContext& context = function_->getASTContext();
+  const clang::QualType type = object->getType();
+  const auto* variable = dyn_cast<clang::VarDecl>(object);
+  const bool is_constant = type.isConstant(context);
+  const auto* table = context.getAsConstantArrayType(type);
+  if (table != nullptr && !is_constant &&
+      context.getConstantArrayElementCount(table) > kLargestTable)
+    return kinds_[object] = Kind::Data;
+
+  std::vector<Assignment> all;
+  if (variable != nullptr && variable->getAnyInitializer() != nullptr &&
+      (is_constant || !variable->isExternallyVisible()))
+    all.push_back({variable->getAnyInitializer(), false});
+  const auto [first, last] = assigned_.equal_range(object);
+  for (auto own = first; own != last; ++own) all.push_back(own->second);
+  const bool is_given =
+      isa<clang::ParmVarDecl>(object) && object->getParentFunctionOrMethod() == function_;
+  bool has_data = is_given || all.empty();
+  bool has_known = false;
+  for (const auto& [value, is_update] : all) {
+    const Kind kind = kind_of(value);
+    if (is_update && kind == Kind::Data) return kinds_[object] = Kind::Data;
+    has_data = has_data || kind == Kind::Data;
+    // The difference of two counters may be known, wherever they start.
+    has_known = has_known || kind == Kind::Known || (is_update && type->isIntegerType());
+  }
+  if (has_data && (!has_known || type->isPointerType())) return kinds_[object] = Kind::Data;
+  return kinds_[object] = has_known ? Kind::Known : Kind::Literal;
+}
+
+Folding::Kind Folding::kind_of_call(const clang::CallExpr* call) const {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr) return Kind::Data;
+  if (!callee->hasBody()) {
+    const bool is_math = callee->getBuiltinID() != 0 && call->getType()->isRealFloatingType();
+    return is_math ? Kind::Literal : Kind::Data;
+  }
+  if (const auto [known, is_new] = kinds_.try_emplace(callee, Kind::Literal); !is_new)
+    return known->second;
+  return kinds_[callee] = kind_of(callee->getBody());
+}
+
+Folding::Kind Folding::kind_of(const clang::Stmt* value) const {
+  if (value == nullptr || isa<clang::UnaryExprOrTypeTraitExpr>(value)) return Kind::Literal;
+  if (const clang::VarDecl* variable = named_variable(value)) return kind_of_object(variable);
+  const auto* member = dyn_cast<clang::MemberExpr>(value);
+  if (member != nullptr && assigned_.contains(member->getMemberDecl()))
+    return kind_of_object(member->getMemberDecl());
   // A compiler may make the call once for each of the two.
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value))
-    return is_data(choice->getTrueExpr(), seen) || is_data(choice->getFalseExpr(), seen);
-  if (const auto* call = dyn_cast<clang::CallExpr>(value)) {
-    const clang::FunctionDecl* callee = call->getDirectCallee();
-    if (callee == nullptr || (!callee->hasBody() && !call->getType()->isRealFloatingType()) ||
-        (!callee->hasBody() && callee->getBuiltinID() == 0))
-      return true;
-    if (callee->hasBody() && seen.insert(callee).second && is_data(callee->getBody(), seen))
-      return true;
-  }
-  return std::any_of(value->child_begin(), value->child_end(),
-                     [&](const clang::Stmt* part) { return is_data(part, seen); });
+    return std::max(kind_of(choice->getTrueExpr()), kind_of(choice->getFalseExpr()));
+  const auto* call = dyn_cast<clang::CallExpr>(value);
+  Kind kind = call == nullptr ? Kind::Literal : kind_of_call(call);
+  for (const clang::Stmt* part : value->children()) kind = std::max(kind, kind_of(part));
+  return kind;
 }
 
 bool Folding::may_be_known(const clang::Expr* value) const {
-  std::set<const clang::Decl*> seen;
-  return !is_data(value, seen);
+  return kind_of(value) != Kind::Data;
 }
 
 bool Folding::is_steady(const clang::Expr* value) const {

@@ -19,11 +19,22 @@ class Folding {
   bool is_steady(const clang::Expr* value) const;
 
  private:
-  bool is_data(const clang::Stmt* value, std::set<const clang::Decl*>& seen) const;
-  bool is_data(const clang::VarDecl* variable, std::set<const clang::Decl*>& seen) const;
+  /// A value is of the last kind that any of its operands has.
+  enum class Kind : std::uint8_t { Literal, Known, Data };
+
+  struct Assignment {
+    const clang::Expr* value;  ///< Null for `++` and `--`.
+    bool is_update;
+  };
+
+  void note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bodies);
+  Kind kind_of(const clang::Stmt* value) const;
+  Kind kind_of_object(const clang::ValueDecl* object) const;
+  Kind kind_of_call(const clang::CallExpr* call) const;
 
   const clang::FunctionDecl* function_;
-  std::multimap<const clang::VarDecl*, const clang::Expr*> assigned_;
+  std::multimap<const clang::ValueDecl*, Assignment> assigned_;  // To variables and members.
+  mutable std::map<const clang::Decl*, Kind> kinds_;
 };
 
 }  // namespace tilewright::clang_c

@@ -3,7 +3,10 @@
 #include <clang/AST/Attr.h>
 #include <clang/Analysis/CFG.h>
 
+#include <sstream>
+
 #include "frontend/c/clauses.h"
+#include "support/text.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -56,6 +59,22 @@ Names extents_from_macros(const Syntax& syntax, const clang::Stmt* node) {
     }
   }
   return names;
+}
+
+// Each macro that `text` defines, with the words of its body that are no parameters.
+std::vector<std::pair<std::string, Names>> definitions_in(llvm::StringRef text) {
+  std::vector<std::pair<std::string, Names>> definitions;
+  std::istringstream lines(replaced(replaced(text.str(), "\r", ""), "\\\n", " "));
+  for (std::string line; std::getline(lines, line);) {
+    const Names words = identifiers_in(line);
+    if (words.size() < 2 || words[0] != "define") continue;
+    const size_t after =
+        line.find(words[1], line.find("define") + words[0].size()) + words[1].size();
+    const Names head = identifiers_in(
+        line.substr(0, line.substr(after).starts_with('(') ? line.find(')') : after));
+    definitions.emplace_back(words[1], without(words, head));
+  }
+  return definitions;
 }
 
 }  // namespace
@@ -127,6 +146,12 @@ void Liveness::find_hidden_names() {
     for (const std::string& word : without({first, line.words.end()}, {line.words.begin(), first}))
       hidden_names_.insert(word);
   }
+  // So does one in another definition of a header's macro, where the function uses that macro.
+  for (const llvm::StringRef text : directives.skipped_text) {
+    for (const auto& [macro, names] : definitions_in(text)) {
+      if (hidden_names_.contains(macro)) hidden_names_.insert(names.begin(), names.end());
+    }
+  }
 }
 
 bool Liveness::escapes(const clang::VarDecl* variable) const {
@@ -149,6 +174,7 @@ bool Liveness::is_named_outside(const clang::VarDecl* variable, clang::SourceRan
 bool Liveness::is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const {
   return global->getParentFunctionOrMethod(true) == nullptr &&
          !local_names_.contains(global->getNameAsString()) &&
+         !(isa<clang::VarDecl>(global) && hidden_names_.contains(global->getNameAsString())) &&
          syntax_.sources().isBeforeInTranslationUnit(global->getLocation(), place);
 }
 

@@ -128,6 +128,12 @@ void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* fun
   if (function->isInlineSpecified() && function->isExternallyVisible())
     syntax.decline(function->getLocation(),
                    "an inline function cannot call static ones; make it 'static inline'");
+  for (const Line& line : syntax.directives.lines) {
+    if (!line.starts({"pragma", "omp", "threadprivate"})) continue;
+    syntax.decline(line.place,
+                   "a team of another size would lose these variables' values; move the loops to "
+                   "a file without them");
+  }
 }
 
 void require_readable(const Syntax& syntax, const clang::FunctionDecl* function) {

@@ -26,7 +26,7 @@ bool is_switched_off(const Syntax& syntax, const clang::FunctionDecl* function);
 /// Throws Error for a `#pragma tilewright` that stands above nothing that it could apply to.
 void require_own_pragmas_placed(const Syntax& syntax);
 
-/// Throws Error where the function may not call generated code.
+/// Throws Error where the function may not call generated code, or that may not start threads.
 void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* function);
 
 /// Throws a located Error where a part of the function is missing from the tree or from its file.

@@ -10,6 +10,7 @@
 
 #include <exception>
 
+#include "frontend/c/placement.h"
 #include "frontend/c/pragmas.h"
 #include "frontend/c/regions.h"
 #include "frontend/c/source.h"
@@ -142,6 +143,7 @@ class Lifter final : public clang::ASTFrontendAction {
       Syntax syntax{compiler.getASTContext(), compiler.getPreprocessor(), directives_};
       std::vector<clang::SourceLocation> errors = errors_.places();
       if (directives_.is_preprocessed) syntax.unread = unread_functions(syntax, errors);
+      source_.skipped = skipped_branches(syntax);
       if (errors.empty()) use_(search_in(syntax));
       if (!errors.empty()) errors_.raise(locate(syntax.sources(), errors.front()));
     } catch (...) {
@@ -169,6 +171,8 @@ class Lifter final : public clang::ASTFrontendAction {
       return (own.name->isStr("__LINE__") || own.name->isStr("__FILE__")) &&
              sources.isWrittenInMainFile(own.use);
     });
+    for (const char* place : {"__LINE__", "__FILE__"})
+      source_.names_places = source_.names_places || source_.text.find(place) != std::string::npos;
     source_.has_own_pragmas = std::ranges::any_of(directives_.lines, is_own_pragma);
   }
 

@@ -99,7 +99,10 @@ std::string Pins::spelled(clang::QualType type) {
 
 void Pins::pin_macros(clang::SourceRange range) {
   for (const auto& [name, place] : syntax_.directives.names) {
-    if (syntax_.within(place, range)) pin_name(name);
+    if (!syntax_.within(place, range)) continue;
+    if (name->isStr("_Generic"))
+      syntax_.decline(place, "no test could check that this picks the same type; write its choice");
+    pin_name(name);
   }
   for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
     if (!syntax_.within(expansion.use, range)) continue;

@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Lexer.h>
 
+#include "frontend/c/marks.h"
 #include "frontend/c/pragmas.h"
 #include "support/text.h"
 
@@ -85,6 +86,24 @@ std::string other_branches(const Syntax& syntax, std::span<const Line> lines) {
 }
 
 }  // namespace
+
+std::vector<SkippedBranch> skipped_branches(const Syntax& syntax) {
+  const Directives& directives = syntax.directives;
+  const std::vector<const clang::FunctionDecl*> functions = functions_of(syntax);
+  const std::vector<Line> tests = filtered(directives.lines, &Line::is_conditional);
+  std::vector<SkippedBranch> branches;
+  for (size_t index = 0; index + 1 < tests.size(); ++index) {
+    const auto holds_it = [&](const clang::FunctionDecl* function) {
+      return syntax.within(tests[index].place, function->getBody()->getSourceRange());
+    };
+    if (tests[index].is_active || std::ranges::any_of(functions, holds_it)) continue;
+    const Extent text{tests[index].text.end, tests[index + 1].text.begin};
+    SkippedBranch& branch = branches.emplace_back(SkippedBranch{text.begin});
+    for (const auto& word : directives.words_in(text)) branch.words.push_back(word.text.str());
+    for (const Line& line : directives.lines_in(text)) append(branch.words, line.words);
+  }
+  return branches;
+}
 
 Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optional<Extent> marks) {
   const Directives& directives = syntax.directives;

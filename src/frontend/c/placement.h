@@ -10,4 +10,6 @@ namespace tilewright::clang_c {
 /// cannot be wrapped in an `if`.
 Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optional<Extent> marks);
 
+std::vector<SkippedBranch> skipped_branches(const Syntax& syntax);
+
 }  // namespace tilewright::clang_c

@@ -76,6 +76,12 @@ using Optimizer = std::function<bool(const Region&)>;
 /// once, each with an isl context of its own, and their optimizers run side by side.
 using Search = std::function<void(size_t first, size_t count, const Optimizer&)>;
 
+/// Text outside any function that the preprocessor skipped, and another build may not.
+struct SkippedBranch {
+  size_t offset = 0;  ///< Of its first line.
+  Names words;
+};
+
 struct Source {
   std::string file;
   std::string byte_order_mark;        ///< Empty where the file has none.
@@ -83,8 +89,9 @@ struct Source {
   std::set<std::string> identifiers;  ///< Every name in the file and its headers.
   std::set<std::string> macros;       ///< Those that are defined before the file's first line.
   std::set<std::string> includes;     ///< The files that it read.
-  bool names_places = false;          ///< It expands `__LINE__` or `__FILE__`.
-  bool has_own_pragmas = false;       ///< Some that only Tilewright knows.
+  std::vector<SkippedBranch> skipped;
+  bool names_places = false;     ///< It expands `__LINE__` or `__FILE__`.
+  bool has_own_pragmas = false;  ///< Some that only Tilewright knows.
 };
 
 /// This flag says that the text is what a compiler's `-E -dD` gave. Its macros are then expanded

@@ -35,6 +35,18 @@ APART void by_exponent(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] += powf(half, a[i][j]) + powf(a[i][j], half);
 }
+static inline float squash(float x) { return tanhf(x); }
+static struct { float gain; } model;
+APART void by_helper(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < 7; k++) c[i][j] += squash(a[i][j + k]) * squash((float)k * 0.37f - 1);
+}
+APART void by_member(int n) {
+  model.gain = 0.85f;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[j][i] += a[i][j] * tanhf(model.gain);
+}
 APART void literal_powers(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] += (float)(pow(2, a[i][j]) + pow(a[i][j], 0.5) + pow(a[i][j], -1)) * tanhf(0.85f);
@@ -46,7 +58,7 @@ APART void gamma_curve(int n) {
 }
 
 int main(void) {
-  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, literal_powers, gamma_curve};
+  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, by_helper, by_member, literal_powers, gamma_curve};
   fill(a[0], N * (N + 8), 0.1f, 9);
   for (size_t n = 0; n < COUNT(all); n++) fill(c[0], N * N, 0, 0), all[n](N), SHOW(c);
 }

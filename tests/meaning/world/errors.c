@@ -1,7 +1,7 @@
 // errno is the source's: from any thread, from no idle lane, and of two kinds the later one.
 // Build: gcc -O2 -fopenmp
 // Build: clang-19 -O2 -march=native -ffp-contract=off -fopenmp
-// Tiled: roots guarded_roots logs guarded_logs both weighted scaled turn
+// Tiled: roots guarded_roots logs guarded_logs both weighted packed scaled turn
 #include <errno.h>
 #include <math.h>
 
@@ -35,6 +35,11 @@ APART void weighted(int n) {
     for (int j = 0; j < n; j++)
       for (int k = 0; k < 16; k++) c[i][j] += (a[i][k] > 0 ? sqrtf(a[i][k]) : 1) * a[k][j];
 }
+APART void packed(int n) {
+  for (int i = 0; i < 32; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i][j] += a[i][k] * logf(a[k][j]);
+}
 APART void scaled(int n, float base) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] = a[i][j] > 1000 ? logf(base) : 0;
@@ -48,7 +53,7 @@ APART void turn(int n) {
 
 static void try_all(void) {
   TRY(roots(N)), TRY(guarded_roots(N)), TRY(logs(N)), TRY(guarded_logs(N)), TRY(both(N));
-  TRY(weighted(N)), TRY(scaled(N, -1)), TRY(turn(N));
+  TRY(weighted(N)), TRY(packed(N)), TRY(scaled(N, -1)), TRY(turn(N));
   printf("\n");
 }
 
