@@ -180,8 +180,7 @@ TEST_F(Verify, AndCcFailWhereTheCallerIgnoresChildren) {
     append(command, arguments);
     return run_command(command, input).status;
   };
-  const std::string sabotage =
-      compiler_after("sed -i 's/ c + / c - /' \"$file\"");
+  const std::string sabotage = compiler_after("sed -i 's/ c + / c - /' \"$file\"");
   EXPECT_EQ(status_of({"verify", "-", "--cc", sabotage}, region(kProduct)), 1);
   EXPECT_EQ(status_of({"verify", "-", "--cc", "gcc"}, region(kProduct)), 0);
   EXPECT_EQ(status_of({"cc", "gcc", "-c", write("bad.c", "?"), "-o", path("bad.o")}, ""), 1);

@@ -217,9 +217,10 @@ void Tensors::finish(const std::vector<Statement>& statements) {
     std::string& argument = lifting_.lifted.arguments[entry.name] = entry.path.text;
     if (tensor.dimensions.empty()) argument.insert(0, "&");
     // Another build may give it another type, and must still compile.
-    argument.insert(0, contains(written, entry.name) && tensor.table_levels == 0
-                           ? "(void *)"
-                           : "(const void *)");
+    const std::string type = entry.is_final && entry.path.type->isPointerType()
+                                 ? "void *"
+                                 : tensor.pointer_type(contains(written, entry.name));
+    argument.insert(0, "(" + type + ")");
   }
   add_addresses(written);
 }
