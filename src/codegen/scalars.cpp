@@ -144,7 +144,7 @@ bool has_helper(const Kernel& kernel, const Expr& node) {
 
 c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments) {
-  const c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
+  c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
   std::vector<c::Expr> dated =
       mapped(date_of(node), [&](const Index& own) { return scalars.index(own); });
   if (dated.empty()) return call;

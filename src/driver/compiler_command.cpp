@@ -251,8 +251,8 @@ Names CompilerCommand::parse_flags(const std::filesystem::path& directory) const
       continue;
     Argument own{argument.word, argument.value};
     // A forced header is looked for on the include path too.
-    if (is_path && own.value && std::filesystem::exists(directory / *own.value))
-      own.value = directory / *own.value;
+    const std::filesystem::path beside = directory / own.value.value_or("");
+    if (is_path && own.value && std::filesystem::exists(beside)) own.value = beside.string();
     append(flags, own.words());
   }
   return flags;
