@@ -32,11 +32,16 @@ target_compile_definitions(tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET
 target_precompile_headers(tilewright_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h <gmock/gmock.h>)
 add_dependencies(tilewright_tests tilewright)
 
-# The second tier: what goes through a matrix of compilers, or through QEMU.
+# The second tier: what goes through a matrix of compilers or through QEMU, and the benchmarks.
 string(
   JOIN ":" slow_tests
   */Regions.KeepTheirBitsInPortableCodeUnderClang/*
   */Regions.BuildWithoutWarnings/*
+  */Programs.PrintTheSame/*
+  */LibraryKernels.KeepTheirBits/*
+  Benchmarks/ManyThreads.*
+  Bench.PrintsEveryVariant
+  Bench.SweepsSeveralFilesOverSizesAndThreads
   GeneratedPrograms.InCKeepTheirBits
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */ArmPrograms.*
