@@ -1,0 +1,1 @@
+"""Times everyday loop nests through `tilewright cc`, against their plain build."""
