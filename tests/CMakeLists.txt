@@ -51,3 +51,13 @@ string(
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 gtest_discover_tests(tilewright_tests TEST_FILTER -${slow_tests} ${discovery})
 gtest_discover_tests(tilewright_tests TEST_FILTER ${slow_tests} ${discovery} LABELS slow)
+
+find_package(Python REQUIRED COMPONENTS Interpreter)
+find_program(FILECHECK FileCheck HINTS /usr/lib/llvm-19/bin REQUIRED)
+cmake_path(GET FILECHECK PARENT_PATH llvm_tools)
+find_program(LIT NAMES lit.py lit HINTS ${llvm_tools}/../build/utils/lit REQUIRED)
+foreach(folder ir messages plans)
+  add_test(NAME Lit.${folder}
+           COMMAND ${Python_EXECUTABLE} -B ${LIT} -sv -j1 -Dprogram=$<TARGET_FILE:tilewright> -Dtools=${llvm_tools}
+                   -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/lit/${folder} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${folder})
+endforeach()
