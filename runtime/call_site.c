@@ -91,6 +91,13 @@ static inline int tw_never_wraps(void) {
 }
 #define TW_PIN_NO_WRAP() tw_never_wraps()
 
+//@ TW_PIN_OPTIMIZED
+#ifdef __OPTIMIZE__
+#define TW_PIN_OPTIMIZED() 1
+#else
+#define TW_PIN_OPTIMIZED() 0
+#endif
+
 //@ TW_PIN_EXACT_MATH
 #if defined(__clang__) || __GCC_IEC_559 > 0 || (defined(__STRICT_ANSI__) && !defined(__FAST_MATH__))
 #define TW_PIN_EXACT_MATH() 1

@@ -19,6 +19,7 @@ typedef struct {
   int old_errno, takes_signals, has_blocked;
   char is_locked;
   tw_error error;
+  tw_index own_end; /* When the calling thread had done its part of a team's work. */
 } tw_caller;
 
 //@ tw_enter

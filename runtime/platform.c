@@ -17,14 +17,16 @@
 //@ tw_system_call
 /* The C library's names for these may mean something else in this program, and would set errno. */
 #if TW_IS_KNOWN_SYSTEM && defined(__x86_64__)
-enum { tw_call_read = 0, tw_call_close = 3, tw_call_mask = 14, tw_call_yield = 24, tw_call_open = 257 };
+enum { tw_call_read = 0, tw_call_close = 3, tw_call_mask = 14, tw_call_yield = 24, tw_call_pid = 39,
+       tw_call_open = 257 };
 static inline long tw_system_call(long number, long a, long b, long c, long d) {
   register long tw_r10 __asm__("r10") = d;
   __asm__ __volatile__("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(tw_r10) : "rcx", "r11", "memory");
   return number;
 }
 #elif TW_IS_KNOWN_SYSTEM
-enum { tw_call_open = 56, tw_call_close = 57, tw_call_read = 63, tw_call_yield = 124, tw_call_mask = 135 };
+enum { tw_call_open = 56, tw_call_close = 57, tw_call_read = 63, tw_call_yield = 124, tw_call_mask = 135,
+       tw_call_pid = 172 };
 static inline long tw_system_call(long number, long a, long b, long c, long d) {
   register long tw_x0 __asm__("x0") = a, tw_x1 __asm__("x1") = b, tw_x2 __asm__("x2") = c,
                       tw_x3 __asm__("x3") = d, tw_x8 __asm__("x8") = number;
@@ -39,6 +41,18 @@ static inline void tw_yield(void) { tw_system_call(tw_call_yield, 0, 0, 0, 0); }
 #else
 extern int tw_yield(void) TW_SYMBOL("sched_yield");
 #endif
+
+//@ tw_ticks
+/* A clock of any rate. Where there is none, it stands still. */
+static inline tw_index tw_ticks(void) {
+  tw_index ticks = 0;
+#if TW_IS_KNOWN_SYSTEM && defined(__x86_64__)
+  ticks = (tw_index)(__builtin_ia32_rdtsc() & ~0ULL >> 2);
+#elif TW_IS_KNOWN_SYSTEM
+  __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(ticks));
+#endif
+  return ticks;
+}
 
 //@ tw_errno
 #if TW_IS_KNOWN_SYSTEM

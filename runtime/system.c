@@ -46,6 +46,11 @@ static inline int tw_overlap(tw_memory a, tw_memory b) {
   return a.begin < b.end && b.begin < a.end && a.begin != a.end && b.begin != b.end;
 }
 
+//@ tw_holds_errno
+static inline int tw_holds_errno(tw_memory memory) {
+  return tw_overlap(memory, tw_memory_of(tw_errno(), sizeof(int), 0, 0));
+}
+
 //@ tw_reserve
 /* Where a buffer that starts at `offset` ends, with a cache line to spare. Saturates. */
 static inline tw_index tw_reserve(tw_index offset, int rank, const tw_index *factors) {

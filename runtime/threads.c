@@ -2,13 +2,15 @@
 /* All but those that an instruction raises, and those that the C library keeps for itself. */
 static const unsigned long long tw_signals __attribute__((__unused__)) = ~0x3C00004D8ULL;
 
+//@ tw_at_fork
+extern int tw_at_fork(void (*)(void), void (*)(void), void (*)(void)) TW_SYMBOL("pthread_atfork");
+
 //@ TW_WATCHES_FORKS
 #if defined(_OPENMP) && !defined(__clang__) && TW_IS_KNOWN_SYSTEM && !defined(TILEWRIGHT_THREADS_AFTER_FORK)
 /* gcc's OpenMP library waits forever for threads that a fork has left behind. */
 #define TW_WATCHES_FORKS 1
 extern char tw_never_had_threads TW_SYMBOL("__libc_single_threaded") __attribute__((__weak__));
 extern int tw_end_threads(int) TW_SYMBOL("omp_pause_resource_all") __attribute__((__weak__));
-extern int tw_at_fork(void (*)(void), void (*)(void), void (*)(void)) TW_SYMBOL("pthread_atfork");
 extern void *tw_open_library(const char *, int) TW_SYMBOL("dlopen") __attribute__((__weak__));
 static int tw_is_forked, tw_has_own_threads;
 
@@ -89,9 +91,55 @@ static inline int tw_team(void) { return 1; }
 
 //@ tw_threads_for
 /* As many of `threads` as get at least `grain` of the work each. */
-static inline int tw_threads_for(int threads, double work, double grain) {
-  return work >= grain * threads ? threads : (int)tw_max((tw_index)(work / grain), 1);
+static inline int tw_threads_for(int threads, double work, tw_index grain) {
+  return work >= (double)grain * threads ? threads : (int)tw_max((tw_index)work / grain, 1);
 }
+
+//@ tw_possible_team
+#if defined(_OPENMP) && TW_IS_KNOWN_SYSTEM
+extern int tw_create_thread(unsigned long *, const void *, void *(*)(void *), void *)
+    TW_SYMBOL("pthread_create");
+extern int tw_await_thread(unsigned long, void **) TW_SYMBOL("pthread_join");
+
+/* After a fork that runs no handlers, such as _Fork, OpenMP's library counts on threads that are gone. */
+static long tw_process;
+static void tw_note_process(void) { tw_process = tw_system_call(tw_call_pid, 0, 0, 0, 0); }
+static __attribute__((__constructor__)) void tw_follow_process(void) {
+  tw_note_process();
+  tw_at_fork(0, 0, tw_note_process);
+}
+
+static void *tw_stand_by(void *is_released) {
+  while (!__atomic_load_n((int *)is_released, __ATOMIC_ACQUIRE)) tw_yield();
+  return 0;
+}
+
+/* OpenMP's library ends the process where it cannot start a thread, so this tries first. */
+static __attribute__((__noinline__, __cold__)) int tw_try_threads(int wanted) {
+  unsigned long threads[1024];
+  unsigned long long signals = 0;
+  int made = 0, is_released = 0;
+  const int old_errno = *tw_errno();
+  tw_system_call(tw_call_mask, 0, (long)&tw_signals, (long)&signals, 8);
+  while (made < tw_min(wanted, 1024) && !tw_create_thread(&threads[made], 0, tw_stand_by, &is_released))
+    made++;
+  tw_system_call(tw_call_mask, 2, (long)&signals, 0, 8);
+  __atomic_store_n(&is_released, 1, __ATOMIC_RELEASE);
+  for (int n = 0; n < made; n++) tw_await_thread(threads[n], 0);
+  *tw_errno() = old_errno;
+  return made;
+}
+
+/* As many of `team` as the system can start. */
+static inline int tw_possible_team(int team) {
+  static __thread int tried, started;
+  if (team <= 1 || tw_system_call(tw_call_pid, 0, 0, 0, 0) != tw_process) return 1;
+  if (team > tried) tried = team, started = (int)tw_max(started, 1 + tw_try_threads(team - 1));
+  return (int)tw_min(team, started);
+}
+#else
+#define tw_possible_team(team) (team)
+#endif
 
 //@ tw_last_team
 /* The size of the last team that this thread started. */
@@ -152,7 +200,10 @@ static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
 //@ tw_leave_team
 static inline void tw_leave_team(tw_caller *caller, const tw_member *member) {
   *tw_errno() = member->old_errno;
-  if (tw_thread() == 0) return;
+  if (tw_thread() == 0) {
+    caller->own_end = tw_ticks();
+    return;
+  }
   const unsigned long raised = tw_get_modes().flags & ~caller->modes.flags;
   if (raised != 0) __atomic_fetch_or(&caller->raised, raised, __ATOMIC_RELAXED);
   tw_set_modes(member->modes.control, member->modes.flags);

@@ -16,6 +16,8 @@ class Caller {
   /// A parallel region of `team` threads, each of which runs `share` as the caller would.
   c::Body on_team(const c::Expr& team, const c::Body& share) const;
 
+  const c::Expr& address() const { return address_; }
+
  private:
   c::Body report_errors() const;
 

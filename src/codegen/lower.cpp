@@ -218,12 +218,11 @@ class Lowering {
     const Unit::Outlined share = unit_.outline(
         specifiers(), "share",
         "One thread's tile of " + joined(mapped(shared, &TileIterator::name)) + ".", tiles);
-    const auto team = [&](const c::Expr& threads, int64_t grain) {
-      return c::call("tw_threads_for", {threads, scalars_.work(loop.work), c::number(grain)});
-    };
-    TileLoops::Team members{team(c::variable(threads_), loop.threads->grain), caller_};
-    if (unit_.kernel().compiler_fuses)
-      members.shares = team(c::number(kFixedShares), loop.threads->grain / 4);
+    TileLoops::Team members{c::variable(threads_), scalars_.work(loop.work), caller_};
+    if (unit_.kernel().compiler_fuses) {
+      members.shares = c::call("tw_threads_for", {c::number(kFixedShares), members.work,
+                                                  c::number(loop.threads->grain / 4)});
+    }
     return loops.on_threads(
         shared, members, *loop.threads,
         unit_.reach(is_wavefront ? "a wavefront" : "threads",

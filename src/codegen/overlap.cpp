@@ -2,6 +2,7 @@
 
 #include "codegen/guards.h"
 #include "codegen/scalars.h"
+#include "ir/errors.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -33,6 +34,7 @@ class OverlapTests {
       }
       if (any) body.push_back(give_up_if(*any, Status::Overlap));
     }
+    append(body, test_errno());
     if (!tables_.empty()) append(body, test_rows());
     return body;
   }
@@ -40,6 +42,19 @@ class OverlapTests {
  private:
   c::Expr memory(const std::string& tensor) const {
     return c::variable(unit_.local(tensor + "_memory"));
+  }
+
+  // The tiles keep errno aside while they run, and a pointer to it would see that.
+  c::Body test_errno() const {
+    if (kernel_.is_function || !(has_parallel_loop(kernel_.body) || may_set_errno(kernel_)))
+      return {};
+    const Names suspects = filtered(arrays_, [&](const std::string& name) {
+      const Type type = kernel_.tensors.at(name).type;
+      return !type.is_float() && (type.bits == 8 || type.bits == kInt.bits);
+    });
+    return mapped(suspects, [&](const std::string& name) {
+      return give_up_if(c::call("tw_holds_errno", {memory(name)}), Status::Overlap);
+    });
   }
 
   // Each extent, and then its stride in bytes.

@@ -171,7 +171,7 @@ std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
   const std::string text = find_snippet(
       {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
-       "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
+       "teams.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
       name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);

@@ -147,7 +147,12 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   };
   const c::Expr team = c::variable(unit_.fresh("team"));
   c::Body code = declare_tiles(iterators);
-  code.push_back(c::declare("const int " + team.text, team.text, members.count));
+  const std::string past = unit_.fresh("history");
+  const c::Expr history = c::unary("&", c::variable(past));
+  code.push_back({{"static __thread tw_history " + past + ";"}, past});
+  code.push_back(c::declare(
+      "const int " + team.text, team.text,
+      c::call("tw_choose_team", {history, members.most, members.work, c::number(threads.grain)})));
   if (fills_pipeline(iterators.front()))
     code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
   code.push_back(spread(iterators, members.shares.value_or(team)));
@@ -168,6 +173,7 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
     // Even a team of one costs an allocation and a system call.
     code.push_back(c::if_then(c::binary(">", team, c::number(1)), shared, {for_all_tiles(alone)}));
   }
+  code.push_back(c::evaluate(c::call("tw_judge_team", {history, members.caller.address(), team})));
   return code;
 }
 

@@ -22,9 +22,10 @@ class TileLoops {
   c::Body row_of_wavefront(const std::vector<TileIterator>& iterators, const c::Body& body) const;
 
   struct Team {
-    c::Expr count;
+    c::Expr most;
+    c::Expr work;
     const Caller& caller;
-    std::optional<c::Expr> shares;  ///< How many threads to cut the tiles for, if not `count`.
+    std::optional<c::Expr> shares;  ///< How many threads to cut the tiles for, if not the team's.
   };
 
   /// The iterators are all parallel, or the first of a wavefront. `alone` is the body for a

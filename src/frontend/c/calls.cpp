@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "frontend/c/library.h"
+#include "ir/errors.h"
 #include "ir/math_functions.h"
 
 namespace tilewright::clang_c {
@@ -89,7 +90,10 @@ Expr Calls::from_library(const clang::CallExpr* call) {
   const bool has_errno = !syntax.directives.is_preprocessed ||
                          !syntax.preprocessor.isMacroDefined("__NO_MATH_ERRNO__");
   if (result->kind != ExprKind::Call || lifting_.reach.is_probe || !has_errno) return result;
-  return lifting_.library_calls.note(call, result, lifting_.reach.guard);
+  Expr noted = lifting_.library_calls.note(call, result, lifting_.reach.guard);
+  // A square that is a call reports its overflow, unless the compiler makes a product of it.
+  if (noted->name == "pow" && !sets_errno(noted)) lifting_.pins.pin_optimization();
+  return noted;
 }
 
 // The call site makes the call, where the compiler knows as much as in the source. Null where the

@@ -29,7 +29,20 @@ Folding::Folding(const clang::FunctionDecl* function) : function_(function) {
   }
 }
 
+// In one branch of such a test, the compiler knows the value. A call at zero has one right result.
+void Folding::note_comparison(const clang::Stmt* node) {
+  const auto add = [&](const clang::Expr* object) {
+    if (const clang::ValueDecl* holder = holder_of(object)) compared_.insert(holder);
+  };
+  if (const auto* choice = dyn_cast<clang::SwitchStmt>(node)) add(choice->getCond());
+  const auto* test = dyn_cast<clang::BinaryOperator>(node);
+  if (test == nullptr || !test->isEqualityOp()) return;
+  if (constant(test->getRHS(), 0).value_or(0) != 0) add(test->getLHS());
+  if (constant(test->getLHS(), 0).value_or(0) != 0) add(test->getRHS());
+}
+
 void Folding::note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bodies) {
+  note_comparison(node);
   if (const clang::Expr* object = changed_object(node)) {
     const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
     assigned_.insert({holder_of(object),
@@ -60,6 +73,8 @@ Folding::Kind Folding::kind_of_object(const clang::ValueDecl* object) const {
   if (table != nullptr && !is_constant &&
       context.getConstantArrayElementCount(table) > kLargestTable)
     return kinds_[object] = Kind::Data;
+
+  if (compared_.contains(object) && type->isArithmeticType()) return kinds_[object] = Kind::Known;
 
   std::vector<Assignment> all;
   if (variable != nullptr && variable->getAnyInitializer() != nullptr &&

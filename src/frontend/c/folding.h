@@ -28,12 +28,14 @@ class Folding {
   };
 
   void note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bodies);
+  void note_comparison(const clang::Stmt* node);
   Kind kind_of(const clang::Stmt* value) const;
   Kind kind_of_object(const clang::ValueDecl* object) const;
   Kind kind_of_call(const clang::CallExpr* call) const;
 
   const clang::FunctionDecl* function_;
   std::multimap<const clang::ValueDecl*, Assignment> assigned_;  // To variables and members.
+  std::set<const clang::ValueDecl*> compared_;                   // For equality with a constant.
   mutable std::map<const clang::Decl*, Kind> kinds_;
 };
 

@@ -7,17 +7,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-// A power of two that is a normal number scales exactly, or rounds as ldexp does.
-Expr scaled(const Expr& value, const Expr& exponent) {
-  constexpr int64_t kNormal = 126;
-  const Type type = value->type;
-  const bool is_negated = exponent->kind == ExprKind::Unary && exponent->name == "-";
-  const Expr& size = is_negated ? exponent->operands[0] : exponent;
-  if (size->kind != ExprKind::Literal || std::abs(size->integer) > kNormal) return nullptr;
-  const int power = static_cast<int>(is_negated ? -size->integer : size->integer);
-  return expr::binary("*", value, expr::real(type, std::ldexp(1, power)));
-}
-
 Expr classified(const std::string& name, const Expr& value) {
   const Type type = value->type;
   const Expr infinity = expr::real(type, INFINITY);
@@ -44,7 +33,6 @@ Expr library_value(std::string name, Type result, const std::vector<Expr>& argum
     return test;
   if (type.bits == 32 && name.ends_with('f')) name.pop_back();
   if (name == "inf" || name == "huge_val") return expr::real(type, INFINITY);
-  if (name == "ldexp" || name == "scalbn") return scaled(arguments[0], arguments[1]);
   for (const std::string rounding : {"rint", "round"}) {
     if (name == "l" + rounding || name == "ll" + rounding)
       return expr::cast(result, expr::call(type, rounding, arguments));

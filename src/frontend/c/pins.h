@@ -46,6 +46,9 @@ class Pins {
   /// That structs have the machine's byte order.
   void pin_byte_order(clang::SourceLocation use);
 
+  /// That the compiler optimizes.
+  void pin_optimization() { add_once(assertions_, std::string("TW_PIN_OPTIMIZED()")); }
+
   /// What flags may change about a literal's type or value.
   void pin_literal(const clang::Expr* literal);
 

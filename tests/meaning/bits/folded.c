@@ -47,6 +47,13 @@ APART void by_member(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] += a[i][j] * tanhf(model.gain);
 }
+static volatile float exponent = 2;
+APART void by_test(int n) {
+  const float power = exponent;
+  if (power != 2) return;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) c[j][i] += powf(a[i][j], power);
+}
 APART void literal_powers(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] += (float)(pow(2, a[i][j]) + pow(a[i][j], 0.5) + pow(a[i][j], -1)) * tanhf(0.85f);
@@ -58,7 +65,7 @@ APART void gamma_curve(int n) {
 }
 
 int main(void) {
-  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, by_helper, by_member, literal_powers, gamma_curve};
+  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, by_helper, by_member, by_test, literal_powers, gamma_curve};
   fill(a[0], N * (N + 8), 0.1f, 9);
   for (size_t n = 0; n < COUNT(all); n++) fill(c[0], N * N, 0, 0), all[n](N), SHOW(c);
 }

@@ -1,8 +1,9 @@
 // A child runs tiles and its own OpenMP after its parent has run tiles, and tiles after its
-// parent's own OpenMP.
+// parent's own OpenMP. _Fork runs no handlers.
 // Build: gcc -O2 -fopenmp
 // Build: clang-19 -O2 -fopenmp
 // Tiled: turn
+#define _GNU_SOURCE
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,9 +24,9 @@ static int count_threads(void) {
   return count;
 }
 
-static void in_child(int uses_openmp) {
+static void in_child(pid_t (*split)(void), int uses_openmp) {
   int status = 0;
-  if (fork() == 0) {
+  if (split() == 0) {
     alarm(10);
     turn(N);
     _exit((int)c[N - 1][7] + (uses_openmp ? 10 * count_threads() : 0));
@@ -35,7 +36,8 @@ static void in_child(int uses_openmp) {
 }
 
 int main(void) {
-  turn(N), in_child(1);
-  count_threads(), in_child(0);
+  turn(N), in_child(fork, 1);
+  turn(N), in_child(_Fork, 0);
+  count_threads(), in_child(fork, 0);
   turn(N), SHOW(c);
 }
