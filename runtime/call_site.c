@@ -33,33 +33,33 @@ static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_
 //@ tw_address
 typedef __UINTPTR_TYPE__ __attribute__((__may_alias__)) tw_address;
 
-//@ TW_PIN
+//@ TW_ASSERT
 /* The tiles were made for one meaning of each macro and type. The compiler folds these tests. */
-#define TW_PIN(holds) (int)(holds)
+#define TW_ASSERT(holds) (int)(holds)
 
 //@ TW_TEXT
 #define TW_TEXT(...) #__VA_ARGS__
 
-//@ TW_PIN_MACRO
-#define TW_PIN_MACRO(use, ...) TW_PIN(__builtin_strcmp(TW_TEXT(use), TW_TEXT(__VA_ARGS__)) == 0)
+//@ TW_ASSERT_MACRO
+#define TW_ASSERT_MACRO(use, ...) TW_ASSERT(__builtin_strcmp(TW_TEXT(use), TW_TEXT(__VA_ARGS__)) == 0)
 
-//@ TW_PIN_TYPE
-#define TW_PIN_TYPE(what, expected) TW_PIN(__builtin_types_compatible_p(__typeof__(what), expected))
+//@ TW_ASSERT_TYPE
+#define TW_ASSERT_TYPE(what, expected) TW_ASSERT(__builtin_types_compatible_p(__typeof__(what), expected))
 
-//@ TW_PIN_POINTER
-#define TW_PIN_POINTER(row) TW_PIN(__builtin_types_compatible_p(__typeof__(row), __typeof__(&row[0])))
+//@ TW_ASSERT_POINTER
+#define TW_ASSERT_POINTER(row) TW_ASSERT(__builtin_types_compatible_p(__typeof__(row), __typeof__(&row[0])))
 
-//@ TW_PIN_ROW
-#define TW_PIN_ROW(row) !TW_PIN_POINTER(row)
+//@ TW_ASSERT_ROW
+#define TW_ASSERT_ROW(row) !TW_ASSERT_POINTER(row)
 
-//@ TW_PIN_MEMBER
-#define TW_PIN_MEMBER(record, member, offset, size) \
-  TW_PIN(__builtin_offsetof(__typeof__(record), member) == offset && sizeof record == size)
+//@ TW_ASSERT_MEMBER
+#define TW_ASSERT_MEMBER(record, member, offset, size) \
+  TW_ASSERT(__builtin_offsetof(__typeof__(record), member) == offset && sizeof record == size)
 
-//@ TW_PIN_VALUE
-#define TW_PIN_VALUE(value, expected) TW_PIN((value) == (expected))
+//@ TW_ASSERT_VALUE
+#define TW_ASSERT_VALUE(value, expected) TW_ASSERT((value) == (expected))
 
-//@ TW_PIN_BYTE_ORDER
+//@ TW_ASSERT_BYTE_ORDER
 /* A flag of gcc's turns the bytes of all structs around. */
 static inline int tw_has_plain_structs(void) {
   const struct { short member; } probe[1] = {{1}};
@@ -67,17 +67,17 @@ static inline int tw_has_plain_structs(void) {
   __builtin_memcpy(&first, (const void *)(__UINTPTR_TYPE__)probe, 1);
   return first;
 }
-#define TW_PIN_BYTE_ORDER() tw_has_plain_structs()
+#define TW_ASSERT_BYTE_ORDER() tw_has_plain_structs()
 
-//@ TW_PIN_NO_OPTIONS
+//@ TW_ASSERT_NO_OPTIONS
 /* Only gcc may see that a function has options of its own. */
 #ifdef __clang__
-#define TW_PIN_NO_OPTIONS(function) 1
+#define TW_ASSERT_NO_OPTIONS(function) 1
 #else
-#define TW_PIN_NO_OPTIONS(function) TW_PIN(!__builtin_has_attribute(function, __optimize__))
+#define TW_ASSERT_NO_OPTIONS(function) TW_ASSERT(!__builtin_has_attribute(function, __optimize__))
 #endif
 
-//@ TW_PIN_NO_WRAP
+//@ TW_ASSERT_NO_WRAP
 /* Under -fwrapv, x + 1 may be less than x. Clang shows that only where it optimizes. */
 static inline int tw_never_wraps(void) {
 #ifdef __clang__
@@ -89,20 +89,20 @@ static inline int tw_never_wraps(void) {
   const int x = unknown;
   return __builtin_constant_p(x + 1 > x);
 }
-#define TW_PIN_NO_WRAP() tw_never_wraps()
+#define TW_ASSERT_NO_WRAP() tw_never_wraps()
 
-//@ TW_PIN_OPTIMIZED
+//@ TW_ASSERT_OPTIMIZED
 #ifdef __OPTIMIZE__
-#define TW_PIN_OPTIMIZED() 1
+#define TW_ASSERT_OPTIMIZED() 1
 #else
-#define TW_PIN_OPTIMIZED() 0
+#define TW_ASSERT_OPTIMIZED() 0
 #endif
 
-//@ TW_PIN_EXACT_MATH
+//@ TW_ASSERT_EXACT_MATH
 #if defined(__clang__) || __GCC_IEC_559 > 0 || (defined(__STRICT_ANSI__) && !defined(__FAST_MATH__))
-#define TW_PIN_EXACT_MATH() 1
+#define TW_ASSERT_EXACT_MATH() 1
 #else
-#define TW_PIN_EXACT_MATH() 0
+#define TW_ASSERT_EXACT_MATH() 0
 #endif
 
 //@ TW_IS_QUIET

@@ -2,7 +2,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 function(tilewright_library name kind)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} ${kind} ${sources})
   target_link_libraries(${name} PRIVATE tilewright_options)
   target_precompile_headers(${name} PRIVATE precompiled.h)
@@ -37,8 +37,9 @@ add_custom_command(
   DEPENDS ${runtime_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedRuntime.cmake
   VERBATIM)
 
-tilewright_public_library(core tilewright support poly ir frontend/text transform plan check codegen driver api)
-target_sources(tilewright_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
+tilewright_public_library(core tilewright support target poly ir frontend/text transform plan check codegen driver)
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+target_sources(tilewright_core PRIVATE ${api_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_runtime.cpp)
 # All of isl, since the other libraries take theirs from here.
 target_link_libraries(tilewright_core PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${TILEWRIGHT_ISL}>" ${GMP_LIBRARY}
                                               PkgConfig::hwloc)
@@ -54,7 +55,7 @@ tilewright_public_library(c tilewright-c frontend/c api/c)
 target_link_libraries(tilewright_c PUBLIC tilewright_core PRIVATE tilewright_clang)
 target_precompile_headers(tilewright_c PRIVATE frontend/c/precompiled.h)
 
-tilewright_library(tilewright_harness STATIC exec report)
+tilewright_library(tilewright_harness STATIC interpreter harness tune launcher report)
 target_link_libraries(tilewright_harness PUBLIC tilewright_c)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

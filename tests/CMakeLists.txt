@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp */*_test.cpp)
 # This one gets the public headers alone.
 add_library(outside_op STATIC ${PROJECT_SOURCE_DIR}/samples/outside_op/running_extremes.cpp)
 target_include_directories(outside_op PUBLIC ${PROJECT_SOURCE_DIR}/samples/outside_op)
@@ -11,7 +11,7 @@ target_link_libraries(outside_op PUBLIC Tilewright::core)
 find_library(ARCHER_LIBRARY archer HINTS /usr/lib/llvm-19/lib REQUIRED)
 
 file(GLOB generator_sources CONFIGURE_DEPENDS generated/*.cpp)
-list(FILTER generator_sources EXCLUDE REGEX /main.cpp$)
+list(FILTER generator_sources EXCLUDE REGEX "(/main|_test).cpp$")
 add_library(generators STATIC ${generator_sources})
 target_include_directories(generators PUBLIC .)
 target_link_libraries(generators PUBLIC tilewright_options tilewright_harness)

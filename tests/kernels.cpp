@@ -2,7 +2,7 @@
 
 #include "frontend/text/kernels.h"
 #include "support/error.h"
-#include "transform/scheduler.h"
+#include "transform/script/scheduler.h"
 
 namespace tilewright::test {
 

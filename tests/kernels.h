@@ -3,7 +3,7 @@
 #include <string>
 #include "driver/pipeline.h"
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 
 namespace tilewright::test {
 

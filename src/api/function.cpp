@@ -3,8 +3,8 @@
 
 #include "api/attempt.h"
 #include "api/loaded.h"
-#include "codegen/status.h"
-#include "ir/sizes.h"
+#include "codegen/entry/status.h"
+#include "ir/core/sizes.h"
 
 namespace tilewright {
 namespace {

@@ -5,7 +5,7 @@
 #include "api/cache.h"
 #include "api/loaded.h"
 #include "api/state.h"
-#include "codegen/functions.h"
+#include "codegen/link/functions.h"
 #include "support/compilers.h"
 #include "support/files.h"
 #include "support/subprocess.h"

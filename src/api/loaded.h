@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 #include "tilewright/function.h"
 
 namespace tilewright {

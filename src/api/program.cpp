@@ -2,7 +2,7 @@
 #include "api/state.h"
 #include "frontend/text/syntax.h"
 #include "support/files.h"
-#include "transform/steps.h"
+#include "transform/script/steps.h"
 
 namespace tilewright {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "driver/pipeline.h"
 #include "tilewright/program.h"
-#include "transform/scheduler.h"
+#include "transform/script/scheduler.h"
 
 namespace tilewright {
 

@@ -90,7 +90,7 @@ class Walk {
 
   Source source_;
   const Kernel& tiled_;
-  Place place_;
+  Position place_;
   Reader reader_;
 };
 

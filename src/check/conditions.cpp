@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "ir/affine.h"
+#include "ir/analysis/affine.h"
 #include "poly/memo.h"
 
 namespace tilewright::check {

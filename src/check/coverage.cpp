@@ -6,13 +6,13 @@ namespace tilewright::check {
 namespace {
 
 // The step's instances, with the element that each writes.
-isl::set writes_of(const Step& step, Place& place) {
+isl::set writes_of(const Step& step, Position& place) {
   return step.statement
              ? step.statement->domain.intersect(element_at(step.statement->target, place))
              : elements_in(step.result, place);
 }
 
-void require_run(const Step& step, const isl::set& needed, const Runs& runs, Place& place) {
+void require_run(const Step& step, const isl::set& needed, const Runs& runs, Position& place) {
   const auto found = runs.find(step.position);
   if (place.allows({found == runs.end() ? needed : needed.subtract(found->second)}))
     throw Failure(fmt::format("some instances of {} would never run", step.name), step.location());
@@ -26,7 +26,7 @@ bool is_merged_in(const Step& step, const Kernel& tiled) {
   });
 }
 
-bool is_read_later(const Step& step, const Touches& touches, Place& place) {
+bool is_read_later(const Step& step, const Touches& touches, Position& place) {
   return std::ranges::any_of(touches, [&](const Touch& read) {
     return !read.writes && read.step != nullptr && read.tensor == step.tensor &&
            place.allows({read.points, place.second(writes_of(step, place)),
@@ -35,7 +35,7 @@ bool is_read_later(const Step& step, const Touches& touches, Place& place) {
 }
 
 // The step's instances whose element no later one assigns anew.
-isl::set lasting_writes(const Source& source, const Step& step, Place& place) {
+isl::set lasting_writes(const Source& source, const Step& step, Position& place) {
   isl::set lasting = place.second(writes_of(step, place));
   for (const Step& later : source.steps()) {
     if (later.tensor != step.tensor || !later.statement || later.statement->reads(step.tensor))
@@ -48,7 +48,8 @@ isl::set lasting_writes(const Source& source, const Step& step, Place& place) {
 }
 
 // A buffer starts without the values that the caller gave to the argument of its name.
-void require_defined(const Source& source, const Kernel& tiled, const Touch& read, Place& place) {
+void require_defined(const Source& source, const Kernel& tiled, const Touch& read,
+                     Position& place) {
   // A read through a copy has lost the guard that kept it inside.
   isl::set unset =
       meet(read.points, elements_in({read.tensor, argument_box(tiled, read.tensor)}, place));
@@ -67,7 +68,7 @@ void require_defined(const Source& source, const Kernel& tiled, const Touch& rea
 // An instance always runs if some point of the range makes every tile that holds it run it. The
 // tile of just that point tells which point it could be.
 isl::set over_any_tiles(const isl::set& instances, const TileIterator& iterator,
-                        const isl::set& tile, Place& place) {
+                        const isl::set& tile, Position& place) {
   const Partition::Kind kind = iterator.partition.kind;
   const Names variables = iterator.variables();
   if (kind == Partition::Kind::Whole || kind == Partition::Kind::Exact)
@@ -83,7 +84,7 @@ isl::set over_any_tiles(const isl::set& instances, const TileIterator& iterator,
 }
 
 void require_operands(const Source& source, const Kernel& tiled, const Names& buffers,
-                      const Touches& touches, const Runs& runs, Place& place) {
+                      const Touches& touches, const Runs& runs, Position& place) {
   for (const Touch& touch : touches) {
     if (touch.writes || touch.step == nullptr || !contains(buffers, touch.tensor)) continue;
     if (contains(tiled.arguments, touch.tensor)) require_defined(source, tiled, touch, place);
@@ -97,7 +98,7 @@ void require_operands(const Source& source, const Kernel& tiled, const Names& bu
 }
 
 void require_complete(const Source& source, const Kernel& tiled, const Touches& touches,
-                      const Runs& runs, Place& place) {
+                      const Runs& runs, Position& place) {
   for (const Step& step : source.steps()) {
     if (contains(tiled.dissolved, step.name)) continue;
     const bool is_result = contains(tiled.arguments, step.tensor);

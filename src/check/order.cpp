@@ -44,7 +44,7 @@ bool may_race(const Touch& first, const Touch& second) {
 // Pairs of a touch from each list. `relation` says which pairs of their points are meant.
 class Pairs {
  public:
-  Pairs(const Touches& early, const Touches& late, Place& place)
+  Pairs(const Touches& early, const Touches& late, Position& place)
       : early_(early), late_(late), place_(place), primed_(late.size()) {}
 
   void require_ordered(const isl::set& relation) {
@@ -77,7 +77,7 @@ class Pairs {
 
   const Touches& early_;
   const Touches& late_;
-  Place& place_;
+  Position& place_;
   std::vector<std::optional<isl::set>> primed_;
 };
 
@@ -106,7 +106,8 @@ isl::set side_by_side(const RegisterBlock& registers, const Names& loops) {
 
 }  // namespace
 
-void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements, Place& place) {
+void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements,
+                           Position& place) {
   for (size_t early = 0; early < statements.size(); ++early) {
     const Statement& first = nest.statements()[early];
     for (size_t late = 0; late < statements.size(); ++late) {
@@ -124,12 +125,12 @@ void require_order_in_nest(const Nest& nest, const std::vector<Touches>& stateme
   }
 }
 
-void require_order(const Touches& earlier, const Touches& later, Place& place) {
+void require_order(const Touches& earlier, const Touches& later, Position& place) {
   Pairs(earlier, later, place).require_ordered(poly::always());
 }
 
 void require_order_of_tiles(const TileIterator& iterator, bool is_parallel, const Touches& touches,
-                            Place& place) {
+                            Position& place) {
   if (iterator.partition.kind == Partition::Kind::Whole) return;
   Pairs pairs(touches, touches, place);
   if (is_parallel) {
@@ -141,7 +142,7 @@ void require_order_of_tiles(const TileIterator& iterator, bool is_parallel, cons
 
 // A tile waits until the rows before it have come as far as its own end.
 void require_order_of_rows(const TileIterator& rows, const TileIterator& columns,
-                           const Touches& touches, Place& place) {
+                           const Touches& touches, Position& place) {
   const isl::set row = place.leave();
   Touches in_rows = touches;
   for (Touch& touch : in_rows) touch.points = meet(touch.points, row);
@@ -151,7 +152,7 @@ void require_order_of_rows(const TileIterator& rows, const TileIterator& columns
   place.enter(rows);
 }
 
-void require_fresh_copies(const std::vector<Touches>& nodes, Place& place) {
+void require_fresh_copies(const std::vector<Touches>& nodes, Position& place) {
   for (auto copy = nodes.begin(); copy != nodes.end(); ++copy) {
     if (std::ranges::any_of(*copy, &Touch::step)) continue;
     const Names buffers = mapped(filtered(*copy, &Touch::writes), &Touch::tensor);

@@ -8,20 +8,21 @@
 namespace tilewright::check {
 
 /// `statements` has the touches of each statement of the nest.
-void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements, Place& place);
+void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements,
+                           Position& place);
 
 /// For two neighbouring parts of a block.
-void require_order(const Touches& earlier, const Touches& later, Place& place);
+void require_order(const Touches& earlier, const Touches& later, Position& place);
 
 /// For two tiles of an iterator that stands at `place`.
 void require_order_of_tiles(const TileIterator& iterator, bool is_parallel, const Touches& touches,
-                            Place& place);
+                            Position& place);
 
 /// For two rows of a wavefront, with `place` inside a row.
 void require_order_of_rows(const TileIterator& rows, const TileIterator& columns,
-                           const Touches& touches, Place& place);
+                           const Touches& touches, Position& place);
 
 /// Among the nodes of a block, none may write an element between its copy and that copy's last use.
-void require_fresh_copies(const std::vector<Touches>& nodes, Place& place);
+void require_fresh_copies(const std::vector<Touches>& nodes, Position& place);
 
 }  // namespace tilewright::check

@@ -1,6 +1,6 @@
 #include "check/source.h"
 
-#include "check/place.h"
+#include "check/position.h"
 
 namespace tilewright::check {
 namespace {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 
 namespace tilewright::check {
 

@@ -24,7 +24,7 @@ void include(Runs& runs, const Runs& more) {
   }
 }
 
-isl::set element_at(const Access& access, Place& place) {
+isl::set element_at(const Access& access, Position& place) {
   isl::set element = poly::always();
   for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
     element = meet(element, place.equal(Index::variable(element_variable(dimension)),
@@ -33,7 +33,7 @@ isl::set element_at(const Access& access, Place& place) {
   return element;
 }
 
-isl::set elements_in(const Slice& slice, Place& place) {
+isl::set elements_in(const Slice& slice, Position& place) {
   isl::set elements = poly::always();
   for (size_t dimension = 0; dimension < slice.ranges.size(); ++dimension) {
     elements = meet(elements, place.inside(Index::variable(element_variable(dimension)),
@@ -42,7 +42,7 @@ isl::set elements_in(const Slice& slice, Place& place) {
   return elements;
 }
 
-Reader::Reader(const Source& source, const Kernel& tiled, Place& place)
+Reader::Reader(const Source& source, const Kernel& tiled, Position& place)
     : source_(source), tiled_(tiled), place_(place) {
   for (const Step& step : source.steps()) add_once(written_, step.tensor);
   for (const Statement& statement : statements_in(tiled.body))

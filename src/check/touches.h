@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "check/place.h"
+#include "check/position.h"
 #include "check/source.h"
-#include "ir/reductions.h"
+#include "ir/analysis/reductions.h"
 
 namespace tilewright::check {
 
@@ -32,13 +32,13 @@ void include(Touches& touches, const Touch& touch);
 void include(Runs& runs, const Runs& more);
 
 /// The condition that the element variables name this element, or one of the slice.
-isl::set element_at(const Access& access, Place& place);
-isl::set elements_in(const Slice& slice, Place& place);
+isl::set element_at(const Access& access, Position& place);
+isl::set elements_in(const Slice& slice, Position& place);
 
 /// Reads the ops of the final kernel.
 class Reader {
  public:
-  Reader(const Source& source, const Kernel& tiled, Place& place);
+  Reader(const Source& source, const Kernel& tiled, Position& place);
 
   /// These leave out tensors that nothing writes. A statement's keep its loops as variables.
   Touches touches(const Op& op) const;
@@ -52,7 +52,7 @@ class Reader {
 
   const Source& source_;
   const Kernel& tiled_;
-  Place& place_;
+  Position& place_;
   Names written_;
   Names shared_copies_;  // Packed buffers that several threads see.
 };

@@ -4,9 +4,9 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/reports.h"
-#include "exec/call.h"
-#include "exec/interpreter.h"
-#include "exec/launcher.h"
+#include "harness/call.h"
+#include "interpreter/interpreter.h"
+#include "launcher/launcher.h"
 #include "report/pages.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -37,7 +37,7 @@ std::string depfile_of(const Request& request, const driver::Translation& transl
 
 std::string page_of(const Request& request, const Input& input,
                     const driver::Translation& translation) {
-  const std::vector<exec::Subject> subjects = exec::subjects_of(translation, {});
+  const std::vector<harness::Subject> subjects = harness::subjects_of(translation, {});
   std::map<std::string, std::string> code;
   const auto add_code = [&](const codegen::Versions& versions) {
     for (const codegen::Version& version : versions)
@@ -50,7 +50,7 @@ std::string page_of(const Request& request, const Input& input,
       mapped(driver::explain(translation), [&](const driver::Explanation& own) {
         report::Section section{
             .explanation = own, .summary = region_text(own), .code = code[own.name]};
-        for (const exec::Subject& subject : subjects) {
+        for (const harness::Subject& subject : subjects) {
           if (subject.kernel.name != own.name) continue;
           section.subject = &subject;
           section.sizes = sizes_for(subject, subjects, request.sizes);
@@ -59,20 +59,20 @@ std::string page_of(const Request& request, const Input& input,
       }));
 }
 
-void call_and_save(const Request& request, const exec::Subject& subject,
-                   exec::Workspace& workspace) {
+void call_and_save(const Request& request, const harness::Subject& subject,
+                   harness::Workspace& workspace) {
   const poly::InContext in_context(subject.context);
-  std::map<std::string, exec::Call::Input> inputs;
+  std::map<std::string, harness::Call::Input> inputs;
   for (const auto& [name, file] : request.inputs)
-    inputs[name] = {file, exec::parse_npy(read_file(file), file)};
-  exec::Call call(subject.kernel, std::exchange(inputs, {}), request.settings);
+    inputs[name] = {file, harness::parse_npy(read_file(file), file)};
+  harness::Call call(subject.kernel, std::exchange(inputs, {}), request.settings);
   for (const std::string& name : keys_of(request.outputs)) call.result_parameter(name);
   workspace.announce("the kernel '" + subject.kernel.name + "'");
   if (request.interpret) {
-    exec::interpret(subject.kernel, call.sizes(), call.addresses());
+    harness::interpret(subject.kernel, call.sizes(), call.addresses());
   } else {
-    const exec::Build build("the kernel", subject, subject.optimized,
-                            only_compiler_of(request).without_contraction(), workspace);
+    const harness::Build build("the kernel", subject, subject.optimized,
+                               only_compiler_of(request).without_contraction(), workspace);
     if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
       fail(
           "the kernel refused to run: its tensors or its scratch memory are too large, or a "
@@ -80,7 +80,7 @@ void call_and_save(const Request& request, const exec::Subject& subject,
     }
   }
   std::map<std::string, std::string> files;
-  for (const auto& [name, file] : request.outputs) files[file] = exec::to_npy(call.result(name));
+  for (const auto& [name, file] : request.outputs) files[file] = harness::to_npy(call.result(name));
   write_files(files);
 }
 
@@ -120,13 +120,14 @@ int explain(const Request& request) {
 
 int launch(const Request& request) {
   return reporting_errors([&] {
-    return exec::launch({request.launched, request.targets, request.strict, request.reassociate,
-                         request.approximate, request.explains,
-                         [&](const driver::Translation& translation) {
-                           if (request.explains && !translation.findings.empty())
-                             std::cerr << explanation_text(driver::explain(translation));
-                         },
-                         [](const Diagnostic& diagnostic) { std::cerr << render(diagnostic); }});
+    return launcher::launch(
+        {request.launched, request.targets, request.strict, request.reassociate,
+         request.approximate, request.explains,
+         [&](const driver::Translation& translation) {
+           if (request.explains && !translation.findings.empty())
+             std::cerr << explanation_text(driver::explain(translation));
+         },
+         [](const Diagnostic& diagnostic) { std::cerr << render(diagnostic); }});
   });
 }
 
@@ -134,13 +135,13 @@ int run(const Request& request) {
   return reporting_errors([&] {
     const Subjects subjects(request, Purpose::Running);
     if (!subjects) return kFailed;
-    const exec::Subject& subject = subjects.all().front();
+    const harness::Subject& subject = subjects.all().front();
     if (!subject.kernel.is_function)
       fail_at({subject.location.file}, "run takes a .tw file; for C there are verify and bench");
     if (subjects.all().size() > 1)
       fail_at({subject.location.file},
               "the file has several kernels; pick one, as in '--kernel {}'", subject.kernel.name);
-    return supervised([&](exec::Workspace& workspace) {
+    return supervised([&](harness::Workspace& workspace) {
       call_and_save(request, subject, workspace);
       return kDone;
     });

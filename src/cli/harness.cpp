@@ -6,8 +6,8 @@
 #include "cli/progress.h"
 #include "cli/results.h"
 #include "cli/tables.h"
-#include "exec/bench.h"
 #include "frontend/text/syntax.h"
+#include "harness/bench.h"
 #include "report/pages.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -22,8 +22,8 @@ std::string for_a_shell(const std::string& word) {
   return is_plain ? word : "'" + replaced(word, "'", R"('\'')") + "'";
 }
 
-std::string command_for(const Request& request, const exec::Subject& subject,
-                        const exec::Compiler& compiler, const Sizes& sizes, int threads) {
+std::string command_for(const Request& request, const harness::Subject& subject,
+                        const harness::Compiler& compiler, const Sizes& sizes, int threads) {
   Names words = {"tilewright",        "verify",    request.files.front(),  "--kernel",
                  subject.kernel.name, "--threads", std::to_string(threads)};
   const Names settings =
@@ -47,17 +47,19 @@ std::string command_for(const Request& request, const exec::Subject& subject,
   return joined(mapped(words, for_a_shell), " ");
 }
 
-std::function<void(const std::string&)> progress_of(const exec::Subject& subject) {
+std::function<void(const std::string&)> progress_of(const harness::Subject& subject) {
   return
       [name = subject.kernel.name](const std::string& text) { show_progress(name + ": " + text); };
 }
 
-using Rivals = decltype(exec::BenchOptions::rivals);
+using Rivals = decltype(harness::BenchOptions::rivals);
 
 // For each subject, the code that those of the other schedules give which name it.
-std::vector<Rivals> rivals_of(const Request& request, const std::vector<exec::Subject>& subjects) {
+std::vector<Rivals> rivals_of(const Request& request,
+                              const std::vector<harness::Subject>& subjects) {
   std::vector<Rivals> rivals(subjects.size());
-  const Names kernels = mapped(subjects, [](const exec::Subject& own) { return own.kernel.name; });
+  const Names kernels =
+      mapped(subjects, [](const harness::Subject& own) { return own.kernel.name; });
   for (const std::string& file : request.rivals) {
     const std::vector<Schedule> schedules =
         text::parse_schedules(file, read_file(file, kMaxSourceBytes));
@@ -73,11 +75,11 @@ std::vector<Rivals> rivals_of(const Request& request, const std::vector<exec::Su
   return rivals;
 }
 
-exec::BenchOptions bench_options(const Request& request, const exec::Subject& subject,
-                                 const std::vector<exec::Subject>& all) {
+harness::BenchOptions bench_options(const Request& request, const harness::Subject& subject,
+                                    const std::vector<harness::Subject>& all) {
   Sizes swept;
   for (const std::string& size : request.swept) swept[size] = 0;
-  exec::BenchOptions options{
+  harness::BenchOptions options{
       .sizes = sizes_for(subject, all, request.sizes),
       .sweep = {keys_of(sizes_for(subject, all, swept)), request.sweep},
       .thread_counts = request.threads.empty() ? std::vector{threads_of(request)} : request.threads,
@@ -96,19 +98,19 @@ std::string format_of(const Request& request) {
   return extension == ".json" || extension == ".csv" ? extension.substr(1) : "table";
 }
 
-int report_changes(const Request& request, const std::vector<exec::Benchmark>& old,
-                   const std::vector<exec::Benchmark>& current) {
-  const std::vector<exec::Change> changes = exec::compare(old, current);
+int report_changes(const Request& request, const std::vector<harness::Benchmark>& old,
+                   const std::vector<harness::Benchmark>& current) {
+  const std::vector<harness::Change> changes = harness::compare(old, current);
   if (changes.empty())
     fail_at({request.baseline},
             "no result here has the file, kernel, sizes, threads and compiler of one in this run");
-  for (const exec::Change& change : changes) {
+  for (const harness::Change& change : changes) {
     std::cerr << render({change.is_regression ? Severity::Error : Severity::Note,
                          {request.baseline},
                          fmt::format("{} takes {:.2f} times as long{}", change.what, change.ratio,
                                      change.is_regression ? ": a regression" : "")});
   }
-  return std::ranges::any_of(changes, &exec::Change::is_regression) ? kFailed : kDone;
+  return std::ranges::any_of(changes, &harness::Change::is_regression) ? kFailed : kDone;
 }
 
 // A long run must not end in a typing error.
@@ -127,17 +129,17 @@ int verify(const Request& request) {
     if (!subjects) return kFailed;
     int worst = kDone;
     // Each starts in a process without threads. One that fails does not stop the others.
-    for (const exec::Subject& subject : subjects.all()) {
-      const auto job = [&](exec::Workspace& workspace) {
-        for (const exec::Compiler& compiler : compilers_of(request)) {
-          exec::VerifyOptions options{
+    for (const harness::Subject& subject : subjects.all()) {
+      const auto job = [&](harness::Workspace& workspace) {
+        for (const harness::Compiler& compiler : compilers_of(request)) {
+          harness::VerifyOptions options{
               .sizes = sizes_for(subject, subjects.all(), request.sizes),
               .compiler = compiler,
               .sanitizes = request.sanitize,
               .command_for = std::bind_front(command_for, request, std::cref(subject), compiler)};
           if (!request.threads.empty()) options.thread_counts = request.threads;
           progress_of(subject)("verifying");
-          print_result(summary(subject, options, exec::verify(subject, options, workspace)));
+          print_result(summary(subject, options, harness::verify(subject, options, workspace)));
         }
         return kDone;
       };
@@ -151,9 +153,9 @@ int verify(const Request& request) {
 int bench(const Request& request) {
   return reporting_errors([&] {
     require_directories({request.output, request.html});
-    const std::vector<exec::Benchmark> old =
+    const std::vector<harness::Benchmark> old =
         request.baseline.empty()
-            ? std::vector<exec::Benchmark>{}
+            ? std::vector<harness::Benchmark>{}
             : from_json(request.baseline, read_file(request.baseline, kMaxSourceBytes));
     const Subjects subjects(request, Purpose::Running);
     if (!subjects) return kFailed;
@@ -162,15 +164,15 @@ int bench(const Request& request) {
     const bool prints_tables = format == "table" || request.output != "-";
     const TemporaryDirectory handover;
     const std::string file = handover.path() / "results.json";
-    std::vector<exec::Benchmark> results;
+    std::vector<harness::Benchmark> results;
     for (size_t index = 0; index < rivals.size(); ++index) {
-      const exec::Subject& subject = subjects.all()[index];
-      exec::BenchOptions options = bench_options(request, subject, subjects.all());
+      const harness::Subject& subject = subjects.all()[index];
+      harness::BenchOptions options = bench_options(request, subject, subjects.all());
       options.rivals = rivals[index];
       if (prints_tables)
-        options.on_result = [](const exec::Benchmark& own) { print_result(table(own)); };
-      const int status = supervised([&](exec::Workspace& workspace) {
-        write_file(file, to_json(exec::bench(subject, options, workspace)));
+        options.on_result = [](const harness::Benchmark& own) { print_result(table(own)); };
+      const int status = supervised([&](harness::Workspace& workspace) {
+        write_file(file, to_json(harness::bench(subject, options, workspace)));
         return kDone;
       });
       if (status != kDone) return status;
@@ -198,23 +200,23 @@ int bench(const Request& request) {
 
 int tune(const Request& request) {
   return reporting_errors([&] {
-    const exec::Clock::time_point end =
-        exec::Clock::now() + std::chrono::duration_cast<exec::Clock::duration>(
-                                 std::chrono::duration<double>(request.budget));
+    const harness::Clock::time_point end =
+        harness::Clock::now() + std::chrono::duration_cast<harness::Clock::duration>(
+                                    std::chrono::duration<double>(request.budget));
     require_directories({request.output});
     if (machines_for(request.targets).size() > 1) fail("tune takes one target at a time");
     const Subjects subjects(request, Purpose::Running);
     if (!subjects) return kFailed;
-    return supervised([&](exec::Workspace& workspace) {
+    return supervised([&](harness::Workspace& workspace) {
       Names schedules;
       const auto count = static_cast<int>(subjects.all().size());
-      for (const exec::Subject& subject : subjects.all()) {
-        const exec::TuneOptions options{
+      for (const harness::Subject& subject : subjects.all()) {
+        const harness::TuneOptions options{
             sizes_for(subject, subjects.all(), request.sizes), threads_of(request),
             only_compiler_of(request),
-            (end - exec::Clock::now()) / (count - static_cast<int>(schedules.size())),
+            (end - harness::Clock::now()) / (count - static_cast<int>(schedules.size())),
             progress_of(subject)};
-        const exec::Tuned tuned = exec::tune(subject, options, workspace);
+        const harness::Tuned tuned = harness::tune(subject, options, workspace);
         show_progress("");
         std::cerr << summary(subject, tuned);
         schedules.push_back(schedule_text(tuned, options.threads));

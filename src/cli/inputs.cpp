@@ -5,20 +5,21 @@
 #include "api/state.h"
 #include "cli/progress.h"
 #include "driver/compiler_command.h"
-#include "exec/timing.h"
-#include "frontend/c/database.h"
+#include "frontend/c/discover/database.h"
+#include "harness/timing.h"
 #include "support/files.h"
 
 namespace tilewright::cli {
 namespace {
 
-bool is_made_for(const exec::Subject& subject, const Sizes::value_type& setting) {
+bool is_made_for(const harness::Subject& subject, const Sizes::value_type& setting) {
   return contains(subject.fixed_sizes, setting);
 }
 
 // Of a region's versions for several strides, a stride that was set picks its own.
-std::vector<exec::Subject> matching(const std::vector<exec::Subject>& all, const Request& request) {
-  const auto fits = [&](const exec::Subject& subject) {
+std::vector<harness::Subject> matching(const std::vector<harness::Subject>& all,
+                                       const Request& request) {
+  const auto fits = [&](const harness::Subject& subject) {
     return std::ranges::all_of(request.sizes, [&](const auto& setting) {
       return !subject.fixed_sizes.contains(setting.first) || is_made_for(subject, setting);
     });
@@ -65,36 +66,36 @@ const driver::Translation& translation_of(const Program& program) {
 Subjects::Subjects(const Request& request, Purpose purpose) {
   if (!request.interpret && std::ranges::none_of(machines_for(request.targets), runs_here))
     fail("this CPU cannot run code for the target '{}'", request.targets);
-  std::vector<exec::Subject> subjects;
+  std::vector<harness::Subject> subjects;
   for (const std::string& file : request.files) {
     const Input input = read_input(request, file);
     std::optional<Program> program = load(request, input, purpose);
     if (!program) return;
-    const std::vector<exec::Subject> own =
-        exec::subjects_of(translation_of(programs_.emplace_back(std::move(*program))),
-                          input.compiler_flags, purpose == Purpose::Verifying);
+    const std::vector<harness::Subject> own =
+        harness::subjects_of(translation_of(programs_.emplace_back(std::move(*program))),
+                             input.compiler_flags, purpose == Purpose::Verifying);
     if (own.empty())
       fail_at({input.file}, "no region was optimized, so there is nothing to compare");
     append(subjects, own);
   }
   const Names names =
-      mapped(subjects, [](const exec::Subject& subject) { return subject.kernel.name; });
+      mapped(subjects, [](const harness::Subject& subject) { return subject.kernel.name; });
   if (!request.kernel.empty() && !contains(names, request.kernel)) {
     fail_at({subjects.front().location.file}, "there is no kernel '{}'; there are {}{}",
             request.kernel, joined(names), suggestion(request.kernel, names));
   }
   chosen_ = matching(filtered(subjects,
-                              [&](const exec::Subject& own) {
+                              [&](const harness::Subject& own) {
                                 return request.kernel.empty() || own.kernel.name == request.kernel;
                               }),
                      request);
 }
 
-Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+Sizes sizes_for(const harness::Subject& subject, const std::vector<harness::Subject>& all,
                 const Sizes& settings) {
   Sizes sizes;
   for (const auto& setting : settings) {
-    const auto has_it = [&](const exec::Subject& own) {
+    const auto has_it = [&](const harness::Subject& own) {
       return contains(own.kernel.sizes, setting.first);
     };
     if (is_made_for(subject, setting)) continue;
@@ -103,18 +104,18 @@ Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& 
   return sizes;
 }
 
-std::vector<exec::Compiler> compilers_of(const Request& request) {
-  if (request.compilers.empty()) return {exec::Compiler{}};
-  return mapped(request.compilers, [](const Names& command) { return exec::Compiler{command}; });
+std::vector<harness::Compiler> compilers_of(const Request& request) {
+  if (request.compilers.empty()) return {harness::Compiler{}};
+  return mapped(request.compilers, [](const Names& command) { return harness::Compiler{command}; });
 }
 
-exec::Compiler only_compiler_of(const Request& request) {
+harness::Compiler only_compiler_of(const Request& request) {
   if (request.compilers.size() > 1) fail("this command takes one --cc");
   return compilers_of(request).front();
 }
 
 int threads_of(const Request& request) {
-  return request.threads.empty() ? exec::default_threads() : request.threads.back();
+  return request.threads.empty() ? harness::default_threads() : request.threads.back();
 }
 
 }  // namespace tilewright::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "exec/build.h"
+#include "harness/build.h"
 #include "tilewright/program.h"
 
 // A command's files and options, ready for use.
@@ -32,20 +32,20 @@ class Subjects {
 
   /// False where a file has errors, which have been printed.
   explicit operator bool() const { return !chosen_.empty(); }
-  const std::vector<exec::Subject>& all() const { return chosen_; }
+  const std::vector<harness::Subject>& all() const { return chosen_; }
 
  private:
   std::vector<Program> programs_;
-  std::vector<exec::Subject> chosen_;
+  std::vector<harness::Subject> chosen_;
 };
 
 /// A size that was set applies to the subjects that have it, and is an error where none does.
-Sizes sizes_for(const exec::Subject& subject, const std::vector<exec::Subject>& all,
+Sizes sizes_for(const harness::Subject& subject, const std::vector<harness::Subject>& all,
                 const Sizes& settings);
 
-std::vector<exec::Compiler> compilers_of(const Request& request);
+std::vector<harness::Compiler> compilers_of(const Request& request);
 /// Throws Error where the request names several.
-exec::Compiler only_compiler_of(const Request& request);
+harness::Compiler only_compiler_of(const Request& request);
 int threads_of(const Request& request);
 
 }  // namespace tilewright::cli

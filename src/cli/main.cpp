@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "plan/machine.h"
 #include "support/error.h"
+#include "target/machine.h"
 
 namespace tilewright::cli {
 namespace {

@@ -24,9 +24,10 @@ void print_result(const std::string& text) {
   if (!(std::cout << text << std::flush)) fail("cannot write to standard output");
 }
 
-int supervised(const std::function<int(exec::Workspace&)>& job) {
-  const int status = exec::supervise(
-      [&](exec::Workspace& workspace) { return reporting_errors([&] { return job(workspace); }); });
+int supervised(const std::function<int(harness::Workspace&)>& job) {
+  const int status = harness::supervise([&](harness::Workspace& workspace) {
+    return reporting_errors([&] { return job(workspace); });
+  });
   show_progress("");
   return status;
 }

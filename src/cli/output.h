@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "exec/process.h"
+#include "harness/process.h"
 
 // How a command ends.
 namespace tilewright::cli {
@@ -12,7 +12,7 @@ namespace tilewright::cli {
 int reporting_errors(const std::function<int()>& work);
 
 /// The same in a child process, which may crash.
-int supervised(const std::function<int(exec::Workspace&)>& job);
+int supervised(const std::function<int(harness::Workspace&)>& job);
 
 void print_result(const std::string& text);
 

@@ -8,8 +8,8 @@
 namespace tilewright::cli {
 namespace {
 
-using exec::Benchmark;
-using exec::Timing;
+using harness::Benchmark;
+using harness::Timing;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "tilewright-bench";

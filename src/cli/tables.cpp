@@ -3,7 +3,7 @@
 namespace tilewright::cli {
 namespace {
 
-std::string title(const exec::Subject& subject) {
+std::string title(const harness::Subject& subject) {
   return fmt::format("{}:{}: {}", subject.location.file, subject.location.line,
                      subject.kernel.name);
 }
@@ -16,8 +16,8 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-std::string summary(const exec::Subject& subject, const exec::VerifyOptions& options,
-                    const exec::Verified& verified) {
+std::string summary(const harness::Subject& subject, const harness::VerifyOptions& options,
+                    const harness::Verified& verified) {
   const std::string verdict = subject.tolerance() == 0
                                   ? "the same bits"
                                   : fmt::format(
@@ -46,11 +46,11 @@ std::string summary(const exec::Subject& subject, const exec::VerifyOptions& opt
   return text;
 }
 
-std::string table(const exec::Benchmark& benchmark) {
-  const std::vector<exec::Timing>& timings = benchmark.timings;
-  const exec::Timing& own = benchmark.own();
+std::string table(const harness::Benchmark& benchmark) {
+  const std::vector<harness::Timing>& timings = benchmark.timings;
+  const harness::Timing& own = benchmark.own();
   const size_t width = std::ranges::max(
-      mapped(timings, [](const exec::Timing& timing) { return timing.name.size(); }));
+      mapped(timings, [](const harness::Timing& timing) { return timing.name.size(); }));
   std::string text =
       fmt::format("{}:{}: {} at {} on {}\n", benchmark.file, benchmark.line, benchmark.kernel,
                   benchmark.sizes, plural(benchmark.threads, "thread"));
@@ -59,7 +59,7 @@ std::string table(const exec::Benchmark& benchmark) {
     return benchmark.is_function ? fmt::format("  {:>10}", cell) : "";
   };
   text += fmt::format(kRow, "", width, "median", "GFLOPS", "spread", "ratio", scratch("scratch"));
-  for (const exec::Timing& timing : timings) {
+  for (const harness::Timing& timing : timings) {
     text += fmt::format(
         kRow, timing.name, width, duration(timing.median()),
         fmt::format("{:.1f}", benchmark.speed(timing) / 1e9),
@@ -74,7 +74,7 @@ std::string table(const exec::Benchmark& benchmark) {
     text += fmt::format(
         "  The machine was too noisy: a spread is over {:.0f}%. Use more --runs, or a quieter "
         "moment.\n",
-        100 * exec::Benchmark::kNoisy);
+        100 * harness::Benchmark::kNoisy);
   }
   text += fmt::format(
       "  Tilewright reaches {:.0f}% of the FMA peak ({:.0f} GFLOPS), and {:.0f}% of the memory "
@@ -85,9 +85,9 @@ std::string table(const exec::Benchmark& benchmark) {
                             timings.front().median() / own.median());
 }
 
-std::string overview(const std::vector<exec::Benchmark>& benchmarks) {
+std::string overview(const std::vector<harness::Benchmark>& benchmarks) {
   if (benchmarks.size() < 2) return "";
-  const Names labels = mapped(benchmarks, [](const exec::Benchmark& own) {
+  const Names labels = mapped(benchmarks, [](const harness::Benchmark& own) {
     return fmt::format("{}: {} at {}", own.file, own.kernel, own.sizes);
   });
   const size_t width = std::ranges::max(mapped(labels, &std::string::size));
@@ -95,7 +95,7 @@ std::string overview(const std::vector<exec::Benchmark>& benchmarks) {
   std::string text = "\n" + fmt::format(kRow, "Tilewright", width, "threads", "median", "GFLOPS",
                                         "of peak", "speed-up", "");
   for (size_t index = 0; index < labels.size(); ++index) {
-    const exec::Benchmark& run = benchmarks[index];
+    const harness::Benchmark& run = benchmarks[index];
     text += fmt::format(kRow, labels[index], width, run.threads, duration(run.own().median()),
                         fmt::format("{:.1f}", run.speed(run.own()) / 1e9),
                         fmt::format("{:.0f}%", 100 * run.share_of_peak(run.own())),
@@ -105,7 +105,7 @@ std::string overview(const std::vector<exec::Benchmark>& benchmarks) {
   return text;
 }
 
-std::string summary(const exec::Subject& subject, const exec::Tuned& tuned) {
+std::string summary(const harness::Subject& subject, const harness::Tuned& tuned) {
   std::string text =
       fmt::format("{}{}: timed {} schedules, and {} were refused\n", title(subject),
                   tuned.sizes.empty() ? "" : " at " + tuned.sizes, tuned.timed, tuned.refused);
@@ -118,7 +118,7 @@ std::string summary(const exec::Subject& subject, const exec::Tuned& tuned) {
                             tuned.speed_up, joined(tuned.changes, "; "));
 }
 
-std::string schedule_text(const exec::Tuned& tuned, int threads) {
+std::string schedule_text(const harness::Tuned& tuned, int threads) {
   std::string text = tuned.sizes.empty() ? ""
                                          : fmt::format("# Tuned at {} on {}.\n", tuned.sizes,
                                                        plural(threads, "thread"));

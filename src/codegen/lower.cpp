@@ -1,15 +1,15 @@
 #include "codegen/lower.h"
 
-#include "codegen/absorbed.h"
-#include "codegen/caller.h"
-#include "codegen/guards.h"
-#include "codegen/isl_loops.h"
-#include "codegen/nests.h"
-#include "codegen/overlap.h"
-#include "codegen/row_groups.h"
-#include "codegen/scalars.h"
-#include "codegen/scratch.h"
-#include "codegen/tile_loops.h"
+#include "codegen/entry/caller.h"
+#include "codegen/entry/guards.h"
+#include "codegen/entry/overlap.h"
+#include "codegen/entry/scratch.h"
+#include "codegen/loops/isl_loops.h"
+#include "codegen/loops/nests.h"
+#include "codegen/loops/row_groups.h"
+#include "codegen/loops/tile_loops.h"
+#include "codegen/tree/scalars.h"
+#include "codegen/vector/absorbed.h"
 
 namespace tilewright::codegen {
 namespace {

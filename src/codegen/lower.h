@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ir/kernel.h"
-#include "plan/machine.h"
+#include "ir/core/kernel.h"
+#include "target/machine.h"
 
 namespace tilewright::codegen {
 

@@ -1,6 +1,6 @@
 #include "driver/call_sites.h"
 
-#include "codegen/c_tree.h"
+#include "codegen/tree/c_tree.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
@@ -66,12 +66,12 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
     linker_.define_helper(helper, machine, platform_);
   Site site;
-  Names pins;
+  Names static_assertions;
   Names plain_names;
   Names failures;
   for (const Variant& variant : variants) {
-    for (const std::string& pin : variant.lifted.pins)
-      add_once(pins, with_helper(pin, machine, site.definitions));
+    for (const std::string& assertion : variant.lifted.static_assertions)
+      add_once(static_assertions, with_helper(assertion, machine, site.definitions));
     for (const std::string& name : variant.lifted.plain_names) add_once(plain_names, name);
     failures.push_back(failure_of(variant, site.definitions));
   }
@@ -84,8 +84,9 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   const std::string other = linker_.name_of("TW_OTHER_BRANCH");
   if (!other_branches.empty()) plain_names.push_back(other);
   site.failure = failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
-  if (!pins.empty()) site.unpinned = "!(" + joined(pins, " && ") + ") ||";
-  if (!pins.empty() && (failures.size() > 1 || versions.size() > 1))
+  if (!static_assertions.empty())
+    site.failed_assertion = "!(" + joined(static_assertions, " && ") + ") ||";
+  if (!static_assertions.empty() && (failures.size() > 1 || versions.size() > 1))
     site.failure = "(" + site.failure + ")";
   site.before =
       replaced(other_branches, clang_c::Placement::kOtherBranch, "#define " + other + "\n") +

@@ -20,8 +20,8 @@ class CallSites {
 
   struct Site {
     std::string definitions;
-    std::string unpinned;  ///< Empty, or a test that a pin fails with `||` after it.
-    std::string failure;   ///< Runs the tiles if it can, and is true where it could not.
+    std::string failed_assertion;  ///< Empty, or a test that an assertion fails with `||` after it.
+    std::string failure;           ///< Runs the tiles if it can, and is true where it could not.
     /// Lines that hide the code between them from a build in which it might not compile.
     std::string before;
     std::string after;

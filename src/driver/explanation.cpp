@@ -1,8 +1,8 @@
 #include "driver/explanation.h"
 
-#include "codegen/isl_loops.h"
-#include "ir/borders.h"
-#include "ir/contraction.h"
+#include "codegen/loops/isl_loops.h"
+#include "ir/analysis/borders.h"
+#include "ir/analysis/contraction.h"
 
 namespace tilewright::driver {
 namespace {

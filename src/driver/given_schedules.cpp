@@ -1,8 +1,8 @@
 #include "driver/given_schedules.h"
 
-#include "plan/machine.h"
 #include "support/error.h"
 #include "support/names.h"
+#include "target/machine.h"
 
 namespace tilewright::driver {
 namespace {

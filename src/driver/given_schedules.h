@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/schedule.h"
+#include "ir/core/schedule.h"
 
 namespace tilewright::driver {
 

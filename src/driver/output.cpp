@@ -1,8 +1,8 @@
 // A translation as text.
-#include "codegen/functions.h"
+#include "codegen/link/functions.h"
 #include "driver/pipeline.h"
 #include "driver/splice.h"
-#include "ir/print.h"
+#include "ir/core/print.h"
 
 namespace tilewright::driver {
 namespace {

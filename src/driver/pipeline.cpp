@@ -1,11 +1,11 @@
 #include "driver/pipeline.h"
 
 #include "check/check.h"
-#include "ir/contraction.h"
-#include "ir/verifier.h"
-#include "plan/planner.h"
+#include "ir/analysis/contraction.h"
+#include "ir/core/verifier.h"
+#include "plan/search/planner.h"
 #include "poly/memo.h"
-#include "transform/scheduler.h"
+#include "transform/script/scheduler.h"
 
 namespace tilewright::driver {
 namespace {

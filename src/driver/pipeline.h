@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/linker.h"
+#include "codegen/link/linker.h"
 #include "frontend/c/source.h"
 
 namespace tilewright::driver {

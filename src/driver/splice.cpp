@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "codegen/c_tree.h"
+#include "codegen/tree/c_tree.h"
 #include "driver/call_sites.h"
 #include "driver/line_markers.h"
 #include "support/text.h"
@@ -25,9 +25,9 @@ std::string indent_of(std::string_view text, size_t at) {
 
 // Whole lines that skip the next block where the tiles ran.
 std::string test_of(const CallSites::Site& site, const std::string& indent) {
-  const std::string test = site.unpinned.empty()
+  const std::string test = site.failed_assertion.empty()
                                ? c::wrapped("if (" + site.failure + ")", indent)
-                               : c::wrapped("if (" + site.unpinned, indent) +
+                               : c::wrapped("if (" + site.failed_assertion, indent) +
                                      c::wrapped(site.failure + ")", indent + "    ");
   return fmt::format("{}{}\n{}{}{}", indent, kCallSiteComment, site.before, test, site.after);
 }
@@ -43,8 +43,8 @@ struct Edit {
 // that its call site uses.
 bool bears_on(const clang_c::SkippedBranch& branch, const clang_c::Lifted& lifted) {
   Names names = lifted.plain_names;
-  for (const std::string& pin : lifted.pins) {
-    codegen::map_identifiers(pin,
+  for (const std::string& assertion : lifted.static_assertions) {
+    codegen::map_identifiers(assertion,
                              [&](const std::string& name) { return names.emplace_back(name); });
   }
   static const Names settings = {"optimize", "target", "weak", "Thread_local", "thread"};

@@ -5,8 +5,8 @@
 namespace tilewright::report {
 namespace {
 
-using exec::Benchmark;
-using exec::Timing;
+using harness::Benchmark;
+using harness::Timing;
 using Benchmarks = std::vector<Benchmark>;
 
 constexpr double kGiga = 1e9;

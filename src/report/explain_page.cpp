@@ -161,7 +161,7 @@ std::string flow_picture(const TileMap& map, const Flows& flows) {
 }
 
 // The smallest sizes that give the first picture a few tiles.
-Sizes sizes_to_draw(const exec::Subject& subject, const exec::SizeChooser& chooser) {
+Sizes sizes_to_draw(const harness::Subject& subject, const harness::SizeChooser& chooser) {
   constexpr size_t kEnoughTiles = 9;
   constexpr int64_t kSmallIndex = 3;
   Sizes best;
@@ -184,13 +184,13 @@ Sizes sizes_to_draw(const exec::Subject& subject, const exec::SizeChooser& choos
   return best;
 }
 
-std::string pictures(const exec::Subject& subject, const Sizes& fixed) {
+std::string pictures(const harness::Subject& subject, const Sizes& fixed) {
   const poly::InContext in_context(subject.context);
   const std::string row = "<div class=\"row\">\n";
   std::string html;
   try {
     poly::within_budget([&] {
-      const exec::SizeChooser chooser(subject, fixed);
+      const harness::SizeChooser chooser(subject, fixed);
       const Sizes sizes = sizes_to_draw(subject, chooser);
       for (const TileMap& map : map_tiles(subject.tiled, sizes)) {
         if (html.empty() || !map.is_pad) html += html.empty() ? row : "</div>\n" + row;

@@ -1,8 +1,8 @@
 #include "report/tile_map.h"
 
-#include "exec/grid.h"
-#include "ir/pad.h"
-#include "plan/draft.h"
+#include "harness/grid.h"
+#include "ir/ops/pad.h"
+#include "plan/search/draft.h"
 
 namespace tilewright::report {
 namespace {
@@ -105,7 +105,7 @@ class Mapper {
         return shows(iterator) ? std::pair(std::max<int64_t>(count - kMostTiles, 0), count)
                                : std::pair(count / 2, (count / 2) + 1);
       };
-      for (const Sizes& tile : exec::tiles_of(loop, values, TileMap::kTeam, pick)) {
+      for (const Sizes& tile : harness::tiles_of(loop, values, TileMap::kTeam, pick)) {
         if (std::ranges::none_of(loop.iterators, shows)) {
           collect(loop.body, tile, cells, level);
           continue;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "exec/sizes.h"
+#include "harness/sizes.h"
 
 namespace tilewright::report {
 

@@ -1,6 +1,6 @@
 #include "transform/boxes.h"
 
-#include "ir/verifier.h"
+#include "ir/core/verifier.h"
 #include "support/error.h"
 #include "transform/legality.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/facts.h"
-#include "ir/intervals.h"
+#include "ir/analysis/facts.h"
+#include "ir/analysis/intervals.h"
 
 // Running an op on part of its box, which is what tiling, splitting and fusion share.
 namespace tilewright::transform {

@@ -1,6 +1,6 @@
 #include "transform/legality.h"
 
-#include "ir/reductions.h"
+#include "ir/analysis/reductions.h"
 #include "support/error.h"
 
 namespace tilewright::transform {

@@ -1,7 +1,7 @@
 #include "transform/site.h"
 
-#include "ir/affine.h"
-#include "ir/conditions.h"
+#include "ir/analysis/affine.h"
+#include "ir/analysis/conditions.h"
 #include "support/error.h"
 
 namespace tilewright::transform {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 
 namespace tilewright::transform {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 #include "tilewright/multisize.h"
 
 // The mechanisms behind a schedule's steps, one file each. None judges profit. Each throws Error

@@ -1,10 +1,10 @@
 #include "fuzz/targets.h"
 
 #include "driver/pipeline.h"
-#include "exec/npy.h"
 #include "frontend/text/syntax.h"
+#include "harness/npy.h"
 #include "support/text.h"
-#include "transform/scheduler.h"
+#include "transform/script/scheduler.h"
 
 namespace tilewright::fuzz {
 namespace {
@@ -92,8 +92,8 @@ bool pragmas(const std::string& input) {
 
 bool arrays(const std::string& input) {
   return accepts([&] {
-    const exec::HostArray array = exec::parse_npy(input, "fuzz.npy");
-    const exec::HostArray again = exec::parse_npy(exec::to_npy(array), "written.npy");
+    const harness::HostArray array = harness::parse_npy(input, "fuzz.npy");
+    const harness::HostArray again = harness::parse_npy(harness::to_npy(array), "written.npy");
     if (again.type != array.type || again.shape != array.shape || again.bytes != array.bytes)
       throw std::logic_error("the array does not read back");
   });

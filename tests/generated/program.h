@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "ir/kernel.h"
+#include "ir/core/kernel.h"
 
 namespace tilewright::generated {
 

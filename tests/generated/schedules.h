@@ -2,8 +2,8 @@
 
 #include "generated/dice.h"
 #include "generated/program.h"
-#include "ir/kernel.h"
-#include "ir/schedule.h"
+#include "ir/core/kernel.h"
+#include "ir/core/schedule.h"
 
 namespace tilewright::generated {
 

@@ -1,12 +1,12 @@
 // Random kernels and schedules, against the interpreter.
 #include "check/check.h"
-#include "codegen/functions.h"
-#include "exec/call.h"
-#include "exec/elements.h"
-#include "exec/interpreter.h"
+#include "codegen/link/functions.h"
 #include "generated/schedules.h"
 #include "generated/trial.h"
 #include "generated/tw_kernels.h"
+#include "harness/call.h"
+#include "interpreter/elements.h"
+#include "interpreter/interpreter.h"
 
 namespace tilewright::generated {
 namespace {
@@ -50,20 +50,21 @@ std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup
   });
 }
 
-exec::HostArray random_array(const Tensor& tensor, const Sizes& sizes, Dice& dice) {
-  exec::HostArray array{tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
-                          return evaluate(extent, sizes);
-                        })};
+harness::HostArray random_array(const Tensor& tensor, const Sizes& sizes, Dice& dice) {
+  harness::HostArray array{tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
+                             return evaluate(extent, sizes);
+                           })};
   size_t bytes = tensor.type.bytes();
   for (const int64_t extent : array.shape) bytes *= extent;
   array.bytes.resize(bytes);
-  exec::with_elements(tensor.type, array.bytes, [&]<typename Element>(std::span<Element> elements) {
-    for (Element& element : elements) {
-      const int number = dice.below(2001) - 1000;
-      element = tensor.type.is_float() ? static_cast<Element>(number / 301.0)
-                                       : static_cast<Element>(number * 1'000'003LL);
-    }
-  });
+  harness::with_elements(
+      tensor.type, array.bytes, [&]<typename Element>(std::span<Element> elements) {
+        for (Element& element : elements) {
+          const int number = dice.below(2001) - 1000;
+          element = tensor.type.is_float() ? static_cast<Element>(number / 301.0)
+                                           : static_cast<Element>(number * 1'000'003LL);
+        }
+      });
   return array;
 }
 
@@ -83,7 +84,7 @@ class Calls {
     choose_strides(kernel, sizes, {}, dice.below(3));
     if (failed_requirement(kernel, sizes) != nullptr) return;
     std::map<std::string, std::string> settings;
-    std::map<std::string, exec::Call::Input> inputs;
+    std::map<std::string, harness::Call::Input> inputs;
     for (const Parameter& parameter : kernel.parameters) {
       if (parameter.is_integer())
         settings[parameter.name] = std::to_string(sizes.at(parameter.name));
@@ -91,11 +92,11 @@ class Calls {
       if (parameter.role == Parameter::Role::Input || parameter.role == Parameter::Role::InPlace)
         inputs[parameter.name] = {"", random_array(kernel.tensors.at(parameter.name), sizes, dice)};
     }
-    exec::Call call(kernel, inputs, settings);
+    harness::Call call(kernel, inputs, settings);
     const std::vector<void*> addresses = call.addresses();
     const auto bytes_of = [&](const std::string& name) {
       const Tensor& tensor = kernel.tensors.at(name);
-      const int64_t count = exec::footprint_of(tensor, tensor.ranges(), sizes).count;
+      const int64_t count = harness::footprint_of(tensor, tensor.ranges(), sizes).count;
       const auto* first = static_cast<const char*>(
           addresses[kernel.scalars.size() + position_of(kernel.arguments, name)]);
       return std::string(first, first + (count * tensor.type.bytes()));
@@ -105,7 +106,7 @@ class Calls {
       data_ += bytes_of(name);
       code_ += fmt::format("    void *{} = read_array({});\n", name, bytes_of(name).size());
     }
-    exec::interpret(plain, call.sizes(), addresses);
+    harness::interpret(plain, call.sizes(), addresses);
     const Names arguments = mapped(kernel.parameters, [&](const Parameter& own) {
       return own.is_tensor() ? own.name : settings.at(own.name);
     });

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "frontend/c/surroundings.h"
-#include "ir/kernel.h"
-#include "ir/schedule.h"
+#include "ir/core/kernel.h"
+#include "ir/core/schedule.h"
 #include "support/error.h"
 
 // What the C front end finds in a file. No Clang type leaves this directory.
@@ -21,8 +21,9 @@ struct Lifted {
   Kernel kernel;
   std::map<std::string, std::string> arguments;  ///< The C expression for each input.
   Names unsigned_inputs;                         ///< Those of them that have 64 bits and no sign.
-  Names pins;           ///< Constant C tests that the macros and types are still what was modelled.
-  Names plain_names;    ///< Identifiers that were modelled as no macros.
+  Names static_assertions;  ///< Constant C tests that the macros and types are still what was
+                            ///< modelled.
+  Names plain_names;        ///< Identifiers that were modelled as no macros.
   Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
   Names cases;          ///< The guesses among them, as in "stride is 2".
   std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/expr.h"
+#include "ir/core/expr.h"
 
 // What it takes to run a region away from its function.
 namespace tilewright::clang_c {

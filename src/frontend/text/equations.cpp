@@ -2,7 +2,7 @@
 
 #include "frontend/text/terms.h"
 #include "frontend/text/values.h"
-#include "ir/reductions.h"
+#include "ir/analysis/reductions.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -2,7 +2,7 @@
 
 #include "frontend/text/equations.h"
 #include "frontend/text/tensor_ops.h"
-#include "ir/math_functions.h"
+#include "ir/core/math_functions.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "ir/arguments.h"
+#include "ir/core/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "frontend/text/syntax.h"
-#include "ir/kernel.h"
-#include "ir/view.h"
+#include "ir/core/kernel.h"
+#include "ir/ops/view.h"
 
 namespace tilewright::text {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/schedule.h"
+#include "ir/core/schedule.h"
 
 // The grammar of `.tw` and `.tws` files, as docs/language.md and docs/schedules.md give it.
 namespace tilewright::text {

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "frontend/text/values.h"
-#include "ir/arguments.h"
-#include "ir/pack.h"
-#include "ir/pad.h"
+#include "ir/core/arguments.h"
+#include "ir/ops/pack.h"
+#include "ir/ops/pad.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "frontend/text/lexer.h"
-#include "ir/schedule.h"
+#include "ir/core/schedule.h"
 
 namespace tilewright::text {
 

@@ -3,9 +3,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/arguments.h"
-#include "ir/math_functions.h"
-#include "ir/reductions.h"
+#include "ir/analysis/reductions.h"
+#include "ir/core/arguments.h"
+#include "ir/core/math_functions.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -1,0 +1,73 @@
+#include "codegen/entry/caller.h"
+
+#include "ir/analysis/errors.h"
+
+namespace tilewright::codegen {
+namespace {
+
+bool has_node(const Kernel& kernel, const std::function<bool(const Expr&)>& is_wanted) {
+  return std::ranges::any_of(statements_in(kernel.body), [&](const Statement& statement) {
+    return std::ranges::any_of(expr::nodes(statement.value), is_wanted);
+  });
+}
+
+}  // namespace
+
+bool computes_floats(const Kernel& kernel) {
+  return has_node(kernel, [](const Expr& node) {
+    return node->kind != ExprKind::Load &&
+           ((node->type.is_float() && !node->operands.empty()) ||
+            std::ranges::any_of(node->operands,
+                                [](const Expr& own) { return own->type.is_float(); }));
+  });
+}
+
+Caller::Caller(Unit& unit)
+    : unit_(unit),
+      // An op from outside may compute anything.
+      is_needed_(unit.kernel().is_function || has_parallel_loop(unit.kernel().body) ||
+                 may_set_errno(unit.kernel())),
+      address_(c::unary("&", c::variable(unit.local("caller")))) {}
+
+c::Body Caller::enter() const {
+  if (!is_needed_) return {};
+  const std::string name = unit_.local("caller");
+  return {{{"tw_caller " + name + ";"}, name}, c::evaluate(c::call("tw_enter", {address_}))};
+}
+
+c::Body Caller::leave() const {
+  if (!is_needed_) return {};
+  c::Body body = report_errors();
+  body.push_back(c::evaluate(c::call("tw_leave", {address_})));
+  return body;
+}
+
+c::Body Caller::report_errors() const {
+  const Kernel& kernel = unit_.kernel();
+  if (!may_set_errno(kernel)) return {};
+  const bool is_dated =
+      has_node(kernel, [](const Expr& node) { return sets_errno(node) && !date_of(node).empty(); });
+  return {c::evaluate(c::call(is_dated ? "tw_report_latest" : "tw_report_errno", {address_}))};
+}
+
+c::Body Caller::on_team(const c::Expr& team, const c::Body& share) const {
+  const std::string name = unit_.local("member");
+  const c::Expr member = c::unary("&", c::variable(name));
+  c::Body inside = {{{"tw_member " + name + ";"}, name},
+                    c::evaluate(c::call("tw_join_team", {address_, member}))};
+  append(inside, share);
+  append(inside, report_errors());
+  inside.push_back(c::evaluate(c::call("tw_leave_team", {address_, member})));
+
+  // Threads that the source starts too take signals as they would there.
+  const c::Expr takes_signals = c::number(unit_.kernel().needs_threads ? 1 : 0);
+  c::Body body = report_errors();
+  append(body, {c::evaluate(c::call("tw_prepare_team", {address_, team, takes_signals})),
+                {c::compose("#ifdef _OPENMP\n#pragma omp parallel num_threads({})\n#endif", team)},
+                {{}, "", true, inside},
+                // OpenMP's library may have set it.
+                {{"*tw_errno() = 0;"}}});
+  return body;
+}
+
+}  // namespace tilewright::codegen

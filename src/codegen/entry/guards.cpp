@@ -1,0 +1,116 @@
+#include "codegen/entry/guards.h"
+
+#include "codegen/entry/caller.h"
+#include "codegen/loops/isl_loops.h"
+#include "codegen/tree/scalars.h"
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/contraction.h"
+
+namespace tilewright::codegen {
+namespace {
+
+c::Stmt require_sizes(const Kernel& kernel, const char* test, const std::vector<Index>& values) {
+  return give_up_if(c::unary("!", c::call(test, {Scalars{kernel}.index_list(values)})),
+                    Status::BadSize);
+}
+
+// Also declares the derived sizes, once their factors are known to be small enough.
+c::Body overflow_tests(const Kernel& kernel) {
+  const Names given = without(kernel.sizes, keys_of(kernel.derived_sizes));
+  if (given.empty()) return {};
+  c::Body body = {require_sizes(kernel, "tw_modest", mapped(given, Index::variable))};
+  for (const std::string& size : without(kernel.sizes, given)) {
+    const Index& product = kernel.derived_sizes.at(size);
+    body.push_back(require_sizes(kernel, "tw_modest_product",
+                                 mapped(product.terms()[0].factors, [](const auto& factor) {
+                                   return Index(Index::Term{1, {factor}});
+                                 })));
+    body.push_back(c::declare("const tw_index " + size, size, Scalars{kernel}.index(product)));
+  }
+  return body;
+}
+
+c::Body shape_tests(const Kernel& kernel) {
+  c::Body body;
+  std::vector<std::vector<Index>> products;
+  for (const std::string& name : kernel.arguments) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    if (!tensor.dimensions.empty()) add_once(products, tensor.shape());
+    std::vector<Index> layout;
+    for (const Tensor::Dimension& dimension : tensor.dimensions) {
+      if (!dimension.stride) continue;
+      add_once(products, {dimension.extent, *dimension.stride});
+      append(layout, {dimension.extent, *dimension.stride});
+    }
+    if (!layout.empty() && writes_to(kernel.body, name))
+      body.push_back(require_sizes(kernel, "tw_distinct", layout));
+  }
+  for (const std::vector<Index>& factors : products)
+    body.insert(body.begin(), require_sizes(kernel, "tw_modest_product", factors));
+  return body;
+}
+
+c::Body assumption_tests(const Kernel& kernel) {
+  c::Body body;
+  if (!poly::always().is_subset(kernel.assumptions)) {
+    body.push_back(
+        give_up_if(c::unary("!", test_for(kernel.assumptions, poly::always())), Status::BadSize));
+  }
+  for (const std::string& name : kernel.arguments) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    if (!tensor.is_strided() || !writes_to(kernel.body, name)) continue;
+    std::vector<Index> layout;
+    for (size_t level = 0; level < tensor.dimensions.size(); ++level) {
+      append(layout, {max(kernel.touched.at(name)[level].extent(), 1),
+                      tensor.dimensions[level].stride.value_or(0)});
+    }
+    body.push_back(require_sizes(kernel, "tw_distinct", layout));
+  }
+  return body;
+}
+
+}  // namespace
+
+c::Stmt give_up_if(const c::Expr& condition, Status status) {
+  return {c::compose("if ({}) return {};", condition, c::number(static_cast<int>(status)))};
+}
+
+c::Body size_guards(Unit& unit, const Machine& machine) {
+  const Kernel& kernel = unit.kernel();
+  const Scalars scalars{kernel};
+  c::Body body = overflow_tests(kernel);
+  // What this variant requires is nothing to a call that is meant for another.
+  if (kernel.applies.constant().value_or(-1) < 0) {
+    const Scalars with_threads{
+        kernel, {}, {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}}}};
+    body.push_back(
+        give_up_if(c::unary("!", with_threads.value(test_of(kernel.applies))), Status::WrongCpu));
+  }
+  if (kernel.least_work > 0) {
+    body.push_back(
+        give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
+                   Status::BadSize));
+  }
+  // The original loops might fuse otherwise, and the bits must not depend on the threads.
+  if (kernel.least_threads > 1 && !has_products(kernel)) {
+    body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
+                              Status::BadSize));
+  }
+  // Only the original loops trap just where the source does.
+  if (!kernel.is_function && computes_floats(kernel))
+    body.push_back(give_up_if({"tw_has_traps()"}, Status::BadSize));
+  for (const Requirement& requirement : kernel.requirements) {
+    body.push_back(give_up_if(c::binary("<", scalars.index(requirement.value), c::number(0)),
+                              Status::BadSize));
+  }
+  if (kernel.is_function) {
+    append(body, shape_tests(kernel));
+  } else {
+    append(body, assumption_tests(kernel));
+  }
+  if (machine.isa != Machine::Isa::Portable)
+    body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));
+  return body;
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,194 @@
+#include "codegen/link/runtime.h"
+
+#include <map>
+#include <regex>
+
+#include "codegen/link/embedded_runtime.h"
+#include "codegen/tree/identifiers.h"
+#include "ir/core/math_functions.h"
+#include "support/text.h"
+#include "tilewright/type.h"
+
+namespace tilewright::codegen {
+namespace {
+
+using Isa = Machine::Isa;
+using Values = std::map<std::string, std::string>;
+
+// The first snippet called `name` in `files`, or nothing.
+std::string find_snippet(const Names& files, const std::string& name) {
+  const std::string marker = "//@ " + name + "\n";
+  for (const std::string& file : files) {
+    std::string_view text = runtime_file(file);
+    const size_t at = text.find(marker);
+    if (at == std::string_view::npos) continue;
+    text.remove_prefix(at + marker.size());
+    return std::string(text.substr(0, text.find("\n//@ "))) + "\n";
+  }
+  return "";
+}
+
+std::string filled(std::string text, const Values& values) {
+  // Backwards, so that a placeholder goes before any other that its name starts with.
+  for (auto value = values.rbegin(); value != values.rend(); ++value) {
+    text = replaced(text, "$" + value->first, value->second);
+  }
+  return text;
+}
+
+Values target_values(Isa isa) {
+  Names features = {"avx2", "fma", "f16c"};
+  if (isa == Isa::Avx512) append(features, {"avx512f", "avx512vl", "avx512bw", "avx512dq"});
+  const Names macros = mapped(features, [](std::string feature) {
+    for (char& letter : feature) letter = static_cast<char>(std::toupper(letter));
+    return "defined(__" + feature + "__)";
+  });
+  const Names tests = mapped(without(features, {"f16c"}), [](const std::string& feature) {
+    return "__builtin_cpu_supports(\"" + feature + "\")";
+  });
+  return {{"FEATURES", joined(features, ",")},
+          {"WIDTH", isa == Isa::Avx512 ? "512" : "256"},
+          {"GUARANTEED", joined(macros, " && \\\n    ")},
+          {"SUPPORTED", joined(tests, " &&\n         ")}};
+}
+
+// How the x86 builtins for masked moves spell an element width.
+std::string builtin_kind(Isa isa, int element_bits, int vector_bits) {
+  if (isa == Isa::Avx2)
+    return std::string(element_bits == 64 ? "q" : "d") + (vector_bits == 256 ? "256" : "");
+  static const std::map<int, std::string> modes = {{8, "qi"}, {16, "hi"}, {32, "si"}, {64, "di"}};
+  return modes.at(element_bits);
+}
+
+char width_letter(int element_bits) {
+  static const std::map<int, char> letters = {{8, 'b'}, {16, 'w'}, {32, 'd'}, {64, 'q'}};
+  return letters.at(element_bits);
+}
+
+// The x86 instruction that takes the "min" or "max" of each lane.
+std::string extremum_instruction(const std::string& which, Type type) {
+  if (type.is_float()) return fmt::format("v{}p{}", which, type.bits == 32 ? 's' : 'd');
+  return fmt::format("vp{}{}{}", which, type.kind == Type::Kind::Signed ? 's' : 'u',
+                     width_letter(type.bits));
+}
+
+Values vector_values(Isa isa, Type type, int lanes) {
+  const auto per_lane = [&](const auto& item) {
+    Names items;
+    for (int lane = 0; lane < lanes; ++lane) items.push_back(fmt::format("{}", item(lane)));
+    return joined(items);
+  };
+  const auto suffix = [&](Type::Kind kind) {
+    return fmt::format("{}x{}", Type{kind, type.bits}.name(), lanes);
+  };
+  Names exchanges;
+  for (int side = lanes / 2; side >= 1; side /= 2) {
+    const auto taken = [&](int first) {
+      return per_lane([&](int lane) { return first + lane + (lane / side % 2 * (lanes - side)); });
+    };
+    exchanges.push_back(fmt::format("  TW_EXCHANGE(tw_{}, to, {}, {}, ({}), ({}))",
+                                    suffix(Type::Kind::Signed), lanes, side, taken(0),
+                                    taken(side)));
+  }
+  return {{"V", suffix(type.kind)},
+          {"M", suffix(Type::Kind::Signed)},
+          {"U", suffix(Type::Kind::Unsigned)},
+          {"T", type.c_name()},
+          {"LANES", std::to_string(lanes)},
+          {"BYTES", std::to_string(lanes * type.bytes())},
+          {"BITS", std::to_string(lanes * type.bits)},
+          {"IOTA", per_lane([](int lane) { return lane; })},
+          {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
+          {"EVENS", per_lane([&](int lane) { return (2 * lane) + (2 * lane / lanes); })},
+          {"SPLAT", per_lane([](int) { return 'x'; })},
+          {"EXCHANGES", joined(exchanges, "\n")},
+          {"RAW", type.bits == 8 ? "char" : Type{Type::Kind::Signed, type.bits}.c_name()},
+          {"PACKED", fmt::format("p{}{}", type.bits == 32 ? 's' : 'd',
+                                 lanes * type.bits == 256 ? "256" : "")},
+          {"MINIMUM", extremum_instruction("min", type)},
+          {"MAXIMUM", extremum_instruction("max", type)},
+          {"LETTER", std::string(1, width_letter(type.bits))},
+          {"KIND", builtin_kind(isa, type.bits, lanes * type.bits)}};
+}
+
+// For `tw_rounded_f32`, `tw_shielded_add_product_f64x4` and the like.
+std::string contraction_snippet(const std::string& name) {
+  static const std::regex pattern(
+      R"(tw_(rounded|(shielded_|block_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const std::string vector = match[4];
+  const std::string type =
+      match[6].matched ? "tw_" + vector : Type{Type::Kind::Float, std::stoi(match[5])}.c_name();
+  const bool is_first = match[3] == "product_minus";
+  const auto sum = [&](const std::string& product) {
+    return is_first ? product + " - c" : (match[3] == "add_product" ? "c + " : "c - ") + product;
+  };
+  return filled(
+      find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),
+      {{"F", match[1]},
+       {"V", vector},
+       {"X", type},
+       {"PARAMETERS",
+        fmt::format(fmt::runtime(is_first ? "{0} a, {0} b, {0} c" : "{0} c, {0} a, {0} b"), type)},
+       {"END", match[2] == "block_" ? "" : "  TW_END_CHAIN(result);\n"},
+       {"SHIELD", match[2] == "shielded_" ? "  TW_HIDE_AFTER(b, c);\n" : ""},
+       {"FUSED", sum("a * b")},
+       {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
+}
+
+std::string vector_snippet(Isa isa, const std::string& name) {
+  static const std::regex pattern(R"(tw_((\w+)_)?([fiu])(8|16|32|64)x(\d\d?))");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
+  const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
+  const int lanes = std::stoi(match[5]);
+  Names files = {"vectors.c.in", "extrema.c.in", "approximate.c.in", "halves.c.in",
+                 type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
+  if (lanes * type.bits >= 128 && isa != Isa::Portable) {
+    files.insert(files.begin(), "math_x86.c.in");
+    if (lanes * type.bits == 512) files.insert(files.begin(), "math_x86_512.c.in");
+    files.insert(files.begin(), "halves_x86.c.in");
+    if (isa == Isa::Avx512 || type.is_float() || type.bits < 64)
+      files.insert(files.begin(), "extrema_x86.c.in");
+    if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");
+    if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
+  }
+  Values values = vector_values(isa, type, lanes);
+  values["F"] = match[2];
+  values["LIBM"] = library_function(match[2], type);
+  const std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
+  const auto arity = math_function_arity(match[2]);
+  if (!own.empty() || !arity) return filled(own, values);
+  // A function of the C library that has no instruction is called for each lane.
+  return filled(find_snippet(files, fmt::format("each{}", *arity)), values);
+}
+
+}  // namespace
+
+std::string Runtime::snippet(const std::string& name) const {
+  const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
+  const std::string text = find_snippet(
+      {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
+       "teams.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
+      name);
+  if (!text.empty()) return filled(text, target_values(machine_.isa));
+  const std::string sum = contraction_snippet(name);
+  return sum.empty() ? vector_snippet(machine_.isa, name) : sum;
+}
+
+std::string Runtime::helpers_for(std::string_view code) {
+  std::string helpers;
+  map_identifiers(code, [&](const std::string& name) {
+    if ((name.starts_with("tw_") || name.starts_with("TW_")) && seen_.insert(name).second) {
+      const std::string text = snippet(name);
+      helpers += helpers_for(text);
+      if (!text.empty()) helpers += text.ends_with("\n\n") ? text : text + "\n";
+    }
+    return name;
+  });
+  return helpers;
+}
+
+}  // namespace tilewright::codegen

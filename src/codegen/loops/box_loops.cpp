@@ -1,0 +1,102 @@
+#include "codegen/loops/box_loops.h"
+
+#include <span>
+
+#include "codegen/loops/isl_loops.h"
+#include "codegen/vector/vector_loop.h"
+
+namespace tilewright::codegen {
+namespace {
+
+using Statements = std::span<const Statement>;
+
+bool has_plain_loops(const Nest& nest, const isl::set& known) {
+  const Statement* before = nullptr;
+  for (const Statement& statement : nest.statements()) {
+    isl::set box = known;
+    for (size_t level = 0; level < statement.loops.size(); ++level) {
+      const std::string& loop = statement.loops[level];
+      const Range range = nest.span(statement, loop).range;
+      const bool is_shared = before != nullptr && level < shared_depth(*before, statement);
+      if (!is_affine(range.begin) || !is_affine(range.end) ||
+          (is_shared && (before->loops[level] != loop || range != nest.span(*before, loop).range)))
+        return false;
+      box = poly::both(box, inside(Index::variable(loop), range));
+    }
+    if (box.is_empty() || !box.is_equal(poly::both(known, nest.instances(statement)))) return false;
+    before = &statement;
+  }
+  return true;
+}
+
+class BoxLoops {
+ public:
+  BoxLoops(Unit& unit, const Nest& nest) : unit_(unit), nest_(nest) {}
+
+  // Assumes that the statements share `level` loops.
+  c::Body body(Statements statements, size_t level, const Scalars& scalars) const {
+    c::Body code;
+    while (!statements.empty()) {
+      size_t count = 1;
+      while (count < statements.size() &&
+             shared_depth(statements.front(), statements[count]) > level)
+        ++count;
+      append(code, statements.front().loops.size() == level
+                       ? c::Body{scalars.assignment(statements.front())}
+                       : loop(statements.first(count), level, scalars));
+      statements = statements.subspan(count);
+    }
+    return code;
+  }
+
+ private:
+  bool runs_once(const Statement& statement, const std::string& loop) const {
+    return nest_.span(statement, loop).range.extent() == 1;
+  }
+
+  c::Body loop(Statements statements, size_t level, Scalars scalars) const {
+    const std::string& name = statements.front().loops[level];
+    const Range range = nest_.span(statements.front(), name).range;
+    const c::Expr begin = scalars.index(range.begin);
+    const c::Expr end = scalars.index(range.end);
+    const bool is_single = runs_once(statements.front(), name);
+    scalars.bindings[name] = is_single ? begin : c::variable(name);
+    if (is_single) return body(statements, level + 1, scalars);
+    if (const auto instances = lanes_of(statements, level, scalars))
+      return {vector_loop(unit_, nest_, *instances, begin, end)};
+    return {c::for_range(name, begin, end, body(statements, level + 1, scalars))};
+  }
+
+  // Nothing unless this is the vectorized loop, and holds no other.
+  std::optional<std::vector<Instance>> lanes_of(Statements statements, size_t level,
+                                                const Scalars& scalars) const {
+    if (!nest_.registers().is_innermost ||
+        statements.front().loops[level] != nest_.registers().vectorized)
+      return std::nullopt;
+    std::vector<Instance> instances;
+    for (const Statement& statement : statements) {
+      Instance& own = instances.emplace_back(Instance{&statement, scalars});
+      for (const std::string& inner : std::span(statement.loops).subspan(level + 1)) {
+        if (!runs_once(statement, inner)) return std::nullopt;
+        own.scalars.bindings[inner] = scalars.index(nest_.span(statement, inner).range.begin);
+      }
+    }
+    return instances;
+  }
+
+  Unit& unit_;
+  const Nest& nest_;
+};
+
+}  // namespace
+
+std::optional<c::Body> box_loops(Unit& unit, const Nest& nest, const isl::set& known) {
+  const bool is_in_order = std::ranges::is_sorted(nest.statements(), {}, &Statement::ranks);
+  if (!is_in_order || !nest.is_rectangular()) return std::nullopt;
+  const isl::set occupied = nest.has_instances();
+  if (!has_plain_loops(nest, poly::both(known, occupied))) return std::nullopt;
+  const c::Body code = BoxLoops(unit, nest).body(nest.statements(), 0, {unit.kernel()});
+  return known.is_subset(occupied) ? code : c::Body{c::if_then(test_for(occupied, known), code)};
+}
+
+}  // namespace tilewright::codegen

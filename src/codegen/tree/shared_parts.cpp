@@ -1,0 +1,89 @@
+#include "codegen/tree/shared_parts.h"
+
+#include "ir/analysis/contraction.h"
+#include "ir/analysis/errors.h"
+
+namespace tilewright::codegen {
+namespace {
+
+bool is_worth_a_name(const Kernel& kernel, const Expr& part) {
+  constexpr size_t kLeastNodes = 8;
+  if (!part->type.is_float() || part->kind == ExprKind::Load ||
+      part->fusing != ExprNode::Fusing::Never)
+    return false;
+  return part->size >= kLeastNodes || std::ranges::any_of(expr::nodes(part), [&](const Expr& own) {
+           return own->kind == ExprKind::Call || needs_rounding(kernel, own);
+         });
+}
+
+// The guard of a load may be evaluated lane by lane, where no vector can stand for a part of it.
+Expr with_part(const Expr& value, const Expr& part, const Expr& replacement, int& count) {
+  return expr::rewrite(value, [&](const Expr& node) -> Expr {
+    if (node->size < part->size || node->kind == ExprKind::Load) return node;
+    if (node->size != part->size || !expr::same(node, part)) return nullptr;
+    ++count;
+    return replacement;
+  });
+}
+
+// The most often repeated of those that are always evaluated, and of these the largest.
+Expr repeated_part(const Kernel& kernel, const Expr& value, const std::string& loop) {
+  Expr best;
+  int most = 1;
+  for (const Expr& part : certain_nodes(value)) {
+    if (2 * part->size > value->size || (!loop.empty() && !expr::uses(part, loop))) continue;
+    int count = 0;
+    with_part(value, part, part, count);
+    if (count <= most || !is_worth_a_name(kernel, part)) continue;
+    best = part;
+    most = count;
+  }
+  return best;
+}
+
+// A part stands in `value` as a load from the tensor that has its name.
+c::Expr shared(const Kernel& kernel, Expr value, const std::string& loop,
+               const std::function<std::string(Type)>& type_name,
+               const std::function<c::Expr(const Expr&)>& code_of) {
+  c::Expr declarations;
+  for (int number = 1; const Expr part = repeated_part(kernel, value, loop); ++number) {
+    const std::string name = fmt::format("tw_part{}", number);
+    declarations = c::compose("{}const {} {} = {}; ", declarations, c::Expr{type_name(part->type)},
+                              c::Expr{name}, code_of(part));
+    int count = 0;
+    value = with_part(value, part, expr::load(part->type, {name, {Index::variable(loop)}}), count);
+  }
+  if (declarations.text.empty()) return code_of(value);
+  c::Expr whole = c::compose("__extension__({{ {}{}; }})", declarations, code_of(value));
+  whole.precedence = c::Expr::kUnary;
+  return whole;
+}
+
+bool is_part(const Access& access) {
+  return access.tensor.starts_with("tw_part");
+}
+
+}  // namespace
+
+c::Expr with_shared_parts(const Scalars& scalars, const Expr& value) {
+  Scalars own = scalars;
+  own.held = [&](const Access& access) -> std::optional<c::Expr> {
+    if (is_part(access)) return c::Expr{access.tensor};
+    return scalars.held ? scalars.held(access) : std::nullopt;
+  };
+  return shared(scalars.kernel, value, "", &Type::c_name,
+                [&](const Expr& part) { return own.value(part); });
+}
+
+c::Expr with_shared_parts(const Vectors& vectors, const Expr& value) {
+  Vectors own = vectors;
+  own.load = [&](const Access& access) {
+    return is_part(access) ? c::Expr{access.tensor} : vectors.load(access);
+  };
+  return shared(
+      vectors.scalars.kernel, value, vectors.loop,
+      [&](Type type) { return vectors.type_name(type); },
+      [&](const Expr& part) { return own.value(part); });
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codegen/vector/absorbed.h"
+#include "codegen/vector/axes.h"
+
+namespace tilewright::codegen {
+
+/// Fetches memory for the next block of a register kernel, while this one computes.
+struct Prefetcher {
+  const Nest& whole;  ///< With what it has absorbed.
+  const Statement& sums;
+  const Vectors& vectors;
+  const Axes& axes;
+
+  /// For long sums: the results of the next block along the vector loop. It needs no constant
+  /// counts.
+  c::Body next_results(const Absorbed& absorbed) const;
+
+  /// For strided windows over large tensors: what the next block along the rows loads and stores.
+  c::Body next_window(const Names& reductions) const;
+
+ private:
+  int64_t bytes_of(const Access& access) const;
+  c::Body each_line(const char* helper, const Access& access, const Index& elements_ahead,
+                    Index Axis::* count) const;
+};
+
+}  // namespace tilewright::codegen

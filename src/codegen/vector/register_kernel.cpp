@@ -1,0 +1,480 @@
+#include "codegen/vector/register_kernel.h"
+
+#include "codegen/loops/row_groups.h"
+#include "codegen/tree/shared_parts.h"
+#include "codegen/vector/nan_watch.h"
+#include "codegen/vector/prefetch.h"
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/contraction.h"
+#include "ir/analysis/operands.h"
+#include "ir/analysis/rows.h"
+
+namespace tilewright::codegen {
+namespace {
+
+// Wider vectors take more registers to transpose than there are.
+constexpr int kMaxTransposedLanes = 16;
+constexpr int64_t kMaxPackedVectors = 4;
+
+// The loops that the target ignores, and that come last, accumulate in registers: the block is
+// loaded before them and stored after them. They run in the source's order, so no sum is split.
+class RegisterKernel {
+ public:
+  RegisterKernel(Unit& unit, const Nest& nest, std::optional<Range> ragged)
+      : unit_(unit),
+        whole_(nest),
+        nest_(nest.core()),
+        statement_(nest_.statements().front()),
+        registers_(nest.registers()),
+        scalars_{unit.kernel()},
+        vectors_{scalars_, registers_.vectorized, registers_.lanes, statement_.target,
+                 [this](const Access& access) { return load(access); }},
+        sums_(unit.local(statement_.target.tensor + "_block")),
+        ragged_(std::move(ragged)) {
+    for (const std::string& loop : statement_.loops) spans_[loop] = nest_.span(loop);
+    sort_loops();
+    if (registers_.group != 0) {
+      add_group_axis();
+    } else {
+      for (const std::string& loop : registers_.unrolled) add_axis(loop, 1);
+    }
+    if (is_vector()) place_vector_loop();
+    if (is_vector() && registers_.group == 0) choose_transposed();
+    if (transposed_.empty()) join_reductions();
+  }
+
+  c::Body run() {
+    c::Body body = hoist_rows();
+    append(body, holds_results() ? wrap(outer_, accumulate()) : steps(outer_));
+    for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+      if (axis->count.constant()) continue;
+      const c::Expr fills_vectors = c::binary("==", scalars_.index(range(axis->loop).extent()),
+                                              c::number(axis->most * registers_.lanes));
+      body = specialize(unit_, scalars_, statement_.name, *axis, fills_vectors, std::move(body));
+    }
+    // One copy for all specializations saves the C compiler a quarter of its time.
+    c::Body all = is_long_sum() && outer_.empty() ? prefetch() : c::Body{};
+    append(all, body);
+    return all;
+  }
+
+ private:
+  bool is_vector() const { return registers_.lanes != 0; }
+  bool holds_results() const {
+    return !inner_.empty() || whole_.has_absorbed() || statement_.stores_conditionally;
+  }
+  const Range& range(const std::string& loop) const { return spans_.at(loop).range; }
+  Type type_of(const Access& access) const { return unit_.kernel().tensors.at(access.tensor).type; }
+
+  Index step(const Access& access, const std::string& loop) const {
+    return step_of(unit_.kernel(), access, loop);
+  }
+
+  void sort_loops() {
+    for (const std::string& loop : statement_.loops) {
+      if (contains(registers_.unrolled, loop)) continue;
+      if (range(loop).extent() == 1 && loop != registers_.vectorized) {
+        scalars_.indices[loop] = range(loop).begin;
+      } else {
+        outer_.push_back(loop);
+      }
+    }
+    // While results sit in registers, no other load may expect to find them in memory.
+    const std::string target = statement_.target.text();
+    if (std::ranges::any_of(nest_.dependences(), [&](const poly::Dependence& dependence) {
+          return dependence.source.text != target || dependence.sink.text != target;
+        })) {
+      return;
+    }
+    const Names others = without(outer_, {registers_.vectorized});
+    for (auto loop = others.rbegin(); loop != others.rend() && !statement_.target.uses(*loop);
+         ++loop) {
+      inner_.insert(inner_.begin(), *loop);
+    }
+    outer_ = without(outer_, inner_);
+  }
+
+  // Where each load goes on in the next row just where it ended, two loops run as one longer one.
+  void join_reductions() {
+    while (inner_.size() > 1) {
+      const std::string outer = *(inner_.end() - 2);
+      Range& last = spans_.at(inner_.back()).range;
+      if (!nest_.is_rectangular() || last.extent().constant() ||
+          !runs_on(unit_.kernel(), statement_, outer, inner_.back(), last.extent()))
+        return;
+      last.end = last.begin + last.extent() * range(outer).extent();
+      scalars_.indices[outer] = range(outer).begin;
+      joined_.push_back(outer);
+      inner_.erase(inner_.end() - 2);
+    }
+  }
+
+  void add_axis(const std::string& loop, int64_t stride) {
+    const Index needed = ceil_div(range(loop).extent(), stride);
+    Axis axis{loop, unit_.local("d" + loop), ceil_div(spans_.at(loop).capacity, stride).offset(),
+              needed, needed};
+    if (axis.most <= 1) {
+      scalars_.indices[loop] = range(loop).begin;
+      return;
+    }
+    if (!needed.constant()) {
+      axis.count = Index::variable(unit_.local(loop + (stride == 1 ? "_count" : "_vectors")));
+    }
+    scalars_.indices[loop] = range(loop).begin + Index::variable(axis.counter) * stride;
+    axes_.push_back(axis);
+  }
+
+  void add_group_axis() {
+    const RowGroups groups(unit_, whole_);
+    axes_.push_back({registers_.unrolled.back(), unit_.local("row"), registers_.group,
+                     groups.count(), groups.count()});
+    groups.bind(scalars_, c::variable(axes_.back().counter));
+  }
+
+  // A short loop that accumulates becomes an axis. Any other stays a loop, one vector at a time.
+  void place_vector_loop() {
+    const std::string& loop = registers_.vectorized;
+    const int64_t lanes = registers_.lanes;
+    const auto vectors = ceil_div(spans_.at(loop).capacity, lanes).constant();
+    const int64_t most = is_packing() ? kMaxPackedVectors : 1;
+    if (vectors && *vectors <= (holds_results() ? RegisterBlock::kMaxVectors : most)) {
+      outer_ = without(outer_, {loop});
+      add_axis(loop, lanes);
+    }
+    if (mod(range(loop).extent(), lanes) == 0) return;
+    const Index left = range(loop).end - Index::variable(loop);
+    vectors_.live_lanes = scalars_.index(vectors == 1 ? left : min(left, lanes));
+    if (!axes_.empty() && axes_.back().loop == loop) {
+      Axis& axis = axes_.back();
+      c::Expr is_whole = c::binary("<", c::variable(axis.counter), scalars_.index(axis.count - 1));
+      if (!axis.count.constant() && masks_each_step()) {
+        axis.is_full = unit_.local("is_full");
+        is_whole = c::binary("||", c::variable(axis.is_full), is_whole);
+      }
+      vectors_.live_lanes = c::ternary(is_whole, c::number(lanes), scalars_.index(left));
+    }
+  }
+
+  bool is_packing() const {
+    return unit_.kernel().tensors.at(statement_.target.tensor).has_vector_padding &&
+           !has_guards(statement_.value) &&
+           std::ranges::none_of(expr::loads(statement_.value), [&](const Access& access) {
+             return is_strided(unit_.kernel(), access, registers_.vectorized);
+           });
+  }
+
+  bool masks_each_step() const {
+    return (!inner_.empty() || is_packing()) &&
+           std::ranges::any_of(expr::loads(statement_.value), [&](const Access& access) {
+             return access != statement_.target && access.uses(registers_.vectorized) &&
+                    !unit_.kernel().tensors.at(access.tensor).has_vector_padding;
+           });
+  }
+
+  // A load that is strided across the lanes but contiguous along the innermost loop is read a
+  // square at a time and transposed in registers.
+  void choose_transposed() {
+    const Names others = holds_results() ? inner_ : without(outer_, {registers_.vectorized});
+    if (others.empty() || registers_.lanes > kMaxTransposedLanes) return;
+    for (const Access& access : expr::loads(statement_.value)) {
+      const Index across = step(access, registers_.vectorized);
+      // Where results accumulate, sort_loops() has shown that no load reads one.
+      const bool may_read_early = !inner_.empty() || access.tensor != statement_.target.tensor;
+      const bool is_near =
+          across == 0 || across == 1 || (across == 2 && unit_.kernel().is_function);
+      if (!is_near && step(access, others.back()) == 1 && may_read_early &&
+          is_plain(access, registers_.vectorized)) {
+        transposed_.push_back(access);
+        chunked_ = others.back();
+      }
+    }
+  }
+
+  // True where the elements lie evenly apart along `loop`, and may all be read.
+  bool is_plain(const Access& access, const std::string& loop) const {
+    return !changes_row(unit_.kernel().tensors.at(access.tensor), access, loop) &&
+           std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
+             return node->access == access && (guard_of(node) || !moves_evenly(node, loop));
+           });
+  }
+
+  c::Expr read_memory(const Access& access) const {
+    if (!is_vector()) return scalars_.element(access);
+    if (access != statement_.target || !ragged_) return vectors_.read(access);
+    return c::call(vectors_.helper("load_lanes", type_of(access)), ragged_lanes());
+  }
+
+  c::Stmt write_memory(const c::Expr& value) const {
+    const Access& target = statement_.target;
+    if (!is_vector()) return c::assign(scalars_.element(target), value);
+    if (!ragged_) return vectors_.write(target, value);
+    std::vector<c::Expr> arguments = ragged_lanes();
+    arguments.push_back(value);
+    return c::evaluate(c::call(vectors_.helper("store_lanes", type_of(target)), arguments));
+  }
+
+  // A result whose bits have changed is one that the source stores.
+  c::Stmt write_changes(const c::Expr& value, const c::Expr& before) const {
+    if (!is_vector()) return scalars_.store_if_changed(statement_.target, value, before);
+    return vectors_.write_changes(statement_.target, value, before,
+                                  ragged_ ? std::optional(lanes_in_domain()) : std::nullopt);
+  }
+
+  Range lanes_in_domain() const {
+    const Index first = Index::variable(registers_.vectorized);
+    const Range row = ragged_.value_or(Range{});
+    return {row.begin - first, min(row.end, range(registers_.vectorized).end) - first};
+  }
+
+  // The address of a vector of results, and the range of its lanes that lie in the domain.
+  std::vector<c::Expr> ragged_lanes() const {
+    const auto [begin, end] = lanes_in_domain();
+    return {vectors_.address(statement_.target), scalars_.index(begin), scalars_.index(end)};
+  }
+
+  c::Expr load(const Access& access) const {
+    if (access == statement_.target && holds_results()) return entry(sums_, axes_);
+    if (!contains(transposed_, access)) return read_memory(access);
+    return c::subscript(entry(stage_name(access), axes_of(access)), c::variable(column_name()));
+  }
+
+  Axes axes_of(const Access& access) const {
+    return filtered(axes_, [&](const Axis& axis) { return access.uses(axis.loop); });
+  }
+
+  std::string chunk_name() const { return unit_.local(chunked_ + "_chunk"); }
+
+  std::string column_name() const { return unit_.local("column"); }
+
+  std::string stage_name(const Access& access) const {
+    const size_t number = position_of(transposed_, access);
+    return unit_.local(access.tensor + "_columns" + (number == 0 ? "" : std::to_string(number)));
+  }
+
+  std::string type_name(Type type) const {
+    return is_vector() ? vectors_.type_name(type) : type.c_name();
+  }
+
+  c::Body for_each(const Axes& axes, c::Body body) const {
+    return codegen::for_each(scalars_, axes, std::move(body));
+  }
+
+  // Clang would compute each row's address from the one before it, in every step of the sums.
+  c::Body hoist_rows() {
+    if (!is_vector() || !is_long_sum() || registers_.group != 0 || !transposed_.empty()) return {};
+    const auto rows = std::ranges::max_element(axes_, {}, [&](const Axis& axis) {
+      return axis.loop == registers_.vectorized ? 0 : axis.most;
+    });
+    if (rows == axes_.end() || rows->loop == registers_.vectorized) return {};
+    c::Body body;
+    std::vector<std::pair<Access, std::string>> arrays;
+    for (const Access& access : expr::loads(statement_.value)) {
+      if (access == statement_.target || access.uses(registers_.vectorized) ||
+          !is_plain(access, rows->loop) || step(access, rows->loop).constant())
+        continue;
+      const std::string name = unit_.local(fmt::format("{}_rows{}", access.tensor, arrays.size()));
+      const Index offset = step(access, rows->loop) * Index::variable(rows->counter);
+      body.push_back(declare_array("tw_index", name, {*rows}));
+      append(body, for_each({*rows}, {c::assign(entry(name, {*rows}),
+                                                c::call("tw_opaque", {scalars_.index(offset)}))}));
+      arrays.emplace_back(access, name);
+    }
+    Scalars first_row = scalars_;
+    first_row.indices[rows->loop] = range(rows->loop).begin;
+    scalars_.placed = [arrays, first_row, rows = *rows](const Access& access) {
+      const auto found = std::ranges::find(arrays, access, &std::pair<Access, std::string>::first);
+      return found == arrays.end() ? std::nullopt
+                                   : std::optional(c::binary("+", entry(found->second, {rows}),
+                                                             first_row.offset(access)));
+    };
+    return body;
+  }
+
+  c::Expr value_of(const Expr& value, bool has_other_sums) const {
+    Vectors vectors = vectors_;
+    vectors.has_other_sums = has_other_sums;
+    if (is_vector()) return with_shared_parts(vectors, value);
+    Scalars with_sums = scalars_;
+    with_sums.held = [this](const Access& access) { return load(access); };
+    return with_shared_parts(with_sums, value);
+  }
+
+  // A test that skips all lanes alike stands outside the axes that it ignores.
+  c::Body update_block() const {
+    std::vector<Expr> tests =
+        filtered(skip_tests(statement_.value, statement_.target),
+                 [&](const Expr& test) { return !expr::uses(test, registers_.vectorized); });
+    const bool is_block = is_vector() && holds_results() && !axes_.empty() && tests.empty() &&
+                          fused_operand(statement_.value);
+    const c::Expr value = value_of(assuming(statement_.value, tests), is_block);
+    c::Body body = {holds_results() ? c::assign(entry(sums_, axes_), value) : write_memory(value)};
+    if (is_block) {
+      Index sums = 1;
+      for (const Axis& axis : axes_) sums = sums * axis.count;
+      const c::Expr end = c::call("TW_END_CHAIN", {entry(sums_, axes_)});
+      if (!sums.constant())
+        body.push_back({c::compose("if ({} == 1) {};", scalars_.index(sums), end)});
+    }
+    const auto test_here = [&](const auto& belongs) {
+      Expr condition;
+      for (const Expr& test : filtered(tests, belongs)) condition = conjunction(condition, test);
+      std::erase_if(tests, belongs);
+      if (condition) body = {c::if_then(scalars_.value(condition), body)};
+    };
+    for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+      test_here([&](const Expr& test) { return expr::uses(test, axis->loop); });
+      body = for_each({*axis}, body);
+    }
+    test_here([](const Expr&) { return true; });
+    return body;
+  }
+
+  // One step of every result in the block, or a chunk of steps where loads are transposed.
+  c::Body compute(bool is_whole_chunk) const {
+    c::Body update = update_block();
+    if (transposed_.empty()) return update;
+    const Index chunk = Index::variable(chunk_name());
+    const Index length = is_whole_chunk ? registers_.lanes : range(chunked_).end - chunk;
+    Scalars at_chunk = scalars_;
+    at_chunk.indices[chunked_] = chunk;
+    c::Body body;
+    for (const Access& access : transposed_) {
+      const std::string stage = stage_name(access);
+      body.push_back(declare_array(type_name(type_of(access)), stage, axes_of(access),
+                                   fmt::format("[{}]", registers_.lanes)));
+      const c::Expr transpose =
+          c::call(vectors_.helper(is_whole_chunk ? "transpose" : "transpose_part", type_of(access)),
+                  {entry(stage, axes_of(access)), c::unary("&", at_chunk.element(access)),
+                   scalars_.index(step(access, registers_.vectorized)), vectors_.lane_count(),
+                   scalars_.index(length)});
+      append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
+    }
+    update.insert(update.begin(),
+                  c::declare("const tw_index " + chunked_, chunked_,
+                             scalars_.index(chunk + Index::variable(column_name()))));
+    body.push_back(is_whole_chunk ? c::unrolled(column_name(), scalars_.index(length), update)
+                                  : scalars_.loop(column_name(), {0, length}, update));
+    return body;
+  }
+
+  Absorbed absorbed() const {
+    Names reductions = inner_;
+    append(reductions, joined_);
+    return {unit_, whole_, vectors_, reductions};
+  }
+
+  c::Body prefetch() const {
+    if (!is_vector()) return {};
+    const Prefetcher prefetcher{whole_, statement_, vectors_, axes_};
+    return is_long_sum() ? prefetcher.next_results(absorbed()) : prefetcher.next_window(inner_);
+  }
+
+  // A short loop's speed would depend on where its code happens to lie.
+  bool has_short_steps() const {
+    constexpr int64_t kFewSums = 12;
+    int64_t sums = 1;
+    for (const Axis& axis : axes_) sums *= axis.most;
+    return sums <= kFewSums && !has_guards(statement_.value);
+  }
+
+  bool is_long_sum() const {
+    constexpr int64_t kShort = 16;
+    return !registers_.unrolled.empty() &&
+           std::ranges::any_of(inner_, [&](const std::string& loop) {
+             return spans_.at(loop).capacity.constant().value_or(INT64_MAX) > kShort;
+           });
+  }
+
+  c::Body accumulate() {
+    using Turn = Statement::Turn;
+    const Absorbed absorbed = this->absorbed();
+    const auto in_turn = [&](Turn turn, const c::Body& special, const c::Body& usual) {
+      const Expr condition = absorbed.takes(turn);
+      return condition
+                 ? c::Body{c::if_then(scalars_.value(condition), for_each(axes_, special), usual)}
+                 : for_each(axes_, special);
+    };
+    const c::Expr sum = entry(sums_, axes_);
+    c::Body start = for_each(axes_, {c::assign(sum, read_memory(statement_.target))});
+    c::Body finish = for_each(axes_, {write_memory(sum)});
+    if (absorbed.has(Turn::First))
+      start = in_turn(Turn::First, {c::assign(sum, absorbed.first_value())}, start);
+    if (absorbed.has(Turn::Last)) finish = in_turn(Turn::Last, absorbed.finish(sum), finish);
+
+    c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
+    if (statement_.stores_conditionally) {
+      const std::string before = unit_.local(statement_.target.tensor + "_before");
+      // In memory, they take no registers from the sums.
+      body.push_back(declare_array(
+          (is_vector() ? "volatile " : "") + type_name(type_of(statement_.target)), before, axes_));
+      append(start, for_each(axes_, {c::assign(entry(before, axes_), sum)}));
+      finish = for_each(axes_, {write_changes(sum, entry(before, axes_))});
+    }
+    append(body, start);
+    if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
+    const auto all_steps = [&] { return steps(inner_); };
+    append(body, is_vector() && !inner_.empty()
+                     ? with_nan_watch(unit_, vectors_, statement_, start, all_steps)
+                     : all_steps());
+    append(body, finish);
+    return body;
+  }
+
+  c::Body wrap(const Names& loops, c::Body body) const {
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      body = {scalars_.loop(*loop, range(*loop), body,
+                            *loop == registers_.vectorized ? registers_.lanes : 1)};
+    }
+    return body;
+  }
+
+  // The computation in these loops. Whole chunks get code of their own, with constant counts.
+  c::Body steps(const Names& loops) const {
+    const auto chunked = std::ranges::find(loops, chunked_);
+    if (chunked == loops.end()) {
+      c::Body body = compute(false);
+      if (loops.empty()) return body;
+      body = wrap({loops.back()}, body);
+      if (loops == inner_ && is_long_sum() && !range(loops.back()).extent().constant() &&
+          has_short_steps())
+        body.front().head.text.insert(0, "TW_FOUR_TIMES ");
+      return wrap({loops.begin(), loops.end() - 1}, body);
+    }
+    const Names inside(chunked + 1, loops.end());
+    const c::Expr chunk = c::variable(chunk_name());
+    const auto& [begin, end] = range(chunked_);
+    const c::Body chunks = {
+        c::declare("tw_index " + chunk.text, chunk.text, scalars_.index(begin)),
+        {c::compose("for (; {0} <= {1}; {0} += {2})", chunk, scalars_.index(end - registers_.lanes),
+                    c::number(registers_.lanes)),
+         "", true, wrap(inside, compute(true))},
+        c::if_then(c::binary("<", chunk, scalars_.index(end)), wrap(inside, compute(false)))};
+    return wrap({loops.begin(), chunked}, chunks);
+  }
+
+  Unit& unit_;
+  const Nest& whole_;
+  Nest nest_;
+  const Statement& statement_;
+  const RegisterBlock& registers_;
+  Scalars scalars_;
+  Vectors vectors_;
+  std::string sums_;
+  std::optional<Range> ragged_;
+  std::map<std::string, Span> spans_;
+  Names outer_;
+  Names inner_;
+  Names joined_;  // Reductions that the last of `inner_` runs through too.
+  Axes axes_;
+
+  std::vector<Access> transposed_;
+  std::string chunked_;  // The loop along which the transposed loads are contiguous.
+};
+
+}  // namespace
+
+c::Body register_kernel(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
+  return RegisterKernel(unit, nest, ragged).run();
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,289 @@
+#include "codegen/vector/vector_loop.h"
+
+#include "codegen/tree/shared_parts.h"
+#include "codegen/vector/sliding_loop.h"
+#include "codegen/vector/vectors.h"
+#include "ir/analysis/borders.h"
+#include "ir/analysis/contraction.h"
+#include "ir/analysis/operands.h"
+
+namespace tilewright::codegen {
+namespace {
+
+// From this many vectors on, aligned stores repay a partial first one.
+constexpr int64_t kLongRow = 24;
+
+// True where `writer` sets a temporary that only this same step goes on to use.
+bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const Instance& writer) {
+  const Statement& own = *writer.statement;
+  const Access& target = own.target;
+  const auto is_subscript = [&](const std::string& loop) {
+    return contains(target.subscripts, Index::variable(loop));
+  };
+  if (contains(kernel.arguments, target.tensor) || own.stores_conditionally ||
+      own.reads(target.tensor) || !std::ranges::all_of(own.loops, is_subscript))
+    return false;
+  const std::string element = writer.scalars.element(target).text;
+  Names users;
+  for (const auto& [statement, scalars] : instances) {
+    if (!statement->touches(target.tensor)) continue;
+    users.push_back(statement->name);
+    const auto is_elsewhere = [&](const Access& access) {
+      return access.tensor == target.tensor && scalars.element(access).text != element;
+    };
+    if (users.front() != own.name || has_guards(statement->value) ||
+        statement->stores_conditionally || !statement->domain.is_equal(own.domain) ||
+        !statement->part.is_equal(own.part) ||
+        std::ranges::any_of(statement->accesses(), is_elsewhere))
+      return false;
+  }
+  return std::ranges::all_of(statements_in(kernel.body), [&](const Statement& other) {
+    return !other.touches(target.tensor) || contains(users, other.name);
+  });
+}
+
+// The temporaries that need no memory.
+Names held_in_registers(const Kernel& kernel, const std::vector<Instance>& instances) {
+  Names held;
+  for (const Instance& instance : instances) {
+    if (!kernel.is_function && is_held(kernel, instances, instance))
+      held.push_back(instance.statement->target.tensor);
+  }
+  return held;
+}
+
+// The statements for the live lanes of one vector.
+Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                        const std::string& suffix) {
+  const std::string& loop = nest.registers().vectorized;
+  const int lanes = nest.registers().lanes;
+  const c::Expr count = c::variable(unit.local("lanes"));
+  const Names held = held_in_registers(unit.kernel(), instances);
+  std::map<std::string, std::string> latest;
+  c::Body body;
+  for (const auto& [statement, scalars] : instances) {
+    Vectors vectors{scalars, loop, lanes, statement->target, nullptr, count};
+    vectors.shares_no_product =
+        instances.size() == 1 && !repeats_in_vectors(*statement, loop, lanes);
+    vectors.load = [&](const Access& access) {
+      return latest.contains(access.tensor) ? c::variable(latest.at(access.tensor))
+                                            : vectors.read(access);
+    };
+    const std::string& tensor = statement->target.tensor;
+    if (!contains(held, tensor)) {
+      body.push_back(vectors.assignment(*statement));
+      continue;
+    }
+    const std::string name = unit.fresh(statement->name.substr(0, statement->name.find('.')));
+    body.push_back(c::declare("const " + vectors.type_name(statement->value->type) + " " + name,
+                              name, with_shared_parts(vectors, statement->value)));
+    latest[tensor] = name;
+  }
+  return unit.outline(
+      "TW_INLINE void", instances.front().statement->name + suffix,
+      fmt::format(
+          "{} for {} values of {}, up to {}.",
+          joined(mapped(instances, [](const Instance& own) { return own.statement->name; })),
+          count.text, loop, lanes),
+      body);
+}
+
+// A tile of whole rows waits for memory only in its first pass, which sums them. A later pass has
+// time to fetch the next tile's.
+c::Body prefetch_next_rows(const Kernel& kernel, const Nest& nest, const Instance& instance) {
+  const auto& [statement, scalars] = instance;
+  const std::string& loop = nest.registers().vectorized;
+  const Box& box = nest.parts().box;
+  if (!kernel.is_function || statement->loops.size() < 2 || box.contains(loop)) return {};
+  const std::string& row = *(statement->loops.end() - 2);
+  c::Body body;
+  for (const Access& access : expr::loads(statement->value)) {
+    const auto sums = [&](const Statement& other) {
+      return other.reads(access.tensor) && !other.ignored_loops().empty();
+    };
+    if (!box.contains(row) || !access.uses(row) || !contains(kernel.arguments, access.tensor) ||
+        step_of(kernel, access, loop) != 1 ||
+        std::ranges::none_of(statements_in(kernel.body), sums))
+      continue;
+    const Access next =
+        expr::substitute(access, {{row, Index::variable(row) + box.at(row).range.extent()}});
+    body.push_back(c::evaluate(
+        c::call("__builtin_prefetch",
+                {c::call("tw_beside", {c::variable(access.tensor), scalars.offset(next),
+                                       c::number(kernel.tensors.at(access.tensor).type.bytes())}),
+                 c::number(0), c::number(2)})));
+  }
+  return body;
+}
+
+// Moves the loop's variable on, to within a vector of `stop`.
+c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                  const c::Expr& stop) {
+  const std::string& loop = nest.registers().vectorized;
+  const int lanes = nest.registers().lanes;
+  const Unit::Outlined step = one_step(unit, nest, instances, "_vector");
+  const auto run = [&](const c::Expr& live) { return step.call({{unit.local("lanes"), live}}); };
+  const auto stored = std::ranges::find_if(instances, [&](const Instance& own) {
+    return contains(unit.kernel().arguments, own.statement->target.tensor);
+  });
+  const auto& [first, scalars] = stored == instances.end() ? instances.front() : *stored;
+  const c::Expr at = c::variable(loop);
+  const c::Expr left = c::binary("-", stop, at);
+  c::Body code;
+  const Span span = nest.span(*first, loop);
+  if (span.capacity.constant().value_or(INT64_MAX) >= kLongRow * lanes &&
+      step_of(unit.kernel(), first->target, loop) == 1 &&
+      !unit.kernel().tensors.at(first->target.tensor).has_vector_padding) {
+    const c::Expr head = c::variable(unit.local("head"));
+    const c::Expr distance =
+        c::call("tw_to_boundary", {c::unary("&", scalars.element(first->target)), c::number(lanes),
+                                   c::number(first->value->type.bytes())});
+    code.push_back(c::declare(
+        "const tw_index " + head.text, head.text,
+        c::ternary(c::binary("<", left, c::number(kLongRow * lanes)), c::number(0), distance)));
+    code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
+  }
+  append(code, sliding_loop(unit, nest, instances, stop));
+  const bool can_repeat =
+      unit.kernel().is_function && instances.size() == 1 && !first->reads(first->target.tensor);
+  const c::Expr is_wide = c::variable(unit.local("is_wide"));
+  code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,
+                                       c::binary(">=", left, c::number(lanes))));
+  code.push_back({c::compose("for (; {0} <= {1}; {0} += {2})", at,
+                             c::binary("-", stop, c::number(lanes)), c::number(lanes)),
+                  "", true, prefetch_next_rows(unit.kernel(), nest, instances.front())});
+  code.back().body.push_back(c::evaluate(run(c::number(lanes))));
+  c::Body rest = {c::evaluate(run(left))};
+  // To compute some elements twice costs less than to mask each load and the store.
+  if (can_repeat) {
+    rest = {c::if_then(
+        is_wide,
+        {c::assign(at, c::binary("-", stop, c::number(lanes))), c::evaluate(run(c::number(lanes)))},
+        rest)};
+  }
+  code.push_back(c::if_then(c::binary("<", at, stop), rest));
+  return code;
+}
+
+// The statements away from any border, and the values of the loop that are that far in.
+struct Inside {
+  std::vector<Statement> statements;
+  std::optional<c::Expr> begin;
+  std::optional<c::Expr> end;
+  std::optional<c::Expr> exists;  // False where the whole row is a border.
+
+  void narrow(const Index& margin, const std::string& loop, const Scalars& scalars) {
+    const int64_t step = margin.step(loop).offset();
+    const Index rest = margin - Index::variable(loop) * step;
+    if (step > 0) {
+      const c::Expr own = scalars.index(ceil_div(rest * -1, step));
+      begin = begin ? c::call("tw_max", {*begin, own}) : own;
+    } else if (step < 0) {
+      const c::Expr own = scalars.index(floor_div(rest, -step) + 1);
+      end = end ? c::call("tw_min", {*end, own}) : own;
+    } else {
+      const c::Expr own = scalars.value(test_of(margin));
+      exists = exists ? c::binary("&&", *exists, own) : own;
+    }
+  }
+};
+
+std::optional<Inside> inside_of(const std::vector<Instance>& instances, const std::string& loop) {
+  Inside inside;
+  for (const auto& [statement, scalars] : instances) {
+    Statement& plain = inside.statements.emplace_back(*statement);
+    const auto [value, margins] = interior_of(statement->value, {loop});
+    if (statement->stores_conditionally) continue;
+    plain.value = value;
+    for (const Index& margin : margins) {
+      if (!margin.step(loop).constant()) return std::nullopt;
+      inside.narrow(margin, loop, scalars);
+    }
+  }
+  return inside.begin || inside.end || inside.exists ? std::optional(inside) : std::nullopt;
+}
+
+// The border before the interior, the interior, and the border after it.
+c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                           const Inside& inside, const c::Expr& stop) {
+  const c::Expr at = c::variable(nest.registers().vectorized);
+  const auto& [only, scalars] = instances.front();
+  const auto loop_by = [&](int64_t step, const c::Stmt& body) -> c::Body {
+    return {
+        {c::compose("for (; {0} < {1}; {0} += {2})", at, stop, c::number(step)), "", true, {body}}};
+  };
+  const c::Expr left = c::binary("-", stop, at);
+  const int lanes = nest.registers().lanes;
+  // Clamped subscripts would be put together lane by lane, at more cost than scalar code. So would
+  // the masks for a column or two.
+  const bool is_scalar =
+      instances.size() == 1 && !moves_evenly(only->value, at.text) && !inside.exists;
+  c::Body edge =
+      is_scalar
+          ? loop_by(1, scalars.assignment(*only))
+          : loop_by(lanes, c::evaluate(one_step(unit, nest, instances, "_border_vector")
+                                           .call({{unit.local("lanes"),
+                                                   c::call("tw_min", {left, c::number(lanes)})}})));
+  if (!is_scalar && instances.size() == 1)
+    edge = {c::if_then(c::binary("<=", left, c::number(2)), loop_by(1, scalars.assignment(*only)),
+                       edge)};
+  const Unit::Outlined border =
+      unit.outline("TW_FUNCTION __attribute__((__noinline__)) void", only->name + "_border",
+                   "The part of a row that tests its bounds.", edge);
+
+  const c::Expr first = c::variable(unit.local(at.text + "_inside"));
+  const c::Expr last = c::variable(unit.local(at.text + "_outside"));
+  const auto clamped = [&](const std::optional<c::Expr>& value, const c::Expr& least) {
+    return c::call("tw_min", {c::call("tw_max", {value.value_or(least), least}), stop});
+  };
+  const c::Expr begin = inside.begin ? clamped(inside.begin, at) : at;
+  c::Body code = {c::declare("const tw_index " + first.text, first.text,
+                             inside.exists ? c::ternary(*inside.exists, begin, stop) : begin),
+                  c::declare("const tw_index " + last.text, last.text,
+                             inside.end ? clamped(inside.end, first) : stop),
+                  c::evaluate(border.call({{stop.text, first}})), c::assign(at, first)};
+  std::vector<Instance> plain = instances;
+  for (size_t index = 0; index < plain.size(); ++index)
+    plain[index].statement = &inside.statements[index];
+  append(code, run_up_to(unit, nest, plain, last));
+  code.push_back(c::evaluate(border.call({{at.text, last}})));
+  return code;
+}
+
+// True where one test before the loop can stand for the masks in it.
+bool skips_whole_rows(const Statement& statement, const std::string& loop) {
+  if (!statement.stores_conditionally) return false;
+  const Expr& condition = statement.value->operands[0];
+  return !expr::uses(condition, loop) &&
+         !contains(mapped(expr::loads(condition), &Access::tensor), statement.target.tensor);
+}
+
+}  // namespace
+
+c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
+                    const c::Expr& begin, const c::Expr& end) {
+  const std::string& loop = nest.registers().vectorized;
+  const c::Expr stop = c::variable(unit.local(loop + "_stop"));
+  c::Body code = {c::declare("const tw_index " + stop.text, stop.text, end),
+                  c::declare("tw_index " + loop, loop, begin)};
+  const auto run = [&](const std::vector<Instance>& own) {
+    const auto inside = inside_of(own, loop);
+    return inside ? run_in_three_parts(unit, nest, own, *inside, stop)
+                  : run_up_to(unit, nest, own, stop);
+  };
+  const auto& [first, scalars] = instances.front();
+  if (instances.size() == 1 && skips_whole_rows(*first, loop)) {
+    const Expr& condition = first->value->operands[0];
+    Statement taken = *first;
+    taken.value = assuming(first->value, conjuncts(condition));
+    taken.stores_conditionally = false;
+    code.push_back(c::if_then(
+        c::binary("&&", c::binary("<", c::variable(loop), stop), scalars.value(condition)),
+        run({{&taken, scalars}})));
+  } else {
+    append(code, run(instances));
+  }
+  return {{}, "", true, code};
+}
+
+}  // namespace tilewright::codegen

@@ -1,0 +1,71 @@
+#include "frontend/c/discover/clauses.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace tilewright::clang_c {
+namespace {
+
+using Line = Directives::Line;
+
+void expand(const Syntax& syntax, const std::string& word, clang::SourceLocation at, int levels,
+            Names& out) {
+  constexpr size_t kMostWords = 4096;
+  const clang::IdentifierInfo* name = syntax.preprocessor.getIdentifierInfo(word);
+  const clang::MacroInfo* macro =
+      syntax.preprocessor.getMacroDefinitionAtLoc(name, at).getMacroInfo();
+  if (macro != nullptr && macro->isObjectLike() && levels > 0 && out.size() < kMostWords) {
+    for (const clang::Token& token : macro->tokens())
+      expand(syntax, syntax.preprocessor.getSpelling(token), at, levels - 1, out);
+    return;
+  }
+  out.push_back(word);
+  for (const clang::NamedDecl* found : syntax.context.getTranslationUnitDecl()->lookup(name)) {
+    if (const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(found))
+      out.back() = std::to_string(enumerator->getInitVal().getExtValue());
+  }
+}
+
+}  // namespace
+
+Names arguments_of(const Line& line, const std::string& clause) {
+  Names arguments;
+  for (size_t index = 0; index + 1 < line.words.size(); ++index) {
+    if (line.words[index] != clause || line.words[index + 1] != "(") continue;
+    int open = 1;
+    for (index += 2; index < line.words.size(); ++index) {
+      const std::string& word = line.words[index];
+      open += static_cast<int>(word == "(") - static_cast<int>(word == ")");
+      if (open == 0) break;
+      arguments.push_back(word);
+    }
+  }
+  return arguments;
+}
+
+bool has_any(const Line& line, const Names& words) {
+  return without(words, line.words) != words;
+}
+
+Line expanded(const Syntax& syntax, Line line) {
+  constexpr int kMostLevels = 8;
+  for (const std::string& word : std::exchange(line.words, {}))
+    expand(syntax, word, line.place, kMostLevels, line.words);
+  line.word_offsets.clear();
+  return line;
+}
+
+Names names_read_by(const Syntax& syntax, const Line& line) {
+  if (!line.starts({"pragma", "omp"}) && !line.starts({"pragma", "acc"})) return {};
+  const Line whole = expanded(syntax, line);
+  Names names = whole.words;
+  // These matter only where the code under the pragma uses the variable too.
+  for (const char* sharing : {"private", "firstprivate", "lastprivate", "shared", "reduction"}) {
+    for (const std::string& name : arguments_of(whole, sharing)) {
+      const auto one_use = std::ranges::find(names, name);
+      if (one_use != names.end()) names.erase(one_use);
+    }
+  }
+  return names;
+}
+
+}  // namespace tilewright::clang_c

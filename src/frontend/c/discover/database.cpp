@@ -1,0 +1,30 @@
+#include "frontend/c/discover/database.h"
+
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tilewright::clang_c {
+
+BuildCommand command_for(const std::string& file, const std::filesystem::path& place) {
+  namespace tooling = clang::tooling;
+  const std::filesystem::path path =
+      std::filesystem::is_regular_file(place) ? place : place / "compile_commands.json";
+  const std::string text = read_file(path);
+  std::string problem;
+  auto database = tooling::JSONCompilationDatabase::loadFromBuffer(
+      without_byte_order_mark(text), problem, tooling::JSONCommandLineSyntax::Gnu);
+  if (!database) fail_at({path.string()}, "this is no compilation database: {}", problem);
+  const std::vector<tooling::CompileCommand> commands =
+      tooling::expandResponseFiles(std::move(database), llvm::vfs::getRealFileSystem())
+          ->getCompileCommands(std::filesystem::absolute(file).lexically_normal().string());
+  if (commands.empty())
+    fail_at({path.string()},
+            "it has no command for '{}'; give that file's flags after '--' instead", file);
+  return {commands.front().Directory, commands.front().CommandLine};
+}
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "frontend/c/discover/syntax.h"
+
+// What a file says about which of its code to optimize.
+namespace tilewright::clang_c {
+
+/// What lies between `#pragma scop` and `#pragma endscop`.
+struct Marked {
+  clang::SourceRange range;
+  Extent lines;  ///< From the first mark's line to the end of the second's.
+  const clang::FunctionDecl* function = nullptr;
+  const clang::CompoundStmt* block = nullptr;
+  std::optional<Error> obstacle;  ///< Why the marks make no region.
+};
+
+/// Throws Error for a mark without a partner.
+std::vector<Marked> marked_regions(const Syntax& syntax);
+
+/// Those that the main file defines.
+std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax);
+
+/// True where `#pragma tilewright off` stands above the function.
+bool is_switched_off(const Syntax& syntax, const clang::FunctionDecl* function);
+
+/// Throws Error for a `#pragma tilewright` that stands above nothing that it could apply to.
+void require_own_pragmas_placed(const Syntax& syntax);
+
+/// Throws Error where the function may not call generated code, or that may not start threads.
+void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* function);
+
+/// Throws a located Error where a part of the function is missing from the tree or from its file.
+void require_readable(const Syntax& syntax, const clang::FunctionDecl* function);
+
+}  // namespace tilewright::clang_c

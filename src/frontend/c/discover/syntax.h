@@ -1,0 +1,132 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <vector>
+
+#include "frontend/c/discover/directives.h"
+#include "support/error.h"
+#include "tilewright/type.h"
+
+// Small questions about Clang's syntax tree.
+namespace tilewright::clang_c {
+
+/// In preprocessed text, it follows the line markers.
+Location locate(const clang::SourceManager& sources, clang::SourceLocation place);
+
+/// The name under which Clang reads preprocessed text.
+inline constexpr std::string_view kPreprocessedName = "preprocessed by the compiler.i";
+
+/// A parsed file.
+struct Syntax {
+  clang::ASTContext& context;
+  clang::Preprocessor& preprocessor;
+  const Directives& directives;
+  /// In preprocessed text, the functions that hold what only the real compiler can read.
+  std::set<const clang::FunctionDecl*> unread;
+
+  const clang::SourceManager& sources() const { return context.getSourceManager(); }
+
+  /// True when `place`, or the macro use that it comes from, lies in `range`.
+  bool within(clang::SourceLocation place, clang::SourceRange range) const;
+
+  /// The byte offset of `place`, or of the macro use that it comes from, in its file.
+  size_t offset(clang::SourceLocation place) const;
+
+  /// From the first token of `range` to the end of its last, with whole macro uses.
+  Extent extent(clang::SourceRange range) const;
+
+  std::string_view main_text() const { return sources().getBufferData(sources().getMainFileID()); }
+
+  /// In C, with macros expanded.
+  std::string text_of(const clang::Expr* value) const;
+
+  /// What subscripting a value of this type gives, or a null type.
+  clang::QualType subscripted(clang::QualType type) const;
+
+  /// Throws Error for a type that kernels cannot hold.
+  Type type_of(clang::QualType type, clang::SourceLocation at) const;
+  Type type_of(const clang::Expr* value) const {
+    return type_of(value->getType(), value->getExprLoc());
+  }
+
+  /// The name of a built-in type, without qualifiers.
+  std::string c_name(clang::QualType type) const;
+
+  /// Runs `work`, and gives the place of `node` to any Error from it that has none.
+  template <typename Work>
+  auto at(const clang::Stmt* node, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throw error.placed(locate(sources(), node->getBeginLoc()));
+    }
+  }
+
+  template <typename... Args>
+  [[noreturn]] void decline(clang::SourceLocation at, fmt::format_string<Args...> format,
+                            Args&&... args) const {
+    fail_at(locate(sources(), at), format, std::forward<Args>(args)...);
+  }
+};
+
+/// Consecutive statements of one block.
+struct Scop {
+  const clang::FunctionDecl* function = nullptr;
+  std::vector<const clang::Stmt*> statements;
+  clang::SourceRange range;
+  bool is_marked = false;
+
+  /// The sizes that `#pragma omp tile` gives, for each loop that has one.
+  std::map<const clang::Stmt*, Names> tiles;
+};
+
+/// `root` and everything under it, parents first and in source order.
+std::vector<const clang::Stmt*> descendants(const clang::Stmt* root);
+
+/// The variable that `value` names, apart from parentheses and implicit conversions.
+const clang::VarDecl* named_variable(const clang::Stmt* value);
+
+template <typename... Kinds>
+bool holds(const clang::Stmt* root) {
+  return std::ranges::any_of(descendants(root),
+                             [](const clang::Stmt* node) { return isa<Kinds...>(node); });
+}
+
+/// False for `do { } while (0)`.
+bool is_loop(const clang::Stmt* node);
+
+/// The statement under any attributes, such as those of `#pragma unroll`.
+const clang::Stmt* without_attributes(const clang::Stmt* statement);
+
+/// How deep the loops under `root` nest, with those of the functions that it calls.
+int loop_depth(const clang::Stmt* root);
+
+bool declares(const clang::Stmt* root, const clang::VarDecl* variable);
+
+/// What `node` assigns, increments or decrements.
+const clang::Expr* changed_object(const clang::Stmt* node);
+
+/// The variable that `node` assigns, increments or decrements.
+const clang::VarDecl* modified_variable(const clang::Stmt* node);
+
+/// Bounds the recursion of one walk over an expression, and its total work.
+class Descent {
+ public:
+  struct Counters {
+    int depth = 0;
+    int steps = 0;
+  };
+
+  Descent(const Syntax& syntax, Counters& counters, const clang::Stmt* node);
+  ~Descent() { --counters_.depth; }
+  Descent(const Descent&) = delete;
+  Descent& operator=(const Descent&) = delete;
+
+ private:
+  Counters& counters_;
+};
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,217 @@
+// The part of Values that changes variables and memory.
+#include "frontend/c/lift/values.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+// `old op right` in `computed`.
+Expr updated(const Expr& old, const std::string& op, Type computed, const Expr& right) {
+  const bool shifts = op == "<<" || op == ">>";
+  return expr::binary(op, expr::cast(computed, old), shifts ? right : expr::cast(computed, right));
+}
+
+bool has_pointer(clang::QualType type) {
+  const clang::RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  if (record == nullptr) return type->getBaseElementTypeUnsafe()->isPointerType();
+  return std::any_of(record->field_begin(), record->field_end(),
+                     [](const clang::FieldDecl* field) { return has_pointer(field->getType()); });
+}
+
+// The test of an `assert`, or of any other choice between nothing and a call that never returns.
+const clang::Expr* asserted(const clang::Expr* source) {
+  const auto never_returns = [](const clang::Stmt* arm) {
+    const auto* call = dyn_cast_or_null<clang::CallExpr>(arm);
+    return call != nullptr && call->getDirectCallee() != nullptr &&
+           call->getDirectCallee()->isNoReturn();
+  };
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(source)) {
+    const bool is_idle = choice->getTrueExpr()->IgnoreParenCasts()->getStmtClass() ==
+                         clang::Stmt::IntegerLiteralClass;
+    return is_idle && never_returns(choice->getFalseExpr()->IgnoreParens()) ? choice->getCond()
+                                                                            : nullptr;
+  }
+  const auto* block = dyn_cast<clang::StmtExpr>(source);
+  const auto* branch = block == nullptr || block->getSubStmt()->size() != 1
+                           ? nullptr
+                           : dyn_cast<clang::IfStmt>(block->getSubStmt()->body_front());
+  return branch != nullptr && isa<clang::NullStmt>(branch->getThen()) &&
+                 never_returns(branch->getElse())
+             ? branch->getCond()
+             : nullptr;
+}
+
+}  // namespace
+
+Access Values::target(const Address& place, clang::QualType type, clang::SourceLocation at) {
+  const Path& base = place.base;
+  if (inlined != nullptr) {
+    syntax_.decline(
+        at, "'{}' writes to memory in the middle of an expression; let it only return a value",
+        inlined->getNameAsString());
+  }
+  if (lifting_.reach.is_in_operand || lifting_.reach.is_in_test || lifting_.reach.is_probe)
+    syntax_.decline(at, "this assignment is part of a condition; make it a statement of its own");
+  if (base.copy != nullptr) variables_.lose_track(base.copy, at);
+  const bool was_constant =
+      place.is_object() ? !variables_.is_written(base) : lifting_.read_ahead.contains(base.key());
+  if (was_constant || !place.is_object()) lifting_.lessons.written.insert(base.key());
+  if (was_constant) throw StartOver{};
+  return tensors_.element(place, type, at);
+}
+
+void Values::copy(const Address& to, const Address& from, clang::QualType type,
+                  clang::SourceLocation at) {
+  const Descent descent(syntax_, counters_, lifting_.scop.statements.front());
+  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    if (record->isUnion())
+      syntax_.decline(at, "this copies a union; copy the member that it holds");
+    for (const clang::FieldDecl* field : record->fields())
+      copy(addresses_.member(to, field, at), addresses_.member(from, field, at), field->getType(),
+           at);
+  } else if (const auto* array = syntax_.context.getAsConstantArrayType(type)) {
+    const clang::QualType element = array->getElementType();
+    for (int64_t index = 0; index < array->getSize().getSExtValue(); ++index) {
+      copy(addresses_.moved(Addresses::first_element(to), index, element, at),
+           addresses_.moved(Addresses::first_element(from), index, element, at), element, at);
+    }
+  } else {
+    write(to, type, {read(from, type, at)}, at);
+  }
+}
+
+void Values::write(const Address& place, clang::QualType type, const Known& value,
+                   clang::SourceLocation at) {
+  if (type->isRecordType() && value.place) {
+    copy(place, *value.place, type, at);
+    return;
+  }
+  const Declaration variable = place.base.root;
+  if (!place.is_object() || !place.base.is_variable || !is_held(variable)) {
+    if (type->isPointerType())
+      syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
+    effects_.store(target(place, type, at), value.value, at);
+    return;
+  }
+  const bool is_callees = inlined != nullptr && variables_.is_callees(variable);
+  if (inlined != nullptr && !is_callees) target(place, type, at);
+  Known kept = value;
+  if (value.value && !is_callees) kept.value = indices_.lasting(value.value);
+  if (!kept.is_set()) variables_.lose_track(variable, at);
+  lifting_.known[variable] = kept;
+  if (!variables_.is_inner(variable) && !lifting_.reach.is_probe && !lifting_.reach.is_in_test)
+    effects_.changed(variable, at);
+}
+
+// A struct with pointers in it cannot be copied, and stands for its source while it is unchanged.
+void Values::initialize(Declaration variable, const Known& value, clang::SourceLocation at) {
+  const clang::QualType type = variable->getType();
+  if (type->isRecordType() && value.place) {
+    const bool is_read_only = inlined != nullptr;
+    if (is_read_only || (has_pointer(type) && !variables_.is_inner(value.place->base.root) &&
+                         !lifting_.lessons.untracked.contains(variable))) {
+      Address source = *value.place;
+      if (!is_read_only) source.base.copy = variable;
+      lifting_.known[variable] = {nullptr, source};
+      return;
+    }
+  }
+  write({variables_.path_of(variable)}, type, value, at);
+}
+
+Expr Values::assigned(const clang::BinaryOperator* assignment, const std::function<Expr()>& old) {
+  Expr right = value(assignment->getRHS());
+  const auto* compound = dyn_cast<clang::CompoundAssignOperator>(assignment);
+  if (compound == nullptr) return right;
+  const clang::SourceLocation at = compound->getExprLoc();
+  const clang::BinaryOperatorKind op =
+      clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
+  return converted(compound->getLHS()->getType(),
+                   updated(old(), clang::BinaryOperator::getOpcodeStr(op).str(),
+                           syntax_.type_of(compound->getComputationResultType(), at), right),
+                   at);
+}
+
+Known Values::changed_pointer(const clang::Expr* source, Declaration pointer) {
+  const clang::SourceLocation at = source->getExprLoc();
+  const auto* assignment = dyn_cast<clang::BinaryOperator>(source);
+  const auto* step = dyn_cast<clang::UnaryOperator>(source);
+  Known result;
+  Known before;
+  if (assignment != nullptr && assignment->getOpcode() == clang::BO_Assign) {
+    result = any(assignment->getRHS());
+  } else {
+    const bool falls =
+        step != nullptr ? step->isDecrementOp() : assignment->getOpcode() == clang::BO_SubAssign;
+    const Index count = step != nullptr ? 1 : subscript(assignment->getRHS());
+    before.place = addresses_.held_by(pointer, at);
+    result.place = addresses_.moved(*before.place, count * (falls ? -1 : 1),
+                                    pointer->getType()->getPointeeType(), at);
+  }
+  write({variables_.path_of(pointer)}, pointer->getType(), result, at);
+  return step != nullptr && step->isPostfix() ? before : result;
+}
+
+Known Values::change(const clang::Expr* source, bool is_wanted) {
+  const clang::Expr* object = changed_object(source);
+  const clang::QualType type = object->getType();
+  const clang::SourceLocation at = source->getBeginLoc();
+  const Declaration variable = named_variable(object);
+  if (type->isPointerType() && variable != nullptr) return changed_pointer(source, variable);
+  if (type->isPointerType())
+    syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
+  if (!type->isRecordType()) syntax_.type_of(object);
+  const Address place = addresses_.object(object);
+  const auto now = [&] { return read(place, type, at); };
+  const auto result = [&] {
+    Expr value = now();
+    reads_back = reads_back || (inlined == nullptr && !expr::loads(value).empty());
+    return value;
+  };
+  if (const auto* assignment = dyn_cast<clang::BinaryOperator>(source)) {
+    write(place, type,
+          type->isRecordType() ? any(assignment->getRHS()) : Known{assigned(assignment, now)}, at);
+    return {is_wanted ? result() : nullptr};
+  }
+  const auto* step = cast<clang::UnaryOperator>(source);
+  const Expr old = now();
+  if (is_wanted && step->isPostfix() && !expr::loads(old).empty() && inlined == nullptr) {
+    syntax_.decline(step->getOperatorLoc(),
+                    "the old value is used here; make the '{}' a statement of its own",
+                    clang::UnaryOperator::getOpcodeStr(step->getOpcode()).str());
+  }
+  const Expr stepped =
+      updated(old, step->isIncrementOp() ? "+" : "-", old->type.bits < kInt.bits ? kInt : old->type,
+              expr::integer(kInt, 1));
+  write(place, type, {converted(type, stepped, at)}, at);
+  return {is_wanted && step->isPrefix() ? result() : old};
+}
+
+void Values::run(const clang::Expr* source) {
+  const Descent descent(syntax_, counters_, source);
+  source = source->IgnoreParens();
+  const auto* binary = dyn_cast<clang::BinaryOperator>(source);
+  const auto* cast = dyn_cast<clang::CastExpr>(source);
+  const auto* choice = dyn_cast<clang::ConditionalOperator>(source);
+  if (binary != nullptr && binary->isCommaOp()) {
+    run(binary->getLHS());
+    run(binary->getRHS());
+  } else if (cast != nullptr && cast->getType()->isVoidType()) {
+    if (cast->getSubExpr()->HasSideEffects(syntax_.context)) run(cast->getSubExpr());
+  } else if (const clang::Expr* test = asserted(source)) {
+    // Where it fails, the original loops run and report that.
+    const auto holds = condition(test).where;
+    if (!holds)
+      syntax_.decline(test->getExprLoc(), "this assertion reads data; make it before the loops");
+    indices_.require(*holds);
+  } else if (changed_object(source) != nullptr) {
+    change(source, false);
+  } else if (const auto* called = dyn_cast<clang::CallExpr>(source)) {
+    call(called);
+  } else if (choice != nullptr && choice->getType()->isVoidType()) {
+    syntax_.decline(choice->getQuestionLoc(), "this '?:' picks an action; write it with 'if'");
+  } else {
+    value(source);
+  }
+}
+
+}  // namespace tilewright::clang_c

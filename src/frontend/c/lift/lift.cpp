@@ -1,0 +1,145 @@
+#include "frontend/c/lift/lift.h"
+
+#include "frontend/c/call_site/describe.h"
+#include "frontend/c/lift/statements.h"
+#include "frontend/c/memory/speculation.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+constexpr int kMaxAttempts = 256;
+constexpr int kMaxNests = 64;
+
+bool has_loops(const Node& node) {
+  return !nest_or_null(node.op())->statements().front().loops.empty();
+}
+
+// One walk over the region, which may end in StartOver.
+class Attempt {
+ public:
+  explicit Attempt(Lifting& lifting) : lifting_(lifting), kernel_(lifting.kernel()) {}
+
+  void run() {
+    lifting_.static_assertions.assert_settings(lifting_.scop.function);
+    lifting_.static_assertions.assert_macros(lifting_.scop.range);
+    walker_.lift_region();
+    stores_.tidy(tensors_);
+    std::vector<Statement>& statements = stores_.statements();
+    tensors_.drop_unused(statements);
+    make_affine(statements);
+    lifting_.library_calls.settle(lifting_.syntax, statements);
+    for (auto first = statements.begin(); first != statements.end();) {
+      const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
+        return other.ranks.front() != first->ranks.front();
+      });
+      kernel_.body.nodes.push_back({Nest::make({.statements = {first, last}})});
+      first = last;
+    }
+    if (std::ranges::count_if(kernel_.body.nodes, has_loops) > kMaxNests)
+      fail("it holds more than {} nests side by side; split the region", kMaxNests);
+    inputs_.guard_hoists(assumptions_.unsafe());
+    inputs_.finish(statements);
+    tensors_.finish(statements);
+    describe_surroundings(lifting_, variables_, inputs_, tensors_);
+    for (const std::string& name : kernel_.arguments) kernel_.touched.try_emplace(name);
+    assumptions_.finish(statements, inputs_.limits());
+    lifting_.lifted.static_assertions = lifting_.static_assertions.assertions();
+    lifting_.lifted.plain_names = lifting_.static_assertions.plain_names();
+    kernel_.may_fuse = lifting_.static_assertions.may_fuse();
+  }
+
+ private:
+  void make_affine(std::vector<Statement>& statements) {
+    std::map<std::string, Layout> layouts;
+    for (const std::string& name : keys_of(kernel_.tensors))
+      layouts.try_emplace(name, kernel_, statements, name).first->second.recover(inputs_, indices_);
+    Speculation speculation(kernel_, assumptions_, layouts,
+                            {[this](const std::string& tensor) { return declared_rows(tensor); },
+                             [this](const std::string& tensor) { return is_private(tensor); }},
+                            statements);
+    speculation.drop_guards();
+    for (auto& [name, tensor] : kernel_.tensors) {
+      const std::vector<Range> box = touched_box(statements, tensor);
+      if (contains(kernel_.arguments, name)) {
+        kernel_.touched[name] = box;
+      } else if (!box.empty()) {
+        tensor.dimensions[0] = {box[0].begin, max(box[0].extent(), 0)};
+      }
+      layouts.at(name).require_distinct(assumptions_);
+      if (tensor.table_levels != 0) speculation.require_readable_table(tensor);
+    }
+  }
+
+  // Only an array that is an object of its own has them for sure. A parameter's extent promises
+  // nothing, and a struct behind a pointer may end early.
+  std::optional<Index> declared_rows(const std::string& tensor) {
+    const Path& path = *tensors_.path_of(tensor);
+    const auto* fixed = lifting_.syntax.context.getAsConstantArrayType(path.type);
+    if (fixed == nullptr || path.is_indirect || path.root->isWeak()) return std::nullopt;
+    lifting_.static_assertions.assert_length(path.text, fixed->getSize().getSExtValue());
+    return fixed->getSize().getSExtValue();
+  }
+
+  // True for a scalar that no other thread can reach while the region runs.
+  bool is_private(const std::string& tensor) const {
+    const Path& path = *tensors_.path_of(tensor);
+    const Syntax& syntax = lifting_.syntax;
+    const auto before =
+        syntax.directives.lines_in({syntax.offset(lifting_.scop.function->getBeginLoc()),
+                                    syntax.offset(path.root->getLocation())});
+    const auto all =
+        syntax.directives.lines_in(syntax.extent(lifting_.scop.function->getSourceRange()));
+    return !path.is_indirect && !lifting_.liveness.escapes(path.root) &&
+           std::ranges::none_of(all.subspan(std::min(before.size(), all.size())),
+                                [](const auto& line) { return line.starts({"pragma", "omp"}); });
+  }
+
+  Lifting& lifting_;
+  Kernel& kernel_;
+  Variables variables_{lifting_};
+  Inputs inputs_{lifting_, variables_};
+  Tensors tensors_{lifting_, variables_, inputs_};
+  Indices indices_{lifting_, inputs_};
+  Assumptions assumptions_{kernel_};
+  Stores stores_{lifting_, indices_, assumptions_};
+  Statements walker_{lifting_, variables_, inputs_, tensors_, indices_, stores_};
+};
+
+Lifted lift_with(const Syntax& syntax, const Scop& scop, const Liveness& liveness, Lessons& lessons,
+                 const std::string& name) {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    Lifted lifted{.kernel = {.name = name}};
+    Lifting lifting{syntax, scop, liveness, lessons, lifted};
+    try {
+      Attempt(lifting).run();
+      return lifted;
+    } catch (const StartOver&) {
+      continue;
+    }
+  }
+  fail("it has more than {} variables that depend on data; split the region", kMaxAttempts);
+}
+
+}  // namespace
+
+std::vector<Lifted> lift(const Syntax& syntax, const Scop& scop, const Liveness& liveness,
+                         const std::string& name) {
+  // The walk would take long to find this out, at each level of such a nest.
+  for (const clang::Stmt* statement : scop.statements) {
+    if (loop_depth(statement) > 2 * kMaxLoopDepth)
+      syntax.decline(statement->getBeginLoc(), "loops nest deeper than {}; split the region",
+                     kMaxLoopDepth);
+  }
+  Lessons lessons;
+  std::vector<Lifted> variants = {lift_with(syntax, scop, liveness, lessons, name)};
+  if (lessons.strides.empty()) return variants;
+  for (const Path::Key& stride : lessons.strides) lessons.constants[stride] = 2;
+  try {
+    variants.push_back(lift_with(syntax, scop, liveness, lessons, name + "_stride2"));
+  } catch (const Error&) {
+    return variants;
+  }
+  return variants;
+}
+
+}  // namespace tilewright::clang_c

@@ -1,0 +1,237 @@
+#include "frontend/c/lift/liveness.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Analysis/CFG.h>
+
+#include <sstream>
+
+#include "frontend/c/discover/clauses.h"
+#include "support/text.h"
+
+namespace tilewright::clang_c {
+namespace {
+
+// A path counts from where it first passes from one side of the region's border to the other.
+enum class Phase : std::uint8_t { Searching, AtBorder, Crossed };
+
+bool overwrites(const clang::Stmt* node, const clang::VarDecl* variable) {
+  if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
+    return declaration->isSingleDecl() && declaration->getSingleDecl() == variable;
+  }
+  const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
+  return assignment != nullptr && assignment->getOpcode() == clang::BO_Assign &&
+         named_variable(assignment->getLHS()) == variable;
+}
+
+// The variable of which `object` is a part.
+const clang::VarDecl* owner_of(const clang::Expr* object) {
+  object = object->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(object))
+    return member->isArrow() ? nullptr : owner_of(member->getBase());
+  const auto* element = dyn_cast<clang::ArraySubscriptExpr>(object);
+  if (element == nullptr) return named_variable(object);
+  const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
+  return array->getType()->isArrayType() ? owner_of(array) : nullptr;
+}
+
+// The type that `node` spells, where the tree does not list its extents as children.
+clang::QualType spelled_type(const clang::Stmt* node) {
+  if (isa<clang::ExplicitCastExpr, clang::CompoundLiteralExpr, clang::VAArgExpr>(node))
+    return cast<clang::Expr>(node)->getType();
+  const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(node);
+  if (size != nullptr && size->isArgumentType()) return size->getArgumentType();
+  const auto* declaration = dyn_cast<clang::DeclStmt>(node);
+  const auto* variable =
+      declaration == nullptr ? nullptr : dyn_cast<clang::VarDecl>(*declaration->decl_begin());
+  return variable != nullptr && variable->getType()->isPointerType() ? variable->getType()
+                                                                     : clang::QualType();
+}
+
+// The variables that a macro puts into the extents of that type.
+Names extents_from_macros(const Syntax& syntax, const clang::Stmt* node) {
+  Names names;
+  for (clang::QualType type = spelled_type(node); !type.isNull(); type = syntax.subscripted(type)) {
+    const auto* array = syntax.context.getAsVariableArrayType(type);
+    for (const clang::Stmt* part : descendants(array == nullptr ? nullptr : array->getSizeExpr())) {
+      const clang::VarDecl* variable = named_variable(part);
+      if (variable != nullptr && part->getBeginLoc().isMacroID())
+        names.push_back(variable->getNameAsString());
+    }
+  }
+  return names;
+}
+
+// Each macro that `text` defines, with the words of its body that are no parameters.
+std::vector<std::pair<std::string, Names>> definitions_in(llvm::StringRef text) {
+  std::vector<std::pair<std::string, Names>> definitions;
+  std::istringstream lines(replaced(replaced(text.str(), "\r", ""), "\\\n", " "));
+  for (std::string line; std::getline(lines, line);) {
+    const Names words = identifiers_in(line);
+    if (words.size() < 2 || words[0] != "define") continue;
+    const size_t after =
+        line.find(words[1], line.find("define") + words[0].size()) + words[1].size();
+    const Names head = identifiers_in(
+        line.substr(0, line.substr(after).starts_with('(') ? line.find(')') : after));
+    definitions.emplace_back(words[1], without(words, head));
+  }
+  return definitions;
+}
+
+}  // namespace
+
+Liveness::Liveness(const Syntax& syntax, const clang::FunctionDecl* function)
+    : syntax_(syntax), function_(function), nodes_(descendants(function->getBody())) {
+  clang::CFG::BuildOptions options;
+  options.setAllAlwaysAdd();
+  // A condition that is constant now may not be under another -D.
+  options.PruneTriviallyFalseEdges = false;
+  graph_ = clang::CFG::buildCFG(function, function->getBody(), &syntax.context, options);
+  std::set<const clang::Stmt*> subscripted;
+  for (const clang::Stmt* node : nodes_) {
+    if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(node))
+      subscripted.insert(element->getBase());
+    const auto* cast = dyn_cast<clang::ImplicitCastExpr>(node);
+    if (cast != nullptr && cast->getCastKind() == clang::CK_ArrayToPointerDecay &&
+        !subscripted.contains(cast)) {
+      addressed_.insert(owner_of(cast));
+    }
+    const auto* unary = dyn_cast<clang::UnaryOperator>(node);
+    if (unary != nullptr && unary->getOpcode() == clang::UO_AddrOf)
+      addressed_.insert(owner_of(unary->getSubExpr()));
+    if (const auto* assembly = dyn_cast<clang::AsmStmt>(node)) {
+      for (const clang::Expr* output : assembly->outputs()) addressed_.insert(owner_of(output));
+    }
+    modified_.insert(modified_variable(node));
+    const auto* binary = dyn_cast<clang::BinaryOperator>(node);
+    if (binary != nullptr && binary->getOpcode() == clang::BO_Assign)
+      assigned_names_.insert(binary->getLHS()->IgnoreParens());
+  }
+  find_hidden_names();
+}
+
+Liveness::~Liveness() = default;
+
+// A name that the text has and the tree lacks stands in a skipped branch, or in the argument of a
+// macro such as `assert`.
+void Liveness::find_hidden_names() {
+  std::set<size_t> parsed;
+  const auto note = [&](clang::SourceLocation place) {
+    parsed.insert(syntax_.sources().getFileOffset(syntax_.sources().getFileLoc(place)));
+  };
+  for (const clang::Decl* declared : function_->decls()) {
+    const auto* named = dyn_cast<clang::NamedDecl>(declared);
+    if (named != nullptr) local_names_.insert(named->getNameAsString());
+    note(declared->getLocation());
+  }
+  for (const clang::ParmVarDecl* parameter : function_->parameters())
+    local_names_.insert(parameter->getNameAsString());
+  for (const clang::Stmt* node : nodes_) {
+    if (const auto* reference = dyn_cast<clang::DeclRefExpr>(node)) note(reference->getLocation());
+    if (const auto* member = dyn_cast<clang::MemberExpr>(node)) note(member->getMemberLoc());
+    for (const std::string& name : extents_from_macros(syntax_, node)) read_unseen_.insert(name);
+  }
+  const Directives& directives = syntax_.directives;
+  const Extent body = syntax_.extent(function_->getBody()->getSourceRange());
+  for (const auto& [offset, text] : directives.words_in(body)) {
+    if (!parsed.contains(offset)) hidden_names_.insert(text.str());
+  }
+  for (const Directives::Line& line : directives.lines_in(body)) {
+    for (const std::string& name : names_read_by(syntax_, line)) read_unseen_.insert(name);
+  }
+  for (const Directives::Line& line : directives.lines_in({0, body.end})) {
+    if (line.is_active || !line.starts({"define"}) || line.words.size() < 3) continue;
+    const bool has_parameters =
+        line.words[2] == "(" && line.word_offsets[2] == line.word_offsets[1] + line.words[1].size();
+    const auto first = has_parameters ? std::ranges::find(line.words, ")") : line.words.begin() + 2;
+    for (const std::string& word : without({first, line.words.end()}, {line.words.begin(), first}))
+      hidden_names_.insert(word);
+  }
+  // So does one in another definition of a header's macro, where the function uses that macro.
+  for (const llvm::StringRef text : directives.skipped_text) {
+    for (const auto& [macro, names] : definitions_in(text)) {
+      if (hidden_names_.contains(macro)) hidden_names_.insert(names.begin(), names.end());
+    }
+  }
+}
+
+bool Liveness::escapes(const clang::VarDecl* variable) const {
+  return !variable->hasLocalStorage() || addressed_.contains(variable) ||
+         variable->hasAttr<clang::CleanupAttr>() ||
+         hidden_names_.contains(variable->getNameAsString());
+}
+
+bool Liveness::is_fixed(const clang::VarDecl* variable) const {
+  return !escapes(variable) && !modified_.contains(variable);
+}
+
+bool Liveness::is_named_outside(const clang::VarDecl* variable, clang::SourceRange range) const {
+  return hidden_names_.contains(variable->getNameAsString()) || addressed_.contains(variable) ||
+         std::ranges::any_of(nodes_, [&](const clang::Stmt* node) {
+           return named_variable(node) == variable && !syntax_.within(node->getBeginLoc(), range);
+         });
+}
+
+bool Liveness::is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const {
+  return global->getParentFunctionOrMethod(true) == nullptr &&
+         !local_names_.contains(global->getNameAsString()) &&
+         !(isa<clang::VarDecl>(global) && hidden_names_.contains(global->getNameAsString())) &&
+         syntax_.sources().isBeforeInTranslationUnit(global->getLocation(), place);
+}
+
+bool Liveness::reads(const clang::Stmt* node, const clang::VarDecl* variable) const {
+  return isa<clang::DeclRefExpr>(node) && named_variable(node) == variable &&
+         !assigned_names_.contains(node);
+}
+
+// Another -D may take an assignment away, and leave both the region and a read of its variable.
+bool Liveness::may_vanish(const clang::Stmt* write, const clang::VarDecl* variable,
+                          clang::SourceRange range) const {
+  if (isa<clang::DeclStmt>(write)) return false;
+  return std::ranges::any_of(syntax_.directives.conditionals, [&](clang::SourceRange own) {
+    return syntax_.within(write->getBeginLoc(), own) && !syntax_.within(range.getBegin(), own) &&
+           std::ranges::any_of(nodes_, [&](const clang::Stmt* use) {
+             return reads(use, variable) && !syntax_.within(use->getBeginLoc(), own) &&
+                    !syntax_.within(use->getBeginLoc(), range);
+           });
+  });
+}
+
+bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
+                       bool entering) const {
+  if (escapes(variable) || graph_ == nullptr || read_unseen_.contains(variable->getNameAsString()))
+    return true;
+  using State = std::pair<const clang::CFGBlock*, Phase>;
+  std::vector<State> waiting = {
+      {&graph_->getEntry(), entering ? Phase::AtBorder : Phase::Searching}};
+  std::set<State> seen;
+  while (!waiting.empty()) {
+    auto [block, phase] = waiting.back();
+    waiting.pop_back();
+    if (block == nullptr || !seen.insert({block, phase}).second) continue;
+    for (const clang::CFGElement& element : *block) {
+      const auto statement = element.getAs<clang::CFGStmt>();
+      if (!statement) continue;
+      const clang::Stmt* node = statement->getStmt();
+      const bool is_past_border = syntax_.within(node->getBeginLoc(), range) == entering;
+      if (phase == Phase::AtBorder && is_past_border) phase = Phase::Crossed;
+      if (phase == Phase::Crossed && reads(node, variable)) return true;
+      if (phase == Phase::Crossed && overwrites(node, variable) &&
+          (entering || !may_vanish(node, variable, range)))
+        phase = Phase::Searching;
+      if (phase == Phase::Searching && !is_past_border) phase = Phase::AtBorder;
+    }
+    for (const clang::CFGBlock* next : block->succs()) waiting.emplace_back(next, phase);
+  }
+  // Another -D may also take away the jump that keeps a read out of reach.
+  return !entering &&
+         std::any_of(graph_->begin(), graph_->end(), [&](const clang::CFGBlock* block) {
+           const auto next = seen.lower_bound({block, Phase::Searching});
+           return (next == seen.end() || next->first != block) &&
+                  std::any_of(block->begin(), block->end(), [&](const clang::CFGElement& element) {
+                    const auto statement = element.getAs<clang::CFGStmt>();
+                    return statement && reads(statement->getStmt(), variable);
+                  });
+         });
+}
+
+}  // namespace tilewright::clang_c

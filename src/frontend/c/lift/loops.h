@@ -1,0 +1,84 @@
+#pragma once
+
+#include "frontend/c/lift/values.h"
+
+namespace tilewright::clang_c {
+
+/// The parts of a `for`, `while` or `do` loop. All but the body may be null.
+struct LoopSyntax {
+  const clang::Stmt* whole = nullptr;
+  const clang::Stmt* start = nullptr;
+  const clang::Expr* test = nullptr;
+  const clang::Expr* step = nullptr;
+  const clang::Stmt* body = nullptr;
+
+  static std::optional<LoopSyntax> of(const clang::Stmt* statement);
+};
+
+/// A loop as a counter that goes up by one.
+struct Loop {
+  /// A variable that every iteration moves equally far.
+  struct Induction {
+    Declaration variable = nullptr;
+    Known start;
+    Index advance;
+    bool steps_in_another_type = false;  ///< The sum is converted back, and so may wrap.
+  };
+
+  std::string name;
+  Index first;                 ///< The counter's first value.
+  isl::set domain;             ///< Where the body runs.
+  isl::set tested;             ///< Where the condition is evaluated.
+  std::optional<Index> trips;  ///< Holds wherever it is not negative.
+  bool carries_on = false;     ///< It moves a variable on from where earlier code left it.
+
+  std::vector<Induction> inductions;  ///< The one that the loop counts comes first.
+  std::vector<Declaration> changed;   ///< All variables that it assigns.
+};
+
+/// Finds the counter behind a loop, and what each variable is in terms of it.
+class Loops {
+ public:
+  Loops(Lifting& lifting, Variables& variables, Inputs& inputs, Indices& indices, Values& values)
+      : lifting_(lifting),
+        variables_(variables),
+        inputs_(inputs),
+        indices_(indices),
+        values_(values) {}
+
+  /// Assumes that the loop's start has run. Leaves its violations with the indices.
+  Loop lift(const LoopSyntax& source);
+
+  /// Sets the variables to what they are after `count` iterations, and before the next test.
+  /// `passes` says that this test passes.
+  void set_variables(const Loop& loop, const std::optional<Index>& count, bool passes = false);
+
+  /// Starts over without each induction that an iteration did not leave where `count` puts it.
+  void confirm_inductions(const Loop& loop, const Index& count);
+
+ private:
+  using Advance = std::optional<Index>;
+
+  Advance advance(Declaration variable, const clang::Stmt* code);
+  void follow(const clang::Stmt* code);
+  Advance advance_by(Declaration variable, const clang::Expr* change);
+  Advance advance_in(Declaration variable, const LoopSyntax& inner);
+  Advance per_iteration(Declaration variable, const LoopSyntax& source);
+  void find_inductions(const LoopSyntax& source, Loop& loop);
+  void put_counter_first(const LoopSyntax& source, Loop& loop);
+  void find_domain(const LoopSyntax& source, Loop& loop);
+  void find_trips(Loop& loop);
+
+  Lifting& lifting_;
+  Variables& variables_;
+  Inputs& inputs_;
+  Indices& indices_;
+  Values& values_;
+};
+
+bool changes(const clang::Stmt* code, Declaration variable);
+
+/// True when a `continue` in `body` belongs to the loop around it.
+bool continues(const clang::Stmt* body);
+
+}  // namespace tilewright::clang_c

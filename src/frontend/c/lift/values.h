@@ -1,0 +1,98 @@
+#pragma once
+
+#include "frontend/c/memory/addresses.h"
+#include "frontend/c/memory/tensors.h"
+
+namespace tilewright::clang_c {
+
+/// What an expression does besides giving a value.
+class Effects {
+ public:
+  Effects() = default;
+  virtual ~Effects() = default;
+  Effects(const Effects&) = delete;
+  Effects& operator=(const Effects&) = delete;
+
+  virtual void store(const Access& target, Expr value, clang::SourceLocation at) = 0;
+
+  /// A tracked variable has just been given a new value.
+  virtual void changed(Declaration variable, clang::SourceLocation at) = 0;
+
+  /// Lifts a call. Gives the value that it returns, if any.
+  virtual Known call(const clang::CallExpr* call) = 0;
+};
+
+/// Evaluates C expressions. Methods throw a located Error for one that cannot be modelled.
+class Values {
+ public:
+  Values(Lifting& lifting, Variables& variables, Inputs& inputs, Tensors& tensors, Indices& indices,
+         Effects& effects);
+
+  Expr value(const clang::Expr* source);
+  Index subscript(const clang::Expr* source);
+  Indices::Condition condition(const clang::Expr* source);
+  /// A number that is not zero where C takes `source`, which may be a pointer, as true.
+  Expr truth(const clang::Expr* source);
+
+  /// Evaluates an expression for its effects.
+  void run(const clang::Expr* source);
+
+  /// An assignment, increment or decrement. Gives the expression's value where it is wanted.
+  Known change(const clang::Expr* source, bool is_wanted = true);
+  Known call(const clang::CallExpr* call) { return effects_.call(call); }
+
+  /// A number, a pointer, or the place of a struct.
+  Known any(const clang::Expr* source);
+  /// What an assignment would store, given the target's old value.
+  Expr assigned(const clang::BinaryOperator* assignment, const std::function<Expr()>& old);
+
+  Expr read(const Address& place, clang::QualType type, clang::SourceLocation at);
+  void write(const Address& place, clang::QualType type, const Known& value,
+             clang::SourceLocation at);
+  /// Gives a variable or a parameter its first value.
+  void initialize(Declaration variable, const Known& value, clang::SourceLocation at);
+  /// The element at a place that is about to be written.
+  Access target(const Address& place, clang::QualType type, clang::SourceLocation at);
+
+  /// Evaluates each arm where the condition picks it, and joins what they leave in the variables.
+  /// Null where the arms give null.
+  Expr choose(const Indices::Condition& condition, const std::function<Expr()>& if_true,
+              const std::function<Expr()>& if_false);
+
+  /// What is known after a branch, whose arms ended with `if_true` and with the current knowledge.
+  void join(const Expr& condition, const Knowledge& if_true);
+
+  /// The value of a variable at the current place, or nothing where it is not known.
+  Known current(Declaration variable);
+
+  Addresses& places() { return addresses_; }
+
+  /// The function whose locals are all held as expressions, if one is being inlined.
+  const clang::FunctionDecl* inlined = nullptr;
+
+  /// The statement uses an assignment's value, which is read back from memory only at its end.
+  bool reads_back = false;
+
+ private:
+  bool is_held(Declaration variable) const;
+  Expr converted(clang::QualType type, const Expr& value, clang::SourceLocation at) const;
+  Expr conversion(const clang::CastExpr* cast);
+  Expr unary(const clang::UnaryOperator* operation);
+  Expr binary(const clang::BinaryOperator* operation);
+  Expr on_pointers(const clang::BinaryOperator* operation);
+  Expr offered(const clang::Expr* source, const Expr& value);
+  Known changed_pointer(const clang::Expr* source, Declaration pointer);
+  void copy(const Address& to, const Address& from, clang::QualType type, clang::SourceLocation at);
+
+  Lifting& lifting_;
+  const Syntax& syntax_;
+  Variables& variables_;
+  Inputs& inputs_;
+  Tensors& tensors_;
+  Indices& indices_;
+  Effects& effects_;
+  Addresses addresses_;
+  Descent::Counters counters_;
+};
+
+}  // namespace tilewright::clang_c

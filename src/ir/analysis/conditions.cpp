@@ -1,0 +1,112 @@
+#include "ir/analysis/conditions.h"
+
+namespace tilewright {
+namespace {
+
+// Null where it always holds.
+Expr remaining(const Expr& condition, const std::vector<Expr>& facts) {
+  Expr rest;
+  for (const Expr& part : conjuncts(condition)) {
+    if (std::ranges::none_of(facts, [&](const Expr& fact) { return expr::same(fact, part); }))
+      rest = conjunction(rest, assuming(part, facts));
+  }
+  return rest;
+}
+
+}  // namespace
+
+Expr test_of(const Index& margin) {
+  return expr::binary(">=", expr::index_value(kIndexType, margin), expr::integer(kIndexType, 0));
+}
+
+std::optional<Index> as_test(const Expr& condition) {
+  if (condition->name != ">=" || condition->operands[0]->kind != ExprKind::IndexValue)
+    return std::nullopt;
+  const Index& margin = condition->operands[0]->index;
+  return is_affine(margin) && expr::same(condition, test_of(margin)) ? std::optional(margin)
+                                                                     : std::nullopt;
+}
+
+Expr conjunction(const Expr& first, const Expr& second) {
+  if (!first || !second) return first ? first : second;
+  return expr::binary("&&", first, second);
+}
+
+std::vector<Expr> conjuncts(const Expr& condition) {
+  if (!condition) return {};
+  if (condition->name != "&&") return {condition};
+  std::vector<Expr> parts = conjuncts(condition->operands[0]);
+  append(parts, conjuncts(condition->operands[1]));
+  return parts;
+}
+
+Expr negation(const Expr& condition) {
+  if (const auto margin = as_test(condition)) return test_of(*margin * -1 - 1);
+  if (condition->name != "&&" && condition->name != "||") return expr::unary("!", condition);
+  return expr::binary(condition->name == "&&" ? "||" : "&&", negation(condition->operands[0]),
+                      negation(condition->operands[1]));
+}
+
+Expr tests_for(const isl::set& condition) {
+  constexpr unsigned kMostPieces = 6;
+  const isl::set simple = condition.coalesce();
+  if (simple.n_basic_set() > kMostPieces || simple.involves_locals()) return nullptr;
+  Expr any;
+  simple.foreach_basic_set([&](const isl::set& piece) {
+    Expr all;
+    for (const Index& margin : margins_of(piece).value_or(std::vector<Index>{}))
+      all = conjunction(all, test_of(margin));
+    if (!all) all = test_of(0);
+    any = any ? expr::binary("||", any, all) : all;
+  });
+  return any ? any : test_of(-1);
+}
+
+bool has_only_tests(const Expr& condition) {
+  if (condition->name != "&&" && condition->name != "||") return as_test(condition).has_value();
+  return std::ranges::all_of(condition->operands, has_only_tests);
+}
+
+isl::set where_possible(const Expr& condition) {
+  isl::set possible = poly::always();
+  for (const Expr& part : conjuncts(condition)) {
+    if (const auto margin = as_test(part)) possible = possible.intersect(at_most(0, *margin));
+    if (part->name == "||") {
+      possible = possible.intersect(
+          where_possible(part->operands[0]).unite(where_possible(part->operands[1])));
+    }
+  }
+  return possible;
+}
+
+Expr guard_of(const Expr& node) {
+  return node->kind == ExprKind::Load && !node->operands.empty() ? node->operands[0] : nullptr;
+}
+
+bool has_guards(const Expr& value) {
+  return std::ranges::any_of(expr::nodes(value),
+                             [](const Expr& node) { return guard_of(node) != nullptr; });
+}
+
+Expr assuming(const Expr& value, const std::vector<Expr>& facts) {
+  if (facts.empty()) return value;
+  return expr::rewrite(value, [&](const Expr& node) -> Expr {
+    if (node->kind != ExprKind::Select && !guard_of(node)) return nullptr;
+    const Expr rest = remaining(node->operands[0], facts);
+    if (node->kind == ExprKind::Load)
+      return expr::with_operands(node, rest ? std::vector{rest} : std::vector<Expr>{});
+    const Expr if_true = assuming(node->operands[1], facts);
+    return rest ? expr::select(rest, if_true, assuming(node->operands[2], facts)) : if_true;
+  });
+}
+
+std::vector<Expr> skip_tests(const Expr& value, const Access& skipped) {
+  if (value->kind != ExprKind::Select || value->operands[2]->kind != ExprKind::Load ||
+      value->operands[2]->access != skipped || guard_of(value->operands[2])) {
+    return {};
+  }
+  return filtered(conjuncts(value->operands[0]),
+                  [](const Expr& part) { return as_test(part).has_value(); });
+}
+
+}  // namespace tilewright

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ir/core/kernel.h"
+
+namespace tilewright {
+
+/// True where, after `extent` steps of `inner`, each access goes on just where the next step of
+/// `outer` begins, and no value depends on either. The two can then run as one longer loop.
+bool runs_on(const Kernel& kernel, const Statement& statement, const std::string& outer,
+             const std::string& inner, const Index& extent);
+
+/// True for a statement on a box whose innermost loop is a few elements long, as the channels of a
+/// pixel are, and runs on into the loop around it.
+bool has_joined_rows(const Kernel& kernel, const Nest& nest);
+
+}  // namespace tilewright

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/core/block.h"
+#include "support/names.h"
+
+namespace tilewright {
+
+struct Scalar {
+  std::string name;
+  Type type;
+};
+
+/// One parameter of a kernel that is a function of its own.
+struct Parameter {
+  enum class Role : std::uint8_t { Size, Index, Scalar, Input, Result, InPlace };
+
+  Role role = Role::Size;
+  std::string name;
+  std::string spelling;  ///< The user's name for it, which may be no name in C.
+
+  bool is_integer() const { return role == Role::Size || role == Role::Index; }
+  bool is_tensor() const { return !is_integer() && role != Role::Scalar; }
+  bool is_written() const { return role == Role::Result || role == Role::InPlace; }
+};
+
+/// A value that is tested before anything is written, and must not be negative.
+struct Requirement {
+  Index value;
+  std::string message;  ///< What is wrong otherwise.
+};
+
+/// What a directive in the source asks for.
+struct RequestedTiles {
+  Names statements;  ///< Those under the directive.
+  Names loops;
+  Names sizes;  ///< In the notation of schedules.
+  Location location;
+};
+
+/// A kernel runs only where no size is further from zero than this, so that no index overflows.
+inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
+
+/// Stands for the threads that a call could use.
+inline constexpr const char* kThreads = "#threads";
+
+/// What a front end produces, transforms rewrite and the code generator lowers.
+struct Kernel {
+  std::string name;
+  Names sizes;                  ///< Integer inputs that Index expressions may use.
+  std::vector<Scalar> scalars;  ///< Inputs used as values. A size may be one too.
+  Names arguments;              ///< The tensors that the caller owns.
+  std::map<std::string, Tensor> tensors;
+  /// A box around the elements of each argument that a C region touches.
+  std::map<std::string, std::vector<Range>> touched;
+
+  /// Those of `sizes` that are computed from earlier ones in ways that isl cannot express.
+  std::map<std::string, Index> derived_sizes;
+
+  /// The condition on the sizes under which the ops mean what the source does.
+  isl::set assumptions = poly::always();
+
+  /// In a function, these imply the assumptions.
+  std::vector<Requirement> requirements;
+
+  /// With less work than this, the source's own loops are faster.
+  int64_t least_work = 0;
+  int64_t least_threads = 1;  ///< The same for the threads that the call could use.
+
+  std::vector<RequestedTiles> requested_tiles;
+
+  /// The source runs its loops on threads already, so a plan without threads would be slower.
+  bool needs_threads = false;
+
+  /// False where the source forbids fused multiply-adds.
+  bool may_fuse = true;
+  /// The output leaves that choice to the C compiler. See contraction.h.
+  bool compiler_fuses = false;
+  /// Floating-point reductions may be reordered.
+  bool reassociates = false;
+  /// Math functions may be replaced by vector code with a bounded error.
+  bool approximates = false;
+
+  /// Where this is negative, another variant of the kernel runs. It may use kThreads.
+  Index applies;
+
+  /// A kernel of tensor ops is a function, in which each tensor is defined whole and once.
+  /// A C region is none, and has no parameters here.
+  bool is_function = false;
+  std::string function_name;
+  std::vector<Parameter> parameters;
+
+  /// The kernel's name for each name of the user's that C would not take.
+  std::map<std::string, std::string> renamed;
+
+  /// Names that stand for part of a tensor, and for no op.
+  Names views;
+
+  /// The source's statements whose work others have taken over, as by inlining.
+  Names dissolved;
+
+  Block body;
+  NameTable names;  ///< Every variable, tensor and statement.
+  int loop_count = 0;
+};
+
+/// Throws Error with the message where `value` is always negative.
+void require(Kernel& kernel, const Index& value, const std::string& message);
+
+/// `index`, with a derived size in place of each product of sizes.
+Index with_derived_sizes(Kernel& kernel, const Index& index);
+
+/// A box around the elements of an argument that the kernel may touch.
+std::vector<Range> argument_box(const Kernel& kernel, const std::string& argument);
+
+/// How many elements `access` moves when `loop` grows by one.
+Index step_of(const Kernel& kernel, const Access& access, const std::string& loop);
+
+/// True where that takes it to another row of a table, at a distance that no Index gives.
+bool changes_row(const Tensor& tensor, const Access& access, const std::string& loop);
+
+/// True unless it is known to move by at most one, away from any border.
+bool is_strided(const Kernel& kernel, const Access& access, const std::string& loop);
+
+/// A buffer as a tensor.
+Tensor storage_of(const Kernel& kernel, const Buffer& buffer);
+
+/// A box around every element of `tensor` that the statements touch.
+std::vector<Range> touched_box(const std::vector<Statement>& statements, const Tensor& tensor);
+
+/// The instances of `statement` in which a subscript of `access`, past the first, is out of range.
+isl::set leaves_row(const Kernel& kernel, const Statement& statement, const Access& access);
+
+}  // namespace tilewright

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/core/expr.h"
+
+namespace tilewright {
+
+/// `f32[M, N + 2]`, for extents that are indices or numbers.
+std::string type_text(Type type, const auto& shape) {
+  return fmt::format("{}[{}]", type.name(),
+                     joined(mapped(shape, [](const Index& extent) { return extent.text(); })));
+}
+
+/// Storage, row-major unless it is strided: an argument of the kernel, or a buffer that it
+/// allocates.
+struct Tensor {
+  struct Dimension {
+    Index origin;                 ///< The subscript of the first stored element.
+    Index extent;                 ///< Unknown in the first dimension of a C region's argument.
+    std::optional<Index> stride;  ///< In every dimension, or in none where the storage is dense.
+  };
+
+  std::string name;
+  Type type;
+  std::string c_type;  ///< Tells `long` from `long long`, as C's aliasing rules do.
+  std::vector<Dimension> dimensions;
+
+  /// Rows end at a whole vector, and the lanes past the data may be read and written freely.
+  bool has_vector_padding = false;
+
+  /// This many subscripts each pick a pointer from a table. The others count from the last pointer.
+  size_t table_levels = 0;
+
+  /// Tensors that name the same array of structs are its members, and share no byte.
+  std::string record;
+
+  bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
+  std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }
+
+  /// In C.
+  std::string pointer_type(bool is_written) const {
+    std::string text = (is_written ? "" : "const ") + c_type + " *";
+    for (size_t level = 0; level < table_levels; ++level) text += "const *";
+    return text;
+  }
+
+  /// Every element.
+  std::vector<Range> ranges() const {
+    return mapped(dimensions,
+                  [](const Dimension& own) { return Range{own.origin, own.origin + own.extent}; });
+  }
+
+  /// The distance in elements from the start of the storage, or of a table's row.
+  Index offset_of(const std::vector<Index>& subscripts) const {
+    Index offset;
+    for (size_t index = table_levels; index < dimensions.size(); ++index) {
+      const auto& [origin, extent, stride] = dimensions[index];
+      const Index position = subscripts[index] - origin;
+      offset = stride ? offset + position * *stride : offset * extent + position;
+    }
+    return offset;
+  }
+};
+
+}  // namespace tilewright

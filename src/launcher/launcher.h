@@ -1,0 +1,25 @@
+#pragma once
+
+#include "driver/pipeline.h"
+
+namespace tilewright::launcher {
+
+struct Launch {
+  Names command;
+  std::string targets;  ///< Empty where the compiler's flags decide.
+  bool strict = false;
+  bool reassociate = false;
+  bool approximate = false;
+  bool explains = false;  ///< Adds a note for each file that stays as written as a whole.
+
+  /// Is told of each other file.
+  std::function<void(const driver::Translation&)> on_translation;
+  std::function<void(const Diagnostic&)> on_diagnostic;
+};
+
+/// Runs a compiler's command as it is, which gives its messages, its depfiles and the status.
+/// Then runs it again on its C files as that compiler preprocesses them, with their loops
+/// optimized.
+int launch(const Launch& request);
+
+}  // namespace tilewright::launcher

@@ -1,0 +1,386 @@
+#include "plan/cost/blocking.h"
+
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/operands.h"
+#include "plan/strategies/windows.h"
+#include "target/hardware.h"
+
+namespace tilewright::plan {
+namespace {
+
+using transform::Cut;
+
+// Two FMA units with a latency of four need this many independent sums.
+constexpr int64_t kSumsInFlight = 8;
+// More rows than this would need more address registers than x86-64 has.
+constexpr int64_t kMaxRows = 6;
+constexpr int64_t kMaxVectors = 4;
+// Packing an element costs about as much as using it in this many rows or columns.
+constexpr int64_t kPackingCost = 32;
+constexpr int64_t kTransposingCost = 96;
+constexpr int64_t kFewUses = 256;
+
+int64_t extent_or(const Nest& nest, const std::string& loop, int64_t unknown) {
+  return nest.span(loop).range.extent().constant().value_or(unknown);
+}
+
+// The divisor of at most `most` that covers a known extent in the fewest, fullest tiles.
+int64_t fitted(int64_t extent, int64_t most) {
+  const int64_t tiles = (extent + most - 1) / most;
+  return (extent + tiles - 1) / tiles;
+}
+
+bool streams_along_vector(const Kernel& kernel, const Shape& shape) {
+  return std::ranges::all_of(shape.vector_operands, [&](const Expr& operand) {
+    return is_contiguous(kernel, operand, shape.vector);
+  });
+}
+
+// A row loop other than `first` that reuses a vector operand which `first` does not.
+std::optional<std::string> second_row_loop(const Shape& shape, const std::string& first) {
+  for (auto loop = shape.rows.rbegin(); loop != shape.rows.rend(); ++loop) {
+    for (const Expr& operand : shape.vector_operands) {
+      if (expr::uses(operand, first) && !expr::uses(operand, *loop)) return *loop;
+    }
+  }
+  return std::nullopt;
+}
+
+// Registers that the update needs besides its sums and operands.
+int64_t temporaries(const Statement& statement) {
+  const std::vector<Expr> nodes = expr::nodes(statement.value);
+  return std::ranges::any_of(nodes, expr::is_comparison) ? 2 : 1;
+}
+
+Index extent_of(const Nest& nest, const std::string& loop) {
+  return max(nest.statements().front().range(loop).extent(), 1);
+}
+
+// The loop of `loops`, other than their last, along which an operand lies in memory.
+std::optional<std::string> transposed_loop(const Kernel& kernel, const std::vector<Expr>& operands,
+                                           const Names& loops) {
+  for (const Expr& operand : operands) {
+    for (const std::string& loop : loops) {
+      if (expr::uses(operand, loop) && is_contiguous(kernel, operand, loop) &&
+          !is_contiguous(kernel, operand, loops.back()))
+        return loop;
+    }
+  }
+  return std::nullopt;
+}
+
+// Gives `budget` iterations to `loops`, as many as possible to the last, but whole cache lines to
+// `transposed`. Where extents are run-time values, so are the sizes.
+Cuts share_budget(const Nest& nest, const Names& loops, Index budget, Partition::Kind kind,
+                  const std::optional<std::string>& transposed = std::nullopt) {
+  constexpr int64_t kLine = 16;
+  if (transposed) budget = floor_div(budget, kLine);
+  Names order = loops;
+  if (transposed)
+    std::stable_partition(order.begin(), order.end() - 1,
+                          [&](const std::string& loop) { return loop != *transposed; });
+  Cuts cuts = one_at_a_time(loops);
+  for (auto loop = order.rbegin(); loop != order.rend(); ++loop) {
+    Partition& partition = cuts[position_of(loops, *loop)].partition;
+    if (*loop == transposed) budget = max(budget, 1) * kLine;
+    partition = {
+        .kind = kind, .size = max(budget, 1), .divisor = *loop == transposed ? kLine / 2 : 1};
+    budget = floor_div(budget, extent_of(nest, *loop));
+  }
+  return cuts;
+}
+
+// Drops the cuts that are known to give one tile.
+Cuts needed(const Nest& nest, const Cuts& cuts) {
+  return filtered(cuts, [&](const Cut& cut) {
+    return std::min(extent_or(nest, cut.iterator, INT64_MAX),
+                    nest.span(cut.iterator).capacity.constant().value_or(INT64_MAX)) >
+           cut.partition.largest_tile(0).constant().value_or(0);
+  });
+}
+
+// Only the outermost reduction can be cut without reordering the sum.
+Cut depth_cut(const Nest& nest, const Shape& shape, int64_t depth) {
+  return share_budget(nest, shape.reductions, depth, Partition::Kind::Even).front();
+}
+
+int64_t bytes_of(const std::vector<Expr>& operands) {
+  int64_t bytes = 0;
+  for (const Expr& operand : operands) bytes += operand->type.bytes();
+  return std::max<int64_t>(bytes, 1);
+}
+
+// A name by which `promote` finds this operand.
+std::string tensor_of(const Expr& operand) {
+  return expr::loads(operand).front().tensor;
+}
+
+Index volume_of(const Nest& nest, const Names& loops) {
+  Index volume = 1;
+  for (const std::string& loop : loops)
+    volume = volume * nest.statements().front().range(loop).extent();
+  return volume;
+}
+
+// True for an operand that lies in memory as its copy would, as after `pack`.
+bool is_packed(const Kernel& kernel, const Nest& nest, const Shape& shape, const Expr& operand,
+               int64_t width) {
+  const int64_t row = extent_of(nest, shape.vector).constant().value_or(INT64_MAX);
+  return operand->kind == ExprKind::Load && row <= width && row % shape.lanes == 0 &&
+         step_of(kernel, operand->access, shape.vector) == 1 &&
+         step_of(kernel, operand->access, shape.reductions.back()) == row;
+}
+
+void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                    const Machine& machine, int64_t width, Blocking& blocking) {
+  const auto pack = [&](Names& level, const Expr& operand) {
+    add_once(level, tensor_of(operand));
+    // A copy pays by its alignment alone once it is used often enough.
+    const int64_t small =
+        machine.has_tiny_tiles ? 99 : 2 * machine.l1_bytes / operand->type.bytes();
+    const Names used = filtered(open_loops(nest),
+                                [&](const std::string& loop) { return expr::uses(operand, loop); });
+    Names tests;
+    for (const auto& [volume, most] :
+         {std::pair(volume_of(nest, without(used, shape.batch)), small),
+          std::pair(volume_of(nest, without(shape.parallel, used)), kFewUses)}) {
+      if (volume.constant().value_or(0) > most) return;
+      if (!volume.constant() || tests.empty())
+        tests.push_back(fmt::format("{} <= {}", volume.text(), most));
+    }
+    blocking.small_when[tensor_of(operand)] = joined(tests, " && ");
+  };
+  for (const Expr& operand : shape.vector_operands) {
+    const auto reuses = [&](const std::string& loop) { return !expr::uses(operand, loop); };
+    if (std::ranges::any_of(shape.rows, reuses) && !is_packed(kernel, nest, shape, operand, width))
+      pack(blocking.packed_per_panel, operand);
+  }
+  // Plain rows that run along the reduction, in either direction, are as good as packed ones.
+  for (const Expr& operand : shape.broadcast_operands) {
+    const std::string& loop = shape.reductions.back();
+    if (operand->kind != ExprKind::Load ||
+        (!is_contiguous(kernel, operand, loop) && step_of(kernel, operand->access, loop) != -1)) {
+      pack(blocking.packed_per_depth, operand);
+    }
+  }
+}
+
+// True for a small window that slides along other loops than the vector loop.
+bool is_window(const Nest& nest, const Shape& shape) {
+  return shape.rows.empty() && shape.parallel.size() > 1 && shape.parallel.back() == shape.vector &&
+         std::ranges::all_of(shape.reductions, [&](const std::string& loop) {
+           return is_short(nest.statements().front(), loop);
+         });
+}
+
+// True where a register tile can run on from one row of an image to the next, and so stay full.
+bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) {
+  const Statement& statement = nest.statements().front();
+  const auto is_shared = [&](const Expr& operand) {
+    return without(shape.rows, loops_used(statement, operand)) == shape.rows;
+  };
+  const auto is_plain = [&](const Expr& operand) {
+    return operand->kind == ExprKind::Load &&
+           is_contiguous(kernel, operand, shape.reductions.back());
+  };
+  return shape.rows.size() > 1 && extent_or(nest, shape.rows.back(), 1) % kMaxRows != 0 &&
+         std::ranges::all_of(shape.vector_operands, is_shared) &&
+         std::ranges::all_of(shape.broadcast_operands, is_plain) &&
+         std::ranges::none_of(expr::nodes(statement.value),
+                              [](const Expr& node) { return as_test(node).has_value(); }) &&
+         transform::is_plain_box(nest);
+}
+
+// The outermost reduction's tiles, and the most steps that one of them takes.
+std::pair<Cut, Index> choose_depth(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                                   const Machine& machine) {
+  // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
+  const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
+  const int64_t depth =
+      std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
+  // An outer reduction is cut coarsely, so it gets more room.
+  Cut cut = depth_cut(nest, shape, shape.reductions.size() == 1 ? depth : 2 * depth);
+  if (transposed_loop(kernel, shape.vector_operands, shape.reductions) == cut.iterator) {
+    // Packing would wait for memory on shorter runs than two cache lines.
+    const int64_t run = 2 * kCacheLineBytes / shape.vector_operands.front()->type.bytes();
+    cut.partition = {Partition::Kind::Even, max(cut.partition.size, run), shape.lanes};
+  }
+  Index steps = min(cut.partition.largest_tile(0), extent_of(nest, cut.iterator));
+  for (const std::string& loop : without(shape.reductions, {cut.iterator}))
+    steps = steps * extent_of(nest, loop);
+  return {cut, steps};
+}
+
+// The block of results that a kernel keeps in registers.
+struct RegisterTile {
+  struct Unrolled {
+    std::string loop;
+    int64_t count;
+  };
+
+  std::vector<Unrolled> unrolled;
+  int64_t vectors = 1;
+};
+
+RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                                  const Machine& machine) {
+  const int64_t most_vectors =
+      (extent_or(nest, shape.vector,
+                 nest.span(shape.vector).capacity.constant().value_or(INT32_MAX)) +
+       shape.lanes - 1) /
+      shape.lanes;
+  if (shape.reductions.empty()) return {};
+  if (is_window(nest, shape) && streams_along_vector(kernel, shape)) {
+    constexpr int64_t kWindowRows = 3;
+    const std::string& row = *(shape.parallel.end() - 2);
+    return {{{row, fitted(extent_or(nest, row, kWindowRows), kWindowRows)}},
+            fitted(most_vectors, kMaxVectors)};
+  }
+  if (shape.rows.empty()) {
+    // Transposing loads are slower than any chain of sums, so one vector is enough for them.
+    const int64_t vectors = streams_along_vector(kernel, shape) ? kSumsInFlight : 1;
+    return {.vectors = fitted(most_vectors, vectors)};
+  }
+  const bool is_grouped = can_group_rows(kernel, nest, shape);
+  const auto rows_of = [&](const std::string& loop, int64_t most) {
+    return RegisterTile::Unrolled{loop,
+                                  is_grouped ? most : fitted(extent_or(nest, loop, most), most)};
+  };
+  const int64_t spare = machine.vector_registers - temporaries(nest.statements().front()) -
+                        static_cast<int64_t>(shape.broadcast_operands.size());
+  // Prefer the innermost row loop, unless another is known to give more rows.
+  const std::string& row = *std::max_element(
+      shape.rows.rbegin(), shape.rows.rend(), [&](const std::string& a, const std::string& b) {
+        return rows_of(a, kMaxRows).count < rows_of(b, kMaxRows).count;
+      });
+  if (const auto second = second_row_loop(shape, row)) {
+    const int64_t side = spare >= 24 ? 4 : 3;
+    return {{rows_of(*second, side), rows_of(row, side)}, 1};
+  }
+  const auto vector_loads = static_cast<int64_t>(shape.vector_operands.size());
+  const auto broadcasts = static_cast<int64_t>(shape.broadcast_operands.size());
+  // By the sums for each load. Between equal ratios, more rows make fewer passes over the panel.
+  std::map<std::tuple<double, int64_t, int64_t>, RegisterTile, std::greater<>> ranked;
+  ranked[{0, 0, 0}] = {{rows_of(row, 1)}, 1};
+  for (int64_t rows = 1; rows <= kMaxRows; ++rows) {
+    for (int64_t vectors = 1; vectors <= kMaxVectors; ++vectors) {
+      const RegisterTile tile{{rows_of(row, rows)}, fitted(most_vectors, vectors)};
+      const int64_t count = tile.unrolled[0].count;
+      const double reuse =
+          static_cast<double>(count * tile.vectors) /
+          static_cast<double>((tile.vectors * vector_loads) + (count * broadcasts));
+      // For NEON, compilers load the values of all rows before the first multiply.
+      const int64_t waiting = machine.isa == Machine::Isa::Portable ? (count - 1) * broadcasts : 0;
+      if (((count + vector_loads) * tile.vectors) + waiting <= spare)
+        ranked[{reuse, count, tile.vectors}] = tile;
+    }
+  }
+  const size_t rank = std::min(machine.choices.register_rank, ranked.size() - 1);
+  return std::next(ranked.begin(), static_cast<ptrdiff_t>(rank))->second;
+}
+
+}  // namespace
+
+Cuts one_at_a_time(const Names& loops) {
+  return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
+}
+
+Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                         const Machine& machine, bool in_cache) {
+  const RegisterTile tile = choose_register_tile(kernel, nest, shape, machine);
+  const int64_t width = tile.vectors * shape.lanes;
+  Blocking blocking;
+  blocking.unrolled = mapped(tile.unrolled, &RegisterTile::Unrolled::loop);
+  const Names other_columns = without(shape.columns, {shape.vector});
+  blocking.depth = one_at_a_time(without(shape.batch, blocking.unrolled));
+  if (shape.rows.empty()) {
+    append(blocking.depth, one_at_a_time(without(other_columns, blocking.unrolled)));
+    if (streams_along_vector(kernel, shape) && !in_cache && !is_window(nest, shape))
+      blocking.depth.push_back(depth_cut(nest, shape, kStreams));
+  } else {
+    const auto [cut, steps] = choose_depth(kernel, nest, shape, machine);
+    if (!in_cache) blocking.depth.push_back(cut);
+    const Index columns =
+        floor_div(machine.l2_bytes * 9 / 16 / bytes_of(shape.vector_operands) / width, steps);
+    blocking.panels =
+        share_budget(nest, shape.columns, max(columns, 1) * width, Partition::Kind::Even,
+                     transposed_loop(kernel, shape.vector_operands, shape.columns));
+    blocking.panels.back().partition.divisor = width;
+    if (needed(nest, {{shape.vector, {.size = width}}}).empty())
+      blocking.panels.back().partition.size = width;
+    if (!in_cache) choose_packing(kernel, nest, shape, machine, width, blocking);
+    if (can_group_rows(kernel, nest, shape)) {
+      blocking.unrolled = shape.rows;
+      blocking.group = std::max<int64_t>(tile.unrolled.front().count, 2);
+    }
+    blocking.registers = one_at_a_time(without(shape.rows, blocking.unrolled));
+  }
+  for (const auto& [loop, count] : tile.unrolled) {
+    if (blocking.group == 0)
+      blocking.registers.push_back({loop, {.kind = Partition::Kind::Even, .size = count}});
+  }
+  // Results are written in memory's order as far as the rows allow.
+  for (const std::string& loop : shape.rows.empty() ? Names{} : other_columns) {
+    const auto later = std::ranges::find_if(blocking.registers, [&](const Cut& cut) {
+      return position_of(shape.parallel, cut.iterator) > position_of(shape.parallel, loop);
+    });
+    blocking.registers.insert(later, {loop, {}});
+  }
+  blocking.registers.push_back(
+      {shape.vector, {.kind = Partition::Kind::Even, .size = width, .divisor = shape.lanes}});
+  blocking.registers = needed(nest, blocking.registers);
+  if (blocking.packed_per_depth.empty()) blocking.depth = needed(nest, blocking.depth);
+  if (blocking.packed_per_panel.empty())
+    blocking.panels = in_cache ? Cuts{} : needed(nest, blocking.panels);
+  return blocking;
+}
+
+Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
+                         const Names& loops, const ShareSize& size) {
+  const auto among = [&](const Names& group) {
+    return filtered(group, [&](const std::string& loop) { return contains(loops, loop); });
+  };
+  Index batch = 4096;
+  for (const std::string& loop : without(shape.parallel, shape.batch)) {
+    batch = floor_div(batch, max(main.statements().front().range(loop).extent(), 1));
+  }
+  Cuts cuts = share_budget(main, among(shape.batch), batch, Partition::Kind::Spread);
+  // One more tile of a group reads or packs the other group's operand once more.
+  const auto add_group = [&](const Names& group, const Index& budget,
+                             const std::vector<Expr>& operands, Index overhead) {
+    Cuts own = share_budget(main, group, budget, Partition::Kind::Spread,
+                            transposed_loop(kernel, operands, group));
+    for (auto cut = own.rbegin(); cut != own.rend(); ++cut) {
+      if (cut->iterator == shape.vector) cut->partition.divisor = shape.lanes;
+      if (shape.is_product() || cut->iterator == shape.vector) cut->partition.overhead = overhead;
+      overhead = ceil_div(overhead, extent_of(main, cut->iterator));
+    }
+    // A block that is one register tile wide stays whole.
+    const bool is_block =
+        group.size() > 1 && group.back() == shape.vector &&
+        extent_of(main, shape.vector).constant().value_or(INT64_MAX) <= kMaxVectors * shape.lanes;
+    if (is_block && shape.is_product()) own.pop_back();
+    append(cuts, own);
+  };
+  add_group(among(shape.rows), size.rows, shape.broadcast_operands,
+            streams_along_vector(kernel, shape) ? kPackingCost : kTransposingCost);
+  add_group(among(shape.columns), size.columns, shape.vector_operands, kPackingCost);
+  // Where other statements tie the vector loop's iterations together, the lanes go to this one.
+  if (!cuts.empty() && !contains(loops, shape.vector) && shape.reductions.empty())
+    cuts.back().partition.divisor = shape.lanes;
+  return cuts;
+}
+
+Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
+  constexpr int64_t kRows = 32;
+  constexpr int64_t kElements = 16384;
+  const std::string& outermost = shape.parallel.front();
+  if (!contains(loops, outermost)) return {};
+  return {{outermost, {.size = shape.parallel.size() == 1 ? kElements : kRows}}};
+}
+
+int64_t choose_grain(const Shape& shape) {
+  return shape.is_product() ? int64_t{16384} * shape.lanes : kStreamingGrain;
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,85 @@
+#include "plan/search/obstacle.h"
+
+#include "plan/analysis/shape.h"
+
+namespace tilewright::plan {
+namespace {
+
+std::string reason(const Statement& statement) {
+  const Nest alone({.statements = {statement}});
+  const Names loops = open_loops(alone);
+  const auto has = [&](IteratorKind kind) {
+    return std::ranges::find_if(loops,
+                                [&](const std::string& loop) { return alone.kind(loop) == kind; });
+  };
+  if (has(IteratorKind::Sequential) != loops.end()) {
+    const std::string& loop = *has(IteratorKind::Sequential);
+    if (const auto crossing = poly::first_crossing(alone.dependences(), loop)) {
+      return fmt::format("the loop '{}' carries a dependence: {}", loop, poly::describe(*crossing));
+    }
+  }
+  const bool is_temporary = statement.target.subscripts.empty() && !statement.is_update();
+  if (!loops.empty() && !is_temporary && has(IteratorKind::Parallel) == loops.end()) {
+    return "every iteration updates the same element, in an order that must be kept; allow another "
+           "with --reassociate";
+  }
+  return "dependences tie this statement to the others in its loops, and the C compiler vectorizes "
+         "what is left; give independent work loops of its own";
+}
+
+}  // namespace
+
+void require_work(const Kernel& kernel, int64_t least) {
+  double work = 0;
+  for (const Volume& volume : work_of(kernel.body)) {
+    double points = 1;
+    for (const Index& extent : volume) {
+      points *= static_cast<double>(std::max<int64_t>(extent.constant().value_or(least), 0));
+    }
+    work += points;
+  }
+  if (work < static_cast<double>(least)) {
+    throw NothingToGain(fmt::format(
+        "it runs fewer than {} statement instances, which is too few to gain from tiles", least));
+  }
+}
+
+void require_threads(const Kernel& kernel) {
+  const std::vector<Statement> statements = statements_in(kernel.body);
+  const size_t depth = dimensions_of(deepest(statements));
+  bool has_threads = false;
+  for_each_node(kernel.body, [&](const Node& node) {
+    const TiledLoop* loop = node.loop();
+    if (loop == nullptr || !loop->threads) return;
+    for (const Statement& own : statements_in(loop->body))
+      has_threads = has_threads || dimensions_of(own) >= depth;
+  });
+  if (!has_threads) {
+    throw NothingToGain(
+        "its OpenMP pragma runs it on threads, which tiles could only do with --reassociate or "
+        "with fewer dependences");
+  }
+}
+
+bool suits_the_compiler(const Kernel& kernel) {
+  const size_t depth = dimensions_of(deepest(statements_in(kernel.body)));
+  return std::ranges::all_of(ops_in(kernel.body), [&](const OpPtr& op) {
+    const NestPtr nest = nest_or_null(op);
+    return is_scattered(kernel, *nest) ||
+           std::ranges::all_of(nest->statements(), [&](const Statement& own) {
+             const bool is_temporary = own.target.subscripts.empty() && !own.is_update();
+             return dimensions_of(own) < depth ||
+                    (is_arithmetic(own) &&
+                     (is_temporary ? is_contiguous(kernel, own.value, own.loops.back())
+                                   : has_plain_vector_loop(kernel, own)));
+           });
+  });
+}
+
+NothingToGain obstacle_in(const Kernel& kernel) {
+  const std::vector<Statement> statements = statements_in(kernel.body);
+  const Statement& main = deepest(statements);
+  return NothingToGain(reason(main), main.location);
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ir/core/kernel.h"
+#include "support/error.h"
+
+namespace tilewright::plan {
+
+/// A region is understood, but its own loops are as fast as any plan.
+class NothingToGain : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Throws NothingToGain where the kernel is known to have fewer than `least` statement instances.
+void require_work(const Kernel& kernel, int64_t least);
+
+/// Throws NothingToGain unless the costliest statement runs on threads.
+void require_threads(const Kernel& kernel);
+
+/// True when a C compiler's vector loops for the costliest statements are as good as a plan's.
+bool suits_the_compiler(const Kernel& kernel);
+
+/// Says what keeps the kernel's costliest statement from gaining.
+NothingToGain obstacle_in(const Kernel& kernel);
+
+}  // namespace tilewright::plan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/search/draft.h"
+
+namespace tilewright::plan {
+
+/// Undoes what hides a region's shape from the strategies: temporaries, tiles that were written
+/// by hand, and bounds tests.
+void clear_the_way(Draft& draft);
+
+}  // namespace tilewright::plan

@@ -1,0 +1,240 @@
+#include "plan/strategies/nests.h"
+
+#include "plan/strategies/strategies.h"
+#include "plan/strategies/windows.h"
+
+namespace tilewright::plan {
+namespace {
+
+class NestPlanner {
+ public:
+  NestPlanner(Draft& draft, std::string op, const Enclosure& enclosure)
+      : draft_(draft), op_(std::move(op)), enclosure_(enclosure) {}
+
+  void run() {
+    if (is_tiny()) {
+      draft_.keep_loops();
+      return;
+    }
+    if (nest()->statements().size() > 1 && split_siblings()) return;
+    if (apply(plan_lanes)) return;
+    share_out();
+    if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
+    if (!nest()) return;
+    if (is_best_as_written()) {
+      draft_.keep_loops();
+      return;
+    }
+    if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
+    for (const Strategy strategy :
+         {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
+      if (apply(strategy)) return;
+    }
+    if (!plan_pieces({})) peel();
+  }
+
+ private:
+  using Strategy = void (*)(Draft&, const std::string&, const Enclosure&);
+
+  const Kernel& kernel() const { return draft_.kernel(); }
+  NestPtr nest() const { return draft_.nest(op_); }
+  bool apply(Strategy strategy) {
+    return draft_.attempt([&] { strategy(draft_, op_, enclosure_); });
+  }
+
+  // A vector loop that only matches the C compiler's is kept, but is no gain.
+  bool apply_even_without_gain(Strategy strategy) {
+    const size_t before = draft_.steps().size();
+    draft_.try_steps([&] { strategy(draft_, op_, enclosure_); });
+    return draft_.steps().size() > before;
+  }
+
+  // Its temporaries that have an element for many iterations.
+  Names buffers() const {
+    Names names;
+    for (const Access& access : nest()->writes()) {
+      if (!access.subscripts.empty() && !contains(kernel().arguments, access.tensor))
+        add_once(names, access.tensor);
+    }
+    return names;
+  }
+
+  bool plan_pieces(const Names& kept) {
+    const Draft before = draft_;
+    const NestPtr whole = nest();
+    const Names pieces = draft_.add_distribute(op_, kept);
+    if (pieces.size() == 1) return false;
+    plan_nests(draft_, pieces, enclosure_);
+    // What the lesser statements of a loop gain is lost in the time of its deepest.
+    const size_t depth = dimensions_of(deepest(whole->statements()));
+    const auto gains = [&](const Statement& statement) {
+      const NestPtr own = draft_.nest(statement.name);
+      return dimensions_of(statement) == depth &&
+             (!own || !own->parts().box.empty() || own->registers().is_set());
+    };
+    if (!kernel().is_function && outer_loop(*whole) &&
+        std::ranges::none_of(whole->statements(), gains)) {
+      draft_ = before;
+    }
+    return true;
+  }
+
+  // Loops that stand side by side get plans of their own.
+  bool split_siblings() {
+    Names outermost;
+    const NestPtr whole = nest();
+    for (const Statement& statement : whole->statements()) {
+      const Names open = open_loops(*whole, statement);
+      if (!open.empty()) add_once(outermost, open.front());
+    }
+    return !outer_loop(*whole) && !kernel().is_function && plan_pieces(outermost);
+  }
+
+  // The C compiler unrolls such a nest whole.
+  bool is_tiny() const {
+    constexpr size_t kMostLoops = 3;
+    const NestPtr whole = nest();
+    return !kernel().is_function && !enclosure_.is_blocked &&
+           std::ranges::all_of(whole->statements(), [&](const Statement& own) {
+             return long_loops(*whole, own).empty() && open_loops(*whole, own).size() <= kMostLoops;
+           });
+  }
+
+  // Such a nest needs nothing but its threads.
+  bool is_best_as_written() const {
+    const NestPtr whole = nest();
+    return enclosure_.on_threads && !enclosure_.is_blocked && !kernel().is_function &&
+           ((!has_product(*whole) && is_scattered(kernel(), *whole)) ||
+            (whole->statements().size() > 1 && !parallel_loops(*whole).empty() &&
+             hides_behind_chain(*whole)));
+  }
+
+  bool plan_alone() {
+    return apply(plan_partial_results) || apply_even_without_gain(plan_statement);
+  }
+
+  bool plan_several() {
+    if (apply_even_without_gain(plan_loop_body)) return true;
+    if (kernel().is_function || enclosure_.is_blocked) return plan_pieces({});
+    // Split up, a nest would need its temporaries for all iterations at once.
+    if (enclosure_.on_threads) return plan_pieces(privatizable_buffers(kernel(), *nest()));
+    const Names kept = buffers();
+    if (!kept.empty() && nest()->is_rectangular() && has_product(*nest()) && peel()) return true;
+    return plan_pieces(kept);
+  }
+
+  // Shares the nest out to threads if all its statements can follow the costliest one's tiles.
+  void share_out() {
+    const NestPtr whole = nest();
+    NestPtr main = whole->statements().size() == 1 ? whole : main_part(*whole);
+    if (enclosure_.on_threads || (enclosure_.is_repeated && open_loops(*main).size() < 2)) return;
+    const auto outer = outer_sum(kernel(), *whole);
+    for (const std::string& loop : outer ? outer->loops : Names{}) {
+      const Index first = main->span(loop).range.begin;
+      main = main->restricted({{loop, Range{first, first + 1}}});
+    }
+    const auto shape = shape_of(kernel(), *main, draft_.machine());
+    if (!shape || (!shape->reductions.empty() && !is_box(*main))) return;
+    const Names loops = parallel_loops(*whole);
+    const bool buffered = !buffers().empty();
+    if (!without(shape->parallel, loops).empty() && !buffered) return;
+    const bool is_even = is_box(*main);
+    const Access& sums = main->statements().front().target;
+    const bool is_staged = !kernel().is_function && !shape->reductions.empty() &&
+                           !shape->rows.empty() && is_strided(kernel(), sums, shape->vector);
+    const Cuts cuts =
+        is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
+                                      buffered || is_staged ? ShareSize::buffered() : ShareSize{})
+                : choose_uneven_tiles(*shape, loops);
+    if (cuts.empty()) return;
+    const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
+    draft_.add_threads();
+    enclosure_.on_threads = true;
+    if (outer) run_outer_sum(*outer, *shape, is_staged);
+    if (is_staged)
+      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sums.tensor, shape->vector));
+    // An initializer that was written as an equation of its own joins its update.
+    const std::string initializer = op_ + std::string(kInitializerSuffix);
+    if (whole->statements().size() == 1 && !draft_.ops(initializer).empty() &&
+        draft_.try_add(fmt::format("fuse({}, into = {})", initializer, shares))) {
+      plan_nest(draft_, initializer, enclosure_);
+    }
+  }
+
+  // With one term of the outer sum at a time, the inner one needs a buffer for just that term.
+  void run_outer_sum(const OuterSum& sum, const Shape& shape, bool is_staged) {
+    if (is_staged && is_strided(kernel(), sum.total, shape.vector))
+      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sum.total.tensor, shape.vector));
+    draft_.try_steps([&] {
+      const Names pieces = draft_.add_distribute(op_, sum.loops);
+      const Names others =
+          filtered(pieces, [&](const std::string& own) { return draft_.nest(own) != nest(); });
+      draft_.add_tile(op_, one_at_a_time(sum.loops));
+      plan_nests(draft_, others, enclosure_);
+    });
+  }
+
+  // Runs the outermost loop one iteration at a time, if what is inside it then gains.
+  bool peel() {
+    const NestPtr whole = nest();
+    const auto loop = outer_loop(*whole);
+    if (!loop) return false;
+    Enclosure inner = enclosure_;
+    return draft_.attempt([&] {
+      if (!inner.on_threads && whole->kind(*loop) == IteratorKind::Parallel) {
+        const Partition shares = whole->is_rectangular()
+                                     ? Partition{Partition::Kind::Spread, kLargestSize}
+                                     : Partition{};
+        draft_.add_shares(op_, {{*loop, shares}}, kStreamingGrain, !whole->is_rectangular());
+        draft_.add_threads();
+        inner.on_threads = true;
+      }
+      if (open_loops(*whole, deepest(whole->statements())).size() < 2) return;
+      if (outer_loop(*nest()) == loop) draft_.add_tile(op_, {{*loop, {}}});
+      inner.is_repeated = true;
+      plan_nest(draft_, op_, inner);
+    });
+  }
+
+  Draft& draft_;
+  std::string op_;
+  Enclosure enclosure_;
+};
+
+// True where the nests from `first` to before `end` only finish the sums of the one before them,
+// whose register kernel can absorb them one by one.
+bool finish_sums(const Draft& draft, const Names& ops, Names::const_iterator first,
+                 Names::const_iterator end) {
+  if (first == ops.begin()) return false;
+  const NestPtr sums = draft.nest(*(first - 1));
+  return sums && !sums->registers().unrolled.empty() && sums->is_rectangular() &&
+         draft.nest(*first)->statements().front().reads(sums->statements().front().target.tensor) &&
+         std::all_of(first, end,
+                     [&](const std::string& op) { return draft.nest(op)->dependences().empty(); });
+}
+
+}  // namespace
+
+void plan_nest(Draft& draft, const std::string& op, const Enclosure& enclosure) {
+  const NestPtr nest = draft.nest(op);
+  if (nest && !nest->statements().front().runs_once) NestPlanner(draft, op, enclosure).run();
+}
+
+void plan_nests(Draft& draft, const Names& ops, const Enclosure& enclosure) {
+  for (auto next = ops.begin(); next != ops.end();) {
+    auto count = static_cast<ptrdiff_t>(enclosure.is_blocked || !draft.machine().choices.fuses
+                                            ? 0
+                                            : count_streams(draft, {next, ops.end()}));
+    if (count > 1 && enclosure.on_threads && finish_sums(draft, ops, next, next + count)) {
+      for (; count > 0; --count) plan_nest(draft, *next++, enclosure);
+      continue;
+    }
+    while (count > 1 &&
+           !draft.attempt([&] { plan_one_pass(draft, {next, next + count}, enclosure); }))
+      --count;
+    if (count <= 1) plan_nest(draft, *next, enclosure);
+    next += std::max<ptrdiff_t>(count, 1);
+  }
+}
+
+}  // namespace tilewright::plan

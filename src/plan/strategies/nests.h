@@ -1,0 +1,21 @@
+#pragma once
+
+#include "plan/search/draft.h"
+
+namespace tilewright::plan {
+
+/// What the loops around a nest have done for it already.
+struct Enclosure {
+  bool on_threads = false;
+  bool is_blocked = false;   ///< It is a tile that is small enough for the caches.
+  bool in_cache = false;     ///< Its data is there too, so that packing would not pay.
+  bool is_repeated = false;  ///< A sequential loop runs it many times.
+};
+
+/// Gives the nest called `op` threads, cache tiles and vector code, as far as each applies.
+void plan_nest(Draft& draft, const std::string& op, const Enclosure& enclosure);
+
+/// The same for nests that follow each other, of which some may be fused.
+void plan_nests(Draft& draft, const Names& ops, const Enclosure& enclosure);
+
+}  // namespace tilewright::plan

@@ -1,0 +1,55 @@
+#include "ir/analysis/narrowing.h"
+#include "ir/analysis/operands.h"
+#include "ir/analysis/reductions.h"
+#include "plan/strategies/strategies.h"
+
+namespace tilewright::plan {
+namespace {
+
+// Enough to hide the latency of an addition.
+constexpr int64_t kVectorsInFlight = 4;
+constexpr int64_t kChunk = 65536;
+
+// Splits the reduction, and returns the name of the nest that computes the partial results.
+std::string add_split(Draft& draft, const std::string& op, const std::string& loop,
+                      const std::string& how) {
+  draft.add(fmt::format("split_reduction({}, {}, {})", op, loop, how));
+  return expr::loads(draft.nest(op)->statements().front().value).back().tensor;
+}
+
+}  // namespace
+
+void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& enclosure) {
+  const NestPtr nest = draft.nest(op);
+  const Statement& statement = nest->statements().front();
+  const auto reduction = as_reduction(statement);
+  const Names loops = open_loops(*nest);
+  if (!reduction || loops.empty() || !parallel_loops(*nest).empty() || !is_box(*nest) ||
+      expr::loads(reduction->term).empty() ||
+      (statement.value->type.is_float() && !draft.kernel().reassociates)) {
+    return;
+  }
+  const Names order = in_memory_order(loops, reduction->term);
+  const std::string& along = order.back();
+  const int64_t parts =
+      kVectorsInFlight * draft.machine().vector_bytes / widest_along(statement.value, along);
+  if (nest->span(along).capacity.constant().value_or(INT64_MAX) < 4 * parts) return;
+
+  if (order != loops) draft.add(fmt::format("interchange({}, {})", op, joined(order)));
+  std::string partial = op;
+  if (!enclosure.on_threads && !enclosure.is_repeated) {
+    const int64_t size = loops.size() == 1 ? kChunk : 1;
+    partial =
+        add_split(draft, op, order.front(),
+                  fmt::format("size = {}",
+                              draft.machine().has_tiny_tiles ? std::min<int64_t>(size, 41) : size));
+    const std::string chunk = parallel_loops(*draft.nest(partial)).front();
+    draft.add_shares(partial, {{chunk, {}}}, kChunk);
+  }
+  partial = add_split(draft, partial, along, fmt::format("parts = {}", parts));
+  const Names lanes = parallel_loops(*draft.nest(partial));
+  draft.add(fmt::format("vectorize({}, {})", partial, lanes.back()));
+  draft.add_gain();
+}
+
+}  // namespace tilewright::plan

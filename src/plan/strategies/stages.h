@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/search/draft.h"
+
+namespace tilewright::plan {
+
+/// Keeps out of memory those tensors of a function that cost less to compute where they are read:
+/// the pads of small windows, and values that are read once.
+void merge_stages(Draft& draft);
+
+}  // namespace tilewright::plan

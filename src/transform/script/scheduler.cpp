@@ -1,0 +1,136 @@
+#include "transform/script/scheduler.h"
+
+#include "support/error.h"
+#include "transform/script/fixed_size.h"
+#include "transform/script/steps.h"
+#include "transform/site.h"
+#include "transform/transforms.h"
+
+namespace tilewright::transform {
+namespace {
+
+std::string kernel_name(const Kernel& kernel, const std::string& name) {
+  const size_t dot = std::min(name.find('.'), name.size());
+  const auto found = kernel.renamed.find(name.substr(0, dot));
+  return found == kernel.renamed.end() ? name : found->second + name.substr(dot);
+}
+
+Term with_kernel_names(const Kernel& kernel, Term term) {
+  const bool is_flag = term.text == "true" || term.text == "false";
+  if (term.kind == Term::Kind::Name && (!is_flag || term.keyword.empty()))
+    term.text = kernel_name(kernel, term.text);
+  term.keyword = kernel_name(kernel, term.keyword);
+  for (Term& part : term.parts) part = with_kernel_names(kernel, part);
+  return term;
+}
+
+bool has_absorbed(const Kernel& kernel) {
+  return std::ranges::any_of(ops_in(kernel.body), [](const OpPtr& op) {
+    return nest_or_null(op) && nest_or_null(op)->has_absorbed();
+  });
+}
+
+void fix_sizes(Kernel& kernel, const Term& condition) {
+  if (condition.kind != Term::Kind::Operator) return;
+  const std::vector<Term>& parts = condition.parts;
+  if (condition.text == "&&") {
+    for (const Term& part : parts) fix_sizes(kernel, part);
+  } else if (condition.text == "==" && parts[0].kind == Term::Kind::Name && parts[1].text == "1" &&
+             can_fix(kernel, parts[0].text)) {
+    fix_size(kernel, parts[0].text, 1);
+  }
+}
+
+}  // namespace
+
+Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
+  Scheduler scheduler(kernel, vector_bytes);
+  if (schedule.condition) scheduler.apply_only_when(*schedule.condition);
+  for (const Step& step : schedule.steps) scheduler.apply(step);
+  return scheduler.kernel();
+}
+
+Scheduler::Scheduler(Kernel kernel, int vector_bytes)
+    : kernel_(std::move(kernel)), vector_bytes_(vector_bytes) {
+  fold(kernel_);
+}
+
+Step Scheduler::commit(Step step, bool names_results) {
+  constexpr size_t kMaxOps = 1024;
+  Scheduler changed = *this;
+  at_place(step.call.location, [&] {
+    changed.apply_in_place(step, names_results);
+    if (ops_in(changed.kernel_.body).size() > kMaxOps)
+      fail("the kernel would have more than {} ops", kMaxOps);
+  });
+  *this = std::move(changed);
+  return step;
+}
+
+bool Scheduler::is_taken(const std::string& name) const {
+  return contains(op_handles_, name) || values_.contains(name) || contains(kernel_.sizes, name) ||
+         kernel_.tensors.contains(kernel_name(kernel_, name)) || !ops_named(name).empty();
+}
+
+void Scheduler::apply_only_when(const Term& condition) {
+  IndexValues known = {{"threads", Index::variable(kThreads)}};
+  for (const std::string& name : kernel_.sizes) known[name] = Index::variable(name);
+  const Term own = with_kernel_names(kernel_, condition);
+  kernel_.applies = read_margin(own, known);
+  fix_sizes(kernel_, own);
+}
+
+void Scheduler::apply_in_place(Step& step, bool names_results) {
+  const std::string& transform = step.call.text;
+  if (!steps().contains(transform)) {
+    const Names known = keys_of(steps());
+    fail("there is no transform '{}'; there are {}{}", transform, joined(known),
+         suggestion(transform, known));
+  }
+  if (transform != "absorb" && transform != "fallback" && has_absorbed(kernel_))
+    fail("'{}' must come before every absorb", transform);
+  const Term term = with_kernel_names(kernel_, step.call);
+  Call call(term, *this);
+  const std::vector<Value> values = steps().at(transform)(call);
+  call.finish();
+  if (!step.results.empty() && step.results.size() != values.size()) {
+    fail("{} gives {} to name", transform, plural(values.size(), "value"));
+  }
+  for (int number = 1; names_results && step.results.size() < values.size(); ++number) {
+    if (!is_taken(transform + std::to_string(number)))
+      step.results.push_back(transform + std::to_string(number));
+  }
+  for (size_t index = 0; index < step.results.size(); ++index) {
+    const std::string& name = step.results[index];
+    if (is_taken(name)) fail("the name '{}' is taken already", name);
+    if (const auto* value = std::get_if<Index>(&values[index])) {
+      values_[name] = *value;
+      continue;
+    }
+    op_handles_.push_back(name);
+    Ops ops;
+    if (const auto* loops = std::get_if<Loops>(&values[index])) {
+      loop_handles_.push_back(name);
+      for (const int id : *loops) {
+        Node& node = find_loop(kernel_, id).node();
+        node.handles.push_back(name);
+        append(ops, ops_in(node));
+      }
+    } else {
+      ops = std::get<Ops>(values[index]);
+    }
+    for (const OpPtr& op : ops) find_op(kernel_, op).node().handles.push_back(name);
+  }
+  fold(kernel_);
+}
+
+std::vector<OpPtr> Scheduler::ops_named(const std::string& name) const {
+  std::vector<OpPtr> ops;
+  for_each_node(kernel_.body, [&](const Node& node) {
+    if (node.op() && (contains(node.handles, name) || answers_to(node.op(), name)))
+      ops.push_back(node.op());
+  });
+  return ops;
+}
+
+}  // namespace tilewright::transform

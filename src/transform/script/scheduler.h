@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/core/kernel.h"
+#include "ir/core/schedule.h"
+
+namespace tilewright::transform {
+
+/// Applies a schedule's steps to a kernel, and keeps the names that they define.
+class Scheduler {
+ public:
+  Scheduler(Kernel kernel, int vector_bytes);
+
+  /// Throws a located Error, and changes nothing, where the step is refused.
+  void apply(const Step& step) { static_cast<void>(commit(step, false)); }
+
+  /// The same, and gives the step with a name for each of its results.
+  Step apply_and_name(const Step& step) { return commit(step, true); }
+
+  /// Leaves the sizes that fail the condition to another variant.
+  void apply_only_when(const Term& condition);
+
+  const Kernel& kernel() const { return kernel_; }
+  const IndexValues& values() const { return values_; }
+
+  /// The ops that a schedule means by `name`, in order.
+  std::vector<OpPtr> ops_named(const std::string& name) const;
+
+ private:
+  friend class Call;
+
+  Step commit(Step step, bool names_results);
+  void apply_in_place(Step& step, bool names_results);
+  bool is_taken(const std::string& name) const;
+
+  Kernel kernel_;
+  int vector_bytes_;
+  Names loop_handles_;
+  Names op_handles_;
+  IndexValues values_;
+};
+
+/// The kernel after every step of `schedule`. Throws a located Error where one is refused.
+Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes);
+
+}  // namespace tilewright::transform
