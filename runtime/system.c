@@ -112,20 +112,23 @@ static inline tw_index tw_opaque(tw_index value) {
 //@ TW_ENTRY
 /* For a call with constant arguments, gcc would build all tiles once more, or fold calls in some. */
 #ifdef __clang__
-#define TW_ENTRY static __attribute__((__unused__))
+#define TW_ENTRY static __attribute__((__unused__, __noinline__))
 #else
 #define TW_ENTRY static __attribute__((__unused__, __noipa__))
 #endif
+
+//@ TW_FRONT
+#define TW_FRONT static inline __attribute__((__always_inline__, __unused__))
 
 //@ TW_FUNCTION
 #define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET
 
 //@ TW_PLAIN_FUNCTION
-/* One copy of loops that the compiler may fuse as it likes. */
+/* One copy of loops that the compiler may vectorize and fuse as it does the source's. */
 #ifdef __clang__
 #define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noinline__)) TW_PLAIN_TARGET
 #else
-#define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noclone__, __noinline__)) TW_TARGET
+#define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noclone__, __noinline__)) TW_PLAIN_TARGET
 #endif
 
 //@ TW_INLINE

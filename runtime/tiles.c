@@ -30,6 +30,14 @@ static inline double tw_volume(int rank, const tw_index *extents) {
   return volume;
 }
 
+//@ tw_sample
+/* One coordinate of the nth point of a sample that follows no pattern of the data. */
+static inline tw_index tw_sample(tw_index n, int axis, tw_index begin, tw_index end) {
+  unsigned long long bits = (unsigned long long)((16 * n + axis + 1) * 0x9E3779B1LL & 0xFFFFFFFF);
+  bits = (bits ^ bits >> 15) * 0x85EBCA6BULL >> 12 & 0xFFFFF;
+  return begin + (tw_index)bits * (end - begin) / 0x100000;
+}
+
 //@ tw_tiles
 /* Cuts [begin, end) into `count` tiles of `step`, of which the first `longer` get one more unit. */
 typedef struct {

@@ -25,6 +25,9 @@ struct Options {
 
   /// Takes each note, warning and error of parsing. The Result holds just the first error.
   std::function<void(const Diagnostic&)> on_diagnostic;
+
+  std::string plan = "best";  ///< Or "tiles" or "threads".
+  bool no_threads = false;
 };
 
 struct LoadOptions {

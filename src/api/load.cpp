@@ -95,7 +95,8 @@ Names recipe_of(const Program::State& state, const std::string& kernel) {
                               built.time_since_epoch().count(), fs::file_size(own.dli_fname),
                               state.options.reassociate, state.options.approximate)};
   for (const Machine& machine : state.options.machines) {
-    recipe.push_back(fmt::format("{} {} {} {} {}", machine.name, machine.vector_bytes,
+    recipe.push_back(fmt::format("{} {} {} {} {} {} {}", static_cast<int>(machine.choices.plan),
+                                 machine.choices.starts_threads, machine.name, machine.vector_bytes,
                                  machine.vector_registers, machine.l1_bytes, machine.l2_bytes));
     for (const Schedule& schedule : find_schedules(state.options.schedules, kernel, machine.name))
       recipe.push_back(print(schedule));

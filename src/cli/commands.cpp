@@ -121,8 +121,8 @@ int explain(const Request& request) {
 int launch(const Request& request) {
   return reporting_errors([&] {
     return launcher::launch(
-        {request.launched, request.targets, request.strict, request.reassociate,
-         request.approximate, request.explains,
+        {request.launched, request.targets, request.plan, request.no_threads, request.strict,
+         request.reassociate, request.approximate, request.explains,
          [&](const driver::Translation& translation) {
            if (request.explains && !translation.findings.empty())
              std::cerr << explanation_text(driver::explain(translation));

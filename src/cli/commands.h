@@ -17,6 +17,8 @@ struct Request {
   std::string targets = "native";
   std::string schedule;
   bool strict = false;
+  std::string plan = "best";
+  bool no_threads = false;
   bool reassociate = false;
   bool approximate = false;
   std::string kernel;

@@ -33,12 +33,14 @@ std::string command_for(const Request& request, const harness::Subject& subject,
         {"--target", request.targets == "native" ? "" : request.targets},
         {"--schedule", request.schedule},
         {"-p", request.build_directory},
+        {"--plan", request.plan == "best" ? "" : request.plan},
         {"--cc",
          request.compilers.empty() ? "" : joined(mapped(compiler.command, for_a_shell), " ")}}) {
     if (!value.empty()) append(words, {option, value});
   }
   for (const auto& [flag, is_set] : {std::pair("--reassociate", request.reassociate),
                                      {"--approximate", request.approximate},
+                                     {"--no-threads", request.no_threads},
                                      {"--sanitize", request.sanitize},
                                      {"--", !request.compiler_flags.empty()}}) {
     if (is_set) words.emplace_back(flag);

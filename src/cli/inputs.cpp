@@ -51,7 +51,9 @@ std::optional<Program> load(const Request& request, const Input& input, Purpose 
       .compiler_flags = input.compiler_flags,
       .schedule = request.schedule.empty() ? "" : read_file(request.schedule, kMaxSourceBytes),
       .schedule_file = request.schedule,
-      .on_diagnostic = [&](const Diagnostic& diagnostic) { messages += render(diagnostic); }};
+      .on_diagnostic = [&](const Diagnostic& diagnostic) { messages += render(diagnostic); },
+      .plan = request.plan,
+      .no_threads = request.no_threads};
   const auto parse =
       driver::holds_functions(input.file, input.text) ? Program::parse : Program::parse_c;
   Result<Program> program = parse(input.text, options);

@@ -43,6 +43,13 @@ void add_translation_options(CLI::App& command, Request& request) {
       .add_option("--target", request.targets, joined(target_names()) + ", or several with commas")
       ->check(target_problem)
       ->option_text("NAME");
+  command
+      .add_option("--plan", request.plan,
+                  "Take tiles, or only threads, whatever the estimates say [best]")
+      ->check(CLI::IsMember(plan_names()))
+      ->option_text("KIND");
+  command.add_flag("--no-threads", request.no_threads,
+                   "Start no threads but those that the source does");
   command.add_flag("--strict", request.strict, "Fail where a marked region would stay as written");
   command.add_flag("--reassociate", request.reassociate,
                    "Allow floating-point reductions to be reordered");
@@ -87,7 +94,9 @@ CLI::App& add_launcher(CLI::App& app, Request& request) {
 Names::const_iterator end_of_options(const Names& words) {
   if (words.empty() || words.front() != "cc") return std::ranges::find(words, "--");
   auto word = words.begin() + 1;
-  while (word != words.end() && (word->starts_with('-') || *(word - 1) == "--target")) ++word;
+  while (word != words.end() &&
+         (word->starts_with('-') || contains(Names{"--target", "--plan"}, *(word - 1))))
+    ++word;
   return word == words.end() ? word : word + 1;
 }
 

@@ -10,6 +10,8 @@
 #include "codegen/loops/tile_loops.h"
 #include "codegen/tree/scalars.h"
 #include "codegen/vector/absorbed.h"
+#include "ir/analysis/contraction.h"
+#include "ir/analysis/locals.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -56,7 +58,8 @@ class Lowering {
         scalars_{unit.kernel()},
         threads_(unit.fresh("threads")),
         scratch_(unit, threads_),
-        caller_(unit) {}
+        caller_(unit),
+        is_plain_(is_all_plain_loops(unit.kernel())) {}
 
   const Scratch& scratch() const { return scratch_; }
 
@@ -85,7 +88,7 @@ class Lowering {
 
  private:
   const char* specifiers() const {
-    return unit_.kernel().compiler_fuses ? "TW_PLAIN_FUNCTION void" : "TW_FUNCTION void";
+    return is_plain_ ? "TW_PLAIN_FUNCTION void" : "TW_FUNCTION void";
   }
 
   // Gives the buffer strides and an address that are the source's where it stands for that.
@@ -143,14 +146,20 @@ class Lowering {
   c::Body block(const Block& block) {
     c::Body body;
     std::vector<Tensor> hidden;
+    Names locals;
     for (const Buffer& buffer : block.buffers) {
+      if (const auto local = as_local(unit_.kernel(), block, buffer)) {
+        locals.push_back(buffer.name);
+        hidden.push_back(unit_.rebind(*local));
+        continue;
+      }
       Tensor storage = storage_of(unit_.kernel(), buffer);
       append(body, buffer.alias ? declare_alias(buffer, *buffer.alias, storage)
                                 : declare_buffer(buffer, storage));
       hidden.push_back(unit_.rebind(storage));
     }
     for (const Node& node : block.nodes) {
-      c::Body code = node.op() ? c::Body{op(node.op())} : loop(*node.loop());
+      c::Body code = node.op() ? c::Body{op(node.op(), locals)} : loop(*node.loop());
       const NestPtr nest = node.op() ? nest_or_null(node.op()) : groups_around(*node.loop());
       if (nest && nest->registers().group != 0 &&
           (node.loop() != nullptr || nest != inside_groups_))
@@ -170,7 +179,15 @@ class Lowering {
     return body;
   }
 
-  c::Stmt op(const OpPtr& op) {
+  c::Stmt declare_local(const std::string& name) const {
+    const Tensor& tensor = unit_.kernel().tensors.at(name);
+    Index elements = 1;
+    for (const Index& extent : tensor.shape()) elements = elements * max(extent, 1);
+    return c::declare(fmt::format("{} {}[{}]", tensor.c_type, name, elements.offset()), name,
+                      {"{0}"});
+  }
+
+  c::Stmt op(const OpPtr& op, const Names& locals) {
     const NestPtr nest = nest_or_null(op);
     const std::string name =
         nest ? nest->core().statements().back().name : tensors_written({op}).front();
@@ -178,11 +195,15 @@ class Lowering {
         nest ? parked_scalars(unit_.kernel(), *nest) : std::vector<Scalar>{};
     for (const auto& [scalar, type] : parked)
       unit_.describe(scalar, "volatile " + type.c_name() + " " + scalar);
+    c::Body body;
+    for (const std::string& local : locals) {
+      if (touches({op}, local)) body.push_back(declare_local(local));
+    }
+    append(body, nest ? nest_code(unit_, *nest, facts_)
+                      : unit_.reach(name + ": built", piece_code(unit_, *op)));
     const Unit::Outlined function = unit_.outline(
         parked.empty() ? specifiers() : "TW_FUNCTION __attribute__((__noinline__)) void", name,
-        op->text(),
-        nest ? nest_code(unit_, *nest, facts_)
-             : unit_.reach(name + ": built", piece_code(unit_, *op)));
+        op->text(), body);
     for (const auto& [scalar, type] : parked) unit_.describe(scalar, type.c_name() + " " + scalar);
     return c::evaluate(function.call());
   }
@@ -237,6 +258,7 @@ class Lowering {
   std::string threads_;
   Scratch scratch_;
   Caller caller_;
+  bool is_plain_;
 };
 
 }  // namespace
@@ -251,6 +273,11 @@ Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
   Unit::Outlined entry = unit.outline(
       "TW_ENTRY int", "tiled",
       "Runs the tiles and returns 0, or writes nothing and returns another status.", body);
+  if (const c::Body tests = inlined_guards(kernel); !tests.empty()) {
+    c::Body front = tests;
+    front.push_back({c::compose("return {};", entry.call())});
+    entry = unit.outline("TW_FRONT int", "if_large", "Spares a small problem the call.", front);
+  }
   const std::string text = joined(mapped(unit.functions(), c::print), "\n");
   const auto workspace = lowering.scratch().workspace();
   if (workspace)

@@ -97,6 +97,7 @@ Kernel with_options(Kernel untiled, const Options& options) {
 void drop_thresholds(Kernel& tiled) {
   tiled.least_work = 0;
   tiled.least_threads = 1;
+  tiled.pays = 0;
   for_each_node(tiled.body, [](Node& node) {
     TiledLoop* loop = node.loop();
     if (loop != nullptr && loop->threads) loop->threads->grain = 0;

@@ -176,7 +176,8 @@ class Launcher {
 
     const std::optional<driver::Translation> translation =
         translated(file, source.text(),
-                   {machines_for(request_.targets.empty() ? native : request_.targets),
+                   {with_choices(machines_for(request_.targets.empty() ? native : request_.targets),
+                                 request_.plan, !request_.no_threads),
                     flags,
                     {},
                     request_.strict,

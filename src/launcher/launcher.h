@@ -7,6 +7,8 @@ namespace tilewright::launcher {
 struct Launch {
   Names command;
   std::string targets;  ///< Empty where the compiler's flags decide.
+  std::string plan;
+  bool no_threads = false;
   bool strict = false;
   bool reassociate = false;
   bool approximate = false;

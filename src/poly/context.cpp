@@ -1,49 +1,10 @@
 #include "poly/context.h"
 
-#include <gmp.h>
-
-#include <cstdio>
 #include <utility>
 
 #include "poly/memo.h"
+#include "poly/meter.h"
 #include "support/error.h"
-
-namespace {
-
-// isl counts a pivot as one operation, whatever the size of the tableau and of its numbers. So its
-// arithmetic is counted too. That bounds the time, and gives the same outcome on every machine.
-constexpr int64_t kStepsInOperation = 6;
-
-struct Meter {
-  isl_ctx* context = nullptr;
-  int64_t steps_left = 0;
-
-  void spend(size_t steps) {
-    steps_left -= static_cast<int64_t>(steps);
-    if (steps_left < 0 && context != nullptr) isl_ctx_abort(context);
-  }
-};
-
-[[gnu::tls_model("initial-exec")]] thread_local Meter meter;
-
-}  // namespace
-
-// cmake/PrivateIsl.cmake points isl here.
-extern "C" {
-// Debian's libisl.a reaches `stderr` in a way that a shared library allows only for its own data.
-[[gnu::visibility("hidden")]] std::FILE* tilewright_isl_stderr = stderr;
-
-[[gnu::visibility("hidden")]] void tilewright_isl_copy(mpz_ptr to, mpz_srcptr from) {
-  meter.spend(1);
-  mpz_set(to, from);
-}
-
-[[gnu::visibility("hidden")]] void tilewright_isl_multiply(mpz_ptr to, mpz_srcptr left,
-                                                           mpz_srcptr right) {
-  meter.spend(1 + (mpz_size(left) * mpz_size(right)));
-  mpz_mul(to, left, right);
-}
-}
 
 namespace tilewright::poly {
 namespace {
@@ -87,9 +48,9 @@ void within_budget(const std::function<void()>& work, unsigned long operations) 
   isl_ctx_reset_error(context().get());
   isl_ctx_reset_operations(context().get());
   isl_ctx_set_max_operations(context().get(), operations);
-  meter = {context().get(), static_cast<int64_t>(operations) * kStepsInOperation};
+  start_meter(context().get(), operations);
   const auto lift = [](isl_ctx* limited) {
-    meter = {};
+    start_meter(nullptr, 0);
     isl_ctx_resume(limited);
     isl_ctx_set_max_operations(limited, 0);
   };

@@ -26,6 +26,30 @@ class Error : public std::runtime_error {
   Location location_;
 };
 
+/// A change of a kernel that was asked for properly, and cannot be made. A planner tries another.
+class Refusal : public Error {
+ public:
+  enum class Reason : std::uint8_t {
+    Dependence,  ///< It would change the result.
+    Form,        ///< The op does not have the form that it needs.
+    Limit,       ///< The outcome would be too large to handle.
+  };
+
+  Refusal(Reason reason, const std::string& message) : Error(message), reason_(reason) {}
+
+  Reason reason() const { return reason_; }
+
+ private:
+  Reason reason_;
+};
+
+using Reason = Refusal::Reason;
+
+template <typename... Args>
+[[noreturn]] void refuse(Reason reason, fmt::format_string<Args...> format, Args&&... args) {
+  throw Refusal(reason, fmt::format(format, std::forward<Args>(args)...));
+}
+
 /// What to tell the user of any exception.
 inline Diagnostic diagnostic_for(const std::exception& fault) {
   if (const auto* error = dynamic_cast<const Error*>(&fault)) return error->diagnostic();
@@ -52,6 +76,13 @@ auto at_place(const Location& location, const Work& work) {
   } catch (const Error& error) {
     throw error.placed(location);
   }
+}
+
+/// The same as checked(), for what an op may refuse.
+template <typename Value>
+Value granted(Result<Value> result) {
+  if (!result) throw Refusal(Reason::Form, result.failure().message);
+  return std::move(*result);
 }
 
 /// Crosses from the public interface, where failures are values, to the inside, where they throw.

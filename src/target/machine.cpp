@@ -14,14 +14,15 @@ namespace tilewright {
 namespace {
 
 constexpr int64_t kKiB = 1024;
+constexpr int64_t kShared = 16 * kKiB * kKiB;
 using Isa = Machine::Isa;
 
 // Cache sizes are the smallest in common use for each instruction set.
 const std::vector<Machine>& named_machines() {
   static const std::vector<Machine> machines = {
-      {"x86-64-v4", Isa::Avx512, 64, 32, 32 * kKiB, 1024 * kKiB},
-      {"x86-64-v3", Isa::Avx2, 32, 16, 32 * kKiB, 256 * kKiB},
-      {"aarch64", Isa::Portable, 16, 32, 64 * kKiB, 512 * kKiB}};
+      {"x86-64-v4", Isa::Avx512, 64, 32, 32 * kKiB, 1024 * kKiB, kShared, &kAvx512Facts},
+      {"x86-64-v3", Isa::Avx2, 32, 16, 32 * kKiB, 256 * kKiB, kShared, &kAvx2Facts},
+      {"aarch64", Isa::Portable, 16, 32, 64 * kKiB, 512 * kKiB, kShared, &kNeonFacts}};
   return machines;
 }
 
@@ -103,6 +104,22 @@ std::vector<Machine> machines_for(const std::string& targets) {
     machines.push_back(machine);
   }
   std::ranges::sort(machines, std::greater{}, &Machine::vector_bytes);
+  return machines;
+}
+
+const Names& plan_names() {
+  static const Names names = {"best", "tiles", "threads"};
+  return names;
+}
+
+std::vector<Machine> with_choices(std::vector<Machine> machines, const std::string& plan,
+                                  bool starts_threads) {
+  if (!contains(plan_names(), plan))
+    fail("there is no plan '{}'; there are {}", plan, joined(plan_names()));
+  for (Machine& machine : machines) {
+    machine.choices.plan = static_cast<Machine::Plan>(position_of(plan_names(), plan));
+    machine.choices.starts_threads = starts_threads;
+  }
   return machines;
 }
 

@@ -6,6 +6,8 @@
 
 #include "support/lists.h"
 
+#include "target/costs.h"
+
 namespace tilewright {
 
 /// What planning and code generation know of a CPU.
@@ -18,22 +20,39 @@ struct Machine {
   int vector_registers = 16;
   int64_t l1_bytes = int64_t{32} << 10U;   ///< Data cache of one core.
   int64_t l2_bytes = int64_t{256} << 10U;  ///< Of one core.
+  int64_t l3_bytes = int64_t{16} << 20U;   ///< Of all the cores that share it.
+  const TargetFacts* facts = &kNeonFacts;
   bool has_tiny_tiles = false;  ///< Shrinks every tile, so that small sizes test every path.
 
-  /// Departures from the cost model's first choice, for the tuner.
+  /// The kind of plan to take, whatever the estimates say.
+  enum class Plan : std::uint8_t { Best, Tiles, Threads };
+
+  /// Departures from the planner's first choice, for the user and the tuner.
   struct Choices {
+    Plan plan = Plan::Best;
+    bool starts_threads = true;  ///< Else it uses them only where the source does.
     size_t register_rank = 0;  ///< Takes the block of registers that comes this far after the best.
     bool fuses = true;
     bool inlines = true;
     bool vectorizes_rows = false;  ///< Takes the second best loop for the lanes of a sum.
   };
   Choices choices;
+
+  const Costs& costs() const { return facts->costs; }
+  const BlockSizes& blocks() const { return facts->blocks; }
 };
 
 Names target_names();
 
 /// The machines of a `--target` list, widest vectors first. Throws Error for a bad list.
 std::vector<Machine> machines_for(const std::string& targets);
+
+/// The names of Machine::Plan, in its order.
+const Names& plan_names();
+
+/// The same machines, with the options `--plan` and `--no-threads`. Throws Error for a bad name.
+std::vector<Machine> with_choices(std::vector<Machine> machines, const std::string& plan,
+                                  bool starts_threads);
 
 /// True when this CPU can run code for `machine`.
 bool runs_here(const Machine& machine);

@@ -96,8 +96,8 @@ TiledLoop make_loop(Kernel& kernel, const OpPtr& op, const std::vector<Axis>& ax
     box[axis.iterator] = loop.iterators.back().tile;
     covered[axis.iterator] = axis.whole;
   }
-  for (const OpPtr& part : checked(op->tile(covered)).ops) append(loop.work, work_of(part));
-  const Tile tile = checked(op->tile(box));
+  for (const OpPtr& part : granted(op->tile(covered)).ops) append(loop.work, work_of(part));
+  const Tile tile = granted(op->tile(box));
   for (const OpPtr& part : tile.ops) loop.body.nodes.push_back({part});
   if (const NestPtr nest = nest_or_null(op); nest && !nest->is_rectangular())
     loop.occupied = nest_or_null(tile.ops.front())->has_instances();
@@ -130,7 +130,7 @@ Restriction restrict_to(Kernel& kernel, const std::vector<TiledLoop*>& enclosing
       named.push_back({iterator, all[iterator], {Kind::Whole}});
     }
   }
-  const Tile tile = checked(op->tile(all));
+  const Tile tile = granted(op->tile(all));
   if (is_empty) return {{}, tile.values};
   if (!named.empty())
     return {{{make_loop(kernel, op, named, enclosing.size(), direct)}}, tile.values};
@@ -172,7 +172,8 @@ void move_reductions_inside(Kernel& kernel, TiledLoop& loop, const std::string& 
   TiledLoop inner = loop;
   inner.iterators = of_kind(IteratorKind::Reduction);
   if (parallel.empty() || parallel.size() + inner.iterators.size() != loop.iterators.size()) {
-    fail("{}, but these tiles build on each other: {}", purpose, loop.carried_dependence);
+    refuse(Reason::Dependence, "{}, but these tiles build on each other: {}", purpose,
+           loop.carried_dependence);
   }
   inner.id = ++kernel.loop_count;
   inner.threads.reset();

@@ -110,7 +110,8 @@ void bound_by_sizes(Kernel& kernel, Buffer& buffer, const std::vector<TiledLoop*
        buffer.part ? *buffer.part : kernel.tensors.at(buffer.name).dimensions) {
     Index& extent = dimension.extent;
     if (varies(extent)) extent = Facts(kernel, enclosing).capacity({0, extent}, extent);
-    if (varies(extent)) fail("the size of '{}' would depend on the tile", buffer.name);
+    if (varies(extent))
+      refuse(Reason::Form, "the size of '{}' would depend on the tile", buffer.name);
   }
 }
 

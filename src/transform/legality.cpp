@@ -32,8 +32,9 @@ void require_declared_order(const Op& op, const std::vector<Ordering>& levels,
   for (const auto& [iterator, is_unit] : levels) {
     if (!contains(waiting, iterator)) continue;
     if (waiting.front() != iterator) {
-      fail("{} would change the result: all of '{}' must run before the next '{}'", change,
-           iterator, waiting.front());
+      refuse(Reason::Dependence,
+             "{} would change the result: all of '{}' must run before the next '{}'", change,
+             iterator, waiting.front());
     }
     if (is_unit) waiting.erase(waiting.begin());
   }
@@ -57,8 +58,8 @@ void require_places(const Kernel& kernel, const Nest& nest,
     dependence.pairs = dependence.pairs.intersect(isl::manage(isl_map_lex_ge_map(
         times[dependence.source.statement].copy(), times[dependence.sink.statement].copy())));
     if (!dependence.pairs.is_empty()) {
-      fail("{} would change the result: {}{}", change, poly::describe(dependence),
-           is_reduction(nest, dependence) ? kHint : "");
+      refuse(Reason::Dependence, "{} would change the result: {}{}", change,
+             poly::describe(dependence), is_reduction(nest, dependence) ? kHint : "");
     }
   }
 }
@@ -76,8 +77,8 @@ void require_order(const Kernel& kernel, const OpPtr& op, const std::vector<Orde
     for (const auto& [iterator, is_unit] : levels) {
       const poly::Dependence backwards = poly::with_decreasing(dependence, iterator);
       if (!backwards.pairs.is_empty()) {
-        fail("{} would change the result along '{}': {}{}", change, iterator,
-             poly::describe(backwards), is_reduction(*nest, dependence) ? kHint : "");
+        refuse(Reason::Dependence, "{} would change the result along '{}': {}{}", change, iterator,
+               poly::describe(backwards), is_reduction(*nest, dependence) ? kHint : "");
       }
       if (is_unit) dependence = poly::with_equal(dependence, iterator);
     }
@@ -115,12 +116,12 @@ std::string backward_dependence(const OpPtr& op, const Names& iterators) {
 
 void require_reorderable(const Kernel& kernel, const Nest& nest, const std::string& change) {
   for (const poly::Dependence& dependence : binding_dependences(kernel, nest)) {
-    fail("{} would change the result: {}{}", change, poly::describe(dependence),
-         is_reduction(nest, dependence) ? kHint : "");
+    refuse(Reason::Dependence, "{} would change the result: {}{}", change,
+           poly::describe(dependence), is_reduction(nest, dependence) ? kHint : "");
   }
   // A sum of one step has no dependence, and one more zero would still turn -0 into +0.
   if (nest.statements().front().value->type.is_float() && !kernel.reassociates)
-    fail("{} would change the result{}", change, kHint);
+    refuse(Reason::Dependence, "{} would change the result{}", change, kHint);
 }
 
 }  // namespace tilewright::transform

@@ -72,7 +72,8 @@ void replace_op(Kernel& kernel, const OpPtr& op, const OpPtr& replacement) {
 
 const Nest& as_nest(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
-  if (!nest) fail("this transform applies to loop nests only, and not to {}", op->text());
+  if (!nest)
+    refuse(Reason::Form, "this transform applies to loop nests only, and not to {}", op->text());
   return *nest;
 }
 
@@ -85,8 +86,10 @@ bool is_as_written(const Nest& nest) {
 
 const Statement& only_statement(const Nest& nest) {
   if (nest.statements().size() != 1) {
-    fail("this transform needs a nest of one statement, but this one holds {}; distribute it first",
-         nest.text());
+    refuse(
+        Reason::Form,
+        "this transform needs a nest of one statement, but this one holds {}; distribute it first",
+        nest.text());
   }
   return nest.statements().front();
 }
@@ -99,7 +102,7 @@ void require_unconditional(const Nest& nest, const std::string& tensor) {
   for (const Statement& statement : nest.statements()) {
     if ((statement.stores_conditionally && counts(statement.target)) ||
         std::ranges::any_of(expr::nodes(statement.value), is_guarded))
-      fail("{} may touch an element only under a condition", statement.name);
+      refuse(Reason::Form, "{} may touch an element only under a condition", statement.name);
   }
 }
 
@@ -107,10 +110,11 @@ void require_iterators(const Op& op, const Names& iterators) {
   const Names available = op.iterators();
   for (const std::string& iterator : iterators) {
     if (!contains(available, iterator)) {
-      fail("'{}' is no iterator of this op, which has {}", iterator,
-           available.empty() ? "none" : joined(available));
+      refuse(Reason::Form, "'{}' is no iterator of this op, which has {}", iterator,
+             available.empty() ? "none" : joined(available));
     }
-    if (std::ranges::count(iterators, iterator) > 1) fail("'{}' is named twice", iterator);
+    if (std::ranges::count(iterators, iterator) > 1)
+      refuse(Reason::Form, "'{}' is named twice", iterator);
   }
 }
 
@@ -127,8 +131,9 @@ OpPtr without_initializers(Kernel& kernel, const OpPtr& op) {
   if (all.size() > 2 || all.front().target.tensor != all.back().target.tensor) {
     for (const poly::Dependence& own : nest->dependences()) {
       if (!all[own.source.statement].is_initializer() && all[own.sink.statement].is_initializer())
-        fail("the first values cannot be set ahead: {}; distribute the op first",
-             poly::describe(own));
+        refuse(Reason::Dependence,
+               "the first values cannot be set ahead: {}; distribute the op first",
+               poly::describe(own));
     }
   }
   OpPtr remaining = Nest::make(rest);
@@ -159,7 +164,7 @@ std::vector<OpPtr> untiled_writers(Kernel& kernel, const std::string& tensor) {
     if (nest_or_null(node.op()) && contains(tensors_written(node), tensor))
       writers.push_back(node.op());
   }
-  if (writers.empty()) fail("no untiled nest writes '{}'", tensor);
+  if (writers.empty()) refuse(Reason::Form, "no untiled nest writes '{}'", tensor);
   return writers;
 }
 

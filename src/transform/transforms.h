@@ -64,6 +64,11 @@ void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const
 /// its loops form a box. The statement still skips what it skipped.
 void guard(Kernel& kernel, const OpPtr& op);
 
+/// Lets the statements that a test on data skips touch their memory regardless, and still keep the
+/// old value. The kernel first looks at the data, to see that the source touches all of that
+/// memory.
+void speculate(Kernel& kernel, const OpPtr& op);
+
 /// Removes loops over blocks that the source was tiled with by hand.
 void untile(Kernel& kernel, OpPtr op, const Names& loops);
 

@@ -5,8 +5,10 @@
 namespace tilewright::harness {
 
 size_t variant_for(const std::vector<Schedule>& variants, const IndexValues& sizes) {
+  IndexValues known = sizes;
+  known.try_emplace("density", 100);
   const auto holds = [&](const Schedule& own) {
-    return !own.condition || read_margin(*own.condition, sizes).offset() >= 0;
+    return !own.condition || read_margin(*own.condition, known).offset() >= 0;
   };
   return static_cast<size_t>(std::ranges::find_if(variants, holds) - variants.begin());
 }

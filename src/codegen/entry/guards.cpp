@@ -1,6 +1,7 @@
 #include "codegen/entry/guards.h"
 
 #include "codegen/entry/caller.h"
+#include "codegen/entry/data_tests.h"
 #include "codegen/loops/isl_loops.h"
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/conditions.h"
@@ -69,6 +70,27 @@ c::Body assumption_tests(const Kernel& kernel) {
   return body;
 }
 
+Names sizes_of_work(const Kernel& kernel) {
+  Names sizes;
+  for (const Volume& volume : work_of(kernel.body)) {
+    for (const Index& extent : volume) {
+      for (const std::string& size : extent.variables()) add_once(sizes, size);
+    }
+  }
+  return sizes;
+}
+
+bool is_work_inlined(const Kernel& kernel) {
+  const Names sizes = sizes_of_work(kernel);
+  return without(sizes, keys_of(kernel.derived_sizes)) == sizes;
+}
+
+c::Stmt work_test(const Kernel& kernel) {
+  return give_up_if(
+      c::binary("<", Scalars{kernel}.work(work_of(kernel.body)), c::number(kernel.least_work)),
+      Status::BadSize);
+}
+
 }  // namespace
 
 c::Stmt give_up_if(const c::Expr& condition, Status status) {
@@ -79,18 +101,20 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   const Kernel& kernel = unit.kernel();
   const Scalars scalars{kernel};
   c::Body body = overflow_tests(kernel);
+  const Scalars at_run_time{kernel,
+                            {},
+                            {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}},
+                             {kDensity, c::variable(unit.local("density"))}}};
+  const auto require = [&](bool reads_data) {
+    for (const auto& [margin, status] :
+         {std::pair(kernel.applies, Status::WrongCpu), {kernel.pays, Status::BadSize}}) {
+      if (margin.constant().value_or(-1) < 0 && margin.uses(kDensity) == reads_data)
+        body.push_back(give_up_if(c::unary("!", at_run_time.value(test_of(margin))), status));
+    }
+  };
   // What this variant requires is nothing to a call that is meant for another.
-  if (kernel.applies.constant().value_or(-1) < 0) {
-    const Scalars with_threads{
-        kernel, {}, {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}}}};
-    body.push_back(
-        give_up_if(c::unary("!", with_threads.value(test_of(kernel.applies))), Status::WrongCpu));
-  }
-  if (kernel.least_work > 0) {
-    body.push_back(
-        give_up_if(c::binary("<", scalars.work(work_of(kernel.body)), c::number(kernel.least_work)),
-                   Status::BadSize));
-  }
+  require(false);
+  if (kernel.least_work > 0 && !is_work_inlined(kernel)) body.push_back(work_test(kernel));
   // The original loops might fuse otherwise, and the bits must not depend on the threads.
   if (kernel.least_threads > 1 && !has_products(kernel)) {
     body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
@@ -110,6 +134,19 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   }
   if (machine.isa != Machine::Isa::Portable)
     body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));
+  if (kernel.applies.uses(kDensity) || kernel.pays.uses(kDensity))
+    append(body, sample_density(unit));
+  require(true);
+  append(body, witness_tests(unit));
+  return body;
+}
+
+c::Body inlined_guards(const Kernel& kernel) {
+  if (kernel.least_work <= 0 || !is_work_inlined(kernel)) return {};
+  const Names sizes = sizes_of_work(kernel);
+  c::Body body = {work_test(kernel)};
+  if (!sizes.empty())
+    body.insert(body.begin(), require_sizes(kernel, "tw_modest", mapped(sizes, Index::variable)));
   return body;
 }
 

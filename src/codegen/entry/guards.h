@@ -12,4 +12,7 @@ c::Body size_guards(Unit& unit, const Machine& machine);
 
 c::Stmt give_up_if(const c::Expr& condition, Status status);
 
+/// The test for too little work, which the call site makes itself. It is empty where there is none.
+c::Body inlined_guards(const Kernel& kernel);
+
 }  // namespace tilewright::codegen

@@ -2,6 +2,7 @@
 
 #include "codegen/entry/guards.h"
 #include "codegen/tree/scalars.h"
+#include "ir/analysis/locals.h"
 
 namespace tilewright::codegen {
 
@@ -21,6 +22,7 @@ Scratch::Scratch(Unit& unit, const std::string& threads)
 void Scratch::lay_out(const Block& block, Arena& arena, c::Expr offset) {
   const Scalars scalars{unit_.kernel()};
   for (const Buffer& declared : block.buffers) {
+    if (as_local(unit_.kernel(), block, declared)) continue;
     const Tensor buffer = storage_of(unit_.kernel(), declared);
     const c::Expr base = c::variable(arena.base);
     addresses_[&declared] = offset.text == "0" ? base : c::binary("+", base, offset);

@@ -4,6 +4,8 @@
 
 #include "codegen/loops/isl_loops.h"
 #include "codegen/vector/vector_loop.h"
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/errors.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -64,7 +66,35 @@ class BoxLoops {
     if (is_single) return body(statements, level + 1, scalars);
     if (const auto instances = lanes_of(statements, level, scalars))
       return {vector_loop(unit_, nest_, *instances, begin, end)};
-    return {c::for_range(name, begin, end, body(statements, level + 1, scalars))};
+    const Expr test = common_test(statements, level);
+    if (!test) return {c::for_range(name, begin, end, body(statements, level + 1, scalars))};
+    const std::vector<Statement> taken = mapped(statements, [&](Statement own) {
+      own.value = assuming(own.value->operands[1], conjuncts(test));
+      own.stores_conditionally = false;
+      return own;
+    });
+    // The source may make the test only in the innermost loop.
+    c::Expr holds = c::binary("!=", scalars.value(test), c::number(0));
+    for (const std::string& inner : std::span(taken.front().loops).subspan(level)) {
+      const Range own = nest_.span(statements.front(), inner).range;
+      holds =
+          c::binary("&&", c::binary("<", scalars.index(own.begin), scalars.index(own.end)), holds);
+    }
+    return {c::if_then(holds, {c::for_range(name, begin, end, body(taken, level + 1, scalars))})};
+  }
+
+  // A test on data that skips all of the loop at `level`, as it did in the source. Else null.
+  Expr common_test(Statements statements, size_t level) const {
+    Expr test = data_test(statements.front().value, statements.front().target);
+    const auto is_skipped = [&](const Statement& own) {
+      const Expr own_test = data_test(own.value, own.target);
+      const auto is_inner = [&](const std::string& loop) { return expr::uses(test, loop); };
+      return own_test && expr::same(own_test, test) &&
+             !contains(mapped(expr::loads(test), &Access::tensor), own.target.tensor) &&
+             std::ranges::none_of(std::span(own.loops).subspan(level), is_inner);
+    };
+    return test && !may_set_errno(test) && std::ranges::all_of(statements, is_skipped) ? test
+                                                                                       : nullptr;
   }
 
   // Nothing unless this is the vectorized loop, and holds no other.

@@ -7,6 +7,7 @@
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/intervals.h"
+#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 #include "ir/core/index_text.h"
 #include "ir/core/math_functions.h"
@@ -100,7 +101,7 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   });
   // Integers wrap, which C promises only for unsigned ones that are at least as wide as int.
   const bool is_narrow = node->type.bits < 32;
-  const bool is_widened = is_narrow || expr::may_overflow(node);
+  const bool is_widened = is_narrow || (expr::may_overflow(node) && !never_overflows(node));
   const bool keeps_sign = node->name == "/" || node->name == "%" || node->name == ">>";
   const Type wide{Type::Kind::Unsigned, std::max(node->type.bits, 32)};
   for (size_t index = 0; is_widened && !keeps_sign && index < operands.size(); ++index) {

@@ -6,6 +6,7 @@
 #include "codegen/vector/prefetch.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
 
@@ -299,11 +300,23 @@ class RegisterKernel {
     return with_shared_parts(with_sums, value);
   }
 
+  std::vector<Expr> tests_that_skip() const {
+    const Expr on_data = data_test(statement_.value, statement_.target);
+    const auto is_written = [&](const Access& own) {
+      return own.tensor == statement_.target.tensor;
+    };
+    if (on_data && holds_results() && !expr::uses(on_data, registers_.vectorized) &&
+        !has_guards(on_data) && !may_set_errno(on_data) &&
+        std::ranges::none_of(expr::loads(on_data), is_written))
+      return {on_data};
+    return skip_tests(statement_.value, statement_.target);
+  }
+
   // A test that skips all lanes alike stands outside the axes that it ignores.
   c::Body update_block() const {
-    std::vector<Expr> tests =
-        filtered(skip_tests(statement_.value, statement_.target),
-                 [&](const Expr& test) { return !expr::uses(test, registers_.vectorized); });
+    std::vector<Expr> tests = filtered(tests_that_skip(), [&](const Expr& test) {
+      return !expr::uses(test, registers_.vectorized);
+    });
     const bool is_block = is_vector() && holds_results() && !axes_.empty() && tests.empty() &&
                           fused_operand(statement_.value);
     const c::Expr value = value_of(assuming(statement_.value, tests), is_block);

@@ -5,6 +5,7 @@
 #include "codegen/vector/vectors.h"
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
 
 namespace tilewright::codegen {
@@ -20,7 +21,8 @@ bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const
   const auto is_subscript = [&](const std::string& loop) {
     return contains(target.subscripts, Index::variable(loop));
   };
-  if (contains(kernel.arguments, target.tensor) || own.stores_conditionally ||
+  if (contains(kernel.arguments, target.tensor) ||
+      kernel.tensors.at(target.tensor).is_defined_once || own.stores_conditionally ||
       own.reads(target.tensor) || !std::ranges::all_of(own.loops, is_subscript))
     return false;
   const std::string element = writer.scalars.element(target).text;
@@ -46,8 +48,7 @@ bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const
 Names held_in_registers(const Kernel& kernel, const std::vector<Instance>& instances) {
   Names held;
   for (const Instance& instance : instances) {
-    if (!kernel.is_function && is_held(kernel, instances, instance))
-      held.push_back(instance.statement->target.tensor);
+    if (is_held(kernel, instances, instance)) held.push_back(instance.statement->target.tensor);
   }
   return held;
 }
@@ -144,8 +145,9 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
     code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
   }
   append(code, sliding_loop(unit, nest, instances, stop));
-  const bool can_repeat =
-      unit.kernel().is_function && instances.size() == 1 && !first->reads(first->target.tensor);
+  const bool can_repeat = instances.size() == 1 && !first->reads(first->target.tensor) &&
+                          !first->stores_conditionally && !may_set_errno(first->value) &&
+                          first->target.uses(loop);
   const c::Expr is_wide = c::variable(unit.local("is_wide"));
   code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,
                                        c::binary(">=", left, c::number(lanes))));

@@ -177,8 +177,12 @@ void Scope::declare_parameter(const Declaration& declaration, bool is_result) {
 Tensor Scope::make_tensor(const std::string& name, Type type, const std::vector<Index>& shape) {
   if (shape.size() > kMaxRank) fail("a tensor can have at most {} dimensions", kMaxRank);
   return kernel_.tensors[name] = {
-             name, type, type.stdint_name(),
-             mapped(shape, [](const Index& extent) { return Tensor::Dimension{0, extent}; })};
+             .name = name,
+             .type = type,
+             .c_type = type.stdint_name(),
+             .dimensions =
+                 mapped(shape, [](const Index& extent) { return Tensor::Dimension{0, extent}; }),
+             .is_defined_once = true};
 }
 
 Tensor Scope::read_tensor(const Declaration& declaration) {

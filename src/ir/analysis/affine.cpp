@@ -29,7 +29,8 @@ isl::pw_aff factor_to_isl(const Index::Factor& factor) {
 
 int64_t to_integer(isl_val* raw) {
   const isl::val value = isl::manage(raw);
-  if (value.abs().ge(INT64_MAX)) fail("a loop bound or subscript does not fit in 64 bits");
+  if (value.abs().ge(INT64_MAX))
+    refuse(Reason::Limit, "a loop bound or subscript does not fit in 64 bits");
   return value.num_si();
 }
 
@@ -93,7 +94,7 @@ Range find_bounds(const Index& value, const isl::set& condition, const Names& it
     if (piece.is_empty()) return;
     const auto [lower, upper] =
         read_bounds(isl::manage(isl_basic_set_remove_redundancies(piece.copy())));
-    if (!lower || !upper) fail("'{}' has no bound", value.text());
+    if (!lower || !upper) refuse(Reason::Form, "'{}' has no bound", value.text());
     const Range own{*lower, *upper + 1};
     range = range ? hull(*range, own) : own;
   });

@@ -3,6 +3,14 @@
 namespace tilewright {
 namespace {
 
+bool may_skip(const Expr& value, const Access& skipped) {
+  return value->kind == ExprKind::Select && value->operands[2]->kind == ExprKind::Load &&
+         value->operands[2]->access == skipped;
+}
+
+}  // namespace
+namespace {
+
 // Null where it always holds.
 Expr remaining(const Expr& condition, const std::vector<Expr>& facts) {
   Expr rest;
@@ -100,11 +108,14 @@ Expr assuming(const Expr& value, const std::vector<Expr>& facts) {
   });
 }
 
+Expr data_test(const Expr& value, const Access& skipped) {
+  if (!may_skip(value, skipped)) return nullptr;
+  const std::vector<Access> read = expr::loads(value->operands[0]);
+  return read.empty() || contains(read, skipped) ? nullptr : value->operands[0];
+}
+
 std::vector<Expr> skip_tests(const Expr& value, const Access& skipped) {
-  if (value->kind != ExprKind::Select || value->operands[2]->kind != ExprKind::Load ||
-      value->operands[2]->access != skipped || guard_of(value->operands[2])) {
-    return {};
-  }
+  if (!may_skip(value, skipped) || guard_of(value->operands[2])) return {};
   return filtered(conjuncts(value->operands[0]),
                   [](const Expr& part) { return as_test(part).has_value(); });
 }

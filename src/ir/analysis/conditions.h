@@ -36,6 +36,10 @@ bool has_guards(const Expr& value);
 /// `value` without the choices and guards that `facts` decide.
 Expr assuming(const Expr& value, const std::vector<Expr>& facts);
 
+/// The condition under which `value` is anything but the element `skipped`, where that reads other
+/// data. Else null.
+Expr data_test(const Expr& value, const Access& skipped);
+
 /// The tests that must all hold for `value` to be anything but the element `skipped`.
 std::vector<Expr> skip_tests(const Expr& value, const Access& skipped);
 

@@ -98,9 +98,11 @@ bool has_other_sum(const Expr& value, const Expr& product) {
   return std::ranges::any_of(sums, [&](const Expr& sum) { return !expr::same(sum, sums.front()); });
 }
 
+}  // namespace
+
 bool is_all_plain_loops(const Kernel& kernel) {
-  bool is_plain = kernel.may_fuse && !kernel.is_function && !kernel.approximates &&
-                  kernel.applies.constant().has_value();
+  bool is_plain = kernel.may_fuse && kernel.has_original_loops && !kernel.approximates &&
+                  !kernel.applies.uses(kThreads);
   for_each_node(kernel.body, [&](const Node& node) {
     const NestPtr nest = nest_or_null(node.op());
     if ((nest && nest->registers().is_set()) ||
@@ -109,8 +111,6 @@ bool is_all_plain_loops(const Kernel& kernel) {
   });
   return is_plain;
 }
-
-}  // namespace
 
 bool acts_as_product(const Expr& node) {
   if (!node->type.is_float()) return false;

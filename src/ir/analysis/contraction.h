@@ -17,6 +17,9 @@ std::optional<size_t> fused_operand(const Expr& node);
 /// Picks at most one product for each sum. Call it before any transform.
 void choose_fused_products(Kernel& kernel);
 
+/// True where all nests are plain loops, and the choice of products can be left to the C compiler.
+bool is_all_plain_loops(const Kernel& kernel);
+
 /// Call this after all transforms. A compiler that shares a product between iterations or
 /// statements no longer fuses it, so those that it could share get a shield.
 ///

@@ -24,7 +24,7 @@ Index factor_extreme(const Index::Factor& factor, const Intervals& variables, bo
   if (factor.kind == Kind::Mod) return greatest ? right - 1 : 0;
   if (factor.kind != Kind::Min && factor.kind != Kind::Max &&
       varies(factor.operands[1], variables)) {
-    fail("'{}' divides by a value that changes from tile to tile", factor.text);
+    refuse(Reason::Form, "'{}' divides by a value that changes from tile to tile", factor.text);
   }
   return Index::apply(factor.kind, extreme(factor.operands[0], variables, greatest), right);
 }

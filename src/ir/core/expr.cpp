@@ -28,7 +28,8 @@ constexpr std::array<std::string_view, 3> kLogicalOperators = {"&&", "||", "!"};
 Expr make(ExprNode node) {
   node.size = 1;
   for (const Expr& operand : node.operands) node.size += operand->size;
-  if (node.size > kMaxSize) fail("an expression has more than {} operations", kMaxSize);
+  if (node.size > kMaxSize)
+    refuse(Reason::Limit, "an expression has more than {} operations", kMaxSize);
   return std::make_shared<const ExprNode>(std::move(node));
 }
 

@@ -13,7 +13,8 @@ using Kind = Index::Kind;
 
 // The least integer is excluded too, so that every value can be negated.
 int64_t unless_overflowed(bool overflowed, const int64_t& value) {
-  if (overflowed || value == INT64_MIN) fail("an index expression does not fit in 64 bits");
+  if (overflowed || value == INT64_MIN)
+    refuse(Reason::Limit, "an index expression does not fit in 64 bits");
   return value;
 }
 
@@ -93,7 +94,8 @@ std::optional<Index> fold_extremum(Kind kind, const Index& left, const Index& ri
 std::optional<Index> fold_division(Kind kind, const Index& dividend, const Index& divisor) {
   const auto by = divisor.constant();
   if (!by) return std::nullopt;
-  if (*by <= 0) fail("an index expression divides by {}; a divisor must be positive", *by);
+  if (*by <= 0)
+    refuse(Reason::Form, "an index expression divides by {}; a divisor must be positive", *by);
   const auto divides = [&](const Index::Term& term) { return term.coefficient % *by == 0; };
   if (!std::ranges::all_of(dividend.terms(), divides)) return std::nullopt;
   const int64_t rest = dividend.offset() % *by;
@@ -171,7 +173,7 @@ Index operator*(const Index& left, const Index& right) {
     return {checked_multiply(left.offset_, right.offset_), std::move(scaled)};
   }
   if (left.terms().size() * right.terms().size() > kMaxTerms) {
-    fail("an index expression has more than {} terms", kMaxTerms);
+    refuse(Reason::Limit, "an index expression has more than {} terms", kMaxTerms);
   }
   const auto all_terms = [](const Index& index) {
     std::vector<Index::Term> terms = index.terms();

@@ -42,11 +42,23 @@ struct RequestedTiles {
   Location location;
 };
 
+/// A test on data, ahead of which the kernel touches memory. That memory exists where the test
+/// holds often enough.
+struct DataTest {
+  Expr condition;                      ///< It reads only arguments that nothing writes.
+  std::map<std::string, Range> loops;  ///< Those of its statement.
+  /// For all values of the loops in each of these, it must hold for some value of the others.
+  std::vector<Names> witnesses;
+};
+
 /// A kernel runs only where no size is further from zero than this, so that no index overflows.
 inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
 
 /// Stands for the threads that a call could use.
 inline constexpr const char* kThreads = "#threads";
+
+/// Stands for the percentage of the data that passes a kernel's first DataTest, in a sample.
+inline constexpr const char* kDensity = "#density";
 
 /// What a front end produces, transforms rewrite and the code generator lowers.
 struct Kernel {
@@ -71,6 +83,11 @@ struct Kernel {
   int64_t least_work = 0;
   int64_t least_threads = 1;  ///< The same for the threads that the call could use.
 
+  /// The same where this is negative. It may use kThreads and kDensity.
+  Index pays;
+  std::vector<DataTest> data_tests;
+  /// The source's own loops stand beside the tiles, and run wherever those do not.
+  bool has_original_loops = false;
   std::vector<RequestedTiles> requested_tiles;
 
   /// The source runs its loops on threads already, so a plan without threads would be slower.
@@ -85,11 +102,10 @@ struct Kernel {
   /// Math functions may be replaced by vector code with a bounded error.
   bool approximates = false;
 
-  /// Where this is negative, another variant of the kernel runs. It may use kThreads.
+  /// Where this is negative, another variant of the kernel runs. It may use kThreads and kDensity.
   Index applies;
 
-  /// A kernel of tensor ops is a function, in which each tensor is defined whole and once.
-  /// A C region is none, and has no parameters here.
+  /// A kernel of tensor ops is a C function with parameters, and arguments of known shapes.
   bool is_function = false;
   std::string function_name;
   std::vector<Parameter> parameters;

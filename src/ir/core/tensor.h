@@ -36,6 +36,9 @@ struct Tensor {
 
   /// Tensors that name the same array of structs are its members, and share no byte.
   std::string record;
+  /// One op defines each of its elements, and no other name reaches them. So its tiles may be
+  /// computed anywhere before they are read, and more than once.
+  bool is_defined_once = false;
 
   bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
   std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }

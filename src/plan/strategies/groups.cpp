@@ -38,7 +38,7 @@ class Group {
       : draft_(draft), root_(root), chains_(chains), shared_(parallel_loops(*root)) {
     Box box;
     for (const std::string& loop : shared_) box[loop] = symbolic_tile(loop);
-    largest_ = checked(root->tile(box)).values.front();
+    largest_ = granted(root->tile(box)).values.front();
     if (product_shape(draft, root)) {
       product_ = root;
       product_box_ = box;
@@ -76,7 +76,7 @@ class Group {
  private:
   void add_reader(const OpPtr& op, const Box& box) {
     readers_.push_back(op);
-    for (const OpPtr& part : checked(op->tile(box)).ops) {
+    for (const OpPtr& part : granted(op->tile(box)).ops) {
       for (const Slice& slice : part->operands()) include(demand_, slice);
     }
   }
@@ -114,7 +114,7 @@ class Group {
       if (is_local && !has_other_readers) add_reader(op, *box);
       return;
     }
-    const Slice value = checked(op->tile(*box)).values.front();
+    const Slice value = granted(op->tile(*box)).values.front();
     const bool feeds_product = product_ && chains_ && is_read_by(results, [&](const Node& node) {
                                  return contains(chain_, node.op()) || node.op() == product_;
                                });

@@ -39,8 +39,10 @@ std::optional<Group> find_producer(const Site& site, const std::string& name) {
       const bool is_wrapped = loop != nullptr && loop->is_wrapper() && loop->body.nodes.size() == 1;
       const OpPtr origin = (is_wrapped ? loop->body.nodes.front() : node).origin;
       if (found || (!origin && !node.op())) {
-        fail("'{}' is tiled or split already, or names several ops; fuse one op, and then tile it",
-             name);
+        refuse(
+            Reason::Form,
+            "'{}' is tiled or split already, or names several ops; fuse one op, and then tile it",
+            name);
       }
       found = {placed, origin ? origin : placed, level, index, {}};
     }
@@ -105,7 +107,7 @@ std::optional<Intervals> needed_iterations(const OpPtr& op, const Block& body) {
     const auto slice = slice_of(touched, results[result].tensor);
     if (!slice) continue;
     Intervals both;
-    for (const auto& [iterator, span] : checked(op->box_for(result, slice->ranges))) {
+    for (const auto& [iterator, span] : granted(op->box_for(result, slice->ranges))) {
       if (!needed) {
         both[iterator] = span.range;
       } else if (needed->contains(iterator)) {
@@ -121,7 +123,7 @@ std::optional<Intervals> needed_iterations(const OpPtr& op, const Block& body) {
 std::optional<Buffer::Alias> alias_for(const Kernel& kernel, const Pad& pad, const Slice& value,
                                        const Facts& facts) {
   if (pad.options().nofold || value.ranges.empty()) return std::nullopt;
-  const Tile tile = checked(pad.tile(checked(pad.box_for(0, value.ranges))));
+  const Tile tile = granted(pad.tile(granted(pad.box_for(0, value.ranges))));
   Buffer::Alias alias{facts.simplified(dynamic_cast<const Pad&>(*tile.ops.front()).is_interior())};
   for (const std::string& iterator : pad.iterators()) alias.subscripts.push_back("#" + iterator);
   alias.element = pad.unpadded(mapped(alias.subscripts, Index::variable));
@@ -139,7 +141,8 @@ class ProducerFusion {
         group_(std::move(group)),
         results_(tensors_written({group_.op})) {
     const auto* pad = dynamic_cast<const Pad*>(group_.op.get());
-    if (guard && pad == nullptr) fail("only a pad has a guard, and '{}' is none", name_);
+    if (guard && pad == nullptr)
+      refuse(Reason::Form, "only a pad has a guard, and '{}' is none", name_);
     if (guard) group_.op = pad->with_guard();
   }
 
@@ -166,10 +169,10 @@ class ProducerFusion {
     const bool moves =
         (must_move || is_needed_elsewhere()) && covers_results() && !is_used_meanwhile();
     if (must_move && !moves) {
-      fail(
-          "'{}' cannot be computed twice, so the tiles must cover it exactly, outside any "
-          "reduction's tile loop, with no use of it in between",
-          name_);
+      refuse(Reason::Dependence,
+             "'{}' cannot be computed twice, so the tiles must cover it exactly, outside any "
+             "reduction's tile loop, with no use of it in between",
+             name_);
     }
     if (!moves) require_last_writer();
     for (size_t member = 0; member < tiles_.size(); ++member)
@@ -214,19 +217,22 @@ class ProducerFusion {
     const Node& placed = loop.levels[group_.level].block->nodes[group_.index];
     for (const OpPtr& op : ops_in(placed)) {
       if (const auto held = first_common(operands, tensors_written({op})))
-        fail("'{0}' is fused into the tiles of '{1}' already; fuse '{1}' first", *held, name_);
+        refuse(Reason::Form, "'{0}' is fused into the tiles of '{1}' already; fuse '{1}' first",
+               *held, name_);
     }
     for (const Node& node : nodes_up_to(loop)) {
       Names written = tensors_written(node);
       append(written, tensors_copied(node, &Origin::copied_writes));
       if (const auto changed = first_common(operands, written)) {
-        fail("'{}' cannot run later, since '{}' is written meanwhile", name_, *changed);
+        refuse(Reason::Dependence, "'{}' cannot run later, since '{}' is written meanwhile", name_,
+               *changed);
       }
     }
     for (const TiledLoop* inner : loop.loops_from(group_.level)) {
       if (const auto hidden = first_common(operands, inner->body.buffer_names())) {
-        fail("'{}' is fused into this loop already; fuse '{}', which reads it, first", *hidden,
-             name_);
+        refuse(Reason::Form,
+               "'{}' is fused into this loop already; fuse '{}', which reads it, first", *hidden,
+               name_);
       }
     }
   }
@@ -234,7 +240,8 @@ class ProducerFusion {
   void require_last_writer() const {
     for (const Node& node : nodes_up_to(site(group_.loops.back()))) {
       if (const auto changed = first_common(results_, tensors_written(node))) {
-        fail("'{}' is written again before the loop; fuse its last writer", *changed);
+        refuse(Reason::Dependence, "'{}' is written again before the loop; fuse its last writer",
+               *changed);
       }
     }
   }
@@ -309,7 +316,9 @@ class ProducerFusion {
         if (!statement.is_update() || std::ranges::any_of(ops_in(site(id).node()), is_initializer))
           continue;
         std::optional<Group> group = find_producer(site(id), initializer);
-        if (!group) fail("'{}' accumulates onto values that cannot be computed again here", name_);
+        if (!group)
+          refuse(Reason::Dependence,
+                 "'{}' accumulates onto values that cannot be computed again here", name_);
         group->loops = {id};
         ProducerFusion(kernel_, initializer, *group, false).run_as_initializer();
       }
@@ -328,7 +337,8 @@ OpPtr find_consumer(const Site& site, const std::string& name) {
   for (auto level = site.levels.rbegin(); level != site.levels.rend(); ++level) {
     for (const Node& node : std::span(level->block->nodes).subspan(level->index + 1)) {
       const OpPtr op = exported_op(node, name);
-      if (op && !node.op()) fail("'{}' is tiled or split already; fuse it, and then tile it", name);
+      if (op && !node.op())
+        refuse(Reason::Form, "'{}' is tiled or split already; fuse it, and then tile it", name);
       if (op) return op;
     }
   }
@@ -343,7 +353,7 @@ void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops
                                 [&](const OpPtr& op) { return answers_to(op, name); });
   });
   if (waiting.empty() && !loops.empty() && !name.ends_with(kInitializerSuffix))
-    fail("'{}' is in this loop already", name);
+    refuse(Reason::Form, "'{}' is in this loop already", name);
   // What moves in may have work where the tiles had none.
   for (const int id : waiting) {
     for (TiledLoop* loop : find_loop(kernel, id).loops_from(0)) loop->occupied.reset();
@@ -362,12 +372,13 @@ void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops
       group->loops = members;
       is_fused = ProducerFusion(kernel, name, *group, guard).run() || is_fused;
     } else if (relative) {
-      if (guard) fail("only a pad that the loop reads has a guard");
+      if (guard) refuse(Reason::Form, "only a pad that the loop reads has a guard");
       fuse_consumer(kernel, relative, members);
       is_fused = true;
     }
   }
-  if (!is_fused) fail("nothing in this loop reads '{}'; fuse the ops that read it first", name);
+  if (!is_fused)
+    refuse(Reason::Form, "nothing in this loop reads '{}'; fuse the ops that read it first", name);
 }
 
 }  // namespace tilewright::transform

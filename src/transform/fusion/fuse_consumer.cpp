@@ -17,7 +17,7 @@ Intervals iterations_over(const Op& consumer, const std::vector<Slice>& yielded)
         Range{Index::variable("#" + iterator), Index::variable("#" + iterator + "_end")};
   }
   Intervals iterations;
-  for (const OpPtr& part : checked(consumer.tile(probe)).ops) {
+  for (const OpPtr& part : granted(consumer.tile(probe)).ops) {
     for (const Slice& read : part->operands()) {
       const auto yield = slice_of(yielded, read.tensor);
       for (const auto& [iterator, span] : probe) {
@@ -37,7 +37,8 @@ void require_within(const std::vector<Node>& tile, const std::vector<Slice>& yie
     for (size_t dimension = 0; yield && dimension < read.ranges.size(); ++dimension) {
       if (!facts.at_most(yield->ranges[dimension].begin, read.ranges[dimension].begin) ||
           !facts.at_most(read.ranges[dimension].end, yield->ranges[dimension].end)) {
-        fail(
+        refuse(
+            Reason::Form,
             "the consumer would read {}, but a tile gives only {}; tile the consumer, and fuse the "
             "producer into that",
             read.text(), yield->text());
@@ -64,11 +65,13 @@ void require_can_pass(const Node& node, const OpPtr& consumer, const std::vector
     const bool is_changed =
         !holds_joined && contains(written, operand) && !(is_joined && contains(yielded, operand));
     if (is_changed || contains(hidden, operand))
-      fail("the consumer cannot run earlier, since '{}' is written meanwhile", operand);
+      refuse(Reason::Dependence, "the consumer cannot run earlier, since '{}' is written meanwhile",
+             operand);
   }
   for (const std::string& result : tensors_written({consumer})) {
     if (touches(node, result) || contains(tensors_copied(node, &Origin::copied_reads), result))
-      fail("the consumer cannot run earlier, since '{}' is used meanwhile", result);
+      refuse(Reason::Dependence, "the consumer cannot run earlier, since '{}' is used meanwhile",
+             result);
   }
   if (!holds_joined) return;
   bool has_started = false;
@@ -98,7 +101,8 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
       }
     }
     if (yielded.empty())
-      fail("this op reads nothing that the loop writes, and nothing in the loop reads it");
+      refuse(Reason::Form,
+             "this op reads nothing that the loop writes, and nothing in the loop reads it");
     const Intervals iterations = iterations_over(*consumer, yielded);
     tiles.push_back(restrict_to(kernel, site.loops_from(0), consumer, iterations).nodes);
     require_within(tiles.back(), yielded, Facts(kernel, site.loops_from(0)));
@@ -112,16 +116,17 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
     if (box) covered.push_back(*box);
     for (const Slice& slice : yielded) {
       if (!swept(slice.ranges, site.loops_from(level)))
-        fail("a consumer needs finished tiles, but several tiles write {}", slice.text());
+        refuse(Reason::Dependence, "a consumer needs finished tiles, but several tiles write {}",
+               slice.text());
       add_once(shared, slice.tensor);
     }
   }
   const auto whole = mapped(
       iterators, [&](const std::string& iterator) { return consumer->span(iterator).range; });
   if (covered.size() != loops.size() || !fill_exactly(covered, whole)) {
-    fail(
-        "these tiles do not cover the consumer exactly once; tile the consumer, and fuse the "
-        "producer into that");
+    refuse(Reason::Form,
+           "these tiles do not cover the consumer exactly once; tile the consumer, and fuse the "
+           "producer into that");
   }
   const Site home = find_op(kernel, consumer);
   const size_t first = find_loop(kernel, loops.front()).levels[level].index;

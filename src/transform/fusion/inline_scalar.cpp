@@ -101,7 +101,8 @@ std::optional<Nest::Parts> inline_one(Kernel& kernel, const Nest& nest, const st
 void inline_scalar(Kernel& kernel, const std::string& tensor) {
   bool changed = false;
   for (const OpPtr& op : untiled_writers(kernel, tensor)) {
-    if (!kernel.tensors.at(tensor).dimensions.empty()) fail("'{}' is not a scalar", tensor);
+    if (!kernel.tensors.at(tensor).dimensions.empty())
+      refuse(Reason::Form, "'{}' is not a scalar", tensor);
     if (outlives(kernel, op, tensor)) continue;
     OpPtr current = op;
     while (as_nest(current).statements().size() > 1) {
@@ -113,10 +114,10 @@ void inline_scalar(Kernel& kernel, const std::string& tensor) {
     replace_op(kernel, op, current);
   }
   if (!changed) {
-    fail(
-        "'{}' cannot be inlined: its value is needed in a later iteration or after its nest, "
-        "or its operands change before it is read",
-        tensor);
+    refuse(Reason::Dependence,
+           "'{}' cannot be inlined: its value is needed in a later iteration or after its nest, "
+           "or its operands change before it is read",
+           tensor);
   }
 }
 

@@ -15,7 +15,8 @@ Expr element_of(const Pad& pad, const Access& element) {
   for (const std::string& iterator : pad.iterators())
     at.emplace(iterator, element.subscripts[at.size()]);
   if (options.mode == Pad::Mode::Edge) return pad.point(at).front().value;
-  if (options.mode != Pad::Mode::Constant) fail("only a constant or an edge pad can be inlined");
+  if (options.mode != Pad::Mode::Constant)
+    refuse(Reason::Form, "only a constant or an edge pad can be inlined");
   if (contains(pad.source().shape(), Index(0))) return options.value;
   Expr is_inside;
   for (size_t dimension = 0; dimension < element.subscripts.size(); ++dimension) {
@@ -57,20 +58,25 @@ void inline_tensor(Kernel& kernel, const std::string& tensor) {
   const auto* pad = dynamic_cast<const Pad*>(writer.get());
   if (!writer || (pad == nullptr && !is_element_wise(writer)) ||
       !find_op(kernel, writer).enclosing.empty())
-    fail("'{}' is not defined by one untiled pad, or equation without a reduction", tensor);
+    refuse(Reason::Form, "'{}' is not defined by one untiled pad, or equation without a reduction",
+           tensor);
   const Names operands = without(tensors_read({writer}), {tensor});
   bool is_stale = false;
   for (const OpPtr& op : std::span(ops).subspan(position_of(ops, writer) + 1)) {
     is_stale = is_stale || without(operands, tensors_written({op})) != operands;
     if (!contains(tensors_read({op}), tensor)) continue;
-    if (is_stale) fail("an operand of '{}' changes before {} has read it", tensor, op->text());
+    if (is_stale)
+      refuse(Reason::Dependence, "an operand of '{}' changes before {} has read it", tensor,
+             op->text());
     Nest::Parts parts = as_nest(op).parts();
     if (!parts.box.empty() || parts.registers.is_set() || !find_op(kernel, op).enclosing.empty())
-      fail("inline must come before the readers of '{}' are tiled or vectorized", tensor);
+      refuse(Reason::Form, "inline must come before the readers of '{}' are tiled or vectorized",
+             tensor);
     for (Statement& statement : parts.statements) {
       statement.value = expr::rewrite(statement.value, [&](const Expr& node) -> Expr {
         if (node->access.tensor != tensor) return nullptr;
-        if (guard_of(node)) fail("'{}' is read through a pad that is inlined already", tensor);
+        if (guard_of(node))
+          refuse(Reason::Form, "'{}' is read through a pad that is inlined already", tensor);
         return pad != nullptr ? element_of(*pad, node->access)
                               : element_of(only_statement(as_nest(writer)), node->access);
       });

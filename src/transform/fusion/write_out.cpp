@@ -29,20 +29,23 @@ Expr after_steps(const Statement& update, std::span<const std::string> loops, In
 void write_out(Kernel& kernel, const OpPtr& op) {
   const Nest& nest = as_nest(op);
   const std::vector<Statement>& statements = nest.statements();
-  if (!kernel.is_function || !is_as_written(nest) || statements.size() != 2 ||
-      !statements.front().is_initializer())
-    fail("write_out needs an untiled equation with one reduction");
+  if (!kernel.tensors.at(statements.front().target.tensor).is_defined_once ||
+      !is_as_written(nest) || statements.size() != 2 || !statements.front().is_initializer())
+    refuse(Reason::Form, "write_out needs an untiled equation with one reduction");
   const Statement& update = statements.back();
   if (update.value->kind == ExprKind::Select)
-    fail("a minimum or maximum cannot be written out, since its text would double with each term");
+    refuse(
+        Reason::Limit,
+        "a minimum or maximum cannot be written out, since its text would double with each term");
   const Names loops = update.ignored_loops();
   int64_t terms = 1;
   for (const std::string& loop : loops) {
     terms *= std::clamp<int64_t>(update.range(loop).extent().constant().value_or(INT64_MAX), 1,
                                  kMostTerms + 1);
     if (terms > kMostTerms)
-      fail("only a reduction of a constant number of terms, up to {}, can be written out",
-           kMostTerms);
+      refuse(Reason::Form,
+             "only a reduction of a constant number of terms, up to {}, can be written out",
+             kMostTerms);
   }
   Statement whole = statements.front();
   whole.name = update.name;

@@ -20,10 +20,11 @@ Nest::Parts joined_nests(Kernel& kernel, const std::vector<OpPtr>& ops) {
   std::vector<size_t> shared;
   for (size_t index = 0; index < ops.size(); ++index) {
     const Nest& nest = as_nest(ops[index]);
-    if (nest.registers().is_set()) fail("align must come before unroll and vectorize");
+    if (nest.registers().is_set())
+      refuse(Reason::Form, "align must come before unroll and vectorize");
     if (first + index >= block->nodes.size() || block->nodes[first + index].op() != ops[index] ||
         ranges(nest.parts().box) != ranges(parts.box)) {
-      fail("only nests that follow each other in one tile can be aligned");
+      refuse(Reason::Form, "only nests that follow each other in one tile can be aligned");
     }
     const Statement* previous = nullptr;
     for (const Statement& statement : nest.statements()) {
@@ -180,13 +181,13 @@ void align(Kernel& kernel, const std::vector<OpPtr>& ops, const Names& loops,
   const NestPtr nest =
       ops.size() == 1 ? nest_or_null(ops.front()) : Nest::make(joined_nests(kernel, ops));
   if (!nest || nest->registers().is_set())
-    fail("align needs nests that are not yet unrolled or vectorized");
+    refuse(Reason::Form, "align needs nests that are not yet unrolled or vectorized");
   for (const std::string& loop : loops) {
-    if (std::ranges::count(loops, loop) > 1) fail("'{}' is named twice", loop);
+    if (std::ranges::count(loops, loop) > 1) refuse(Reason::Form, "'{}' is named twice", loop);
     const auto has_loop = [&](const Statement& own) { return contains(own.loops, loop); };
     if (std::ranges::none_of(nest->statements(), has_loop) &&
         (contains(loop, '.') || loop.starts_with("tw_") || kernel.names.fresh(loop) != loop)) {
-      fail("the name '{}' is taken already", loop);
+      refuse(Reason::Form, "the name '{}' is taken already", loop);
     }
   }
 
@@ -195,7 +196,8 @@ void align(Kernel& kernel, const std::vector<OpPtr>& ops, const Names& loops,
     const std::vector<Index> values = values_for(statement);
     for (const Index& value : values) {
       if (!is_linear(value))
-        fail("'{}' must be a sum of loops and sizes, times constants", value.text());
+        refuse(Reason::Form, "'{}' must be a sum of loops and sizes, times constants",
+               value.text());
     }
     alignment.add(statement, values);
   }

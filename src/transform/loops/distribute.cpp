@@ -24,7 +24,7 @@ void distribute(Kernel& kernel, const OpPtr& op, const Names& kept) {
   for (const std::string& name : kept) {
     if (std::ranges::none_of(statements,
                              [&](const Statement& own) { return share(own, own, name); }))
-      fail("'{}' is no loop or array of this op", name);
+      refuse(Reason::Form, "'{}' is no loop or array of this op", name);
     for (size_t first = 0; first < statements.size(); ++first) {
       for (size_t second = 0; second < statements.size(); ++second) {
         if (share(statements[first], statements[second], name)) edges.emplace_back(first, second);

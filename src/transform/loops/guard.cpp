@@ -154,8 +154,8 @@ isl::set touches_more(const Statement& statement, const std::vector<Statement>& 
 
 void guard(Kernel& kernel, const OpPtr& op) {
   const Nest& nest = as_nest(op);
-  if (kernel.is_function || !nest.parts().box.empty() || nest.registers().is_set())
-    fail("guard applies to a C region, before it is tiled");
+  if (!kernel.has_original_loops || !nest.parts().box.empty() || nest.registers().is_set())
+    refuse(Reason::Form, "guard applies to a C region, before it is tiled");
   Nest::Parts parts = nest.parts();
   bool changed = count_from_windows(parts.statements);
   const std::vector<Statement> all = parts.statements;
@@ -168,11 +168,13 @@ void guard(Kernel& kernel, const OpPtr& op) {
     if (!unsafe.is_disjoint(kernel.assumptions))
       kernel.assumptions = kernel.assumptions.intersect(busy).subtract(unsafe).coalesce();
     if (kernel.assumptions.is_disjoint(statement.domain))
-      fail("on a box, {} would touch elements that it never does now", statement.name);
+      refuse(Reason::Dependence, "on a box, {} would touch elements that it never does now",
+             statement.name);
     statement = *guarded;
     changed = true;
   }
-  if (!changed) fail("no statement of this op skips the part of a window that leaves an array");
+  if (!changed)
+    refuse(Reason::Form, "no statement of this op skips the part of a window that leaves an array");
   replace_op(kernel, op, Nest::make(parts));
 }
 

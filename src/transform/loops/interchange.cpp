@@ -12,9 +12,10 @@ void interchange(Kernel& kernel, OpPtr op, const Names& order) {
   for (const Statement& statement : nest.statements()) {
     if (statement.loops != loops ||
         shared_depth(statement, nest.statements().front()) < loops.size())
-      fail("the statements {} are not all in the same loops; distribute them first", nest.text());
+      refuse(Reason::Form, "the statements {} are not all in the same loops; distribute them first",
+             nest.text());
   }
-  if (nest.registers().is_innermost) fail("interchange must come before vectorize");
+  if (nest.registers().is_innermost) refuse(Reason::Form, "interchange must come before vectorize");
   require_iterators(nest, order);
   auto next = order.begin();
   for (std::string& loop : loops) {

@@ -9,13 +9,14 @@ namespace tilewright::transform {
 void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at) {
   const Nest& nest = as_nest(op);
   require_iterators(nest, {iterator});
-  if (nest.registers().is_set()) fail("isolate must come before unroll and vectorize");
-  if (!is_affine(at)) fail("'{}' is not affine", at.text());
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "isolate must come before unroll and vectorize");
+  if (!is_affine(at)) refuse(Reason::Form, "'{}' is not affine", at.text());
   const std::vector<Statement>& old = nest.statements();
   for (const Statement& statement : old) {
     const Names inner(std::ranges::find(statement.loops, iterator), statement.loops.end());
     if (without(inner, at.variables()) != inner)
-      fail("the point may depend only on the loops around '{}'", iterator);
+      refuse(Reason::Form, "the point may depend only on the loops around '{}'", iterator);
   }
 
   const Index value = Index::variable(iterator);

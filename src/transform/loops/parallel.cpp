@@ -12,8 +12,9 @@ void require_no_packing(const TiledLoop& loop) {
     for (const Access& access : expr::loads(statement.value)) {
       for (const TileIterator& iterator : loop.iterators) {
         if (access.uses(iterator.ordinal) && iterator.partition.kind == Partition::Kind::Spread) {
-          fail("'{}' is packed for this loop's tiles; apply parallel before promote",
-               access.tensor);
+          refuse(Reason::Form,
+                 "'{}' is packed for this loop's tiles; apply parallel before promote",
+                 access.tensor);
         }
       }
     }
@@ -53,7 +54,7 @@ TiledLoop& loop_for_threads(Kernel& kernel, int id) {
   const Site site = find_loop(kernel, id);
   const auto has_threads = [](const TiledLoop* loop) { return loop->threads.has_value(); };
   if (has_parallel_loop(site.loop().body) || std::ranges::any_of(site.loops_from(0), has_threads)) {
-    fail("parallel loops cannot nest; tile the iterators of both in one step");
+    refuse(Reason::Form, "parallel loops cannot nest; tile the iterators of both in one step");
   }
   require_no_packing(site.loop());
   return site.loop();
@@ -64,18 +65,20 @@ TiledLoop& loop_for_threads(Kernel& kernel, int id) {
 void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads) {
   TiledLoop& found = loop_for_threads(kernel, loop);
   if (!contains(mapped(found.iterators, &TileIterator::kind), IteratorKind::Parallel)) {
-    fail("these tiles cannot run in parallel: {}", found.carried_dependence.empty()
-                                                       ? "they are those of a reduction"
-                                                       : found.carried_dependence);
+    refuse(Reason::Dependence, "these tiles cannot run in parallel: {}",
+           found.carried_dependence.empty() ? "they are those of a reduction"
+                                            : found.carried_dependence);
   }
   found.threads = threads;
 }
 
 void wavefront(Kernel& kernel, int loop, int64_t grain) {
   TiledLoop& found = loop_for_threads(kernel, loop);
-  if (found.iterators.size() < 2) fail("a wavefront needs a loop over two or more iterators");
+  if (found.iterators.size() < 2)
+    refuse(Reason::Form, "a wavefront needs a loop over two or more iterators");
   if (!found.backward_dependence.empty()) {
-    fail("a wavefront would change the result: {}; skew the op first", found.backward_dependence);
+    refuse(Reason::Dependence, "a wavefront would change the result: {}; skew the op first",
+           found.backward_dependence);
   }
   for (TileIterator& iterator : found.iterators) iterator.kind = IteratorKind::Wavefront;
   found.threads = {.grain = grain, .is_cyclic = true};

@@ -16,8 +16,8 @@ OpPtr substituted(const OpPtr& op, const IndexValues& values) {
     box[iterator] = {substituted(op->span(iterator).range, values), op->span(iterator).capacity};
   }
   if (nest) return nest->restricted(box);
-  const Tile tile = checked(op->tile(box));
-  if (tile.ops.size() != 1) fail("a loop cannot be peeled around {}", op->text());
+  const Tile tile = granted(op->tile(box));
+  if (tile.ops.size() != 1) refuse(Reason::Form, "a loop cannot be peeled around {}", op->text());
   return tile.ops.front();
 }
 
@@ -43,17 +43,18 @@ std::optional<int> peel(Kernel& kernel, int loop, const std::string& iterator) {
   const Names names = mapped(full.iterators, &TileIterator::name);
   const size_t axis = position_of(names, iterator);
   if (axis == names.size())
-    fail("'{}' is no iterator of this loop, which has {}", iterator, joined(names));
+    refuse(Reason::Form, "'{}' is no iterator of this loop, which has {}", iterator, joined(names));
   TileIterator& cut = full.iterators[axis];
   if (cut.partition.kind == Partition::Kind::Exact) return std::nullopt;
   if (cut.partition.kind != Partition::Kind::Fixed)
-    fail("only tiles of a fixed size leave a remainder to peel");
+    refuse(Reason::Form, "only tiles of a fixed size leave a remainder to peel");
   if (axis > 0 && cut.kind != IteratorKind::Parallel && !full.backward_dependence.empty()) {
-    fail("peeling '{}' would change the result: {}", iterator, full.backward_dependence);
+    refuse(Reason::Dependence, "peeling '{}' would change the result: {}", iterator,
+           full.backward_dependence);
   }
   for (const Statement& statement : statements_in(full.body)) {
     if (expr::uses(statement.value, cut.ordinal))
-      fail("an operand is packed for this loop's tiles; apply peel before promote");
+      refuse(Reason::Form, "an operand is packed for this loop's tiles; apply peel before promote");
   }
 
   const Index size = cut.partition.size;

@@ -21,7 +21,8 @@ Index add_argument(Kernel& kernel, const std::string& wanted) {
 int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators) {
   require_iterators(*op, iterators);
   const std::string crossing = crossing_dependence(op, iterators);
-  if (!crossing.empty()) fail("such a tile cannot be computed on its own: {}", crossing);
+  if (!crossing.empty())
+    refuse(Reason::Dependence, "such a tile cannot be computed on its own: {}", crossing);
   const Names results = tensors_written({op});
   const bool stands_alone = std::ranges::all_of(kernel.body.nodes, [&](const Node& node) {
     return node.op() == op || std::ranges::none_of(results, [&](const std::string& result) {
@@ -29,7 +30,8 @@ int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators) {
            });
   });
   if (!kernel.is_function || !stands_alone || !without(results, kernel.arguments).empty()) {
-    fail(
+    refuse(
+        Reason::Form,
         "only an untiled op can be selected whose results leave the kernel, and serve no other op");
   }
   std::vector<Axis> axes;
@@ -46,7 +48,7 @@ int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators) {
     axes.push_back({iterator, box[iterator], {Partition::Kind::Whole}});
   }
   const TiledLoop loop = make_loop(kernel, op, axes, 0);
-  for (const Slice& value : checked(op->tile(box)).values) {
+  for (const Slice& value : granted(op->tile(box)).values) {
     std::vector<Tensor::Dimension>& dimensions = kernel.tensors.at(value.tensor).dimensions;
     for (size_t index = 0; index < dimensions.size(); ++index) {
       dimensions[index].origin = value.ranges[index].begin;

@@ -69,8 +69,9 @@ TileIterator bounds_named(NameTable& names, const std::string& loop, const Span&
 // The pieces keep the statement's place in its loops, so no order changes.
 void separate(Kernel& kernel, const OpPtr& op, const std::string& loop) {
   const Nest& nest = as_nest(op);
-  if (nest.registers().is_set()) fail("separate must come before unroll and vectorize");
-  if (nest.parts().box.empty()) fail("separate works on a tile; tile the op first");
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "separate must come before unroll and vectorize");
+  if (nest.parts().box.empty()) refuse(Reason::Form, "separate works on a tile; tile the op first");
   const Facts facts(kernel, find_op(kernel, op).enclosing);
   const Index value = Index::variable(loop);
 
@@ -111,7 +112,8 @@ void separate(Kernel& kernel, const OpPtr& op, const std::string& loop) {
     }
     append(parts.statements, pieces);
   }
-  if (wrapper.iterators.empty()) fail("no statement has a part of '{}' to separate", loop);
+  if (wrapper.iterators.empty())
+    refuse(Reason::Form, "no statement has a part of '{}' to separate", loop);
   wrapper.body.nodes.push_back({Nest::make(parts)});
   replace_op(kernel, op, std::vector<Node>{{wrapper}});
 }

@@ -10,11 +10,13 @@ void skew(Kernel& kernel, OpPtr op, const std::string& iterator, const std::stri
   op = with_iterators(kernel, op, {iterator, by});
   Nest::Parts parts = as_nest(op).parts();
   if (parts.box.contains(iterator) || parts.registers.is_set()) {
-    fail("'{}' must be skewed before it is tiled, split, unrolled or vectorized", iterator);
+    refuse(Reason::Form, "'{}' must be skewed before it is tiled, split, unrolled or vectorized",
+           iterator);
   }
   for (Statement& statement : parts.statements) {
     if (position_of(statement.loops, by) > position_of(statement.loops, iterator)) {
-      fail("'{}' can only be skewed by a loop around it, and '{}' is inside it", iterator, by);
+      refuse(Reason::Form, "'{}' can only be skewed by a loop around it, and '{}' is inside it",
+             iterator, by);
     }
     statement.keep_extents();
     statement = statement.substituted(

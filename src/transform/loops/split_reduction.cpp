@@ -61,9 +61,11 @@ std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string
   const Statement& statement = only_statement(nest);
   require_iterators(nest, {iterator});
   if (statement.stores_conditionally) require_unconditional(nest);
-  if (nest.registers().is_set()) fail("split_reduction must come before unroll and vectorize");
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "split_reduction must come before unroll and vectorize");
   if (statement.target.uses(iterator) || !as_reduction(statement)) {
-    fail("{} is no sum, product, minimum or maximum along '{}'", statement.text(), iterator);
+    refuse(Reason::Form, "{} is no sum, product, minimum or maximum along '{}'", statement.text(),
+           iterator);
   }
   require_reorderable(kernel, nest, "splitting this reduction");
 

@@ -30,7 +30,8 @@ void require_divisible(Kernel& kernel, const Site& site, Range range, const Inde
   const Index leftover = mod(facts.simplified(max(range.extent(), 0)), divisor);
   const std::string claim = fmt::format("the divisor {} does not divide the extent {}",
                                         divisor.text(), range.extent().text());
-  if (!facts.is_invariant(leftover)) fail("{} of every outer tile; add 'remainder = true'", claim);
+  if (!facts.is_invariant(leftover))
+    refuse(Reason::Form, "{} of every outer tile; add 'remainder = true'", claim);
   require(kernel, leftover * -1, claim);
 }
 
@@ -118,10 +119,12 @@ void move_private_buffers(const Kernel& kernel, const Site& site, const OpPtr& o
 }  // namespace
 
 std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
-  if (cuts.empty()) fail("name at least one iterator and its tile size, as in 'i = 64'");
+  if (cuts.empty())
+    refuse(Reason::Form, "name at least one iterator and its tile size, as in 'i = 64'");
   op = with_iterators(kernel, op, mapped(cuts, &Cut::iterator));
   const Site site = find_op(kernel, op);
-  if (site.enclosing.size() >= kMaxLevels) fail("tiles would nest deeper than {}", kMaxLevels);
+  if (site.enclosing.size() >= kMaxLevels)
+    refuse(Reason::Limit, "tiles would nest deeper than {}", kMaxLevels);
   std::vector<std::vector<Axis>> nests = {{}};
   for (const Cut& cut : cuts) {
     const std::vector<Axis> parts = parts_of(kernel, site, *op, cut);
@@ -130,7 +133,7 @@ std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
       for (const Axis& part : parts) longer.emplace_back(outer).push_back(part);
     }
     if (longer.size() > kMaxLoopNests)
-      fail("this would make more than {} loop nests", kMaxLoopNests);
+      refuse(Reason::Limit, "this would make more than {} loop nests", kMaxLoopNests);
     nests = longer;
   }
   // Each of several nests runs to its end before the next, whatever its outer tiles are.

@@ -20,7 +20,7 @@ void untile(Kernel& kernel, OpPtr op, const Names& loops) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   if (!nest.parts().box.empty() || nest.registers().is_set())
-    fail("untile must come before tile, unroll and vectorize");
+    refuse(Reason::Form, "untile must come before tile, unroll and vectorize");
   std::vector<Statement> statements = nest.statements();
   std::vector<size_t> shared = {0};
   for (size_t index = 1; index < statements.size(); ++index) {
@@ -32,11 +32,12 @@ void untile(Kernel& kernel, OpPtr op, const Names& loops) {
   for (const std::string& loop : loops) {
     if (std::ranges::none_of(statements,
                              [&](const Statement& own) { return contains(own.loops, loop); }))
-      fail("this op has no loop '{}'", loop);
+      refuse(Reason::Form, "this op has no loop '{}'", loop);
     for (Statement& statement : statements) {
       if (!contains(statement.loops, loop)) continue;
       if (!only_counts_blocks(statement, loop))
-        fail("for {}, the loop '{}' does more than count blocks", statement.name, loop);
+        refuse(Reason::Form, "for {}, the loop '{}' does more than count blocks", statement.name,
+               loop);
       statement.domain = poly::exists(statement.domain, {loop}).coalesce();
       const isl::set dense = isl::manage(isl_set_remove_divs(statement.domain.copy()));
       if (dense.is_equal(statement.domain)) statement.domain = dense.coalesce();

@@ -23,8 +23,8 @@ bool is_defined(const Kernel& kernel, const std::string& name) {
   const bool is_input = std::ranges::any_of(kernel.parameters, [&](const Parameter& parameter) {
     return parameter.name == name && !parameter.is_written();
   });
-  return kernel.is_function &&
-         kernel.tensors.contains(name.substr(0, name.find(kInitializerSuffix))) && !is_input;
+  const auto found = kernel.tensors.find(name.substr(0, name.find(kInitializerSuffix)));
+  return found != kernel.tensors.end() && found->second.is_defined_once && !is_input;
 }
 
 }  // namespace
@@ -46,20 +46,16 @@ Ops Call::ops_named(const Term& term) const {
   return ops;
 }
 
-Ops Call::next_ops() {
+Names Call::next_op_names() {
   const Term& argument = next("the name of an op");
-  Ops named;
-  for (const Term& term :
-       argument.kind == Term::Kind::List ? argument.parts : std::vector{argument}) {
-    if (term.text.ends_with(kInitializerSuffix)) {
-      for (const OpPtr& op : ops_named(term)) without_initializers(kernel(), op);
-    }
-    append(named, ops_named(term));
-  }
-  return filtered(ops_in(kernel().body), [&](const OpPtr& op) { return contains(named, op); });
+  return mapped(argument.kind == Term::Kind::List ? argument.parts : std::vector{argument},
+                [&](const Term& term) {
+                  ops_named(term);
+                  return term.text;
+                });
 }
 
-Loops Call::loops(const Term& term) const {
+Names Call::handles(const Term& term) const {
   Names names;
   for (const Term& part : term.kind == Term::Kind::List ? term.parts : std::vector{term}) {
     if (part.kind != Term::Kind::Name || !contains(scheduler_.loop_handles_, part.text)) {
@@ -69,12 +65,7 @@ Loops Call::loops(const Term& term) const {
     }
     names.push_back(part.text);
   }
-  Loops ids;
-  for_each_node(kernel().body, [&](const Node& node) {
-    if (node.loop() != nullptr && without(node.handles, names) != node.handles)
-      ids.push_back(node.loop()->id);
-  });
-  return ids;
+  return names;
 }
 
 IndexValues Call::known(const Names& loops) const {
@@ -96,10 +87,14 @@ Index Call::index(const Term& term, const Names& loops) const {
   return value;
 }
 
-Index Call::margin(const Term& condition) const {
-  Index value = read_margin(condition, known({}));
-  require_divisors(kernel(), condition, known({}), given());
-  return value;
+step::Condition Call::condition(const std::string& keyword, IndexValues more) {
+  const Term* term = optional(keyword);
+  if (term == nullptr) return {};
+  IndexValues values = known({});
+  values.merge(more);
+  const Index margin = read_margin(*term, values);
+  require_divisors(kernel(), *term, values, given());
+  return {{{margin}}};
 }
 
 Index Call::size(const Term& term, const std::string& what) const {

@@ -12,12 +12,13 @@ bool can_fix(const Kernel& kernel, const std::string& size) {
   };
   const auto allows = [&](const Node& node) {
     const OpPtr op = node.op();
-    if (const NestPtr nest = nest_or_null(op)) return is_as_written(*nest);
+    if (const NestPtr nest = nest_or_null(op))
+      return nest->parts().box.empty() && !nest->registers().is_set();
     return op && std::ranges::none_of(op->results(), uses_it) &&
            std::ranges::none_of(op->operands(), uses_it);
   };
-  return kernel.is_function && contains(kernel.sizes, size) &&
-         !kernel.derived_sizes.contains(size) && std::ranges::all_of(kernel.body.nodes, allows);
+  return contains(kernel.sizes, size) && !kernel.derived_sizes.contains(size) &&
+         std::ranges::all_of(kernel.body.nodes, allows);
 }
 
 void fix_size(Kernel& kernel, const std::string& size, int64_t value) {

@@ -55,16 +55,76 @@ Scheduler::Scheduler(Kernel kernel, int vector_bytes)
   fold(kernel_);
 }
 
-Step Scheduler::commit(Step step, bool names_results) {
+void Scheduler::change(bool follows_absorb, const std::string& name,
+                       const std::function<void(Scheduler&)>& edit) {
   constexpr size_t kMaxOps = 1024;
+  if (!follows_absorb && has_absorbed(kernel_))
+    refuse(Reason::Form, "'{}' must come before every absorb", name);
   Scheduler changed = *this;
-  at_place(step.call.location, [&] {
-    changed.apply_in_place(step, names_results);
-    if (ops_in(changed.kernel_.body).size() > kMaxOps)
-      fail("the kernel would have more than {} ops", kMaxOps);
-  });
+  edit(changed);
+  fold(changed.kernel_);
+  if (ops_in(changed.kernel_.body).size() > kMaxOps)
+    refuse(Reason::Limit, "the kernel would have more than {} ops", kMaxOps);
   *this = std::move(changed);
+}
+
+Step Scheduler::commit(Step step, bool names_results) {
+  const std::string& transform = step.call.text;
+  const auto edit = [&](Scheduler& changed) {
+    const Values values = changed.read_and_perform(step.call);
+    if (!step.results.empty() && step.results.size() != values.size())
+      fail("{} gives {} to name", transform, plural(values.size(), "value"));
+    for (int number = 1; names_results && step.results.size() < values.size(); ++number) {
+      if (!changed.is_taken(transform + std::to_string(number)))
+        step.results.push_back(transform + std::to_string(number));
+    }
+    changed.name_results(step.results, values);
+  };
+  at_place(step.call.location, [&] {
+    if (!steps().contains(transform)) {
+      const Names known = keys_of(steps());
+      fail("there is no transform '{}'; there are {}{}", transform, joined(known),
+           suggestion(transform, known));
+    }
+    change(transform == "absorb" || transform == "fallback", transform, edit);
+  });
   return step;
+}
+
+void Scheduler::apply(const step::Any& step) {
+  const bool is_last =
+      std::holds_alternative<step::Absorb>(step) || std::holds_alternative<step::Fallback>(step);
+  change(is_last, "this step", [&](Scheduler& changed) {
+    const Values values = changed.perform(step);
+    const auto* tile = std::get_if<step::Tile>(&step);
+    if (tile != nullptr && !tile->handle.empty()) changed.name_results({tile->handle}, values);
+  });
+}
+
+Ops Scheduler::ops_of(const Names& names) {
+  Ops named;
+  for (const std::string& name : names) {
+    if (name.ends_with(kInitializerSuffix)) {
+      for (const OpPtr& op : ops_named(name)) without_initializers(kernel_, op);
+    }
+    const Ops own = ops_named(name);
+    if (own.empty() && !contains(op_handles_, name) && !kernel_.names.has(name) &&
+        !kernel_.tensors.contains(name.substr(0, name.find('.'))))
+      throw std::logic_error("a step names '" + name + "', which the kernel never had");
+    append(named, own);
+  }
+  return filtered(ops_in(kernel_.body), [&](const OpPtr& op) { return contains(named, op); });
+}
+
+Loops Scheduler::loops_of(const Names& handles) const {
+  if (!without(handles, loop_handles_).empty())
+    throw std::logic_error("a step names loops that no step has made");
+  Loops ids;
+  for_each_node(kernel_.body, [&](const Node& node) {
+    if (node.loop() != nullptr && without(node.handles, handles) != node.handles)
+      ids.push_back(node.loop()->id);
+  });
+  return ids;
 }
 
 bool Scheduler::is_taken(const std::string& name) const {
@@ -73,35 +133,25 @@ bool Scheduler::is_taken(const std::string& name) const {
 }
 
 void Scheduler::apply_only_when(const Term& condition) {
-  IndexValues known = {{"threads", Index::variable(kThreads)}};
+  IndexValues known = {{"threads", Index::variable(kThreads)},
+                       {"density", Index::variable(kDensity)}};
   for (const std::string& name : kernel_.sizes) known[name] = Index::variable(name);
   const Term own = with_kernel_names(kernel_, condition);
   kernel_.applies = read_margin(own, known);
   fix_sizes(kernel_, own);
 }
 
-void Scheduler::apply_in_place(Step& step, bool names_results) {
-  const std::string& transform = step.call.text;
-  if (!steps().contains(transform)) {
-    const Names known = keys_of(steps());
-    fail("there is no transform '{}'; there are {}{}", transform, joined(known),
-         suggestion(transform, known));
-  }
-  if (transform != "absorb" && transform != "fallback" && has_absorbed(kernel_))
-    fail("'{}' must come before every absorb", transform);
-  const Term term = with_kernel_names(kernel_, step.call);
-  Call call(term, *this);
-  const std::vector<Value> values = steps().at(transform)(call);
-  call.finish();
-  if (!step.results.empty() && step.results.size() != values.size()) {
-    fail("{} gives {} to name", transform, plural(values.size(), "value"));
-  }
-  for (int number = 1; names_results && step.results.size() < values.size(); ++number) {
-    if (!is_taken(transform + std::to_string(number)))
-      step.results.push_back(transform + std::to_string(number));
-  }
-  for (size_t index = 0; index < step.results.size(); ++index) {
-    const std::string& name = step.results[index];
+Values Scheduler::read_and_perform(const Term& call) {
+  const Term term = with_kernel_names(kernel_, call);
+  Call own(term, *this);
+  Values values = steps().at(call.text)(own);
+  own.finish();
+  return values;
+}
+
+void Scheduler::name_results(const Names& names, const Values& values) {
+  for (size_t index = 0; index < names.size(); ++index) {
+    const std::string& name = names[index];
     if (is_taken(name)) fail("the name '{}' is taken already", name);
     if (const auto* value = std::get_if<Index>(&values[index])) {
       values_[name] = *value;
@@ -121,7 +171,6 @@ void Scheduler::apply_in_place(Step& step, bool names_results) {
     }
     for (const OpPtr& op : ops) find_op(kernel_, op).node().handles.push_back(name);
   }
-  fold(kernel_);
 }
 
 std::vector<OpPtr> Scheduler::ops_named(const std::string& name) const {

@@ -5,8 +5,16 @@
 
 #include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "transform/script/typed_steps.h"
 
 namespace tilewright::transform {
+
+using Loops = std::vector<int>;
+using Ops = std::vector<OpPtr>;
+
+/// What a step gives to one name of its `let`.
+using Value = std::variant<Loops, Ops, Index>;
+using Values = std::vector<Value>;
 
 /// Applies a schedule's steps to a kernel, and keeps the names that they define.
 class Scheduler {
@@ -18,6 +26,10 @@ class Scheduler {
 
   /// The same, and gives the step with a name for each of its results.
   Step apply_and_name(const Step& step) { return commit(step, true); }
+
+  /// The same for a step that a program has made. It throws Refusal, and std::logic_error for a
+  /// name that the kernel never had.
+  void apply(const step::Any& step);
 
   /// Leaves the sizes that fail the condition to another variant.
   void apply_only_when(const Term& condition);
@@ -31,9 +43,17 @@ class Scheduler {
  private:
   friend class Call;
 
+  class Performer;
+
   Step commit(Step step, bool names_results);
-  void apply_in_place(Step& step, bool names_results);
+  void change(bool follows_absorb, const std::string& name,
+              const std::function<void(Scheduler&)>& edit);
+  Values read_and_perform(const Term& call);
+  Values perform(const step::Any& step);
+  void name_results(const Names& names, const Values& values);
   bool is_taken(const std::string& name) const;
+  Ops ops_of(const Names& names);
+  Loops loops_of(const Names& handles) const;
 
   Kernel kernel_;
   int vector_bytes_;

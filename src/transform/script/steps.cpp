@@ -9,7 +9,6 @@
 namespace tilewright::transform {
 namespace {
 
-using Values = std::vector<Value>;
 using Kind = Partition::Kind;
 
 // A list gives each member of a handle its own value.
@@ -131,21 +130,13 @@ Values split_step(Call& call) {
 }
 
 Values split_reduction_step(Call& call) {
-  const Ops ops = call.next_ops();
+  const Names ops = call.next_op_names();
   const std::string iterator = call.next_iterator();
   const int64_t parts = call.constant("parts", 1, 0);
   const int64_t size = call.constant("size", 1, 0);
   if ((parts == 0) == (size == 0))
     fail("split_reduction needs either 'parts = ...' or 'size = ...'");
-  Ops partials;
-  Ops merges;
-  for (const OpPtr& op : ops) {
-    const auto [partial, merge] =
-        split_reduction(call.kernel(), op, iterator, parts + size, size != 0);
-    partials.push_back(partial);
-    merges.push_back(merge);
-  }
-  return {partials, merges};
+  return call.perform(step::SplitReduction{ops, iterator, parts + size, size != 0});
 }
 
 Values peel_step(Call& call) {
@@ -167,87 +158,74 @@ Values select_tile_step(Call& call) {
 
 Values fuse_step(Call& call) {
   const Term& term = call.next("the name of an op");
-  const Loops loops = call.loops(call.required("into"));
-  const bool is_guarded = call.flag("guard");
-  // Reading through a view is reading its source, so a view is in every loop already.
-  if (contains(call.kernel().views, term.text)) return {};
-  if (!call.ops_named(term).empty()) fuse(call.kernel(), term.text, loops, is_guarded);
-  return {};
+  const step::Fuse own{term.text, call.handles(call.required("into")), call.flag("guard")};
+  if (!contains(call.kernel().views, term.text)) call.ops_named(term);
+  return call.perform(own);
 }
 
 Values parallel_step(Call& call) {
-  const Loops loops = call.loops(call.next("a handle"));
-  const TiledLoop::Threads threads{call.constant("grain", 0, 0), call.flag("cyclic"),
-                                   call.flag("dynamic")};
-  for (const int loop : loops) parallel(call.kernel(), loop, threads);
-  return {};
+  return call.perform(
+      step::Parallel{call.handles(call.next("a handle")),
+                     {call.constant("grain", 0, 0), call.flag("cyclic"), call.flag("dynamic")}});
 }
 
 Values wavefront_step(Call& call) {
-  const Loops loops = call.loops(call.next("a handle"));
-  const int64_t grain = call.constant("grain", 0, 0);
-  for (const int loop : loops) wavefront(call.kernel(), loop, grain);
-  return {};
+  return call.perform(
+      step::Wavefront{call.handles(call.next("a handle")), call.constant("grain", 0, 0)});
 }
 
 Values distribute_step(Call& call) {
-  const Ops ops = call.next_ops();
+  const Names ops = call.next_op_names();
   const Term* kept = call.optional("keep");
-  const Names names = kept == nullptr ? Names{} : mapped(read_list(*kept), &Term::text);
-  for (const OpPtr& op : ops)
-    distribute(call.kernel(), without_initializers(call.kernel(), op), names);
-  return {};
+  return call.perform(
+      step::Distribute{ops, kept == nullptr ? Names{} : mapped(read_list(*kept), &Term::text)});
 }
 
 Values align_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const Names loops = call.remaining_names("the name of a loop");
-  if (ops.empty()) return {};
-  align(call.kernel(), ops, loops, [&](const Statement& statement) {
-    if (const Term* values = call.optional(statement.name)) {
-      return mapped(read_list(*values, loops.size()),
-                    [&](const Term& value) { return call.index(value, statement.loops); });
+  step::Align own{call.next_op_names(), call.remaining_names("the name of a loop")};
+  for (const OpPtr& op : call.ops_of(own.ops)) {
+    const NestPtr nest = nest_or_null(op);
+    for (const Statement& statement : nest ? nest->statements() : std::vector<Statement>{}) {
+      if (const Term* values = call.optional(statement.name)) {
+        own.values[statement.name] =
+            mapped(read_list(*values, own.loops.size()),
+                   [&](const Term& value) { return call.index(value, statement.loops); });
+      }
     }
-    if (!without(loops, statement.loops).empty()) {
-      fail("{0} lacks one of these loops; give their values, as in '{0} = [...]'", statement.name);
-    }
-    return mapped(loops, Index::variable);
-  });
-  return {};
+  }
+  return call.perform(own);
 }
 
 Values separate_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const std::string loop = call.next_iterator();
-  for (const OpPtr& op : ops) separate(call.kernel(), op, loop);
-  return {};
-}
-
-Values guard_step(Call& call) {
-  for (const OpPtr& op : call.next_ops()) guard(call.kernel(), op);
-  return {};
+  return call.perform(step::Separate{call.next_op_names(), call.next_iterator()});
 }
 
 Values isolate_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const std::string iterator = call.next_iterator();
+  step::Isolate own{call.next_op_names(), call.next_iterator()};
   const Term& at = call.required("at");
-  for (const OpPtr& op : ops) isolate(call.kernel(), op, iterator, call.index(at, op->iterators()));
-  return {};
+  for (const OpPtr& op : call.ops_of(own.ops)) own.at = call.index(at, op->iterators());
+  return call.perform(own);
 }
 
-// For the transforms that take an op and then only iterators.
-template <void (*Transform)(Kernel&, OpPtr, const Names&)>
+template <typename Typed>
+Values step_on_ops(Call& call) {
+  return call.perform(Typed{call.next_op_names()});
+}
+
+template <typename Typed>
 Values step_on_iterators(Call& call) {
+  return call.perform(Typed{call.next_op_names(), call.remaining_names("the name of an iterator")});
+}
+
+template <typename Typed>
+Values step_on_temporary(Call& call) {
+  return call.perform(Typed{call.next_name("the name of a temporary")});
+}
+
+Values pad_tile_step(Call& call) {
   const Ops ops = call.next_ops();
   const Names iterators = call.remaining_names("the name of an iterator");
-  for (const OpPtr& op : ops) Transform(call.kernel(), op, iterators);
-  return {};
-}
-
-template <void (*Transform)(Kernel&, const std::string&)>
-Values step_on_temporary(Call& call) {
-  Transform(call.kernel(), call.next_name("the name of a temporary"));
+  for (const OpPtr& op : ops) pad_tile(call.kernel(), op, iterators);
   return {};
 }
 
@@ -263,95 +241,57 @@ Values skew_step(Call& call) {
 }
 
 Values unroll_step(Call& call) {
-  const Ops ops = call.next_ops();
-  if (const int64_t group = call.constant("by", 2, 0); group != 0) {
-    const Names iterators = call.remaining_names("the name of an iterator");
-    for (const OpPtr& op : ops) unroll_in_groups(call.kernel(), op, iterators, group);
-    return {};
-  }
-  const std::string iterator = call.next_iterator();
-  for (const OpPtr& op : ops) unroll(call.kernel(), op, iterator);
-  return {};
+  const Names ops = call.next_op_names();
+  const int64_t group = call.constant("by", 2, 0);
+  return call.perform(step::Unroll{
+      ops,
+      group == 0 ? Names{call.next_iterator()} : call.remaining_names("the name of an iterator"),
+      group});
 }
 
 Values vectorize_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const std::string iterator = call.next_iterator();
-  const int64_t lanes = call.constant("lanes", 2, 0);
-  for (const OpPtr& op : ops) vectorize(call.kernel(), op, iterator, lanes, call.vector_bytes());
-  return {};
+  return call.perform(
+      step::Vectorize{call.next_op_names(), call.next_iterator(), call.constant("lanes", 2, 0)});
 }
 
 Values promote_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const std::string tensor = call.next_name("the name of an array");
-  const std::string along = call.optional_name("along");
-  const Loops loops = call.loops(call.required("into"));
-  const Term* unless = call.optional("unless");
-  const Index in_place = unless == nullptr ? -1 : call.margin(*unless);
-  for (const OpPtr& op : ops) {
-    const Loops around = mapped(find_op(call.kernel(), op).enclosing, &TiledLoop::id);
-    const auto loop = std::ranges::find_first_of(around, loops);
-    if (loop == around.end()) fail("no loop of this handle encloses {}", op->text());
-    promote(call.kernel(), op, tensor, along, in_place, *loop, call.vector_bytes());
-  }
-  return {};
+  return call.perform(step::Promote{call.next_op_names(), call.next_name("the name of an array"),
+                                    call.handles(call.required("into")),
+                                    call.optional_name("along"), call.condition("unless")});
 }
 
 Values absorb_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const Ops neighbours = call.next_ops();
-  if (ops.empty() || neighbours.empty()) return {};
-  if (ops.size() != neighbours.size())
-    fail("these names stand for {} and {} ops, which do not pair up", ops.size(),
-         neighbours.size());
-  for (size_t index = 0; index < ops.size(); ++index)
-    absorb(call.kernel(), ops[index], neighbours[index], call.vector_bytes());
-  return {};
-}
-
-Values inline_step(Call& call) {
-  return call.kernel().is_function ? step_on_temporary<inline_tensor>(call)
-                                   : step_on_temporary<inline_scalar>(call);
-}
-
-Values write_out_step(Call& call) {
-  for (const OpPtr& op : call.next_ops()) write_out(call.kernel(), op);
-  return {};
+  return call.perform(step::Absorb{call.next_op_names(), call.next_op_names()});
 }
 
 Values stage_step(Call& call) {
-  const Ops ops = call.next_ops();
-  const std::string tensor = call.next_name("the name of an array");
-  const std::string along = call.required("along").text;
-  for (const OpPtr& op : ops) stage(call.kernel(), op, tensor, along, call.vector_bytes());
-  return {};
+  return call.perform(step::Stage{call.next_op_names(), call.next_name("the name of an array"),
+                                  call.required("along").text});
 }
 
 Values fallback_step(Call& call) {
-  if (call.kernel().is_function) fail("only a C region has original loops to fall back to");
-  call.kernel().least_work = read_index(call.required("below"), {}).offset();
-  call.kernel().least_threads = call.constant("threads", 1, 1);
-  return {};
+  return call.perform(step::Fallback{
+      read_index(call.required("below"), {}).offset(), call.constant("threads", 1, 1),
+      call.condition("unless", {{"density", Index::variable(kDensity)}})});
 }
 
 }  // namespace
 
-const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
+const std::map<std::string, Values (*)(Call&)>& steps() {
   static const std::map<std::string, Values (*)(Call&)> table = {
       {"absorb", absorb_step},
       {"align", align_step},
       {"distribute", distribute_step},
-      {"expand", step_on_temporary<expand>},
+      {"expand", step_on_temporary<step::Expand>},
       {"fallback", fallback_step},
       {"fuse", fuse_step},
-      {"guard", guard_step},
-      {"in_place", step_on_temporary<in_place>},
-      {"inline", inline_step},
-      {"interchange", step_on_iterators<interchange>},
+      {"guard", step_on_ops<step::Guard>},
+      {"in_place", step_on_temporary<step::InPlace>},
+      {"inline", step_on_temporary<step::Inline>},
+      {"interchange", step_on_iterators<step::Interchange>},
       {"isolate", isolate_step},
       {"multisizes", multisizes_step},
-      {"pad_tile", step_on_iterators<pad_tile>},
+      {"pad_tile", pad_tile_step},
       {"parallel", parallel_step},
       {"peel", peel_step},
       {"promote", promote_step},
@@ -359,15 +299,16 @@ const std::map<std::string, std::vector<Value> (*)(Call&)>& steps() {
       {"select_tile", select_tile_step},
       {"separate", separate_step},
       {"skew", skew_step},
+      {"speculate", step_on_ops<step::Speculate>},
       {"split", split_step},
       {"split_reduction", split_reduction_step},
       {"stage", stage_step},
       {"tile", tile_step},
-      {"untile", step_on_iterators<untile>},
+      {"untile", step_on_iterators<step::Untile>},
       {"unroll", unroll_step},
       {"vectorize", vectorize_step},
       {"wavefront", wavefront_step},
-      {"write_out", write_out_step}};
+      {"write_out", step_on_ops<step::WriteOut>}};
   return table;
 }
 

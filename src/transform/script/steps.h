@@ -10,29 +10,27 @@
 
 namespace tilewright::transform {
 
-using Loops = std::vector<int>;
-using Ops = std::vector<OpPtr>;
-
-/// What a step gives to one name of its `let`.
-using Value = std::variant<Loops, Ops, Index>;
-
 /// One step of a schedule, with its arguments resolved against the kernel as it is now.
 class Call : public Arguments {
  public:
   Call(const Term& term, Scheduler& scheduler) : Arguments(term), scheduler_(scheduler) {}
 
   Kernel& kernel() const { return scheduler_.kernel_; }
-  int vector_bytes() const { return scheduler_.vector_bytes_; }
+  Values perform(const step::Any& step) const { return scheduler_.perform(step); }
 
   /// The next argument: the name of an op or a handle, or a list of them.
-  Ops next_ops();
+  Names next_op_names();
+  Ops ops_of(const Names& names) const { return scheduler_.ops_of(names); }
+  Ops next_ops() { return ops_of(next_op_names()); }
   Ops ops_named(const Term& term) const;
   std::string next_iterator() { return next_name("the name of an iterator"); }
 
-  Loops loops(const Term& term) const;
+  Names handles(const Term& term) const;
+  Loops loops(const Term& term) const { return scheduler_.loops_of(handles(term)); }
   /// An expression over the sizes, the schedule's values and `loops`.
   Index index(const Term& term, const Names& loops = {}) const;
-  Index margin(const Term& condition) const;
+  /// The condition that stands for `keyword`, without bounds where there is none.
+  step::Condition condition(const std::string& keyword, IndexValues more = {});
 
   /// An index that must be at least 1. The caller's own arguments are tested for that.
   Index size(const Term& term, const std::string& what) const;
@@ -46,6 +44,6 @@ class Call : public Arguments {
 };
 
 /// Each transform's reading of its arguments, by its name in schedules.
-const std::map<std::string, std::vector<Value> (*)(Call&)>& steps();
+const std::map<std::string, Values (*)(Call&)>& steps();
 
 }  // namespace tilewright::transform

@@ -138,13 +138,16 @@ class Expansion {
 void expand(Kernel& kernel, const std::string& tensor) {
   bool changed = false;
   for (const OpPtr& op : untiled_writers(kernel, tensor)) {
-    if (as_nest(op).registers().is_set()) fail("expand must come before unroll and vectorize");
+    if (as_nest(op).registers().is_set())
+      refuse(Reason::Form, "expand must come before unroll and vectorize");
     if (const OpPtr expanded = Expansion(kernel, op, tensor).run()) {
       replace_op(kernel, op, expanded);
       changed = true;
     }
   }
-  if (!changed) fail("no loop uses '{}' as scratch space that each iteration fills anew", tensor);
+  if (!changed)
+    refuse(Reason::Form, "no loop uses '{}' as scratch space that each iteration fills anew",
+           tensor);
 }
 
 }  // namespace tilewright::transform

@@ -22,7 +22,8 @@ void require_free_element(const std::vector<Statement>& span, const std::string&
   if (first.target.tensor != temporary || first.reads(temporary) || first.loops != last.loops ||
       shared_depth(first, last) != last.loops.size() || last.target.tensor == temporary ||
       last.stores_conditionally || !first.domain.is_equal(last.domain)) {
-    fail("'{}' is not set and then stored, once each, in the same iterations", temporary);
+    refuse(Reason::Form, "'{}' is not set and then stored, once each, in the same iterations",
+           temporary);
   }
   for (const Statement& statement : span) {
     std::vector<Access> others = expr::loads(statement.value);
@@ -31,9 +32,11 @@ void require_free_element(const std::vector<Statement>& span, const std::string&
     for (const Access& access : others) {
       if (access.tensor == temporary &&
           (access != first.target || !statement.domain.is_subset(last.domain)))
-        fail("{} uses what another iteration left in '{}'", statement.name, temporary);
+        refuse(Reason::Dependence, "{} uses what another iteration left in '{}'", statement.name,
+               temporary);
       if (may_coincide(statement, access, last.target))
-        fail("{} may touch {} before it is stored", statement.name, last.target.text());
+        refuse(Reason::Dependence, "{} may touch {} before it is stored", statement.name,
+               last.target.text());
     }
   }
 }
@@ -43,10 +46,11 @@ void require_free_element(const std::vector<Statement>& span, const std::string&
 void in_place(Kernel& kernel, const std::string& tensor) {
   const OpPtr op = untiled_writers(kernel, tensor).front();
   const Nest& nest = as_nest(op);
-  if (nest.registers().is_set()) fail("in_place must come before unroll and vectorize");
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "in_place must come before unroll and vectorize");
   const auto touches_it = [&](const OpPtr& other) { return touches({other}, tensor); };
   if (contains(kernel.arguments, tensor) || filtered(ops_in(kernel.body), touches_it).size() > 1)
-    fail("'{}' is needed outside its nest", tensor);
+    refuse(Reason::Dependence, "'{}' is needed outside its nest", tensor);
 
   Nest::Parts parts = nest.parts();
   std::vector<Statement>& statements = parts.statements;
@@ -60,7 +64,7 @@ void in_place(Kernel& kernel, const std::string& tensor) {
   const Tensor& home = kernel.tensors.at(element.tensor);
   const Tensor& temporary = kernel.tensors.at(tensor);
   if (home.type != temporary.type || (home.type.bits == 8 && home.c_type != temporary.c_type))
-    fail("'{}' and '{}' differ in type", tensor, element.tensor);
+    refuse(Reason::Form, "'{}' and '{}' differ in type", tensor, element.tensor);
 
   const auto moved = [&](const Access& access) {
     return access.tensor == tensor ? element : access;

@@ -14,23 +14,27 @@ constexpr int64_t kLargestPaddedExtent = 4096;
 
 void require_paddable(const Kernel& kernel, const Nest& nest) {
   const Statement& statement = only_statement(nest);
-  if (nest.registers().is_set()) fail("pad_tile must come before unroll and vectorize");
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "pad_tile must come before unroll and vectorize");
   if (const auto why = why_not_rectangular(statement))
-    fail("this op is not rectangular, since {}", *why);
+    refuse(Reason::Form, "this op is not rectangular, since {}", *why);
   for (const poly::Dependence& dependence : nest.dependences()) {
     if (!nest.accumulates(dependence)) {
-      fail("copies of the operands would change the result: {}", poly::describe(dependence));
+      refuse(Reason::Dependence, "copies of the operands would change the result: {}",
+             poly::describe(dependence));
     }
   }
   if (std::ranges::any_of(statement.loops, [&](const std::string& loop) {
         return nest.kind(loop) == IteratorKind::Sequential;
       })) {
-    fail("several iterations of this op write one element, in an order that copies would lose");
+    refuse(Reason::Dependence,
+           "several iterations of this op write one element, in an order that copies would lose");
   }
   if (!kernel.is_function && std::ranges::any_of(expr::nodes(statement.value), expr::may_trap)) {
-    fail("the extra iterations could divide by zero");
+    refuse(Reason::Dependence, "the extra iterations could divide by zero");
   }
-  if (may_set_errno(statement.value)) fail("the extra iterations could set errno");
+  if (may_set_errno(statement.value))
+    refuse(Reason::Dependence, "the extra iterations could set errno");
 }
 
 // The nest on a box of constant extents, in which extra steps of a reduction add its identity.
@@ -40,7 +44,8 @@ Nest rounded_up(const Kernel& kernel, const Nest& nest, const Names& iterators) 
   for (const std::string& iterator : iterators) {
     const Span span = nest.span(iterator);
     if (span.capacity.constant().value_or(INT64_MAX) > kLargestPaddedExtent) {
-      fail("tile '{}' by a constant of at most {} first", iterator, kLargestPaddedExtent);
+      refuse(Reason::Limit, "tile '{}' by a constant of at most {} first", iterator,
+             kLargestPaddedExtent);
     }
     const Range whole = parts.whole.contains(iterator) ? parts.whole.at(iterator) : span.range;
     parts.whole[iterator] = {whole.begin, whole.end + span.capacity};
@@ -51,7 +56,8 @@ Nest rounded_up(const Kernel& kernel, const Nest& nest, const Names& iterators) 
     if (statement.target.uses(iterator)) continue;
     const auto reduction = as_reduction(statement);
     if (!reduction)
-      fail("{} is no sum, product, minimum or maximum along '{}'", statement.text(), iterator);
+      refuse(Reason::Form, "{} is no sum, product, minimum or maximum along '{}'", statement.text(),
+             iterator);
     require_reorderable(kernel, nest, fmt::format("padding '{}'", iterator));
     const Type type = statement.value->type;
     const Expr is_real = expr::binary("<", expr::index_value(kIndexType, Index::variable(iterator)),

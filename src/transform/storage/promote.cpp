@@ -30,7 +30,7 @@ void require_unchanged(const Kernel& kernel, const Node& user, const Statement& 
   };
   for (const Access& access : expr::loads(operand)) {
     if (kernel.tensors.at(access.tensor).has_vector_padding)
-      fail("'{}' is a packed buffer already", access.tensor);
+      refuse(Reason::Form, "'{}' is a packed buffer already", access.tensor);
     for (const OpPtr& op : ops_in(user)) {
       if (!contains(tensors_written({op}), access.tensor)) continue;
       const NestPtr nest = nest_or_null(op);
@@ -38,8 +38,8 @@ void require_unchanged(const Kernel& kernel, const Node& user, const Statement& 
             return writer.target.tensor == access.tensor &&
                    !touched(writer, writer.target).is_disjoint(touched(reader, access));
           })) {
-        fail("{} cannot be copied ahead, because the loops inside run {}", access.text(),
-             op->text());
+        refuse(Reason::Form, "{} cannot be copied ahead, because the loops inside run {}",
+               access.text(), op->text());
       }
     }
   }
@@ -52,8 +52,9 @@ void require_same_bounds(const std::vector<TiledLoop*>& between, const Names& us
   const auto require_known = [&](const Range& range, const std::string& iterator) {
     for (const std::string& variable : missing) {
       if (range.begin.uses(variable) || range.end.uses(variable)) {
-        fail("the bounds of '{}' depend on another iterator's tile; promote into an inner loop",
-             iterator);
+        refuse(Reason::Form,
+               "the bounds of '{}' depend on another iterator's tile; promote into an inner loop",
+               iterator);
       }
     }
   };
@@ -229,8 +230,9 @@ class Packing {
         nest_.registers().lanes == 0 || !std::ranges::all_of(loops_, is_even) ||
         kernel.tensors.at(operand_->access.tensor).table_levels != 0 ||
         (contains(loops_, vectorized) && step_of(kernel, operand_->access, vectorized) != 1))
-      fail("'unless' needs a vectorized register kernel on a box that loads {} in plain rows",
-           expr::text(operand_));
+      refuse(Reason::Form,
+             "'unless' needs a vectorized register kernel on a box that loads {} in plain rows",
+             expr::text(operand_));
     for (const TiledLoop* loop : between_) {
       for (const TileIterator& iterator : used_iterators(*loop)) {
         const Partition& partition = iterator.partition;
@@ -238,7 +240,7 @@ class Packing {
             partition.kind == Partition::Kind::Fixed || partition.kind == Partition::Kind::Exact;
         if (iterator.name == vectorized &&
             mod(is_fixed ? partition.size : partition.divisor, registers_.lanes) != 0)
-          fail("'unless' needs tiles of '{}' that are whole vectors", vectorized);
+          refuse(Reason::Form, "'unless' needs tiles of '{}' that are whole vectors", vectorized);
       }
     }
   }
@@ -280,20 +282,22 @@ void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::str
   if (!along.empty()) require_iterators(nest, {along});
   const Site site = find_op(kernel, op);
   const auto into = std::ranges::find(site.enclosing, loop, &TiledLoop::id);
-  if (into == site.enclosing.end()) fail("that loop does not enclose {}", statement.name);
+  if (into == site.enclosing.end())
+    refuse(Reason::Form, "that loop does not enclose {}", statement.name);
   const std::vector<TiledLoop*> between(into + 1, site.enclosing.end());
   for (const TiledLoop* inner : between) {
     if (inner->threads && std::ranges::any_of(inner->iterators, [](const TileIterator& iterator) {
           return iterator.partition.kind == Partition::Kind::Spread;
         })) {
-      fail("a copy cannot be made outside a parallel loop with spread tiles");
+      refuse(Reason::Form, "a copy cannot be made outside a parallel loop with spread tiles");
     }
   }
   const std::vector<Expr> operands = filtered(operands_of(statement), [&](const Expr& operand) {
     return contains(mapped(expr::loads(operand), &Access::tensor), tensor) &&
            (along.empty() ? !loops_used(statement, operand).empty() : expr::uses(operand, along));
   });
-  if (operands.empty()) fail("{} has no operand that reads the array '{}'", statement.name, tensor);
+  if (operands.empty())
+    refuse(Reason::Form, "{} has no operand that reads the array '{}'", statement.name, tensor);
 
   const Site::Level user = site.levels[static_cast<size_t>(into - site.enclosing.begin()) + 1];
   Block& body = *user.block;

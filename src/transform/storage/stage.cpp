@@ -15,7 +15,8 @@ size_t dimension_along(const std::vector<Access>& accesses, const std::string& l
     }
   }
   if (found.size() != 1)
-    fail("'{}' must run through exactly one dimension of '{}'", loop, accesses.front().tensor);
+    refuse(Reason::Form, "'{}' must run through exactly one dimension of '{}'", loop,
+           accesses.front().tensor);
   return found.front();
 }
 
@@ -27,7 +28,7 @@ class Stage {
     std::vector<Access> accesses = nest.reads();
     append(accesses, nest.writes());
     std::erase_if(accesses, [&](const Access& access) { return access.tensor != tensor; });
-    if (tensor_.has_vector_padding) fail("'{}' is a packed buffer already", tensor);
+    if (tensor_.has_vector_padding) refuse(Reason::Form, "'{}' is a packed buffer already", tensor);
     contiguous_ = dimension_along(accesses, along);
     lanes_ = vector_bytes / tensor_.type.bytes();
     name_ = kernel.names.fresh(tensor + "_staged");
@@ -135,10 +136,12 @@ class Stage {
 void stage(Kernel& kernel, const OpPtr& op, const std::string& tensor, const std::string& along,
            int vector_bytes) {
   const Nest& nest = as_nest(op);
-  if (nest.registers().is_set()) fail("stage must come before unroll and vectorize");
-  if (!touches({op}, tensor)) fail("this op does not touch '{}'", tensor);
+  if (nest.registers().is_set())
+    refuse(Reason::Form, "stage must come before unroll and vectorize");
+  if (!touches({op}, tensor)) refuse(Reason::Form, "this op does not touch '{}'", tensor);
   require_unconditional(nest, tensor);
-  if (kernel.tensors.at(tensor).table_levels != 0) fail("the rows of '{}' lie in a table", tensor);
+  if (kernel.tensors.at(tensor).table_levels != 0)
+    refuse(Reason::Form, "the rows of '{}' lie in a table", tensor);
   const Site site = find_op(kernel, op);
   const Facts facts(kernel, site.enclosing);
   const Stage stage(kernel, nest, tensor, along, vector_bytes);

@@ -28,7 +28,8 @@ class Absorption {
         level_(home_.enclosing.size()) {
     if (level_ >= site_.levels.size() || site_.levels[level_].block != &home_.block() ||
         op == neighbour)
-      fail("'{}' must stand untiled beside '{}' or its loops", other_.name, main_.name);
+      refuse(Reason::Form, "'{}' must stand untiled beside '{}' or its loops", other_.name,
+             main_.name);
     is_before_ = home_.levels.back().index < site_.levels[level_].index;
     require_plain_sums();
     pair_loops();
@@ -53,7 +54,8 @@ class Absorption {
     const RegisterBlock& registers = nest_.registers();
     if (registers.lanes != 0) require_vector_form(kernel_, sunk, registers.vectorized);
     if (registers.lanes * widest_along(sunk.value, registers.vectorized) > vector_bytes)
-      fail("the values of '{}' are too wide for {} lanes", sunk.name, registers.lanes);
+      refuse(Reason::Limit, "the values of '{}' are too wide for {} lanes", sunk.name,
+             registers.lanes);
 
     Nest::Parts parts = nest_.parts();
     parts.statements.insert(is_before_ ? parts.statements.begin() : parts.statements.end(), sunk);
@@ -78,13 +80,14 @@ class Absorption {
     const auto accumulates = [&](const poly::Dependence& own) { return core_.accumulates(own); };
     if (!registers.is_set() || registers.is_innermost || registers.reduces || !main_.is_update() ||
         !core_.is_rectangular() || !std::ranges::all_of(core_.dependences(), accumulates))
-      fail("'{}' is no register kernel that accumulates on a box", main_.name);
-    if (main_.stores_conditionally) fail("'{}' stores only under a condition", main_.name);
+      refuse(Reason::Form, "'{}' is no register kernel that accumulates on a box", main_.name);
+    if (main_.stores_conditionally)
+      refuse(Reason::Form, "'{}' stores only under a condition", main_.name);
     if (!neighbour_.is_rectangular() || !neighbour_.dependences().empty() ||
         other_.stores_conditionally)
-      fail("'{}' does not set each element of a box once", other_.name);
+      refuse(Reason::Form, "'{}' does not set each element of a box once", other_.name);
     if (is_before_ && nest_.statements().front().turn == Turn::First)
-      fail("'{}' has its first values already", main_.name);
+      refuse(Reason::Form, "'{}' has its first values already", main_.name);
   }
 
   // The element through which the neighbour meets the kernel, as each of them spells it.
@@ -95,8 +98,8 @@ class Absorption {
         if (own.tensor == theirs.tensor) return {own, theirs};
       }
     }
-    fail("'{}' {} the results of '{}'", other_.name, is_before_ ? "does not set" : "does not read",
-         main_.name);
+    refuse(Reason::Form, "'{}' {} the results of '{}'", other_.name,
+           is_before_ ? "does not set" : "does not read", main_.name);
   }
 
   void pair_loops() {
@@ -108,12 +111,13 @@ class Absorption {
       paired.push_back(is_closed ? loop : own.subscripts[dimension].text());
       if (!contains(main_.loops, paired.back()) || std::ranges::count(paired, paired.back()) > 1 ||
           (is_closed && neighbour_.span(loop).range.extent() != 1))
-        fail("'{}' has no counterpart in '{}'", loop, main_.name);
+        refuse(Reason::Form, "'{}' has no counterpart in '{}'", loop, main_.name);
       loops_[loop] = Index::variable(paired.back());
     }
     reductions_ = without(main_.loops, paired);
     if (!without(reductions_, main_.ignored_loops()).empty())
-      fail("'{}' does not have an instance for each result of '{}'", other_.name, main_.name);
+      refuse(Reason::Form, "'{}' does not have an instance for each result of '{}'", other_.name,
+             main_.name);
   }
 
   // What the loops between the two cover of `loop`.
@@ -123,7 +127,8 @@ class Absorption {
       for (const TileIterator& iterator : site_.enclosing[level]->iterators) {
         if (!contains(main_.loops, iterator.name) ||
             (iterator.name == loop && iterator.tile.range != range))
-          fail("the loop over '{}' is not one of '{}' alone", iterator.name, main_.name);
+          refuse(Reason::Form, "the loop over '{}' is not one of '{}' alone", iterator.name,
+                 main_.name);
         if (iterator.name == loop) range = iterator.whole.range;
       }
     }
@@ -133,33 +138,36 @@ class Absorption {
   void require_same_results() {
     for (const std::string& loop : reductions_) {
       if (covered(loop) != main_.range(loop))
-        fail("'{}' runs over only a part of '{}' beside '{}'", main_.name, loop, other_.name);
+        refuse(Reason::Form, "'{}' runs over only a part of '{}' beside '{}'", main_.name, loop,
+               other_.name);
     }
     IndexValues back;
     for (const auto& [theirs, own] : loops_) {
       if (covered(own.text()) != neighbour_.span(theirs).range)
-        fail("'{}' and '{}' cover different ranges of '{}'", main_.name, other_.name, theirs);
+        refuse(Reason::Form, "'{}' and '{}' cover different ranges of '{}'", main_.name,
+               other_.name, theirs);
       back[own.text()] = Index::variable(theirs);
     }
     Statement results = main_;
     results.domain = poly::exists(main_.domain, reductions_);
     with_steps_ = results.substituted(back).domain;
     if (!with_steps_.is_subset(other_.domain))
-      fail("'{}' does not run for all results of '{}'", other_.name, main_.name);
+      refuse(Reason::Form, "'{}' does not run for all results of '{}'", other_.name, main_.name);
   }
 
   // The neighbour may touch what the kernel writes only at the element that is in a register.
   void require_own_elements(const Statement& sunk) const {
     for (const Expr& node : expr::nodes(sunk.value)) {
       if (guard_of(node) && contains(nest_.writes(), node->access))
-        fail("'{}' reads {} only under a condition", sunk.name, node->access.text());
+        refuse(Reason::Form, "'{}' reads {} only under a condition", sunk.name,
+               node->access.text());
     }
     for (const Statement& own : nest_.statements()) {
       for (const auto& [writer, user] : {std::pair(&own, &sunk), std::pair(&sunk, &own)}) {
         for (const Access& access : user->accesses()) {
           if (access.tensor == writer->target.tensor && access != writer->target)
-            fail("'{}' touches {}, while '{}' sets {}", user->name, access.text(), writer->name,
-                 writer->target.text());
+            refuse(Reason::Form, "'{}' touches {}, while '{}' sets {}", user->name, access.text(),
+                   writer->name, writer->target.text());
         }
       }
     }
@@ -182,12 +190,13 @@ class Absorption {
       for (const OpPtr& op : ops_in(node)) {
         if (op == op_ || op.get() == &neighbour_ || is_rest_of_absorbed(op)) continue;
         if (touches({op}, other_.target.tensor) || without(used, tensors_written({op})) != used)
-          fail("'{}' cannot move past {}", other_.name, op->text());
+          refuse(Reason::Dependence, "'{}' cannot move past {}", other_.name, op->text());
       }
     }
     for (const TiledLoop* loop : std::span(site_.enclosing).subspan(level_)) {
       if (without(used, loop->body.buffer_names()) != used)
-        fail("a loop of '{}' has its own copy of a tensor that '{}' uses", main_.name, other_.name);
+        refuse(Reason::Form, "a loop of '{}' has its own copy of a tensor that '{}' uses",
+               main_.name, other_.name);
     }
   }
 

@@ -24,10 +24,11 @@ void require_independent(const Nest& nest, const std::string& iterator) {
   require_iterators(nest, {iterator});
   if (!may_hold_results(nest.statements().front())) require_unconditional(nest);
   if (nest.registers().vectorized == iterator || contains(nest.registers().unrolled, iterator)) {
-    fail("'{}' is already unrolled or vectorized", iterator);
+    refuse(Reason::Form, "'{}' is already unrolled or vectorized", iterator);
   }
   if (const auto crossing = poly::first_crossing(nest.dependences(), iterator)) {
-    fail("the iterations of '{}' cannot run side by side: {}", iterator, poly::describe(*crossing));
+    refuse(Reason::Dependence, "the iterations of '{}' cannot run side by side: {}", iterator,
+           poly::describe(*crossing));
   }
 }
 
@@ -74,8 +75,8 @@ std::vector<Statement> with_innermost(const Kernel& kernel, const Nest& nest,
       for (const std::string& loop : without(source.loops, {iterator}))
         within = poly::with_equal(within, loop);
       if (const auto crossing = poly::first_crossing({within}, iterator)) {
-        fail("the iterations of '{}' cannot run side by side: {}", iterator,
-             poly::describe(*crossing));
+        refuse(Reason::Dependence, "the iterations of '{}' cannot run side by side: {}", iterator,
+               poly::describe(*crossing));
       }
     }
   }
@@ -99,8 +100,9 @@ void reverse(Nest::Parts& parts, const std::string& iterator) {
 // Vector code evaluates every arm of a condition, and lanes past the end of the data.
 void require_no_trap(const Expr& value, const std::string& iterator, bool conditional) {
   if (expr::may_trap(value) && (conditional || expr::uses(value->operands[1], iterator))) {
-    fail("'{}' could divide by zero in a vector lane that the source never computes",
-         expr::text(value));
+    refuse(Reason::Dependence,
+           "'{}' could divide by zero in a vector lane that the source never computes",
+           expr::text(value));
   }
   for (const Expr& operand : value->operands) {
     require_no_trap(operand, iterator, conditional);
@@ -113,11 +115,12 @@ void require_lanes(const Kernel& kernel, const Statement& statement, const std::
   const Expr target = expr::load(statement.value->type, statement.target);
   if (!moves_evenly(interior_of(statement.value, {iterator}).value, iterator) ||
       !moves_evenly(target, iterator)) {
-    fail("a subscript divides '{}', so its elements are not evenly spaced", iterator);
+    refuse(Reason::Form, "a subscript divides '{}', so its elements are not evenly spaced",
+           iterator);
   }
   if (changes_row(kernel.tensors.at(statement.target.tensor), statement.target, iterator))
-    fail("'{}' runs through the table of '{}', and not along a row", iterator,
-         statement.target.tensor);
+    refuse(Reason::Form, "'{}' runs through the table of '{}', and not along a row", iterator,
+           statement.target.tensor);
   for (const Expr& node : expr::nodes(statement.value)) {
     const Expr guard = guard_of(node);
     const bool is_masked = (guard && !expr::loads(guard).empty() && expr::uses(guard, iterator)) ||
@@ -125,8 +128,8 @@ void require_lanes(const Kernel& kernel, const Statement& statement, const std::
                             statement.target.uses(iterator));
     if (is_masked && (step_of(kernel, node->access, iterator) != 1 ||
                       kernel.tensors.at(node->access.tensor).table_levels != 0)) {
-      fail("{} is touched only under a condition, and does not run along '{}'", node->access.text(),
-           iterator);
+      refuse(Reason::Form, "{} is touched only under a condition, and does not run along '{}'",
+             node->access.text(), iterator);
     }
   }
 }
@@ -165,17 +168,18 @@ void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
   Nest::Parts parts = nest.parts();
   if ((parts.registers.is_innermost || parts.registers.reduces) &&
       poly::first_crossing(nest.dependences(), parts.registers.vectorized))
-    fail("'{}' carries a dependence, so nothing can be unrolled around it",
-         parts.registers.vectorized);
+    refuse(Reason::Dependence, "'{}' carries a dependence, so nothing can be unrolled around it",
+           parts.registers.vectorized);
   parts.registers.is_innermost = parts.registers.reduces = false;
-  if (parts.registers.group != 0) fail("this op is unrolled in groups already");
+  if (parts.registers.group != 0) refuse(Reason::Form, "this op is unrolled in groups already");
   parts.registers.unrolled.push_back(iterator);
   Index copies = 1;
   for (const std::string& loop : parts.registers.unrolled)
     copies = copies * nest.span(loop).capacity;
   if (copies.constant().value_or(INT64_MAX) > kMaxUnrolledIterations) {
-    fail("at most {} iterations can be unrolled; tile '{}' by a small constant first",
-         kMaxUnrolledIterations, iterator);
+    refuse(Reason::Limit,
+           "at most {} iterations can be unrolled; tile '{}' by a small constant first",
+           kMaxUnrolledIterations, iterator);
   }
   replace_op(kernel, op, Nest::make(parts));
 }
@@ -186,10 +190,11 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
   require_iterators(nest, iterators);
   for (const std::string& iterator : iterators) require_independent(nest, iterator);
   if (nest.registers().is_set())
-    fail("unroll with 'by' must come before vectorize and any other unroll");
+    refuse(Reason::Form, "unroll with 'by' must come before vectorize and any other unroll");
   if (group > kMaxUnrolledIterations)
-    fail("at most {} iterations can be unrolled", kMaxUnrolledIterations);
-  if (!is_plain_box(nest)) fail("only a box without bounds tests can be unrolled in groups");
+    refuse(Reason::Limit, "at most {} iterations can be unrolled", kMaxUnrolledIterations);
+  if (!is_plain_box(nest))
+    refuse(Reason::Form, "only a box without bounds tests can be unrolled in groups");
   Nest::Parts parts = nest.parts();
   parts.registers = {.unrolled = iterators, .group = group};
   replace_op(kernel, op, Nest::make(parts));
@@ -202,7 +207,7 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
   const auto has_loop = [&](const Statement& own) { return contains(own.loops, iterator); };
   if (std::ranges::none_of(nest.statements(), has_loop)) require_iterators(nest, {iterator});
   if (nest.registers().lanes != 0) {
-    fail("this op is already vectorized along '{}'", nest.registers().vectorized);
+    refuse(Reason::Form, "this op is already vectorized along '{}'", nest.registers().vectorized);
   }
 
   Nest::Parts parts = nest.parts();
@@ -225,7 +230,8 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
   }
   if (lanes == 0) lanes = most;
   if (lanes < 2 || lanes > most || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
-    fail("lanes must be a power of two from 2 to {} for this statement and target", most);
+    refuse(Reason::Form, "lanes must be a power of two from 2 to {} for this statement and target",
+           most);
   }
   if (runs_backwards) reverse(parts, iterator);
   parts.registers.vectorized = iterator;

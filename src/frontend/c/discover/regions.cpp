@@ -174,7 +174,10 @@ class Finder {
     std::vector<Lifted> variants;
     poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); },
                         region.budget());
-    for (Lifted& variant : variants) variant.kernel.needs_threads = needs_threads;
+    for (Lifted& variant : variants) {
+      variant.kernel.needs_threads = needs_threads;
+      variant.kernel.has_original_loops = true;
+    }
     return variants;
   }
 
@@ -240,7 +243,7 @@ class Finder {
       return syntax_.within(own.statement->getBeginLoc(), marked.range);
     });
     if (spots.empty()) {
-      region.lifted = {.kernel = {.name = name}};
+      region.lifted = {.kernel = {.name = name, .has_original_loops = true}};
       optimize_(region);
       return;
     }

@@ -1,0 +1,78 @@
+#include "codegen/entry/data_tests.h"
+
+#include "codegen/entry/guards.h"
+#include "codegen/tree/scalars.h"
+#include "ir/analysis/conditions.h"
+
+namespace tilewright::codegen {
+namespace {
+
+constexpr int64_t kSamples = 50;
+
+Names loops_read(const DataTest& test) {
+  return filtered(keys_of(test.loops),
+                  [&](const std::string& loop) { return expr::uses(test.condition, loop); });
+}
+
+// The source makes the test only where its statement has instances.
+c::Expr has_instances(const Scalars& scalars, const DataTest& test) {
+  Index least = 0;
+  for (const auto& [loop, range] : test.loops) least = min(least, range.extent() - 1);
+  return scalars.value(test_of(least));
+}
+
+c::Expr holds(const Scalars& scalars, const DataTest& test) {
+  return c::binary("!=", scalars.value(test.condition), c::number(0));
+}
+
+c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
+  const Scalars scalars{unit.kernel()};
+  const c::Expr found = c::variable(unit.local("is_touched"));
+  c::Body body = {c::assign(found, holds(scalars, test))};
+  for (const std::string& loop : without(loops_read(test), shared)) {
+    const Range& range = test.loops.at(loop);
+    const c::Expr goes_on = c::binary("&&", c::unary("!", found),
+                                      c::binary("<", c::variable(loop), scalars.index(range.end)));
+    body = {c::for_while(loop, scalars.index(range.begin), goes_on, c::number(1), body)};
+  }
+  body.insert(body.begin(), c::declare("int " + found.text, found.text, c::number(0)));
+  body.push_back(give_up_if(c::unary("!", found), Status::BadSize));
+  for (const std::string& loop : shared) body = {scalars.loop(loop, test.loops.at(loop), body)};
+  return {c::if_then(has_instances(scalars, test), body)};
+}
+
+}  // namespace
+
+c::Body sample_density(Unit& unit) {
+  const c::Expr density = c::variable(unit.local("density"));
+  const std::vector<DataTest>& tests = unit.kernel().data_tests;
+  c::Body code = {
+      c::declare("tw_index " + density.text, density.text, c::number(tests.empty() ? 100 : 0))};
+  if (tests.empty()) return code;
+  const Scalars scalars{unit.kernel()};
+  const std::string sample = unit.local("sample");
+  c::Body body;
+  for (const std::string& loop : loops_read(tests.front())) {
+    const Range& range = tests.front().loops.at(loop);
+    body.push_back(
+        c::declare("const tw_index " + loop, loop,
+                   c::call("tw_sample", {c::variable(sample), c::number(std::ssize(body)),
+                                         scalars.index(range.begin), scalars.index(range.end)})));
+  }
+  body.push_back(
+      c::if_then(holds(scalars, tests.front()),
+                 {c::assign(density, c::binary("+", density, c::number(100 / kSamples)))}));
+  code.push_back(c::if_then(has_instances(scalars, tests.front()),
+                            {scalars.loop(sample, {0, kSamples}, body)}));
+  return code;
+}
+
+c::Body witness_tests(Unit& unit) {
+  c::Body code;
+  for (const DataTest& test : unit.kernel().data_tests) {
+    for (const Names& shared : test.witnesses) append(code, witness_test(unit, test, shared));
+  }
+  return code;
+}
+
+}  // namespace tilewright::codegen

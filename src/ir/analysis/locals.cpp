@@ -1,0 +1,52 @@
+#include "ir/analysis/locals.h"
+
+#include "ir/ops/nest.h"
+
+namespace tilewright {
+namespace {
+
+constexpr int64_t kMostBytes = 2048;
+
+// How many of the first subscripts of each access are just the loops that all users share.
+size_t private_levels(const Nest& nest, const Tensor& tensor) {
+  size_t levels = tensor.dimensions.size();
+  const Statement* first = nullptr;
+  for (const Statement& statement : nest.statements()) {
+    for (const Access& access : statement.accesses()) {
+      if (access.tensor != tensor.name) continue;
+      if (first == nullptr) first = &statement;
+      const size_t most = std::min(levels, shared_depth(*first, statement));
+      for (levels = 0;
+           levels < most && access.subscripts[levels] == Index::variable(statement.loops[levels]);)
+        ++levels;
+    }
+  }
+  return levels;
+}
+
+}  // namespace
+
+std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const Buffer& buffer) {
+  NestPtr user;
+  for (const Node& node : block.nodes) {
+    if (!touches(node, buffer.name)) continue;
+    if (user || !nest_or_null(node.op())) return std::nullopt;
+    user = nest_or_null(node.op());
+  }
+  Tensor storage = storage_of(kernel, buffer);
+  if (!user || user->registers().is_set() || buffer.alias || storage.is_defined_once)
+    return std::nullopt;
+  const size_t levels = private_levels(*user, storage);
+  int64_t elements = 1;
+  for (size_t level = storage.dimensions.size(); level-- > 0;) {
+    Tensor::Dimension& dimension = storage.dimensions[level];
+    if (level < levels) dimension.extent = 1;
+    dimension.stride = level < levels ? 0 : elements;
+    elements *=
+        std::clamp<int64_t>(dimension.extent.constant().value_or(INT64_MAX), 1, kMostBytes + 1);
+    if (elements * storage.type.bytes() > kMostBytes) return std::nullopt;
+  }
+  return storage;
+}
+
+}  // namespace tilewright
