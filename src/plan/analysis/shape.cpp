@@ -52,17 +52,6 @@ void sort_operands(const Statement& statement, Shape& shape) {
   }
 }
 
-// True where `read` is what an earlier iteration of `loop` wrote, as in a recurrence.
-bool lags(const Access& read, const Access& written, const std::string& loop) {
-  bool is_earlier = false;
-  for (size_t dimension = 0; dimension < read.subscripts.size(); ++dimension) {
-    const auto distance = (written.subscripts[dimension] - read.subscripts[dimension]).constant();
-    if (!distance || (*distance != 0 && !written.subscripts[dimension].uses(loop))) return false;
-    is_earlier = is_earlier || *distance > 0;
-  }
-  return is_earlier;
-}
-
 // Results lie in runs that end at their last row loop, whatever the order of the columns outside
 // it. So those follow the operand, whose runs then grow.
 void order_outer_columns(Shape& shape) {
@@ -215,23 +204,14 @@ bool is_scattered(const Kernel& kernel, const Nest& nest) {
          (std::ranges::any_of(nest.reads(), jumps) || std::ranges::any_of(nest.writes(), jumps));
 }
 
-bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement) {
-  if (statement.loops.empty()) return false;
-  const std::string& loop = statement.loops.back();
-  return step_of(kernel, statement.target, loop) == 1 &&
-         is_contiguous(kernel, statement.value, loop) &&
-         std::ranges::none_of(expr::loads(statement.value), [&](const Access& access) {
-           return access.tensor == statement.target.tensor && lags(access, statement.target, loop);
-         });
-}
-
 Names privatizable_buffers(const Kernel& kernel, const Nest& nest) {
   const size_t depth = deepest(nest.statements()).loops.size();
   const Names read = mapped(nest.reads(), &Access::tensor);
   Names names;
   for (const Access& target : nest.writes()) {
-    if (!kernel.is_function && !contains(kernel.arguments, target.tensor) &&
-        target.subscripts.size() >= depth && contains(read, target.tensor)) {
+    if (!kernel.tensors.at(target.tensor).is_defined_once &&
+        !contains(kernel.arguments, target.tensor) && target.subscripts.size() >= depth &&
+        contains(read, target.tensor)) {
       add_once(names, target.tensor);
     }
   }
@@ -241,8 +221,8 @@ Names privatizable_buffers(const Kernel& kernel, const Nest& nest) {
 std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest) {
   const Statement& main = deepest(nest.statements());
   const Access& term = main.target;
-  if (kernel.is_function || contains(kernel.arguments, term.tensor) || !main.is_update() ||
-      main.ignored_loops().empty())
+  if (kernel.tensors.at(term.tensor).is_defined_once || contains(kernel.arguments, term.tensor) ||
+      !main.is_update() || main.ignored_loops().empty())
     return std::nullopt;
   for (const Statement& other : nest.statements()) {
     if (&other == &main || !other.is_update() || !other.reads(term.tensor)) continue;

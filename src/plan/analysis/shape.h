@@ -68,9 +68,6 @@ bool is_arithmetic(const Statement& statement);
 /// member of an array of structs does. A C compiler's shuffles beat loads lane by lane there.
 bool is_scattered(const Kernel& kernel, const Nest& nest);
 
-/// True when a C compiler can vectorize the statement's innermost loop by itself.
-bool has_plain_vector_loop(const Kernel& kernel, const Statement& statement);
-
 /// The buffers in which the nest's deepest statements pass values within one iteration.
 Names privatizable_buffers(const Kernel& kernel, const Nest& nest);
 

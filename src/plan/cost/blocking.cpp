@@ -10,16 +10,6 @@ namespace {
 
 using transform::Cut;
 
-// Two FMA units with a latency of four need this many independent sums.
-constexpr int64_t kSumsInFlight = 8;
-// More rows than this would need more address registers than x86-64 has.
-constexpr int64_t kMaxRows = 6;
-constexpr int64_t kMaxVectors = 4;
-// Packing an element costs about as much as using it in this many rows or columns.
-constexpr int64_t kPackingCost = 32;
-constexpr int64_t kTransposingCost = 96;
-constexpr int64_t kFewUses = 256;
-
 int64_t extent_or(const Nest& nest, const std::string& loop, int64_t unknown) {
   return nest.span(loop).range.extent().constant().value_or(unknown);
 }
@@ -140,15 +130,15 @@ void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
         machine.has_tiny_tiles ? 99 : 2 * machine.l1_bytes / operand->type.bytes();
     const Names used = filtered(open_loops(nest),
                                 [&](const std::string& loop) { return expr::uses(operand, loop); });
-    Names tests;
+    step::Condition is_small;
     for (const auto& [volume, most] :
          {std::pair(volume_of(nest, without(used, shape.batch)), small),
-          std::pair(volume_of(nest, without(shape.parallel, used)), kFewUses)}) {
+          std::pair(volume_of(nest, without(shape.parallel, used)), machine.blocks().few_uses)}) {
       if (volume.constant().value_or(0) > most) return;
-      if (!volume.constant() || tests.empty())
-        tests.push_back(fmt::format("{} <= {}", volume.text(), most));
+      if (!volume.constant() || is_small.bounds.empty())
+        is_small.bounds.push_back({volume, most, true});
     }
-    blocking.small_when[tensor_of(operand)] = joined(tests, " && ");
+    blocking.small_when[tensor_of(operand)] = is_small;
   };
   for (const Expr& operand : shape.vector_operands) {
     const auto reuses = [&](const std::string& loop) { return !expr::uses(operand, loop); };
@@ -174,7 +164,8 @@ bool is_window(const Nest& nest, const Shape& shape) {
 }
 
 // True where a register tile can run on from one row of an image to the next, and so stay full.
-bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) {
+bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape,
+                    const Machine& machine) {
   const Statement& statement = nest.statements().front();
   const auto is_shared = [&](const Expr& operand) {
     return without(shape.rows, loops_used(statement, operand)) == shape.rows;
@@ -183,7 +174,8 @@ bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) 
     return operand->kind == ExprKind::Load &&
            is_contiguous(kernel, operand, shape.reductions.back());
   };
-  return shape.rows.size() > 1 && extent_or(nest, shape.rows.back(), 1) % kMaxRows != 0 &&
+  return shape.rows.size() > 1 &&
+         extent_or(nest, shape.rows.back(), 1) % machine.blocks().most_rows != 0 &&
          std::ranges::all_of(shape.vector_operands, is_shared) &&
          std::ranges::all_of(shape.broadcast_operands, is_plain) &&
          std::ranges::none_of(expr::nodes(statement.value),
@@ -195,7 +187,7 @@ bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape) 
 std::pair<Cut, Index> choose_depth(const Kernel& kernel, const Nest& nest, const Shape& shape,
                                    const Machine& machine) {
   // The broadcast rows of one register tile stay in L1 while a panel streams by from L2.
-  const int64_t row_bytes = kMaxRows * bytes_of(shape.broadcast_operands);
+  const int64_t row_bytes = machine.blocks().most_rows * bytes_of(shape.broadcast_operands);
   const int64_t depth =
       std::clamp<int64_t>(machine.l1_bytes * 9 / 16 / row_bytes / 64 * 64, 64, 384);
   // An outer reduction is cut coarsely, so it gets more room.
@@ -234,14 +226,15 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
     constexpr int64_t kWindowRows = 3;
     const std::string& row = *(shape.parallel.end() - 2);
     return {{{row, fitted(extent_or(nest, row, kWindowRows), kWindowRows)}},
-            fitted(most_vectors, kMaxVectors)};
+            fitted(most_vectors, machine.blocks().most_vectors)};
   }
   if (shape.rows.empty()) {
     // Transposing loads are slower than any chain of sums, so one vector is enough for them.
-    const int64_t vectors = streams_along_vector(kernel, shape) ? kSumsInFlight : 1;
+    const int64_t vectors =
+        streams_along_vector(kernel, shape) ? machine.blocks().sums_in_flight : 1;
     return {.vectors = fitted(most_vectors, vectors)};
   }
-  const bool is_grouped = can_group_rows(kernel, nest, shape);
+  const bool is_grouped = can_group_rows(kernel, nest, shape, machine);
   const auto rows_of = [&](const std::string& loop, int64_t most) {
     return RegisterTile::Unrolled{loop,
                                   is_grouped ? most : fitted(extent_or(nest, loop, most), most)};
@@ -249,10 +242,11 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
   const int64_t spare = machine.vector_registers - temporaries(nest.statements().front()) -
                         static_cast<int64_t>(shape.broadcast_operands.size());
   // Prefer the innermost row loop, unless another is known to give more rows.
-  const std::string& row = *std::max_element(
-      shape.rows.rbegin(), shape.rows.rend(), [&](const std::string& a, const std::string& b) {
-        return rows_of(a, kMaxRows).count < rows_of(b, kMaxRows).count;
-      });
+  const std::string& row = *std::max_element(shape.rows.rbegin(), shape.rows.rend(),
+                                             [&](const std::string& a, const std::string& b) {
+                                               return rows_of(a, machine.blocks().most_rows).count <
+                                                      rows_of(b, machine.blocks().most_rows).count;
+                                             });
   if (const auto second = second_row_loop(shape, row)) {
     const int64_t side = spare >= 24 ? 4 : 3;
     return {{rows_of(*second, side), rows_of(row, side)}, 1};
@@ -262,15 +256,14 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
   // By the sums for each load. Between equal ratios, more rows make fewer passes over the panel.
   std::map<std::tuple<double, int64_t, int64_t>, RegisterTile, std::greater<>> ranked;
   ranked[{0, 0, 0}] = {{rows_of(row, 1)}, 1};
-  for (int64_t rows = 1; rows <= kMaxRows; ++rows) {
-    for (int64_t vectors = 1; vectors <= kMaxVectors; ++vectors) {
+  for (int64_t rows = 1; rows <= machine.blocks().most_rows; ++rows) {
+    for (int64_t vectors = 1; vectors <= machine.blocks().most_vectors; ++vectors) {
       const RegisterTile tile{{rows_of(row, rows)}, fitted(most_vectors, vectors)};
       const int64_t count = tile.unrolled[0].count;
       const double reuse =
           static_cast<double>(count * tile.vectors) /
           static_cast<double>((tile.vectors * vector_loads) + (count * broadcasts));
-      // For NEON, compilers load the values of all rows before the first multiply.
-      const int64_t waiting = machine.isa == Machine::Isa::Portable ? (count - 1) * broadcasts : 0;
+      const int64_t waiting = machine.blocks().loads_rows_first ? (count - 1) * broadcasts : 0;
       if (((count + vector_loads) * tile.vectors) + waiting <= spare)
         ranked[{reuse, count, tile.vectors}] = tile;
     }
@@ -309,7 +302,7 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
     if (needed(nest, {{shape.vector, {.size = width}}}).empty())
       blocking.panels.back().partition.size = width;
     if (!in_cache) choose_packing(kernel, nest, shape, machine, width, blocking);
-    if (can_group_rows(kernel, nest, shape)) {
+    if (can_group_rows(kernel, nest, shape, machine)) {
       blocking.unrolled = shape.rows;
       blocking.group = std::max<int64_t>(tile.unrolled.front().count, 2);
     }
@@ -336,7 +329,7 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
 }
 
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
-                         const Names& loops, const ShareSize& size) {
+                         const Names& loops, const ShareSize& size, const BlockSizes& blocks) {
   const auto among = [&](const Names& group) {
     return filtered(group, [&](const std::string& loop) { return contains(loops, loop); });
   };
@@ -356,15 +349,15 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
       overhead = ceil_div(overhead, extent_of(main, cut->iterator));
     }
     // A block that is one register tile wide stays whole.
-    const bool is_block =
-        group.size() > 1 && group.back() == shape.vector &&
-        extent_of(main, shape.vector).constant().value_or(INT64_MAX) <= kMaxVectors * shape.lanes;
+    const bool is_block = group.size() > 1 && group.back() == shape.vector &&
+                          extent_of(main, shape.vector).constant().value_or(INT64_MAX) <=
+                              blocks.most_vectors * shape.lanes;
     if (is_block && shape.is_product()) own.pop_back();
     append(cuts, own);
   };
   add_group(among(shape.rows), size.rows, shape.broadcast_operands,
-            streams_along_vector(kernel, shape) ? kPackingCost : kTransposingCost);
-  add_group(among(shape.columns), size.columns, shape.vector_operands, kPackingCost);
+            streams_along_vector(kernel, shape) ? blocks.packing_cost : blocks.transposing_cost);
+  add_group(among(shape.columns), size.columns, shape.vector_operands, blocks.packing_cost);
   // Where other statements tie the vector loop's iterations together, the lanes go to this one.
   if (!cuts.empty() && !contains(loops, shape.vector) && shape.reductions.empty())
     cuts.back().partition.divisor = shape.lanes;
@@ -377,10 +370,6 @@ Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
   const std::string& outermost = shape.parallel.front();
   if (!contains(loops, outermost)) return {};
   return {{outermost, {.size = shape.parallel.size() == 1 ? kElements : kRows}}};
-}
-
-int64_t choose_grain(const Shape& shape) {
-  return shape.is_product() ? int64_t{16384} * shape.lanes : kStreamingGrain;
 }
 
 }  // namespace tilewright::plan

@@ -5,15 +5,12 @@
 #include <vector>
 
 #include "plan/analysis/shape.h"
-#include "transform/transforms.h"
+#include "transform/script/typed_steps.h"
 
-// The cost model: tile sizes for the registers, the caches and the threads.
+// Tile sizes for the registers, the caches and the threads.
 namespace tilewright::plan {
 
 using Cuts = std::vector<transform::Cut>;
-
-/// The instances of a statement without reuse that take long enough to be worth waking a thread.
-constexpr int64_t kStreamingGrain = 32768;
 
 Cuts one_at_a_time(const Names& loops);
 
@@ -27,7 +24,7 @@ struct Blocking {
   Names packed_per_depth;  ///< Tensors to pack at each level.
   Names packed_per_panel;
   /// For some of those, the sizes at which a copy would not pay.
-  std::map<std::string, std::string> small_when;
+  std::map<std::string, step::Condition> small_when;
 };
 
 /// `in_cache` says that the operands are near already, and need neither cache tiles nor packing.
@@ -47,12 +44,9 @@ struct ShareSize {
 /// The tiles that threads share out, over `loops`, which are parallel in a whole nest. `shape` and
 /// `main` describe that nest's costliest statement.
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
-                         const Names& loops, const ShareSize& size);
+                         const Names& loops, const ShareSize& size, const BlockSizes& blocks);
 
 /// The same where the domain is no box, so that threads take small tiles as they come free.
 Cuts choose_uneven_tiles(const Shape& shape, const Names& loops);
-
-/// The statement instances that take long enough to be worth waking a thread.
-int64_t choose_grain(const Shape& shape);
 
 }  // namespace tilewright::plan

@@ -1,84 +1,87 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "plan/cost/blocking.h"
+#include "plan/cost/estimate.h"
 #include "support/error.h"
 #include "transform/script/scheduler.h"
 
 namespace tilewright::plan {
 
-/// A schedule as it is being written. Steps are text, as a user's are, and each is applied at once,
-/// so that the planner sees what it did. A copy is a checkpoint.
+/// A schedule as it is being written. Each step is applied at once, so that the planner sees what
+/// it did. A copy is a checkpoint.
 class Draft {
  public:
-  Draft(const Kernel& kernel, const Machine& machine)
-      : machine_(machine), scheduler_(kernel, machine.vector_bytes), handles_(kernel.names) {}
+  /// What came of some steps. They are kept only where they win.
+  enum class Outcome : std::uint8_t { DoNotApply, Lose, Win };
+
+  Draft(const Kernel& kernel, const Machine& machine);
 
   const Machine& machine() const { return machine_; }
   const Kernel& kernel() const { return scheduler_.kernel(); }
-  const std::vector<Step>& steps() const { return steps_; }
   std::vector<OpPtr> ops(const std::string& name) const { return scheduler_.ops_named(name); }
-
   NestPtr nest(const std::string& name) const;
+  Schedule schedule() const;
 
-  /// Counts the steps that should make the code faster than a C compiler's.
-  int gains() const { return gains_; }
-  void add_gain() { ++gains_; }
-  void add_threads() {
-    add_gain();
-    ++thread_gains_;
+  /// True where it takes every step that applies, for a user who asks for tiles.
+  bool is_eager() const;
+  bool may_start_threads() const {
+    return machine_.choices.starts_threads || kernel().needs_threads;
   }
-  bool gains_on_one_thread() const { return gains_ > thread_gains_; }
+  /// True where a step after the first `skipped` gives vectors, threads or another order.
+  bool changes_loops(size_t skipped = 0) const;
 
-  /// Below this many statement instances, the steps cost more than they save.
-  int64_t least_work() const { return least_work_; }
-  void need_work(int64_t instances) { least_work_ = std::max(least_work_, instances); }
+  /// True where the steps since `before` lower the estimate for typical calls.
+  bool improves_on(const Draft& before) const;
 
-  /// Notes that some loops only go to threads, and are as written otherwise.
-  void keep_loops() { keeps_loops_ = true; }
-  bool keeps_loops() const { return keeps_loops_; }
+  /// Throws Refusal where the step is refused.
+  void add(const step::Any& step);
+  bool try_add(const step::Any& step);
+  /// For a step that is spelled in the source.
+  void add_written(const Step& step);
 
-  /// Runs `steps`, and undoes them unless they succeed.
+  /// Runs `steps`, and undoes them where one is refused.
   bool try_steps(const std::function<void()>& steps);
-  /// The same, and undoes them also unless they gain.
-  bool attempt(const std::function<void()>& steps);
+  /// The same, and undoes them also unless they improve the draft.
+  Outcome compare(const std::function<void()>& steps);
+  bool attempt(const std::function<void()>& steps) { return compare(steps) == Outcome::Win; }
 
-  /// Leaves the sizes that fail this condition to another variant.
-  void apply_only_when(const std::string& condition);
-  const std::optional<Term>& condition() const { return condition_; }
-
-  /// Throws Error where the step is refused.
-  void add(const std::string& step);
-  bool try_add(const std::string& step);
+  /// From now on, steps are compared for calls with this value of a size or of kDensity.
+  void expect(const std::string& name, int64_t value);
+  /// Leaves the calls that fail this condition to another variant.
+  void apply_only_when(const Term& condition);
 
   /// Returns the handle, or nothing where there is no cut or `handle` is empty.
   std::string add_tile(const std::string& op, const Cuts& cuts, const std::string& handle = "");
-
   /// The same, and runs the tiles on threads.
-  std::string add_shares(const std::string& op, const Cuts& cuts, int64_t grain,
-                         bool is_uneven = false);
-  /// The same where the tiles may depend on each other.
-  std::string add_wavefront(const std::string& op, const Cuts& cuts, int64_t grain);
+  std::string add_shares(const std::string& op, const Cuts& cuts, bool is_uneven = false);
+  /// The same where the tiles may depend on each other. `waits` is how many times as much work it
+  /// then takes to repay a thread.
+  std::string add_wavefront(const std::string& op, const Cuts& cuts, int64_t waits);
+  /// These give threads to a loop that has a handle.
+  void add_parallel(const std::string& handle, bool is_uneven = false);
+  void add_wavefront(const std::string& handle, int64_t waits);
+
   /// Aligns the nests called `ops`, with values for the statements that need any.
   void add_align(const Names& ops, const Names& loops,
-                 const std::map<std::string, std::vector<Index>>& values);
+                 std::map<std::string, std::vector<Index>> values);
   /// Distributes the nest, and returns a name for each piece. Adds no step where there is one
   /// piece.
   Names add_distribute(const std::string& op, const Names& kept = {});
+
+  /// Gives each loop on threads the grain that repays a thread, now that its inside is known.
+  void settle_grains();
 
  private:
   Machine machine_;
   transform::Scheduler scheduler_;
   NameTable handles_;
-  std::vector<Step> steps_;
+  std::vector<std::variant<step::Any, Step>> steps_;
+  std::map<std::string, int64_t> waits_;  // For each handle on threads.
   std::optional<Term> condition_;
-  int gains_ = 0;
-  int thread_gains_ = 0;
-  bool keeps_loops_ = false;
-  int64_t least_work_ = 2048;
+  std::shared_ptr<const Calls> typical_;
 };
 
 /// The name by which a schedule finds `op`.
@@ -86,6 +89,9 @@ std::string name_of(const OpPtr& op);
 
 /// The parallel loops that can run more than once.
 Names parallel_loops(const Op& op);
+
+/// True where the op gives each element of its results their one value, as a tensor op does.
+bool defines_once(const Kernel& kernel, const OpPtr& op);
 
 /// The shape of an op whose register kernel reuses both its operands.
 std::optional<Shape> product_shape(const Draft& draft, const OpPtr& op);

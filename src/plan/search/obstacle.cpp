@@ -44,9 +44,8 @@ void require_work(const Kernel& kernel, int64_t least) {
   }
 }
 
-void require_threads(const Kernel& kernel) {
-  const std::vector<Statement> statements = statements_in(kernel.body);
-  const size_t depth = dimensions_of(deepest(statements));
+bool shares_main_work(const Kernel& kernel) {
+  const size_t depth = dimensions_of(deepest(statements_in(kernel.body)));
   bool has_threads = false;
   for_each_node(kernel.body, [&](const Node& node) {
     const TiledLoop* loop = node.loop();
@@ -54,26 +53,7 @@ void require_threads(const Kernel& kernel) {
     for (const Statement& own : statements_in(loop->body))
       has_threads = has_threads || dimensions_of(own) >= depth;
   });
-  if (!has_threads) {
-    throw NothingToGain(
-        "its OpenMP pragma runs it on threads, which tiles could only do with --reassociate or "
-        "with fewer dependences");
-  }
-}
-
-bool suits_the_compiler(const Kernel& kernel) {
-  const size_t depth = dimensions_of(deepest(statements_in(kernel.body)));
-  return std::ranges::all_of(ops_in(kernel.body), [&](const OpPtr& op) {
-    const NestPtr nest = nest_or_null(op);
-    return is_scattered(kernel, *nest) ||
-           std::ranges::all_of(nest->statements(), [&](const Statement& own) {
-             const bool is_temporary = own.target.subscripts.empty() && !own.is_update();
-             return dimensions_of(own) < depth ||
-                    (is_arithmetic(own) &&
-                     (is_temporary ? is_contiguous(kernel, own.value, own.loops.back())
-                                   : has_plain_vector_loop(kernel, own)));
-           });
-  });
+  return has_threads;
 }
 
 NothingToGain obstacle_in(const Kernel& kernel) {

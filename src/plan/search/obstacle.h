@@ -14,11 +14,8 @@ class NothingToGain : public Error {
 /// Throws NothingToGain where the kernel is known to have fewer than `least` statement instances.
 void require_work(const Kernel& kernel, int64_t least);
 
-/// Throws NothingToGain unless the costliest statement runs on threads.
-void require_threads(const Kernel& kernel);
-
-/// True when a C compiler's vector loops for the costliest statements are as good as a plan's.
-bool suits_the_compiler(const Kernel& kernel);
+/// True where the costliest statement runs on threads.
+bool shares_main_work(const Kernel& kernel);
 
 /// Says what keeps the kernel's costliest statement from gaining.
 NothingToGain obstacle_in(const Kernel& kernel);

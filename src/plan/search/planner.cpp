@@ -1,99 +1,141 @@
 #include "plan/search/planner.h"
 
+#include "frontend/text/syntax.h"
+#include "plan/search/candidates.h"
+#include "plan/search/crossover.h"
 #include "plan/search/obstacle.h"
 #include "plan/search/variants.h"
-#include "plan/strategies/clearing.h"
-#include "plan/strategies/groups.h"
-#include "plan/strategies/stages.h"
-#include "plan/strategies/strategies.h"
-#include "plan/strategies/temporaries.h"
 
 namespace tilewright::plan {
 namespace {
 
-// A plan whose threads are its only gain starts where it has two.
-void add_fallback(Draft& draft, const Kernel& original) {
-  const bool has_only_threads = !draft.gains_on_one_thread();
-  if (has_only_threads && (draft.keeps_loops() || suits_the_compiler(original))) {
-    if (original.needs_threads)
-      throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
-    draft.need_work(2 * kStreamingGrain);
-    require_work(original, draft.least_work());
-  }
-  draft.add(fmt::format("fallback(below = {}{})", draft.least_work(),
-                        has_only_threads && draft.keeps_loops() ? ", threads = 2" : ""));
+// Fewer statement instances than this never repay the tests at a call site.
+constexpr int64_t kLeastWork = 256;
+// Another version must gain this much, as a mean logarithm over all calls, to be worth its code.
+constexpr double kLeastGain = 0.01;
+
+Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true) {
+  return {draft.schedule(), draft.kernel(), name, is_chosen};
 }
 
-// A region has its own loops to fall back on, so it is left alone unless it can gain.
-void plan_region(Draft& draft) {
-  const Kernel original = draft.kernel();
-  const bool is_requested = !original.requested_tiles.empty();
-  if (!is_requested) require_work(original, draft.least_work());
-  clear_the_way(draft);
-  const auto plan_all = [&] {
-    if (is_requested) {
-      plan_requested_tiles(draft);
-    } else {
-      plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+Amounts cycles_of(const Draft& draft, const Calls& calls) {
+  return estimate(draft.kernel(), draft.machine(), calls, Stage::Finished).cycles;
+}
+
+void apply_only_when(Draft& draft, const step::Condition& condition) {
+  draft.apply_only_when(text::parse_term(condition.text()));
+}
+
+// Ranks the candidates against the loops as they are written.
+class Contest {
+ public:
+  Contest(const Kernel& kernel, const Machine& machine)
+      : source_(kernel),
+        empty_(kernel, machine),
+        calls_(varied_calls(kernel)),
+        best_(source_cycles(calls_)) {}
+
+  std::vector<Plan> run() {
+    const Draft tiles = with_tiles(empty_);
+    const Amounts cycles = cycles_of(tiles, calls_);
+    // The source's loops on threads are the floor, where threads could beat the tiles.
+    if (!source_.needs_threads && threads_may_win(cycles)) {
+      if (const auto threads = with_threads(empty_))
+        enter(*threads, "threads", calls_, cycles_of(*threads, calls_), best_);
     }
-  };
-  const bool keeps_scalars = draft.attempt([&] {
-    const Names buffers = expand_scalars(draft);
-    if (buffers.empty()) return;
-    plan_all();
-    if (without(buffers, draft.kernel().body.buffer_names()) != buffers)
-      fail("a temporary does not fit in a tile");
-  });
-  if (!keeps_scalars) {
-    inline_scalars(draft);
-    plan_all();
+    if (!enter(tiles, "tiles", calls_, cycles, best_)) return plans_;
+    for (const std::string& size : unit_sizes(empty_)) {
+      const Calls calls = with_value(source_, calls_, size, 1);
+      const Draft unit = with_unit_size(empty_, size);
+      Amounts other = min(source_cycles(calls), cycles_of(tiles, calls));
+      enter(unit, fmt::format("tiles for {} = 1", size), calls, cycles_of(unit, calls), other);
+    }
+    return plans_;
   }
-  if (draft.gains() == 0) throw obstacle_in(original);
-  if (original.needs_threads && !is_requested) require_threads(draft.kernel());
-  add_fallback(draft, original);
+
+ private:
+  Amounts source_cycles(const Calls& calls) const {
+    return estimate(source_, empty_.machine(), calls, Stage::Source).cycles;
+  }
+
+  bool threads_may_win(const Amounts& tiles) const {
+    const Amounts ideal =
+        best_ / speedup_of(calls_.values.at(kThreads)) + 4 * empty_.machine().costs().team;
+    size_t wins = 0;
+    for (size_t call = 0; call < calls_.count; ++call)
+      wins += ideal[call] < 0.8 * best_[call] && ideal[call] < 1.2 * tiles[call] ? 1 : 0;
+    return 25 * wins > calls_.count;
+  }
+
+  // Puts the draft before the plans so far, for the calls in which it beats `other`.
+  bool enter(Draft draft, const std::string& name, const Calls& calls, const Amounts& cycles,
+             Amounts& other) {
+    if (!draft.changes_loops()) return false;
+    const Crossover crossover = find_crossover(source_, draft.kernel(), calls, cycles, other);
+    const bool is_chosen =
+        crossover.gain > kLeastGain && (!source_.needs_threads || shares_main_work(draft.kernel()));
+    if (is_chosen) {
+      draft.add(step::Fallback{std::max(crossover.least_work, kLeastWork), crossover.least_threads,
+                               crossover.condition});
+      other = blend(crossover.runs, cycles, other);
+    }
+    plans_.insert(plans_.begin(), finished(draft, name, is_chosen));
+    return is_chosen;
+  }
+
+  const Kernel& source_;
+  Draft empty_;
+  Calls calls_;
+  Amounts best_;  // Of the source and the plans so far.
+  std::vector<Plan> plans_;
+};
+
+// Without the source's loops to fall back on, the last variant takes all calls.
+std::vector<Plan> plan_variants(const Draft& empty) {
+  std::vector<Plan> plans;
+  for (const std::string& size : unit_sizes(empty))
+    plans.push_back(finished(with_unit_size(empty, size), fmt::format("tiles for {} = 1", size)));
+  if (const step::Condition condition = many_rows_condition(empty); !condition.bounds.empty()) {
+    Draft chained = empty;
+    apply_only_when(chained, condition);
+    plans.push_back(finished(with_tiles(chained, true), "tiles for many rows"));
+  }
+  plans.push_back(finished(with_tiles(empty), "tiles"));
+  return plans;
 }
 
-// Consumers go first, and take along the producers that they can.
-void plan_function(Draft& draft, bool has_many_rows) {
-  const std::vector<OpPtr> ops = ops_in(draft.kernel().body);
-  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-    if (contains(mapped(draft.kernel().body.nodes, &Node::op), *op))
-      plan_group(draft, *op, has_many_rows);
-  }
-}
-
-Plan finished(Draft& draft) {
-  absorb_prologues_and_epilogues(draft);
-  return {{.kernel = draft.kernel().name, .steps = draft.steps(), .condition = draft.condition()},
-          draft.kernel()};
+// The user has chosen, by an option or a directive.
+std::vector<Plan> plan_as_asked(const Draft& empty) {
+  const bool wants_threads = empty.machine().choices.plan == Machine::Plan::Threads &&
+                             empty.kernel().requested_tiles.empty();
+  std::optional<Draft> draft = wants_threads ? with_threads(empty) : with_tiles(empty);
+  if (!draft || !draft->changes_loops()) return {};
+  draft->add(step::Fallback{kLeastWork});
+  return {finished(*draft, wants_threads ? "threads" : "tiles")};
 }
 
 }  // namespace
 
+std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine) {
+  const Draft empty(kernel, machine);
+  if (!kernel.has_original_loops) return plan_variants(empty);
+  if (empty.is_eager() || !kernel.requested_tiles.empty()) return plan_as_asked(empty);
+  return Contest(kernel, machine).run();
+}
+
 std::vector<Plan> plan(const Kernel& kernel, const Machine& machine) {
-  Draft draft(kernel, machine);
-  if (!kernel.is_function) {
-    plan_region(draft);
-    return {finished(draft)};
-  }
-  std::vector<Plan> plans;
-  for (const std::string& size : unit_sizes(draft)) {
-    Draft unit = draft;
-    unit.apply_only_when(size + " == 1");
-    merge_stages(unit);
-    plan_function(unit, false);
-    plans.push_back(finished(unit));
-  }
-  merge_stages(draft);
-  if (const auto condition = chain_condition(draft)) {
-    Draft chained = draft;
-    chained.apply_only_when(*condition);
-    plan_function(chained, true);
-    plans.push_back(finished(chained));
-  }
-  plan_function(draft, false);
-  plans.push_back(finished(draft));
-  return plans;
+  if (kernel.has_original_loops && kernel.requested_tiles.empty()) require_work(kernel, kLeastWork);
+  const std::vector<Plan> all = compare_plans(kernel, machine);
+  std::vector<Plan> chosen = filtered(all, [](const Plan& own) { return own.is_chosen; });
+  if (!chosen.empty()) return chosen;
+  if (all.empty()) throw obstacle_in(kernel);
+  if (!kernel.needs_threads)
+    throw NothingToGain("no plan is estimated to beat what the C compiler makes of it");
+  if (shares_main_work(all.front().kernel))
+    throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
+  throw NothingToGain(
+      "its OpenMP pragma runs it on threads, which tiles could only do with --reassociate or with "
+      "fewer dependences");
 }
 
 }  // namespace tilewright::plan

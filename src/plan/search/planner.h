@@ -9,10 +9,17 @@ namespace tilewright::plan {
 struct Plan {
   Schedule schedule;
   Kernel kernel;  ///< After the schedule.
+  /// For people: "tiles", "threads" and so on.
+  std::string name;
+  bool is_chosen = true;  ///< It is the best for some calls.
 };
 
-/// Writes the schedules for a kernel, of which the last is for any sizes. Throws a located Error
-/// that says what is in the way where a C region holds nothing that the planner can speed up.
+/// The plans that were compared, in the order in which a call tries the chosen ones. The source's
+/// own loops are not among them, and run where none does.
+std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine);
+
+/// The chosen ones, of which the last has no condition. Throws NothingToGain where the source's
+/// own loops are always best.
 std::vector<Plan> plan(const Kernel& kernel, const Machine& machine);
 
 }  // namespace tilewright::plan

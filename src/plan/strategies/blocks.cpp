@@ -9,11 +9,8 @@ namespace {
 
 using Kind = Partition::Kind;
 
-constexpr int64_t kRegisterRows = 6;
-// The rows of a matrix that is read once, and that the hardware prefetches side by side.
-constexpr int64_t kStreamedRows = 16;
-// Packing an operand costs about as much as using it in this many rows or columns.
-constexpr int64_t kPackingCost = 16;
+// A block waits for its neighbours.
+constexpr int64_t kWaits = 6;
 
 // A statement that stands outside a loop of `main` goes just before or after its iterations.
 Index place_along(const Statement& statement, const Statement& main, const std::string& loop) {
@@ -57,6 +54,7 @@ class Blocks {
  public:
   Blocks(Draft& draft, const Nest& nest)
       : draft_(draft),
+        blocks_(draft.machine().blocks()),
         main_(deepest(nest.statements())),
         loops_(without(open_loops(nest, main_), main_.ignored_loops())),
         lanes_(draft.machine().vector_bytes / main_.value->type.bytes()) {
@@ -72,9 +70,7 @@ class Blocks {
       Partition& columns = cuts[position_of(loops_, contiguous_)].partition;
       columns.size = columns.divisor;
     }
-    const int64_t grain = loops_.size() == 1 ? kStreamingGrain : int64_t{65536} * lanes_;
     const bool is_dependent = without(loops_, parallel_loops(*nest)) == loops_;
-    draft_.need_work(least_work(is_dependent));
     if (enclosure.on_threads ||
         (loops_.size() == 1 && nest->kind(loops_.front()) != IteratorKind::Parallel)) {
       draft_.add_tile(op, cuts);
@@ -82,9 +78,9 @@ class Blocks {
       if (cuts[1].partition.kind == Kind::Even) cuts[1].partition.kind = Kind::Spread;
       // The rows of a triangle differ in length, so each thread needs several.
       if (is_triangle()) cuts[0].partition.overhead = 0;
-      draft_.add_wavefront(op, cuts, grain);
+      draft_.add_wavefront(op, cuts, kWaits);
     } else {
-      draft_.add_shares(op, cuts, grain, true);
+      draft_.add_shares(op, cuts, true);
     }
     plan_block(op, loops_.size() == 1);
   }
@@ -124,16 +120,9 @@ class Blocks {
     return row.extent().uses(loops_[0]);
   }
 
-  // The parts near the diagonal are no products, and outweigh the rest in a small problem.
-  int64_t least_work(bool is_dependent) const {
-    int64_t side = is_dependent ? 44 : 12;
-    if (has_plain_vector_loop(draft_.kernel(), main_)) side *= 4;
-    return side * side * (loops_.size() == 1 ? 1 : side);
-  }
-
   // A block's results and a panel of each operand stay in L2.
   transform::Cut block_cut(const std::string& loop) const {
-    if (loops_.size() == 1) return {loop, {Kind::Even, kStreamedRows, lanes_}};
+    if (loops_.size() == 1) return {loop, {Kind::Even, blocks_.streamed_rows, lanes_}};
     if (loops_.size() > 2 && loop != contiguous_ && loop != without(loops_, {contiguous_}).back())
       return {loop, {}};
     const double elements =
@@ -142,8 +131,8 @@ class Blocks {
         std::clamp<int64_t>(static_cast<int64_t>(std::sqrt(elements * 9 / 16)) / 48 * 48, 96, 192);
     return {loop,
             {loop == loops_.front() ? Kind::Spread : Kind::Even, side,
-             loop == contiguous_ ? 2 * lanes_ : kRegisterRows,
-             loop == loops_.front() ? kPackingCost : 0}};
+             loop == contiguous_ ? 2 * lanes_ : blocks_.most_rows,
+             loop == loops_.front() ? blocks_.packing_cost / 2 : 0}};
   }
 
   // Most of a block's reduction is a product. What is left is cut again, into register tiles.
@@ -155,8 +144,7 @@ class Blocks {
         if (!contains(loops_, loop) && !statement.target.uses(loop)) add_once(reductions, loop);
       }
     }
-    for (const std::string& loop : reductions)
-      draft_.try_add(fmt::format("separate({}, {})", op, loop));
+    for (const std::string& loop : reductions) draft_.try_add(step::Separate{op, loop});
 
     const Enclosure inside{.on_threads = true, .is_blocked = true, .in_cache = is_innermost};
     for (const std::string& piece : draft_.add_distribute(op)) {
@@ -171,7 +159,7 @@ class Blocks {
         draft_.add_tile(piece, register_cuts(*own));
         plan_block(piece, true);
       } else if (loops_.size() > 1 && own->kind(contiguous_) == IteratorKind::Parallel) {
-        draft_.try_add(fmt::format("vectorize({}, {})", piece, contiguous_));
+        draft_.try_add(step::Vectorize{piece, contiguous_});
       }
     }
   }
@@ -183,7 +171,7 @@ class Blocks {
       if (nest.span(loop).capacity == 1) continue;
       if (nest.kind(loop) == IteratorKind::Parallel && !bounds_reduction(nest, loop)) continue;
       cuts.push_back({loop, loop == contiguous_ ? Partition{Kind::Even, 2 * lanes_, lanes_}
-                                                : Partition{Kind::Even, kRegisterRows}});
+                                                : Partition{Kind::Even, blocks_.most_rows}});
     }
     return cuts;
   }
@@ -199,6 +187,7 @@ class Blocks {
   }
 
   Draft& draft_;
+  const BlockSizes& blocks_;
   Statement main_;
   Names loops_;  // Those that pick the main statement's result.
   std::string contiguous_;
@@ -212,7 +201,8 @@ void align_with_table(Draft& draft, const std::string& op, const Names& loops, u
   const Access table = deepest(nest->statements()).target;
   std::map<std::string, std::vector<Index>> values;
   for (const Statement& statement : nest->statements()) {
-    if (statement.target.tensor != table.tensor) fail("it writes more than one table");
+    if (statement.target.tensor != table.tensor)
+      refuse(Reason::Form, "it writes more than one table");
     std::vector<Index>& own = values[statement.name];
     for (const Index& subscript : statement.target.subscripts)
       own.push_back(subscript * ((reversed >> own.size() & 1U) != 0 ? -1 : 1));

@@ -15,7 +15,7 @@ void remove_blocks(Draft& draft) {
       return !expr::uses(main.value, loop);
     });
     const auto try_untile = [&](const Names& loops) {
-      return draft.try_add(fmt::format("untile({}, {})", main.name, joined(loops)));
+      return draft.try_add(step::Untile{main.name, loops});
     };
     if (idle.empty() || try_untile(idle) || idle.size() == 1) continue;
     for (const std::string& loop : idle) try_untile({loop});
@@ -33,7 +33,7 @@ void sum_in_place(Draft& draft) {
       if (users.empty() || users.front().target.subscripts.empty()) continue;
       if (!nest->is_rectangular() ||
           contains(expr::loads(users.front().value), users.back().target))
-        draft.try_add("in_place(" + buffer + ")");
+        draft.try_add(step::InPlace{buffer});
     }
   }
 }
@@ -47,7 +47,8 @@ void clear_the_way(Draft& draft) {
   expand_outer_scalars(draft);
   remove_blocks(draft);
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    if (!nest_or_null(op)->is_rectangular()) draft.try_add("guard(" + name_of(op) + ")");
+    const NestPtr nest = nest_or_null(op);
+    if (nest && !nest->is_rectangular()) draft.try_add(step::Guard{name_of(op)});
   }
   sum_in_place(draft);
   expand_arrays(draft, arrays);

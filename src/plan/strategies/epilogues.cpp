@@ -39,7 +39,7 @@ bool try_absorb(Draft& draft, const std::string& name, const OpPtr& neighbour) {
   const Statement& statement = nest->statements().front();
   return !contains(statement.name, ' ') && is_cheap(draft.kernel(), statement) &&
          !jumps(draft.kernel(), *draft.nest(name), statement) &&
-         draft.try_add(fmt::format("absorb({}, {})", name, statement.name));
+         draft.try_add(step::Absorb{name, statement.name});
 }
 
 }  // namespace

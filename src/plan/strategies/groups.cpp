@@ -68,11 +68,6 @@ class Group {
     return rows;
   }
 
-  int64_t grain() const {
-    const auto shape = product_shape(draft_, product_);
-    return shape ? choose_grain(*shape) : kStreamingGrain;
-  }
-
  private:
   void add_reader(const OpPtr& op, const Box& box) {
     readers_.push_back(op);
@@ -174,7 +169,7 @@ class Group {
     const auto shape = product_shape(draft_, product_);
     if (loops.empty() || !shape) return cache_cuts();
     Cuts cuts = choose_thread_tiles(draft_.kernel(), *main_part(*nest_or_null(product_)), *shape,
-                                    keys_of(loops), share_size());
+                                    keys_of(loops), share_size(), draft_.machine().blocks());
     for (transform::Cut& cut : cuts) cut.iterator = loops.at(cut.iterator);
     return cuts;
   }
@@ -248,20 +243,18 @@ class Group {
 
 void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
   const Cuts cuts = group.cuts();
-  const int64_t grain = group.grain();
-  const std::string shares = draft.add_shares(name_of(root), cuts, grain);
+  const std::string shares = draft.add_shares(name_of(root), cuts);
   if (shares.empty()) return;
   std::vector<OpPtr> members = {root};
   for (const OpPtr& producer : group.producers()) {
-    draft.add(fmt::format("fuse({}, into = {})", name_of(producer), shares));
+    draft.add(step::Fuse{name_of(producer), shares});
     members.push_back(producer);
   }
   for (auto member = members.rbegin(); member != members.rend(); ++member) {
     const std::string name = name_of(*member);
     const std::string initializer = name + std::string(kInitializerSuffix);
     if (!nest_or_null(*member)) {
-      for (const std::string& pad : whole_pads(draft, name))
-        draft.try_add(fmt::format("fuse({}, into = {})", pad, shares));
+      for (const std::string& pad : whole_pads(draft, name)) draft.try_add(step::Fuse{pad, shares});
       continue;
     }
     if (*member != root && draft.ops(initializer) != draft.ops(name))
@@ -272,16 +265,18 @@ void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
 
 }  // namespace
 
-std::optional<std::string> chain_condition(const Draft& draft) {
-  Names tests;
+step::Condition chain_condition(const Draft& draft) {
+  const int64_t least = draft.machine().has_tiny_tiles ? 9 : kChainRows;
+  std::vector<Index> margins;
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    if (without(tensors_written({op}), draft.kernel().arguments) == tensors_written({op})) continue;
+    if (!defines_once(draft.kernel(), op) ||
+        without(tensors_written({op}), draft.kernel().arguments) == tensors_written({op}))
+      continue;
     const Group group(draft, op, true);
     if (const auto rows = group.is_chain() ? group.rows() : std::nullopt)
-      add_once(tests, fmt::format("{} >= {} * threads", rows->text(),
-                                  draft.machine().has_tiny_tiles ? 9 : kChainRows));
+      add_once(margins, *rows - least * Index::variable(kThreads));
   }
-  return tests.empty() ? std::nullopt : std::optional(joined(tests, " && "));
+  return {mapped(margins, [](const Index& margin) { return step::Bound{margin}; })};
 }
 
 void plan_group(Draft& draft, const OpPtr& root, bool has_many_rows) {
@@ -289,14 +284,9 @@ void plan_group(Draft& draft, const OpPtr& root, bool has_many_rows) {
   const Group chained(before, root, true);
   const bool keeps_chain = chained.is_chain() && (has_many_rows || !chained.rows());
   const Group group = keeps_chain ? chained : Group(before, root, false);
-  if (!group.producers().empty() || !nest_or_null(root)) {
-    try {
-      plan_together(draft, root, group);
-      return;
-    } catch (const Error&) {
-      draft = before;
-    }
-  }
+  if ((!group.producers().empty() || !nest_or_null(root)) &&
+      draft.try_steps([&] { plan_together(draft, root, group); }))
+    return;
   if (nest_or_null(root)) plan_nest(draft, name_of(root), {});
 }
 

@@ -28,7 +28,7 @@ std::string most_contiguous(const Kernel& kernel, const std::vector<Access>& acc
 void plan_loop_body(Draft& draft, const std::string& op, const Enclosure& /*enclosure*/) {
   const NestPtr nest = draft.nest(op);
   const Names parallel = parallel_loops(*nest);
-  if (draft.kernel().is_function || !is_one_body(*nest) || parallel.empty()) return;
+  if (!is_one_body(*nest) || parallel.empty()) return;
   const Names privatizable = privatizable_buffers(draft.kernel(), *nest);
   const Names sequential = without(open_loops(*nest), parallel);
   std::vector<Access> accesses = nest->reads();
@@ -50,8 +50,7 @@ void plan_loop_body(Draft& draft, const std::string& op, const Enclosure& /*encl
     append(cuts, one_at_a_time(sequential));
     draft.add_tile(op, cuts);
   }
-  draft.add(fmt::format("vectorize({}, {})", op, along));
-  if (!sequential.empty()) draft.add_gain();
+  draft.add(step::Vectorize{op, along});
 }
 
 }  // namespace tilewright::plan

@@ -12,19 +12,11 @@ class NestPlanner {
       : draft_(draft), op_(std::move(op)), enclosure_(enclosure) {}
 
   void run() {
-    if (is_tiny()) {
-      draft_.keep_loops();
-      return;
-    }
     if (nest()->statements().size() > 1 && split_siblings()) return;
     if (apply(plan_lanes)) return;
     share_out();
     if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
     if (!nest()) return;
-    if (is_best_as_written()) {
-      draft_.keep_loops();
-      return;
-    }
     if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
     for (const Strategy strategy :
          {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
@@ -42,11 +34,9 @@ class NestPlanner {
     return draft_.attempt([&] { strategy(draft_, op_, enclosure_); });
   }
 
-  // A vector loop that only matches the C compiler's is kept, but is no gain.
-  bool apply_even_without_gain(Strategy strategy) {
-    const size_t before = draft_.steps().size();
-    draft_.try_steps([&] { strategy(draft_, op_, enclosure_); });
-    return draft_.steps().size() > before;
+  // Where the C compiler's loops are as good as those of the strategy, they stay.
+  bool applies(Strategy strategy) {
+    return draft_.compare([&] { strategy(draft_, op_, enclosure_); }) != Draft::Outcome::DoNotApply;
   }
 
   // Its temporaries that have an element for many iterations.
@@ -60,22 +50,12 @@ class NestPlanner {
   }
 
   bool plan_pieces(const Names& kept) {
-    const Draft before = draft_;
-    const NestPtr whole = nest();
+    const Draft whole = draft_;
     const Names pieces = draft_.add_distribute(op_, kept);
     if (pieces.size() == 1) return false;
     plan_nests(draft_, pieces, enclosure_);
-    // What the lesser statements of a loop gain is lost in the time of its deepest.
-    const size_t depth = dimensions_of(deepest(whole->statements()));
-    const auto gains = [&](const Statement& statement) {
-      const NestPtr own = draft_.nest(statement.name);
-      return dimensions_of(statement) == depth &&
-             (!own || !own->parts().box.empty() || own->registers().is_set());
-    };
-    if (!kernel().is_function && outer_loop(*whole) &&
-        std::ranges::none_of(whole->statements(), gains)) {
-      draft_ = before;
-    }
+    // Apart, the statements pass over their data once each.
+    if (outer_loop(*whole.nest(op_)) && !draft_.improves_on(whole)) draft_ = whole;
     return true;
   }
 
@@ -87,38 +67,19 @@ class NestPlanner {
       const Names open = open_loops(*whole, statement);
       if (!open.empty()) add_once(outermost, open.front());
     }
-    return !outer_loop(*whole) && !kernel().is_function && plan_pieces(outermost);
+    return !outer_loop(*whole) && plan_pieces(outermost);
   }
 
-  // The C compiler unrolls such a nest whole.
-  bool is_tiny() const {
-    constexpr size_t kMostLoops = 3;
-    const NestPtr whole = nest();
-    return !kernel().is_function && !enclosure_.is_blocked &&
-           std::ranges::all_of(whole->statements(), [&](const Statement& own) {
-             return long_loops(*whole, own).empty() && open_loops(*whole, own).size() <= kMostLoops;
-           });
-  }
-
-  // Such a nest needs nothing but its threads.
-  bool is_best_as_written() const {
-    const NestPtr whole = nest();
-    return enclosure_.on_threads && !enclosure_.is_blocked && !kernel().is_function &&
-           ((!has_product(*whole) && is_scattered(kernel(), *whole)) ||
-            (whole->statements().size() > 1 && !parallel_loops(*whole).empty() &&
-             hides_behind_chain(*whole)));
-  }
-
-  bool plan_alone() {
-    return apply(plan_partial_results) || apply_even_without_gain(plan_statement);
-  }
+  bool plan_alone() { return apply(plan_partial_results) || applies(plan_statement); }
 
   bool plan_several() {
-    if (apply_even_without_gain(plan_loop_body)) return true;
-    if (kernel().is_function || enclosure_.is_blocked) return plan_pieces({});
+    if (applies(plan_loop_body)) return true;
+    if (enclosure_.is_blocked) return plan_pieces({});
     // Split up, a nest would need its temporaries for all iterations at once.
     if (enclosure_.on_threads) return plan_pieces(privatizable_buffers(kernel(), *nest()));
-    const Names kept = buffers();
+    const Names kept = filtered(buffers(), [&](const std::string& own) {
+      return !kernel().tensors.at(own).is_defined_once;
+    });
     if (!kept.empty() && nest()->is_rectangular() && has_product(*nest()) && peel()) return true;
     return plan_pieces(kept);
   }
@@ -140,23 +101,22 @@ class NestPlanner {
     if (!without(shape->parallel, loops).empty() && !buffered) return;
     const bool is_even = is_box(*main);
     const Access& sums = main->statements().front().target;
-    const bool is_staged = !kernel().is_function && !shape->reductions.empty() &&
-                           !shape->rows.empty() && is_strided(kernel(), sums, shape->vector);
+    const bool is_staged = !shape->reductions.empty() && !shape->rows.empty() &&
+                           is_strided(kernel(), sums, shape->vector);
     const Cuts cuts =
         is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
-                                      buffered || is_staged ? ShareSize::buffered() : ShareSize{})
+                                      buffered || is_staged ? ShareSize::buffered() : ShareSize{},
+                                      draft_.machine().blocks())
                 : choose_uneven_tiles(*shape, loops);
     if (cuts.empty()) return;
-    const std::string shares = draft_.add_shares(op_, cuts, choose_grain(*shape), !is_even);
-    draft_.add_threads();
+    const std::string shares = draft_.add_shares(op_, cuts, !is_even);
     enclosure_.on_threads = true;
     if (outer) run_outer_sum(*outer, *shape, is_staged);
-    if (is_staged)
-      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sums.tensor, shape->vector));
+    if (is_staged) draft_.try_add(step::Stage{op_, sums.tensor, shape->vector});
     // An initializer that was written as an equation of its own joins its update.
     const std::string initializer = op_ + std::string(kInitializerSuffix);
     if (whole->statements().size() == 1 && !draft_.ops(initializer).empty() &&
-        draft_.try_add(fmt::format("fuse({}, into = {})", initializer, shares))) {
+        draft_.try_add(step::Fuse{initializer, shares})) {
       plan_nest(draft_, initializer, enclosure_);
     }
   }
@@ -164,7 +124,7 @@ class NestPlanner {
   // With one term of the outer sum at a time, the inner one needs a buffer for just that term.
   void run_outer_sum(const OuterSum& sum, const Shape& shape, bool is_staged) {
     if (is_staged && is_strided(kernel(), sum.total, shape.vector))
-      draft_.try_add(fmt::format("stage({}, {}, along = {})", op_, sum.total.tensor, shape.vector));
+      draft_.try_add(step::Stage{op_, sum.total.tensor, shape.vector});
     draft_.try_steps([&] {
       const Names pieces = draft_.add_distribute(op_, sum.loops);
       const Names others =
@@ -185,8 +145,7 @@ class NestPlanner {
         const Partition shares = whole->is_rectangular()
                                      ? Partition{Partition::Kind::Spread, kLargestSize}
                                      : Partition{};
-        draft_.add_shares(op_, {{*loop, shares}}, kStreamingGrain, !whole->is_rectangular());
-        draft_.add_threads();
+        draft_.add_shares(op_, {{*loop, shares}}, !whole->is_rectangular());
         inner.on_threads = true;
       }
       if (open_loops(*whole, deepest(whole->statements())).size() < 2) return;

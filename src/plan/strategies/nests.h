@@ -10,6 +10,7 @@ struct Enclosure {
   bool is_blocked = false;   ///< It is a tile that is small enough for the caches.
   bool in_cache = false;     ///< Its data is there too, so that packing would not pay.
   bool is_repeated = false;  ///< A sequential loop runs it many times.
+  bool keeps_loops = false;  ///< Its inner loops are to stay as they are written.
 };
 
 /// Gives the nest called `op` threads, cache tiles and vector code, as far as each applies.

@@ -5,8 +5,8 @@ namespace tilewright::plan {
 namespace {
 
 constexpr int64_t kRows = 8;
-constexpr int64_t kRowBytes = 4096;
-constexpr int64_t kGrain = 131072;
+// A tile waits for its neighbours.
+constexpr int64_t kWaits = 6;
 
 // The row and the column at which a nest of one statement and two loops touches each matrix that it
 // passes over.
@@ -53,21 +53,19 @@ void add_pass(Draft& draft, const Names& ops, const Enclosure& enclosure, bool i
   const NestPtr nest = draft.nest(ops.front());
   const int64_t bytes = draft.kernel().tensors.at(matrix).type.bytes();
   const int64_t lanes = draft.machine().vector_bytes / bytes;
+  const int64_t row = draft.machine().blocks().row_bytes / bytes;
   const transform::Cut rows{loops[0], {Partition::Kind::Even, std::max(kRows, lanes), lanes}};
-  const transform::Cut columns{loops[1], {Partition::Kind::Even, kRowBytes / bytes, lanes}};
+  const transform::Cut columns{loops[1], {Partition::Kind::Even, row, lanes}};
   const Names parallel = parallel_loops(*nest);
   if (!enclosure.on_threads && parallel.empty()) {
-    draft.add_wavefront(ops.front(),
-                        {rows, {loops[1], {Partition::Kind::Spread, kRowBytes / bytes, lanes}}},
-                        kGrain);
+    draft.add_wavefront(ops.front(), {rows, {loops[1], {Partition::Kind::Spread, row, lanes}}},
+                        kWaits);
   } else {
     if (!enclosure.on_threads)
       draft.add_shares(ops.front(),
-                       {{parallel.front(), {Partition::Kind::Spread, kLargestSize, lanes}}},
-                       kGrain);
+                       {{parallel.front(), {Partition::Kind::Spread, kLargestSize, lanes}}});
     draft.add_tile(ops.front(), {rows, columns});
   }
-  draft.add_gain();
   plan_nests(draft, draft.add_distribute(ops.front()), {.on_threads = true, .is_blocked = true});
 }
 
@@ -80,9 +78,8 @@ size_t count_streams(const Draft& draft, const Names& ops) {
 }
 
 void plan_one_pass(Draft& draft, const Names& ops, const Enclosure& enclosure) {
-  if (draft.kernel().is_function || draft.attempt([&] { add_pass(draft, ops, enclosure, false); }))
-    return;
-  add_pass(draft, ops, enclosure, true);
+  if (!draft.try_steps([&] { add_pass(draft, ops, enclosure, false); }))
+    add_pass(draft, ops, enclosure, true);
 }
 
 }  // namespace tilewright::plan

@@ -11,9 +11,9 @@ constexpr int64_t kVectorsInFlight = 4;
 constexpr int64_t kChunk = 65536;
 
 // Splits the reduction, and returns the name of the nest that computes the partial results.
-std::string add_split(Draft& draft, const std::string& op, const std::string& loop,
-                      const std::string& how) {
-  draft.add(fmt::format("split_reduction({}, {}, {})", op, loop, how));
+std::string add_split(Draft& draft, const step::SplitReduction& split) {
+  draft.add(split);
+  const std::string& op = split.ops.front();
   return expr::loads(draft.nest(op)->statements().front().value).back().tensor;
 }
 
@@ -35,21 +35,18 @@ void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& 
       kVectorsInFlight * draft.machine().vector_bytes / widest_along(statement.value, along);
   if (nest->span(along).capacity.constant().value_or(INT64_MAX) < 4 * parts) return;
 
-  if (order != loops) draft.add(fmt::format("interchange({}, {})", op, joined(order)));
+  if (order != loops) draft.add(step::Interchange{op, order});
   std::string partial = op;
-  if (!enclosure.on_threads && !enclosure.is_repeated) {
-    const int64_t size = loops.size() == 1 ? kChunk : 1;
-    partial =
-        add_split(draft, op, order.front(),
-                  fmt::format("size = {}",
-                              draft.machine().has_tiny_tiles ? std::min<int64_t>(size, 41) : size));
-    const std::string chunk = parallel_loops(*draft.nest(partial)).front();
-    draft.add_shares(partial, {{chunk, {}}}, kChunk);
+  if (!enclosure.on_threads && !enclosure.is_repeated && draft.may_start_threads()) {
+    const int64_t chunk = draft.machine().has_tiny_tiles ? 41 : kChunk;
+    partial = add_split(draft, {op, order.front(), loops.size() == 1 ? chunk : 1, true});
+    draft.add_shares(partial, {{parallel_loops(*draft.nest(partial)).front(), {}}});
   }
-  partial = add_split(draft, partial, along, fmt::format("parts = {}", parts));
-  const Names lanes = parallel_loops(*draft.nest(partial));
-  draft.add(fmt::format("vectorize({}, {})", partial, lanes.back()));
-  draft.add_gain();
+  if (enclosure.keeps_loops) return;
+  draft.attempt([&] {
+    const std::string lanes = add_split(draft, {partial, along, parts});
+    draft.add(step::Vectorize{lanes, parallel_loops(*draft.nest(lanes)).back()});
+  });
 }
 
 }  // namespace tilewright::plan

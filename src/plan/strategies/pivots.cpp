@@ -4,9 +4,6 @@
 namespace tilewright::plan {
 namespace {
 
-// The pieces around a pivot must be several vectors wide.
-constexpr int64_t kLeastWork = int64_t{1} << 18U;
-
 // The iteration of `loop` that writes what all the others read, as a function of the loops around.
 std::optional<Index> pivot_of(const Statement& statement, const Names& open,
                               const std::string& loop) {
@@ -39,15 +36,10 @@ void plan_pivots(Draft& draft, const std::string& op, const Enclosure& enclosure
     if (statement.domain.is_subset(equal(value, *point)) ||
         statement.domain.is_disjoint(equal(value, *point)))
       return;
-    draft.add(fmt::format("isolate({}, {}, at = {})", op, loop, point->text()));
+    draft.add(step::Isolate{op, loop, *point});
     is_cut = true;
   }
-  if (!is_cut) return;
-  draft.need_work(kLeastWork);
-  const int gains = draft.gains();
-  plan_nests(draft, draft.add_distribute(op), enclosure);
-  // The pieces have vector loops, which the whole had not.
-  if (draft.gains() > gains) draft.add_gain();
+  if (is_cut) plan_nests(draft, draft.add_distribute(op), enclosure);
 }
 
 }  // namespace tilewright::plan

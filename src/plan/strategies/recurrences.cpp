@@ -5,16 +5,12 @@
 namespace tilewright::plan {
 namespace {
 
-// This many chains of operations hide the latency of a division.
-constexpr int64_t kRowsInFlight = 12;
 // Each row lags further than it must, so that it never waits for the one before.
 constexpr int64_t kLag = 2;
-// A tile's width across the recurrences, where they lie side by side and where they are staged.
-constexpr int64_t kRowBytes = 4096;
+// A tile's width across recurrences that are staged.
 constexpr int64_t kStagedBytes = 128;
 // More than these take longer than the chain's latency, which is all that lanes save.
 constexpr size_t kMostTransposes = 10;
-constexpr int64_t kGrain = 16384;
 
 // True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
 // around that one equal. A plain accumulator is left to the register kernel.
@@ -56,20 +52,11 @@ size_t count_transposes(const Nest& nest, const Names& staged) {
 
 }  // namespace
 
-bool hides_behind_chain(const Nest& nest) {
-  const Names loops = long_loops(nest, deepest(nest.statements()));
-  return !loops.empty() && std::ranges::all_of(nest.statements(), is_arithmetic) &&
-         !has_product(nest) && has_recurrence(nest, loops.back()) &&
-         std::ranges::all_of(nest.statements(), [&](const Statement& own) {
-           return contains(own.loops, loops.back());
-         });
-}
-
 void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure) {
   const NestPtr nest = draft.nest(op);
   const Statement& main = deepest(nest->statements());
   const Names open = open_loops(*nest, main);
-  if (draft.kernel().is_function || open.size() < 2 || has_product(*nest)) return;
+  if (open.size() < 2 || has_product(*nest)) return;
   const Names parallel =
       in_memory_order(parallel_loops(*nest), expr::load(main.value->type, main.target));
   const Names chains = filtered(without(open, parallel), [&](const std::string& loop) {
@@ -94,7 +81,8 @@ void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure)
   if (count_transposes(*nest, without(strided, privatizable)) > kMostTransposes) return;
 
   const int64_t lanes = draft.machine().vector_bytes / main.value->type.bytes();
-  const int64_t width = (strided.empty() ? kRowBytes : kStagedBytes) / main.value->type.bytes();
+  const int64_t width = (strided.empty() ? draft.machine().blocks().row_bytes : kStagedBytes) /
+                        main.value->type.bytes();
   Cuts cuts = one_at_a_time(without(parallel, {across}));
   if (enclosure.on_threads) {
     cuts.push_back({across, {Partition::Kind::Even, width, lanes}});
@@ -103,13 +91,11 @@ void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure)
     cuts.push_back({across,
                     {strided.empty() ? Partition::Kind::Spread : Partition::Kind::Fixed, width,
                      strided.empty() ? lanes : 1, strided.empty() ? 4 * lanes : 0}});
-    draft.add_shares(op, cuts, kGrain);
+    draft.add_shares(op, cuts);
   }
   if (takes_steps) draft.add_tile(op, one_at_a_time(without(open_loops(*nest), parallel)));
-  for (const std::string& tensor : strided)
-    draft.try_add(fmt::format("stage({}, {}, along = {})", op, tensor, across));
-  draft.add(fmt::format("vectorize({}, {})", op, across));
-  draft.add_gain();
+  for (const std::string& tensor : strided) draft.try_add(step::Stage{op, tensor, across});
+  draft.add(step::Vectorize{op, across});
 }
 
 void plan_rows_in_flight(Draft& draft, const std::string& op, const Enclosure& /*enclosure*/) {
@@ -127,9 +113,8 @@ void plan_rows_in_flight(Draft& draft, const std::string& op, const Enclosure& /
   const Index row = Index::variable(open[0]);
   std::map<std::string, std::vector<Index>> values;
   for (const auto& [statement, value] : *plane) values[statement] = {value + row * kLag, row};
-  draft.add_tile(op, {{open[0], {Partition::Kind::Even, kRowsInFlight}}});
+  draft.add_tile(op, {{open[0], {Partition::Kind::Even, draft.machine().blocks().rows_in_flight}}});
   draft.add_align({op}, {open[1], open[0]}, values);
-  draft.add_gain();
 }
 
 }  // namespace tilewright::plan

@@ -1,6 +1,6 @@
 #include "plan/strategies/strategies.h"
 
-#include "plan/cost/blocking.h"
+#include "frontend/text/syntax.h"
 
 namespace tilewright::plan {
 namespace {
@@ -34,19 +34,19 @@ void plan_requested_tiles(Draft& draft) {
     });
     if (statements.empty()) continue;
     const std::string op = deepest(statements).name;
-    const std::string handle = fmt::format("requested{}", draft.steps().size());
+    const std::string handle = fmt::format("requested{}", planned.size());
     Names sizes;
     for (size_t level = 0; level < request.loops.size(); ++level)
       sizes.push_back(request.loops[level] + " = " + request.sizes[level]);
     try {
       set_apart(draft, op, request.loops.front());
-      draft.add(fmt::format("let {} = tile({}, {})", handle, op, joined(sizes)));
+      draft.add_written(
+          text::parse_step(fmt::format("let {} = tile({}, {})", handle, op, joined(sizes))));
     } catch (const Error& error) {
       fail_at(request.location, "'#pragma omp tile' cannot be carried out: {}", error.what());
     }
-    draft.add_gain();
-    if (!draft.try_add(fmt::format("parallel({}, grain = {})", handle, kStreamingGrain)))
-      draft.try_add(fmt::format("wavefront({}, grain = {})", handle, kStreamingGrain));
+    if (!draft.try_steps([&] { draft.add_parallel(handle); }))
+      draft.try_steps([&] { draft.add_wavefront(handle, 1); });
     append(planned, request.statements);
   }
   for (const OpPtr& op : ops_in(draft.kernel().body)) {

@@ -80,7 +80,7 @@ void merge_stages(Draft& draft) {
     const auto is_small = [&](const NestPtr& reader) { return is_small_stencil(draft, reader); };
     if (pad != nullptr && !pad->options().nofold &&
         std::ranges::all_of(readers_of(draft, tensor), is_small))
-      draft.try_add(fmt::format("inline({})", tensor));
+      draft.try_add(step::Inline{tensor});
   }
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
     const NestPtr nest = nest_or_null(op);
@@ -91,13 +91,13 @@ void merge_stages(Draft& draft) {
         terms_of(sums) <= kMostTaps && is_scattered(draft.kernel(), *nest) &&
         sums.target.subscripts.size() > long_loops(*nest, nest->statements().front()).size();
     if (is_interleaved || (is_small_stencil(draft, nest) && slides_in_a_plane(sums)))
-      draft.try_add(fmt::format("write_out({})", name_of(op)));
+      draft.try_add(step::WriteOut{name_of(op)});
   }
   for (const std::string& tensor : draft.kernel().body.buffer_names()) {
     const NestPtr nest = draft.nest(tensor);
     if (nest && nest->statements().size() == 1 && !nest->statements().front().loops.empty() &&
         is_read_once(draft, nest->statements().front()))
-      draft.try_add(fmt::format("inline({})", tensor));
+      draft.try_add(step::Inline{tensor});
   }
 }
 

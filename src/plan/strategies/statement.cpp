@@ -7,7 +7,7 @@ namespace tilewright::plan {
 namespace {
 
 void add_vectorize(Draft& draft, const std::string& op, const Shape& shape) {
-  draft.add(fmt::format("vectorize({}, {}, lanes = {})", op, shape.vector, shape.lanes));
+  draft.add(step::Vectorize{op, shape.vector, shape.lanes});
 }
 
 // The target's order. A load that is strided across the lanes has its contiguous loop come next to
@@ -29,8 +29,7 @@ void plan_pointwise(Draft& draft, const std::string& op, const Statement& statem
                     const Shape& shape) {
   const Names order = pointwise_order(draft.kernel(), statement, shape);
   const auto is_open = [&](const std::string& loop) { return contains(order, loop); };
-  if (filtered(statement.loops, is_open) != order)
-    draft.add(fmt::format("interchange({}, {})", op, joined(order)));
+  if (filtered(statement.loops, is_open) != order) draft.add(step::Interchange{op, order});
   add_vectorize(draft, op, shape);
 }
 
@@ -40,29 +39,27 @@ void plan_reduction(Draft& draft, const std::string& op, const Shape& shape,
       draft.add_tile(op, blocking.depth, blocking.packed_per_depth.empty() ? "" : "depth");
   const std::string panels = draft.add_tile(op, blocking.panels, "panels");
   draft.add_tile(op, blocking.registers);
-  if (blocking.group != 0)
-    draft.add(
-        fmt::format("unroll({}, {}, by = {})", op, joined(blocking.unrolled), blocking.group));
+  if (blocking.group != 0) draft.add(step::Unroll{op, blocking.unrolled, blocking.group});
   for (const std::string& loop : blocking.group == 0 ? blocking.unrolled : Names{})
-    draft.add(fmt::format("unroll({}, {})", op, loop));
+    draft.add(step::Unroll{op, {loop}});
   add_vectorize(draft, op, shape);
 
   // An operand that cannot be packed is read where it is.
-  const auto promote = [&](const std::string& tensor, const std::string& arguments) {
-    const std::string step = fmt::format("promote({}, {}, into = {}", op, tensor, arguments);
+  const auto promote = [&](const std::string& tensor, const std::string& into,
+                           const std::string& along) {
     const auto small = blocking.small_when.find(tensor);
     if (small == blocking.small_when.end() ||
-        !draft.try_add(step + ", unless = " + small->second + ")"))
-      draft.try_add(step + ")");
+        !draft.try_add(step::Promote{op, tensor, into, along, small->second}))
+      draft.try_add(step::Promote{op, tensor, into, along});
   };
   for (const std::string& tensor : blocking.packed_per_panel) {
     const bool is_also_broadcast =
         std::ranges::any_of(shape.broadcast_operands, [&](const Expr& operand) {
           return contains(mapped(expr::loads(operand), &Access::tensor), tensor);
         });
-    promote(tensor, panels + (is_also_broadcast ? ", along = " + shape.vector : ""));
+    promote(tensor, panels, is_also_broadcast ? shape.vector : "");
   }
-  for (const std::string& tensor : blocking.packed_per_depth) promote(tensor, depth);
+  for (const std::string& tensor : blocking.packed_per_depth) promote(tensor, depth, "");
 }
 
 // Where a sum may be reordered and runs along memory, its lanes need no transposing.
@@ -75,7 +72,7 @@ bool reduce_along_rows(Draft& draft, const std::string& op, const Nest& nest, co
     });
   };
   return shape.rows.empty() && is_box(nest) && !is_short(statement, loop) && runs_along(loop) &&
-         !runs_along(shape.vector) && draft.try_add(fmt::format("vectorize({}, {})", op, loop));
+         !runs_along(shape.vector) && draft.try_add(step::Vectorize{op, loop});
 }
 
 }  // namespace
@@ -86,27 +83,20 @@ void plan_statement(Draft& draft, const std::string& op, const Enclosure& enclos
   const auto shape = shape_of(draft.kernel(), *nest, draft.machine());
   if (!shape) return;
   if (has_joined_rows(draft.kernel(), *nest)) {
-    draft.add(fmt::format("vectorize({}, {})", op, statement.loops.back()));
+    draft.add(step::Vectorize{op, statement.loops.back()});
     return;
   }
-  const bool scatters = is_strided(draft.kernel(), statement.target, shape->vector);
-  if ((!draft.kernel().is_function || scatters) && !enclosure.is_blocked &&
-      shape->reductions.empty() && is_scattered(draft.kernel(), *nest))
-    return;
   if (shape->reductions.empty()) {
     plan_pointwise(draft, op, statement, *shape);
   } else if (reduce_along_rows(draft, op, *nest, *shape)) {
-    draft.add_gain();
+    return;
   } else if (is_box(*nest) || (enclosure.is_blocked && has_uniform_reductions(*nest, *shape))) {
     plan_reduction(
         draft, op, *shape,
         choose_blocking(draft.kernel(), *nest, *shape, draft.machine(), enclosure.in_cache));
   } else if (enclosure.is_blocked) {
     add_vectorize(draft, op, *shape);
-  } else {
-    return;
   }
-  if (shape->is_contraction) draft.add_gain();
 }
 
 }  // namespace tilewright::plan

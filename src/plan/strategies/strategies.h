@@ -3,7 +3,7 @@
 #include "plan/strategies/nests.h"
 
 // The ways to plan a nest, one file each. The planner tries them on a draft that it can take back.
-// So each returns early where it does not apply, and may throw Error halfway.
+// So each returns early where it does not apply, and may throw Refusal halfway.
 namespace tilewright::plan {
 
 /// One statement whose loops are parallel or reductions: a register kernel, or a vector loop.
@@ -22,10 +22,6 @@ void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure
 /// Stencils and other sweeps: skewed tiles over several steps of the outer loop.
 void plan_time_tiles(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
-/// True for plain arithmetic around a recurrence in the innermost loop. It runs while the chain
-/// waits, and would take time of its own in a loop of its own.
-bool hides_behind_chain(const Nest& nest);
-
 /// Recurrences that are independent of each other: one in each vector lane.
 void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
@@ -34,6 +30,9 @@ void plan_rows_in_flight(Draft& draft, const std::string& op, const Enclosure& e
 
 /// Loops whose dependences all pass through one iteration: cut out that iteration.
 void plan_pivots(Draft& draft, const std::string& op, const Enclosure& enclosure);
+
+/// Threads around the loops as they are written, for each nest of the kernel.
+void plan_threads(Draft& draft);
 
 /// A region with `#pragma omp tile`: those tiles first, and then whatever suits their inside.
 void plan_requested_tiles(Draft& draft);

@@ -1,5 +1,7 @@
 #include "plan/strategies/temporaries.h"
 
+#include "ir/analysis/locals.h"
+
 namespace tilewright::plan {
 namespace {
 
@@ -64,7 +66,7 @@ void inline_for(Draft& draft, size_t readers) {
                   (is_worth_repeating(statement.value) ||
                    (statement.loops.size() == depth && has_few_readers)));
         })) {
-      draft.try_add("inline(" + scalar + ")");
+      draft.try_add(step::Inline{scalar});
     }
   }
 }
@@ -72,7 +74,7 @@ void inline_for(Draft& draft, size_t readers) {
 // The new buffers that have a dimension for each of the deepest loops.
 Names expand(Draft& draft, const std::string& temporary) {
   const Names before = draft.kernel().body.buffer_names();
-  draft.try_add("expand(" + temporary + ")");
+  draft.try_add(step::Expand{temporary});
   return filtered(without(draft.kernel().body.buffer_names(), before),
                   [&](const std::string& name) {
                     return draft.kernel().tensors.at(name).dimensions.size() >= depth_of(draft);
@@ -107,6 +109,14 @@ Names expand_scalars(Draft& draft) {
   Names buffers;
   for (const std::string& scalar : temporaries(draft, true)) append(buffers, expand(draft, scalar));
   return buffers;
+}
+
+void require_tiled(const Draft& draft, const Names& buffers) {
+  const Block& body = draft.kernel().body;
+  for (const Buffer& buffer : body.buffers) {
+    if (contains(buffers, buffer.name) && !as_local(draft.kernel(), body, buffer))
+      refuse(Reason::Limit, "a temporary does not fit in a tile");
+  }
 }
 
 void inline_scalars(Draft& draft) {

@@ -21,6 +21,9 @@ void expand_outer_scalars(Draft& draft);
 /// be larger than any input, so the plan must shrink them to a tile.
 Names expand_scalars(Draft& draft);
 
+/// Throws Refusal where the plan has not.
+void require_tiled(const Draft& draft, const Names& buffers);
+
 /// Inlines them instead, where that is possible.
 void inline_scalars(Draft& draft);
 

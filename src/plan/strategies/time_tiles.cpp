@@ -7,14 +7,9 @@ namespace {
 
 using Kind = Partition::Kind;
 
-// Longer rows would leave a tile too few of them.
-constexpr int64_t kRowBytes = 4096;
 constexpr int64_t kMiddleExtent = 16;
 // A wavefront waits at each tile, so it takes more work than a parallel loop to repay a thread.
-constexpr int64_t kGrain = int64_t{1} << 21U;
-// Against a source that runs vector code, only threads or data beyond the caches give a gain.
-constexpr int64_t kLeastVectorWork = kGrain;
-constexpr int64_t kLeastScalarWork = int64_t{1} << 13U;
+constexpr int64_t kWaits = 64;
 
 // The bytes that the nest keeps for each point of its space.
 int64_t bytes_per_point(const Kernel& kernel, const Nest& nest, const Names& space) {
@@ -45,7 +40,8 @@ Cuts space_cuts(const Draft& draft, const Nest& nest, const Names& space, const 
   Cuts cuts;
   for (auto loop = skewed.rbegin(); loop != skewed.rend(); ++loop) {
     const bool is_row = *loop == space.back();
-    const int64_t size = is_row ? kRowBytes / main.value->type.bytes() : kMiddleExtent;
+    const int64_t size =
+        is_row ? draft.machine().blocks().row_bytes / main.value->type.bytes() : kMiddleExtent;
     const Index rest = max(budget, is_row ? 4 * lanes : 8);
     cuts.insert(cuts.begin(),
                 {*loop, {Kind::Even, *loop == skewed.front() ? rest : size, is_row ? lanes : 1}});
@@ -85,11 +81,8 @@ void plan_time_tiles(Draft& draft, const std::string& op, const Enclosure& enclo
     draft.add_tile(op, cuts);
   } else {
     cuts[1].partition.kind = Kind::Spread;
-    draft.add_wavefront(op, cuts, kGrain);
+    draft.add_wavefront(op, cuts, kWaits);
   }
-  draft.add_gain();
-  draft.need_work(has_plain_vector_loop(draft.kernel(), main) ? kLeastVectorWork
-                                                              : kLeastScalarWork);
 
   const Enclosure inside{
       .on_threads = true, .is_blocked = true, .in_cache = true, .is_repeated = true};

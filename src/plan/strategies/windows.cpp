@@ -8,8 +8,6 @@
 namespace tilewright::plan {
 namespace {
 
-// Longer rows would leave a window too few of them to share loads between.
-
 void collect_pads(const Kernel& kernel, const OpPtr& reader, const Names& local, Names& pads) {
   for (const std::string& operand : without(tensors_read({reader}), local)) {
     for (const Node& node : kernel.body.nodes) {
@@ -69,7 +67,8 @@ bool is_short(const Statement& statement, const std::string& loop) {
 }
 
 Names whole_pads(const Draft& draft, const std::string& name) {
-  if (!draft.kernel().is_function || draft.ops(name).empty()) return {};
+  const auto is_pad = [](const Node& node) { return dynamic_cast<const Pad*>(node.op().get()); };
+  if (std::ranges::none_of(draft.kernel().body.nodes, is_pad) || draft.ops(name).empty()) return {};
   Kernel kernel = draft.kernel();
   const OpPtr op = draft.ops(name).front();
   Names local;
@@ -95,7 +94,7 @@ void fuse_pads(Draft& draft, const std::string& op) {
     if (!cuts.empty()) windows = draft.add_tile(op, cuts, "windows");
   }
   for (const std::string& pad : pads) {
-    if (!windows.empty()) draft.try_add(fmt::format("fuse({}, into = {})", pad, windows));
+    if (!windows.empty()) draft.try_add(step::Fuse{pad, windows});
   }
 }
 

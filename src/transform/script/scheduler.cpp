@@ -132,6 +132,14 @@ bool Scheduler::is_taken(const std::string& name) const {
          kernel_.tensors.contains(kernel_name(kernel_, name)) || !ops_named(name).empty();
 }
 
+void Scheduler::set_grain(const std::string& handle, int64_t grain) {
+  for_each_node(kernel_.body, [&](Node& node) {
+    TiledLoop* loop = node.loop();
+    if (loop != nullptr && loop->threads && contains(node.handles, handle))
+      loop->threads->grain = grain;
+  });
+}
+
 void Scheduler::apply_only_when(const Term& condition) {
   IndexValues known = {{"threads", Index::variable(kThreads)},
                        {"density", Index::variable(kDensity)}};

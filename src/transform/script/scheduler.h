@@ -31,6 +31,9 @@ class Scheduler {
   /// name that the kernel never had.
   void apply(const step::Any& step);
 
+  /// Changes the grain that a step has given to these loops.
+  void set_grain(const std::string& handle, int64_t grain);
+
   /// Leaves the sizes that fail the condition to another variant.
   void apply_only_when(const Term& condition);
 

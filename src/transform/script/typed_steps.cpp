@@ -153,7 +153,8 @@ Condition Condition::negated() const {
 
 std::string Condition::text() const {
   const auto comparison = [](const Bound& bound) {
-    const Index value = bound.value.substitute({{kDensity, Index::variable("density")}});
+    const Index value = bound.value.substitute(
+        {{kDensity, Index::variable("density")}, {kThreads, Index::variable("threads")}});
     return fmt::format("{} {} {}", value.text(), bound.is_upper ? "<=" : ">=", bound.limit);
   };
   return joined(mapped(bounds, comparison), is_any ? " || " : " && ");

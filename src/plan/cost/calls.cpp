@@ -1,0 +1,221 @@
+#include "plan/cost/calls.h"
+
+#include <cmath>
+#include <random>
+
+namespace tilewright::plan {
+namespace {
+
+// What a size does to the loops.
+enum class Role : std::uint8_t {
+  Length,  ///< It only makes loops longer.
+  Window,  ///< It makes some longer and others shorter, as a radius does.
+  Offset,  ///< It only makes loops shorter.
+  Pitch,   ///< It only is the length of an array's rows.
+  Other,
+};
+
+std::vector<Index> extents_of(const Statement& statement) {
+  return mapped(statement.loops,
+                [&](const std::string& loop) { return statement.range(loop).extent(); });
+}
+
+std::vector<std::vector<Index>> volumes_of(const Kernel& kernel) {
+  std::vector<std::vector<Index>> volumes;
+  for (const OpPtr& op : ops_in(kernel.body)) {
+    if (const NestPtr nest = nest_or_null(op)) {
+      append(volumes, mapped(nest->statements(), extents_of));
+    } else {
+      append(volumes, work_of(op));
+    }
+  }
+  return volumes;
+}
+
+size_t count_unknown(const std::vector<Index>& extents) {
+  return filtered(extents, [](const Index& extent) { return !extent.constant(); }).size();
+}
+
+void derive_sizes(const Kernel& kernel, Bindings& values) {
+  for (const std::string& size : kernel.sizes) {
+    if (kernel.derived_sizes.contains(size))
+      values[size] = evaluate(kernel.derived_sizes.at(size), values);
+  }
+}
+
+bool is_pitch(const Kernel& kernel, const std::string& size) {
+  return std::ranges::any_of(kernel.tensors, [&](const auto& entry) {
+    const std::vector<Tensor::Dimension>& dimensions = entry.second.dimensions;
+    return std::ranges::any_of(dimensions, [&](const Tensor::Dimension& own) {
+      return own.extent.uses(size) ||
+             (own.stride && own.stride->uses(size) && &own != &dimensions.back());
+    });
+  });
+}
+
+class Sampler {
+ public:
+  explicit Sampler(const Kernel& kernel) : kernel_(kernel), volumes_(volumes_of(kernel)) {
+    for (const std::string& size : without(kernel.sizes, keys_of(kernel.derived_sizes)))
+      roles_[size] = role_of(size);
+  }
+
+  // The number of loops of unknown length around the costliest statement, at least one.
+  double depth() const {
+    size_t most = 1;
+    for (const std::vector<Index>& volume : volumes_) most = std::max(most, count_unknown(volume));
+    return static_cast<double>(most);
+  }
+
+  // `value_of` is asked for each length and window.
+  void add(int threads, int density,
+           const std::function<double(const std::string&, Role)>& value_of) {
+    double longest = 1;
+    for (const auto& [size, role] : roles_) {
+      const double value = std::round(value_of(size, role));
+      columns_[size].push_back(value);
+      if (role == Role::Length) longest = std::max(longest, value);
+    }
+    for (const auto& [size, role] : roles_) {
+      double& value = columns_[size].back();
+      if (value >= 0) continue;
+      value = role == Role::Offset ? 0 : 1;
+      if (role == Role::Pitch) value = longest;
+    }
+    columns_[kThreads].push_back(threads);
+    columns_[kDensity].push_back(density);
+  }
+
+  Calls calls() const {
+    Calls calls{columns_.at(kThreads).size()};
+    for (const auto& [name, column] : columns_) calls.values[name] = Amounts(column);
+    derive_sizes(kernel_, calls.values);
+    return calls;
+  }
+
+  // The length at which the costliest statement runs about this many times.
+  double length_for(double instances) const {
+    double length = instances;
+    for (const std::vector<Index>& volume : volumes_) {
+      double rest = instances;
+      for (const Index& extent : volume)
+        rest /= static_cast<double>(std::max<int64_t>(extent.constant().value_or(1), 1));
+      if (const size_t unknown = count_unknown(volume))
+        length = std::min(length, std::pow(rest, 1.0 / static_cast<double>(unknown)));
+    }
+    return length;
+  }
+
+  // The length at which the largest array has about this many elements.
+  double length_for_data(double elements) const {
+    size_t most = 1;
+    for (const std::string& name : kernel_.arguments) {
+      const std::vector<Range> box = argument_box(kernel_, name);
+      most = std::max(most, count_unknown(mapped(box, &Range::extent)));
+    }
+    return std::pow(elements, 1.0 / static_cast<double>(most));
+  }
+
+ private:
+  Role role_of(const std::string& size) const {
+    Bindings values;
+    for (const std::string& other : kernel_.sizes) values[other] = 1000;
+    values[size] = Amounts({900, 1000, 1100});
+    derive_sizes(kernel_, values);
+    bool lengthens = false;
+    bool shortens = false;
+    for (const std::vector<Index>& volume : volumes_) {
+      for (const Index& extent : volume) {
+        const Amounts own = evaluate(extent, values);
+        lengthens = lengthens || own[2] > own[0];
+        shortens = shortens || own[2] < own[0];
+      }
+    }
+    if (lengthens) return shortens ? Role::Window : Role::Length;
+    if (shortens) return Role::Offset;
+    return is_pitch(kernel_, size) ? Role::Pitch : Role::Other;
+  }
+
+  const Kernel& kernel_;
+  std::vector<std::vector<Index>> volumes_;
+  std::map<std::string, Role> roles_;
+  std::map<std::string, std::vector<double>> columns_;
+};
+
+constexpr double kUnknown = -1;
+
+}  // namespace
+
+Calls typical_calls(const Kernel& kernel) {
+  Sampler sampler(kernel);
+  for (const auto& [instances, elements] :
+       {std::pair(0x1p19, 0x1p15), std::pair(0x1p25, 0x1p19), std::pair(0x1p31, 0x1p23)}) {
+    const double length = std::max(
+        std::min(sampler.length_for(instances), sampler.length_for_data(elements)) * 1.03, 8.0);
+    for (const auto& [threads, density] :
+         {std::pair(1, 1), std::pair(1, 100), std::pair(4, 1), std::pair(4, 100)}) {
+      sampler.add(threads, density, [&](const std::string&, Role role) {
+        if (role == Role::Window) return std::pow(length, 0.3);
+        return role == Role::Length ? length : kUnknown;
+      });
+    }
+  }
+  return sampler.calls();
+}
+
+Calls varied_calls(const Kernel& kernel) {
+  constexpr int kShapes = 128;
+  constexpr std::array kDensities = {1, 12, 50, 100};
+  Sampler sampler(kernel);
+  const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
+  for (const int threads : {1, 2, 8}) {
+    // The engine's numbers are the same in every library, unlike those of a distribution.
+    std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    engine.discard(kShapes);
+    const auto share = [&] { return static_cast<double>(engine()) / std::minstd_rand::max(); };
+    for (int shape = 0; shape < kShapes; ++shape) {
+      // Every other call has loops of about one length.
+      const double common = share();
+      const double spread = shape % 2 == 0 ? 1 : 0.25;
+      sampler.add(threads, kDensities[shape / 2 % kDensities.size()],
+                  [&](const std::string&, Role role) {
+                    const double own = (spread * share()) + ((1 - spread) * common);
+                    if (role == Role::Window) return std::exp2(own * most_bits / 2);
+                    return role == Role::Length ? std::exp2(own * most_bits) : kUnknown;
+                  });
+    }
+  }
+  return sampler.calls();
+}
+
+Calls call_with(const Kernel& kernel, const Sizes& sizes, int threads, int density) {
+  Sampler sampler(kernel);
+  const double length = std::min(sampler.length_for(0x1p25), sampler.length_for_data(0x1p19));
+  sampler.add(threads, density, [&](const std::string& size, Role role) {
+    if (sizes.contains(size)) return static_cast<double>(sizes.at(size));
+    if (role == Role::Window) return std::pow(length, 0.3);
+    return role == Role::Length ? length : kUnknown;
+  });
+  return sampler.calls();
+}
+
+Calls with_value(const Kernel& kernel, Calls calls, const std::string& name, double value) {
+  calls.values[name] = value;
+  derive_sizes(kernel, calls.values);
+  return calls;
+}
+
+std::vector<Index> main_extents(const Kernel& kernel) {
+  const std::vector<std::vector<Index>> volumes = volumes_of(kernel);
+  size_t most = 0;
+  for (const std::vector<Index>& volume : volumes) most = std::max(most, count_unknown(volume));
+  std::vector<Index> extents;
+  for (const std::vector<Index>& volume : volumes) {
+    for (const Index& extent : count_unknown(volume) == most ? volume : std::vector<Index>{}) {
+      if (!extent.constant()) add_once(extents, extent);
+    }
+  }
+  return extents;
+}
+
+}  // namespace tilewright::plan

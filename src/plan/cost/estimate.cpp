@@ -1,0 +1,340 @@
+#include "plan/cost/estimate.h"
+
+#include <span>
+
+#include "ir/analysis/contraction.h"
+#include "ir/analysis/locals.h"
+#include "plan/cost/loop_costs.h"
+#include "plan/cost/traffic.h"
+
+namespace tilewright::plan {
+namespace {
+
+using Kind = Partition::Kind;
+
+// In cycles: to cut a range into tiles, to step to the next, and to test one argument for overlap.
+constexpr double kCutting = 12;
+constexpr double kTileStep = 3;
+constexpr double kArgumentTest = 12;
+
+struct Interval {
+  Amounts begin;
+  Amounts end;
+
+  Amounts extent() const { return max(end - begin, 0); }
+};
+
+Amounts count_tiles(const Partition& partition, const Amounts& extent, const Bindings& values) {
+  const Amounts size = max(evaluate(partition.size, values), 1);
+  const auto divisor = static_cast<double>(partition.divisor);
+  if (partition.kind == Kind::Whole) return min(extent, 1);
+  if (partition.kind == Kind::Counted) return min(size, ceil_div(extent, divisor));
+  return ceil_div(extent, ceil_div(size, divisor) * divisor);
+}
+
+// Walks the tree once. Each loop stands at its middle tile or iteration, which has the mean extent.
+class Estimator {
+ public:
+  Estimator(const Kernel& kernel, const Machine& machine, const Calls& calls, Stage stage,
+            const std::function<bool(const Node&)>& counts)
+      : kernel_(kernel),
+        values_(calls.values),
+        around_{kernel,
+                machine,
+                {},
+                calls.values.at(kDensity) / 100,
+                stage == Stage::Source || (stage == Stage::Finished && is_all_plain_loops(kernel))},
+        traffic_(machine, values_),
+        stage_(stage),
+        counts_(counts) {}
+
+  Estimate run() {
+    const Costs& costs = around_.machine.costs();
+    const bool has_own_threads = stage_ == Stage::Source && kernel_.needs_threads;
+    const Amounts speedup = has_own_threads ? speedup_of(values_.at(kThreads)) : 1;
+    declare(kernel_.body);
+    std::vector<Amounts> computing;
+    for (const Node& node : kernel_.body.nodes) {
+      traffic_.enter(1, {}, speedup);
+      computing.push_back(cycles(node) / speedup);
+      traffic_.leave();
+    }
+    const std::vector<Amounts> moving = traffic_.cycles();
+    for (size_t index = 0; index < computing.size(); ++index)
+      result_.cycles += overlapped(computing[index], moving[index]);
+    if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
+    if (stage_ == Stage::Finished) {
+      result_.cycles += kArgumentTest * static_cast<double>(kernel_.arguments.size() + 2) +
+                        (has_scratch_ ? costs.allocation : 0);
+    }
+    result_.cycles += 4;
+    return result_;
+  }
+
+ private:
+  void declare(const Block& block) {
+    for (const Buffer& buffer : block.buffers) {
+      traffic_.declare(buffer.name);
+      if (buffer.alias)
+        is_copied_[buffer.name] = at_least(0, evaluate(buffer.alias->condition, values_));
+      if (kernel_.tensors.at(buffer.name).dimensions.empty()) continue;
+      if (as_local(kernel_, block, buffer)) {
+        around_.locals.push_back(buffer.name);
+      } else {
+        has_scratch_ = true;
+      }
+    }
+  }
+
+  Amounts cycles(const Node& node) {
+    if (counts_ && !counts_(node)) return 0;
+    if (node.loop() != nullptr) return cycles(*node.loop());
+    const NestPtr nest = nest_or_null(node.op());
+    const Amounts all = nest ? cycles(*nest) : cycles(*node.op());
+    const Names results = tensors_written(node);
+    const auto copied = results.empty() ? is_copied_.end() : is_copied_.find(results.front());
+    return copied == is_copied_.end() ? all : all * copied->second;
+  }
+
+  // The part of `range` in which the statement runs, as far as the loops around decide that.
+  Interval narrowed(const Statement& statement, const std::string& loop, Interval range) {
+    const auto [entry, is_new] = margins_.try_emplace(&statement);
+    if (is_new) entry->second = margins_of(statement.domain).value_or(std::vector<Index>{});
+    for (const Index& margin : entry->second) {
+      const int64_t step = margin.step(loop).constant().value_or(0);
+      const Index rest = margin - Index::variable(loop) * step;
+      if (step == 0 || std::ranges::any_of(rest.variables(), [&](const std::string& name) {
+            return !values_.contains(name) ||
+                   (contains(statement.loops, name) && !contains(placed_, name));
+          }))
+        continue;
+      const Amounts bound = evaluate(rest, values_) / static_cast<double>(-step);
+      if (step > 0) {
+        range.begin = max(range.begin, bound);
+      } else {
+        range.end = min(range.end, bound + 1);
+      }
+    }
+    return range;
+  }
+
+  Interval interval(const Range& range) const {
+    return {evaluate(range.begin, values_), evaluate(range.end, values_)};
+  }
+
+  static void widen(std::optional<Interval>& all, const Interval& own) {
+    all = all ? Interval{min(all->begin, own.begin), max(all->end, own.end)} : own;
+  }
+
+  void place(const std::string& loop, const Interval& range) {
+    values_[loop] = range.begin + (range.extent() - 1) / 2;
+    placed_.push_back(loop);
+  }
+
+  Interval occupied(const TiledLoop& loop, const TileIterator& iterator) {
+    const Interval whole = interval(iterator.whole.range);
+    std::optional<Interval> all;
+    for (const OpPtr& op : ops_in(loop.body)) {
+      const NestPtr nest = nest_or_null(op);
+      if (!nest || nest->is_rectangular()) continue;
+      for (const Statement& statement : nest->statements()) {
+        if (contains(statement.loops, iterator.name))
+          widen(all, narrowed(statement, iterator.name, whole));
+      }
+    }
+    return all.value_or(whole);
+  }
+
+  // The threads that the loop starts, and what they gain.
+  std::pair<Amounts, Amounts> team(const TiledLoop& loop, const std::vector<Amounts>& shares) {
+    const auto grain = static_cast<double>(std::max<int64_t>(loop.threads->grain, 1));
+    Amounts tiles = 1;
+    for (size_t index = 0; index < (loop.is_wavefront() ? 1 : shares.size()); ++index) {
+      if (loop.shares(loop.iterators[index])) tiles *= shares[index];
+    }
+    const Amounts size = max(
+        min(min(floor_div(count_work(loop.work, values_), grain), values_.at(kThreads)), tiles), 1);
+    Amounts busy = tiles / ceil_div(tiles, size);
+    if (loop.is_wavefront()) {
+      const Amounts columns = min(shares[1], 16);
+      busy = size * columns / (columns + size - 1);
+    }
+    return {size, speedup_of(max(busy, 1))};
+  }
+
+  Amounts cycles(const TiledLoop& loop) {
+    const size_t depth = placed_.size();
+    const Bindings outer = values_;
+    std::vector<Amounts> counts;
+    std::vector<Amounts> shares;  // The most tiles that threads could have.
+    std::vector<Traffic::Motion> motions;
+    for (const TileIterator& iterator : loop.iterators) {
+      const Interval whole = occupied(loop, iterator);
+      const Amounts extent = whole.extent();
+      const Amounts& count = counts.emplace_back(count_tiles(iterator.partition, extent, values_));
+      const Amounts size = extent / count;
+      shares.push_back(iterator.partition.kind == Kind::Spread
+                           ? ceil_div(extent, static_cast<double>(iterator.partition.divisor))
+                           : count);
+      const Amounts begin = whole.begin + (extent - size) / 2;
+      values_[iterator.begin()] = begin;
+      values_[iterator.end] = begin + size;
+      values_[iterator.ordinal] = floor_div(count, 2);
+      place(iterator.name, {begin, begin + size});
+      motions.push_back({iterator.begin(), iterator.whole.range.begin, extent - size});
+    }
+    const auto [threads, speedup] =
+        loop.threads ? team(loop, shares) : std::pair<Amounts, Amounts>(1, 1);
+    Amounts tiles = 1;
+    for (size_t index = 0; index < counts.size(); ++index) {
+      traffic_.enter(counts[index], {motions[index]}, index == 0 ? speedup : 1);
+      tiles *= counts[index];
+    }
+    declare(loop.body);
+    Amounts each = kTileStep;
+    for (const Node& node : loop.body.nodes) each += cycles(node);
+    for (size_t index = 0; index < counts.size(); ++index) traffic_.leave();
+    placed_.resize(depth);
+    values_ = outer;
+
+    if (loop.threads)
+      result_.instance_cycles[loop.id] = tiles * each / count_work(loop.work, values_);
+    return tiles * each / speedup + at_least(threads, 2) * around_.machine.costs().team +
+           kCutting * static_cast<double>(loop.threads ? counts.size() + 4 : 1);
+  }
+
+  void touch(const Statement& statement, const Nest* nest) {
+    const std::vector<Access> accesses = statement.accesses();
+    std::string inner = stepping_loop(statement);
+    if (nest != nullptr && nest->registers().is_innermost) inner = nest->registers().vectorized;
+    const bool is_block =
+        nest != nullptr && nest->registers().is_set() && !nest->registers().is_innermost;
+    const Expr test = skip_test(statement);
+    const std::vector<Access> tested = test ? expr::loads(test) : std::vector<Access>{};
+    const bool skips_rows = test && !is_block && !expr::uses(test, inner);
+    Names done = around_.locals;
+    for (const Access& access : accesses) {
+      if (access.subscripts.empty() || contains(done, access.tensor)) continue;
+      done.push_back(access.tensor);
+      const bool jumps =
+          !is_block &&
+          std::abs(step_of(kernel_, access, inner)
+                       .constant()
+                       .value_or(access.subscripts.back().uses(inner) ? 1 : INT32_MAX)) > 32;
+      Amounts share = skips_rows && !contains(tested, access) ? around_.density : 1;
+      const auto copied = is_copied_.find(statement.target.tensor);
+      if (copied != is_copied_.end()) share *= copied->second;
+      traffic_.touch(
+          kernel_.tensors.at(access.tensor),
+          filtered(accesses, [&](const Access& own) { return own.tensor == access.tensor; }),
+          access.tensor == statement.target.tensor, jumps, share);
+    }
+  }
+
+  // The statements share their first `depth` loops.
+  void walk(const Nest& nest, std::span<Run> runs, size_t depth) {
+    while (!runs.empty()) {
+      const Statement& first = *runs.front().statement;
+      size_t count = 1;
+      if (first.loops.size() == depth) {
+        touch(first, &nest);
+      } else {
+        while (count < runs.size() && shared_depth(first, *runs[count].statement) > depth) ++count;
+        walk_loop(nest, runs.first(count), depth);
+      }
+      runs = runs.subspan(count);
+    }
+  }
+
+  void walk_loop(const Nest& nest, std::span<Run> runs, size_t depth) {
+    const std::string& loop = runs.front().statement->loops[depth];
+    // Its own bounds come first, so the inner loops of a tile lose the place that the tile gave.
+    const Names placed = placed_;
+    for (const Run& run : runs) {
+      const Names& loops = run.statement->loops;
+      placed_ = without(placed_, Names(loops.begin() + static_cast<ptrdiff_t>(depth), loops.end()));
+    }
+    std::optional<Interval> all;
+    for (Run& run : runs) {
+      Interval own = interval(nest.span(*run.statement, loop).range);
+      if (!nest.is_rectangular()) own = narrowed(*run.statement, loop, own);
+      run.trips[loop] = run.statement->runs_once ? min(own.extent(), 1) : own.extent();
+      widen(all, own);
+    }
+    const Interval range = all.value_or(Interval{});
+    const Amounts outer = values_[loop];
+    place(loop, range);
+    const Index start = nest.span(*runs.front().statement, loop).range.begin;
+    traffic_.enter(range.extent(), {{loop, start, max(range.extent() - 1, 0)}});
+    walk(nest, runs, depth + 1);
+    traffic_.leave();
+    values_[loop] = outer;
+    placed_ = placed;
+  }
+
+  Amounts cycles(const Nest& nest) {
+    std::vector<Run> runs =
+        mapped(nest.statements(), [](const Statement& own) { return Run{&own}; });
+    walk(nest, runs, 0);
+    return nest.registers().is_set() ? vector_cycles(around_, nest.registers(), runs)
+                                     : plain_cycles(around_, runs);
+  }
+
+  // A pad, a pack or a user's op counts as a copy of its results.
+  Amounts cycles(const Op& op) {
+    IndexValues at;
+    Amounts rows = 1;
+    Amounts length = 1;
+    for (const std::string& loop : op.iterators()) {
+      const Range range = op.span(loop).range;
+      at[loop] = Index::variable(loop);
+      rows *= length;
+      length = interval(range).extent();
+      traffic_.enter(length, {{loop, range.begin, max(length - 1, 0)}});
+    }
+    const Costs& costs = around_.machine.costs();
+    double each = 0;
+    for (const auto& [target, value] : op.point(at)) {
+      touch({.target = target, .value = value}, nullptr);
+      each += 1.5 * costs.vector_store * value->type.bytes() / around_.machine.vector_bytes;
+    }
+    for (size_t index = 0; index < at.size(); ++index) traffic_.leave();
+    return rows * (length * each + kCutting);
+  }
+
+  const Kernel& kernel_;
+  Bindings values_;
+  Surroundings around_;
+  Traffic traffic_;
+  Stage stage_;
+  const std::function<bool(const Node&)>& counts_;
+  Names placed_;        // The loops whose middle is in `values_`.
+  Bindings is_copied_;  // For each buffer that may stand for another tensor.
+  std::map<const Statement*, std::vector<Index>> margins_;
+  bool has_scratch_ = false;
+  Estimate result_;
+};
+
+}  // namespace
+
+Estimate estimate(const Kernel& kernel, const Machine& machine, const Calls& calls, Stage stage,
+                  const std::function<bool(const Node&)>& counts) {
+  return Estimator(kernel, machine, calls, stage, counts).run();
+}
+
+Amounts count_work(const std::vector<Volume>& volumes, const Bindings& values) {
+  Amounts work;
+  for (const Volume& volume : volumes) {
+    Amounts points = 1;
+    for (const Index& extent : volume) points *= max(evaluate(extent, values), 0);
+    work += points;
+  }
+  return work;
+}
+
+Amounts speedup_of(const Amounts& team) {
+  constexpr double kEfficiency = 0.85;
+  return 1 + (team - 1) * kEfficiency;
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "plan/cost/operations.h"
+
+// The cycles of one run of a nest whose data is in L1.
+namespace tilewright::plan {
+
+/// Plain loops, as gcc and clang compile them at `-O3`. Where the two differ, this assumes the
+/// better, so that a plan must beat both.
+Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs);
+
+/// Vector loops and register kernels, as the code generator writes them.
+Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers,
+                      const std::vector<Run>& runs);
+
+/// The innermost loop that a C compiler does not unroll whole, or nothing.
+std::string stepping_loop(const Statement& statement);
+
+}  // namespace tilewright::plan

@@ -1,0 +1,228 @@
+#include "plan/cost/operations.h"
+
+#include <cmath>
+
+#include "ir/analysis/conditions.h"
+#include "ir/core/math_functions.h"
+
+namespace tilewright::plan {
+namespace {
+
+bool divides(const Expr& node) {
+  return node->kind == ExprKind::Binary && (node->name == "/" || node->name == "%");
+}
+
+bool has_constant_divisor(const Expr& node) {
+  return node->operands[1]->kind == ExprKind::Literal;
+}
+
+bool divides_by_power_of_two(const Expr& node) {
+  const Expr& divisor = node->operands[1];
+  int exponent = 0;
+  return has_constant_divisor(node) &&
+         std::frexp(node->type.is_float() ? divisor->real : static_cast<double>(divisor->integer),
+                    &exponent) == 0.5;
+}
+
+// A product that fuses is part of its sum, and most casts of integers are part of a load.
+bool is_free(const Expr& node) {
+  return node->kind == ExprKind::Literal || node->kind == ExprKind::Scalar ||
+         node->fusing != ExprNode::Fusing::Never;
+}
+
+// A bound on an integer's absolute value, from those of its operands.
+double magnitude_of(const Expr& node, const std::vector<double>& operands) {
+  const double most = std::exp2(node->type.bits);
+  const auto constant = [&](size_t index) {
+    return node->operands[index]->kind == ExprKind::Literal ? operands[index] : 0;
+  };
+  if (node->kind == ExprKind::Literal) return std::abs(static_cast<double>(node->integer));
+  if (node->kind == ExprKind::Load || operands.empty()) return most;
+  double value = std::ranges::max(operands);
+  if (node->kind == ExprKind::Select) value = std::max(operands[1], operands[2]);
+  if (node->name == "+" && operands.size() == 2) value = operands[0] + operands[1];
+  if (node->name == "*") value = operands[0] * operands[1];
+  if (node->name == "/") value = operands[0] / std::max(constant(1), 1.0);
+  if (node->name == ">>") value = operands[0] / std::exp2(constant(1));
+  if (node->name == "<<") value = operands[0] * std::exp2(std::min(operands[1], 64.0));
+  if (node->name == "&") value = std::ranges::min(operands);
+  return node->operands.front()->type.is_float() ? most : std::min(value, most);
+}
+
+int bytes_for(double magnitude, Type type) {
+  int bytes = 1;
+  while (bytes < type.bytes() && (type.is_float() || magnitude > std::exp2(8 * bytes))) bytes *= 2;
+  return bytes;
+}
+
+// As a multiple of the table's figure.
+double weight_of_call(const Expr& node) {
+  static const Names plain = {"exp", "exp2", "log", "log2", "sin", "cos"};
+  const double weight = contains(plain, node->name) ? 1 : 2.5;
+  return node->type.bytes() > 4 ? 1.7 * weight : weight;
+}
+
+double dividing(const Expr& node) {
+  if (!node->type.is_float()) return 0;
+  const double weight = node->type.bytes() > 4 ? 1.6 : 1;
+  if (node->name == "sqrt") return 1.7 * weight;
+  return divides(node) && !divides_by_power_of_two(node) ? weight : 0;
+}
+
+}  // namespace
+
+void Slots::add(const Slots& other, const Amounts& times) {
+  for (const auto unit :
+       {&Slots::arithmetic, &Slots::loads, &Slots::stores, &Slots::divider, &Slots::calls}) {
+    if (!(other.*unit).is_zero()) this->*unit += other.*unit * times;
+  }
+}
+
+Amounts Slots::cycles(double friction) const {
+  const Amounts busiest = max(max(arithmetic, loads), stores);
+  return max(blend(friction, arithmetic + loads + stores, busiest), divider) + calls;
+}
+
+Names Operations::loops_of(const Statement& statement, const Access& access) const {
+  size_t shared = 0;
+  for (const Statement* writer : statements_) {
+    if (writer->target == access) shared = std::max(shared, shared_depth(*writer, statement));
+  }
+  return filtered(statement.loops, [&](const std::string& loop) {
+    return access.uses(loop) || position_of(statement.loops, loop) < shared;
+  });
+}
+
+Names Operations::loops_of(const Statement& statement, const Expr& value) const {
+  Names loops;
+  for (const Access& access : expr::loads(value)) append(loops, loops_of(statement, access));
+  return filtered(statement.loops, [&](const std::string& loop) {
+    return contains(loops, loop) || expr::uses(value, loop);
+  });
+}
+
+Operations::Known Operations::visit(const Statement& statement, const Expr& node,
+                                    bool is_conditional, std::vector<Operation>& found) {
+  const bool is_choice = node->kind == ExprKind::Select && !has_only_tests(node->operands[0]);
+  std::string key = fmt::format("{} {} {}", static_cast<int>(node->kind), node->type.bits,
+                                // One call gives both.
+                                node->name == "cos" ? "sin" : node->name);
+  Names loops;
+  std::vector<double> magnitudes;
+  for (const Expr& operand : node->operands) {
+    const Known own =
+        visit(statement, operand, is_conditional || (is_choice && !magnitudes.empty()), found);
+    key += fmt::format(" {}", own.number);
+    append(loops, own.loops);
+    magnitudes.push_back(own.magnitude);
+  }
+  if (node->kind == ExprKind::Load) {
+    key += node->access.text();
+    append(loops, loops_of(statement, node->access));
+  } else if (node->operands.empty()) {
+    key += expr::text(node);
+    append(loops, node->index.variables());
+  }
+  if (const auto old = known_.find(key); old != known_.end()) return old->second;
+
+  const double magnitude = magnitude_of(node, magnitudes);
+  loops = filtered(statement.loops, [&](const std::string& loop) { return contains(loops, loop); });
+  double widest = magnitude;
+  if (node->kind != ExprKind::Cast && node->kind != ExprKind::Load) {
+    for (const double own : magnitudes) widest = std::max(widest, own);
+  }
+  const Type type = expr::is_comparison(node) ? node->operands[0]->type : node->type;
+  if (!is_free(node)) found.push_back({node, loops, bytes_for(widest, type), is_conditional});
+  const size_t number = known_.size();
+  return known_[key] = {number, loops, expr::is_comparison(node) ? 1 : magnitude};
+}
+
+std::vector<Operation> Operations::of(const Statement& statement, const Expr& value) {
+  std::vector<Operation> found;
+  visit(statement, value, false, found);
+  // What reads the target from now on reads another value.
+  const std::string element = statement.target.text();
+  for (auto& [key, known] : known_) {
+    if (key.ends_with(element)) known.number += SIZE_MAX / 1024;
+  }
+  return found;
+}
+
+Expr skip_test(const Statement& statement) {
+  return statement.stores_conditionally ? data_test(statement.value, statement.target) : nullptr;
+}
+
+bool is_library_call(const Surroundings& around, const Expr& node) {
+  return node->kind == ExprKind::Call &&
+         (!is_exact_function(node->name) || node->name == "fmod" || node->name == "remainder") &&
+         !(around.kernel.approximates && has_approximation(node->name, node->type));
+}
+
+Slots scalar_cost(const Surroundings& around, const Expr& node) {
+  const Costs& costs = around.machine.costs();
+  if (node->kind == ExprKind::Call && !is_exact_function(node->name))
+    return {.calls = costs.library_call * weight_of_call(node)};
+  if (dividing(node) > 0) return {.divider = costs.divide * dividing(node)};
+  if (divides(node) && !has_constant_divisor(node) && !node->type.is_float())
+    return {.divider = costs.integer_divide};
+  if (divides(node) && !node->type.is_float()) return {.arithmetic = 3 * costs.operation};
+  const bool has_floats =
+      node->type.is_float() || (!node->operands.empty() && node->operands[0]->type.is_float());
+  if (node->kind == ExprKind::Cast) return {.arithmetic = has_floats ? 3 * costs.operation : 0};
+  return {.arithmetic = costs.operation * (has_floats || node->name == "*" ? 1.5 : 1)};
+}
+
+Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, int bytes) {
+  constexpr double kApproximation = 20;
+  const Costs& costs = around.machine.costs();
+  const double vectors = lanes * bytes / around.machine.vector_bytes;
+  const bool is_integer = !node->type.is_float();
+  Slots slots;
+  if (is_library_call(around, node) ||
+      (is_integer && divides(node) && !has_constant_divisor(node))) {
+    slots.add(scalar_cost(around, node), lanes);
+    slots.calls += lanes * costs.lane_move;
+    return slots;
+  }
+  if (dividing(node) > 0) return {.divider = vectors * costs.vector_divide * dividing(node)};
+  if (node->kind == ExprKind::Cast) {
+    const Type from = node->operands[0]->type;
+    if (from.bytes() <= node->type.bytes()) {
+      const bool is_same = from.bytes() == bytes && from.is_float() == node->type.is_float();
+      // Few CPUs convert between floats and 64-bit integers in vectors.
+      const bool is_slow =
+          from.is_float() != node->type.is_float() && (is_integer ? node->type : from).bytes() == 8;
+      return {.arithmetic = is_same ? 0 : vectors * costs.widening * (is_slow ? 4 : 1)};
+    }
+    return {.arithmetic = lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle};
+  }
+  double instructions = 1;
+  if (node->kind == ExprKind::Call)
+    instructions = is_exact_function(node->name) ? 2 : kApproximation;
+  if (is_integer && divides(node))
+    instructions = divides_by_power_of_two(node) || bytes <= 2 ? 3 : 8;
+  if (is_integer && node->name == "*" && (bytes == 1 || bytes == 8)) instructions = 4;
+  // More units add and compare integers than floats.
+  if (is_integer && instructions == 1 && node->name != "*") instructions = 0.7;
+  return {.arithmetic = vectors * instructions * costs.vector_operation};
+}
+
+double latency_of(const Surroundings& around, const Expr& node) {
+  const Costs& costs = around.machine.costs();
+  if (node->operands.empty() || node->kind == ExprKind::Load) return 0;
+  if (node->kind == ExprKind::Call && !is_exact_function(node->name))
+    return 3 * costs.library_call * weight_of_call(node);
+  if (dividing(node) > 0) return costs.divide_latency * std::sqrt(dividing(node));
+  if (node->fusing != ExprNode::Fusing::Never) return 0;
+  if (divides(node)) return has_constant_divisor(node) ? 4 : costs.divide_latency;
+  if (node->kind == ExprKind::Cast)
+    return node->type.is_float() || node->operands[0]->type.is_float() ? costs.multiply_latency : 0;
+  if (!node->type.is_float() || node->kind == ExprKind::Select) return node->name == "*" ? 3 : 1;
+  const bool multiplies =
+      node->name == "*" || std::ranges::any_of(node->operands, [](const Expr& operand) {
+        return operand->fusing != ExprNode::Fusing::Never;
+      });
+  return multiplies ? costs.multiply_latency : costs.add_latency;
+}
+
+}  // namespace tilewright::plan

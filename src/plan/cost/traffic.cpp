@@ -1,0 +1,158 @@
+#include "plan/cost/traffic.h"
+
+#include <set>
+#include <utility>
+
+#include "target/hardware.h"
+
+namespace tilewright::plan {
+namespace {
+
+// A line that is written goes back, too.
+constexpr double kWriteWeight = 1.4;
+
+// Accesses that differ only by constants.
+struct Stencil {
+  std::vector<Index> subscripts;
+  std::vector<std::set<int64_t>> offsets;
+};
+
+std::vector<Stencil> stencils_of(const std::vector<Access>& accesses) {
+  std::vector<Stencil> stencils;
+  for (const Access& access : accesses) {
+    const std::vector<Index> moving =
+        mapped(access.subscripts, [](const Index& own) { return own - own.offset(); });
+    auto found = std::ranges::find(stencils, moving, &Stencil::subscripts);
+    if (found == stencils.end())
+      found = stencils.insert(found, {moving, std::vector<std::set<int64_t>>(moving.size())});
+    for (size_t level = 0; level < moving.size(); ++level)
+      found->offsets[level].insert(access.subscripts[level].offset());
+  }
+  return stencils;
+}
+
+}  // namespace
+
+Traffic::Traffic(const Machine& machine, const Bindings& values)
+    : machine_(machine), values_(values), loops_(1) {}
+
+Amounts Traffic::distance_of(const Index& index, const Bindings& distances) const {
+  Amounts distance;
+  for (const std::string& variable : index.variables()) {
+    const auto found = distances.find(variable);
+    if (found == distances.end()) continue;
+    const Index step = index.step(variable);
+    const bool is_even = !step.uses(variable);
+    distance += found->second * (is_even ? abs(evaluate(step, values_)) : 1);
+  }
+  return distance;
+}
+
+void Traffic::enter(const Amounts& trips, const std::vector<Motion>& motions,
+                    const Amounts& speedup) {
+  for (Loop& outer : loops_) {
+    for (const Motion& motion : motions) {
+      // A start that follows several variables, as a maximum does, moves as the furthest.
+      Amounts start;
+      for (const std::string& variable : motion.start.variables()) {
+        if (outer.distances.contains(variable)) start = max(start, outer.distances.at(variable));
+      }
+      outer.distances[motion.variable] = motion.distance + start;
+    }
+  }
+  loops_.push_back({.trips = trips, .speedup = speedup * loops_.back().speedup});
+  cores_ = max(cores_, loops_.back().speedup);
+}
+
+void Traffic::declare(const std::string& buffer) {
+  buffers_[buffer] = loops_.size() - 1;
+}
+
+Amounts Traffic::count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
+                             const Bindings& distances) const {
+  const double element = static_cast<double>(tensor.type.bytes()) / kCacheLineBytes;
+  Amounts sum;
+  Amounts largest;
+  const std::vector<Stencil> stencils = stencils_of(accesses);
+  for (const Stencil& stencil : stencils) {
+    Amounts lines = 1;
+    Amounts pitch = element;
+    Amounts span = element;
+    for (size_t level = stencil.subscripts.size(); level-- > 0;) {
+      const std::set<int64_t>& offsets = stencil.offsets[level];
+      const Index& subscript = stencil.subscripts[level];
+      Amounts points = static_cast<double>(offsets.size());
+      for (const std::string& variable : subscript.variables()) {
+        if (distances.contains(variable)) points *= distances.at(variable) + 1;
+      }
+      const Amounts distance = distance_of(subscript, distances) +
+                               static_cast<double>(*offsets.rbegin() - *offsets.begin());
+      span += distance * pitch;
+      // Short rows share their lines.
+      lines = min(lines * min(points, distance + 1), span + (1 - element));
+      pitch *= max(evaluate(tensor.dimensions[level].extent, values_), distance + 1);
+    }
+    sum += lines;
+    largest = max(largest, lines);
+  }
+  // Large parts of one array mostly overlap.
+  return min(sum, max(largest, min(2 * largest, largest + 512)));
+}
+
+void Traffic::touch(const Tensor& tensor, const std::vector<Access>& accesses, bool writes,
+                    bool jumps, const Amounts& share) {
+  const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name) : 0;
+  const Amounts weight = (writes ? kWriteWeight : 1) / loops_.back().speedup;
+  const auto add = [&](Footprint& footprint, const Amounts& count) {
+    Lines& lines = footprint[tensor.name];
+    lines = {max(lines.count, count), max(lines.weight, weight), lines.jumps || jumps};
+  };
+  Amounts count;
+  for (size_t level = loops_.size(); level-- > 0;) {
+    if (level >= outermost) count = share * count_lines(tensor, accesses, loops_[level].distances);
+    add(loops_[level].iteration, count);
+    if (level + 1 < loops_.size()) add(loops_[level + 1].whole, count);
+  }
+}
+
+// A cache starts to lose lines before it is full, and keeps some when it is too small.
+Traffic::PerCache Traffic::fitting(const Footprint& footprint, const Amounts& cores) const {
+  Amounts bytes;
+  for (const auto& [tensor, lines] : footprint) bytes += lines.count * kCacheLineBytes;
+  const auto share = [&](const Amounts& capacity) { return clamp(1.75 - bytes / capacity, 0, 1); };
+  return {share(cores * static_cast<double>(machine_.l1_bytes)),
+          share(cores * static_cast<double>(machine_.l2_bytes)),
+          share(static_cast<double>(machine_.l3_bytes))};
+}
+
+void Traffic::leave() {
+  const Loop loop = std::move(loops_.back());
+  loops_.pop_back();
+  const Costs& costs = machine_.costs();
+  const PerCache fits = fitting(loop.iteration, 1);
+  PerCache cycles;
+  for (size_t cache = 0; cache < cycles.size(); ++cache) {
+    for (const auto& [tensor, lines] : loop.whole)
+      cycles[cache] +=
+          lines.count * lines.weight * (lines.jumps ? costs.jump : costs.stream)[cache];
+    if (loop.has_loops) {
+      cycles[cache] =
+          blend(fits[cache], cycles[cache], max(cycles[cache], loop.trips * loop.inner[cache]));
+    }
+    loops_.back().inner[cache] += cycles[cache];
+  }
+  loops_.back().has_loops = true;
+  if (loops_.size() == 1) tops_.emplace_back(cycles, std::exchange(cores_, 1));
+}
+
+std::vector<Amounts> Traffic::cycles() const {
+  return mapped(tops_, [&](const auto& top) {
+    const PerCache fits = fitting(loops_.front().iteration, top.second);
+    Amounts slowest;
+    for (size_t cache = 0; cache < fits.size(); ++cache)
+      slowest = overlapped(slowest, (1 - fits[cache]) * top.first[cache]);
+    return slowest;
+  });
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+
+#include "ir/core/kernel.h"
+#include "plan/cost/amounts.h"
+#include "target/machine.h"
+
+namespace tilewright::plan {
+
+/// Counts the cache lines that a tree of loops moves. A loop loads what it touches once into each
+/// cache that holds one of its iterations, and else once for each iteration.
+class Traffic {
+ public:
+  Traffic(const Machine& machine, const Bindings& values);
+
+  /// In the loop, `variable` moves by `distance`, from a start that may move with outer loops.
+  struct Motion {
+    std::string variable;
+    Index start;
+    Amounts distance;
+  };
+  void enter(const Amounts& trips, const std::vector<Motion>& motions, const Amounts& speedup = 1);
+  void leave();
+
+  /// Storage that all iterations of the loops so far share.
+  void declare(const std::string& buffer);
+
+  /// A statement makes these accesses to one tensor, in a share of its instances. Each lies in
+  /// another row than the one before where `jumps` is set.
+  void touch(const Tensor& tensor, const std::vector<Access>& accesses, bool writes, bool jumps,
+             const Amounts& share);
+
+  /// For each loop that was left at the top, in order. Data that fits a cache is there already.
+  std::vector<Amounts> cycles() const;
+
+ private:
+  using PerCache = std::array<Amounts, 3>;
+
+  struct Lines {
+    Amounts count;
+    Amounts weight;
+    bool jumps = false;
+  };
+  using Footprint = std::map<std::string, Lines>;
+
+  struct Loop {
+    Amounts trips = 1;
+    Amounts speedup = 1;  ///< Its own and that of the loops around it.
+    Footprint iteration;
+    Footprint whole;
+    PerCache inner;  ///< The cycles of the loops in one iteration.
+    bool has_loops = false;
+    /// For each variable, how far it moves within an iteration of this loop.
+    Bindings distances;
+  };
+
+  Amounts distance_of(const Index& index, const Bindings& distances) const;
+  Amounts count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
+                      const Bindings& distances) const;
+  PerCache fitting(const Footprint& footprint, const Amounts& cores) const;
+
+  const Machine& machine_;
+  const Bindings& values_;
+  std::vector<Loop> loops_;  // The first stands for the whole kernel.
+  std::map<std::string, size_t> buffers_;
+  std::vector<std::pair<PerCache, Amounts>> tops_;  // With the most cores that each runs on.
+  Amounts cores_ = 1;
+};
+
+}  // namespace tilewright::plan

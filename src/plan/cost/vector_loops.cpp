@@ -1,0 +1,184 @@
+#include <cmath>
+
+#include "ir/analysis/borders.h"
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/narrowing.h"
+#include "plan/cost/chains.h"
+#include "plan/cost/loop_costs.h"
+
+namespace tilewright::plan {
+namespace {
+
+constexpr double kFriction = 0.25;
+// In cycles: to start a vector loop, and to call a register kernel and pick its shape.
+constexpr double kLoopStart = 5;
+constexpr double kKernelStart = 16;
+
+class VectorStatement {
+ public:
+  VectorStatement(const Surroundings& around, const RegisterBlock& registers, const Run& run)
+      : around_(around),
+        costs_(around.machine.costs()),
+        registers_(registers),
+        statement_(*run.statement),
+        trips_(run.trips),
+        along_(contains(statement_.loops, registers.vectorized) ? registers.vectorized : ""),
+        lanes_(std::max(registers.lanes, 1)) {
+    if (!along_.empty()) trips_[along_] = ceil_div(trips_.at(along_), lanes_);
+    block_ = registers.unrolled;
+    if (!registers.is_innermost && !registers.reduces) block_.push_back(along_);
+    stepping_ = without(statement_.loops, block_);
+    if (statement_.turn != Statement::Turn::Every)
+      stepping_ = without(stepping_, statement_.ignored_loops());
+    if (contains(stepping_, along_)) {
+      std::erase(stepping_, along_);
+      stepping_.push_back(along_);
+    }
+  }
+
+  void add_to(Slots& slots, Operations& operations) const {
+    const Interior interior =
+        interior_of(narrowed(statement_.value), statement_.loops, statement_.target);
+    const Expr test = skip_test(statement_);
+    // A loop is left out as a whole where its test does not change along it.
+    const bool skips_rows =
+        test && registers_.is_innermost && !contains(operations.loops_of(statement_, test), along_);
+    const Amounts share = skips_rows ? around_.density : 1;
+    for (const Operation& own : operations.of(statement_, interior.value)) {
+      if (own.node->kind == ExprKind::Load) {
+        add_access(slots, own.node->access, false, share, guard_of(own.node) && !skips_rows);
+      } else if (contains(own.loops, along_)) {
+        const Type type = own.node->operands.empty() || !expr::is_comparison(own.node)
+                              ? own.node->type
+                              : own.node->operands[0]->type;
+        slots.add(vector_cost(around_, own.node, lanes_, std::max(type.bytes(), least_bytes())),
+                  share * count(own.loops));
+      } else {
+        slots.add(scalar_cost(around_, own.node), count(own.loops));
+      }
+    }
+    add_access(slots, statement_.target, true, share, test && !skips_rows);
+    // The lanes at a border go one by one, or under masks.
+    if (!interior.margins.empty() && !along_.empty()) {
+      slots.calls += count(without(statement_.loops, {along_})) *
+                     (costs_.operation * 4 * static_cast<double>(statement_.value->size));
+    }
+  }
+
+  // The time that the results wait for each other.
+  Amounts chain(const std::vector<const Statement*>& body) const {
+    const Names steps = without(stepping_, {along_});
+    if (registers_.reduces) return count(statement_.loops) * costs_.add_latency / 4;
+    if (steps.empty() || statement_.turn != Statement::Turn::Every) return 0;
+    const Names sums = filtered(steps, [&](const std::string& loop) {
+      return !statement_.target.uses(loop) && trips_.contains(loop);
+    });
+    if (!registers_.is_innermost) {
+      if (sums.empty() || !statement_.is_update()) return 0;
+      return product(steps) * latency_of(around_, statement_.value);
+    }
+    // Such values pass through memory.
+    const double latency = chains_of(around_, body, steps.back()).latency;
+    return latency == 0 ? 0 : product(steps) * (latency + 2 * costs_.multiply_latency);
+  }
+
+  Amounts starts() const {
+    if (contains(stepping_, along_)) return product(without(stepping_, {along_})) * kLoopStart;
+    return product(filtered(stepping_,
+                            [&](const auto& loop) { return statement_.target.uses(loop); })) *
+           kKernelStart;
+  }
+
+ private:
+  // Half a vector takes as long as a whole one, or nearly.
+  int least_bytes() const { return static_cast<int>(around_.machine.vector_bytes / lanes_ / 2); }
+
+  Amounts product(const Names& loops) const {
+    Amounts all = 1;
+    for (const std::string& loop : loops) all *= trips_.at(loop);
+    return all;
+  }
+
+  // How often the nest computes what varies along `loops`.
+  Amounts count(const Names& loops) const {
+    Names outer = stepping_;
+    while (!outer.empty() && !contains(loops, outer.back())) outer.pop_back();
+    const auto is_used = [&](const std::string& loop) { return contains(loops, loop); };
+    Amounts all = product(outer) * product(filtered(block_, is_used));
+    if (registers_.group != 0 && std::ranges::none_of(registers_.unrolled, is_used))
+      all *= ceil_div(product(registers_.unrolled), static_cast<double>(registers_.group));
+    return all;
+  }
+
+  void add_access(Slots& slots, const Access& access, bool is_store, const Amounts& share,
+                  bool is_guarded) const {
+    const Names used =
+        filtered(statement_.loops, [&](const std::string& loop) { return access.uses(loop); });
+    const bool is_held = access == statement_.target && !registers_.is_innermost;
+    const Amounts times = share * (is_held ? product(used) : count(used));
+    const auto unit = is_store ? &Slots::stores : &Slots::loads;
+    if (!contains(used, along_)) {
+      slots.*unit += times * (is_store ? costs_.store : std::max(costs_.load, 0.5));
+      if (is_guarded) slots.arithmetic += times * (3 * costs_.operation);
+      return;
+    }
+    const int bytes = around_.kernel.tensors.at(access.tensor).type.bytes();
+    const double vectors = std::max(lanes_ * bytes / around_.machine.vector_bytes, 0.5);
+    const double whole = vectors * (is_store ? costs_.vector_store : costs_.vector_load);
+    const auto moves_by_one = [&](const std::string& loop) {
+      return step_of(around_.kernel, access, loop) == 1;
+    };
+    const bool has_mask = !is_guarded || bytes >= around_.machine.facts->least_masked_bytes;
+    if (moves_by_one(along_) && has_mask) {
+      // Few rows start at a multiple of a vector's size, other than those of buffers.
+      const bool is_aligned = !contains(around_.kernel.arguments, access.tensor);
+      slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) * (is_guarded ? 4 : 1));
+      return;
+    }
+    const Names others = without(stepping_, {along_});
+    if (!is_store && !is_guarded && !registers_.is_innermost && !others.empty() &&
+        moves_by_one(others.back())) {
+      // A square of vectors is transposed in registers.
+      const Amounts is_long = at_least(trips_.at(others.back()), lanes_);
+      slots.loads += times * whole;
+      slots.arithmetic += times * blend(is_long, costs_.shuffle * (1 + std::log2(lanes_)),
+                                        lanes_ * costs_.lane_move / 2);
+      return;
+    }
+    slots.arithmetic += times * (lanes_ * costs_.lane_move / 2);
+  }
+
+  const Surroundings& around_;
+  const Costs& costs_;
+  const RegisterBlock& registers_;
+  const Statement& statement_;
+  Bindings trips_;  // The vectorized loop counts vectors.
+  std::string along_;
+  double lanes_;
+  Names block_;     // The loops that run side by side.
+  Names stepping_;  // The others, outermost first.
+};
+
+}  // namespace
+
+Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers,
+                      const std::vector<Run>& runs) {
+  const std::vector<const Statement*> all = mapped(runs, &Run::statement);
+  Operations operations(all);
+  Slots slots;
+  Amounts chain;
+  Amounts starts;
+  for (const Run& run : runs) {
+    const Statement& statement = *run.statement;
+    const VectorStatement own(around, registers, run);
+    own.add_to(slots, operations);
+    const std::vector<const Statement*> body =
+        filtered(all, [&](const Statement* other) { return other->loops == statement.loops; });
+    if (body.front() != &statement && registers.is_innermost) continue;
+    chain = max(chain, own.chain(body));
+    starts = registers.is_innermost ? starts + own.starts() : max(starts, own.starts());
+  }
+  return max(slots.cycles(kFriction), chain) + starts;
+}
+
+}  // namespace tilewright::plan

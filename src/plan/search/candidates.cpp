@@ -1,0 +1,95 @@
+#include "plan/search/candidates.h"
+
+#include "frontend/text/syntax.h"
+#include "plan/strategies/clearing.h"
+#include "plan/strategies/groups.h"
+#include "plan/strategies/stages.h"
+#include "plan/strategies/strategies.h"
+#include "plan/strategies/temporaries.h"
+
+namespace tilewright::plan {
+namespace {
+
+bool is_single_assignment(const Kernel& kernel) {
+  return std::ranges::all_of(ops_in(kernel.body),
+                             [&](const OpPtr& op) { return defines_once(kernel, op); });
+}
+
+// A product under a test gets its register kernel, for data that mostly passes.
+void speculate_products(Draft& draft) {
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    const NestPtr nest = nest_or_null(op);
+    if (nest && deepest(nest->statements()).stores_conditionally && has_product(*nest) &&
+        draft.try_add(step::Speculate{name_of(op)}))
+      draft.expect(kDensity, 100);
+  }
+}
+
+// Nests that may write an element many times keep their order, and first lose their temporaries.
+void plan_in_order(Draft& draft) {
+  clear_the_way(draft);
+  speculate_products(draft);
+  const auto plan_all = [&] {
+    if (!draft.kernel().requested_tiles.empty()) {
+      plan_requested_tiles(draft);
+    } else {
+      plan_nests(draft, mapped(ops_in(draft.kernel().body), name_of), {});
+    }
+  };
+  const Draft before = draft;
+  const bool keeps_scalars = draft.try_steps([&] {
+    const Names buffers = expand_scalars(draft);
+    if (buffers.empty()) return;
+    plan_all();
+    require_tiled(draft, buffers);
+  }) && draft.changes_loops();
+  if (keeps_scalars) return;
+  draft = before;
+  inline_scalars(draft);
+  plan_all();
+}
+
+// Consumers go first, and take along the producers that they can.
+void plan_in_groups(Draft& draft, bool has_many_rows) {
+  merge_stages(draft);
+  const std::vector<OpPtr> ops = ops_in(draft.kernel().body);
+  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
+    if (contains(mapped(draft.kernel().body.nodes, &Node::op), *op))
+      plan_group(draft, *op, has_many_rows);
+  }
+}
+
+}  // namespace
+
+Draft with_tiles(Draft draft, bool has_many_rows) {
+  if (is_single_assignment(draft.kernel())) {
+    plan_in_groups(draft, has_many_rows);
+  } else {
+    plan_in_order(draft);
+  }
+  absorb_prologues_and_epilogues(draft);
+  draft.settle_grains();
+  return draft;
+}
+
+Draft with_unit_size(Draft draft, const std::string& size) {
+  draft.apply_only_when(text::parse_term(size + " == 1"));
+  draft.expect(size, 1);
+  return with_tiles(draft);
+}
+
+std::optional<Draft> with_threads(Draft draft) {
+  if (!draft.may_start_threads() || !draft.try_steps([&] { plan_threads(draft); }) ||
+      !draft.changes_loops())
+    return std::nullopt;
+  draft.settle_grains();
+  return draft;
+}
+
+step::Condition many_rows_condition(Draft draft) {
+  if (!is_single_assignment(draft.kernel())) return {};
+  merge_stages(draft);
+  return chain_condition(draft);
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,126 @@
+#include "plan/search/crossover.h"
+
+#include <cmath>
+
+#include "ir/analysis/contraction.h"
+#include "plan/cost/estimate.h"
+
+namespace tilewright::plan {
+namespace {
+
+// As logarithms of ratios. The estimate is not trusted to tell smaller differences, other than
+// between two copies of the same loops.
+constexpr double kMargin = 0.15;
+constexpr double kSameLoops = 0.03;
+constexpr double kMostGain = 1.5;
+constexpr double kLossWeight = 8;
+
+// Something that the call site can compare with a constant.
+struct Feature {
+  Amounts values;
+  std::vector<int64_t> limits;  // Ascending. The first excludes nothing.
+  size_t chosen = 0;
+
+  int64_t limit() const { return limits[chosen]; }
+};
+
+std::vector<int64_t> powers_of_two(int64_t least, int64_t most) {
+  std::vector<int64_t> powers = {0};
+  for (int64_t power = least; power <= most; power *= 2) powers.push_back(power);
+  return powers;
+}
+
+double worth(double ratio, bool has_same_loops) {
+  const double gain = std::log(ratio);
+  if (gain >= kMargin) return std::min(gain, kMostGain);
+  if (has_same_loops && gain > -kSameLoops) return 0;
+  return gain > 0 ? gain - kMargin : kLossWeight * (gain - kSameLoops) - kMargin;
+}
+
+class Search {
+ public:
+  Search(std::vector<Feature>& features, std::vector<double> worths)
+      : features_(features), worths_(std::move(worths)) {}
+
+  // Moves one limit at a time, the one that helps most, and returns the sum that is left.
+  double run() {
+    for (double best = sum();;) {
+      std::optional<std::pair<Feature*, size_t>> move;
+      for (Feature& feature : features_) {
+        const std::vector<double> sums = sums_by_limit(feature);
+        const auto top = std::ranges::max_element(sums);
+        // A test must be worth its time.
+        const bool is_new = feature.chosen == 0;
+        if (*top <= best + (is_new ? kMargin : 1e-6)) continue;
+        best = *top;
+        move = {&feature, static_cast<size_t>(top - sums.begin())};
+      }
+      if (!move) return best;
+      move->first->chosen = move->second;
+    }
+  }
+
+  bool passes(size_t call, const Feature* ignored = nullptr) const {
+    return std::ranges::all_of(features_, [&](const Feature& own) {
+      return &own == ignored || own.chosen == 0 ||
+             own.values[call] >= static_cast<double>(own.limit());
+    });
+  }
+
+ private:
+  double sum() const { return sums_by_limit(features_.front())[features_.front().chosen]; }
+
+  std::vector<double> sums_by_limit(const Feature& feature) const {
+    std::vector<double> sums(feature.limits.size());
+    for (size_t call = 0; call < worths_.size(); ++call) {
+      if (!passes(call, &feature)) continue;
+      for (size_t index = 0; index < sums.size(); ++index) {
+        if (index == 0 || feature.values[call] >= static_cast<double>(feature.limits[index]))
+          sums[index] += worths_[call];
+      }
+    }
+    return sums;
+  }
+
+  std::vector<Feature>& features_;
+  std::vector<double> worths_;
+};
+
+}  // namespace
+
+Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& calls,
+                         const Amounts& own, const Amounts& other) {
+  const Amounts work = count_work(work_of(plan.body), calls.values);
+  // The products that fuse may differ between two versions, and the bits must not show the threads.
+  std::vector<Feature> features = {
+      {work, powers_of_two(64, int64_t{1} << 30U)},
+      {calls.values.at(kThreads),
+       has_products(plan) ? std::vector<int64_t>{1} : std::vector<int64_t>{1, 2}}};
+  std::vector<Index> bounded = main_extents(source);
+  if (!plan.data_tests.empty()) bounded.push_back(Index::variable(kDensity));
+  for (const Index& value : bounded) {
+    features.push_back({evaluate(value, calls.values), value.uses(kDensity)
+                                                           ? std::vector<int64_t>{0, 12, 50, 90}
+                                                           : powers_of_two(2, 1024)});
+  }
+  const bool has_same_loops = is_all_plain_loops(plan);
+  std::vector<double> worths(calls.count);
+  for (size_t call = 0; call < calls.count; ++call)
+    worths[call] = work[call] < 1 ? 0 : worth(other[call] / own[call], has_same_loops);
+
+  Search search(features, worths);
+  Crossover crossover{.gain = search.run() / static_cast<double>(calls.count)};
+  crossover.least_work = features[0].limit();
+  crossover.least_threads = features[1].limit();
+  for (size_t index = 0; index < bounded.size(); ++index) {
+    const Feature& feature = features[index + 2];
+    if (feature.chosen != 0)
+      crossover.condition.bounds.push_back({bounded[index], feature.limit()});
+  }
+  std::vector<double> runs(calls.count);
+  for (size_t call = 0; call < calls.count; ++call) runs[call] = search.passes(call) ? 1 : 0;
+  crossover.runs = Amounts(runs);
+  return crossover;
+}
+
+}  // namespace tilewright::plan

@@ -1,0 +1,78 @@
+#include "plan/strategies/strategies.h"
+#include "plan/strategies/temporaries.h"
+#include "target/hardware.h"
+
+namespace tilewright::plan {
+namespace {
+
+// A thread gets whole cache lines of a row, and enough of them for the compiler's vector loop.
+int64_t divisor_of(const Kernel& kernel, const Nest& nest, const std::string& loop) {
+  int64_t divisor = 1;
+  for (const Access& target : nest.writes()) {
+    if (!target.uses(loop) || !contains(kernel.arguments, target.tensor)) continue;
+    const int64_t bytes = kernel.tensors.at(target.tensor).type.bytes() *
+                          std::abs(step_of(kernel, target, loop).constant().value_or(INT32_MAX));
+    divisor = std::max(divisor, kCacheLineBytes / std::max<int64_t>(bytes, 1));
+  }
+  return divisor;
+}
+
+void add_shares(Draft& draft, const std::string& op, const Nest& nest, const std::string& loop) {
+  constexpr int64_t kUnevenRows = 8;
+  const int64_t divisor = divisor_of(draft.kernel(), nest, loop);
+  if (nest.is_rectangular()) {
+    draft.add_shares(op, {{loop, {Partition::Kind::Spread, kLargestSize, divisor}}});
+  } else {
+    draft.add_shares(op, {{loop, {.size = std::max(divisor, kUnevenRows)}}}, true);
+  }
+}
+
+void share_out(Draft& draft, const std::string& op, bool is_repeated) {
+  const NestPtr nest = draft.nest(op);
+  if (!nest || nest->statements().front().runs_once) return;
+  const Statement& main = deepest(nest->statements());
+  const Names parallel = parallel_loops(*nest);
+  const Names lengthy = filtered(long_loops(*nest, main),
+                                 [&](const std::string& loop) { return contains(parallel, loop); });
+  if (!parallel.empty()) {
+    draft.attempt([&] {
+      add_shares(draft, op, *nest, lengthy.empty() ? parallel.front() : lengthy.front());
+    });
+    return;
+  }
+  const auto outer = outer_loop(*nest);
+  if (nest->statements().size() == 1 && draft.attempt([&] {
+        plan_partial_results(draft, op, {.is_repeated = is_repeated, .keeps_loops = true});
+      }))
+    return;
+  if (outer) {
+    if (long_loops(*nest, main).size() < 2) return;
+    draft.attempt([&] {
+      draft.add_tile(op, {{*outer, {}}});
+      share_out(draft, op, true);
+    });
+    return;
+  }
+  Names outermost;
+  for (const Statement& statement : nest->statements()) {
+    const Names open = open_loops(*nest, statement);
+    if (!open.empty()) add_once(outermost, open.front());
+  }
+  const Names pieces = draft.add_distribute(op, outermost);
+  for (const std::string& piece : pieces.size() > 1 ? pieces : Names{})
+    share_out(draft, piece, is_repeated);
+}
+
+}  // namespace
+
+void plan_threads(Draft& draft) {
+  const Names arrays = scratch_arrays(draft);
+  expand_outer_scalars(draft);
+  expand_arrays(draft, arrays);
+  const Names buffers = expand_scalars(draft);
+  for (const std::string& op : mapped(ops_in(draft.kernel().body), name_of))
+    share_out(draft, op, false);
+  require_tiled(draft, buffers);
+}
+
+}  // namespace tilewright::plan
