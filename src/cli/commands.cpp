@@ -19,7 +19,7 @@ using Files = std::map<std::string, std::string>;
 void write_with_report(const Request& request, const Input& input,
                        const driver::Translation& translation, Files files) {
   if (!request.report.empty())
-    files[request.report] += report_json(input.file, driver::explain(translation));
+    files[request.report] += report_json(input.file, driver::explain(translation, request.sizes));
   write_results(files);
 }
 
@@ -47,7 +47,7 @@ std::string page_of(const Request& request, const Input& input,
   for (const driver::Finding& finding : translation.findings) add_code(finding.versions);
   return report::explain_page(
       input.file, input.text,
-      mapped(driver::explain(translation), [&](const driver::Explanation& own) {
+      mapped(driver::explain(translation, request.sizes), [&](const driver::Explanation& own) {
         report::Section section{
             .explanation = own, .summary = region_text(own), .code = code[own.name]};
         for (const harness::Subject& subject : subjects) {
@@ -110,8 +110,9 @@ int explain(const Request& request) {
     const std::optional<Program> program = load(request, input, Purpose::Explaining);
     if (!program) return kFailed;
     const driver::Translation& translation = translation_of(*program);
-    Files files = {
-        {"-", request.report == "-" ? "" : explanation_text(driver::explain(translation))}};
+    Files files = {{"-", request.report == "-"
+                             ? ""
+                             : explanation_text(driver::explain(translation, request.sizes))}};
     if (!request.html.empty()) files[request.html] = page_of(request, input, translation);
     write_with_report(request, input, translation, files);
     return kDone;
@@ -125,7 +126,7 @@ int launch(const Request& request) {
          request.reassociate, request.approximate, request.explains,
          [&](const driver::Translation& translation) {
            if (request.explains && !translation.findings.empty())
-             std::cerr << explanation_text(driver::explain(translation));
+             std::cerr << explanation_text(driver::explain(translation, request.sizes));
          },
          [](const Diagnostic& diagnostic) { std::cerr << render(diagnostic); }});
   });

@@ -41,6 +41,43 @@ std::string plan_text(const Explanation::Plan& plan) {
          row("packing", {joined(or_none(plan.packed))}) + row("tests", or_none(plan.tests));
 }
 
+std::string time_text(double seconds) {
+  for (const auto& [unit, length] : {std::pair("s", 1.0), {"ms", 1e-3}, {"us", 1e-6}}) {
+    if (seconds >= length) return fmt::format("{:.3g} {}", seconds / length, unit);
+  }
+  return fmt::format("{:.3g} ns", seconds * 1e9);
+}
+
+// A row for each case, in which a star marks the candidate that runs.
+std::string comparison_text(const driver::Comparison& comparison) {
+  std::map<std::pair<int, std::optional<int>>, Names> cases;
+  for (const auto& [name, is_chosen, estimates] : comparison.candidates) {
+    for (const auto& [threads, density, seconds, runs] : estimates)
+      cases[{threads, density}].push_back(
+          fmt::format("{}{} {}", runs ? "*" : "", name, time_text(seconds)));
+  }
+  if (cases.empty()) return "";
+  const Names sizes = mapped(comparison.sizes, [](const auto& own) {
+    return fmt::format("{} = {}", own.first, own.second);
+  });
+  Names lines = {(sizes.empty() ? "" : "for " + joined(sizes) + "; ") + "* marks what runs"};
+  for (const auto& [own, times] : cases) {
+    const auto& [threads, density] = own;
+    lines.push_back(fmt::format("{}{}: {}", plural(threads, "thread"),
+                                density ? fmt::format(", {}% pass", *density) : "", joined(times)));
+  }
+  return row("estimates", lines);
+}
+
+Json candidate_json(const driver::Candidate& candidate) {
+  const auto estimates = mapped(candidate.estimates, [](const driver::Candidate::Estimate& own) {
+    Json estimate = {{"threads", own.threads}, {"seconds", own.seconds}, {"runs", own.runs}};
+    if (own.density) estimate["density"] = *own.density;
+    return estimate;
+  });
+  return {{"name", candidate.name}, {"chosen", candidate.is_chosen}, {"estimates", estimates}};
+}
+
 Json plan_json(const Explanation::Plan& plan) {
   const auto tiles = mapped(plan.tiles, [](const Explanation::Tiles& own) {
     const auto sizes = mapped(own.sizes, [](const auto& size) {
@@ -53,9 +90,9 @@ Json plan_json(const Explanation::Plan& plan) {
     return Json{
         {"of", own.of}, {"loop", own.loop}, {"lanes", own.lanes}, {"unrolled", own.unrolled}};
   });
-  return {{"target", plan.target},    {"rewrites", plan.rewrites}, {"tiles", tiles},
-          {"vectors", vectors},       {"packing", plan.packed},    {"tests", plan.tests},
-          {"schedule", plan.schedule}};
+  return {{"target", plan.target},     {"rewrites", plan.rewrites}, {"tiles", tiles},
+          {"vectors", vectors},        {"packing", plan.packed},    {"tests", plan.tests},
+          {"schedule", plan.schedule}, {"name", plan.name}};
 }
 
 }  // namespace
@@ -65,11 +102,10 @@ std::string region_text(const Explanation& own) {
   std::string text = fmt::format("{}:{}: {}: {}\n", own.location.file, own.location.line, own.name,
                                  is_optimized ? "optimized" : "stays as written");
   for (const Explanation::Plan& plan : own.plans) {
-    const std::string head = plan.schedule.substr(0, plan.schedule.find(" {"));
-    const size_t condition = std::min(head.find(" when "), head.size());
-    if (own.plans.size() > 1) text += row("target", {plan.target + head.substr(condition)});
+    if (own.plans.size() > 1) text += row("plan", {plan.name + ", on " + plan.target});
     text += plan_text(plan);
   }
+  if (own.comparison.candidates.size() > 1 || is_optimized) text += comparison_text(own.comparison);
   if (is_optimized) return text;
   const Location& at = own.obstacle_location;
   const size_t indent = std::min(at.line_text.find_first_not_of(" \t"), at.line_text.size());
@@ -108,7 +144,9 @@ std::string report_json(const std::string& file, const std::vector<Explanation>&
                    {"last_line", own.last_line},
                    {"marked", own.is_marked},
                    {"status", statuses.at(own.status)},
-                   {"plans", mapped(own.plans, plan_json)}};
+                   {"plans", mapped(own.plans, plan_json)},
+                   {"sizes", own.comparison.sizes},
+                   {"candidates", mapped(own.comparison.candidates, candidate_json)}};
     const Location& at = own.obstacle_location;
     if (own.status != Status::Optimized)
       region["obstacle"] = {{"reason", own.obstacle},

@@ -29,6 +29,7 @@ class Explainer {
   }
 
   Explanation::Plan run() {
+    plan_.name = version_.name;
     plan_.target = version_.machine.name;
     plan_.schedule = print(version_.schedule);
     for_each_node(kernel_.body, [&](const Node& node) {
@@ -115,6 +116,8 @@ class Explainer {
         {"align", "loops are fused, shifted or skewed"},
         {"distribute", "statements get loops of their own"},
         {"fuse", "{0} is computed tile by tile, where it is used"},
+        {"speculate",
+         "{0} is computed whatever its test on the data says, and kept where that holds"},
         {"isolate", "the iteration of {1} that carries the dependences is set apart"},
         {"separate", "the rectangular part of the reduction over {1} is set apart"},
         {"split_reduction", "the reduction over {1} is reordered into partial results"}};
@@ -132,6 +135,14 @@ class Explainer {
   void add_tests() {
     if (version_.schedule.condition)
       plan_.tests.push_back(spelled(print(*version_.schedule.condition)));
+    for (const Step& step : version_.schedule.steps) {
+      for (const Term& part :
+           step.call.text == "fallback" ? step.call.parts : std::vector<Term>{}) {
+        Term condition = part;
+        if (std::exchange(condition.keyword, "") == "unless")
+          plan_.tests.push_back(spelled(print(condition)));
+      }
+    }
     if (kernel_.least_work > 0)
       plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
     if (kernel_.least_threads > 1 && !has_products(kernel_))
@@ -154,9 +165,8 @@ class Explainer {
     if (!written.empty() && !others.empty())
       plan_.tests.push_back(fmt::format("{} overlap{} none of {}", joined(written),
                                         written.size() == 1 ? "s" : "", joined(others)));
-    if (version_.machine.isa != Machine::Isa::Portable)
-      plan_.tests.emplace_back(version_.machine.isa == Machine::Isa::Avx2 ? "the CPU has AVX2"
-                                                                          : "the CPU has AVX-512");
+    const std::string features = version_.machine.facts->features;
+    if (!features.empty()) plan_.tests.push_back("the CPU has " + features);
   }
 
   const codegen::Version& version_;
@@ -166,11 +176,33 @@ class Explainer {
   Explanation::Plan plan_;
 };
 
-Explanation explain(const Finding& finding) {
+// Takes and gives the sizes by the user's names.
+Comparison compare(const Kernel& kernel, const Contenders& contenders, const Sizes& given,
+                   Spellings spellings) {
+  for (const auto& [spelling, name] : kernel.renamed) spellings[name] = spelling;
+  const auto spelled = [&](const std::string& size) {
+    return spellings.contains(size) ? spellings.at(size) : size;
+  };
+  Sizes sizes;
+  for (const std::string& size : kernel.sizes) {
+    if (given.contains(spelled(size))) sizes[size] = given.at(spelled(size));
+  }
+  Comparison comparison = driver::compare(kernel, contenders, sizes);
+  for (const auto& [size, value] : std::exchange(comparison.sizes, {})) {
+    if (!kernel.derived_sizes.contains(size)) comparison.sizes[spelled(size)] = value;
+  }
+  return comparison;
+}
+
+Explanation explain(const Finding& finding, const Sizes& sizes) {
   const poly::InContext own(finding.context);
   const clang_c::Region& region = finding.region;
   Explanation result{region.name, region.function, region.location, region.last_line,
                      region.is_marked};
+  if (region.lifted && !finding.contenders.machine.name.empty() &&
+      (!region.obstacle || finding.has_nothing_to_gain()))
+    result.comparison =
+        compare(region.lifted->kernel, finding.contenders, sizes, region.lifted->spellings);
   if (region.obstacle) {
     using Status = Explanation::Status;
     result.status = finding.has_nothing_to_gain() ? Status::NothingToGain : Status::Declined;
@@ -195,13 +227,14 @@ Explanation explain(const Finding& finding) {
 
 }  // namespace
 
-std::vector<Explanation> explain(const Translation& translation) {
+std::vector<Explanation> explain(const Translation& translation, const Sizes& sizes) {
   std::vector<Explanation> all =
-      mapped(translation.findings, [](const Finding& own) { return explain(own); });
+      mapped(translation.findings, [&](const Finding& own) { return explain(own, sizes); });
   for (const Function& function : translation.functions) {
     const poly::InContext own(function.context);
     all.push_back({function.kernel.name, function.kernel.name, function.location,
                    function.location.line, true});
+    all.back().comparison = compare(function.kernel, function.contenders, sizes, {});
     for (const codegen::Version& version : function.versions)
       all.back().plans.push_back(Explainer(version, function.kernel, {}).run());
   }

@@ -24,6 +24,7 @@ struct Explanation {
   };
 
   struct Plan {
+    std::string name;
     std::string target;
     std::vector<Tiles> tiles;
     std::vector<Vectors> vectors;
@@ -40,12 +41,14 @@ struct Explanation {
   bool is_marked = false;
   Status status = Status::Optimized;
   std::vector<Plan> plans;  ///< One for each target and variant.
+  Comparison comparison;    ///< For the first target.
 
   Location obstacle_location;
   std::string obstacle;
   std::string help;
 };
 
-std::vector<Explanation> explain(const Translation& translation);
+/// The estimates are for `sizes`, as far as those are given.
+std::vector<Explanation> explain(const Translation& translation, const Sizes& sizes = {});
 
 }  // namespace tilewright::driver

@@ -13,7 +13,10 @@ void require_last_for_all_sizes(const std::vector<Schedule>& variants) {
   if (variants.size() > kMostVariants)
     fail_at(last.location, "'{}' has more than {} schedules", last.kernel, kMostVariants);
   for (size_t index = 1; index < variants.size(); ++index) {
-    if (!variants[index - 1].condition)
+    // What a region's schedule falls back from goes to the next one.
+    const auto falls_back = [](const Step& step) { return step.call.text == "fallback"; };
+    if (!variants[index - 1].condition &&
+        std::ranges::none_of(variants[index - 1].steps, falls_back))
       fail_at(variants[index].location, "'{}' has a schedule already", last.kernel);
   }
   if (last.condition)

@@ -14,17 +14,22 @@ using codegen::Version;
 using codegen::Versions;
 
 std::vector<plan::Plan> plans_for(const Kernel& untiled, const Machine& machine,
-                                  const Options& options) {
+                                  const Options& options, Contenders& contenders) {
+  contenders.machine = machine;
   const std::vector<Schedule> given = find_schedules(options.schedules, untiled.name, machine.name);
-  if (given.empty()) return plan::plan(untiled, machine);
-  return mapped(given, [&](const Schedule& own) {
-    return plan::Plan{own, transform::apply(own, untiled, machine.vector_bytes)};
-  });
+  contenders.plans =
+      given.empty() ? plan::compare_plans(untiled, machine)
+                    : mapped(given, [&](const Schedule& own) {
+                        return plan::Plan{own, transform::apply(own, untiled, machine.vector_bytes),
+                                          "the given schedule"};
+                      });
+  return plan::chosen_plans(untiled, contenders.plans);
 }
 
 Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
                 const Options& options, unsigned long budget) {
   Version version{machine, std::move(plan.schedule), std::move(plan.kernel)};
+  version.name = plan.name;
   Kernel& kernel = version.kernel;
   poly::within_budget(
       [&] {
@@ -47,11 +52,16 @@ Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
 }  // namespace
 
 Versions make_variants(Kernel untiled, const Machine& machine, const Options& options,
-                       unsigned long budget) {
+                       unsigned long budget, Contenders* contenders) {
   const poly::Memo memo;
+  Contenders unused;
   untiled = check::traced(with_options(std::move(untiled), options));
   std::vector<plan::Plan> plans;
-  poly::within_budget([&] { plans = plans_for(untiled, machine, options); }, budget);
+  poly::within_budget(
+      [&] {
+        plans = plans_for(untiled, machine, options, contenders != nullptr ? *contenders : unused);
+      },
+      budget);
   Versions variants = mapped(plans, [&](const plan::Plan& own) {
     return lowered(untiled, own, machine, options, budget);
   });
@@ -64,27 +74,33 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
   return variants;
 }
 
-Versions make_versions(const Kernel& kernel, const Options& options, unsigned long budget) {
+Versions make_versions(const Kernel& kernel, const Options& options, unsigned long budget,
+                       Contenders* contenders) {
   Versions versions;
   for (const Machine& machine : options.machines)
-    append(versions, make_variants(kernel, machine, options, budget));
+    append(versions,
+           make_variants(kernel, machine, options, budget, std::exchange(contenders, nullptr)));
   return versions;
 }
 
 void complete(Translation& translation, const Options& options, const std::string& only) {
-  const auto make = [&](const Kernel& kernel, const Location& location, Versions& versions) {
+  const auto make = [&](const Kernel& kernel, const Location& location, Versions& versions,
+                        Contenders& contenders) {
     if (versions.empty() && (only.empty() || only == kernel.name))
-      versions = at_place(location, [&] { return make_versions(kernel, options); });
+      versions = at_place(location, [&] {
+        return make_versions(kernel, options, poly::kDefaultBudget, &contenders);
+      });
   };
-  for (auto& [region, versions, verdict, context] : translation.findings) {
+  for (auto& [region, versions, verdict, context, contenders] : translation.findings) {
     const poly::InContext own(context);
-    if (region.lifted && !region.obstacle) make(region.lifted->kernel, region.location, versions);
+    if (region.lifted && !region.obstacle)
+      make(region.lifted->kernel, region.location, versions, contenders);
   }
   if (translation.functions.empty()) return;
   const poly::InContext own(translation.functions.front().context);
   const poly::Memo memo;
   for (Function& function : translation.functions)
-    make(function.kernel, function.location, function.versions);
+    make(function.kernel, function.location, function.versions, function.contenders);
 }
 
 Kernel with_options(Kernel untiled, const Options& options) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "codegen/link/linker.h"
+#include "driver/comparison.h"
 #include "frontend/c/source.h"
 
 namespace tilewright::driver {
@@ -32,6 +33,7 @@ struct Function {
   Location location;
   codegen::Versions versions;  ///< Empty until the translation is completed.
   isl::ctx context = poly::context();
+  Contenders contenders;
 };
 
 /// A region of a C file. It has versions, or else an obstacle.
@@ -43,6 +45,7 @@ struct Finding {
   codegen::Versions versions;
   Verdict verdict = Verdict::None;
   isl::ctx context = poly::context();  ///< The one in which to work on its kernels.
+  Contenders contenders;
 
   bool has_nothing_to_gain() const { return verdict == Verdict::NothingToGain; }
   bool is_faulty() const { return verdict == Verdict::FaultyPlan; }
@@ -85,13 +88,15 @@ Kernel with_options(Kernel untiled, const Options& options);
 void drop_thresholds(Kernel& tiled);
 
 /// Transforms, checks and lowers one kernel, once for each of its schedules. Each of these stages
-/// has the budget of isl operations.
+/// has the budget of isl operations. `contenders` is filled also where no plan is chosen.
 codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Options& options,
-                                unsigned long budget = poly::kDefaultBudget);
+                                unsigned long budget = poly::kDefaultBudget,
+                                Contenders* contenders = nullptr);
 
-/// The same for each machine.
+/// The same for each machine. `contenders` are those of the first.
 codegen::Versions make_versions(const Kernel& kernel, const Options& options,
-                                unsigned long budget = poly::kDefaultBudget);
+                                unsigned long budget = poly::kDefaultBudget,
+                                Contenders* contenders = nullptr);
 
 std::string print_c(const Translation& translation);
 std::string print_header(const Translation& translation);

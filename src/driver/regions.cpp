@@ -49,7 +49,8 @@ Finding optimized(const clang_c::Region& region, Options options) {
   }
   adopt_schedule(region, options);
   try {
-    finding.versions = make_versions(region.lifted->kernel, options, region.budget());
+    finding.versions =
+        make_versions(region.lifted->kernel, options, region.budget(), &finding.contenders);
   } catch (const plan::NothingToGain& reason) {
     finding.region.obstacle = reason;
     finding.verdict = Finding::Verdict::NothingToGain;

@@ -193,7 +193,7 @@ std::vector<Subject> subjects_of(const driver::Translation& translation,
     const poly::InContext in_context(own.context);
     return with_code(function_subject(own, compiler_flags), own.versions, traces);
   });
-  for (const auto& [region, versions, verdict, context] : translation.findings) {
+  for (const auto& [region, versions, verdict, context, contenders] : translation.findings) {
     if (!region.lifted || versions.empty()) continue;
     const poly::InContext in_context(context);
     subjects.push_back(with_code(

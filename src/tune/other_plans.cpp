@@ -23,7 +23,9 @@ std::vector<Alternative> other_plans(const Kernel& kernel, const Machine& machin
     alternatives.push_back({change, tier, [&kernel, other, sizes] {
                               std::vector<Schedule> variants;
                               poly::within_budget([&] {
-                                variants = mapped(plan::plan(kernel, other), &plan::Plan::schedule);
+                                variants = mapped(
+                                    plan::chosen_plans(kernel, plan::compare_plans(kernel, other)),
+                                    &plan::Plan::schedule);
                               });
                               return variants.at(variant_for(variants, sizes));
                             }});

@@ -18,6 +18,7 @@ struct Version {
   Schedule schedule;
   Kernel kernel;
   Lowered code;
+  std::string name;  ///< Of its plan, for people.
 };
 
 /// A kernel's versions, from the widest vectors down. A machine may have several, for different

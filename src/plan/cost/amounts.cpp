@@ -6,7 +6,7 @@ namespace tilewright::plan {
 namespace {
 
 // Tiles have mean extents, so a quotient that should be whole may be just off.
-constexpr double kSlack = 1e-9;
+constexpr double kSlack = 1e-12;
 
 Amounts evaluate(const Index::Factor& factor, const Bindings& values) {
   if (factor.kind == Index::Kind::Variable) {
@@ -74,13 +74,13 @@ Amounts abs(const Amounts& value) {
 
 Amounts floor_div(const Amounts& dividend, const Amounts& divisor) {
   return Amounts::combined(dividend, divisor, [](double a, double b) {
-    return b == 0 ? 0 : std::floor((a / b) + kSlack);
+    return b == 0 ? 0 : std::floor((a / b) + std::abs(a / b * kSlack));
   });
 }
 
 Amounts ceil_div(const Amounts& dividend, const Amounts& divisor) {
   return Amounts::combined(dividend, divisor, [](double a, double b) {
-    return b == 0 ? 0 : std::ceil((a / b) - kSlack);
+    return b == 0 ? 0 : std::ceil((a / b) - std::abs(a / b * kSlack));
   });
 }
 

@@ -117,21 +117,20 @@ std::vector<Plan> plan_as_asked(const Draft& empty) {
 }  // namespace
 
 std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine) {
+  if (kernel.has_original_loops && kernel.requested_tiles.empty()) require_work(kernel, kLeastWork);
   const Draft empty(kernel, machine);
   if (!kernel.has_original_loops) return plan_variants(empty);
   if (empty.is_eager() || !kernel.requested_tiles.empty()) return plan_as_asked(empty);
   return Contest(kernel, machine).run();
 }
 
-std::vector<Plan> plan(const Kernel& kernel, const Machine& machine) {
-  if (kernel.has_original_loops && kernel.requested_tiles.empty()) require_work(kernel, kLeastWork);
-  const std::vector<Plan> all = compare_plans(kernel, machine);
-  std::vector<Plan> chosen = filtered(all, [](const Plan& own) { return own.is_chosen; });
+std::vector<Plan> chosen_plans(const Kernel& kernel, const std::vector<Plan>& compared) {
+  std::vector<Plan> chosen = filtered(compared, [](const Plan& own) { return own.is_chosen; });
   if (!chosen.empty()) return chosen;
-  if (all.empty()) throw obstacle_in(kernel);
+  if (compared.empty()) throw obstacle_in(kernel);
   if (!kernel.needs_threads)
     throw NothingToGain("no plan is estimated to beat what the C compiler makes of it");
-  if (shares_main_work(all.front().kernel))
+  if (shares_main_work(compared.front().kernel))
     throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
   throw NothingToGain(
       "its OpenMP pragma runs it on threads, which tiles could only do with --reassociate or with "

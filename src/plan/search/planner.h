@@ -18,8 +18,8 @@ struct Plan {
 /// own loops are not among them, and run where none does.
 std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine);
 
-/// The chosen ones, of which the last has no condition. Throws NothingToGain where the source's
+/// The chosen ones. Throws NothingToGain where the source's
 /// own loops are always best.
-std::vector<Plan> plan(const Kernel& kernel, const Machine& machine);
+std::vector<Plan> chosen_plans(const Kernel& kernel, const std::vector<Plan>& compared);
 
 }  // namespace tilewright::plan
