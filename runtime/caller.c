@@ -68,14 +68,15 @@ static __attribute__((__noinline__, __unused__)) void tw_keep_later(tw_error *la
 static __thread tw_error tw_latest_error;
 
 //@ TW_DATED
-/* Makes a call of the C library, and notes its error with its place in the source's order. */
-#define TW_DATED(call, ...) __extension__({                                             \
-    const int tw_earlier = *(volatile int *)tw_errno();                                 \
-    const __auto_type tw_result = (*(volatile int *)tw_errno() = 0, (call));            \
-    if (*(volatile int *)tw_errno() != 0)                                               \
-      tw_keep_later(&tw_latest_error, *tw_errno(), TW_LIST(__VA_ARGS__));               \
-    *(volatile int *)tw_errno() = tw_earlier;                                           \
-    tw_result;                                                                          \
+/* Makes a call of the C library, and notes its error with its place in the source's order. Between
+   such calls errno is zero. */
+#define TW_DATED(call, ...) __extension__({                                \
+    const __auto_type tw_result = (call);                                  \
+    if (__builtin_expect(*(volatile int *)tw_errno() != 0, 0)) {           \
+      tw_keep_later(&tw_latest_error, *tw_errno(), TW_LIST(__VA_ARGS__));  \
+      *(volatile int *)tw_errno() = 0;                                     \
+    }                                                                      \
+    tw_result;                                                             \
   })
 
 //@ tw_report_latest

@@ -101,7 +101,9 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   });
   // Integers wrap, which C promises only for unsigned ones that are at least as wide as int.
   const bool is_narrow = node->type.bits < 32;
-  const bool is_widened = is_narrow || (expr::may_overflow(node) && !never_overflows(node));
+  const bool may_wrap = !scalars.wraps_only || contains(expr::loads(node), *scalars.wraps_only);
+  const bool is_widened =
+      is_narrow || (may_wrap && expr::may_overflow(node) && !never_overflows(node));
   const bool keeps_sign = node->name == "/" || node->name == "%" || node->name == ">>";
   const Type wide{Type::Kind::Unsigned, std::max(node->type.bits, 32)};
   for (size_t index = 0; is_widened && !keeps_sign && index < operands.size(); ++index) {
@@ -210,16 +212,25 @@ c::Expr Scalars::element(const Access& access) const {
 }
 
 c::Stmt Scalars::assignment(const Statement& statement) const {
-  const std::vector<Expr>& choice = statement.value->operands;
-  if (!statement.stores_conditionally) {
-    Scalars own = *this;
-    own.has_other_sums = adds_along_a_row(kernel, statement);
-    return c::assign(element(statement.target), with_shared_parts(own, statement.value));
+  Scalars own = *this;
+  // Tiles may add the terms of any sum but a local one in another order.
+  if (kernel.keeps_source_loops) {
+    const bool keeps_order = kernel.tensors.at(statement.target.tensor).is_local;
+    own.wraps_only = keeps_order ? Access{} : statement.target;
   }
-  return c::if_then(
-      truth(*this, choice[0]),
-      {c::assign(element(statement.target),
-                 with_shared_parts(*this, assuming(choice[1], conjuncts(choice[0]))))});
+  const auto store = [&](Expr value) {
+    // gcc would move a written cast into the arms of a `?:`, and then miss a minimum or maximum.
+    if (kernel.keeps_source_loops && value->kind == ExprKind::Cast &&
+        value->operands[0]->kind == ExprKind::Select && !has_helper(kernel, value))
+      value = value->operands[0];
+    return c::assign(element(statement.target), with_shared_parts(own, value));
+  };
+  if (!statement.stores_conditionally) {
+    own.has_other_sums = adds_along_a_row(kernel, statement);
+    return store(statement.value);
+  }
+  const std::vector<Expr>& choice = statement.value->operands;
+  return c::if_then(truth(own, choice[0]), {store(assuming(choice[1], conjuncts(choice[0])))});
 }
 
 c::Expr Scalars::value(const Expr& value) const {

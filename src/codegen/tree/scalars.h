@@ -24,6 +24,9 @@ struct Scalars {
   std::function<std::optional<c::Expr>(const Access&)> placed;
 
   bool has_other_sums = false;  ///< Each step of the innermost loop adds to another element.
+  /// Where set, signed arithmetic need not wrap, unless it adds to this element. Then the C
+  /// compiler finds the same dot products and narrow lanes as in the source.
+  std::optional<Access> wraps_only;
 
   c::Expr index(const Index& index) const;
   c::Expr offset(const Access& access) const;

@@ -46,6 +46,7 @@ std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const B
         std::clamp<int64_t>(dimension.extent.constant().value_or(INT64_MAX), 1, kMostBytes + 1);
     if (elements * storage.type.bytes() > kMostBytes) return std::nullopt;
   }
+  storage.is_local = true;
   return storage;
 }
 

@@ -97,6 +97,8 @@ struct Kernel {
   bool may_fuse = true;
   /// The output leaves that choice to the C compiler. See contraction.h.
   bool compiler_fuses = false;
+  /// Its nests are the source's own loops, so they overflow no integer where the source does not.
+  bool keeps_source_loops = false;
   /// Floating-point reductions may be reordered.
   bool reassociates = false;
   /// Math functions may be replaced by vector code with a bounded error.

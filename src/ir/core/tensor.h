@@ -40,6 +40,9 @@ struct Tensor {
   /// computed anywhere before they are read, and more than once.
   bool is_defined_once = false;
 
+  /// It lives on the stack of one nest. See locals.h.
+  bool is_local = false;
+
   bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
   std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }
 

@@ -15,6 +15,7 @@ struct Surroundings {
   Amounts density;  ///< The share of the data that passes a test.
   /// The C compiler may choose the products that fuse. It cannot vectorize them otherwise.
   bool compiler_fuses = true;
+  bool is_source = true;
 };
 
 /// One statement in one run of its nest.

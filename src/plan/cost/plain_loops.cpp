@@ -1,6 +1,7 @@
 #include "ir/analysis/affine.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/errors.h"
 #include "ir/analysis/narrowing.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
@@ -10,6 +11,8 @@ namespace {
 
 constexpr double kScalarFriction = 0.5;
 constexpr double kVectorFriction = 0.25;
+// Where just one of gcc and clang vectorizes, vector code that matches that one's must win.
+constexpr double kDoubt = 1.5;
 // The cycles of a chain that pass while the next run of its loop starts already.
 constexpr double kOverlap = 60;
 // Compilers shuffle the members of records of up to this many.
@@ -51,7 +54,8 @@ class InnerLoop {
       // What is left after whole vectors runs in half ones, and then one by one.
       const double lanes = around_.machine.facts->compiler_vector_bytes / 2.0 / narrowest_;
       const Amounts together = floor_div(trips, lanes) * lanes;
-      const Amounts step = max(vector_.cycles(kVectorFriction), chains_.latency / (2 * lanes));
+      const Amounts step = max(vector_.cycles(kVectorFriction) * (is_disputed_ ? kDoubt : 1),
+                               chains_.latency / (2 * lanes));
       all = min(all, together * step + scalar(trips - together) + 3);
     }
     return (skips_whole_ ? density * all : all) + 2;
@@ -71,7 +75,11 @@ class InnerLoop {
   void add(const Statement& statement) {
     const bool skips = skip_test(statement) && !skips_whole_;
     const Amounts taken = skips ? around_.density : 1;
-    if (skips) branches_ = 1;
+    if (skips) {
+      branches_ = 1;
+      const int bytes = around_.kernel.tensors.at(statement.target.tensor).type.bytes();
+      if (bytes < around_.machine.facts->least_masked_bytes) has_vectors_ = false;
+    }
     for (const Operation& own : operations_.of(statement, narrowed(statement.value))) {
       if (!contains(own.loops, loop_)) continue;
       const double count = copies(statement, own.loops);
@@ -85,6 +93,14 @@ class InnerLoop {
       scalar_.add(scalar_cost(around_, own.node), times);
       vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
       if (is_call) has_vectors_ = false;
+      // gcc keeps a branch around what could raise a flag.
+      if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
+        is_disputed_ = true;
+      if (around_.is_source) continue;
+      // Generated loops count in 64 bits, and note when each call sets errno.
+      if (own.node->kind == ExprKind::IndexValue)
+        vector_.add(vector_cost(around_, own.node, 1, 8), 3 * count);
+      if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
     }
     if (!around_.compiler_fuses &&
         std::ranges::any_of(expr::nodes(statement.value), acts_as_product))
@@ -115,7 +131,9 @@ class InnerLoop {
       return;
     }
     // Few rows start at a multiple of a vector's size.
-    vector_.*unit += share * 1.3 * (is_store ? costs_.vector_store : costs_.vector_load);
+    const bool is_masked = is_store && branches_ > 0;
+    vector_.*unit +=
+        share * (is_masked ? 5 : 1.3) * (is_store ? costs_.vector_store : costs_.vector_load);
     if (stride != 1) vector_.arithmetic += share * costs_.shuffle * (stride % 2 == 0 ? 2 : 3);
   }
 
@@ -139,6 +157,7 @@ class InnerLoop {
   Operations operations_;
   Chains chains_;
   bool has_vectors_;
+  bool is_disputed_ = false;
   bool skips_whole_ = true;
   double branches_ = 0;
   int narrowest_ = 8;
