@@ -114,6 +114,14 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   return is_widened ? c::cast(node->type.c_name(), result) : result;
 }
 
+// `x < 0 ? -x : x`, which gcc does not always see through.
+bool is_absolute_value(const Expr& choice) {
+  const Expr& value = choice->operands[2];
+  return value->type.kind == Type::Kind::Signed && value->type.bits >= 32 &&
+         expr::same(choice->operands[1], expr::unary("-", value)) &&
+         expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
+}
+
 // The C compiler can vectorize such a loop, where nothing hides its sums.
 bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
   const auto side = fused_operand(statement.value);
@@ -262,6 +270,9 @@ c::Expr Scalars::unrounded(const Expr& value) const {
     case ExprKind::Cast:
       return c::cast(value->type.c_name(), this->value(operands[0]));
     case ExprKind::Select:
+      if (wraps_only && !contains(expr::loads(value), *wraps_only) && is_absolute_value(value))
+        return c::call(value->type.bits == 32 ? "__builtin_abs" : "__builtin_llabs",
+                       {this->value(operands[2])});
       // A branch on NaN is easy to predict, and leaves one instruction for the rest.
       if (const auto choice = as_choice(value); choice && keeps_nan(choice->combiner)) {
         const std::vector<Expr>& tests = operands[0]->operands;

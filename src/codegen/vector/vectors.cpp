@@ -258,8 +258,17 @@ c::Expr Vectors::mask(const Expr& condition, int bits) const {
   const int own_bits = operands[0]->type.bits;
   c::Expr own = c::cast(type_name(mask_type(own_bits)),
                         c::binary(condition->name, mixed(operands[0]), mixed(operands[1])));
-  if (own_bits == bits) return own;
-  return c::call("__builtin_convertvector", {own, {type_name(mask_type(bits))}});
+  return own_bits == bits ? own : converted(own, mask_type(own_bits), mask_type(bits));
+}
+
+c::Expr Vectors::converted(const c::Expr& vector, Type from, Type to) const {
+  // CPUs convert between floats and integers of 32 bits or more.
+  if (from.is_float() != to.is_float() && std::min(from.bits, to.bits) < kInt.bits)
+    return converted(converted(vector, from, kInt), kInt, to);
+  if (from.bits < to.bits) return c::call(helper("widened", to), {vector});
+  if (from.bits > to.bits && !from.is_float() && !to.is_float())
+    return c::call(helper("truncated", to), {vector, c::number(from.bits / to.bits)});
+  return c::call("__builtin_convertvector", {vector, {type_name(to)}});
 }
 
 c::Expr Vectors::operation(const Expr& node) const {
@@ -357,8 +366,7 @@ c::Expr Vectors::unrounded(const Expr& value) const {
       return moves_evenly(value, loop) ? load(value->access) : unevenly(value);
     case ExprKind::Cast:
       if (has_helper(scalars.kernel, value)) return call(value);
-      return c::call("__builtin_convertvector",
-                     {this->value(value->operands[0]), {type_name(value->type)}});
+      return converted(this->value(value->operands[0]), value->operands[0]->type, value->type);
     case ExprKind::Select:
       return select(value);
     case ExprKind::Call:

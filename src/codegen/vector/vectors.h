@@ -58,6 +58,7 @@ struct Vectors {
   c::Expr signed_division(const Expr& node) const;
   c::Expr wrapping(const Expr& value) const;
   c::Expr mask(const Expr& condition, int bits) const;
+  c::Expr converted(const c::Expr& vector, Type from, Type to) const;
   c::Expr operation(const Expr& node) const;
   c::Expr select(const Expr& node) const;
   c::Expr call(const Expr& node) const;

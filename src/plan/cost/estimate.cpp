@@ -75,7 +75,7 @@ class Estimator {
  private:
   void declare(const Block& block) {
     for (const Buffer& buffer : block.buffers) {
-      traffic_.declare(buffer.name);
+      traffic_.declare(storage_of(kernel_, buffer));
       if (buffer.alias)
         is_copied_[buffer.name] = at_least(0, evaluate(buffer.alias->condition, values_));
       if (kernel_.tensors.at(buffer.name).dimensions.empty()) continue;
@@ -98,7 +98,7 @@ class Estimator {
   }
 
   // The part of `range` in which the statement runs, as far as the loops around decide that.
-  Interval narrowed(const Statement& statement, const std::string& loop, Interval range) {
+  Interval occupied(const Statement& statement, const std::string& loop, Interval range) {
     const auto [entry, is_new] = margins_.try_emplace(&statement);
     if (is_new) entry->second = margins_of(statement.domain).value_or(std::vector<Index>{});
     for (const Index& margin : entry->second) {
@@ -140,7 +140,7 @@ class Estimator {
       if (!nest || nest->is_rectangular()) continue;
       for (const Statement& statement : nest->statements()) {
         if (contains(statement.loops, iterator.name))
-          widen(all, narrowed(statement, iterator.name, whole));
+          widen(all, occupied(statement, iterator.name, whole));
       }
     }
     return all.value_or(whole);
@@ -168,7 +168,7 @@ class Estimator {
     const Bindings outer = values_;
     std::vector<Amounts> counts;
     std::vector<Amounts> shares;  // The most tiles that threads could have.
-    std::vector<Traffic::Motion> motions;
+    std::vector<std::vector<Traffic::Motion>> motions;
     for (const TileIterator& iterator : loop.iterators) {
       const Interval whole = occupied(loop, iterator);
       const Amounts extent = whole.extent();
@@ -182,13 +182,14 @@ class Estimator {
       values_[iterator.end] = begin + size;
       values_[iterator.ordinal] = floor_div(count, 2);
       place(iterator.name, {begin, begin + size});
-      motions.push_back({iterator.begin(), iterator.whole.range.begin, extent - size});
+      motions.push_back({{iterator.begin(), iterator.whole.range.begin, extent - size},
+                         {iterator.ordinal, 0, max(count - 1, 0)}});
     }
     const auto [threads, speedup] =
         loop.threads ? team(loop, shares) : std::pair<Amounts, Amounts>(1, 1);
     Amounts tiles = 1;
     for (size_t index = 0; index < counts.size(); ++index) {
-      traffic_.enter(counts[index], {motions[index]}, index == 0 ? speedup : 1);
+      traffic_.enter(counts[index], motions[index], index == 0 ? speedup : 1);
       tiles *= counts[index];
     }
     declare(loop.body);
@@ -258,7 +259,7 @@ class Estimator {
     std::optional<Interval> all;
     for (Run& run : runs) {
       Interval own = interval(nest.span(*run.statement, loop).range);
-      if (!nest.is_rectangular()) own = narrowed(*run.statement, loop, own);
+      if (!nest.is_rectangular()) own = occupied(*run.statement, loop, own);
       run.trips[loop] = run.statement->runs_once ? min(own.extent(), 1) : own.extent();
       widen(all, own);
     }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/ranges.h"
 #include "ir/core/math_functions.h"
 
 namespace tilewright::plan {
@@ -24,34 +25,20 @@ bool divides_by_power_of_two(const Expr& node) {
                     &exponent) == 0.5;
 }
 
-// A product that fuses is part of its sum, and most casts of integers are part of a load.
+// A product that fuses is part of its sum.
 bool is_free(const Expr& node) {
   return node->kind == ExprKind::Literal || node->kind == ExprKind::Scalar ||
          node->fusing != ExprNode::Fusing::Never;
 }
 
-// A bound on an integer's absolute value, from those of its operands.
-double magnitude_of(const Expr& node, const std::vector<double>& operands) {
-  const double most = std::exp2(node->type.bits);
-  const auto constant = [&](size_t index) {
-    return node->operands[index]->kind == ExprKind::Literal ? operands[index] : 0;
-  };
-  if (node->kind == ExprKind::Literal) return std::abs(static_cast<double>(node->integer));
-  if (node->kind == ExprKind::Load || operands.empty()) return most;
-  double value = std::ranges::max(operands);
-  if (node->kind == ExprKind::Select) value = std::max(operands[1], operands[2]);
-  if (node->name == "+" && operands.size() == 2) value = operands[0] + operands[1];
-  if (node->name == "*") value = operands[0] * operands[1];
-  if (node->name == "/") value = operands[0] / std::max(constant(1), 1.0);
-  if (node->name == ">>") value = operands[0] / std::exp2(constant(1));
-  if (node->name == "<<") value = operands[0] * std::exp2(std::min(operands[1], 64.0));
-  if (node->name == "&") value = std::ranges::min(operands);
-  return node->operands.front()->type.is_float() ? most : std::min(value, most);
-}
-
-int bytes_for(double magnitude, Type type) {
-  int bytes = 1;
-  while (bytes < type.bytes() && (type.is_float() || magnitude > std::exp2(8 * bytes))) bytes *= 2;
+// The lanes in which a C compiler computes a node.
+int width_of(const Expr& node) {
+  if (node->kind == ExprKind::Load) return node->type.bytes();
+  int bytes = expr::is_comparison(node) || expr::is_logical(node) ? 1 : bytes_needed(node);
+  if (node->kind == ExprKind::Cast) return bytes;
+  for (size_t index = node->kind == ExprKind::Select ? 1 : 0; index < node->operands.size();
+       ++index)
+    bytes = std::max(bytes, bytes_needed(node->operands[index]));
   return bytes;
 }
 
@@ -108,13 +95,14 @@ Operations::Known Operations::visit(const Statement& statement, const Expr& node
                                 // One call gives both.
                                 node->name == "cos" ? "sin" : node->name);
   Names loops;
-  std::vector<double> magnitudes;
+  const int bytes = width_of(node);
+  int converted = 0;
   for (const Expr& operand : node->operands) {
-    const Known own =
-        visit(statement, operand, is_conditional || (is_choice && !magnitudes.empty()), found);
+    const bool is_arm = is_choice && &operand != node->operands.data();
+    const Known own = visit(statement, operand, is_conditional || is_arm, found);
     key += fmt::format(" {}", own.number);
     append(loops, own.loops);
-    magnitudes.push_back(own.magnitude);
+    if (!own.loops.empty() && own.bytes != bytes) converted += std::max(own.bytes, bytes);
   }
   if (node->kind == ExprKind::Load) {
     key += node->access.text();
@@ -125,16 +113,10 @@ Operations::Known Operations::visit(const Statement& statement, const Expr& node
   }
   if (const auto old = known_.find(key); old != known_.end()) return old->second;
 
-  const double magnitude = magnitude_of(node, magnitudes);
   loops = filtered(statement.loops, [&](const std::string& loop) { return contains(loops, loop); });
-  double widest = magnitude;
-  if (node->kind != ExprKind::Cast && node->kind != ExprKind::Load) {
-    for (const double own : magnitudes) widest = std::max(widest, own);
-  }
-  const Type type = expr::is_comparison(node) ? node->operands[0]->type : node->type;
-  if (!is_free(node)) found.push_back({node, loops, bytes_for(widest, type), is_conditional});
+  if (!is_free(node)) found.push_back({node, loops, bytes, converted, is_conditional});
   const size_t number = known_.size();
-  return known_[key] = {number, loops, expr::is_comparison(node) ? 1 : magnitude};
+  return known_[key] = {number, loops, bytes};
 }
 
 std::vector<Operation> Operations::of(const Statement& statement, const Expr& value) {
@@ -181,14 +163,16 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
   if (is_library_call(around, node) ||
       (is_integer && divides(node) && !has_constant_divisor(node))) {
     slots.add(scalar_cost(around, node), lanes);
-    slots.calls += lanes * costs.lane_move;
+    // Every vector register is saved around a call.
+    slots.calls += lanes * costs.lane_move * (is_integer ? 1 : 2);
     return slots;
   }
   if (dividing(node) > 0) return {.divider = vectors * costs.vector_divide * dividing(node)};
   if (node->kind == ExprKind::Cast) {
     const Type from = node->operands[0]->type;
     if (from.bytes() <= node->type.bytes()) {
-      const bool is_same = from.bytes() == bytes && from.is_float() == node->type.is_float();
+      const bool is_same =
+          from.bytes() == node->type.bytes() && from.is_float() == node->type.is_float();
       // Few CPUs convert between floats and 64-bit integers in vectors.
       const bool is_slow =
           from.is_float() != node->type.is_float() && (is_integer ? node->type : from).bytes() == 8;

@@ -43,6 +43,7 @@ struct Operation {
   Names loops;  ///< Those along which it varies.
   /// The width that its values need, which a C compiler finds from their ranges.
   int bytes = 0;
+  int converted_bytes = 0;      ///< For the operands of another width, the wider of the two.
   bool is_conditional = false;  ///< Only one branch of a choice on data needs it.
 };
 
@@ -62,7 +63,7 @@ class Operations {
   struct Known {
     size_t number = 0;
     Names loops;
-    double magnitude = 0;
+    int bytes = 0;
   };
 
   Names loops_of(const Statement& statement, const Access& access) const;

@@ -91,8 +91,12 @@ class InnerLoop {
         continue;
       }
       scalar_.add(scalar_cost(around_, own.node), times);
-      vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
-      if (is_call) has_vectors_ = false;
+      const bool only_resizes = own.node->kind == ExprKind::Cast &&
+                                own.node->type.is_float() == own.node->operands[0]->type.is_float();
+      if (!only_resizes) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
+      vector_.arithmetic +=
+          count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening * 1.3;
+      if (is_call || sets_errno(own.node)) has_vectors_ = false;
       // gcc keeps a branch around what could raise a flag.
       if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
         is_disputed_ = true;
@@ -134,7 +138,10 @@ class InnerLoop {
     const bool is_masked = is_store && branches_ > 0;
     vector_.*unit +=
         share * (is_masked ? 5 : 1.3) * (is_store ? costs_.vector_store : costs_.vector_load);
-    if (stride != 1) vector_.arithmetic += share * costs_.shuffle * (stride % 2 == 0 ? 2 : 3);
+    if (stride != 1)
+      vector_.arithmetic +=
+          share * costs_.shuffle *
+          (stride == -1 ? 2 : std::abs(stride) * (tensor.type.bytes() < 4 ? 1.6 : 1));
   }
 
   // In elements, and 1 where the unrolled loops fill the gaps or the compiler tests for it.

@@ -1,8 +1,11 @@
 #include "plan/cost/traffic.h"
 
+#include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
+#include "ir/analysis/affine.h"
 #include "target/hardware.h"
 
 namespace tilewright::plan {
@@ -10,6 +13,14 @@ namespace {
 
 // A line that is written goes back, too.
 constexpr double kWriteWeight = 1.4;
+
+// Rows that lie a power of two apart use just one set in this many, up to a page's worth.
+Amounts sets_apart(const Amounts& lines) {
+  return Amounts::combined(lines, 0, [](double pitch, double) {
+    const bool is_whole = pitch == std::floor(pitch) && pitch < 0x1p40;
+    return is_whole ? static_cast<double>(std::gcd(static_cast<int64_t>(pitch), int64_t{64})) : 1;
+  });
+}
 
 // Accesses that differ only by constants.
 struct Stencil {
@@ -50,31 +61,32 @@ Amounts Traffic::distance_of(const Index& index, const Bindings& distances) cons
 
 void Traffic::enter(const Amounts& trips, const std::vector<Motion>& motions,
                     const Amounts& speedup) {
-  for (Loop& outer : loops_) {
-    for (const Motion& motion : motions) {
-      // A start that follows several variables, as a maximum does, moves as the furthest.
-      Amounts start;
-      for (const std::string& variable : motion.start.variables()) {
-        if (outer.distances.contains(variable)) start = max(start, outer.distances.at(variable));
-      }
-      outer.distances[motion.variable] = motion.distance + start;
-    }
+  for (const Motion& motion : motions) {
+    const std::string moved = fmt::format("#{} {}", motion.variable, loops_.size());
+    for (Loop& outer : loops_) outer.distances[moved] = motion.distance;
+    // A start that is a minimum or a maximum moves with the first tile in it.
+    Index start = motion.start;
+    const Names tiles = without(start.variables(), without(start.variables(), keys_of(positions_)));
+    if (!is_linear(start)) start = tiles.empty() ? 0 : Index::variable(tiles.front());
+    positions_[motion.variable] = start.substitute(positions_) + Index::variable(moved);
   }
   loops_.push_back({.trips = trips, .speedup = speedup * loops_.back().speedup});
   cores_ = max(cores_, loops_.back().speedup);
 }
 
-void Traffic::declare(const std::string& buffer) {
-  buffers_[buffer] = loops_.size() - 1;
+void Traffic::declare(const Tensor& buffer) {
+  Amounts lines = static_cast<double>(buffer.type.bytes()) / kCacheLineBytes;
+  for (const Index& extent : buffer.shape()) lines *= max(evaluate(extent, values_), 1);
+  buffers_[buffer.name] = {loops_.size() - 1, lines + 1};
 }
 
-Amounts Traffic::count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
-                             const Bindings& distances) const {
+Traffic::Lines Traffic::count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
+                                    const Bindings& distances) const {
   const double element = static_cast<double>(tensor.type.bytes()) / kCacheLineBytes;
   Amounts sum;
   Amounts largest;
-  const std::vector<Stencil> stencils = stencils_of(accesses);
-  for (const Stencil& stencil : stencils) {
+  Amounts room;
+  for (const Stencil& stencil : stencils_of(accesses)) {
     Amounts lines = 1;
     Amounts pitch = element;
     Amounts span = element;
@@ -88,37 +100,44 @@ Amounts Traffic::count_lines(const Tensor& tensor, const std::vector<Access>& ac
       const Amounts distance = distance_of(subscript, distances) +
                                static_cast<double>(*offsets.rbegin() - *offsets.begin());
       span += distance * pitch;
+      points = min(points, distance + 1);
+      if (level + 2 == stencil.subscripts.size() && !buffers_.contains(tensor.name))
+        room = max(room, points * sets_apart(pitch));
       // Short rows share their lines.
-      lines = min(lines * min(points, distance + 1), span + (1 - element));
+      lines = min(lines * points, span + (1 - element));
       pitch *= max(evaluate(tensor.dimensions[level].extent, values_), distance + 1);
     }
     sum += lines;
     largest = max(largest, lines);
   }
   // Large parts of one array mostly overlap.
-  return min(sum, max(largest, min(2 * largest, largest + 512)));
+  Amounts count = min(sum, min(2 * largest, largest + 512));
+  if (buffers_.contains(tensor.name)) count = min(count, buffers_.at(tensor.name).second);
+  return {count, max(count, room)};
 }
 
-void Traffic::touch(const Tensor& tensor, const std::vector<Access>& accesses, bool writes,
-                    bool jumps, const Amounts& share) {
-  const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name) : 0;
+void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool writes, bool jumps,
+                    const Amounts& share) {
+  for (Access& access : accesses) access = expr::substitute(access, positions_);
+  const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name).first : 0;
   const Amounts weight = (writes ? kWriteWeight : 1) / loops_.back().speedup;
-  const auto add = [&](Footprint& footprint, const Amounts& count) {
-    Lines& lines = footprint[tensor.name];
-    lines = {max(lines.count, count), max(lines.weight, weight), lines.jumps || jumps};
+  Lines own;
+  const auto add = [&](Footprint& footprint) {
+    Lines& all = footprint[tensor.name];
+    all = {max(all.count, share * own.count), max(all.room, share * own.room),
+           max(all.weight, weight), all.jumps || jumps};
   };
-  Amounts count;
   for (size_t level = loops_.size(); level-- > 0;) {
-    if (level >= outermost) count = share * count_lines(tensor, accesses, loops_[level].distances);
-    add(loops_[level].iteration, count);
-    if (level + 1 < loops_.size()) add(loops_[level + 1].whole, count);
+    if (level >= outermost) own = count_lines(tensor, accesses, loops_[level].distances);
+    add(loops_[level].iteration);
+    if (level + 1 < loops_.size()) add(loops_[level + 1].whole);
   }
 }
 
 // A cache starts to lose lines before it is full, and keeps some when it is too small.
 Traffic::PerCache Traffic::fitting(const Footprint& footprint, const Amounts& cores) const {
   Amounts bytes;
-  for (const auto& [tensor, lines] : footprint) bytes += lines.count * kCacheLineBytes;
+  for (const auto& [tensor, lines] : footprint) bytes += lines.room * kCacheLineBytes;
   const auto share = [&](const Amounts& capacity) { return clamp(1.75 - bytes / capacity, 0, 1); };
   return {share(cores * static_cast<double>(machine_.l1_bytes)),
           share(cores * static_cast<double>(machine_.l2_bytes)),

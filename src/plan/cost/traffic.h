@@ -24,11 +24,11 @@ class Traffic {
   void leave();
 
   /// Storage that all iterations of the loops so far share.
-  void declare(const std::string& buffer);
+  void declare(const Tensor& buffer);
 
   /// A statement makes these accesses to one tensor, in a share of its instances. Each lies in
   /// another row than the one before where `jumps` is set.
-  void touch(const Tensor& tensor, const std::vector<Access>& accesses, bool writes, bool jumps,
+  void touch(const Tensor& tensor, std::vector<Access> accesses, bool writes, bool jumps,
              const Amounts& share);
 
   /// For each loop that was left at the top, in order. Data that fits a cache is there already.
@@ -39,6 +39,7 @@ class Traffic {
 
   struct Lines {
     Amounts count;
+    Amounts room;  ///< What they take of a cache, in which rows may compete for the same sets.
     Amounts weight;
     bool jumps = false;
   };
@@ -51,19 +52,21 @@ class Traffic {
     Footprint whole;
     PerCache inner;  ///< The cycles of the loops in one iteration.
     bool has_loops = false;
-    /// For each variable, how far it moves within an iteration of this loop.
+    /// How far each inner loop moves within an iteration of this one.
     Bindings distances;
   };
 
   Amounts distance_of(const Index& index, const Bindings& distances) const;
-  Amounts count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
-                      const Bindings& distances) const;
+  Lines count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
+                    const Bindings& distances) const;
   PerCache fitting(const Footprint& footprint, const Amounts& cores) const;
 
   const Machine& machine_;
   const Bindings& values_;
   std::vector<Loop> loops_;  // The first stands for the whole kernel.
-  std::map<std::string, size_t> buffers_;
+  IndexValues positions_;  // Of each variable, as a sum of what its loop and outer ones have moved.
+  std::map<std::string, std::pair<size_t, Amounts>>
+      buffers_;                                     // The loop that has it, and its lines.
   std::vector<std::pair<PerCache, Amounts>> tops_;  // With the most cores that each runs on.
   Amounts cores_ = 1;
 };

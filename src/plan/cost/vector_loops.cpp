@@ -16,15 +16,25 @@ constexpr double kKernelStart = 16;
 
 class VectorStatement {
  public:
-  VectorStatement(const Surroundings& around, const RegisterBlock& registers, const Run& run)
+  VectorStatement(const Surroundings& around, const RegisterBlock& registers, const Run& run,
+                  const Names& written)
       : around_(around),
+        written_(written),
         costs_(around.machine.costs()),
         registers_(registers),
         statement_(*run.statement),
         trips_(run.trips),
         along_(contains(statement_.loops, registers.vectorized) ? registers.vectorized : ""),
         lanes_(std::max(registers.lanes, 1)) {
-    if (!along_.empty()) trips_[along_] = ceil_div(trips_.at(along_), lanes_);
+    if (!along_.empty()) {
+      const Amounts extent = trips_.at(along_);
+      trips_[along_] = ceil_div(extent, lanes_);
+      // A vector loop ends with a whole vector if it can, where a block has a partial one.
+      const Amounts is_ragged = registers.is_innermost
+                                    ? 1 - at_least(extent, lanes_)
+                                    : at_least(trips_.at(along_) * lanes_ - extent, 0.5);
+      partial_ = is_ragged / trips_.at(along_);
+    }
     block_ = registers.unrolled;
     if (!registers.is_innermost && !registers.reduces) block_.push_back(along_);
     stepping_ = without(statement_.loops, block_);
@@ -46,6 +56,8 @@ class VectorStatement {
     const Amounts share = skips_rows ? around_.density : 1;
     for (const Operation& own : operations.of(statement_, interior.value)) {
       if (own.node->kind == ExprKind::Load) {
+        // A vector loop keeps the temporaries of one step in registers.
+        if (is_temporary(own.node->access)) continue;
         add_access(slots, own.node->access, false, share, guard_of(own.node) && !skips_rows);
       } else if (contains(own.loops, along_)) {
         const Type type = own.node->operands.empty() || !expr::is_comparison(own.node)
@@ -57,7 +69,8 @@ class VectorStatement {
         slots.add(scalar_cost(around_, own.node), count(own.loops));
       }
     }
-    add_access(slots, statement_.target, true, share, test && !skips_rows);
+    if (!is_temporary(statement_.target))
+      add_access(slots, statement_.target, true, share, test && !skips_rows);
     // The lanes at a border go one by one, or under masks.
     if (!interior.margins.empty() && !along_.empty()) {
       slots.calls += count(without(statement_.loops, {along_})) *
@@ -90,6 +103,13 @@ class VectorStatement {
   }
 
  private:
+  bool is_temporary(const Access& access) const {
+    return registers_.is_innermost && !contains(around_.kernel.arguments, access.tensor) &&
+           contains(written_, access.tensor) &&
+           !around_.kernel.tensors.at(access.tensor).is_defined_once &&
+           access.subscripts.size() == statement_.loops.size();
+  }
+
   // Half a vector takes as long as a whole one, or nearly.
   int least_bytes() const { return static_cast<int>(around_.machine.vector_bytes / lanes_ / 2); }
 
@@ -128,11 +148,13 @@ class VectorStatement {
     const auto moves_by_one = [&](const std::string& loop) {
       return step_of(around_.kernel, access, loop) == 1;
     };
-    const bool has_mask = !is_guarded || bytes >= around_.machine.facts->least_masked_bytes;
-    if (moves_by_one(along_) && has_mask) {
+    const bool is_maskable = bytes >= around_.machine.facts->least_masked_bytes;
+    if (moves_by_one(along_) && (is_maskable || !is_guarded)) {
       // Few rows start at a multiple of a vector's size, other than those of buffers.
       const bool is_aligned = !contains(around_.kernel.arguments, access.tensor);
       slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) * (is_guarded ? 4 : 1));
+      if (!around_.kernel.tensors.at(access.tensor).has_vector_padding && !is_aligned)
+        slots.calls += times * partial_ * (is_maskable ? 3 * whole : lanes_ * costs_.lane_move / 2);
       return;
     }
     const Names others = without(stepping_, {along_});
@@ -145,18 +167,22 @@ class VectorStatement {
                                         lanes_ * costs_.lane_move / 2);
       return;
     }
-    slots.arithmetic += times * (lanes_ * costs_.lane_move / 2);
+    slots.*unit += times * (lanes_ * (is_store ? costs_.store : costs_.load));
+    slots.arithmetic += times * (lanes_ * (is_guarded ? costs_.lane_move : costs_.shuffle * 1.3));
+    slots.calls += times * partial_ * (lanes_ * costs_.lane_move / 2);
   }
 
   const Surroundings& around_;
+  const Names& written_;  // By the nest, and read there too.
   const Costs& costs_;
   const RegisterBlock& registers_;
   const Statement& statement_;
   Bindings trips_;  // The vectorized loop counts vectors.
   std::string along_;
   double lanes_;
-  Names block_;     // The loops that run side by side.
-  Names stepping_;  // The others, outermost first.
+  Amounts partial_;  // The share of the vectors that are not whole.
+  Names block_;      // The loops that run side by side.
+  Names stepping_;   // The others, outermost first.
 };
 
 }  // namespace
@@ -165,12 +191,19 @@ Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers
                       const std::vector<Run>& runs) {
   const std::vector<const Statement*> all = mapped(runs, &Run::statement);
   Operations operations(all);
+  Names written;
+  for (const Statement* writer : all) {
+    const auto reads = [&](const Statement* own) {
+      return own != writer && own->reads(writer->target.tensor);
+    };
+    if (std::ranges::any_of(all, reads)) written.push_back(writer->target.tensor);
+  }
   Slots slots;
   Amounts chain;
   Amounts starts;
   for (const Run& run : runs) {
     const Statement& statement = *run.statement;
-    const VectorStatement own(around, registers, run);
+    const VectorStatement own(around, registers, run, written);
     own.add_to(slots, operations);
     const std::vector<const Statement*> body =
         filtered(all, [&](const Statement* other) { return other->loops == statement.loops; });

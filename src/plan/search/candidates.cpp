@@ -79,8 +79,12 @@ Draft with_unit_size(Draft draft, const std::string& size) {
 }
 
 std::optional<Draft> with_threads(Draft draft) {
-  if (!draft.may_start_threads() || !draft.try_steps([&] { plan_threads(draft); }) ||
-      !draft.changes_loops())
+  if (!draft.may_start_threads()) return std::nullopt;
+  // A scalar that is set outside the one parallel loop is in the way, until it is inlined.
+  if (!draft.attempt([&] { plan_threads(draft); }) && !draft.attempt([&] {
+        inline_cheap_scalars(draft);
+        plan_threads(draft);
+      }))
     return std::nullopt;
   draft.settle_grains();
   return draft;

@@ -19,6 +19,7 @@ constexpr double kLossWeight = 8;
 struct Feature {
   Amounts values;
   std::vector<int64_t> limits;  // Ascending. The first excludes nothing.
+  bool is_extent = false;
   size_t chosen = 0;
 
   int64_t limit() const { return limits[chosen]; }
@@ -42,22 +43,20 @@ class Search {
   Search(std::vector<Feature>& features, std::vector<double> worths)
       : features_(features), worths_(std::move(worths)) {}
 
-  // Moves one limit at a time, the one that helps most, and returns the sum that is left.
+  // Limits on work and on extents can stand in for each other, so this starts from several.
   double run() {
-    for (double best = sum();;) {
-      std::optional<std::pair<Feature*, size_t>> move;
-      for (Feature& feature : features_) {
-        const std::vector<double> sums = sums_by_limit(feature);
-        const auto top = std::ranges::max_element(sums);
-        // A test must be worth its time.
-        const bool is_new = feature.chosen == 0;
-        if (*top <= best + (is_new ? kMargin : 1e-6)) continue;
-        best = *top;
-        move = {&feature, static_cast<size_t>(top - sums.begin())};
-      }
-      if (!move) return best;
-      move->first->chosen = move->second;
+    double best = -HUGE_VAL;
+    std::vector<size_t> chosen;
+    for (const int64_t start : {0, 16, 128}) {
+      for (Feature& own : features_)
+        own.chosen = own.is_extent ? position_of(own.limits, start) : 0;
+      const double score = climb();
+      if (score <= best) continue;
+      best = score;
+      chosen = mapped(features_, &Feature::chosen);
     }
+    for (size_t index = 0; index < chosen.size(); ++index) features_[index].chosen = chosen[index];
+    return best;
   }
 
   bool passes(size_t call, const Feature* ignored = nullptr) const {
@@ -68,16 +67,35 @@ class Search {
   }
 
  private:
-  double sum() const { return sums_by_limit(features_.front())[features_.front().chosen]; }
-
-  std::vector<double> sums_by_limit(const Feature& feature) const {
-    std::vector<double> sums(feature.limits.size());
-    for (size_t call = 0; call < worths_.size(); ++call) {
-      if (!passes(call, &feature)) continue;
-      for (size_t index = 0; index < sums.size(); ++index) {
-        if (index == 0 || feature.values[call] >= static_cast<double>(feature.limits[index]))
-          sums[index] += worths_[call];
+  // Moves one limit at a time, the one that helps most, and returns the score that is left.
+  double climb() {
+    for (double best = scores(features_.front())[features_.front().chosen];;) {
+      std::optional<std::pair<Feature*, size_t>> move;
+      for (Feature& feature : features_) {
+        const std::vector<double> all = scores(feature);
+        const auto top = std::ranges::max_element(all);
+        if (*top <= best + 1e-6) continue;
+        best = *top;
+        move = {&feature, static_cast<size_t>(top - all.begin())};
       }
+      if (!move) return best;
+      move->first->chosen = move->second;
+    }
+  }
+
+  // For each limit of one feature, what the calls that pass are worth, less a price for each test.
+  std::vector<double> scores(const Feature& feature) const {
+    const auto tests = std::ranges::count_if(
+        features_, [&](const Feature& own) { return &own != &feature && own.chosen != 0; });
+    std::vector<double> sums(feature.limits.size(), -kMargin * static_cast<double>(tests + 1));
+    sums.front() += kMargin;
+    for (size_t call = 0; call < worths_.size(); ++call) {
+      if (worths_[call] == 0 || !passes(call, &feature)) continue;
+      sums.front() += worths_[call];
+      for (size_t index = 1; index < sums.size() &&
+                             feature.values[call] >= static_cast<double>(feature.limits[index]);
+           ++index)
+        sums[index] += worths_[call];
     }
     return sums;
   }
@@ -89,7 +107,7 @@ class Search {
 }  // namespace
 
 Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& calls,
-                         const Amounts& own, const Amounts& other) {
+                         const Amounts& own, const Amounts& other, bool has_same_loops) {
   const Amounts work = count_work(work_of(plan.body), calls.values);
   // The products that fuse may differ between two versions, and the bits must not show the threads.
   std::vector<Feature> features = {
@@ -99,11 +117,11 @@ Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& 
   std::vector<Index> bounded = main_extents(source);
   if (!plan.data_tests.empty()) bounded.push_back(Index::variable(kDensity));
   for (const Index& value : bounded) {
-    features.push_back({evaluate(value, calls.values), value.uses(kDensity)
-                                                           ? std::vector<int64_t>{0, 12, 50, 90}
-                                                           : powers_of_two(2, 1024)});
+    features.push_back(
+        {evaluate(value, calls.values),
+         value.uses(kDensity) ? std::vector<int64_t>{0, 12, 50, 90} : powers_of_two(2, 1024),
+         !value.uses(kDensity)});
   }
-  const bool has_same_loops = is_all_plain_loops(plan);
   std::vector<double> worths(calls.count);
   for (size_t call = 0; call < calls.count; ++call)
     worths[call] = work[call] < 1 ? 0 : worth(other[call] / own[call], has_same_loops);

@@ -12,7 +12,9 @@ namespace {
 // Fewer statement instances than this never repay the tests at a call site.
 constexpr int64_t kLeastWork = 256;
 // Another version must gain this much, as a mean logarithm over all calls, to be worth its code.
-constexpr double kLeastGain = 0.01;
+constexpr double kLeastGain = 0.015;
+
+constexpr const char* kThreadsName = "threads";
 
 Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true) {
   return {draft.schedule(), draft.kernel(), name, is_chosen};
@@ -41,7 +43,7 @@ class Contest {
     // The source's loops on threads are the floor, where threads could beat the tiles.
     if (!source_.needs_threads && threads_may_win(cycles)) {
       if (const auto threads = with_threads(empty_))
-        enter(*threads, "threads", calls_, cycles_of(*threads, calls_), best_);
+        enter(*threads, kThreadsName, calls_, cycles_of(*threads, calls_), best_);
     }
     if (!enter(tiles, "tiles", calls_, cycles, best_)) return plans_;
     for (const std::string& size : unit_sizes(empty_)) {
@@ -71,7 +73,8 @@ class Contest {
   bool enter(Draft draft, const std::string& name, const Calls& calls, const Amounts& cycles,
              Amounts& other) {
     if (!draft.changes_loops()) return false;
-    const Crossover crossover = find_crossover(source_, draft.kernel(), calls, cycles, other);
+    const Crossover crossover =
+        find_crossover(source_, draft.kernel(), calls, cycles, other, name == kThreadsName);
     const bool is_chosen =
         crossover.gain > kLeastGain && (!source_.needs_threads || shares_main_work(draft.kernel()));
     if (is_chosen) {
@@ -111,7 +114,7 @@ std::vector<Plan> plan_as_asked(const Draft& empty) {
   std::optional<Draft> draft = wants_threads ? with_threads(empty) : with_tiles(empty);
   if (!draft || !draft->changes_loops()) return {};
   draft->add(step::Fallback{kLeastWork});
-  return {finished(*draft, wants_threads ? "threads" : "tiles")};
+  return {finished(*draft, wants_threads ? kThreadsName : "tiles")};
 }
 
 }  // namespace
