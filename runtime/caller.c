@@ -67,6 +67,10 @@ static __attribute__((__noinline__, __unused__)) void tw_keep_later(tw_error *la
 //@ tw_latest_error
 static __thread tw_error tw_latest_error;
 
+//@ tw_find_errno
+/* With this ahead of a loop, gcc does not ask for the address again after each call. */
+static inline void tw_find_errno(void) { __asm__ __volatile__("" : : "r"(tw_errno())); }
+
 //@ TW_DATED
 /* Makes a call of the C library, and notes its error with its place in the source's order. Between
    such calls errno is zero. */

@@ -11,6 +11,7 @@
 #include "codegen/tree/scalars.h"
 #include "codegen/vector/absorbed.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/errors.h"
 #include "ir/analysis/locals.h"
 
 namespace tilewright::codegen {
@@ -183,6 +184,7 @@ class Lowering {
     const Tensor& tensor = unit_.kernel().tensors.at(name);
     Index elements = 1;
     for (const Index& extent : tensor.shape()) elements = elements * max(extent, 1);
+    if (elements == 1) return c::declare(tensor.c_type + " " + name, name, c::number(0));
     return c::declare(fmt::format("{} {}[{}]", tensor.c_type, name, elements.offset()), name,
                       {"{0}"});
   }
@@ -196,6 +198,9 @@ class Lowering {
     for (const auto& [scalar, type] : parked)
       unit_.describe(scalar, "volatile " + type.c_name() + " " + scalar);
     c::Body body;
+    const auto sets_errno = [](const Statement& own) { return may_set_errno(own.value); };
+    if (nest && std::ranges::any_of(nest->statements(), sets_errno))
+      body.push_back(c::evaluate(c::call("tw_find_errno", {})));
     for (const std::string& local : locals) {
       if (touches({op}, local)) body.push_back(declare_local(local));
     }

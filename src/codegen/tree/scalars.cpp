@@ -216,7 +216,11 @@ c::Expr Scalars::row(const Access& access, size_t levels) const {
 }
 
 c::Expr Scalars::element(const Access& access) const {
-  return c::subscript(row(access, kernel.tensors.at(access.tensor).table_levels), offset(access));
+  const Tensor& tensor = kernel.tensors.at(access.tensor);
+  const auto is_one = [](const Index& extent) { return max(extent, 1) == 1; };
+  if (tensor.is_local && std::ranges::all_of(tensor.shape(), is_one))
+    return c::variable(access.tensor);
+  return c::subscript(row(access, tensor.table_levels), offset(access));
 }
 
 c::Stmt Scalars::assignment(const Statement& statement) const {

@@ -338,6 +338,16 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
     batch = floor_div(batch, max(main.statements().front().range(loop).extent(), 1));
   }
   Cuts cuts = share_budget(main, among(shape.batch), batch, Partition::Kind::Spread);
+  // A transposing tile reads whole cache lines.
+  Names plane = among(shape.batch);
+  plane.push_back(shape.vector);
+  const auto across = shape.reductions.empty()
+                          ? transposed_loop(kernel, shape.vector_operands, plane)
+                          : std::nullopt;
+  if (across) {
+    Partition& partition = cuts[position_of(plane, *across)].partition;
+    partition = {Partition::Kind::Spread, max(partition.size, kCacheLineBytes), shape.lanes};
+  }
   // One more tile of a group reads or packs the other group's operand once more.
   const auto add_group = [&](const Names& group, const Index& budget,
                              const std::vector<Expr>& operands, Index overhead) {

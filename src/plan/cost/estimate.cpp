@@ -15,7 +15,11 @@ using Kind = Partition::Kind;
 // In cycles: to cut a range into tiles, to step to the next, and to test one argument for overlap.
 constexpr double kCutting = 12;
 constexpr double kTileStep = 3;
-constexpr double kArgumentTest = 12;
+constexpr double kArgumentTest = 15;
+// To work out the bounds of a tile that is no box, and to hand a tile to the next row of a
+// wavefront.
+constexpr double kRaggedTile = 12;
+constexpr double kHandOver = 300;
 
 struct Interval {
   Amounts begin;
@@ -65,7 +69,7 @@ class Estimator {
       result_.cycles += overlapped(computing[index], moving[index]);
     if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
     if (stage_ == Stage::Finished) {
-      result_.cycles += kArgumentTest * static_cast<double>(kernel_.arguments.size() + 2) +
+      result_.cycles += kArgumentTest * static_cast<double>(kernel_.arguments.size() + 4) +
                         (has_scratch_ ? costs.allocation : 0);
     }
     result_.cycles += 4;
@@ -137,7 +141,7 @@ class Estimator {
     std::optional<Interval> all;
     for (const OpPtr& op : ops_in(loop.body)) {
       const NestPtr nest = nest_or_null(op);
-      if (!nest || nest->is_rectangular()) continue;
+      if (!nest || !nest->parts().box.contains(iterator.name) || nest->is_rectangular()) continue;
       for (const Statement& statement : nest->statements()) {
         if (contains(statement.loops, iterator.name))
           widen(all, occupied(statement, iterator.name, whole));
@@ -193,7 +197,8 @@ class Estimator {
       tiles *= counts[index];
     }
     declare(loop.body);
-    Amounts each = kTileStep;
+    Amounts each = loop.threads ? 3 * kTileStep : kTileStep;
+    if (loop.is_wavefront()) each += at_least(threads, 2) * kHandOver;
     for (const Node& node : loop.body.nodes) each += cycles(node);
     for (size_t index = 0; index < counts.size(); ++index) traffic_.leave();
     placed_.resize(depth);
@@ -278,8 +283,10 @@ class Estimator {
     std::vector<Run> runs =
         mapped(nest.statements(), [](const Statement& own) { return Run{&own}; });
     walk(nest, runs, 0);
-    return nest.registers().is_set() ? vector_cycles(around_, nest.registers(), runs)
-                                     : plain_cycles(around_, runs);
+    const bool is_ragged = stage_ != Stage::Source && !nest.is_rectangular();
+    return (nest.registers().is_set() ? vector_cycles(around_, nest.registers(), runs)
+                                      : plain_cycles(around_, runs)) +
+           (is_ragged ? kRaggedTile : 0);
   }
 
   // A pad, a pack or a user's op counts as a copy of its results.

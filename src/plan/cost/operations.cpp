@@ -102,7 +102,8 @@ Operations::Known Operations::visit(const Statement& statement, const Expr& node
     const Known own = visit(statement, operand, is_conditional || is_arm, found);
     key += fmt::format(" {}", own.number);
     append(loops, own.loops);
-    if (!own.loops.empty() && own.bytes != bytes) converted += std::max(own.bytes, bytes);
+    if (!own.loops.empty() && own.bytes != bytes && conversions_.emplace(own.number, bytes).second)
+      converted += std::max(own.bytes, bytes);
   }
   if (node->kind == ExprKind::Load) {
     key += node->access.text();
@@ -180,7 +181,7 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
     }
     return {.arithmetic = lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle};
   }
-  double instructions = 1;
+  double instructions = node->kind == ExprKind::IndexValue ? 4 : 1;
   if (node->kind == ExprKind::Call)
     instructions = is_exact_function(node->name) ? 2 : kApproximation;
   if (is_integer && divides(node))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "ir/core/kernel.h"
 #include "plan/cost/amounts.h"
 #include "target/machine.h"
@@ -72,6 +74,7 @@ class Operations {
 
   std::vector<const Statement*> statements_;
   std::map<std::string, Known> known_;
+  std::set<std::pair<size_t, int>> conversions_;  // Of a known value to a width.
 };
 
 /// The test on data under which a statement runs at all, or null.

@@ -42,6 +42,9 @@ class InnerLoop {
     scalar_.arithmetic += 1.5 * costs_.operation;
   }
 
+  // True where gcc and clang both vectorize it.
+  bool has_sure_vectors() const { return has_vectors_ && !is_disputed_; }
+
   Amounts cycles(const Amounts& trips) const {
     const Amounts& density = around_.density;
     const Amounts each = scalar_.cycles(kScalarFriction) +
@@ -72,6 +75,23 @@ class InnerLoop {
     return count;
   }
 
+  // The value with the temporaries of this iteration in place, whose ranges a compiler follows.
+  Expr forwarded(const Statement& statement) {
+    constexpr size_t kMostNodes = 48;
+    const Expr value = statement.value->size > kMostNodes
+                           ? statement.value
+                           : expr::rewrite(statement.value, [&](const Expr& node) {
+                               const auto found = temporaries_.find(node->access.text());
+                               return found == temporaries_.end() ? nullptr : found->second;
+                             });
+    const Access& target = statement.target;
+    temporaries_.erase(target.text());
+    if ((target.subscripts.empty() || contains(around_.locals, target.tensor)) &&
+        statement.loops.back() == loop_ && !expr::loads(value).empty() && value->size <= kMostNodes)
+      temporaries_[target.text()] = value;
+    return value;
+  }
+
   void add(const Statement& statement) {
     const bool skips = skip_test(statement) && !skips_whole_;
     const Amounts taken = skips ? around_.density : 1;
@@ -80,7 +100,7 @@ class InnerLoop {
       const int bytes = around_.kernel.tensors.at(statement.target.tensor).type.bytes();
       if (bytes < around_.machine.facts->least_masked_bytes) has_vectors_ = false;
     }
-    for (const Operation& own : operations_.of(statement, narrowed(statement.value))) {
+    for (const Operation& own : operations_.of(statement, narrowed(forwarded(statement)))) {
       if (!contains(own.loops, loop_)) continue;
       const double count = copies(statement, own.loops);
       const bool is_call = is_library_call(around_, own.node);
@@ -93,9 +113,14 @@ class InnerLoop {
       scalar_.add(scalar_cost(around_, own.node), times);
       const bool only_resizes = own.node->kind == ExprKind::Cast &&
                                 own.node->type.is_float() == own.node->operands[0]->type.is_float();
-      if (!only_resizes) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
+      const bool counts = own.node->kind == ExprKind::IndexValue;
+      if (counts)
+        vector_.arithmetic +=
+            count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
+      if (!only_resizes && !counts)
+        vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
       vector_.arithmetic +=
-          count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening * 1.3;
+          count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening;
       if (is_call || sets_errno(own.node)) has_vectors_ = false;
       // gcc keeps a branch around what could raise a flag.
       if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
@@ -103,7 +128,7 @@ class InnerLoop {
       if (around_.is_source) continue;
       // Generated loops count in 64 bits, and note when each call sets errno.
       if (own.node->kind == ExprKind::IndexValue)
-        vector_.add(vector_cost(around_, own.node, 1, 8), 3 * count);
+        vector_.add(vector_cost(around_, own.node, 1, 8), count);
       if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
     }
     if (!around_.compiler_fuses &&
@@ -141,7 +166,8 @@ class InnerLoop {
     if (stride != 1)
       vector_.arithmetic +=
           share * costs_.shuffle *
-          (stride == -1 ? 2 : std::abs(stride) * (tensor.type.bytes() < 4 ? 1.6 : 1));
+          (stride == -1 || stride == 2 ? 1.5
+                                       : std::abs(stride) * (tensor.type.bytes() < 4 ? 1.6 : 1));
   }
 
   // In elements, and 1 where the unrolled loops fill the gaps or the compiler tests for it.
@@ -162,6 +188,7 @@ class InnerLoop {
   const Costs& costs_;
   std::string loop_;
   Operations operations_;
+  std::map<std::string, Expr> temporaries_;
   Chains chains_;
   bool has_vectors_;
   bool is_disputed_ = false;
@@ -171,6 +198,20 @@ class InnerLoop {
   Slots scalar_;  // For one iteration, as is the next.
   Slots vector_;
 };
+
+// A compiler's vector loop is no slower than the code generator's for the same loop.
+Amounts at_most_our_own(const Surroundings& around, const std::vector<Run>& runs,
+                        const std::string& loop, const Amounts& cycles) {
+  RegisterBlock registers{
+      .vectorized = loop, .lanes = around.machine.vector_bytes, .is_innermost = true};
+  for (const Run& run : runs) {
+    const Statement& statement = *run.statement;
+    if (statement.loops.back() != loop) return cycles;
+    registers.lanes = std::min(registers.lanes, around.machine.vector_bytes /
+                                                    widest_along(narrowed(statement.value), loop));
+  }
+  return min(cycles, vector_cycles(around, registers, runs));
+}
 
 }  // namespace
 
@@ -197,6 +238,7 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
     if (is_done[first] || loop.empty()) continue;
     const size_t level = position_of(statement.loops, loop);
     std::vector<const Statement*> body;
+    std::vector<Run> members;
     bool is_innermost = true;
     Amounts trips;
     Amounts starts;
@@ -206,13 +248,17 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
       if (stepping[other] != loop) continue;
       is_done[other] = true;
       body.push_back(runs[other].statement);
+      members.push_back(runs[other]);
       Amounts own = 1;
       for (size_t outer = 0; outer < level; ++outer)
         own *= runs[other].trips.at(statement.loops[outer]);
       starts = max(starts, own);
       trips = max(trips, runs[other].trips.at(loop));
     }
-    cycles += starts * InnerLoop(around, body, loop, is_innermost).cycles(trips);
+    const InnerLoop inner(around, body, loop, is_innermost);
+    Amounts own = starts * inner.cycles(trips);
+    if (inner.has_sure_vectors()) own = at_most_our_own(around, members, loop, own);
+    cycles += own;
   }
   return cycles;
 }

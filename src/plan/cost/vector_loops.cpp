@@ -164,7 +164,7 @@ class VectorStatement {
       const Amounts is_long = at_least(trips_.at(others.back()), lanes_);
       slots.loads += times * whole;
       slots.arithmetic += times * blend(is_long, costs_.shuffle * (1 + std::log2(lanes_)),
-                                        lanes_ * costs_.lane_move / 2);
+                                        lanes_ * costs_.lane_move);
       return;
     }
     slots.*unit += times * (lanes_ * (is_store ? costs_.store : costs_.load));
