@@ -168,7 +168,7 @@ Calls varied_calls(const Kernel& kernel) {
   constexpr std::array kDensities = {1, 12, 50, 100};
   Sampler sampler(kernel);
   const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
-  for (const int threads : {1, 2, 8}) {
+  for (const int threads : {1, 2, 4}) {
     // The engine's numbers are the same in every library, unlike those of a distribution.
     std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
     engine.discard(kShapes);

@@ -44,7 +44,7 @@ class Simulation {
   }
 
   Chains run() {
-    Chains chains;
+    Chains chains{.allow_vectors = !overwrites_an_invariant()};
     bool has_any = false;
     for (size_t reader = 0; reader < body_.size(); ++reader) {
       for (const Source& source : sources_[reader]) {
@@ -82,6 +82,22 @@ class Simulation {
         nearest = {access, writer, static_cast<size_t>(*iterations)};
     }
     if (nearest) sources_[reader].push_back(*nearest);
+  }
+
+  // True where the loop passes over an element that all its iterations read.
+  bool overwrites_an_invariant() const {
+    return std::ranges::any_of(body_, [&](const Statement* own) {
+      return std::ranges::any_of(expr::loads(own->value), [&](const Access& read) {
+        const Access& target = own->target;
+        if (read.tensor != target.tensor || read.uses(loop_) || !target.uses(loop_)) return false;
+        isl::set meets = own->domain.intersect(own->part);
+        for (size_t level = 0; level < read.subscripts.size(); ++level) {
+          const Index apart = read.subscripts[level] - target.subscripts[level];
+          if (is_affine(apart)) meets = meets.intersect(equal(apart, 0));
+        }
+        return !meets.is_empty();
+      });
+    });
   }
 
   bool is_reduction(size_t reader, const Source& source) const {

@@ -4,6 +4,7 @@
 
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/locals.h"
+#include "plan/cost/domains.h"
 #include "plan/cost/loop_costs.h"
 #include "plan/cost/traffic.h"
 
@@ -20,13 +21,6 @@ constexpr double kArgumentTest = 15;
 // wavefront.
 constexpr double kRaggedTile = 12;
 constexpr double kHandOver = 300;
-
-struct Interval {
-  Amounts begin;
-  Amounts end;
-
-  Amounts extent() const { return max(end - begin, 0); }
-};
 
 Amounts count_tiles(const Partition& partition, const Amounts& extent, const Bindings& values) {
   const Amounts size = max(evaluate(partition.size, values), 1);
@@ -65,6 +59,9 @@ class Estimator {
       traffic_.leave();
     }
     const std::vector<Amounts> moving = traffic_.cycles();
+    // clang-format off
+if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"node {} compute {:.3g} moving {:.3g}\n",i,computing[i][0],moving[i][0]);
+    // clang-format on
     for (size_t index = 0; index < computing.size(); ++index)
       result_.cycles += overlapped(computing[index], moving[index]);
     if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
@@ -101,35 +98,12 @@ class Estimator {
     return copied == is_copied_.end() ? all : all * copied->second;
   }
 
-  // The part of `range` in which the statement runs, as far as the loops around decide that.
-  Interval occupied(const Statement& statement, const std::string& loop, Interval range) {
-    const auto [entry, is_new] = margins_.try_emplace(&statement);
-    if (is_new) entry->second = margins_of(statement.domain).value_or(std::vector<Index>{});
-    for (const Index& margin : entry->second) {
-      const int64_t step = margin.step(loop).constant().value_or(0);
-      const Index rest = margin - Index::variable(loop) * step;
-      if (step == 0 || std::ranges::any_of(rest.variables(), [&](const std::string& name) {
-            return !values_.contains(name) ||
-                   (contains(statement.loops, name) && !contains(placed_, name));
-          }))
-        continue;
-      const Amounts bound = evaluate(rest, values_) / static_cast<double>(-step);
-      if (step > 0) {
-        range.begin = max(range.begin, bound);
-      } else {
-        range.end = min(range.end, bound + 1);
-      }
-    }
-    return range;
+  Interval occupied(const Statement& statement, const std::string& loop, const Interval& range) {
+    const Domain& domain = domains_.try_emplace(&statement, statement).first->second;
+    return domain.along(loop, range, values_, placed_);
   }
 
-  Interval interval(const Range& range) const {
-    return {evaluate(range.begin, values_), evaluate(range.end, values_)};
-  }
-
-  static void widen(std::optional<Interval>& all, const Interval& own) {
-    all = all ? Interval{min(all->begin, own.begin), max(all->end, own.end)} : own;
-  }
+  Interval interval(const Range& range) const { return evaluate(range, values_); }
 
   void place(const std::string& loop, const Interval& range) {
     values_[loop] = range.begin + (range.extent() - 1) / 2;
@@ -144,7 +118,7 @@ class Estimator {
       if (!nest || !nest->parts().box.contains(iterator.name) || nest->is_rectangular()) continue;
       for (const Statement& statement : nest->statements()) {
         if (contains(statement.loops, iterator.name))
-          widen(all, occupied(statement, iterator.name, whole));
+          all = hull(all.value_or(Interval{}), occupied(statement, iterator.name, whole));
       }
     }
     return all.value_or(whole);
@@ -261,14 +235,13 @@ class Estimator {
       const Names& loops = run.statement->loops;
       placed_ = without(placed_, Names(loops.begin() + static_cast<ptrdiff_t>(depth), loops.end()));
     }
-    std::optional<Interval> all;
+    Interval range;
     for (Run& run : runs) {
       Interval own = interval(nest.span(*run.statement, loop).range);
       if (!nest.is_rectangular()) own = occupied(*run.statement, loop, own);
       run.trips[loop] = run.statement->runs_once ? min(own.extent(), 1) : own.extent();
-      widen(all, own);
+      range = hull(range, own);
     }
-    const Interval range = all.value_or(Interval{});
     const Amounts outer = values_[loop];
     place(loop, range);
     const Index start = nest.span(*runs.front().statement, loop).range.begin;
@@ -283,6 +256,9 @@ class Estimator {
     std::vector<Run> runs =
         mapped(nest.statements(), [](const Statement& own) { return Run{&own}; });
     walk(nest, runs, 0);
+    // clang-format off
+if (getenv("TWDBG2")) for (auto& r : runs) { std::string t; for (auto& [l,a] : r.trips) t+=fmt::format(" {}={:.4g}",l,a[0]); fmt::print(stderr,"  {}{}\n", r.statement->name,t);}
+    // clang-format on
     const bool is_ragged = stage_ != Stage::Source && !nest.is_rectangular();
     return (nest.registers().is_set() ? vector_cycles(around_, nest.registers(), runs)
                                       : plain_cycles(around_, runs)) +
@@ -319,7 +295,7 @@ class Estimator {
   const std::function<bool(const Node&)>& counts_;
   Names placed_;        // The loops whose middle is in `values_`.
   Bindings is_copied_;  // For each buffer that may stand for another tensor.
-  std::map<const Statement*, std::vector<Index>> margins_;
+  std::map<const Statement*, Domain> domains_;
   bool has_scratch_ = false;
   Estimate result_;
 };

@@ -12,7 +12,9 @@ namespace tilewright::plan {
 namespace {
 
 // A line that is written goes back, too.
-constexpr double kWriteWeight = 1.4;
+constexpr double kWriteWeight = 1.2;
+// Other cores fill the rest of L3.
+constexpr double kOwnShare = 0.55;
 
 // Rows that lie a power of two apart use just one set in this many, up to a page's worth.
 Amounts sets_apart(const Amounts& lines) {
@@ -70,7 +72,9 @@ void Traffic::enter(const Amounts& trips, const std::vector<Motion>& motions,
     if (!is_linear(start)) start = tiles.empty() ? 0 : Index::variable(tiles.front());
     positions_[motion.variable] = start.substitute(positions_) + Index::variable(moved);
   }
-  loops_.push_back({.trips = trips, .speedup = speedup * loops_.back().speedup});
+  loops_.push_back({.trips = trips,
+                    .speedup = speedup * loops_.back().speedup,
+                    .runs = loops_.back().runs * min(trips, 1)});
   cores_ = max(cores_, loops_.back().speedup);
 }
 
@@ -121,10 +125,11 @@ void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool wri
   for (Access& access : accesses) access = expr::substitute(access, positions_);
   const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name).first : 0;
   const Amounts weight = (writes ? kWriteWeight : 1) / loops_.back().speedup;
+  const Amounts part = share * loops_.back().runs;
   Lines own;
   const auto add = [&](Footprint& footprint) {
     Lines& all = footprint[tensor.name];
-    all = {max(all.count, share * own.count), max(all.room, share * own.room),
+    all = {max(all.count, part * own.count), max(all.room, part * own.room),
            max(all.weight, weight), all.jumps || jumps};
   };
   for (size_t level = loops_.size(); level-- > 0;) {
@@ -141,7 +146,7 @@ Traffic::PerCache Traffic::fitting(const Footprint& footprint, const Amounts& co
   const auto share = [&](const Amounts& capacity) { return clamp(1.75 - bytes / capacity, 0, 1); };
   return {share(cores * static_cast<double>(machine_.l1_bytes)),
           share(cores * static_cast<double>(machine_.l2_bytes)),
-          share(static_cast<double>(machine_.l3_bytes))};
+          share(kOwnShare * static_cast<double>(machine_.l3_bytes))};
 }
 
 void Traffic::leave() {
@@ -160,6 +165,9 @@ void Traffic::leave() {
     }
     loops_.back().inner[cache] += cycles[cache];
   }
+  // clang-format off
+if (getenv("TWDBG3")) { std::string t; for (auto& [n,l] : loop.whole) t+=fmt::format(" {}={:.3g}/{:.3g}{}",n,l.count[0],l.room[0],l.jumps?"j":""); fmt::print(stderr,"{:{}}trips {:.3g} {} fits {:.1f} {:.1f} {:.1f} cycles {:.3g} {:.3g} {:.3g}\n","",loops_.size(),loop.trips[0],t,fits[0][0],fits[1][0],fits[2][0],cycles[0][0],cycles[1][0],cycles[2][0]);}
+  // clang-format on
   loops_.back().has_loops = true;
   if (loops_.size() == 1) tops_.emplace_back(cycles, std::exchange(cores_, 1));
 }

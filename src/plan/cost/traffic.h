@@ -48,6 +48,7 @@ class Traffic {
   struct Loop {
     Amounts trips = 1;
     Amounts speedup = 1;  ///< Its own and that of the loops around it.
+    Amounts runs = 1;     ///< Zero where it or a loop around it is empty.
     Footprint iteration;
     Footprint whole;
     PerCache inner;  ///< The cycles of the loops in one iteration.

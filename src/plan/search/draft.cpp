@@ -19,6 +19,8 @@ Index tiny(const Index& size) {
 
 // Steps must save this share of the time, or the C compiler's loops stay.
 constexpr double kLeastGain = 0.04;
+// With this gain, the alternatives are not worth the time that it takes to plan them.
+constexpr double kGainEnough = 1.5;
 // A loss in some calls counts up to this share, since the call site can leave those out.
 constexpr double kMostLoss = 0.3;
 
@@ -96,9 +98,7 @@ bool Draft::try_steps(const std::function<void()>& steps) {
 }
 
 // Only the nests that changed count, so that a small one gets its steps beside a large one.
-bool Draft::improves_on(const Draft& before) const {
-  if (!changes_loops(before.steps_.size())) return false;
-  if (is_eager()) return true;
+double Draft::gain_over(const Draft& before) const {
   const std::vector<OpPtr> old_ops = ops_in(before.kernel().body);
   const std::vector<OpPtr> new_ops = ops_in(kernel().body);
   const auto changed_part = [&](const Draft& draft, const std::vector<OpPtr>& others) {
@@ -116,7 +116,28 @@ if (getenv("TWDBG")) { std::string t; for (size_t i=before.steps_.size();i<steps
   double gain = 0;
   for (size_t call = 0; call < typical_->count; ++call)
     gain += std::max(std::log(ratios[call]), -kMostLoss);
-  return gain > kLeastGain * static_cast<double>(typical_->count);
+  return gain / static_cast<double>(typical_->count);
+}
+
+bool Draft::improves_on(const Draft& before) const {
+  return changes_loops(before.steps_.size()) && (is_eager() || gain_over(before) > kLeastGain);
+}
+
+bool Draft::take_best(const std::vector<std::function<void()>>& alternatives) {
+  const Draft start = *this;
+  std::optional<Draft> best;
+  double most = is_eager() ? -HUGE_VAL : kLeastGain;
+  for (const auto& steps : alternatives) {
+    if (try_steps(steps) && changes_loops(start.steps_.size())) {
+      const double gain = gain_over(start);
+      if (gain >= kGainEnough) return true;
+      if (gain > most) best = *this;
+      most = std::max(most, gain);
+    }
+    *this = start;
+  }
+  if (best) *this = *best;
+  return best.has_value();
 }
 
 Draft::Outcome Draft::compare(const std::function<void()>& steps) {

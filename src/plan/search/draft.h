@@ -30,10 +30,15 @@ class Draft {
   bool may_start_threads() const {
     return machine_.choices.starts_threads || kernel().needs_threads;
   }
-  /// True where a step after the first `skipped` gives vectors, threads or another order.
-  bool changes_loops(size_t skipped = 0) const;
+  /// True where a step gives vectors, threads or another order.
+  bool changes_loops() const { return changes_loops(0); }
+  bool changes_loops_since(const Draft& before) const {
+    return changes_loops(before.steps_.size());
+  }
 
-  /// True where the steps since `before` lower the estimate for typical calls.
+  /// By how much the steps since `before` lower the estimate for typical calls, as a logarithm.
+  double gain_over(const Draft& before) const;
+  /// True where the steps since `before` are worth keeping.
   bool improves_on(const Draft& before) const;
 
   /// Throws Refusal where the step is refused.
@@ -47,6 +52,9 @@ class Draft {
   /// The same, and undoes them also unless they improve the draft.
   Outcome compare(const std::function<void()>& steps);
   bool attempt(const std::function<void()>& steps) { return compare(steps) == Outcome::Win; }
+
+  /// Tries each from the same start, and keeps the best of those that improve the draft.
+  bool take_best(const std::vector<std::function<void()>>& alternatives);
 
   /// From now on, steps are compared for calls with this value of a size or of kDensity.
   void expect(const std::string& name, int64_t value);
@@ -75,6 +83,8 @@ class Draft {
   void settle_grains();
 
  private:
+  bool changes_loops(size_t skipped) const;
+
   Machine machine_;
   transform::Scheduler scheduler_;
   NameTable handles_;

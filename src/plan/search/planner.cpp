@@ -1,5 +1,7 @@
 #include "plan/search/planner.h"
 
+#include <cmath>
+
 #include "frontend/text/syntax.h"
 #include "plan/search/candidates.h"
 #include "plan/search/crossover.h"
@@ -11,8 +13,10 @@ namespace {
 
 // Fewer statement instances than this never repay the tests at a call site.
 constexpr int64_t kLeastWork = 256;
-// Another version must gain this much, as a mean logarithm over all calls, to be worth its code.
+// What a plan must gain to be worth its code, and a second one beside it, as the mean logarithm
+// over all calls.
 constexpr double kLeastGain = 0.015;
+constexpr double kLeastFurtherGain = 0.05;
 
 constexpr const char* kThreadsName = "threads";
 
@@ -20,13 +24,21 @@ Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true
   return {draft.schedule(), draft.kernel(), name, is_chosen};
 }
 
-Amounts cycles_of(const Draft& draft, const Calls& calls) {
-  return estimate(draft.kernel(), draft.machine(), calls, Stage::Finished).cycles;
+std::string unit_name(const std::string& size) {
+  return fmt::format("tiles for {} = 1", size);
 }
 
 void apply_only_when(Draft& draft, const step::Condition& condition) {
   draft.apply_only_when(text::parse_term(condition.text()));
 }
+
+// A plan, and the calls in which it beats the others.
+struct Entry {
+  std::string name;
+  Draft draft;
+  Amounts cycles;
+  Crossover crossover;
+};
 
 // Ranks the candidates against the loops as they are written.
 class Contest {
@@ -35,24 +47,27 @@ class Contest {
       : source_(kernel),
         empty_(kernel, machine),
         calls_(varied_calls(kernel)),
-        best_(source_cycles(calls_)) {}
+        written_(source_cycles(calls_)) {}
 
-  std::vector<Plan> run() {
-    const Draft tiles = with_tiles(empty_);
-    const Amounts cycles = cycles_of(tiles, calls_);
-    // The source's loops on threads are the floor, where threads could beat the tiles.
-    if (!source_.needs_threads && threads_may_win(cycles)) {
-      if (const auto threads = with_threads(empty_))
-        enter(*threads, kThreadsName, calls_, cycles_of(*threads, calls_), best_);
+  std::vector<Plan> run() const {
+    Entry tiles = entered("tiles", with_tiles(empty_), calls_, written_);
+    std::optional<Entry> threads;
+    if (const auto draft = threads_may_win(tiles) ? with_threads(empty_) : std::nullopt)
+      threads = entered(kThreadsName, *draft, calls_, written_);
+    bool has_tiles = wins(tiles, kLeastGain);
+    bool has_threads = threads && wins(*threads, kLeastGain);
+    if (has_tiles && has_threads) {
+      // The source's own loops are the safer plan, so the tiles must beat them on threads too.
+      const Amounts floor = blend(threads->crossover.runs, threads->cycles, written_);
+      const Entry first = above(tiles, floor);
+      has_tiles = wins(first, kLeastGain);
+      has_threads = !has_tiles || further_gain(tiles, first, floor) > kLeastFurtherGain;
+      if (has_threads) tiles = first;
     }
-    if (!enter(tiles, "tiles", calls_, cycles, best_)) return plans_;
-    for (const std::string& size : unit_sizes(empty_)) {
-      const Calls calls = with_value(source_, calls_, size, 1);
-      const Draft unit = with_unit_size(empty_, size);
-      Amounts other = min(source_cycles(calls), cycles_of(tiles, calls));
-      enter(unit, fmt::format("tiles for {} = 1", size), calls, cycles_of(unit, calls), other);
-    }
-    return plans_;
+    std::vector<Plan> plans = has_tiles ? unit_plans(tiles) : std::vector<Plan>{};
+    if (tiles.draft.changes_loops()) plans.push_back(plan_of(tiles, has_tiles));
+    if (threads) plans.push_back(plan_of(*threads, has_threads));
+    return plans;
   }
 
  private:
@@ -60,44 +75,81 @@ class Contest {
     return estimate(source_, empty_.machine(), calls, Stage::Source).cycles;
   }
 
-  bool threads_may_win(const Amounts& tiles) const {
-    const Amounts ideal =
-        best_ / speedup_of(calls_.values.at(kThreads)) + 4 * empty_.machine().costs().team;
-    size_t wins = 0;
-    for (size_t call = 0; call < calls_.count; ++call)
-      wins += ideal[call] < 0.8 * best_[call] && ideal[call] < 1.2 * tiles[call] ? 1 : 0;
-    return 25 * wins > calls_.count;
+  Entry entered(const std::string& name, const Draft& draft, const Calls& calls,
+                const Amounts& other) const {
+    Entry entry{name, draft};
+    if (!draft.changes_loops()) return entry;
+    entry.cycles = estimate(draft.kernel(), draft.machine(), calls, Stage::Finished).cycles;
+    entry.crossover =
+        find_crossover(source_, draft.kernel(), calls, entry.cycles, other, name == kThreadsName);
+    return entry;
   }
 
-  // Puts the draft before the plans so far, for the calls in which it beats `other`.
-  bool enter(Draft draft, const std::string& name, const Calls& calls, const Amounts& cycles,
-             Amounts& other) {
-    if (!draft.changes_loops()) return false;
-    const Crossover crossover =
-        find_crossover(source_, draft.kernel(), calls, cycles, other, name == kThreadsName);
-    const bool is_chosen =
-        crossover.gain > kLeastGain && (!source_.needs_threads || shares_main_work(draft.kernel()));
-    if (is_chosen) {
-      draft.add(step::Fallback{std::max(crossover.least_work, kLeastWork), crossover.least_threads,
-                               crossover.condition});
-      other = blend(crossover.runs, cycles, other);
+  bool wins(const Entry& entry, double least_gain) const {
+    return entry.crossover.gain > least_gain &&
+           (!source_.needs_threads || shares_main_work(entry.draft.kernel()));
+  }
+
+  // Planning takes time, so this first asks what the source would take on any number of threads.
+  bool threads_may_win(const Entry& tiles) const {
+    if (source_.needs_threads) return false;
+    if (!wins(tiles, kLeastGain)) return true;
+    const Amounts ideal = min(written_, written_ / speedup_of(calls_.values.at(kThreads)) +
+                                            4 * empty_.machine().costs().team);
+    const Entry first = above(tiles, ideal);
+    return !wins(first, kLeastFurtherGain) ||
+           further_gain(tiles, first, ideal) > 1.5 * kLeastFurtherGain;
+  }
+
+  // The same plan, for the calls in which it beats `floor`.
+  Entry above(Entry entry, const Amounts& floor) const {
+    entry.crossover =
+        find_crossover(source_, entry.draft.kernel(), calls_, entry.cycles, floor, false);
+    return entry;
+  }
+
+  // What it gains to have `floor` behind the tiles, and not just the source.
+  double further_gain(const Entry& alone, const Entry& first, const Amounts& floor) const {
+    const Amounts ratios = blend(alone.crossover.runs, alone.cycles, written_) /
+                           blend(first.crossover.runs, first.cycles, floor);
+    double sum = 0;
+    for (size_t call = 0; call < calls_.count; ++call) sum += std::log(ratios[call]);
+    return sum / static_cast<double>(calls_.count);
+  }
+
+  std::vector<Plan> unit_plans(const Entry& tiles) const {
+    std::vector<Plan> plans;
+    for (const std::string& size : unit_sizes(empty_)) {
+      const Calls calls = with_value(source_, calls_, size, 1);
+      const Amounts general =
+          estimate(tiles.draft.kernel(), empty_.machine(), calls, Stage::Finished).cycles;
+      const Entry unit = entered(unit_name(size), with_unit_size(empty_, size), calls,
+                                 min(source_cycles(calls), general));
+      if (unit.draft.changes_loops()) plans.push_back(plan_of(unit, wins(unit, kLeastFurtherGain)));
     }
-    plans_.insert(plans_.begin(), finished(draft, name, is_chosen));
-    return is_chosen;
+    return plans;
+  }
+
+  static Plan plan_of(Entry entry, bool is_chosen) {
+    const Crossover& own = entry.crossover;
+    if (is_chosen) {
+      entry.draft.add(
+          step::Fallback{std::max(own.least_work, kLeastWork), own.least_threads, own.condition});
+    }
+    return finished(entry.draft, entry.name, is_chosen);
   }
 
   const Kernel& source_;
   Draft empty_;
   Calls calls_;
-  Amounts best_;  // Of the source and the plans so far.
-  std::vector<Plan> plans_;
+  Amounts written_;
 };
 
 // Without the source's loops to fall back on, the last variant takes all calls.
 std::vector<Plan> plan_variants(const Draft& empty) {
   std::vector<Plan> plans;
   for (const std::string& size : unit_sizes(empty))
-    plans.push_back(finished(with_unit_size(empty, size), fmt::format("tiles for {} = 1", size)));
+    plans.push_back(finished(with_unit_size(empty, size), unit_name(size)));
   if (const step::Condition condition = many_rows_condition(empty); !condition.bounds.empty()) {
     Draft chained = empty;
     apply_only_when(chained, condition);

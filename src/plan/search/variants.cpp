@@ -9,7 +9,9 @@ Names unit_sizes(const Draft& draft) {
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
     const auto shape = product_shape(draft, op);
     if (!shape) continue;
-    if (shape->rows.size() != 1 || shape->columns.size() != 1) return {};
+    if (!nest_or_null(op)->is_rectangular() || shape->rows.size() != 1 ||
+        shape->columns.size() != 1)
+      return {};
     products.push_back(mapped(Names{shape->rows.front(), shape->vector}, [&](const auto& loop) {
       return op->span(loop).range.extent().text();
     }));

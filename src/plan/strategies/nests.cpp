@@ -18,10 +18,13 @@ class NestPlanner {
     if (nest() && nest()->statements().size() == 1) fuse_pads(draft_, op_);
     if (!nest()) return;
     if (nest()->statements().size() == 1 ? plan_alone() : plan_several()) return;
-    for (const Strategy strategy :
-         {plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight}) {
-      if (apply(strategy)) return;
-    }
+    const auto alternative = [&](Strategy strategy) -> std::function<void()> {
+      return [this, strategy] { strategy(draft_, op_, enclosure_); };
+    };
+    if (draft_.take_best(
+            mapped(std::array{plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight},
+                   alternative)))
+      return;
     if (!plan_pieces({})) peel();
   }
 
@@ -36,6 +39,12 @@ class NestPlanner {
 
   // Where the C compiler's loops are as good as those of the strategy, they stay.
   bool applies(Strategy strategy) {
+    // The sums in a block are judged with the whole, since most blocks have only some of them.
+    if (enclosure_.is_blocked && has_product(*nest())) {
+      const Draft before = draft_;
+      return draft_.try_steps([&] { strategy(draft_, op_, enclosure_); }) &&
+             draft_.changes_loops_since(before);
+    }
     return draft_.compare([&] { strategy(draft_, op_, enclosure_); }) != Draft::Outcome::DoNotApply;
   }
 
