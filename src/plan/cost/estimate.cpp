@@ -43,7 +43,7 @@ class Estimator {
                 calls.values.at(kDensity) / 100,
                 stage == Stage::Source || (stage == Stage::Finished && is_all_plain_loops(kernel)),
                 stage == Stage::Source},
-        traffic_(machine, values_),
+        traffic_(kernel, machine, values_),
         stage_(stage),
         counts_(counts) {}
 

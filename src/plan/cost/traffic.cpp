@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "ir/analysis/affine.h"
@@ -24,12 +23,6 @@ Amounts sets_apart(const Amounts& lines) {
   });
 }
 
-// Accesses that differ only by constants.
-struct Stencil {
-  std::vector<Index> subscripts;
-  std::vector<std::set<int64_t>> offsets;
-};
-
 std::vector<Stencil> stencils_of(const std::vector<Access>& accesses) {
   std::vector<Stencil> stencils;
   for (const Access& access : accesses) {
@@ -46,8 +39,20 @@ std::vector<Stencil> stencils_of(const std::vector<Access>& accesses) {
 
 }  // namespace
 
-Traffic::Traffic(const Machine& machine, const Bindings& values)
-    : machine_(machine), values_(values), loops_(1) {}
+Traffic::Traffic(const Kernel& kernel, const Machine& machine, const Bindings& values)
+    : machine_(machine), values_(values), loops_(1) {
+  for (const std::string& name : kernel.arguments) {
+    Amounts lines = 1;
+    const std::vector<Range> box = argument_box(kernel, name);
+    for (const Range& range : box) {
+      const Amounts extent = max(evaluate(range.extent(), values), 1);
+      const double element =
+          static_cast<double>(kernel.tensors.at(name).type.bytes()) / kCacheLineBytes;
+      lines *= &range == &box.back() ? extent * element + 1 : extent;
+    }
+    sizes_[name] = lines;
+  }
+}
 
 Amounts Traffic::distance_of(const Index& index, const Bindings& distances) const {
   Amounts distance;
@@ -81,51 +86,79 @@ void Traffic::enter(const Amounts& trips, const std::vector<Motion>& motions,
 void Traffic::declare(const Tensor& buffer) {
   Amounts lines = static_cast<double>(buffer.type.bytes()) / kCacheLineBytes;
   for (const Index& extent : buffer.shape()) lines *= max(evaluate(extent, values_), 1);
-  buffers_[buffer.name] = {loops_.size() - 1, lines + 1};
+  buffers_[buffer.name] = loops_.size() - 1;
+  sizes_[buffer.name] = lines + 1;
 }
 
-Traffic::Lines Traffic::count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
-                                    const Bindings& distances) const {
+Traffic::Box Traffic::box_of(const Tensor& tensor, const Stencil& stencil,
+                             const Bindings& distances) const {
   const double element = static_cast<double>(tensor.type.bytes()) / kCacheLineBytes;
+  Box box{.sides = std::vector<Amounts>(stencil.subscripts.size())};
+  Amounts pitch = element;
+  Amounts span = element;
+  for (size_t level = stencil.subscripts.size(); level-- > 0;) {
+    const std::set<int64_t>& offsets = stencil.offsets[level];
+    const Index& subscript = stencil.subscripts[level];
+    Amounts points = static_cast<double>(offsets.size());
+    for (const std::string& variable : subscript.variables()) {
+      if (distances.contains(variable)) points *= distances.at(variable) + 1;
+    }
+    const Amounts side = box.sides[level] =
+        distance_of(subscript, distances) +
+        static_cast<double>(*offsets.rbegin() - *offsets.begin() + 1);
+    span += (side - 1) * pitch;
+    points = min(points, side);
+    if (level + 2 == stencil.subscripts.size() && !buffers_.contains(tensor.name))
+      box.room = points * sets_apart(pitch);
+    // Short rows share their lines.
+    box.lines = min(box.lines * points, span + (1 - element));
+    pitch *= max(evaluate(tensor.dimensions[level].extent, values_), side);
+  }
+  return box;
+}
+
+// A loop that moves several subscripts, as one over skewed time does, drags a box along a diagonal.
+Amounts Traffic::swept_lines(const Tensor& tensor, const Stencil& stencil,
+                             Bindings distances) const {
+  Bindings diagonal;
+  for (const auto& [variable, distance] : Bindings(distances)) {
+    const auto uses = [&](const Index& subscript) { return subscript.uses(variable); };
+    if (std::ranges::count_if(stencil.subscripts, uses) > 1)
+      diagonal.insert(distances.extract(variable));
+  }
+  if (diagonal.empty()) return HUGE_VAL;
+  const Box box = box_of(tensor, stencil, distances);
+  Amounts copies = 1;
+  for (size_t level = 0; level < box.sides.size(); ++level)
+    copies += distance_of(stencil.subscripts[level], diagonal) / box.sides[level];
+  return box.lines * copies;
+}
+
+Traffic::Lines Traffic::count_lines(const Tensor& tensor, const std::vector<Stencil>& stencils,
+                                    const Bindings& distances) const {
   Amounts sum;
   Amounts largest;
   Amounts room;
-  for (const Stencil& stencil : stencils_of(accesses)) {
-    Amounts lines = 1;
-    Amounts pitch = element;
-    Amounts span = element;
-    for (size_t level = stencil.subscripts.size(); level-- > 0;) {
-      const std::set<int64_t>& offsets = stencil.offsets[level];
-      const Index& subscript = stencil.subscripts[level];
-      Amounts points = static_cast<double>(offsets.size());
-      for (const std::string& variable : subscript.variables()) {
-        if (distances.contains(variable)) points *= distances.at(variable) + 1;
-      }
-      const Amounts distance = distance_of(subscript, distances) +
-                               static_cast<double>(*offsets.rbegin() - *offsets.begin());
-      span += distance * pitch;
-      points = min(points, distance + 1);
-      if (level + 2 == stencil.subscripts.size() && !buffers_.contains(tensor.name))
-        room = max(room, points * sets_apart(pitch));
-      // Short rows share their lines.
-      lines = min(lines * points, span + (1 - element));
-      pitch *= max(evaluate(tensor.dimensions[level].extent, values_), distance + 1);
-    }
+  for (const Stencil& stencil : stencils) {
+    const Box box = box_of(tensor, stencil, distances);
+    const Amounts lines = min(box.lines, swept_lines(tensor, stencil, distances));
     sum += lines;
     largest = max(largest, lines);
+    room = max(room, box.room);
   }
   // Large parts of one array mostly overlap.
-  Amounts count = min(sum, min(2 * largest, largest + 512));
-  if (buffers_.contains(tensor.name)) count = min(count, buffers_.at(tensor.name).second);
+  const Amounts count = min(min(sum, min(2 * largest, largest + 512)),
+                            sizes_.contains(tensor.name) ? sizes_.at(tensor.name) : HUGE_VAL);
   return {count, max(count, room)};
 }
 
 void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool writes, bool jumps,
                     const Amounts& share) {
   for (Access& access : accesses) access = expr::substitute(access, positions_);
-  const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name).first : 0;
+  const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name) : 0;
   const Amounts weight = (writes ? kWriteWeight : 1) / loops_.back().speedup;
   const Amounts part = share * loops_.back().runs;
+  const std::vector<Stencil> stencils = stencils_of(accesses);
   Lines own;
   const auto add = [&](Footprint& footprint) {
     Lines& all = footprint[tensor.name];
@@ -133,7 +166,7 @@ void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool wri
            max(all.weight, weight), all.jumps || jumps};
   };
   for (size_t level = loops_.size(); level-- > 0;) {
-    if (level >= outermost) own = count_lines(tensor, accesses, loops_[level].distances);
+    if (level >= outermost) own = count_lines(tensor, stencils, loops_[level].distances);
     add(loops_[level].iteration);
     if (level + 1 < loops_.size()) add(loops_[level + 1].whole);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "ir/core/kernel.h"
 #include "plan/cost/amounts.h"
@@ -8,11 +9,17 @@
 
 namespace tilewright::plan {
 
+/// Accesses that differ only by constants.
+struct Stencil {
+  std::vector<Index> subscripts;
+  std::vector<std::set<int64_t>> offsets;
+};
+
 /// Counts the cache lines that a tree of loops moves. A loop loads what it touches once into each
 /// cache that holds one of its iterations, and else once for each iteration.
 class Traffic {
  public:
-  Traffic(const Machine& machine, const Bindings& values);
+  Traffic(const Kernel& kernel, const Machine& machine, const Bindings& values);
 
   /// In the loop, `variable` moves by `distance`, from a start that may move with outer loops.
   struct Motion {
@@ -45,6 +52,12 @@ class Traffic {
   };
   using Footprint = std::map<std::string, Lines>;
 
+  struct Box {
+    std::vector<Amounts> sides;
+    Amounts lines = 1;
+    Amounts room;
+  };
+
   struct Loop {
     Amounts trips = 1;
     Amounts speedup = 1;  ///< Its own and that of the loops around it.
@@ -58,7 +71,9 @@ class Traffic {
   };
 
   Amounts distance_of(const Index& index, const Bindings& distances) const;
-  Lines count_lines(const Tensor& tensor, const std::vector<Access>& accesses,
+  Box box_of(const Tensor& tensor, const Stencil& stencil, const Bindings& distances) const;
+  Amounts swept_lines(const Tensor& tensor, const Stencil& stencil, Bindings distances) const;
+  Lines count_lines(const Tensor& tensor, const std::vector<Stencil>& stencils,
                     const Bindings& distances) const;
   PerCache fitting(const Footprint& footprint, const Amounts& cores) const;
 
@@ -66,8 +81,8 @@ class Traffic {
   const Bindings& values_;
   std::vector<Loop> loops_;  // The first stands for the whole kernel.
   IndexValues positions_;  // Of each variable, as a sum of what its loop and outer ones have moved.
-  std::map<std::string, std::pair<size_t, Amounts>>
-      buffers_;                                     // The loop that has it, and its lines.
+  std::map<std::string, size_t> buffers_;           // The loop that has each.
+  Bindings sizes_;                                  // The lines of each tensor.
   std::vector<std::pair<PerCache, Amounts>> tops_;  // With the most cores that each runs on.
   Amounts cores_ = 1;
 };

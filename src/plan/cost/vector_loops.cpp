@@ -71,10 +71,18 @@ class VectorStatement {
     }
     if (!is_temporary(statement_.target))
       add_access(slots, statement_.target, true, share, test && !skips_rows);
-    // The lanes at a border go one by one, or under masks.
-    if (!interior.margins.empty() && !along_.empty()) {
-      slots.calls += count(without(statement_.loops, {along_})) *
-                     (costs_.operation * 4 * static_cast<double>(statement_.value->size));
+    bool has_ragged_lanes = false;
+    for (const Index& margin : interior.margins) {
+      has_ragged_lanes = has_ragged_lanes || margin.uses(along_);
+      const auto is_used = [&](const std::string& loop) { return margin.uses(loop); };
+      if (!registers_.is_innermost)
+        slots.arithmetic += count(filtered(statement_.loops, is_used)) * (costs_.operation / 2);
+    }
+    // The lanes at the ends of a row go one by one, or under masks.
+    if (has_ragged_lanes) {
+      const Amounts rows = registers_.is_innermost ? count(without(statement_.loops, {along_}))
+                                                   : product(stepping_) / 4;
+      slots.calls += rows * (costs_.operation * 4 * static_cast<double>(statement_.value->size));
     }
   }
 
