@@ -53,9 +53,29 @@ bool is_pitch(const Kernel& kernel, const std::string& size) {
   });
 }
 
+// The sizes that give the length of a sum which slides along an array, as a filter's taps do.
+Names window_sizes(const Kernel& kernel) {
+  Names sizes;
+  for (const Statement& statement : statements_in(kernel.body)) {
+    for (const Access& access : expr::loads(statement.value)) {
+      for (const Index& subscript : access.subscripts) {
+        const Names loops =
+            filtered(statement.loops, [&](const auto& own) { return subscript.uses(own); });
+        const Names sums =
+            filtered(loops, [&](const auto& own) { return !statement.target.uses(own); });
+        if (loops.size() != 2 || sums.empty()) continue;
+        const Index other = statement.range(without(loops, {sums.back()}).front()).end;
+        append(sizes, without(statement.range(sums.back()).end.variables(), other.variables()));
+      }
+    }
+  }
+  return sizes;
+}
+
 class Sampler {
  public:
-  explicit Sampler(const Kernel& kernel) : kernel_(kernel), volumes_(volumes_of(kernel)) {
+  explicit Sampler(const Kernel& kernel)
+      : kernel_(kernel), volumes_(volumes_of(kernel)), windows_(window_sizes(kernel)) {
     for (const std::string& size : without(kernel.sizes, keys_of(kernel.derived_sizes)))
       roles_[size] = role_of(size);
   }
@@ -63,7 +83,7 @@ class Sampler {
   // The number of loops of unknown length around the costliest statement, at least one.
   double depth() const {
     size_t most = 1;
-    for (const std::vector<Index>& volume : volumes_) most = std::max(most, count_unknown(volume));
+    for (const std::vector<Index>& volume : volumes_) most = std::max(most, count_long(volume));
     return static_cast<double>(most);
   }
 
@@ -100,7 +120,7 @@ class Sampler {
       double rest = instances;
       for (const Index& extent : volume)
         rest /= static_cast<double>(std::max<int64_t>(extent.constant().value_or(1), 1));
-      if (const size_t unknown = count_unknown(volume))
+      if (const size_t unknown = count_long(volume))
         length = std::min(length, std::pow(rest, 1.0 / static_cast<double>(unknown)));
     }
     return length;
@@ -117,6 +137,13 @@ class Sampler {
   }
 
  private:
+  size_t count_long(const std::vector<Index>& extents) const {
+    return count_unknown(filtered(extents, [&](const Index& extent) {
+      return !moves(extent, windows_) ||
+             (is_linear(extent) && !without(extent.variables(), windows_).empty());
+    }));
+  }
+
   Role role_of(const std::string& size) const {
     Bindings values;
     for (const std::string& other : kernel_.sizes) values[other] = 1000;
@@ -131,13 +158,14 @@ class Sampler {
         shortens = shortens || own[2] < own[0];
       }
     }
-    if (lengthens) return shortens ? Role::Window : Role::Length;
+    if (lengthens) return shortens || contains(windows_, size) ? Role::Window : Role::Length;
     if (shortens) return Role::Offset;
     return is_pitch(kernel_, size) ? Role::Pitch : Role::Other;
   }
 
   const Kernel& kernel_;
   std::vector<std::vector<Index>> volumes_;
+  Names windows_;
   std::map<std::string, Role> roles_;
   std::map<std::string, std::vector<double>> columns_;
 };

@@ -212,56 +212,74 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     }
   }
 
+  Interval range_of(const Nest& nest, const Statement& statement, const std::string& loop) {
+    const Interval range = interval(nest.span(statement, loop).range);
+    return nest.is_rectangular() ? range : occupied(statement, loop, range);
+  }
+
+  Run run_of(const Nest& nest, const Statement& statement) {
+    Run run{&statement};
+    const Names placed = std::exchange(placed_, without(placed_, statement.loops));
+    const Bindings values = nest.is_rectangular() ? Bindings{} : values_;
+    for (const std::string& loop : statement.loops) {
+      const Interval own = range_of(nest, statement, loop);
+      run.trips[loop] = statement.runs_once ? min(own.extent(), 1) : own.extent();
+      if (!nest.is_rectangular()) place(loop, own);
+    }
+    placed_ = placed;
+    if (!values.empty()) values_ = values;
+    return run;
+  }
+
+  void enter(const Nest& nest, const Run& run, const std::string& loop, const Amounts& trips) {
+    traffic_.enter(trips, {{loop, nest.span(*run.statement, loop).range.begin, max(trips - 1, 0)}});
+  }
+
   // The statements share their first `depth` loops.
-  void walk(const Nest& nest, std::span<Run> runs, size_t depth) {
-    while (!runs.empty()) {
+  void walk(const Nest& nest, std::span<const Run> runs, size_t depth) {
+    for (size_t count = 1; !runs.empty(); runs = runs.subspan(std::exchange(count, 1))) {
       const Statement& first = *runs.front().statement;
-      size_t count = 1;
       if (first.loops.size() == depth) {
         touch(first, &nest);
-      } else {
-        while (count < runs.size() && shared_depth(first, *runs[count].statement) > depth) ++count;
-        walk_loop(nest, runs.first(count), depth);
+        continue;
       }
-      runs = runs.subspan(count);
+      const std::string& loop = first.loops[depth];
+      Amounts trips = runs.front().trips.at(loop);
+      for (; count < runs.size() && shared_depth(first, *runs[count].statement) > depth; ++count)
+        trips = max(trips, runs[count].trips.at(loop));
+      enter(nest, runs.front(), loop, trips);
+      walk(nest, runs.first(count), depth + 1);
+      traffic_.leave();
     }
   }
 
-  void walk_loop(const Nest& nest, std::span<Run> runs, size_t depth) {
-    const std::string& loop = runs.front().statement->loops[depth];
-    // Its own bounds come first, so the inner loops of a tile lose the place that the tile gave.
-    const Names placed = placed_;
-    for (const Run& run : runs) {
-      const Names& loops = run.statement->loops;
-      placed_ = without(placed_, Names(loops.begin() + static_cast<ptrdiff_t>(depth), loops.end()));
-    }
-    Interval range;
-    for (Run& run : runs) {
-      Interval own = interval(nest.span(*run.statement, loop).range);
-      if (!nest.is_rectangular()) own = occupied(*run.statement, loop, own);
-      run.trips[loop] = run.statement->runs_once ? min(own.extent(), 1) : own.extent();
-      range = hull(range, own);
-    }
-    const Amounts outer = values_[loop];
-    place(loop, range);
-    const Index start = nest.span(*runs.front().statement, loop).range.begin;
-    traffic_.enter(range.extent(), {{loop, start, max(range.extent() - 1, 0)}});
-    walk(nest, runs, depth + 1);
-    traffic_.leave();
-    values_[loop] = outer;
-    placed_ = placed;
+  // A block of registers takes each step of the other loops at once.
+  void walk_block(const Nest& nest, const Run& run) {
+    const RegisterBlock& registers = nest.registers();
+    Names loops = run.statement->loops;
+    std::ranges::stable_partition(loops, [&](const std::string& loop) {
+      return loop != registers.vectorized && !contains(registers.unrolled, loop);
+    });
+    for (const std::string& loop : loops) enter(nest, run, loop, run.trips.at(loop));
+    touch(*run.statement, &nest);
+    for (size_t left = 0; left < loops.size(); ++left) traffic_.leave();
   }
 
   Amounts cycles(const Nest& nest) {
-    std::vector<Run> runs =
-        mapped(nest.statements(), [](const Statement& own) { return Run{&own}; });
-    walk(nest, runs, 0);
+    const std::vector<Run> runs =
+        mapped(nest.statements(), [&](const Statement& own) { return run_of(nest, own); });
     // clang-format off
 if (getenv("TWDBG2")) for (auto& r : runs) { std::string t; for (auto& [l,a] : r.trips) t+=fmt::format(" {}={:.4g}",l,a[0]); fmt::print(stderr,"  {}{}\n", r.statement->name,t);}
     // clang-format on
+    const RegisterBlock& registers = nest.registers();
+    if (registers.is_set() && !registers.is_innermost) {
+      for (const Run& run : runs) walk_block(nest, run);
+    } else {
+      walk(nest, runs, 0);
+    }
     const bool is_ragged = stage_ != Stage::Source && !nest.is_rectangular();
-    return (nest.registers().is_set() ? vector_cycles(around_, nest.registers(), runs)
-                                      : plain_cycles(around_, runs)) +
+    return (registers.is_set() ? vector_cycles(around_, registers, runs)
+                               : plain_cycles(around_, runs)) +
            (is_ragged ? kRaggedTile : 0);
   }
 

@@ -120,7 +120,9 @@ if (getenv("TWDBG")) { std::string t; for (size_t i=before.steps_.size();i<steps
 }
 
 bool Draft::improves_on(const Draft& before) const {
-  return changes_loops(before.steps_.size()) && (is_eager() || gain_over(before) > kLeastGain);
+  // A tie goes to plain loops only where they are the source's, which the user's flags suit.
+  const double least = kernel().has_original_loops ? kLeastGain : -kMostLoss / 2;
+  return changes_loops_since(before) && (is_eager() || gain_over(before) > least);
 }
 
 bool Draft::take_best(const std::vector<std::function<void()>>& alternatives) {

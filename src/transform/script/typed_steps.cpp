@@ -155,7 +155,13 @@ std::string Condition::text() const {
   const auto comparison = [](const Bound& bound) {
     const Index value = bound.value.substitute(
         {{kDensity, Index::variable("density")}, {kThreads, Index::variable("threads")}});
-    return fmt::format("{} {} {}", value.text(), bound.is_upper ? "<=" : ">=", bound.limit);
+    // What is taken away goes to the other side.
+    Index taken = 0 - value.offset();
+    for (const Index::Term& term : value.terms()) {
+      if (term.coefficient < 0) taken = taken - Index(term);
+    }
+    return fmt::format("{} {} {}", (value + taken).text(),
+                       bound.is_upper ? "<=" : ">=", (taken + bound.limit).text());
   };
   return joined(mapped(bounds, comparison), is_any ? " || " : " && ");
 }
