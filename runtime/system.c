@@ -118,7 +118,8 @@ static inline tw_index tw_opaque(tw_index value) {
 #endif
 
 //@ TW_FRONT
-#define TW_FRONT static inline __attribute__((__always_inline__, __unused__))
+/* Not forced inline, which gcc refuses where the caller has other target options. */
+#define TW_FRONT static inline __attribute__((__unused__))
 
 //@ TW_FUNCTION
 #define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET

@@ -103,7 +103,8 @@ TEST_F(Command, TakesMinimaOfWholeVectors) {
 #pragma endscop
 }})",
                                            type);
-    const std::string input = write("out.c", optimized(source, {"--target", "x86-64-v4"}));
+    const std::string input =
+        write("out.c", optimized(source, {"--target", "x86-64-v4", "--plan", "tiles"}));
     for (const char* compiler : {"gcc", "clang-19"}) {
       // This tuning prefers narrower vectors.
       EXPECT_THAT(run_command({compiler, "-O2", "-march=icelake-server", "-S", "-o-", input}).out,

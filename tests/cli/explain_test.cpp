@@ -74,10 +74,12 @@ TEST_F(Explain, ReportsTheSameAsJson) {
   EXPECT_EQ(regions[1]["obstacle"]["line"], 13);
   EXPECT_EQ(regions[2]["status"], "nothing to gain");
 
-  const nlohmann::json& plan = regions[0]["plans"][0];
-  EXPECT_EQ(plan["vectors"][0]["loop"], "col");
+  const nlohmann::json& plans = regions[0]["plans"];
+  EXPECT_EQ(plans.back()["vectors"][0]["loop"], "col");
+  std::string schedules;
+  for (const nlohmann::json& plan : plans) schedules += plan["schedule"];
   EXPECT_EQ(tilewright({"compile", input, "--target", "x86-64-v3", "--schedule",
-                        write("plan.tws", plan["schedule"])})
+                        write("plan.tws", schedules)})
                 .out,
             read_file(path("out.c")));
 }

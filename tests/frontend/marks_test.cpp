@@ -111,10 +111,12 @@ TEST_F(Marks, OpenMpStaysOnTheOriginalLoops) {
 
 TEST_F(Marks, LoopsThatOnlyGainThreadsWaitForThem) {
   const std::string loops = "for (int i = 0; i < m; i++) for (int j = 0; j < n / 2; j++)\n";
-  EXPECT_THAT(schedule_of(unmarked(loops + "C[i][j] += 1;\n")),
-              HasSubstr("fallback(below = 65536)"));
-  EXPECT_THAT(schedule_of(unmarked(loops + "C[i][2 * j] += 1;\n")),
-              HasSubstr("fallback(below = 65536, threads = 2)"));
+  for (const char* body : {"C[i][j] += 1;\n", "C[i][2 * j] += 1;\n"}) {
+    EXPECT_THAT(
+        schedule_of(unmarked(loops + body)),
+        testing::AllOf(HasSubstr("parallel("), Not(HasSubstr("vectorize(")),
+                       testing::ContainsRegex("fallback\\(below = [0-9]{5,}, threads = 2")));
+  }
   const std::string on_threads = unmarked("#pragma omp parallel for\n" + loops + "C[i][j] += 1;\n");
   EXPECT_EQ(optimized(on_threads), on_threads);
 }

@@ -24,10 +24,10 @@ __attribute__((destructor)) static void print_idle_sites(void) {{
 }
 
 std::string tiled_at_any_size(const std::string& source, const std::string& target,
-                              const std::string& flag) {
+                              const std::string& plan, const std::string& flag) {
   std::vector<Diagnostic> diagnostics;
   const auto translation = translated("program.c", source,
-                                      {.machines = machines_for(target),
+                                      {.machines = with_choices(machines_for(target), plan, true),
                                        .compiler_flags = {flag},
                                        .adjust = driver::drop_thresholds},
                                       diagnostics);
@@ -43,17 +43,20 @@ TEST_P(Programs, PrintTheSame) {
   ASSERT_NE(expected, "");
   const std::string tiled = optimized(source, {"--", include});
   EXPECT_EQ(output_of(tiled, {"gcc", "-O2", "-std=c99", "-fopenmp", include}), expected);
-  EXPECT_EQ(output_of(tiled_at_any_size(source, "native", include),
-                      {"clang-19", "-O0", "-fsanitize=address,undefined",
-                       "-fno-sanitize-recover=all", include}),
-            expected);
-  const std::string narrower = tiled_at_any_size(source, "x86-64-v3", include);
+  for (const char* plan : {"tiles", "threads"}) {
+    EXPECT_EQ(output_of(tiled_at_any_size(source, "native", plan, include),
+                        {"clang-19", "-O0", "-fsanitize=address,undefined",
+                         "-fno-sanitize-recover=all", include}),
+              expected)
+        << plan;
+  }
+  const std::string narrower = tiled_at_any_size(source, "x86-64-v3", "tiles", include);
   EXPECT_EQ(output_of(with_idle_sites_printed(narrower), {"gcc", "-O1", include}), expected);
 }
 
 TEST(LongLoopBodies, UseVectorInstructions) {
-  const Outcome outcome =
-      tilewright({"compile", in_project("tests/programs/exact_math.c"), "--target", "x86-64-v3"});
+  const Outcome outcome = tilewright({"compile", in_project("tests/programs/exact_math.c"),
+                                      "--plan", "tiles", "--target", "x86-64-v3"});
   EXPECT_THAT(outcome.out, HasSubstr("__builtin_ia32_sqrtpd256("));
   EXPECT_THAT(outcome.out, HasSubstr("__builtin_ia32_roundps256("));
 }

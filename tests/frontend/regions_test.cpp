@@ -27,11 +27,12 @@ TEST_P(Regions, KeepTheirBits) {
 }
 
 TEST_P(Regions, KeepTheirBitsInPortableCodeUnderClang) {
-  expect_verified({"--target", "aarch64", "--cc", "clang-19 -O1"});
+  expect_verified({"--target", "aarch64", "--plan", "tiles", "--cc", "clang-19 -O1"});
 }
 
 TEST_P(Contractions, GetVectorKernels) {
-  const Outcome outcome = tilewright({"compile", file(), "--strict", "--emit", "schedule"});
+  const Outcome outcome =
+      tilewright({"compile", file(), "--strict", "--plan", "tiles", "--emit", "schedule"});
   const std::regex schedule(R"(schedule \w+ \{[^}]*\})");
   const std::sregex_iterator first(outcome.out.begin(), outcome.out.end(), schedule);
   ASSERT_NE(first, std::sregex_iterator()) << outcome.err;

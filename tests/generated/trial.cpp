@@ -18,6 +18,7 @@ driver::Options options_for(const std::vector<Program>& programs, const Setup& s
                             if (setup.sabotage) setup.sabotage(tiled);
                           }};
   options.machines.front().has_tiny_tiles = true;
+  options.machines.front().choices.plan = setup.plan;
   for (const Program& program : programs) {
     if (!program.schedule.empty())
       append(options.schedules, text::parse_schedules("random.tws", program.schedule));

@@ -138,7 +138,7 @@ TEST_F(Verify, ComparesWithThePlainLoopsWhereAPragmaLeavesTheSourceUndefined) {
     return t;
   })";
   for (const std::string& source : {broken_promise, last}) {
-    const Outcome outcome = tilewright({"verify", "-"}, source);
+    const Outcome outcome = tilewright({"verify", "-", "--plan", "tiles"}, source);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.out, ContainsRegex(" [1-9][0-9]*  the source's pragmas change its result"));
   }

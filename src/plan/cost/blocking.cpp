@@ -293,8 +293,8 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
   } else {
     const auto [cut, steps] = choose_depth(kernel, nest, shape, machine);
     if (!in_cache) blocking.depth.push_back(cut);
-    const Index columns =
-        floor_div(machine.l2_bytes * 9 / 16 / bytes_of(shape.vector_operands) / width, steps);
+    const Index columns = floor_div(
+        machine.l2_bytes * 9 / 16 / bytes_of(shape.vector_operands) / width, max(steps, 1));
     blocking.panels =
         share_budget(nest, shape.columns, max(columns, 1) * width, Partition::Kind::Even,
                      transposed_loop(kernel, shape.vector_operands, shape.columns));

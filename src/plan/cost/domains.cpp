@@ -45,9 +45,9 @@ Domain::Domain(const Statement& statement) : loops_(statement.loops) {
 }
 
 Interval Domain::along(const std::string& loop, const Interval& range, const Bindings& values,
-                       const Names& placed) const {
+                       const Places& placed) const {
   const auto is_unknown = [&](const std::string& name) {
-    return !values.contains(name) || (contains(loops_, name) && !contains(placed, name));
+    return contains(loops_, name) ? !placed.contains(name) : !values.contains(name);
   };
   Interval all;
   Amounts sum;
@@ -56,9 +56,16 @@ Interval Domain::along(const std::string& loop, const Interval& range, const Bin
     for (const Index& margin : margins) {
       const int64_t step = margin.uses(loop) ? margin.step(loop).constant().value_or(0) : 0;
       if (step == 0) continue;
-      const Index rest = margin - Index::variable(loop) * step;
+      Index rest = margin - Index::variable(loop) * step;
       if (std::ranges::any_of(rest.variables(), is_unknown)) continue;
-      const Amounts bound = evaluate(rest, values) / static_cast<double>(-step);
+      Amounts most;
+      for (const auto& [outer, place] : placed) {
+        const int64_t weight = rest.uses(outer) ? rest.step(outer).constant().value_or(0) : 0;
+        if (weight == 0) continue;
+        most += (weight > 0 ? place.end - 1 : place.begin) * static_cast<double>(weight);
+        rest = rest - Index::variable(outer) * weight;
+      }
+      const Amounts bound = (most + evaluate(rest, values)) / static_cast<double>(-step);
       if (step > 0) {
         own.begin = max(own.begin, bound);
       } else {

@@ -15,6 +15,8 @@ struct Interval {
   Amounts extent() const { return max(end - begin, 0); }
 };
 
+using Places = std::map<std::string, Interval>;
+
 Interval evaluate(const Range& range, const Bindings& values);
 
 /// The smallest interval around both, leaving out one that is empty.
@@ -25,10 +27,10 @@ class Domain {
  public:
   explicit Domain(const Statement& statement);
 
-  /// The part of `range` in which the statement runs, where the loops in `placed` and all other
-  /// variables have their `values`. Gaps between its pieces are closed up.
+  /// The part of `range` in which the statement runs for some values of the loops in `placed`.
+  /// Other variables have their `values`. Gaps between its pieces are closed up.
   Interval along(const std::string& loop, const Interval& range, const Bindings& values,
-                 const Names& placed) const;
+                 const Places& placed) const;
 
  private:
   Names loops_;

@@ -98,17 +98,11 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     return copied == is_copied_.end() ? all : all * copied->second;
   }
 
-  Interval occupied(const Statement& statement, const std::string& loop, const Interval& range) {
-    const Domain& domain = domains_.try_emplace(&statement, statement).first->second;
-    return domain.along(loop, range, values_, placed_);
+  const Domain& domain_of(const Statement& statement) {
+    return domains_.try_emplace(&statement, statement).first->second;
   }
 
   Interval interval(const Range& range) const { return evaluate(range, values_); }
-
-  void place(const std::string& loop, const Interval& range) {
-    values_[loop] = range.begin + (range.extent() - 1) / 2;
-    placed_.push_back(loop);
-  }
 
   Interval occupied(const TiledLoop& loop, const TileIterator& iterator) {
     const Interval whole = interval(iterator.whole.range);
@@ -116,9 +110,14 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     for (const OpPtr& op : ops_in(loop.body)) {
       const NestPtr nest = nest_or_null(op);
       if (!nest || !nest->parts().box.contains(iterator.name) || nest->is_rectangular()) continue;
+      // A loop that was skewed after its tile was cut has other values than the tile.
+      Places placed = tiles_;
+      std::erase_if(placed,
+                    [&](const auto& own) { return !nest->parts().box.contains(own.first); });
       for (const Statement& statement : nest->statements()) {
         if (contains(statement.loops, iterator.name))
-          all = hull(all.value_or(Interval{}), occupied(statement, iterator.name, whole));
+          all = hull(all.value_or(Interval{}),
+                     domain_of(statement).along(iterator.name, whole, values_, placed));
       }
     }
     return all.value_or(whole);
@@ -142,7 +141,7 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
   }
 
   Amounts cycles(const TiledLoop& loop) {
-    const size_t depth = placed_.size();
+    const Places outer_tiles = tiles_;
     const Bindings outer = values_;
     std::vector<Amounts> counts;
     std::vector<Amounts> shares;  // The most tiles that threads could have.
@@ -150,16 +149,20 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     for (const TileIterator& iterator : loop.iterators) {
       const Interval whole = occupied(loop, iterator);
       const Amounts extent = whole.extent();
-      const Amounts& count = counts.emplace_back(count_tiles(iterator.partition, extent, values_));
+      const Amounts& count = counts.emplace_back(
+          iterator.runs_if_empty ? 1 : count_tiles(iterator.partition, extent, values_));
       const Amounts size = extent / count;
       shares.push_back(iterator.partition.kind == Kind::Spread
                            ? ceil_div(extent, static_cast<double>(iterator.partition.divisor))
                            : count);
+      // clang-format off
+if (getenv("TWDBG2")) fmt::print(stderr,"   tile {} {:.4g}..{:.4g} count {}\n", iterator.name, whole.begin[0], whole.end[0], count[0]);
+      // clang-format on
       const Amounts begin = whole.begin + (extent - size) / 2;
       values_[iterator.begin()] = begin;
       values_[iterator.end] = begin + size;
       values_[iterator.ordinal] = floor_div(count, 2);
-      place(iterator.name, {begin, begin + size});
+      tiles_[iterator.name] = {begin, begin + size};
       motions.push_back({{iterator.begin(), iterator.whole.range.begin, extent - size},
                          {iterator.ordinal, 0, max(count - 1, 0)}});
     }
@@ -175,7 +178,7 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     if (loop.is_wavefront()) each += at_least(threads, 2) * kHandOver;
     for (const Node& node : loop.body.nodes) each += cycles(node);
     for (size_t index = 0; index < counts.size(); ++index) traffic_.leave();
-    placed_.resize(depth);
+    tiles_ = outer_tiles;
     values_ = outer;
 
     if (loop.threads)
@@ -212,22 +215,18 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     }
   }
 
-  Interval range_of(const Nest& nest, const Statement& statement, const std::string& loop) {
-    const Interval range = interval(nest.span(statement, loop).range);
-    return nest.is_rectangular() ? range : occupied(statement, loop, range);
-  }
-
   Run run_of(const Nest& nest, const Statement& statement) {
     Run run{&statement};
-    const Names placed = std::exchange(placed_, without(placed_, statement.loops));
-    const Bindings values = nest.is_rectangular() ? Bindings{} : values_;
+    Places middles;
     for (const std::string& loop : statement.loops) {
-      const Interval own = range_of(nest, statement, loop);
+      Interval own = interval(nest.span(statement, loop).range);
+      if (!nest.is_rectangular()) {
+        own = domain_of(statement).along(loop, own, values_, middles);
+        const Amounts middle = own.begin + (own.extent() - 1) / 2;
+        middles[loop] = {middle, middle + 1};
+      }
       run.trips[loop] = statement.runs_once ? min(own.extent(), 1) : own.extent();
-      if (!nest.is_rectangular()) place(loop, own);
     }
-    placed_ = placed;
-    if (!values.empty()) values_ = values;
     return run;
   }
 
@@ -311,7 +310,7 @@ if (getenv("TWDBG2")) for (auto& r : runs) { std::string t; for (auto& [l,a] : r
   Traffic traffic_;
   Stage stage_;
   const std::function<bool(const Node&)>& counts_;
-  Names placed_;        // The loops whose middle is in `values_`.
+  Places tiles_;        // For each iterator, its middle tile.
   Bindings is_copied_;  // For each buffer that may stand for another tensor.
   std::map<const Statement*, Domain> domains_;
   bool has_scratch_ = false;

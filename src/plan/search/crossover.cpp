@@ -34,7 +34,7 @@ std::vector<int64_t> powers_of_two(int64_t least, int64_t most) {
 double worth(double ratio, bool has_same_loops) {
   const double gain = std::log(ratio);
   if (gain >= kMargin) return std::min(gain, kMostGain);
-  if (has_same_loops && gain > -kSameLoops) return 0;
+  if (has_same_loops && gain > -kSameLoops) return -kSameLoops;
   return gain > 0 ? gain - kMargin : kLossWeight * (gain - kSameLoops) - kMargin;
 }
 

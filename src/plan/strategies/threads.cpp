@@ -5,21 +5,28 @@
 namespace tilewright::plan {
 namespace {
 
-// A thread gets whole cache lines of a row, and enough of them for the compiler's vector loop.
-int64_t divisor_of(const Kernel& kernel, const Nest& nest, const std::string& loop) {
+// A thread gets whole cache lines. Where it comes back to the same part of each row, it gets a part
+// that is long enough to prefetch.
+int64_t divisor_of(const Draft& draft, const Nest& nest, const std::string& loop) {
+  const Kernel& kernel = draft.kernel();
+  const Names loops = long_loops(nest, deepest(nest.statements()));
+  const bool is_inner = !loops.empty() && loops.front() != loop;
+  const int64_t run = is_inner ? draft.machine().blocks().row_bytes / 4 : kCacheLineBytes;
+  std::vector<Access> accesses = nest.writes();
+  if (is_inner) append(accesses, nest.reads());
   int64_t divisor = 1;
-  for (const Access& target : nest.writes()) {
-    if (!target.uses(loop) || !contains(kernel.arguments, target.tensor)) continue;
-    const int64_t bytes = kernel.tensors.at(target.tensor).type.bytes() *
-                          std::abs(step_of(kernel, target, loop).constant().value_or(INT32_MAX));
-    divisor = std::max(divisor, kCacheLineBytes / std::max<int64_t>(bytes, 1));
+  for (const Access& access : accesses) {
+    if (!access.uses(loop) || !contains(kernel.arguments, access.tensor)) continue;
+    const int64_t bytes = kernel.tensors.at(access.tensor).type.bytes() *
+                          std::abs(step_of(kernel, access, loop).constant().value_or(INT32_MAX));
+    divisor = std::max(divisor, run / std::max<int64_t>(bytes, 1));
   }
-  return divisor;
+  return draft.machine().has_tiny_tiles ? std::min<int64_t>(divisor, 2) : divisor;
 }
 
 void add_shares(Draft& draft, const std::string& op, const Nest& nest, const std::string& loop) {
   constexpr int64_t kUnevenRows = 8;
-  const int64_t divisor = divisor_of(draft.kernel(), nest, loop);
+  const int64_t divisor = divisor_of(draft, nest, loop);
   if (nest.is_rectangular()) {
     draft.add_shares(op, {{loop, {Partition::Kind::Spread, kLargestSize, divisor}}});
   } else {
