@@ -124,6 +124,10 @@ static inline tw_index tw_opaque(tw_index value) {
 //@ TW_FUNCTION
 #define TW_FUNCTION static __attribute__((__unused__)) TW_TARGET
 
+//@ TW_KEEP_LOOPS
+/* Knowing that nothing overlaps, gcc would swap the loops, and lose its dot product instructions. */
+#define TW_KEEP_LOOPS __asm__ __volatile__("");
+
 //@ TW_PLAIN_FUNCTION
 /* One copy of loops that the compiler may vectorize and fuse as it does the source's. */
 #ifdef __clang__

@@ -17,9 +17,6 @@
 namespace tilewright::codegen {
 namespace {
 
-// Tiles that must not depend on the number of threads. Most numbers of threads divide this.
-constexpr int64_t kFixedShares = 192;
-
 c::Body piece_code(Unit& unit, const Op& op) {
   const Scalars scalars{unit.kernel()};
   Names used;
@@ -247,7 +244,7 @@ class Lowering {
     TileLoops::Team members{c::variable(threads_), scalars_.work(loop.work), caller_};
     if (unit_.kernel().compiler_fuses) {
       members.shares = c::call("tw_threads_for", {c::number(kFixedShares), members.work,
-                                                  c::number(loop.threads->grain / 4)});
+                                                  c::number(loop.threads->grain / kSharesInGrain)});
     }
     return loops.on_threads(
         shared, members, *loop.threads,

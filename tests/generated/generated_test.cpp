@@ -12,12 +12,14 @@ using generated::Language;
 using generated::Tally;
 
 // Each batch has its own compiler and target.
-Tally run_share(const Language& language, unsigned batches) {
+Tally run_share(const Language& language, unsigned batches,
+                Machine::Plan plan = Machine::Plan::Tiles) {
   const char* first = std::getenv("TILEWRIGHT_FIRST_BATCH");
   Tally tally;
   for (unsigned count = 0; count < batches; ++count) {
     const unsigned batch = count + (first == nullptr ? 0 : std::stoul(first));
-    const generated::Setup& setup = generated::setups()[batch % generated::setups().size()];
+    generated::Setup setup = generated::setups()[batch % generated::setups().size()];
+    setup.plan = plan;
     for (const Finding& finding : run_batch(language, batch, setup, tally))
       ADD_FAILURE() << report_of(finding, setup);
   }
@@ -39,6 +41,12 @@ TEST(GeneratedPrograms, InCKeepTheirBits) {
              {"a wavefront", "border kernel", "packed", "plain loops", "register kernel",
               "sums in lanes", "threads", "vector loop"});
   EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 2);
+}
+
+TEST(GeneratedPrograms, InCKeepTheirBitsInTheirOwnLoops) {
+  const Tally tally = run_share(generated::c_language(), 6, Machine::Plan::Threads);
+  expect_all(tally, "path", {"plain loops", "threads"});
+  EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 3);
 }
 
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ir/core/kernel.h"
+#include "target/machine.h"
 
 namespace tilewright::generated {
 
@@ -22,6 +23,7 @@ struct Setup {
   std::string target;
   Names compiler;
   Names runner;  ///< What goes before the program's path.
+  Machine::Plan plan = Machine::Plan::Tiles;
   /// Spoils each plan, to show that faults are found.
   std::function<void(Kernel&)> sabotage;
 };

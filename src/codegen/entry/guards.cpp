@@ -91,6 +91,35 @@ c::Stmt work_test(const Kernel& kernel) {
       Status::BadSize);
 }
 
+// What the sizes alone can tell of a condition.
+Index at_best_density(const Index& margin) {
+  return margin.uses(kDensity)
+             ? max(margin.substitute({{kDensity, 0}}), margin.substitute({{kDensity, 100}}))
+             : margin;
+}
+
+constexpr int64_t kLargestLimit = 4096;
+
+// True where the original loops run if all `sizes` are `most`, and also if one of them is zero.
+bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
+  for (size_t zero = 0; zero <= sizes.size(); ++zero) {
+    IndexValues values;
+    for (const std::string& size : sizes)
+      values[size] = position_of(sizes, size) == zero ? 0 : most;
+    double work = 0;
+    for (const Volume& volume : work_of(kernel.body)) {
+      double points = 1;
+      for (const Index& extent : volume)
+        points *= static_cast<double>(max(extent.substitute(values), 0).offset());
+      work += points;
+    }
+    if (work >= static_cast<double>(kernel.least_work) &&
+        at_best_density(kernel.pays).substitute(values).constant().value_or(0) >= 0)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 c::Stmt give_up_if(const c::Expr& condition, Status status) {
@@ -106,9 +135,10 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
                             {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}},
                              {kDensity, c::variable(unit.local("density"))}}};
   const auto require = [&](bool reads_data) {
-    for (const auto& [margin, status] :
+    for (const auto& [whole, status] :
          {std::pair(kernel.applies, Status::WrongCpu), {kernel.pays, Status::BadSize}}) {
-      if (margin.constant().value_or(-1) < 0 && margin.uses(kDensity) == reads_data)
+      const Index margin = reads_data ? whole : at_best_density(whole);
+      if (margin.constant().value_or(-1) < 0 && (!reads_data || margin.uses(kDensity)))
         body.push_back(give_up_if(c::unary("!", at_run_time.value(test_of(margin))), status));
     }
   };
@@ -145,8 +175,18 @@ c::Body inlined_guards(const Kernel& kernel) {
   if (kernel.least_work <= 0 || !is_work_inlined(kernel)) return {};
   const Names sizes = sizes_of_work(kernel);
   c::Body body = {work_test(kernel)};
-  if (!sizes.empty())
-    body.insert(body.begin(), require_sizes(kernel, "tw_modest", mapped(sizes, Index::variable)));
+  if (sizes.empty()) return body;
+  body.insert(body.begin(), require_sizes(kernel, "tw_modest", mapped(sizes, Index::variable)));
+  // One comparison turns a tiny call away.
+  int64_t limit = 1;
+  while (limit < kLargestLimit && is_too_small(kernel, sizes, (2 * limit) - 1)) limit *= 2;
+  c::Expr bits = c::variable(sizes.front());
+  for (const std::string& size : without(sizes, {sizes.front()}))
+    bits = c::binary("|", bits, c::variable(size));
+  if (limit > 1)
+    body.insert(body.begin(),
+                give_up_if(c::binary("<", c::cast("unsigned long long", bits), c::number(limit)),
+                           Status::BadSize));
   return body;
 }
 

@@ -122,6 +122,16 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
+bool starts_integer_sum(const Kernel& kernel, const Statement& statement) {
+  const auto sums = [&](const Statement& other) {
+    return other.target == statement.target && other.is_update() &&
+           other.loops.size() == statement.loops.size() + 1 &&
+           other.range(other.loops.back()).extent().constant().value_or(INT64_MAX) > 16;
+  };
+  return kernel.tensors.at(statement.target.tensor).is_local && !statement.value->type.is_float() &&
+         std::ranges::any_of(statements_in(kernel.body), sums);
+}
+
 // The C compiler can vectorize such a loop, where nothing hides its sums.
 bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
   const auto side = fused_operand(statement.value);
@@ -239,6 +249,9 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
   };
   if (!statement.stores_conditionally) {
     own.has_other_sums = adds_along_a_row(kernel, statement);
+    if (kernel.keeps_source_loops && starts_integer_sum(kernel, statement))
+      return {c::compose("TW_KEEP_LOOPS {} = {};", element(statement.target),
+                         own.value(statement.value))};
     return store(statement.value);
   }
   const std::vector<Expr>& choice = statement.value->operands;

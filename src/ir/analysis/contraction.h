@@ -28,6 +28,11 @@ bool is_all_plain_loops(const Kernel& kernel);
 /// any number of threads.
 void settle_contraction(Kernel& kernel);
 
+/// Such a kernel cuts a loop on threads into as many tiles as hold a part of a grain each, up to a
+/// number that most numbers of threads divide.
+inline constexpr int64_t kFixedShares = 192;
+inline constexpr int64_t kSharesInGrain = 4;
+
 /// False where the shields of a statement serve only its scalar copies. In a vector loop of its
 /// own, no two steps or terms then have the same product.
 bool repeats_in_vectors(const Statement& statement, const std::string& loop, int lanes);

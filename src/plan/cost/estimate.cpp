@@ -22,14 +22,6 @@ constexpr double kArgumentTest = 15;
 constexpr double kRaggedTile = 12;
 constexpr double kHandOver = 300;
 
-Amounts count_tiles(const Partition& partition, const Amounts& extent, const Bindings& values) {
-  const Amounts size = max(evaluate(partition.size, values), 1);
-  const auto divisor = static_cast<double>(partition.divisor);
-  if (partition.kind == Kind::Whole) return min(extent, 1);
-  if (partition.kind == Kind::Counted) return min(size, ceil_div(extent, divisor));
-  return ceil_div(extent, ceil_div(size, divisor) * divisor);
-}
-
 // Walks the tree once. Each loop stands at its middle tile or iteration, which has the mean extent.
 class Estimator {
  public:
@@ -45,7 +37,8 @@ class Estimator {
                 stage == Stage::Source},
         traffic_(kernel, machine, values_),
         stage_(stage),
-        counts_(counts) {}
+        counts_(counts),
+        has_fixed_shares_(around_.compiler_fuses && has_products(kernel)) {}
 
   Estimate run() {
     const Costs& costs = around_.machine.costs();
@@ -123,6 +116,22 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     return all.value_or(whole);
   }
 
+  Amounts count_tiles(const TiledLoop& loop, const TileIterator& iterator,
+                      const Amounts& extent) const {
+    const Partition& partition = iterator.partition;
+    const Amounts size = max(evaluate(partition.size, values_), 1);
+    const auto divisor = static_cast<double>(partition.divisor);
+    if (partition.kind == Kind::Whole) return iterator.runs_if_empty ? 1 : min(extent, 1);
+    if (partition.kind == Kind::Counted) return min(size, ceil_div(extent, divisor));
+    Amounts count = ceil_div(extent, ceil_div(size, divisor) * divisor);
+    if (partition.kind != Kind::Spread || !loop.threads || loop.iterators.size() > 1 ||
+        !has_fixed_shares_)
+      return count;
+    const Amounts shares = floor_div(count_work(loop.work, values_) * kSharesInGrain,
+                                     static_cast<double>(loop.threads->grain));
+    return max(count, min(min(shares, kFixedShares), ceil_div(extent, divisor)));
+  }
+
   // The threads that the loop starts, and what they gain.
   std::pair<Amounts, Amounts> team(const TiledLoop& loop, const std::vector<Amounts>& shares) {
     const auto grain = static_cast<double>(std::max<int64_t>(loop.threads->grain, 1));
@@ -149,8 +158,7 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
     for (const TileIterator& iterator : loop.iterators) {
       const Interval whole = occupied(loop, iterator);
       const Amounts extent = whole.extent();
-      const Amounts& count = counts.emplace_back(
-          iterator.runs_if_empty ? 1 : count_tiles(iterator.partition, extent, values_));
+      const Amounts& count = counts.emplace_back(count_tiles(loop, iterator, extent));
       const Amounts size = extent / count;
       shares.push_back(iterator.partition.kind == Kind::Spread
                            ? ceil_div(extent, static_cast<double>(iterator.partition.divisor))
@@ -310,6 +318,7 @@ if (getenv("TWDBG2")) for (auto& r : runs) { std::string t; for (auto& [l,a] : r
   Traffic traffic_;
   Stage stage_;
   const std::function<bool(const Node&)>& counts_;
+  bool has_fixed_shares_;
   Places tiles_;        // For each iterator, its middle tile.
   Bindings is_copied_;  // For each buffer that may stand for another tensor.
   std::map<const Statement*, Domain> domains_;

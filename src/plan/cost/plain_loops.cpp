@@ -29,6 +29,7 @@ class InnerLoop {
             bool is_innermost)
       : around_(around),
         costs_(around.machine.costs()),
+        body_(body),
         loop_(std::move(loop)),
         operations_(body),
         chains_(is_innermost ? chains_of(around, body, loop_) : Chains{0, false}),
@@ -44,6 +45,9 @@ class InnerLoop {
 
   // True where gcc and clang both vectorize it.
   bool has_sure_vectors() const { return has_vectors_ && !is_disputed_; }
+
+  // What each iteration takes beyond the source's.
+  double surcharge() const { return has_vectors_ ? counting_ : 0; }
 
   Amounts cycles(const Amounts& trips) const {
     const Amounts& density = around_.density;
@@ -127,8 +131,9 @@ class InnerLoop {
         is_disputed_ = true;
       if (around_.is_source) continue;
       // Generated loops count in 64 bits, and note when each call sets errno.
-      if (own.node->kind == ExprKind::IndexValue)
-        vector_.add(vector_cost(around_, own.node, 1, 8), count);
+      if (counts && own.bytes < 8)
+        counting_ +=
+            count * 8 / around_.machine.vector_bytes * (costs_.vector_operation + costs_.shuffle);
       if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
     }
     if (!around_.compiler_fuses &&
@@ -154,7 +159,7 @@ class InnerLoop {
     }
     const double share = count * tensor.type.bytes() / around_.machine.vector_bytes;
     const int64_t stride = stride_of(statement, tensor, access);
-    if (stride > kMostInterleaved || stride < -kMostInterleaved) {
+    if (std::abs(stride) > kMostInterleaved || (is_store && leaves_gaps(access, stride))) {
       vector_.*unit += count * single;
       vector_.arithmetic += count * costs_.shuffle;
       return;
@@ -170,6 +175,13 @@ class InnerLoop {
                                        : std::abs(stride) * (tensor.type.bytes() < 4 ? 1.6 : 1));
   }
 
+  // Compilers interleave stores only where those fill whole records.
+  bool leaves_gaps(const Access& target, int64_t stride) const {
+    return std::ranges::count_if(body_, [&](const Statement* own) {
+             return own->target.tensor == target.tensor;
+           }) < std::abs(stride);
+  }
+
   // In elements, and 1 where the unrolled loops fill the gaps or the compiler tests for it.
   int64_t stride_of(const Statement& statement, const Tensor& tensor, const Access& access) const {
     if (changes_row(tensor, access, loop_)) return INT32_MAX;
@@ -181,11 +193,13 @@ class InnerLoop {
     }
     const Names used =
         filtered(statement.loops, [&](const std::string& loop) { return access.uses(loop); });
-    return copies(statement, used) >= static_cast<double>(*step) && *step > 0 ? 1 : *step;
+    const auto filled = static_cast<int64_t>(copies(statement, used));
+    return *step > 0 ? std::max<int64_t>(*step / filled, 1) : *step;
   }
 
   const Surroundings& around_;
   const Costs& costs_;
+  const std::vector<const Statement*>& body_;
   std::string loop_;
   Operations operations_;
   std::map<std::string, Expr> temporaries_;
@@ -193,6 +207,7 @@ class InnerLoop {
   bool has_vectors_;
   bool is_disputed_ = false;
   bool skips_whole_ = true;
+  double counting_ = 0;
   double branches_ = 0;
   int narrowest_ = 8;
   Slots scalar_;  // For one iteration, as is the next.
@@ -258,7 +273,7 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
     const InnerLoop inner(around, body, loop, is_innermost);
     Amounts own = starts * inner.cycles(trips);
     if (inner.has_sure_vectors()) own = at_most_our_own(around, members, loop, own);
-    cycles += own;
+    cycles += own + starts * trips * inner.surcharge();
   }
   return cycles;
 }

@@ -9,6 +9,7 @@ namespace {
 // Enough to hide the latency of an addition.
 constexpr int64_t kVectorsInFlight = 4;
 constexpr int64_t kChunk = 65536;
+constexpr int64_t kRowsInChunk = 8;
 
 // Splits the reduction, and returns the name of the nest that computes the partial results.
 std::string add_split(Draft& draft, const step::SplitReduction& split) {
@@ -38,8 +39,9 @@ void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& 
   if (order != loops) draft.add(step::Interchange{op, order});
   std::string partial = op;
   if (!enclosure.on_threads && !enclosure.is_repeated && draft.may_start_threads()) {
-    const int64_t chunk = draft.machine().has_tiny_tiles ? 41 : kChunk;
-    partial = add_split(draft, {op, order.front(), loops.size() == 1 ? chunk : 1, true});
+    int64_t chunk = loops.size() == 1 ? kChunk : kRowsInChunk;
+    if (draft.machine().has_tiny_tiles) chunk = loops.size() == 1 ? 41 : 2;
+    partial = add_split(draft, {op, order.front(), chunk, true});
     draft.add_shares(partial, {{parallel_loops(*draft.nest(partial)).front(), {}}});
   }
   if (enclosure.keeps_loops) return;
