@@ -43,6 +43,7 @@ string(
   Bench.PrintsEveryVariant
   Bench.SweepsSeveralFilesOverSizesAndThreads
   GeneratedPrograms.InCKeepTheirBits
+  GeneratedPrograms.InCKeepTheirBitsInTheirOwnLoops
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */ArmPrograms.*
   */ArmKernels.*

@@ -54,11 +54,10 @@ Names command_for(const driver::Options& options, const Names& compiler) {
   if (std::ranges::none_of(options.machines, runs_here))
     fail("this CPU cannot run code for the target '{}'", options.machines.back().name);
   Names command = compiler;
-  const Machine::Isa least = options.machines.back().isa;
+  const std::string least = options.machines.back().facts->architecture;
   const bool has_march = std::ranges::any_of(
       compiler, [](const std::string& own) { return own.starts_with("-march="); });
-  if (least != Machine::Isa::Portable && !has_march)
-    command.emplace_back(least == Machine::Isa::Avx2 ? "-march=x86-64-v3" : "-march=x86-64-v4");
+  if (!least.empty() && !has_march) command.emplace_back("-march=" + least);
   return command;
 }
 

@@ -37,6 +37,7 @@ const TargetFacts kAvx512Facts = {.costs = {.gigahertz = 3.5,
                                              .rows_in_flight = 12},
                                   .compiler_vector_bytes = 32,
                                   .least_masked_bytes = 1,
+                                  .architecture = "x86-64-v4",
                                   .features = "AVX-512"};
 
 // Measured on an AMD Zen 4.
@@ -74,6 +75,7 @@ const TargetFacts kAvx2Facts = {.costs = {.gigahertz = 3.5,
                                            .rows_in_flight = 12},
                                 .compiler_vector_bytes = 32,
                                 .least_masked_bytes = 4,
+                                .architecture = "x86-64-v3",
                                 .features = "AVX2"};
 
 // Measured with 16-byte vectors on an AMD Zen 4, and not yet on an ARM core.
@@ -111,6 +113,7 @@ const TargetFacts kNeonFacts = {.costs = {.gigahertz = 3.5,
                                            .rows_in_flight = 12},
                                 .compiler_vector_bytes = 16,
                                 .least_masked_bytes = 16,
+                                .architecture = "",
                                 .features = ""};
 
 }  // namespace tilewright

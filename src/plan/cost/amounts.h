@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -22,9 +23,15 @@ class Amounts {
   template <typename Function>
   static Amounts combined(const Amounts& left, const Amounts& right, const Function& function) {
     if (left.values_.empty() && right.values_.empty()) return function(left.first_, right.first_);
-    std::vector<double> values(std::max(left.values_.size(), right.values_.size()));
-    for (size_t call = 0; call < values.size(); ++call)
-      values[call] = function(left[call], right[call]);
+    std::vector<double> values = left.values_.empty() ? right.values_ : left.values_;
+    // One loop for each case, so that each runs in vectors.
+    if (left.values_.empty()) {
+      for (double& value : values) value = function(left.first_, value);
+    } else if (right.values_.empty()) {
+      for (double& value : values) value = function(value, right.first_);
+    } else {
+      std::ranges::transform(values, right.values_, values.begin(), function);
+    }
     return Amounts(std::move(values));
   }
 

@@ -52,9 +52,6 @@ class Estimator {
       traffic_.leave();
     }
     const std::vector<Amounts> moving = traffic_.cycles();
-    // clang-format off
-if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"node {} compute {:.3g} moving {:.3g}\n",i,computing[i][0],moving[i][0]);
-    // clang-format on
     for (size_t index = 0; index < computing.size(); ++index)
       result_.cycles += overlapped(computing[index], moving[index]);
     if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
@@ -163,9 +160,6 @@ if (getenv("TWDBG2")) for (size_t i=0;i<moving.size();++i) fmt::print(stderr,"no
       shares.push_back(iterator.partition.kind == Kind::Spread
                            ? ceil_div(extent, static_cast<double>(iterator.partition.divisor))
                            : count);
-      // clang-format off
-if (getenv("TWDBG2")) fmt::print(stderr,"   tile {} {:.4g}..{:.4g} count {}\n", iterator.name, whole.begin[0], whole.end[0], count[0]);
-      // clang-format on
       const Amounts begin = whole.begin + (extent - size) / 2;
       values_[iterator.begin()] = begin;
       values_[iterator.end] = begin + size;
@@ -275,9 +269,6 @@ if (getenv("TWDBG2")) fmt::print(stderr,"   tile {} {:.4g}..{:.4g} count {}\n", 
   Amounts cycles(const Nest& nest) {
     const std::vector<Run> runs =
         mapped(nest.statements(), [&](const Statement& own) { return run_of(nest, own); });
-    // clang-format off
-if (getenv("TWDBG2")) for (auto& r : runs) { std::string t; for (auto& [l,a] : r.trips) t+=fmt::format(" {}={:.4g}",l,a[0]); fmt::print(stderr,"  {}{}\n", r.statement->name,t);}
-    // clang-format on
     const RegisterBlock& registers = nest.registers();
     if (registers.is_set() && !registers.is_innermost) {
       for (const Run& run : runs) walk_block(nest, run);

@@ -60,8 +60,8 @@ Amounts Traffic::distance_of(const Index& index, const Bindings& distances) cons
     const auto found = distances.find(variable);
     if (found == distances.end()) continue;
     const Index step = index.step(variable);
-    const bool is_even = !step.uses(variable);
-    distance += found->second * (is_even ? abs(evaluate(step, values_)) : 1);
+    const bool is_unit = step.uses(variable) || std::abs(step.constant().value_or(0)) == 1;
+    distance += is_unit ? found->second : found->second * abs(evaluate(step, values_));
   }
   return distance;
 }
@@ -119,15 +119,16 @@ Traffic::Box Traffic::box_of(const Tensor& tensor, const Stencil& stencil,
 
 // A loop that moves several subscripts, as one over skewed time does, drags a box along a diagonal.
 Amounts Traffic::swept_lines(const Tensor& tensor, const Stencil& stencil,
-                             Bindings distances) const {
+                             const Bindings& distances) const {
   Bindings diagonal;
-  for (const auto& [variable, distance] : Bindings(distances)) {
+  for (const auto& [variable, distance] : distances) {
     const auto uses = [&](const Index& subscript) { return subscript.uses(variable); };
-    if (std::ranges::count_if(stencil.subscripts, uses) > 1)
-      diagonal.insert(distances.extract(variable));
+    if (std::ranges::count_if(stencil.subscripts, uses) > 1) diagonal[variable] = distance;
   }
   if (diagonal.empty()) return HUGE_VAL;
-  const Box box = box_of(tensor, stencil, distances);
+  Bindings others = distances;
+  std::erase_if(others, [&](const auto& own) { return diagonal.contains(own.first); });
+  const Box box = box_of(tensor, stencil, others);
   Amounts copies = 1;
   for (size_t level = 0; level < box.sides.size(); ++level)
     copies += distance_of(stencil.subscripts[level], diagonal) / box.sides[level];
@@ -198,9 +199,6 @@ void Traffic::leave() {
     }
     loops_.back().inner[cache] += cycles[cache];
   }
-  // clang-format off
-if (getenv("TWDBG3")) { std::string t; for (auto& [n,l] : loop.whole) t+=fmt::format(" {}={:.3g}/{:.3g}{}",n,l.count[0],l.room[0],l.jumps?"j":""); fmt::print(stderr,"{:{}}trips {:.3g} {} fits {:.1f} {:.1f} {:.1f} cycles {:.3g} {:.3g} {:.3g}\n","",loops_.size(),loop.trips[0],t,fits[0][0],fits[1][0],fits[2][0],cycles[0][0],cycles[1][0],cycles[2][0]);}
-  // clang-format on
   loops_.back().has_loops = true;
   if (loops_.size() == 1) tops_.emplace_back(cycles, std::exchange(cores_, 1));
 }

@@ -72,7 +72,8 @@ class Traffic {
 
   Amounts distance_of(const Index& index, const Bindings& distances) const;
   Box box_of(const Tensor& tensor, const Stencil& stencil, const Bindings& distances) const;
-  Amounts swept_lines(const Tensor& tensor, const Stencil& stencil, Bindings distances) const;
+  Amounts swept_lines(const Tensor& tensor, const Stencil& stencil,
+                      const Bindings& distances) const;
   Lines count_lines(const Tensor& tensor, const std::vector<Stencil>& stencils,
                     const Bindings& distances) const;
   PerCache fitting(const Footprint& footprint, const Amounts& cores) const;

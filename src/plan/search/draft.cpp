@@ -20,7 +20,7 @@ Index tiny(const Index& size) {
 // Steps must save this share of the time, or the C compiler's loops stay.
 constexpr double kLeastGain = 0.04;
 // With this gain, the alternatives are not worth the time that it takes to plan them.
-constexpr double kGainEnough = 1.5;
+constexpr double kGainEnough = 1;
 // A loss in some calls counts up to this share, since the call site can leave those out.
 constexpr double kMostLoss = 0.3;
 
@@ -65,9 +65,6 @@ bool Draft::changes_loops(size_t skipped) const {
 }
 
 void Draft::add(const step::Any& step) {
-  // clang-format off
-if (getenv("TWDBG")) try { auto s = scheduler_; s.apply(step); } catch (const Error& e) { fmt::print(stderr,"REFUSED {}: {}\n", step::text(step), e.what()); }
-  // clang-format on
   scheduler_.apply(step);
   steps_.emplace_back(step);
 }
@@ -109,9 +106,6 @@ double Draft::gain_over(const Draft& before) const {
     return estimate(draft.kernel(), machine_, *typical_, Stage::Drafted, is_changed).cycles;
   };
   const Amounts ratios = changed_part(before, new_ops) / changed_part(*this, old_ops);
-  // clang-format off
-if (getenv("TWDBG")) { std::string t; for (size_t i=before.steps_.size();i<steps_.size();++i) t+=step::text(std::get<step::Any>(steps_[i])).substr(0,60)+"; "; for (size_t c=0;c<typical_->count;++c) t+=fmt::format(" {:.2f}",ratios[c]); fmt::print(stderr,"{}\n",t);}
-  // clang-format on
   // Each call weighs the same, however long it takes.
   double gain = 0;
   for (size_t call = 0; call < typical_->count; ++call)

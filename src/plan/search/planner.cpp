@@ -18,10 +18,20 @@ constexpr int64_t kLeastWork = 256;
 constexpr double kLeastGain = 0.015;
 constexpr double kLeastFurtherGain = 0.05;
 
+// What a C compiler makes of plain loops is less sure where they are not the source's.
+constexpr double kDoubt = 1.25;
+
 constexpr const char* kThreadsName = "threads";
 
 Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true) {
   return {draft.schedule(), draft.kernel(), name, is_chosen};
+}
+
+bool has_vector_code(const Kernel& kernel) {
+  return std::ranges::any_of(ops_in(kernel.body), [](const OpPtr& op) {
+    const NestPtr nest = nest_or_null(op);
+    return nest && nest->registers().is_set();
+  });
 }
 
 std::string unit_name(const std::string& size) {
@@ -80,6 +90,7 @@ class Contest {
     Entry entry{name, draft};
     if (!draft.changes_loops()) return entry;
     entry.cycles = estimate(draft.kernel(), draft.machine(), calls, Stage::Finished).cycles;
+    if (name != kThreadsName && !has_vector_code(draft.kernel())) entry.cycles *= kDoubt;
     entry.crossover =
         find_crossover(source_, draft.kernel(), calls, entry.cycles, other, name == kThreadsName);
     return entry;
