@@ -1,6 +1,7 @@
 #include "codegen/loops/nests.h"
 
 #include "codegen/loops/box_loops.h"
+#include "codegen/loops/convex_loops.h"
 #include "codegen/loops/isl_loops.h"
 #include "codegen/tree/scalars.h"
 #include "codegen/vector/lane_reduction.h"
@@ -107,8 +108,9 @@ c::Body loop_code(Unit& unit, const Nest& nest, const isl::set& known) {
       unit.reach(path_of(nest, nest.registers().is_innermost ? "vector loop" : "plain loops"));
   if (!body.empty() && !known.is_subset(nest.has_instances()))
     body = {c::if_then(test_for(nest.has_instances(), known), body)};
-  const std::optional<c::Body> box = box_loops(unit, nest, known);
-  append(body, box ? *box : general_loops(unit, nest, known));
+  std::optional<c::Body> loops = box_loops(unit, nest, known);
+  if (!loops) loops = convex_loops(unit, nest, known);
+  append(body, loops ? *loops : general_loops(unit, nest, known));
   return body;
 }
 
