@@ -77,7 +77,14 @@ class Launcher {
     }
     if (has_failed_ && request_.strict) return 1;
     if (copies_.empty()) return 0;
-    const Outcome outcome = run_command(command_.with_preprocessed(copies_));
+    Names words = command_.with_preprocessed(copies_);
+    // New code moves the user's loops, and a short one that comes to straddle a cache line can take
+    // twice as long.
+    const auto aligns = [](const std::string& word) {
+      return word.find("align-loops") != std::string::npos;
+    };
+    if (std::ranges::none_of(words, aligns)) words.emplace_back("-falign-loops=32");
+    const Outcome outcome = run_command(words);
     if (outcome.status == 0) return 0;
     const size_t error = std::min(outcome.err.find("error"), outcome.err.size());
     complain(refused_file(),

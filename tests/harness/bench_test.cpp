@@ -124,7 +124,7 @@ TEST(Thresholds, KeepSmallProblemsOffTilesThatWouldBeSlower) {
                        "--cc", "gcc -O1"})
         .out;
   };
-  EXPECT_THAT(report("elimination.c", "n=48"), HasSubstr("runs the original loops"));
+  EXPECT_THAT(report("elimination.c", "n=24"), HasSubstr("runs the original loops"));
   EXPECT_THAT(report("wide_stencil.c", "steps=1000,n=12"), HasSubstr("runs the original loops"));
   EXPECT_THAT(report("wide_stencil.c", "steps=20,n=400"),
               testing::AllOf(HasSubstr("agree"), Not(HasSubstr("runs the original loops"))));

@@ -1,5 +1,7 @@
 #include "codegen/loops/convex_loops.h"
 
+#include <ranges>
+
 #include "codegen/vector/vector_loop.h"
 #include "ir/analysis/conditions.h"
 
@@ -51,24 +53,24 @@ std::optional<c::Body> convex_loops(Unit& unit, const Nest& nest, const isl::set
     for (Index& margin : *margins) margin = margin.substitute({{loop, span.begin}});
   }
 
-  c::Body body;
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+  std::map<std::string, Range> ranges;
+  for (const std::string& loop : std::views::reverse(loops)) {
     // An outer loop need not run where the inner ones are empty.
-    const bool is_innermost = loop == loops.rbegin();
-    const bool keeps_span = !is_innermost && !nest.parts().box.contains(*loop);
-    const auto range = take_range(*margins, *loop, nest.span(statement, *loop).range, keeps_span);
+    const bool keeps_span = loop != loops.back() && !nest.parts().box.contains(loop);
+    const auto range = take_range(*margins, loop, nest.span(statement, loop).range, keeps_span);
     if (!range) return std::nullopt;
-    if (!is_innermost) {
-      body = {scalars.loop(*loop, *range, body)};
-    } else if (nest.registers().is_innermost && *loop == nest.registers().vectorized) {
-      for (const std::string& own : loops) scalars.bindings[own] = c::variable(own);
-      body = {vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(range->begin),
-                          scalars.index(range->end))};
-    } else {
-      body = {scalars.loop(*loop, *range, {scalars.assignment(statement)})};
-    }
+    ranges[loop] = *range;
+    scalars.bindings[loop] = c::variable(loop);
   }
   if (loops.empty()) return std::nullopt;
+
+  const Range& inner = ranges.at(loops.back());
+  c::Body body = {nest.registers().is_innermost && loops.back() == nest.registers().vectorized
+                      ? vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
+                                    scalars.index(inner.end))
+                      : scalars.loop(loops.back(), inner, {scalars.assignment(statement)})};
+  for (const std::string& loop : std::views::reverse(loops) | std::views::drop(1))
+    body = {scalars.loop(loop, ranges.at(loop), body)};
   Expr test;
   for (const Index& margin : *margins) {
     if (margin.constant().value_or(-1) < 0) test = conjunction(test, test_of(margin));

@@ -122,6 +122,15 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
+bool is_signed_sum(const Kernel& kernel, const Statement& statement) {
+  static const Names types = {"int", "long", "long long"};
+  const Expr& value = statement.value;
+  return contains(types, kernel.tensors.at(statement.target.tensor).c_type) &&
+         value->kind == ExprKind::Binary && value->name == "+" && as_reduction(statement) &&
+         !guard_of(value->operands[0]) && value->operands[0]->kind == ExprKind::Load &&
+         value->operands[0]->access == statement.target;
+}
+
 bool starts_integer_sum(const Kernel& kernel, const Statement& statement) {
   const auto sums = [&](const Statement& other) {
     return other.target == statement.target && other.is_update() &&
@@ -252,6 +261,12 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
     if (kernel.keeps_source_loops && starts_integer_sum(kernel, statement))
       return {c::compose("TW_KEEP_LOOPS {} = {};", element(statement.target),
                          own.value(statement.value))};
+    // In no other wrapping sum does gcc find its dot products and sums of differences.
+    if (own.wraps_only == statement.target && is_signed_sum(kernel, statement)) {
+      return {c::compose("*(unsigned {} *)&{} += {};",
+                         c::Expr{kernel.tensors.at(statement.target.tensor).c_type},
+                         element(statement.target), own.value(statement.value->operands[1]))};
+    }
     return store(statement.value);
   }
   const std::vector<Expr>& choice = statement.value->operands;

@@ -43,13 +43,18 @@ void derive_sizes(const Kernel& kernel, Bindings& values) {
   }
 }
 
+// An increment that is given at run time makes rows of one element, and is most often 1.
 bool is_pitch(const Kernel& kernel, const std::string& size) {
-  return std::ranges::any_of(kernel.tensors, [&](const auto& entry) {
-    const std::vector<Tensor::Dimension>& dimensions = entry.second.dimensions;
-    return std::ranges::any_of(dimensions, [&](const Tensor::Dimension& own) {
-      return own.extent.uses(size) ||
-             (own.stride && own.stride->uses(size) && &own != &dimensions.back());
-    });
+  return std::ranges::any_of(kernel.arguments, [&](const std::string& name) {
+    const std::vector<Tensor::Dimension>& dimensions = kernel.tensors.at(name).dimensions;
+    const std::vector<Range> box = argument_box(kernel, name);
+    for (size_t level = 0; level < dimensions.size(); ++level) {
+      const auto& [origin, extent, stride] = dimensions[level];
+      if ((extent.uses(size) && box[level].extent() != 1) ||
+          (stride && stride->uses(size) && level + 1 < dimensions.size()))
+        return true;
+    }
+    return false;
   });
 }
 

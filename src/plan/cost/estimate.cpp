@@ -203,10 +203,12 @@ class Estimator {
       if (access.subscripts.empty() || contains(done, access.tensor)) continue;
       done.push_back(access.tensor);
       const bool jumps =
-          !is_block &&
-          std::abs(step_of(kernel_, access, inner)
-                       .constant()
-                       .value_or(access.subscripts.back().uses(inner) ? 1 : INT32_MAX)) > 32;
+          !is_block && std::abs(step_of(kernel_, access, inner)
+                                    .constant()
+                                    .value_or(access.subscripts.back().uses(inner) ||
+                                                      access.subscripts.back().constant()
+                                                  ? 1
+                                                  : INT32_MAX)) > 32;
       Amounts share = skips_rows && !contains(tested, access) ? around_.density : 1;
       const auto copied = is_copied_.find(statement.target.tensor);
       if (copied != is_copied_.end()) share *= copied->second;

@@ -189,7 +189,8 @@ class InnerLoop {
     if (!step) {
       const bool is_in_row = std::none_of(access.subscripts.begin(), access.subscripts.end() - 1,
                                           [&](const Index& own) { return own.uses(loop_); });
-      return is_in_row ? 1 : INT32_MAX;
+      // An increment that is given at run time makes rows of one element.
+      return is_in_row || access.subscripts.back().constant() ? 1 : INT32_MAX;
     }
     const Names used =
         filtered(statement.loops, [&](const std::string& loop) { return access.uses(loop); });

@@ -3,6 +3,7 @@
 #include "ir/analysis/borders.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/narrowing.h"
+#include "ir/analysis/operands.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 
@@ -163,6 +164,13 @@ class VectorStatement {
       slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) * (is_guarded ? 4 : 1));
       if (!around_.kernel.tensors.at(access.tensor).has_vector_padding && !is_aligned)
         slots.calls += times * partial_ * (is_maskable ? 3 * whole : lanes_ * costs_.lane_move / 2);
+      return;
+    }
+    const Tensor& tensor = around_.kernel.tensors.at(access.tensor);
+    // Such lanes are put together in memory, one by one.
+    if (changes_row(tensor, access, along_) ||
+        !moves_evenly(expr::load(tensor.type, access), along_)) {
+      slots.calls += times * (lanes_ * costs_.lane_move * 1.5);
       return;
     }
     const Names others = without(stepping_, {along_});

@@ -24,14 +24,14 @@ void remove_blocks(Draft& draft) {
 
 // A buffer for each tile costs nothing extra, unless it is filled from where it goes. A nest that
 // is no box gets no such tiles.
-void sum_in_place(Draft& draft) {
+void sum_in_place(Draft& draft, bool only_round_trips) {
   for (const std::string& buffer : draft.kernel().body.buffer_names()) {
     for (const OpPtr& op : ops_in(draft.kernel().body)) {
       const NestPtr nest = nest_or_null(op);
       const std::vector<Statement> users =
           filtered(nest->statements(), [&](const Statement& own) { return own.touches(buffer); });
       if (users.empty() || users.front().target.subscripts.empty()) continue;
-      if (!nest->is_rectangular() ||
+      if ((!only_round_trips && !nest->is_rectangular()) ||
           contains(expr::loads(users.front().value), users.back().target))
         draft.try_add(step::InPlace{buffer});
     }
@@ -45,12 +45,13 @@ void clear_the_way(Draft& draft) {
   inline_cheap_scalars(draft);
   remove_blocks(draft);
   expand_outer_scalars(draft);
+  sum_in_place(draft, true);
   remove_blocks(draft);
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
     const NestPtr nest = nest_or_null(op);
     if (nest && !nest->is_rectangular()) draft.try_add(step::Guard{name_of(op)});
   }
-  sum_in_place(draft);
+  sum_in_place(draft, false);
   expand_arrays(draft, arrays);
 }
 
