@@ -100,13 +100,17 @@ def cells_of(nest: Nest, builds: Builds, options: argparse.Namespace) -> Iterato
                 plain, moved, tiled = race(timers, options.rounds)
                 group = nest.file.parent.name
                 row.append(Cell(group, name, size, threads, plain, moved, tiled, expected))
-        pairs = (f"{one.ratio:7.2f}{two.ratio:6.2f}" for one, two in zip(row[::2], row[1::2], strict=True))
+        pairs = (
+            f"{one.ratio:7.2f}{two.ratio:6.2f}"
+            for one, two in zip(row[::2], row[1::2], strict=True)
+        )
         print(f"{name:26}{''.join(pairs)}", flush=True)
         yield from row
 
 
 def summarize(title: str, cells: list[Cell]) -> None:
-    print(f"\n{title}: {len({cell.nest.split(',')[0] for cell in cells})} nests, {len(cells)} cells")
+    names = {cell.nest.split(",")[0] for cell in cells}
+    print(f"\n{title}: {len(names)} nests, {len(cells)} cells")
     for threads in THREADS:
         mean = statistics.geometric_mean(cell.ratio for cell in cells if cell.threads == threads)
         print(f"  geometric mean on {threads}: {mean:.2f}")

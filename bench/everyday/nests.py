@@ -1,8 +1,8 @@
 """The nests of the suite, and the sizes and data that each is timed on.
 
-A nest is a C function `void name(int n, int m, const A *a, const B *b, C *c)`. A comment on the line
-before it may say "Cubic.", where its work grows as n * m * m, and "Tests b.", where it skips work
-for the zeros in b.
+A nest is a C function `void name(int n, int m, const A *a, const B *b, C *c)`. A comment on the
+line before it may say "Cubic.", where its work grows as n * m * m, and "Tests b.", where it skips
+work for the zeros in b.
 """
 
 import re

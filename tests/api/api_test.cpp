@@ -145,16 +145,18 @@ TEST_F(Api, LetsAProgramOutliveItsThread) {
 
 TEST_F(Api, GeneratesAThousandKernelsInTheSameMemory) {
   const auto generate = [](int first, int end) {
-    for (int number = first; number < end; ++number) {
-      const std::string text = fmt::format(
-          "kernel k{0}(x: f32[N{0}]) -> (y: f32[N{0}]) {{ y[i] = x[i] * {0} }}", number);
-      EXPECT_TRUE(checked(Program::parse(text)).c());
-    }
+    // The allocator counts a thread's caches as in use until it ends.
+    std::async(std::launch::async, [&] {
+      for (int number = first; number < end; ++number) {
+        const std::string text = fmt::format(
+            "kernel k{0}(x: f32[N{0}]) -> (y: f32[N{0}]) {{ y[i] = x[i] * {0} }}", number);
+        EXPECT_TRUE(checked(Program::parse(text)).c());
+      }
+    }).get();
     return mallinfo2().uordblks;
   };
-  // The allocator counts its own caches as in use, and they take a while to fill.
-  const size_t before = generate(0, 500);
-  EXPECT_LT(generate(500, 1500), before + 20'000);
+  const size_t before = generate(0, 100);
+  EXPECT_LT(generate(100, 1100), before + 20'000);
 }
 
 }  // namespace

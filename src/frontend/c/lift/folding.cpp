@@ -116,8 +116,14 @@ Folding::Kind Folding::kind_of(const clang::Stmt* value) const {
   if (member != nullptr && assigned_.contains(member->getMemberDecl()))
     return kind_of_object(member->getMemberDecl());
   // A compiler may make the call once for each of the two.
-  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value))
-    return std::max(kind_of(choice->getTrueExpr()), kind_of(choice->getFalseExpr()));
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
+    const std::array arms = {choice->getTrueExpr(), choice->getFalseExpr()};
+    const Kind most = std::max(kind_of(arms[0]), kind_of(arms[1]));
+    const auto is_known = [&](const clang::Expr* arm) {
+      return kind_of(arm) != Kind::Data && constant(arm, 0).value_or(1) != 0;
+    };
+    return most == Kind::Data && std::ranges::any_of(arms, is_known) ? Kind::Known : most;
+  }
   const auto* call = dyn_cast<clang::CallExpr>(value);
   Kind kind = call == nullptr ? Kind::Literal : kind_of_call(call);
   for (const clang::Stmt* part : value->children()) kind = std::max(kind, kind_of(part));
