@@ -168,13 +168,13 @@ TEST_P(ManyThreads, GetEnoughTilesInBalancedShares) {
     const Sizes sizes = grown(subject, listed, threads);
     IndexValues known(sizes.begin(), sizes.end());
     known["threads"] = threads;
-    const Kernel plan = driver::make_versions(subject.untiled, {.machines = subject.machines})
-                            .at(harness::variant_for(subject.schedules, known))
-                            .kernel;
+    const size_t variant = harness::variant_for(subject.schedules, known);
+    const Kernel plan =
+        driver::make_versions(subject.untiled, {.machines = subject.machines}).at(variant).kernel;
     const auto [work, time] = Simulation(threads).of(plan.body, sizes);
     // A wavefront's threads also wait while it fills and drains.
     const bool has_wavefront =
-        print(subject.schedules.back()).find("wavefront") != std::string::npos;
+        print(subject.schedules.at(variant)).find("wavefront") != std::string::npos;
     const double busy = work / time / threads;
     fmt::print("{} threads are busy for {:.0f}% of the time\n", threads, 100 * busy);
     EXPECT_GE(busy, has_wavefront ? 1.0 / 3 : 0.75);

@@ -16,7 +16,8 @@ class Pictures : public WithFiles {
                                const Sizes& sizes) {
     std::vector<Diagnostic> diagnostics;
     const auto translation =
-        translated(file, text, {.machines = machines_for("aarch64")}, diagnostics);
+        translated(file, text, {.machines = with_choices(machines_for("aarch64"), "tiles", true)},
+                   diagnostics);
     if (!translation) return {};
     const harness::Subject subject = harness::subjects_of(*translation, {}).at(0);
     const poly::InContext in_context(subject.context);
