@@ -27,12 +27,30 @@ bool tests_data(const Kernel& kernel) {
   });
 }
 
+// Gives each candidate that is meant for this call a copy of `estimate`, with its own time.
+void add_estimates(const Kernel& source, const Contenders& contenders, const plan::Calls& call,
+                   Candidate::Estimate estimate, std::vector<Candidate>& candidates) {
+  const auto& [machine, plans] = contenders;
+  bool is_taken = false;
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    const bool is_source = index == plans.size();
+    const Kernel& kernel = is_source ? source : plans[index].kernel;
+    if (plan::evaluate(kernel.applies, call.values)[0] < 0) continue;
+    estimate.runs = !is_taken && (is_source || (plans[index].is_chosen && accepts(kernel, call)));
+    is_taken = is_taken || estimate.runs;
+    const plan::Stage stage = is_source ? plan::Stage::Source : plan::Stage::Finished;
+    estimate.seconds =
+        plan::estimate(kernel, machine, call, stage).cycles[0] / machine.costs().gigahertz * 1e-9;
+    candidates[index].estimates.push_back(estimate);
+  }
+}
+
 }  // namespace
 
 Comparison compare(const Kernel& source, const Contenders& contenders, const Sizes& sizes) {
-  const auto& [machine, plans] = contenders;
   Comparison comparison;
-  for (const plan::Plan& own : plans) comparison.candidates.push_back({own.name, own.is_chosen});
+  for (const plan::Plan& own : contenders.plans)
+    comparison.candidates.push_back({own.name, own.is_chosen});
   if (source.has_original_loops) comparison.candidates.push_back({"the source"});
   const bool has_densities = source.has_original_loops && tests_data(source);
   for (const int threads : {1, 2}) {
@@ -42,21 +60,9 @@ Comparison compare(const Kernel& source, const Contenders& contenders, const Siz
         for (const std::string& size : extent.variables())
           comparison.sizes[size] = static_cast<int64_t>(call.values.at(size)[0]);
       }
-      bool is_taken = false;
-      for (size_t index = 0; index < comparison.candidates.size(); ++index) {
-        const bool is_source = index == plans.size();
-        const Kernel& kernel = is_source ? source : plans[index].kernel;
-        const bool is_right = is_source || plan::evaluate(kernel.applies, call.values)[0] >= 0;
-        const bool runs =
-            !is_taken && (is_source || (plans[index].is_chosen && accepts(kernel, call)));
-        is_taken = is_taken || runs;
-        if (!is_right) continue;
-        const plan::Estimate estimate = plan::estimate(
-            kernel, machine, call, is_source ? plan::Stage::Source : plan::Stage::Finished);
-        comparison.candidates[index].estimates.push_back(
-            {threads, has_densities ? std::optional(density) : std::nullopt,
-             estimate.cycles[0] / machine.costs().gigahertz * 1e-9, runs});
-      }
+      add_estimates(source, contenders, call,
+                    {threads, has_densities ? std::optional(density) : std::nullopt},
+                    comparison.candidates);
     }
   }
   return comparison;

@@ -162,7 +162,9 @@ Subject with_code(Subject subject, codegen::Versions versions, bool traces) {
     if (!contains(mapped(subject.machines, &Machine::name), version.machine.name))
       subject.machines.push_back(version.machine);
   }
-  subject.tiled = versions.back().kernel;
+  // The general tiles, where the source's own loops on threads may follow them.
+  const auto tiles = std::ranges::find(versions, "tiles", &codegen::Version::name);
+  subject.tiled = (tiles == versions.end() ? versions.back() : *tiles).kernel;
   subject.schedules = mapped(versions, &codegen::Version::schedule);
   if (traces) {
     poly::within_budget([&] {

@@ -203,7 +203,7 @@ Calls varied_calls(const Kernel& kernel) {
   const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
   for (const int threads : {1, 2, 4}) {
     // The engine's numbers are the same in every library, unlike those of a distribution.
-    std::minstd_rand engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::minstd_rand engine;  // NOLINT(bugprone-random-generator-seed)
     engine.discard(kShapes);
     const auto share = [&] { return static_cast<double>(engine()) / std::minstd_rand::max(); };
     for (int shape = 0; shape < kShapes; ++shape) {

@@ -131,7 +131,8 @@ class Estimator {
 
   // The threads that the loop starts, and what they gain.
   std::pair<Amounts, Amounts> team(const TiledLoop& loop, const std::vector<Amounts>& shares) {
-    const auto grain = static_cast<double>(std::max<int64_t>(loop.threads->grain, 1));
+    const auto grain = static_cast<double>(
+        std::max<int64_t>(loop.threads.value_or(TiledLoop::Threads{}).grain, 1));
     Amounts tiles = 1;
     for (size_t index = 0; index < (loop.is_wavefront() ? 1 : shares.size()); ++index) {
       if (loop.shares(loop.iterators[index])) tiles *= shares[index];

@@ -114,33 +114,37 @@ class InnerLoop {
         add_access(statement, own.node->access, false, times, count);
         continue;
       }
-      scalar_.add(scalar_cost(around_, own.node), times);
-      const bool only_resizes = own.node->kind == ExprKind::Cast &&
-                                own.node->type.is_float() == own.node->operands[0]->type.is_float();
-      const bool counts = own.node->kind == ExprKind::IndexValue;
-      if (counts)
-        vector_.arithmetic +=
-            count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
-      if (!only_resizes && !counts)
-        vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
-      vector_.arithmetic +=
-          count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening;
-      if (is_call || sets_errno(own.node)) has_vectors_ = false;
-      // gcc keeps a branch around what could raise a flag.
-      if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
-        is_disputed_ = true;
-      if (around_.is_source) continue;
-      // Generated loops count in 64 bits, and note when each call sets errno.
-      if (counts && own.bytes < 8)
-        counting_ +=
-            count * 8 / around_.machine.vector_bytes * (costs_.vector_operation + costs_.shuffle);
-      if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
+      add_operation(own, times, count);
     }
     if (!around_.compiler_fuses &&
         std::ranges::any_of(expr::nodes(statement.value), acts_as_product))
       has_vectors_ = false;
     const double stores = copies(statement, without(statement.loops, statement.ignored_loops()));
     add_access(statement, statement.target, true, taken * stores, stores);
+  }
+
+  // A branch runs it `times`, and vector code `count` times.
+  void add_operation(const Operation& own, const Amounts& times, double count) {
+    scalar_.add(scalar_cost(around_, own.node), times);
+    const bool only_resizes = own.node->kind == ExprKind::Cast &&
+                              own.node->type.is_float() == own.node->operands[0]->type.is_float();
+    const bool counts = own.node->kind == ExprKind::IndexValue;
+    if (counts)
+      vector_.arithmetic +=
+          count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
+    if (!only_resizes && !counts) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
+    vector_.arithmetic +=
+        count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening;
+    if (is_library_call(around_, own.node) || sets_errno(own.node)) has_vectors_ = false;
+    // gcc keeps a branch around what could raise a flag.
+    if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
+      is_disputed_ = true;
+    if (around_.is_source) return;
+    // Generated loops count in 64 bits, and note when each call sets errno.
+    if (counts && own.bytes < 8)
+      counting_ +=
+          count * 8 / around_.machine.vector_bytes * (costs_.vector_operation + costs_.shuffle);
+    if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
   }
 
   void add_access(const Statement& statement, const Access& access, bool is_store,
@@ -169,10 +173,10 @@ class InnerLoop {
     vector_.*unit +=
         share * (is_masked ? 5 : 1.3) * (is_store ? costs_.vector_store : costs_.vector_load);
     if (stride != 1)
-      vector_.arithmetic +=
-          share * costs_.shuffle *
-          (stride == -1 || stride == 2 ? 1.5
-                                       : std::abs(stride) * (tensor.type.bytes() < 4 ? 1.6 : 1));
+      vector_.arithmetic += share * costs_.shuffle *
+                            (stride == -1 || stride == 2 ? 1.5
+                                                         : std::abs(static_cast<double>(stride)) *
+                                                               (tensor.type.bytes() < 4 ? 1.6 : 1));
   }
 
   // Compilers interleave stores only where those fill whole records.
@@ -250,7 +254,8 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
   for (size_t first = 0; first < runs.size(); ++first) {
     const Statement& statement = *runs[first].statement;
     const std::string& loop = stepping[first];
-    if (loop.empty()) cycles += around.machine.costs().operation * statement.value->size;
+    if (loop.empty())
+      cycles += around.machine.costs().operation * static_cast<double>(statement.value->size);
     if (is_done[first] || loop.empty()) continue;
     const size_t level = position_of(statement.loops, loop);
     std::vector<const Statement*> body;
