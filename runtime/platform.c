@@ -37,7 +37,7 @@ static inline long tw_system_call(long number, long a, long b, long c, long d) {
 
 //@ tw_yield
 #if TW_IS_KNOWN_SYSTEM
-static inline void tw_yield(void) { tw_system_call(tw_call_yield, 0, 0, 0, 0); }
+static inline __attribute__((__unused__)) void tw_yield(void) { tw_system_call(tw_call_yield, 0, 0, 0, 0); }
 #else
 extern int tw_yield(void) TW_SYMBOL("sched_yield");
 #endif
