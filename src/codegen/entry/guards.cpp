@@ -102,19 +102,21 @@ constexpr int64_t kLargestLimit = 4096;
 
 // True where the original loops run if all `sizes` are `most`, and also if one of them is zero.
 bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
+  const std::vector<Volume> volumes = work_of(kernel.body);
+  const Index pays = at_best_density(kernel.pays);
   for (size_t zero = 0; zero <= sizes.size(); ++zero) {
     IndexValues values;
     for (const std::string& size : sizes)
       values[size] = position_of(sizes, size) == zero ? 0 : most;
     double work = 0;
-    for (const Volume& volume : work_of(kernel.body)) {
+    for (const Volume& volume : volumes) {
       double points = 1;
       for (const Index& extent : volume)
         points *= static_cast<double>(max(extent.substitute(values), 0).offset());
       work += points;
     }
     if (work >= static_cast<double>(kernel.least_work) &&
-        at_best_density(kernel.pays).substitute(values).constant().value_or(0) >= 0)
+        pays.substitute(values).constant().value_or(0) >= 0)
       return false;
   }
   return true;

@@ -15,7 +15,7 @@ struct Crossover {
 };
 
 /// Finds where the estimates cross. `own` is that of `plan`, and `other` that of what runs instead.
-/// A plan must win by a margin, and a loss weighs many times as much as a gain. A tie costs nothing
+/// A plan must win by a margin, and a loss weighs many times as much as a gain. A tie costs little
 /// where both have the same loops.
 Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& calls,
                          const Amounts& own, const Amounts& other, bool has_same_loops);

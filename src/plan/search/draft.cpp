@@ -124,7 +124,7 @@ bool Draft::take_best(const std::vector<std::function<void()>>& alternatives) {
   std::optional<Draft> best;
   double most = is_eager() ? -HUGE_VAL : kLeastGain;
   for (const auto& steps : alternatives) {
-    if (try_steps(steps) && changes_loops(start.steps_.size())) {
+    if (try_steps(steps) && changes_loops_since(start)) {
       const double gain = gain_over(start);
       if (gain >= kGainEnough) return true;
       if (gain > most) best = *this;
@@ -139,7 +139,7 @@ bool Draft::take_best(const std::vector<std::function<void()>>& alternatives) {
 Draft::Outcome Draft::compare(const std::function<void()>& steps) {
   const Draft before = *this;
   Outcome outcome = Outcome::DoNotApply;
-  if (try_steps(steps) && changes_loops(before.steps_.size()))
+  if (try_steps(steps) && changes_loops_since(before))
     outcome = improves_on(before) ? Outcome::Win : Outcome::Lose;
   if (outcome != Outcome::Win) *this = before;
   return outcome;

@@ -38,10 +38,6 @@ std::string unit_name(const std::string& size) {
   return fmt::format("tiles for {} = 1", size);
 }
 
-void apply_only_when(Draft& draft, const step::Condition& condition) {
-  draft.apply_only_when(text::parse_term(condition.text()));
-}
-
 // A plan, and the calls in which it beats the others.
 struct Entry {
   std::string name;
@@ -163,7 +159,7 @@ std::vector<Plan> plan_variants(const Draft& empty) {
     plans.push_back(finished(with_unit_size(empty, size), unit_name(size)));
   if (const step::Condition condition = many_rows_condition(empty); !condition.bounds.empty()) {
     Draft chained = empty;
-    apply_only_when(chained, condition);
+    chained.apply_only_when(text::parse_term(condition.text()));
     plans.push_back(finished(with_tiles(chained, true), "tiles for many rows"));
   }
   plans.push_back(finished(with_tiles(empty), "tiles"));

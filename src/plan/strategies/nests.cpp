@@ -70,13 +70,8 @@ class NestPlanner {
 
   // Loops that stand side by side get plans of their own.
   bool split_siblings() {
-    Names outermost;
     const NestPtr whole = nest();
-    for (const Statement& statement : whole->statements()) {
-      const Names open = open_loops(*whole, statement);
-      if (!open.empty()) add_once(outermost, open.front());
-    }
-    return !outer_loop(*whole) && plan_pieces(outermost);
+    return !outer_loop(*whole) && plan_pieces(outermost_loops(*whole));
   }
 
   bool plan_alone() { return apply(plan_partial_results) || applies(plan_statement); }
@@ -182,6 +177,15 @@ bool finish_sums(const Draft& draft, const Names& ops, Names::const_iterator fir
 }
 
 }  // namespace
+
+Names outermost_loops(const Nest& nest) {
+  Names outermost;
+  for (const Statement& statement : nest.statements()) {
+    const Names open = open_loops(nest, statement);
+    if (!open.empty()) add_once(outermost, open.front());
+  }
+  return outermost;
+}
 
 void plan_nest(Draft& draft, const std::string& op, const Enclosure& enclosure) {
   const NestPtr nest = draft.nest(op);

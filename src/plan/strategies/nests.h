@@ -13,6 +13,9 @@ struct Enclosure {
   bool keeps_loops = false;  ///< Its inner loops are to stay as they are written.
 };
 
+/// The outermost open loop of each statement. Distributing with these kept sets siblings apart.
+Names outermost_loops(const Nest& nest);
+
 /// Gives the nest called `op` threads, cache tiles and vector code, as far as each applies.
 void plan_nest(Draft& draft, const std::string& op, const Enclosure& enclosure);
 

@@ -60,12 +60,7 @@ void share_out(Draft& draft, const std::string& op, bool is_repeated) {
     });
     return;
   }
-  Names outermost;
-  for (const Statement& statement : nest->statements()) {
-    const Names open = open_loops(*nest, statement);
-    if (!open.empty()) add_once(outermost, open.front());
-  }
-  const Names pieces = draft.add_distribute(op, outermost);
+  const Names pieces = draft.add_distribute(op, outermost_loops(*nest));
   for (const std::string& piece : pieces.size() > 1 ? pieces : Names{})
     share_out(draft, piece, is_repeated);
 }
