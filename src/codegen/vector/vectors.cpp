@@ -265,10 +265,15 @@ c::Expr Vectors::converted(const c::Expr& vector, Type from, Type to) const {
   // CPUs convert between floats and integers of 32 bits or more.
   if (from.is_float() != to.is_float() && std::min(from.bits, to.bits) < kInt.bits)
     return converted(converted(vector, from, kInt), kInt, to);
-  if (from.bits < to.bits) return c::call(helper("widened", to), {vector});
   if (from.bits > to.bits && !from.is_float() && !to.is_float())
     return c::call(helper("truncated", to), {vector, c::number(from.bits / to.bits)});
-  return c::call("__builtin_convertvector", {vector, {type_name(to)}});
+  const auto plainly = [&](const c::Expr& own) {
+    return from.bits < to.bits ? c::call(helper("widened", to), {own})
+                               : c::call("__builtin_convertvector", {own, {type_name(to)}});
+  };
+  if (from.is_float() || !to.is_float()) return plainly(vector);
+  return from.kind == Type::Kind::Signed ? plainly(c::call(helper("any_sign", from), {vector}))
+                                         : c::call(helper("no_sign", to), {plainly(vector)});
 }
 
 c::Expr Vectors::operation(const Expr& node) const {

@@ -67,9 +67,18 @@ APART void by_arm(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) c[j][i] += tanhf(j == 0 ? 0.85f : a[i][j]) * sinhf(a[i][j] > 0.5f ? 0.48f : a[i][j]);
 }
+static APART void through(int n, float *slopes, float *out) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      slopes[i * n + j] = 0.85f;
+      out[j * n + i] = tanhf(slopes[i * n + j]) + expf(a[i][j]);
+    }
+}
+static float slopes[N * N];
+APART void by_store(int n) { through(n, slopes, c[0]); }
 
 int main(void) {
-  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, by_helper, by_member, by_test, literal_powers, gamma_curve, by_arm};
+  void (*const all[])(int) = {by_counter, by_table, by_local, by_exponent, by_helper, by_member, by_test, literal_powers, gamma_curve, by_arm, by_store};
   fill(a[0], N * (N + 8), 0.1f, 9);
   for (size_t n = 0; n < COUNT(all); n++) fill(c[0], N * N, 0, 0), all[n](N), SHOW(c);
 }

@@ -20,6 +20,18 @@ const clang::ValueDecl* holder_of(const clang::Expr* object) {
   return array->getType()->isArrayType() ? holder_of(array) : nullptr;
 }
 
+// The pointer through which an element is reached.
+const clang::ValueDecl* pointer_to(const clang::Expr* object) {
+  if (!isa<clang::ArraySubscriptExpr, clang::UnaryOperator>(object->IgnoreParens()) ||
+      !object->isLValue())
+    return nullptr;
+  for (const clang::Stmt* node : descendants(object)) {
+    const clang::VarDecl* variable = named_variable(node);
+    if (variable != nullptr && variable->getType()->isPointerType()) return variable;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Folding::Folding(const clang::FunctionDecl* function) : function_(function) {
@@ -45,9 +57,10 @@ void Folding::note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bod
   note_comparison(node);
   if (const clang::Expr* object = changed_object(node)) {
     const auto* assignment = dyn_cast<clang::BinaryOperator>(node);
-    assigned_.insert({holder_of(object),
-                      {assignment != nullptr ? assignment->getRHS() : nullptr,
-                       assignment == nullptr || assignment->isCompoundAssignmentOp()}});
+    const Assignment own{assignment != nullptr ? assignment->getRHS() : nullptr,
+                         assignment == nullptr || assignment->isCompoundAssignmentOp()};
+    assigned_.insert({holder_of(object), own});
+    if (const clang::ValueDecl* pointer = pointer_to(object)) stored_.insert({pointer, own});
   }
   const auto* call = dyn_cast<clang::CallExpr>(node);
   const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
@@ -97,6 +110,16 @@ Folding::Kind Folding::kind_of_object(const clang::ValueDecl* object) const {
   return kinds_[object] = has_known ? Kind::Known : Kind::Literal;
 }
 
+// A compiler hands a stored value on to a later load.
+bool Folding::may_hold_constant(const clang::ValueDecl* pointer) const {
+  const auto [first, last] = stored_.equal_range(pointer);
+  return std::any_of(first, last,
+                     [&](const auto& own) {
+                       return !own.second.is_update && constant(own.second.value).value_or(0) != 0;
+                     }) &&
+         std::none_of(first, last, [](const auto& own) { return own.second.is_update; });
+}
+
 Folding::Kind Folding::kind_of_call(const clang::CallExpr* call) const {
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (callee == nullptr) return Kind::Data;
@@ -115,6 +138,8 @@ Folding::Kind Folding::kind_of(const clang::Stmt* value) const {
   const auto* member = dyn_cast<clang::MemberExpr>(value);
   if (member != nullptr && assigned_.contains(member->getMemberDecl()))
     return kind_of_object(member->getMemberDecl());
+  const auto* element = dyn_cast<clang::Expr>(value);
+  if (element != nullptr && may_hold_constant(pointer_to(element))) return Kind::Known;
   // A compiler may make the call once for each of the two.
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
     const std::array arms = {choice->getTrueExpr(), choice->getFalseExpr()};

@@ -31,10 +31,12 @@ class Folding {
   void note_comparison(const clang::Stmt* node);
   Kind kind_of(const clang::Stmt* value) const;
   Kind kind_of_object(const clang::ValueDecl* object) const;
+  bool may_hold_constant(const clang::ValueDecl* pointer) const;
   Kind kind_of_call(const clang::CallExpr* call) const;
 
   const clang::FunctionDecl* function_;
   std::multimap<const clang::ValueDecl*, Assignment> assigned_;  // To variables and members.
+  std::multimap<const clang::ValueDecl*, Assignment> stored_;    // Through pointers.
   std::set<const clang::ValueDecl*> compared_;                   // For equality with a constant.
   mutable std::map<const clang::Decl*, Kind> kinds_;
 };
