@@ -128,6 +128,10 @@ static inline tw_index tw_opaque(tw_index value) {
 /* Knowing that nothing overlaps, gcc would swap the loops, and lose its dot product instructions. */
 #define TW_KEEP_LOOPS __asm__ __volatile__("");
 
+//@ TW_KEEP_SCALAR
+/* This loop is too short for the compiler's vectors to repay their code. */
+#define TW_KEEP_SCALAR __asm__ __volatile__("")
+
 //@ TW_PLAIN_FUNCTION
 /* One copy of loops that the compiler may vectorize and fuse as it does the source's. */
 #ifdef __clang__

@@ -28,6 +28,7 @@ struct Options {
 
   std::string plan = "best";  ///< Or "tiles" or "threads".
   bool no_threads = false;
+  std::string compiler = "any";  ///< Or "gcc" or "clang": whose loops a plan must beat.
 };
 
 struct LoadOptions {

@@ -36,7 +36,8 @@ std::unique_ptr<State> read(const std::string& text, const Options& options, cla
     fail_at({options.file}, "the text is larger than the limit of {} MiB", kMaxSourceBytes >> 20U);
   auto state = std::make_unique<State>();
   state->text = text;
-  state->options = {with_choices(machines_for(options.target), options.plan, !options.no_threads),
+  state->options = {with_choices(machines_for(options.target), options.plan, !options.no_threads,
+                                 options.compiler),
                     options.compiler_flags,
                     text::parse_schedules(options.schedule_file, options.schedule),
                     options.strict,

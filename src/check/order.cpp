@@ -95,7 +95,14 @@ isl::set side_by_side(const RegisterBlock& registers, const Names& loops) {
   isl::set pairs = poly::never();
   if (!registers.is_set() || registers.reduces) return pairs;
   const bool has_lanes = contains(loops, registers.vectorized);
-  if (registers.is_innermost) {
+  if (registers.is_outer && has_lanes) {
+    const auto first = std::ranges::find(
+        loops, registers.joined.empty() ? registers.vectorized : registers.joined.front());
+    const Names lanes(first, std::ranges::find(loops, registers.vectorized) + 1);
+    return all_equal(Names(loops.begin(), first))
+        .intersect(lexically_less(lanes, mapped(lanes, primed), false));
+  }
+  if (registers.is_loop) {
     return has_lanes ? all_equal(without(loops, {registers.vectorized}))
                            .intersect(grows(registers.vectorized))
                      : pairs;

@@ -19,6 +19,7 @@ struct Request {
   bool strict = false;
   std::string plan = "best";
   bool no_threads = false;
+  std::string compiler = "any";
   bool reassociate = false;
   bool approximate = false;
   std::string kernel;

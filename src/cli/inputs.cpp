@@ -53,7 +53,8 @@ std::optional<Program> load(const Request& request, const Input& input, Purpose 
       .schedule_file = request.schedule,
       .on_diagnostic = [&](const Diagnostic& diagnostic) { messages += render(diagnostic); },
       .plan = request.plan,
-      .no_threads = request.no_threads};
+      .no_threads = request.no_threads,
+      .compiler = request.compiler};
   const auto parse =
       driver::holds_functions(input.file, input.text) ? Program::parse : Program::parse_c;
   Result<Program> program = parse(input.text, options);

@@ -66,6 +66,11 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
       ->allow_extra_args(most_files > 1);
   add_translation_options(command, request);
   command
+      .add_option("--compiler", request.compiler,
+                  "Plan against the loops of just gcc or clang, at -O3 [any]")
+      ->check(CLI::IsMember(compiler_names()))
+      ->option_text("NAME");
+  command
       .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
       ->option_text("FILE");
   command

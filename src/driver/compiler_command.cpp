@@ -204,6 +204,20 @@ CompilerCommand::CompilerCommand(const Names& words) {
   }
 }
 
+bool CompilerCommand::skips_vectorizer(bool is_clang) const {
+  static const Names on = {"-ftree-vectorize", "-ftree-loop-vectorize", "-fvectorize"};
+  static const Names off = {"-fno-tree-vectorize", "-fno-tree-loop-vectorize", "-fno-vectorize"};
+  std::string level = "-O0";
+  std::optional<bool> is_asked;
+  for (const Argument& own : arguments_) {
+    if (own.word.starts_with("-O")) level = own.word;
+    if (contains(on, own.word) || contains(off, own.word)) is_asked = contains(on, own.word);
+  }
+  const Names scalar =
+      is_clang ? Names{"-O", "-O1", "-Og", "-Oz"} : Names{"-O", "-O1", "-O2", "-Og", "-Os", "-Oz"};
+  return level != "-O0" && !is_asked.value_or(!contains(scalar, level));
+}
+
 bool CompilerCommand::has(std::string_view flag) const {
   return std::ranges::any_of(arguments_,
                              [&](const Argument& own) { return own.word.starts_with(flag); });

@@ -31,6 +31,9 @@ class CompilerCommand {
   /// True where a word starts with `flag`.
   bool has(std::string_view flag) const;
 
+  /// True where it optimizes, but leaves loops of an unknown length scalar.
+  bool skips_vectorizer(bool is_clang) const;
+
   enum class Macros : std::uint8_t { Kept, Dropped };
 
   /// The compiler and its flags, without any that names an input or an output, or picks a stage.

@@ -169,6 +169,14 @@ class Launcher {
     return outcome.out;
   }
 
+  std::vector<Machine> machines_of(const Preprocessed& source, const std::string& targets) const {
+    const bool is_clang = source.defines("__clang__");
+    std::vector<Machine> machines = with_choices(machines_for(targets), request_.plan,
+                                                 !request_.no_threads, is_clang ? "clang" : "gcc");
+    for (Machine& own : machines) own.compiler_vectorizes = !command_.skips_vectorizer(is_clang);
+    return machines;
+  }
+
   void copy_optimized(const std::string& file, const Preprocessed& source) {
     workspace_.announce("on " + file);
     const Names flags = flags_for(command_, source);
@@ -183,8 +191,7 @@ class Launcher {
 
     const std::optional<driver::Translation> translation =
         translated(file, source.text(),
-                   {with_choices(machines_for(request_.targets.empty() ? native : request_.targets),
-                                 request_.plan, !request_.no_threads),
+                   {machines_of(source, request_.targets.empty() ? native : request_.targets),
                     flags,
                     {},
                     request_.strict,

@@ -24,6 +24,7 @@ struct Costs {
   double vector_operation;
   double vector_load;
   double vector_store;
+  double masked_store;  ///< As a multiple of a whole one.
   double vector_divide;
   double shuffle;
   double widening;   ///< From bytes to 32 bits.

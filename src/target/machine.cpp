@@ -57,6 +57,9 @@ void read_caches(Machine& machine) {
   };
   read(HWLOC_OBJ_L1CACHE, machine.l1_bytes);
   read(HWLOC_OBJ_L2CACHE, machine.l2_bytes);
+  if (const hwloc_obj* shared = hwloc_get_obj_by_type(raw, HWLOC_OBJ_L3CACHE, 0);
+      shared != nullptr && shared->attr->cache.size != 0)
+    machine.l3_bytes = static_cast<int64_t>(shared->attr->cache.size);
 }
 
 Machine native_machine() {
@@ -112,13 +115,23 @@ const Names& plan_names() {
   return names;
 }
 
+const Names& compiler_names() {
+  static const Names names = {"any", "gcc", "clang"};
+  return names;
+}
+
 std::vector<Machine> with_choices(std::vector<Machine> machines, const std::string& plan,
-                                  bool starts_threads) {
-  if (!contains(plan_names(), plan))
-    fail("there is no plan '{}'; there are {}", plan, joined(plan_names()));
+                                  bool starts_threads, const std::string& compiler) {
+  const auto number_of = [](const char* kind, const Names& names, const std::string& name) {
+    if (!contains(names, name))
+      fail("there is no {} '{}'; there are {}", kind, name, joined(names));
+    return position_of(names, name);
+  };
   for (Machine& machine : machines) {
-    machine.choices.plan = static_cast<Machine::Plan>(position_of(plan_names(), plan));
+    machine.choices.plan = static_cast<Machine::Plan>(number_of("plan", plan_names(), plan));
     machine.choices.starts_threads = starts_threads;
+    machine.compiler =
+        static_cast<Machine::Compiler>(number_of("compiler", compiler_names(), compiler));
   }
   return machines;
 }

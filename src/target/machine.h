@@ -24,6 +24,11 @@ struct Machine {
   const TargetFacts* facts = &kNeonFacts;
   bool has_tiny_tiles = false;  ///< Shrinks every tile, so that small sizes test every path.
 
+  /// The C compiler that builds plain loops, the source's among them.
+  enum class Compiler : std::uint8_t { Any, Gcc, Clang };
+  Compiler compiler = Compiler::Any;
+  bool compiler_vectorizes = true;  ///< Else only loops of a constant length, as `gcc -O2` does.
+
   /// The kind of plan to take, whatever the estimates say.
   enum class Plan : std::uint8_t { Best, Tiles, Threads };
 
@@ -50,9 +55,13 @@ std::vector<Machine> machines_for(const std::string& targets);
 /// The names of Machine::Plan, in its order.
 const Names& plan_names();
 
-/// The same machines, with the options `--plan` and `--no-threads`. Throws Error for a bad name.
+/// The names of Machine::Compiler, in its order.
+const Names& compiler_names();
+
+/// The same machines, with the options `--plan`, `--no-threads` and `--compiler`. Throws Error for
+/// a bad name.
 std::vector<Machine> with_choices(std::vector<Machine> machines, const std::string& plan,
-                                  bool starts_threads);
+                                  bool starts_threads, const std::string& compiler);
 
 /// True when this CPU can run code for `machine`.
 bool runs_here(const Machine& machine);

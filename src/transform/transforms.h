@@ -113,6 +113,17 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
 void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
                int vector_bytes);
 
+/// Computes the last of `loops` in vectors where it stands, with all that is inside it written out.
+/// The others run on as one loop with it.
+void vectorize_body(Kernel& kernel, const OpPtr& op, const Names& loops, int64_t lanes,
+                    int vector_bytes);
+
+/// `lanes`, or `most` for zero. Refuses a count that no vector has.
+int lanes_up_to(int most, int64_t lanes);
+
+/// Vector code evaluates every arm of a condition, and lanes past the end of the data.
+void require_no_trap(const Expr& value, const std::string& iterator, bool conditional = false);
+
 /// Moves a neighbour into a register kernel: a nest before it that sets its results, or one after
 /// it that reads them element by element. The neighbour stays for where the reduction is empty.
 void absorb(Kernel& kernel, const OpPtr& op, const OpPtr& neighbour, int vector_bytes);

@@ -116,7 +116,7 @@ TEST(FinalCheck, FindsThreadsAndLanesThatRace) {
       "at the same time");
   for (const bool is_innermost : {false, true}) {
     expect_caught(kRecurrence, "", in_nests([&](Nest::Parts& parts) {
-                    parts.registers = {.vectorized = "j", .lanes = 4, .is_innermost = is_innermost};
+                    parts.registers = {.vectorized = "j", .lanes = 4, .is_loop = is_innermost};
                   }),
                   "at the same time");
   }

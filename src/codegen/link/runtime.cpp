@@ -4,7 +4,9 @@
 #include <regex>
 
 #include "codegen/link/embedded_runtime.h"
+#include "codegen/link/records.h"
 #include "codegen/tree/identifiers.h"
+#include "ir/analysis/ranges.h"
 #include "ir/core/math_functions.h"
 #include "support/text.h"
 #include "tilewright/type.h"
@@ -99,6 +101,10 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"BITS", std::to_string(lanes * type.bits)},
           {"IOTA", per_lane([](int lane) { return lane; })},
           {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
+          {"BACKWARDS", per_lane([&](int lane) { return lanes - 1 - lane; })},
+          {"SIGN", type.kind == Type::Kind::Unsigned ? "u" : ""},
+          {"LEAST", fmt::format("{:.0f}", range_of(type).least)},
+          {"MOST", fmt::format("{:.0f}", range_of(type).most)},
           {"EVENS", per_lane([&](int lane) { return (2 * lane) + (2 * lane / lanes); })},
           {"STRIDED", per_lane([](int lane) { return fmt::format("x[{} * stride]", lane); })},
           {"SCATTERED",
@@ -143,6 +149,28 @@ std::string contraction_snippet(const std::string& name) {
        {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
 }
 
+// For `saturated_i16`, `fitting_i32` and the like.
+std::string narrowing_snippet(Isa isa, const std::string& name, Type type, int lanes,
+                              Values values) {
+  static const std::regex pattern("(saturated|fitting)_(i(16|32|64))");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const int bits = std::stoi(match[3]);
+  values["FROM"] = match[2];
+  values["W"] = fmt::format("{}x{}", match[2].str(), lanes);
+  for (int own = bits; own > type.bits; own /= 2) {
+    const bool is_unsigned = own / 2 == type.bits && type.kind == Type::Kind::Unsigned;
+    values["PACKS"] +=
+        fmt::format("  TW_BINARY(\"vpack{}s{}{}\", low, {});\n", is_unsigned ? 'u' : 's',
+                    width_letter(own), width_letter(own / 2), own == bits ? "high" : "low");
+  }
+  const bool packs =
+      isa != Isa::Portable && bits <= 32 && (lanes * bits == 128 || lanes * bits == 256);
+  return filled(
+      find_snippet({packs ? "packs_x86.c.in" : "integers.c.in"}, "tw_" + match[1].str() + "_$V"),
+      values);
+}
+
 std::string vector_snippet(Isa isa, const std::string& name) {
   static const std::regex pattern(R"(tw_((\w+)_)?([fiu])(8|16|32|64)x(\d\d?))");
   std::smatch match;
@@ -150,21 +178,26 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
   const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
   const int lanes = std::stoi(match[5]);
-  Names files = {"vectors.c.in", "extrema.c.in", "approximate.c.in", "halves.c.in",
-                 type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
+  Names files = {"vectors.c.in", "integers.c.in",
+                 "extrema.c.in", "approximate.c.in",
+                 "halves.c.in",  type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
   if (lanes * type.bits >= 128 && isa != Isa::Portable) {
     files.insert(files.begin(), "math_x86.c.in");
     if (lanes * type.bits == 512) files.insert(files.begin(), "math_x86_512.c.in");
     files.insert(files.begin(), "halves_x86.c.in");
-    if (isa == Isa::Avx512 || type.is_float() || type.bits < 64)
-      files.insert(files.begin(), "extrema_x86.c.in");
+    const bool has_instructions = isa == Isa::Avx512 || type.is_float() || type.bits < 64;
+    if (has_instructions) files.insert(files.begin(), "extrema_x86.c.in");
+    files.insert(has_instructions ? files.begin() : files.end(), "integers_x86.c.in");
     if (isa == Isa::Avx512) files.insert(files.begin(), "masks_avx512.c.in");
-    if (isa == Isa::Avx2 && type.bits >= 32) files.insert(files.begin(), "masks_avx2.c.in");
+    if (isa == Isa::Avx2)
+      files.insert(files.begin(), type.bits >= 32 ? "masks_avx2.c.in" : "bytes_avx2.c.in");
   }
   Values values = vector_values(isa, type, lanes);
   values["F"] = match[2];
   values["LIBM"] = library_function(match[2], type);
-  const std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
+  std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
+  if (own.empty()) own = record_snippet(match[2], type, lanes);
+  if (own.empty()) own = narrowing_snippet(isa, match[2], type, lanes, values);
   const auto arity = math_function_arity(match[2]);
   if (!own.empty() || !arity) return filled(own, values);
   // A function of the C library that has no instruction is called for each lane.
@@ -175,10 +208,11 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text = find_snippet(
-      {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
-       "teams.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in"},
-      name);
+  const std::string text =
+      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
+                    "threads.c", "teams.c", "call_site.c", target, "contraction.c.in",
+                    "vectors.c.in", "extrema_x86.c.in", "integers_x86.c.in"},
+                   name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);
   return sum.empty() ? vector_snippet(machine_.isa, name) : sum;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "codegen/loops/isl_loops.h"
+#include "codegen/vector/body_loop.h"
 #include "codegen/vector/vector_loop.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
@@ -56,11 +57,23 @@ class BoxLoops {
     return nest_.span(statement, loop).range.extent() == 1;
   }
 
+  bool starts_body_loop(const std::string& loop) const {
+    const RegisterBlock& registers = nest_.registers();
+    return registers.is_outer &&
+           loop == (registers.joined.empty() ? registers.vectorized : registers.joined.front());
+  }
+
   c::Body loop(Statements statements, size_t level, Scalars scalars) const {
     const std::string& name = statements.front().loops[level];
     const Range range = nest_.span(statements.front(), name).range;
     const c::Expr begin = scalars.index(range.begin);
     const c::Expr end = scalars.index(range.end);
+    if (starts_body_loop(name)) {
+      const size_t inside = level + nest_.registers().joined.size() + 1;
+      const auto plain = [&](const Scalars& own) { return body(statements, inside, own); };
+      if (const auto vectors = body_loop(unit_, nest_, statements, scalars, plain))
+        return {*vectors};
+    }
     const bool is_single = runs_once(statements.front(), name);
     scalars.bindings[name] = is_single ? begin : c::variable(name);
     if (is_single) return body(statements, level + 1, scalars);
@@ -100,7 +113,7 @@ class BoxLoops {
   // Nothing unless this is the vectorized loop, and holds no other.
   std::optional<std::vector<Instance>> lanes_of(Statements statements, size_t level,
                                                 const Scalars& scalars) const {
-    if (!nest_.registers().is_innermost ||
+    if (!nest_.registers().is_innermost() ||
         statements.front().loops[level] != nest_.registers().vectorized)
       return std::nullopt;
     std::vector<Instance> instances;

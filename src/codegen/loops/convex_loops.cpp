@@ -65,7 +65,7 @@ std::optional<c::Body> convex_loops(Unit& unit, const Nest& nest, const isl::set
   if (loops.empty()) return std::nullopt;
 
   const Range& inner = ranges.at(loops.back());
-  c::Body body = {nest.registers().is_innermost && loops.back() == nest.registers().vectorized
+  c::Body body = {nest.registers().is_innermost() && loops.back() == nest.registers().vectorized
                       ? vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
                                     scalars.index(inner.end))
                       : scalars.loop(loops.back(), inner, {scalars.assignment(statement)})};

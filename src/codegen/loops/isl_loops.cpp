@@ -118,7 +118,7 @@ class Translator {
   // it.
   std::optional<c::Stmt> in_vectors(const isl::ast_node_for& node, const std::string& name,
                                     const Bindings& counters) const {
-    if (!nest_.registers().is_innermost || name != nest_.registers().vectorized ||
+    if (!nest_.registers().is_innermost() || name != nest_.registers().vectorized ||
         translate(node.inc(), counters).text != "1") {
       return std::nullopt;
     }

@@ -105,7 +105,7 @@ std::string path_of(const Nest& nest, const char* way) {
 
 c::Body loop_code(Unit& unit, const Nest& nest, const isl::set& known) {
   c::Body body =
-      unit.reach(path_of(nest, nest.registers().is_innermost ? "vector loop" : "plain loops"));
+      unit.reach(path_of(nest, nest.registers().is_loop ? "vector loop" : "plain loops"));
   if (!body.empty() && !known.is_subset(nest.has_instances()))
     body = {c::if_then(test_for(nest.has_instances(), known), body)};
   std::optional<c::Body> loops = box_loops(unit, nest, known);
@@ -132,7 +132,7 @@ c::Body joined_rows(Unit& unit, const Nest& nest) {
 c::Body kernel_by_place(Unit& unit, const Nest& nest, const std::optional<Range>& ragged) {
   if (nest.registers().reduces)
     return unit.reach(path_of(nest, "sums in lanes"), lane_reduction(unit, nest));
-  if (nest.registers().is_innermost)
+  if (nest.registers().is_loop)
     return unit.reach(path_of(nest, "vector loop"), joined_rows(unit, nest));
   const auto kernel = [&](const Nest& own, const char* way) {
     return unit.reach(path_of(nest, way), register_kernel(unit, own, ragged));
@@ -165,10 +165,9 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   if (!nest.is_rectangular())
     known = known.intersect(facts.about(poly::variables_of(nest.has_instances()))).coalesce();
   const RegisterBlock& registers = nest.registers();
-  const bool is_joined = registers.is_innermost && has_joined_rows(unit.kernel(), nest) &&
+  const bool is_joined = registers.is_innermost() && has_joined_rows(unit.kernel(), nest) &&
                          nest.statements().front().loops.back() == registers.vectorized;
-  if (!registers.is_set() || (registers.is_innermost && !is_joined))
-    return loop_code(unit, nest, known);
+  if (!registers.is_set() || (registers.is_loop && !is_joined)) return loop_code(unit, nest, known);
 
   const Nest core = nest.core();
   const Coverage coverage(unit.kernel(), core, known);

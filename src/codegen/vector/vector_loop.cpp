@@ -1,6 +1,7 @@
 #include "codegen/vector/vector_loop.h"
 
 #include "codegen/tree/shared_parts.h"
+#include "codegen/vector/inside.h"
 #include "codegen/vector/sliding_loop.h"
 #include "codegen/vector/vectors.h"
 #include "ir/analysis/borders.h"
@@ -168,30 +169,13 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
 }
 
 // The statements away from any border, and the values of the loop that are that far in.
-struct Inside {
+struct Interiors : Inside {
   std::vector<Statement> statements;
-  std::optional<c::Expr> begin;
-  std::optional<c::Expr> end;
-  std::optional<c::Expr> exists;  // False where the whole row is a border.
-
-  void narrow(const Index& margin, const std::string& loop, const Scalars& scalars) {
-    const int64_t step = margin.step(loop).offset();
-    const Index rest = margin - Index::variable(loop) * step;
-    if (step > 0) {
-      const c::Expr own = scalars.index(ceil_div(rest * -1, step));
-      begin = begin ? c::call("tw_max", {*begin, own}) : own;
-    } else if (step < 0) {
-      const c::Expr own = scalars.index(floor_div(rest, -step) + 1);
-      end = end ? c::call("tw_min", {*end, own}) : own;
-    } else {
-      const c::Expr own = scalars.value(test_of(margin));
-      exists = exists ? c::binary("&&", *exists, own) : own;
-    }
-  }
 };
 
-std::optional<Inside> inside_of(const std::vector<Instance>& instances, const std::string& loop) {
-  Inside inside;
+std::optional<Interiors> inside_of(const std::vector<Instance>& instances,
+                                   const std::string& loop) {
+  Interiors inside;
   for (const auto& [statement, scalars] : instances) {
     Statement& plain = inside.statements.emplace_back(*statement);
     const auto [value, margins] = interior_of(statement->value, {loop});
@@ -207,7 +191,7 @@ std::optional<Inside> inside_of(const std::vector<Instance>& instances, const st
 
 // The border before the interior, the interior, and the border after it.
 c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
-                           const Inside& inside, const c::Expr& stop) {
+                           const Interiors& inside, const c::Expr& stop) {
   const c::Expr at = c::variable(nest.registers().vectorized);
   const auto& [only, scalars] = instances.front();
   const auto loop_by = [&](int64_t step, const c::Stmt& body) -> c::Body {
@@ -235,15 +219,8 @@ c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Insta
 
   const c::Expr first = c::variable(unit.local(at.text + "_inside"));
   const c::Expr last = c::variable(unit.local(at.text + "_outside"));
-  const auto clamped = [&](const std::optional<c::Expr>& value, const c::Expr& least) {
-    return c::call("tw_min", {c::call("tw_max", {value.value_or(least), least}), stop});
-  };
-  const c::Expr begin = inside.begin ? clamped(inside.begin, at) : at;
-  c::Body code = {c::declare("const tw_index " + first.text, first.text,
-                             inside.exists ? c::ternary(*inside.exists, begin, stop) : begin),
-                  c::declare("const tw_index " + last.text, last.text,
-                             inside.end ? clamped(inside.end, first) : stop),
-                  c::evaluate(border.call({{stop.text, first}})), c::assign(at, first)};
+  c::Body code = inside.declare(first, last, at, stop);
+  append(code, {c::evaluate(border.call({{stop.text, first}})), c::assign(at, first)});
   std::vector<Instance> plain = instances;
   for (size_t index = 0; index < plain.size(); ++index)
     plain[index].statement = &inside.statements[index];

@@ -96,6 +96,12 @@ c::Stmt Vectors::assignment(const Statement& statement) const {
                               with_shared_parts(under(choice[0]), choice[1])}));
 }
 
+c::Stmt Vectors::write_where(const Access& access, const Expr& condition,
+                             const Expr& stored) const {
+  return c::evaluate(c::call(helper("store_where", stored->type),
+                             {address(access), mask(condition, stored->type.bits), value(stored)}));
+}
+
 c::Stmt Vectors::write_changes(const Access& access, const c::Expr& value, const c::Expr& before,
                                const std::optional<Range>& live) const {
   const Type type = scalars.kernel.tensors.at(access.tensor).type;
@@ -265,6 +271,8 @@ c::Expr Vectors::converted(const c::Expr& vector, Type from, Type to) const {
   // CPUs convert between floats and integers of 32 bits or more.
   if (from.is_float() != to.is_float() && std::min(from.bits, to.bits) < kInt.bits)
     return converted(converted(vector, from, kInt), kInt, to);
+  if (from.bits == to.bits && !from.is_float() && !to.is_float())
+    return c::cast(type_name(to), vector);
   if (from.bits > to.bits && !from.is_float() && !to.is_float())
     return c::call(helper("truncated", to), {vector, c::number(from.bits / to.bits)});
   const auto plainly = [&](const c::Expr& own) {
@@ -343,6 +351,8 @@ c::Expr Vectors::each_lane(const Expr& call) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
+  if (const Expr& wide = node->operands[0]; node->name == "saturated" || node->name == "fitting")
+    return c::call(helper(node->name + "_" + wide->type.name(), node->type), {value(wide)});
   if (!has_helper(scalars.kernel, node) && (sets_errno(node) || node->name == "pow")) {
     if (node->name != "sqrt" || !date_of(node).empty()) return each_lane(node);
     return c::call(helper("sqrt_where", node->type),

@@ -32,6 +32,7 @@ struct Vectors {
   /// These move the live lanes from and to memory.
   c::Expr read(const Access& access) const;
   c::Stmt write(const Access& access, const c::Expr& value) const;
+  c::Stmt write_where(const Access& access, const Expr& condition, const Expr& stored) const;
   c::Stmt assignment(const Statement& statement) const;
   /// Stores those of the lanes `live` whose bits differ from what they were `before`.
   c::Stmt write_changes(const Access& access, const c::Expr& value, const c::Expr& before,

@@ -34,7 +34,8 @@ std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const B
     user = nest_or_null(node.op());
   }
   Tensor storage = storage_of(kernel, buffer);
-  if (!user || user->registers().is_set() || buffer.alias || storage.is_defined_once)
+  if (!user || (user->registers().is_set() && !user->registers().is_outer) || buffer.alias ||
+      storage.is_defined_once)
     return std::nullopt;
   const size_t levels = private_levels(*user, storage);
   int64_t elements = 1;
@@ -48,6 +49,13 @@ std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const B
   }
   storage.is_local = true;
   return storage;
+}
+
+Names locals_of(const Kernel& kernel, const Block& block) {
+  return mapped(
+      filtered(block.buffers,
+               [&](const Buffer& own) { return as_local(kernel, block, own).has_value(); }),
+      &Buffer::name);
 }
 
 }  // namespace tilewright

@@ -12,4 +12,7 @@ namespace tilewright {
 /// variables.
 std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const Buffer& buffer);
 
+/// The names of such buffers.
+Names locals_of(const Kernel& kernel, const Block& block);
+
 }  // namespace tilewright

@@ -319,7 +319,10 @@ Names Nest::print() const {
   if (!registers().unrolled.empty()) header += " unroll(" + joined(registers().unrolled) + ")";
   if (registers().group != 0) header += fmt::format(" by {}", registers().group);
   if (registers().lanes != 0) {
-    header += fmt::format(" vectorize({}, {})", registers().vectorized, registers().lanes);
+    Names loops = registers().joined;
+    loops.push_back(registers().vectorized);
+    header += fmt::format(" vectorize{}({}, {})", registers().is_outer ? "_body" : "",
+                          joined(loops), registers().lanes);
   }
   Names lines = {header + " {"};
   const Statement* previous = nullptr;

@@ -22,12 +22,16 @@ struct RegisterBlock {
   int64_t group = 0;
   std::string vectorized;
   int lanes = 0;  ///< Zero while nothing is vectorized.
-  /// The vectorized loop is the innermost of each statement in it, and no value outlives one of its
-  /// steps. Unlike a block that stays in registers, that suits any domain.
-  bool is_innermost = false;
+  /// No value outlives one step of the vectorized loop, which is the innermost of each statement in
+  /// it. Unlike a block that stays in registers, that suits any domain.
+  bool is_loop = false;
+  /// Such a loop instead stands where it stood, and the loops in it are written out.
+  bool is_outer = false;
+  Names joined;  ///< The loops around that one which run on as one with it.
   /// The vectorized loop is a reduction, and each lane holds a partial result.
   bool reduces = false;
 
+  bool is_innermost() const { return is_loop && !is_outer; }
   bool is_set() const { return lanes != 0 || !unrolled.empty(); }
 };
 

@@ -193,9 +193,9 @@ class Estimator {
   void touch(const Statement& statement, const Nest* nest) {
     const std::vector<Access> accesses = statement.accesses();
     std::string inner = stepping_loop(statement);
-    if (nest != nullptr && nest->registers().is_innermost) inner = nest->registers().vectorized;
+    if (nest != nullptr && nest->registers().is_loop) inner = nest->registers().vectorized;
     const bool is_block =
-        nest != nullptr && nest->registers().is_set() && !nest->registers().is_innermost;
+        nest != nullptr && nest->registers().is_set() && !nest->registers().is_loop;
     const Expr test = skip_test(statement);
     const std::vector<Access> tested = test ? expr::loads(test) : std::vector<Access>{};
     const bool skips_rows = test && !is_block && !expr::uses(test, inner);
@@ -273,11 +273,12 @@ class Estimator {
     const std::vector<Run> runs =
         mapped(nest.statements(), [&](const Statement& own) { return run_of(nest, own); });
     const RegisterBlock& registers = nest.registers();
-    if (registers.is_set() && !registers.is_innermost) {
+    if (registers.is_set() && !registers.is_loop) {
       for (const Run& run : runs) walk_block(nest, run);
     } else {
       walk(nest, runs, 0);
     }
+    if (registers.is_outer) return body_cycles(around_, nest, runs);
     const bool is_ragged = stage_ != Stage::Source && !nest.is_rectangular();
     return (registers.is_set() ? vector_cycles(around_, registers, runs)
                                : plain_cycles(around_, runs)) +

@@ -13,6 +13,13 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs);
 Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers,
                       const std::vector<Run>& runs);
 
+/// The loops of `vectorize_body`.
+Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs);
+
+/// One iteration of `loop` in scalar code.
+Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statement*>& body,
+                      const std::string& loop);
+
 /// The innermost loop that a C compiler does not unroll whole, or nothing.
 std::string stepping_loop(const Statement& statement);
 

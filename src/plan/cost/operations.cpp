@@ -5,6 +5,7 @@
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/ranges.h"
 #include "ir/core/math_functions.h"
+#include "ir/lanes/lane_types.h"
 
 namespace tilewright::plan {
 namespace {
@@ -136,7 +137,7 @@ Expr skip_test(const Statement& statement) {
 }
 
 bool is_library_call(const Surroundings& around, const Expr& node) {
-  return node->kind == ExprKind::Call &&
+  return node->kind == ExprKind::Call && !is_lane_function(node->name) &&
          (!is_exact_function(node->name) || node->name == "fmod" || node->name == "remainder") &&
          !(around.kernel.approximates && has_approximation(node->name, node->type));
 }
@@ -182,7 +183,7 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
     return {.arithmetic = lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle};
   }
   double instructions = node->kind == ExprKind::IndexValue ? 4 : 1;
-  if (node->kind == ExprKind::Call)
+  if (node->kind == ExprKind::Call && !is_lane_function(node->name))
     instructions = is_exact_function(node->name) ? 2 : kApproximation;
   if (is_integer && divides(node))
     instructions = divides_by_power_of_two(node) || bytes <= 2 ? 3 : 8;

@@ -49,10 +49,16 @@ class InnerLoop {
   // What each iteration takes beyond the source's.
   double surcharge() const { return has_vectors_ ? counting_ : 0; }
 
+  // One iteration in scalar code, apart from any chain.
+  Amounts each() const {
+    const Amounts& density = around_.density;
+    return scalar_.cycles(kScalarFriction) +
+           min(density, 1 - density) * (branches_ * costs_.misprediction / 4);
+  }
+
   Amounts cycles(const Amounts& trips) const {
     const Amounts& density = around_.density;
-    const Amounts each = scalar_.cycles(kScalarFriction) +
-                         min(density, 1 - density) * (branches_ * costs_.misprediction / 4);
+    const Amounts each = this->each();
     const auto scalar = [&](const Amounts& count) {
       return max(count * each, count * chains_.latency - kOverlap);
     };
@@ -223,7 +229,7 @@ class InnerLoop {
 Amounts at_most_our_own(const Surroundings& around, const std::vector<Run>& runs,
                         const std::string& loop, const Amounts& cycles) {
   RegisterBlock registers{
-      .vectorized = loop, .lanes = around.machine.vector_bytes, .is_innermost = true};
+      .vectorized = loop, .lanes = around.machine.vector_bytes, .is_loop = true};
   for (const Run& run : runs) {
     const Statement& statement = *run.statement;
     if (statement.loops.back() != loop) return cycles;
@@ -245,6 +251,11 @@ std::string stepping_loop(const Statement& statement) {
     if (trips > kMostTrips || copies > kMostCopies) return *loop;
   }
   return statement.loops.empty() ? "" : statement.loops.front();
+}
+
+Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statement*>& body,
+                      const std::string& loop) {
+  return InnerLoop(around, body, loop, false).each();
 }
 
 Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {

@@ -31,13 +31,13 @@ class VectorStatement {
       const Amounts extent = trips_.at(along_);
       trips_[along_] = ceil_div(extent, lanes_);
       // A vector loop ends with a whole vector if it can, where a block has a partial one.
-      const Amounts is_ragged = registers.is_innermost
+      const Amounts is_ragged = registers.is_loop
                                     ? 1 - at_least(extent, lanes_)
                                     : at_least(trips_.at(along_) * lanes_ - extent, 0.5);
       partial_ = is_ragged / trips_.at(along_);
     }
     block_ = registers.unrolled;
-    if (!registers.is_innermost && !registers.reduces) block_.push_back(along_);
+    if (!registers.is_loop && !registers.reduces) block_.push_back(along_);
     stepping_ = without(statement_.loops, block_);
     if (statement_.turn != Statement::Turn::Every)
       stepping_ = without(stepping_, statement_.ignored_loops());
@@ -53,7 +53,7 @@ class VectorStatement {
     const Expr test = skip_test(statement_);
     // A loop is left out as a whole where its test does not change along it.
     const bool skips_rows =
-        test && registers_.is_innermost && !contains(operations.loops_of(statement_, test), along_);
+        test && registers_.is_loop && !contains(operations.loops_of(statement_, test), along_);
     const Amounts share = skips_rows ? around_.density : 1;
     for (const Operation& own : operations.of(statement_, interior.value)) {
       if (own.node->kind == ExprKind::Load) {
@@ -76,13 +76,13 @@ class VectorStatement {
     for (const Index& margin : interior.margins) {
       has_ragged_lanes = has_ragged_lanes || margin.uses(along_);
       const auto is_used = [&](const std::string& loop) { return margin.uses(loop); };
-      if (!registers_.is_innermost)
+      if (!registers_.is_loop)
         slots.arithmetic += count(filtered(statement_.loops, is_used)) * (costs_.operation / 2);
     }
     // The lanes at the ends of a row go one by one, or under masks.
     if (has_ragged_lanes) {
-      const Amounts rows = registers_.is_innermost ? count(without(statement_.loops, {along_}))
-                                                   : product(stepping_) / 4;
+      const Amounts rows =
+          registers_.is_loop ? count(without(statement_.loops, {along_})) : product(stepping_) / 4;
       slots.calls += rows * (costs_.operation * 4 * static_cast<double>(statement_.value->size));
     }
   }
@@ -95,7 +95,7 @@ class VectorStatement {
     const Names sums = filtered(steps, [&](const std::string& loop) {
       return !statement_.target.uses(loop) && trips_.contains(loop);
     });
-    if (!registers_.is_innermost) {
+    if (!registers_.is_loop) {
       if (sums.empty() || !statement_.is_update()) return 0;
       return product(steps) * latency_of(around_, statement_.value);
     }
@@ -113,7 +113,7 @@ class VectorStatement {
 
  private:
   bool is_temporary(const Access& access) const {
-    return registers_.is_innermost && !contains(around_.kernel.arguments, access.tensor) &&
+    return registers_.is_loop && !contains(around_.kernel.arguments, access.tensor) &&
            contains(written_, access.tensor) &&
            !around_.kernel.tensors.at(access.tensor).is_defined_once &&
            access.subscripts.size() == statement_.loops.size();
@@ -143,7 +143,7 @@ class VectorStatement {
                   bool is_guarded) const {
     const Names used =
         filtered(statement_.loops, [&](const std::string& loop) { return access.uses(loop); });
-    const bool is_held = access == statement_.target && !registers_.is_innermost;
+    const bool is_held = access == statement_.target && !registers_.is_loop;
     const Amounts times = share * (is_held ? product(used) : count(used));
     const auto unit = is_store ? &Slots::stores : &Slots::loads;
     if (!contains(used, along_)) {
@@ -174,7 +174,7 @@ class VectorStatement {
       return;
     }
     const Names others = without(stepping_, {along_});
-    if (!is_store && !is_guarded && !registers_.is_innermost && !others.empty() &&
+    if (!is_store && !is_guarded && !registers_.is_loop && !others.empty() &&
         moves_by_one(others.back())) {
       // A square of vectors is transposed in registers.
       const Amounts is_long = at_least(trips_.at(others.back()), lanes_);
@@ -223,9 +223,9 @@ Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers
     own.add_to(slots, operations);
     const std::vector<const Statement*> body =
         filtered(all, [&](const Statement* other) { return other->loops == statement.loops; });
-    if (body.front() != &statement && registers.is_innermost) continue;
+    if (body.front() != &statement && registers.is_loop) continue;
     chain = max(chain, own.chain(body));
-    starts = registers.is_innermost ? starts + own.starts() : max(starts, own.starts());
+    starts = registers.is_loop ? starts + own.starts() : max(starts, own.starts());
   }
   return max(slots.cycles(kFriction), chain) + starts;
 }

@@ -58,6 +58,7 @@ bool Draft::changes_loops(size_t skipped) const {
   return std::ranges::any_of(std::span(steps_).subspan(skipped), [](const auto& entry) {
     const auto* own = std::get_if<step::Any>(&entry);
     return own == nullptr || std::holds_alternative<step::Vectorize>(*own) ||
+           std::holds_alternative<step::VectorizeBody>(*own) ||
            std::holds_alternative<step::Parallel>(*own) ||
            std::holds_alternative<step::Wavefront>(*own) ||
            std::holds_alternative<step::Align>(*own);

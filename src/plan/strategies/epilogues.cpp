@@ -48,7 +48,7 @@ void absorb_prologues_and_epilogues(Draft& draft) {
   const std::vector<OpPtr> ops = ops_in(draft.kernel().body);
   for (auto op = ops.begin(); op != ops.end(); ++op) {
     const NestPtr nest = nest_or_null(*op);
-    if (!nest || nest->registers().lanes == 0 || nest->registers().is_innermost ||
+    if (!nest || nest->registers().lanes == 0 || nest->registers().is_loop ||
         nest->registers().reduces || !nest->statements().front().is_update() ||
         !nest->is_rectangular())
       continue;

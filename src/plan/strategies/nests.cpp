@@ -12,6 +12,19 @@ class NestPlanner {
       : draft_(draft), op_(std::move(op)), enclosure_(enclosure) {}
 
   void run() {
+    if (enclosure_.is_blocked || !has_vector_body(kernel(), *nest())) return restructure();
+    Draft whole_body = draft_;
+    const bool is_better =
+        whole_body.attempt([&] { plan_vector_body(whole_body, op_, enclosure_); });
+    const Draft before = draft_;
+    restructure();
+    if (is_better && (!draft_.changes_loops_since(before) ||
+                      whole_body.gain_over(before) >= draft_.gain_over(before)))
+      draft_ = whole_body;
+  }
+
+ private:
+  void restructure() {
     if (nest()->statements().size() > 1 && split_siblings()) return;
     if (apply(plan_lanes)) return;
     share_out();
@@ -28,7 +41,6 @@ class NestPlanner {
     if (!plan_pieces({})) peel();
   }
 
- private:
   using Strategy = void (*)(Draft&, const std::string&, const Enclosure&);
 
   const Kernel& kernel() const { return draft_.kernel(); }

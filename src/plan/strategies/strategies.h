@@ -12,6 +12,11 @@ void plan_statement(Draft& draft, const std::string& op, const Enclosure& enclos
 /// Statements that share all their loops: one vector loop, with their temporaries in a small tile.
 void plan_loop_body(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
+/// Integers, records or short inner loops: the whole body in vectors, in lanes that follow the
+/// data.
+void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure);
+bool has_vector_body(const Kernel& kernel, const Nest& nest);
+
 /// One statement that may be reordered, and that has no parallel loop: partial results.
 void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
@@ -33,6 +38,9 @@ void plan_pivots(Draft& draft, const std::string& op, const Enclosure& enclosure
 
 /// Threads around the loops as they are written, for each nest of the kernel.
 void plan_threads(Draft& draft);
+
+/// Threads for the outermost parallel loop of one nest, if it has any.
+void share_outermost(Draft& draft, const std::string& op);
 
 /// A region with `#pragma omp tile`: those tiles first, and then whatever suits their inside.
 void plan_requested_tiles(Draft& draft);

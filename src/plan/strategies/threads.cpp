@@ -38,13 +38,8 @@ void share_out(Draft& draft, const std::string& op, bool is_repeated) {
   const NestPtr nest = draft.nest(op);
   if (!nest || nest->statements().front().runs_once) return;
   const Statement& main = deepest(nest->statements());
-  const Names parallel = parallel_loops(*nest);
-  const Names lengthy = filtered(long_loops(*nest, main),
-                                 [&](const std::string& loop) { return contains(parallel, loop); });
-  if (!parallel.empty()) {
-    draft.attempt([&] {
-      add_shares(draft, op, *nest, lengthy.empty() ? parallel.front() : lengthy.front());
-    });
+  if (!parallel_loops(*nest).empty()) {
+    draft.attempt([&] { share_outermost(draft, op); });
     return;
   }
   const auto outer = outer_loop(*nest);
@@ -66,6 +61,15 @@ void share_out(Draft& draft, const std::string& op, bool is_repeated) {
 }
 
 }  // namespace
+
+void share_outermost(Draft& draft, const std::string& op) {
+  const NestPtr nest = draft.nest(op);
+  const Names parallel = parallel_loops(*nest);
+  const Names lengthy = filtered(long_loops(*nest, deepest(nest->statements())),
+                                 [&](const std::string& loop) { return contains(parallel, loop); });
+  if (!parallel.empty())
+    add_shares(draft, op, *nest, lengthy.empty() ? parallel.front() : lengthy.front());
+}
 
 void plan_threads(Draft& draft) {
   const Names arrays = scratch_arrays(draft);

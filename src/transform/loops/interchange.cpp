@@ -15,7 +15,7 @@ void interchange(Kernel& kernel, OpPtr op, const Names& order) {
       refuse(Reason::Form, "the statements {} are not all in the same loops; distribute them first",
              nest.text());
   }
-  if (nest.registers().is_innermost) refuse(Reason::Form, "interchange must come before vectorize");
+  if (nest.registers().is_loop) refuse(Reason::Form, "interchange must come before vectorize");
   require_iterators(nest, order);
   auto next = order.begin();
   for (std::string& loop : loops) {

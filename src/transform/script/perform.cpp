@@ -138,6 +138,10 @@ class Scheduler::Performer {
     return each(own.ops, vectorize, own.loop, own.lanes, scheduler_.vector_bytes_);
   }
 
+  Values operator()(const step::VectorizeBody& own) const {
+    return each(own.ops, vectorize_body, own.loops, own.lanes, scheduler_.vector_bytes_);
+  }
+
   Values operator()(const step::Wavefront& own) const {
     for (const int loop : scheduler_.loops_of(own.loops)) wavefront(kernel_, loop, own.grain);
     return {};

@@ -254,6 +254,12 @@ Values vectorize_step(Call& call) {
       step::Vectorize{call.next_op_names(), call.next_iterator(), call.constant("lanes", 2, 0)});
 }
 
+Values vectorize_body_step(Call& call) {
+  return call.perform(step::VectorizeBody{call.next_op_names(),
+                                          call.remaining_names("the name of an iterator"),
+                                          call.constant("lanes", 2, 0)});
+}
+
 Values promote_step(Call& call) {
   return call.perform(step::Promote{call.next_op_names(), call.next_name("the name of an array"),
                                     call.handles(call.required("into")),
@@ -307,6 +313,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"untile", step_on_iterators<step::Untile>},
       {"unroll", unroll_step},
       {"vectorize", vectorize_step},
+      {"vectorize_body", vectorize_body_step},
       {"wavefront", wavefront_step},
       {"write_out", step_on_ops<step::WriteOut>}};
   return table;

@@ -129,6 +129,10 @@ std::string spelled(const Vectorize& own) {
   return call("vectorize", {named(own.ops), own.loop, option("lanes", own.lanes, 0)});
 }
 
+std::string spelled(const VectorizeBody& own) {
+  return call("vectorize_body", {named(own.ops), joined(own.loops), option("lanes", own.lanes, 0)});
+}
+
 std::string spelled(const Wavefront& own) {
   return call("wavefront", {named(own.loops), option("grain", own.grain, 0)});
 }

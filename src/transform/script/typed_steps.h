@@ -127,6 +127,11 @@ struct Vectorize {
   std::string loop;
   int64_t lanes = 0;
 };
+struct VectorizeBody {
+  Subjects ops;
+  Names loops;
+  int64_t lanes = 0;
+};
 struct Wavefront {
   Subjects loops;
   int64_t grain = 0;
@@ -138,7 +143,7 @@ struct WriteOut {
 using Any =
     std::variant<Absorb, Align, Distribute, Expand, Fallback, Fuse, Guard, InPlace, Inline,
                  Interchange, Isolate, Parallel, Promote, Separate, Speculate, SplitReduction,
-                 Stage, Tile, Unroll, Untile, Vectorize, Wavefront, WriteOut>;
+                 Stage, Tile, Unroll, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
 
 /// As in a schedule.
 std::string text(const Any& step);

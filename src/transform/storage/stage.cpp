@@ -120,7 +120,7 @@ class Stage {
     return Nest::make({.statements = {statement},
                        .registers = {.vectorized = incoming ? loops_[contiguous_] : loops_.back(),
                                      .lanes = lanes_,
-                                     .is_innermost = contiguous_ + 1 == loops_.size()}});
+                                     .is_loop = contiguous_ + 1 == loops_.size()}});
   }
 
   const Nest& nest_;

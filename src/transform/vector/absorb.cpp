@@ -78,7 +78,7 @@ class Absorption {
   void require_plain_sums() const {
     const RegisterBlock& registers = nest_.registers();
     const auto accumulates = [&](const poly::Dependence& own) { return core_.accumulates(own); };
-    if (!registers.is_set() || registers.is_innermost || registers.reduces || !main_.is_update() ||
+    if (!registers.is_set() || registers.is_loop || registers.reduces || !main_.is_update() ||
         !core_.is_rectangular() || !std::ranges::all_of(core_.dependences(), accumulates))
       refuse(Reason::Form, "'{}' is no register kernel that accumulates on a box", main_.name);
     if (main_.stores_conditionally)

@@ -97,19 +97,6 @@ void reverse(Nest::Parts& parts, const std::string& iterator) {
   mirror(parts.whole.at(iterator));
 }
 
-// Vector code evaluates every arm of a condition, and lanes past the end of the data.
-void require_no_trap(const Expr& value, const std::string& iterator, bool conditional) {
-  if (expr::may_trap(value) && (conditional || expr::uses(value->operands[1], iterator))) {
-    refuse(Reason::Dependence,
-           "'{}' could divide by zero in a vector lane that the source never computes",
-           expr::text(value));
-  }
-  for (const Expr& operand : value->operands) {
-    require_no_trap(operand, iterator, conditional);
-    if (value->kind == ExprKind::Select || expr::is_logical(value)) conditional = true;
-  }
-}
-
 // Masks serve only elements that lie side by side.
 void require_lanes(const Kernel& kernel, const Statement& statement, const std::string& iterator) {
   const Expr target = expr::load(statement.value->type, statement.target);
@@ -145,6 +132,27 @@ bool reduces_along(const Kernel& kernel, const Nest& nest, const std::string& it
 
 }  // namespace
 
+void require_no_trap(const Expr& value, const std::string& iterator, bool conditional) {
+  if (expr::may_trap(value) && (conditional || expr::uses(value->operands[1], iterator))) {
+    refuse(Reason::Dependence,
+           "'{}' could divide by zero in a vector lane that the source never computes",
+           expr::text(value));
+  }
+  for (const Expr& operand : value->operands) {
+    require_no_trap(operand, iterator, conditional);
+    if (value->kind == ExprKind::Select || expr::is_logical(value)) conditional = true;
+  }
+}
+
+int lanes_up_to(int most, int64_t lanes) {
+  if (lanes == 0) lanes = most;
+  if (lanes < 2 || lanes > most || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
+    refuse(Reason::Form, "lanes must be a power of two from 2 to {} for this statement and target",
+           most);
+  }
+  return static_cast<int>(lanes);
+}
+
 bool is_plain_box(const Nest& nest) {
   const Statement& statement = nest.statements().front();
   const auto reaches_out = [&](const auto& entry) {
@@ -166,11 +174,12 @@ void unroll(Kernel& kernel, OpPtr op, const std::string& iterator) {
   const Nest& nest = as_nest(op);
   require_independent(nest, iterator);
   Nest::Parts parts = nest.parts();
-  if ((parts.registers.is_innermost || parts.registers.reduces) &&
+  if (parts.registers.is_outer) refuse(Reason::Form, "unroll cannot follow vectorize_body");
+  if ((parts.registers.is_loop || parts.registers.reduces) &&
       poly::first_crossing(nest.dependences(), parts.registers.vectorized))
     refuse(Reason::Dependence, "'{}' carries a dependence, so nothing can be unrolled around it",
            parts.registers.vectorized);
-  parts.registers.is_innermost = parts.registers.reduces = false;
+  parts.registers.is_loop = parts.registers.reduces = false;
   if (parts.registers.group != 0) refuse(Reason::Form, "this op is unrolled in groups already");
   parts.registers.unrolled.push_back(iterator);
   Index copies = 1;
@@ -212,8 +221,8 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
 
   Nest::Parts parts = nest.parts();
   parts.registers.reduces = reduces_along(kernel, nest, iterator);
-  parts.registers.is_innermost = !parts.registers.reduces && !needs_block(kernel, nest, iterator);
-  if (parts.registers.is_innermost) {
+  parts.registers.is_loop = !parts.registers.reduces && !needs_block(kernel, nest, iterator);
+  if (parts.registers.is_loop) {
     parts.statements = with_innermost(kernel, nest, iterator);
   } else if (!parts.registers.reduces) {
     require_independent(nest, iterator);
@@ -228,14 +237,9 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
     runs_backwards = runs_backwards && !has_guards(statement.value) &&
                      step_of(kernel, statement.target, iterator) == -1;
   }
-  if (lanes == 0) lanes = most;
-  if (lanes < 2 || lanes > most || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
-    refuse(Reason::Form, "lanes must be a power of two from 2 to {} for this statement and target",
-           most);
-  }
   if (runs_backwards) reverse(parts, iterator);
   parts.registers.vectorized = iterator;
-  parts.registers.lanes = static_cast<int>(lanes);
+  parts.registers.lanes = lanes_up_to(most, lanes);
   replace_op(kernel, op, Nest::make(parts));
 }
 

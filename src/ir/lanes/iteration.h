@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "ir/core/kernel.h"
+#include "ir/lanes/value_graph.h"
+
+namespace tilewright {
+
+/// What one iteration of a loop computes and stores, away from any border.
+struct Iteration {
+  struct Store {
+    Access target;
+    ValueGraph::Id value;
+    std::optional<ValueGraph::Id> condition;
+  };
+
+  ValueGraph graph;
+  std::vector<Store> stores;                    ///< Each to another element.
+  std::vector<Access> loads;                    ///< Of values from before the iteration.
+  std::vector<Access> certain;                  ///< Touched whatever the data is.
+  std::map<ValueGraph::Id, std::string> names;  ///< Of the temporaries that held them.
+  std::vector<Index> margins;
+};
+
+/// Runs the statements in `loop` symbolically. See vector_body() for the rest. Throws Refusal.
+Iteration iteration_of(const Kernel& kernel, const Nest& nest,
+                       std::span<const Statement> statements, const std::string& loop,
+                       const Names& locals);
+
+/// True where two accesses of one iteration are known to be different elements.
+bool are_apart(const Access& first, const Access& second);
+
+}  // namespace tilewright

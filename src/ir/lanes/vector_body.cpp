@@ -1,0 +1,220 @@
+#include "ir/lanes/vector_body.h"
+
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/operands.h"
+#include "ir/lanes/iteration.h"
+
+namespace tilewright {
+namespace {
+
+using Records = VectorBody::Records;
+
+class Layout {
+ public:
+  Layout(const Kernel& kernel, const std::string& loop) : kernel_(kernel), loop_(loop) {}
+
+  // How many elements `second` lies after `first`.
+  std::optional<int64_t> distance(const Access& first, const Access& second) const {
+    const Tensor& tensor = kernel_.tensors.at(first.tensor);
+    if (first.tensor != second.tensor ||
+        !std::equal(first.subscripts.begin(),
+                    first.subscripts.begin() + static_cast<ptrdiff_t>(tensor.table_levels),
+                    second.subscripts.begin()))
+      return std::nullopt;
+    return (tensor.offset_of(second.subscripts) - tensor.offset_of(first.subscripts)).constant();
+  }
+
+  static Access moved(Access access, int64_t by) {
+    access.subscripts.back() = access.subscripts.back() + by;
+    return access;
+  }
+
+  // The records that start at `access`, unless it runs along memory or jumps far.
+  std::optional<Records> records_at(const Access& access) const {
+    const int64_t step = step_of(kernel_, access, loop_).constant().value_or(0);
+    if (step == 0 || step == 1 || std::abs(step) > kMostFields ||
+        distance(access, moved(access, 1)) != 1)
+      return std::nullopt;
+    return Records{access, std::abs(step), step < 0};
+  }
+
+ private:
+  const Kernel& kernel_;
+  const std::string& loop_;
+};
+
+class Builder {
+ public:
+  Builder(const Kernel& kernel, const Iteration& iteration, const std::string& loop)
+      : kernel_(kernel),
+        iteration_(iteration),
+        loop_(loop),
+        layout_(kernel, loop),
+        types_(iteration.graph, results(), iteration.names, loop) {}
+
+  VectorBody run() {
+    body_.margins = iteration_.margins;
+    for (const Iteration::Store& store : iteration_.stores) {
+      for (const Access& load : iteration_.loads)
+        body_.may_repeat = body_.may_repeat && are_apart(load, store.target);
+    }
+    std::vector<Access> done;
+    for (const Iteration::Store& store : iteration_.stores) {
+      if (!contains(done, store.target)) add_store(store, done);
+    }
+    body_.values = types_.definitions();
+    for (NamedValue& own : body_.values) finish(own.value);
+    for (VectorBody::Store& store : body_.stores) {
+      for (Expr& value : store.values) finish(value);
+      if (store.condition) finish(store.condition);
+      body_.widest = std::max(body_.widest, store.values.front()->type.bytes());
+    }
+    return std::move(body_);
+  }
+
+ private:
+  Type type_of(const Access& access) const { return kernel_.tensors.at(access.tensor).type; }
+
+  std::vector<std::pair<ValueGraph::Id, int>> results() const {
+    std::vector<std::pair<ValueGraph::Id, int>> all;
+    for (const Iteration::Store& store : iteration_.stores) {
+      all.emplace_back(store.value, type_of(store.target).bits);
+      if (store.condition) all.emplace_back(*store.condition, kIndexType.bits);
+    }
+    return all;
+  }
+
+  // The stores that fill the record of `store`, in their order. Else none.
+  std::vector<Iteration::Store> record_of(const Iteration::Store& store, int64_t fields) const {
+    std::map<int64_t, Iteration::Store> near;
+    for (const Iteration::Store& other : iteration_.stores) {
+      const int64_t distance = layout_.distance(store.target, other.target).value_or(fields);
+      if (std::abs(distance) < fields && !other.condition &&
+          step_of(kernel_, other.target, loop_) == step_of(kernel_, store.target, loop_))
+        near.emplace(distance, other);
+    }
+    if (std::ssize(near) != fields || near.rbegin()->first - near.begin()->first >= fields)
+      return {};
+    return mapped(near, [](const auto& own) { return own.second; });
+  }
+
+  void add_store(const Iteration::Store& store, std::vector<Access>& done) {
+    const Type type = type_of(store.target);
+    const auto records = layout_.records_at(store.target);
+    std::vector<Iteration::Store> fields =
+        records ? record_of(store, records->fields) : std::vector<Iteration::Store>{};
+    VectorBody::Store& own = body_.stores.emplace_back();
+    own.records = {store.target};
+    if (fields.empty()) {
+      fields = {store};
+    } else if (records) {
+      own.records = {fields.front().target, records->fields, records->is_reversed};
+    }
+    // What a store needs is loaded before the one ahead of it.
+    const bool goes_first = !body_.may_repeat && fields.size() < iteration_.stores.size();
+    for (const Iteration::Store& field : fields) {
+      const Expr value = types_.as(field.value, type);
+      own.values.push_back(goes_first ? types_.named(field.target.tensor, value) : value);
+      done.push_back(field.target);
+    }
+    if (!store.condition) return;
+    own.condition = types_.condition(*store.condition);
+    if (!goes_first) return;
+    const Type flag{Type::Kind::Signed, type.bits};
+    const Expr zero = expr::integer(flag, 0);
+    own.condition = expr::binary(
+        "!=", types_.named("stores", expr::select(own.condition, expr::integer(flag, -1), zero)),
+        zero);
+  }
+
+  // Records are laid from the end at which the loop starts, so only the next iteration has to
+  // exist.
+  Access field_of(const Access& access, Records records) {
+    const int64_t direction = records.is_reversed ? -1 : 1;
+    int64_t behind = 0;
+    int64_t ahead = 0;
+    for (const Access& other : iteration_.certain) {
+      const auto distance = layout_.distance(access, other);
+      if (!distance || step_of(kernel_, other, loop_) != direction * records.fields) continue;
+      behind = std::max(behind, -direction * *distance);
+      ahead = std::max(ahead, direction * *distance);
+    }
+    const int64_t passed = behind % records.fields;
+    body_.needs_next = body_.needs_next || passed + ahead + 1 < records.fields;
+    const int64_t field = records.is_reversed ? records.fields - 1 - passed : passed;
+    records.first = Layout::moved(access, -field);
+    auto load = std::ranges::find_if(body_.loads, [&](const VectorBody::Load& own) {
+      return layout_.distance(own.records.first, records.first) == 0;
+    });
+    if (load == body_.loads.end()) {
+      load = body_.loads.insert(
+          load, {fmt::format("{}_fields#{}", access.tensor, body_.loads.size()), records});
+    }
+    return {load->name, {Index::variable(loop_), field}};
+  }
+
+  void measure(const Expr& value) {
+    if (!expr::uses(value, loop_) || as_test(value)) return;
+    if (!expr::is_comparison(value) && !expr::is_logical(value))
+      body_.widest = std::max(body_.widest, value->type.bytes());
+    for (const Expr& operand : value->operands) measure(operand);
+  }
+
+  void finish(Expr& value) {
+    value = expr::rewrite(value, [&](const Expr& node) -> Expr {
+      if (node->kind != ExprKind::Load || guard_of(node) ||
+          !kernel_.tensors.contains(node->access.tensor))
+        return nullptr;
+      const auto records = layout_.records_at(node->access);
+      return records ? expr::load(node->type, field_of(node->access, *records)) : node;
+    });
+    measure(value);
+  }
+
+  const Kernel& kernel_;
+  const Iteration& iteration_;
+  const std::string& loop_;
+  Layout layout_;
+  LaneTypes types_;
+  VectorBody body_;
+};
+
+}  // namespace
+
+VectorBody vector_body(const Kernel& kernel, const Nest& nest,
+                       std::span<const Statement> statements, const std::string& loop,
+                       const Names& locals) {
+  const Iteration iteration = iteration_of(kernel, nest, statements, loop, locals);
+  return Builder(kernel, iteration, loop).run();
+}
+
+int short_lanes(const VectorBody& body, int lanes) {
+  constexpr int kShortestVector = 16;
+  const int few = kShortestVector / body.widest;
+  return few < lanes && few >= 4 ? few : 0;
+}
+
+bool rows_run_on(const Kernel& kernel, const Nest& nest, const std::string& outer,
+                 const std::string& inner, const Names& locals) {
+  return std::ranges::all_of(nest.statements(), [&](const Statement& statement) {
+    const Names& loops = statement.loops;
+    const size_t level = position_of(loops, outer);
+    if (level == loops.size()) return true;
+    if (level + 1 == loops.size() || loops[level + 1] != inner ||
+        shared_depth(statement, nest.statements().back()) <= level + 1)
+      return false;
+    const Index extent = nest.span(statement, inner).range.extent();
+    std::vector<Expr> nodes = expr::nodes(statement.value);
+    nodes.push_back(expr::load(statement.value->type, statement.target));
+    return std::ranges::all_of(nodes, [&](const Expr& node) {
+      const Access& access = node->access;
+      if (node->kind != ExprKind::Load) return !node->index.uses(outer) && !node->index.uses(inner);
+      return contains(locals, access.tensor) ||
+             (!changes_row(kernel.tensors.at(access.tensor), access, outer) &&
+              moves_evenly(node, outer) && moves_evenly(node, inner) &&
+              step_of(kernel, access, outer) == step_of(kernel, access, inner) * extent);
+    });
+  });
+}
+
+}  // namespace tilewright

@@ -1,0 +1,158 @@
+#include <cmath>
+
+#include "ir/analysis/conditions.h"
+#include "ir/lanes/vector_body.h"
+#include "plan/cost/loop_costs.h"
+#include "support/error.h"
+
+namespace tilewright::plan {
+namespace {
+
+constexpr double kFriction = 0.25;
+// In cycles, to start a row.
+constexpr double kRowStart = 4;
+
+// What one vector of a body takes.
+class Step {
+ public:
+  Step(const Surroundings& around, const VectorBody& body, const std::string& loop, int lanes)
+      : around_(around), costs_(around.machine.costs()), loop_(loop), lanes_(lanes) {
+    for (const VectorBody::Load& load : body.loads) add_records(load.records, false);
+    for (const NamedValue& own : body.values) add(own.value);
+    for (const VectorBody::Store& store : body.stores) {
+      for (const Expr& value : store.values) add(value);
+      if (store.condition) add(store.condition);
+      if (store.records.fields > 1 || store.records.is_reversed) {
+        add_records(store.records, true);
+      } else {
+        add_access(store.records.first, true, store.condition != nullptr);
+      }
+    }
+    slots_.arithmetic += costs_.operation;
+  }
+
+  Amounts cycles() const { return slots_.cycles(kFriction); }
+
+ private:
+  int bytes_of(const Access& access) const {
+    return around_.kernel.tensors.at(access.tensor).type.bytes();
+  }
+
+  // As a share of the target's. Half a vector takes as long as a whole one, or nearly.
+  double vectors(int bytes) const {
+    return std::max<double>(lanes_ * bytes, 24) / around_.machine.vector_bytes;
+  }
+
+  void add(const Expr& node) {
+    if (!expr::uses(node, loop_) || !seen_.insert(expr::text(node) + node->type.name()).second)
+      return;
+    if (as_test(node)) {
+      slots_.arithmetic += 4 * costs_.vector_operation;
+      return;
+    }
+    for (const Expr& operand : node->operands) add(operand);
+    if (node->kind == ExprKind::Load) {
+      if (around_.kernel.tensors.contains(node->access.tensor))
+        add_access(node->access, false, guard_of(node) != nullptr);
+      return;
+    }
+    if (node->fusing != ExprNode::Fusing::Never) return;
+    const Type from = node->operands.empty() ? node->type : node->operands[0]->type;
+    int bytes = node->type.bytes();
+    if (expr::is_comparison(node)) bytes = from.bytes();
+    if (expr::is_logical(node)) bytes = 1;
+    if (node->kind == ExprKind::Call && bytes < from.bytes()) {
+      slots_.arithmetic += 2 * costs_.shuffle * vectors(from.bytes());
+      return;
+    }
+    slots_.add(vector_cost(around_, node, lanes_, bytes),
+               vectors(bytes) * around_.machine.vector_bytes / (lanes_ * bytes));
+  }
+
+  void add_records(const VectorBody::Records& records, bool is_store) {
+    const int bytes = bytes_of(records.first);
+    const auto fields = static_cast<double>(records.fields);
+    const double blocks = std::max(lanes_ * bytes / 16.0, 1.0);
+    if (records.fields == 1) {
+      add_whole(bytes, is_store, 1);
+    } else if (is_store) {
+      slots_.stores += fields * blocks * std::max(costs_.store, 1.0);
+    } else {
+      slots_.loads += fields * blocks * 1.3 * costs_.load;
+    }
+    double shuffles = records.fields % 2 == 0 ? std::log2(fields) + (bytes < 4 ? 1 : 0) : fields;
+    if (records.fields == 1) shuffles = 0;
+    shuffles += (blocks - 1) / 2 + (records.is_reversed ? 2 : 0);
+    slots_.arithmetic += fields * shuffles * costs_.shuffle * vectors(bytes);
+  }
+
+  // Few rows start at a multiple of a vector's size.
+  void add_whole(int bytes, bool is_store, double times) {
+    slots_.*(is_store ? &Slots::stores : &Slots::loads) +=
+        times * 1.2 * vectors(bytes) * (is_store ? costs_.vector_store : costs_.vector_load);
+  }
+
+  void add_access(const Access& access, bool is_store, bool is_masked) {
+    const int bytes = bytes_of(access);
+    if (step_of(around_.kernel, access, loop_).constant() != 1) {
+      slots_.*(is_store ? &Slots::stores : &Slots::loads) +=
+          lanes_ * (is_store ? std::max(costs_.store, 1.0) : costs_.load);
+      slots_.arithmetic += lanes_ * costs_.shuffle;
+    } else if (!is_masked || bytes >= around_.machine.facts->least_masked_bytes) {
+      add_whole(bytes, is_store, is_masked && is_store ? costs_.masked_store : 1);
+    } else {
+      // All lanes or none are quick. Between, each picked lane moves alone.
+      const Amounts& density = around_.density;
+      const Amounts is_mixed = min(min(density, 1 - density) * lanes_, 1);
+      add_whole(bytes, is_store, 1);
+      slots_.calls += 1 + is_mixed * (costs_.misprediction / 2 + density * lanes_ * 1.5);
+    }
+  }
+
+  const Surroundings& around_;
+  const Costs& costs_;
+  const std::string& loop_;
+  double lanes_;
+  std::set<std::string> seen_;
+  Slots slots_;
+};
+
+}  // namespace
+
+Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs) {
+  const RegisterBlock& registers = nest.registers();
+  const std::string& loop = registers.vectorized;
+  const auto is_inside = [&](const Run& own) { return contains(own.statement->loops, loop); };
+  const std::vector<Run> inside = filtered(runs, is_inside);
+  VectorBody body;
+  try {
+    body = vector_body(around.kernel, nest,
+                       mapped(inside, [](const Run& own) { return *own.statement; }), loop,
+                       around.locals);
+  } catch (const Refusal&) {
+    return plain_cycles(around, runs);
+  }
+  const auto& [first, trips] = inside.front();
+  Amounts rows = 1;
+  Amounts length = trips.at(loop);
+  for (size_t level = 0; first->loops[level] != loop; ++level)
+    (contains(registers.joined, first->loops[level]) ? length : rows) *=
+        trips.at(first->loops[level]);
+
+  // About one iteration for each margin is a border.
+  const double apart = static_cast<double>(body.margins.size()) + (body.needs_next ? 1 : 0);
+  Amounts left = max(length - apart, 0);
+  Amounts scalars = length - left;
+  Amounts row = kRowStart;
+  for (const int lanes : {registers.lanes, short_lanes(body, registers.lanes)}) {
+    if (lanes == 0) continue;
+    const Amounts steps =
+        body.may_repeat ? at_least(left, lanes) * ceil_div(left, lanes) : floor_div(left, lanes);
+    row += steps * Step(around, body, loop, lanes).cycles();
+    left = max(left - steps * lanes, 0);
+  }
+  row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);
+  return rows * row + plain_cycles(around, filtered(runs, std::not_fn(is_inside)));
+}
+
+}  // namespace tilewright::plan

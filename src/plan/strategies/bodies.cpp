@@ -1,0 +1,65 @@
+#include "ir/lanes/vector_body.h"
+#include "plan/strategies/strategies.h"
+
+namespace tilewright::plan {
+namespace {
+
+// The longest that is written out.
+constexpr int64_t kShortLoop = 32;
+
+// The innermost loop that is not short, and along which the results differ.
+std::optional<std::string> lane_loop(const Nest& nest) {
+  const Statement& main = deepest(nest.statements());
+  int64_t copies = 1;
+  for (auto loop = main.loops.rbegin(); loop != main.loops.rend(); ++loop) {
+    const int64_t trips = nest.span(main, *loop).range.extent().constant().value_or(INT32_MAX);
+    if (trips > (main.target.uses(*loop) ? kMostFields : kShortLoop))
+      return main.target.uses(*loop) ? std::optional(*loop) : std::nullopt;
+    copies *= trips;
+    if (copies > kShortLoop * kMostFields) break;
+  }
+  return std::nullopt;
+}
+
+// The loops that can run as one with `loop`, outermost first and then itself.
+Names joinable(const Kernel& kernel, const Nest& nest, const std::string& loop) {
+  const Names& loops = deepest(nest.statements()).loops;
+  const Names buffers = privatizable_buffers(kernel, nest);
+  Names all = {loop};
+  for (size_t level = position_of(loops, loop); level-- > 0;) {
+    if (nest.kind(loops[level]) != IteratorKind::Parallel ||
+        !rows_run_on(kernel, nest, loops[level], all.front(), buffers))
+      break;
+    all.insert(all.begin(), loops[level]);
+  }
+  return all;
+}
+
+}  // namespace
+
+bool has_vector_body(const Kernel& kernel, const Nest& nest) {
+  const auto loop = nest.is_rectangular() ? lane_loop(nest) : std::nullopt;
+  if (!loop) return false;
+  const auto is_special = [&](const Access& access) {
+    const Type type = kernel.tensors.at(access.tensor).type;
+    const int64_t step = step_of(kernel, access, *loop).constant().value_or(0);
+    return !type.is_float() || (step != 0 && step != 1 && std::abs(step) <= kMostFields);
+  };
+  return deepest(nest.statements()).loops.back() != *loop ||
+         std::ranges::any_of(nest.reads(), is_special) ||
+         std::ranges::any_of(nest.writes(), is_special) || joinable(kernel, nest, *loop).size() > 1;
+}
+
+void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure) {
+  const auto loop = lane_loop(*draft.nest(op));
+  if (!loop) return;
+  // Inside a repeated loop, one row is too little to share.
+  const bool may_share =
+      !enclosure.on_threads && (!enclosure.is_repeated || open_loops(*draft.nest(op)).size() > 1);
+  if (may_share) share_outermost(draft, op);
+  const Names loops = joinable(draft.kernel(), *draft.nest(op), *loop);
+  if (loops.size() == 1 || !draft.try_add(step::VectorizeBody{op, loops}))
+    draft.add(step::VectorizeBody{op, {*loop}});
+}
+
+}  // namespace tilewright::plan
