@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 enum { LANES = BYTES / 4, STEPS = 1 << 12, LINE = 64 };
 typedef float floats __attribute__((vector_size(BYTES)));
@@ -38,6 +41,10 @@ static double cycle = 1;
 
 static volatile int unknown = 1;
 static floats near[64];
+static const union {
+  int32_t all[16];
+  ints lanes;
+} neighbours = {{1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14}};
 
 static void scalars(void) {
   static volatile long cells[8];
@@ -58,6 +65,30 @@ static void scalars(void) {
                           KEEP_VECTOR(own)) / 3);
 }
 
+/* gcc makes one instruction only of this form. */
+static inline ints widened(bytes own) {
+#define FOUR(at) own[at], own[at + 1], own[at + 2], own[at + 3]
+#if BYTES == 64
+  return (ints){FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
+#elif BYTES == 32
+  return (ints){FOUR(0), FOUR(4)};
+#else
+  return (ints){FOUR(0)};
+#endif
+}
+
+static inline void store_where(float *to, ints mask, floats value) {
+#if BYTES == 64
+  _mm512_mask_storeu_ps(to, _mm512_movepi32_mask((__m512i)mask), value);
+#elif BYTES == 32
+  _mm256_maskstore_ps(to, (__m256i)mask, value);
+#else
+  for (int lane = 0; lane < LANES; lane++)
+    if (mask[lane] < 0) to[lane] = value[lane];
+#endif
+  __asm__ volatile("" : "+m"(*(floats *)to));
+}
+
 static void vectors(void) {
   floats v[8] = {0}, w = {0};
   ints order = {0};
@@ -67,9 +98,13 @@ static void vectors(void) {
   SHOW(vector_operation, EACH(v[at] = v[at] * w + w; KEEP_VECTOR(v[at])));
   SHOW(vector_load, EACH(v[at] = *(volatile floats *)&near[at]; KEEP_VECTOR(v[at])));
   SHOW(vector_store, EACH(*(volatile floats *)&near[at] = w));
+  ints some = order;
+  some[0] = -1;
+  SHOW(masked_store, EACH(store_where((float *)&near[at], some, w)) / EACH(*(volatile floats *)&near[at] = w));
   SHOW(vector_divide, EACH(v[at] /= w; KEEP_VECTOR(v[at])));
-  SHOW(shuffle, EACH(v[at] = __builtin_shuffle(v[at], order); KEEP_VECTOR(v[at])));
-  SHOW(widening, EACH(order = __builtin_convertvector(((volatile bytes *)near)[at], ints); KEEP_VECTOR(order)));
+  SHOW(shuffle, EACH(v[at] = __builtin_shuffle(v[at], neighbours.lanes); KEEP_VECTOR(v[at])));
+  SHOW(widening, EACH(bytes own; __asm__ volatile("" : "+m"(near[at])); memcpy(&own, &near[at], LANES);
+                      order = widened(own); KEEP_VECTOR(order)));
   SHOW(lane_move, EACH(float own[LANES];
                        for (int lane = 0; lane < LANES * unknown; lane++) own[lane] = ((float *)near)[lane * stride];
                        memcpy(&w, own, BYTES); KEEP_VECTOR(w)) / LANES);

@@ -16,27 +16,34 @@ typedef struct {
 typedef struct {
   tw_modes modes;
   unsigned long raised, signals;
-  int old_errno, takes_signals, has_blocked;
+  int has_modes, old_errno, takes_signals, has_blocked;
   char is_locked;
   tw_error error;
   tw_index own_end; /* When the calling thread had done its part of a team's work. */
 } tw_caller;
 
 //@ tw_enter
-/* Idle lanes compute on zeros, which must not trap. */
 static inline void tw_enter(tw_caller *caller) {
-  caller->modes = tw_get_modes();
-  caller->raised = 0, caller->is_locked = 0, caller->error.code = caller->error.length = 0;
+  caller->has_modes = 0, caller->is_locked = 0, caller->error.code = caller->error.length = 0;
   caller->old_errno = *tw_errno(), *tw_errno() = 0;
+}
+
+//@ tw_hold_modes
+/* A team needs them. And idle lanes compute on zeros, which must not trap. */
+static inline void tw_hold_modes(tw_caller *caller) {
+  if (caller->has_modes) return;
+  caller->modes = tw_get_modes(), caller->raised = 0, caller->has_modes = 1;
   if (caller->modes.control != tw_without_traps(caller->modes.control))
     tw_set_modes(tw_without_traps(caller->modes.control), caller->modes.flags);
 }
 
 //@ tw_leave
 static inline void tw_leave(const tw_caller *caller) {
-  const tw_modes now = tw_get_modes();
-  if (now.control != caller->modes.control || (caller->raised & ~now.flags) != 0)
-    tw_set_modes(caller->modes.control, now.flags | caller->raised);
+  if (caller->has_modes) {
+    const tw_modes now = tw_get_modes();
+    if (now.control != caller->modes.control || (caller->raised & ~now.flags) != 0)
+      tw_set_modes(caller->modes.control, now.flags | caller->raised);
+  }
   *tw_errno() = caller->error.code != 0 ? caller->error.code : caller->old_errno;
 }
 

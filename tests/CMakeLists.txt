@@ -44,6 +44,7 @@ string(
   Bench.SweepsSeveralFilesOverSizesAndThreads
   GeneratedPrograms.InCKeepTheirBits
   GeneratedPrograms.InCKeepTheirBitsInTheirOwnLoops
+  GeneratedPrograms.OnPixelsKeepTheirBits
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */ArmPrograms.*
   */ArmKernels.*

@@ -65,7 +65,7 @@ class Lowering {
     c::Body body = size_guards(unit_, machine);
     const bool is_parallel = has_parallel_loop(unit_.kernel().body);
     body.push_back(
-        c::declare("const int " + threads_, threads_, {is_parallel ? "tw_max_threads()" : "1"}));
+        c::declare("const int " + threads_, threads_, is_parallel ? most_threads() : c::number(1)));
     append(body, scratch_.measure());
     append(body, overlap_guards(unit_));
     append(body, scratch_.allocate());
@@ -85,6 +85,20 @@ class Lowering {
   }
 
  private:
+  // A small call of a C region is spared the questions to OpenMP.
+  c::Expr most_threads() const {
+    const Kernel& kernel = unit_.kernel();
+    int64_t grain = INT32_MAX;
+    for_each_node(kernel.body, [&](const Node& node) {
+      if (node.loop() != nullptr && node.loop()->threads)
+        grain = std::min(grain, node.loop()->threads->grain);
+    });
+    c::Expr all{"tw_max_threads()"};
+    if (grain == 0 || !kernel.has_original_loops) return all;
+    return c::ternary(c::binary("<", scalars_.work(work_of(kernel.body)), c::number(2 * grain)),
+                      c::number(1), all);
+  }
+
   const char* specifiers() const {
     return is_plain_ ? "TW_PLAIN_FUNCTION void" : "TW_FUNCTION void";
   }

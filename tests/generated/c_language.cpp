@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "check/check.h"
+#include "generated/c_pixels.h"
 #include "generated/c_regions.h"
 #include "generated/c_style.h"
 #include "generated/schedules.h"
@@ -73,6 +74,16 @@ std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup
   return programs;
 }
 
+std::vector<Program> draw_pixels(const std::vector<unsigned>& seeds, const Setup& /*setup*/,
+                                 Tally& /*tally*/) {
+  return mapped(seeds, [](unsigned seed) {
+    Dice dice(seed);
+    Program program{seed};
+    program.text = random_pixels(program.name(), dice);
+    return program;
+  });
+}
+
 std::optional<Fault> first_difference(const std::string& expected, const std::string& found) {
   std::istringstream lines(found);
   std::istringstream wanted(expected);
@@ -141,6 +152,11 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
 
 const Language& c_language() {
   static const Language language{".c", draw, run};
+  return language;
+}
+
+const Language& pixel_language() {
+  static const Language language{".c", draw_pixels, run};
   return language;
 }
 

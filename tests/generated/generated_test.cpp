@@ -49,6 +49,11 @@ TEST(GeneratedPrograms, InCKeepTheirBitsInTheirOwnLoops) {
   EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 3);
 }
 
+TEST(GeneratedPrograms, OnPixelsKeepTheirBits) {
+  const Tally tally = run_share(generated::pixel_language(), 12);
+  EXPECT_GT(tally.at("path whole body in vectors"), tally.at("programs") / 2);
+}
+
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
   const Tally tally = run_share(generated::tensor_language(), 12);
   expect_all(tally, "step",

@@ -12,14 +12,15 @@ int main(int count, char** arguments) {
   unsigned first = 0;
   unsigned batches = 1;
   std::filesystem::path directory = ".";
-  app.add_option("kind", kind)->required()->check(CLI::IsMember({"c", "tw"}));
+  app.add_option("kind", kind)->required()->check(CLI::IsMember({"c", "pixels", "tw"}));
   app.add_option("--first", first, "The first batch of ten programs");
   app.add_option("--batches", batches, "How many to run");
   app.add_option("--failures", directory, "Where failures go")->check(CLI::ExistingDirectory);
   CLI11_PARSE(app, count, arguments);
 
-  const generated::Language& language =
-      kind == "c" ? generated::c_language() : generated::tensor_language();
+  const generated::Language& in_c =
+      kind == "c" ? generated::c_language() : generated::pixel_language();
+  const generated::Language& language = kind == "tw" ? generated::tensor_language() : in_c;
   generated::Tally tally;
   for (unsigned batch = first; batch < first + batches; ++batch) {
     std::cerr << "batch " << batch << '\n';

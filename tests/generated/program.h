@@ -47,6 +47,7 @@ struct Language {
 };
 
 const Language& c_language();
+const Language& pixel_language();
 const Language& tensor_language();
 
 }  // namespace tilewright::generated

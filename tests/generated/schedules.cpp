@@ -132,14 +132,15 @@ class Steps {
     if (statements.empty()) return;
     const Statement& statement = statements[dice_.below(statements.size())];
     if (statement.loops.empty() || statement.name.find(' ') != std::string::npos) return;
-    attempt("{}", fill(dice_.pick({"distribute($0)", "interchange($0, $1, $2)",
-                                   "skew($0, $1, by = $2, factor = $3)", "isolate($0, $1, at = $2)",
-                                   "separate($0, $1)", "stage($0, $4, along = $1)",
-                                   "align($0, $1, $0 = [$1 + $3])", "align($0, $1, $0 = [-$1])",
-                                   "vectorize($0, $1)"}),
-                       {statement.name, dice_.pick(statement.loops), dice_.pick(statement.loops),
-                        dice_.pick({"1", "2"}),
-                        dice_.pick(mapped(statement.accesses(), &Access::tensor))}));
+    attempt(
+        "{}",
+        fill(dice_.pick(
+                 {"distribute($0)", "interchange($0, $1, $2)", "skew($0, $1, by = $2, factor = $3)",
+                  "isolate($0, $1, at = $2)", "separate($0, $1)", "stage($0, $4, along = $1)",
+                  "align($0, $1, $0 = [$1 + $3])", "align($0, $1, $0 = [-$1])", "vectorize($0, $1)",
+                  "vectorize_body($0, $1)", "vectorize_body($0, $1, $2)"}),
+             {statement.name, dice_.pick(statement.loops), dice_.pick(statement.loops),
+              dice_.pick({"1", "2"}), dice_.pick(mapped(statement.accesses(), &Access::tensor))}));
   }
 
   void step() {

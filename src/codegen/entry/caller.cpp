@@ -32,7 +32,11 @@ Caller::Caller(Unit& unit)
 c::Body Caller::enter() const {
   if (!is_needed_) return {};
   const std::string name = unit_.local("caller");
-  return {{{"tw_caller " + name + ";"}, name}, c::evaluate(c::call("tw_enter", {address_}))};
+  c::Body body = {{{"tw_caller " + name + ";"}, name},
+                  c::evaluate(c::call("tw_enter", {address_}))};
+  // Where floating-point traps are on, a C region runs its original loops.
+  if (unit_.kernel().is_function) body.push_back(c::evaluate(c::call("tw_hold_modes", {address_})));
+  return body;
 }
 
 c::Body Caller::leave() const {

@@ -84,13 +84,19 @@ Values vector_values(Isa isa, Type type, int lanes) {
     return fmt::format("{}x{}", Type{kind, type.bits}.name(), lanes);
   };
   Names exchanges;
+  // Within 16 bytes, narrow lanes have an instruction only for interleaving.
+  const int block = type.bytes() < 4 ? std::min(lanes, 16 / type.bytes()) : 1;
   for (int side = lanes / 2; side >= 1; side /= 2) {
-    const auto taken = [&](int first) {
-      return per_lane([&](int lane) { return first + lane + (lane / side % 2 * (lanes - side)); });
+    const auto taken = [&](int half) {
+      return per_lane([&](int lane) {
+        if (side >= block) return (half * side) + lane + (lane / side % 2 * (lanes - side));
+        return (lane / block * block) + (half * block / 2) + (lane % block / 2) +
+               (lane % 2 * lanes);
+      });
     };
-    exchanges.push_back(fmt::format("  TW_EXCHANGE(tw_{}, to, {}, {}, ({}), ({}))",
-                                    suffix(Type::Kind::Signed), lanes, side, taken(0),
-                                    taken(side)));
+    exchanges.push_back(fmt::format(
+        "  TW_{}(tw_{}, to, {}, {}, ({}), ({}))", side >= block ? "EXCHANGE" : "INTERLEAVE",
+        suffix(Type::Kind::Signed), lanes, std::max(side, block / 2), taken(0), taken(1)));
   }
   return {{"V", suffix(type.kind)},
           {"M", suffix(Type::Kind::Signed)},

@@ -150,9 +150,15 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   const std::string past = unit_.fresh("history");
   const c::Expr history = c::unary("&", c::variable(past));
   code.push_back({{"static __thread tw_history " + past + ";"}, past});
-  code.push_back(c::declare(
-      "const int " + team.text, team.text,
-      c::call("tw_choose_team", {history, members.most, members.work, c::number(threads.grain)})));
+  const c::Expr has_several = c::binary(">", members.most, c::number(1));
+  const c::Expr chosen =
+      c::call("tw_choose_team", {history, members.most, members.work, c::number(threads.grain)});
+  code.push_back(c::declare("const int " + team.text, team.text,
+                            c::ternary(has_several, chosen, c::number(1))));
+  const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
+  const c::Expr hold = c::call("tw_hold_modes", {members.caller.address()});
+  code.push_back(is_wavefront ? c::evaluate(hold)
+                              : c::Stmt{c::compose("if ({} > 1) {};", team, hold)});
   if (fills_pipeline(iterators.front()))
     code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
   code.push_back(spread(iterators, members.shares.value_or(team)));
@@ -164,7 +170,7 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   const c::Body shared = members.caller.on_team(
       team, {{{fmt::format("#ifdef _OPENMP\n#pragma omp for{} nowait\n#endif", clauses)}},
              for_all_tiles(body)});
-  if (iterators.front().kind == IteratorKind::Wavefront) {
+  if (is_wavefront) {
     const c::Expr progress{unit_.local("progress")};
     code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});
     code.push_back(c::evaluate(c::call("tw_reset", {c::variable(progress.text), team})));
@@ -173,7 +179,8 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
     // Even a team of one costs an allocation and a system call.
     code.push_back(c::if_then(c::binary(">", team, c::number(1)), shared, {for_all_tiles(alone)}));
   }
-  code.push_back(c::evaluate(c::call("tw_judge_team", {history, members.caller.address(), team})));
+  code.push_back({c::compose("if ({}) {};", has_several,
+                             c::call("tw_judge_team", {history, members.caller.address(), team}))});
   return code;
 }
 

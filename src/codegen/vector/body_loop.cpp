@@ -84,7 +84,7 @@ class BodyLoop {
       whole = {loop_while(at_, "<", c::binary("+", last, c::number(lanes)), lanes,
                           {c::assign(at_, c::call("tw_min", {at_, last})), step})};
     } else {
-      whole = to_boundary(lanes, last, step);
+      whole = {long_row(lanes, last, step)};
       append(whole, {loop_while(at_, "<", last, lanes, {step}),
                      c::assign(at_, last),
                      step,
@@ -93,14 +93,20 @@ class BodyLoop {
     return {c::if_then(c::binary("<=", at_, last), whole, rest)};
   }
 
-  c::Body to_boundary(int lanes, const c::Expr& last, const c::Stmt& step) const {
+  // A long row gets aligned stores, and two vectors in each step.
+  c::Stmt long_row(int lanes, const c::Expr& last, const c::Stmt& step) const {
     const VectorBody::Store& store = body_.stores.front();
-    if (step_of(unit_.kernel(), store.records.first, loop_) != 1) return {};
-    const c::Expr distance =
-        c::call("tw_to_boundary", {c::unary("&", scalars_.element(store.records.first)),
-                                   c::number(lanes), c::number(store.values[0]->type.bytes())});
-    return {c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
-                       {step, {c::compose("{} += {};", at_, distance)}})};
+    c::Body code;
+    if (step_of(unit_.kernel(), store.records.first, loop_) == 1) {
+      const c::Expr distance =
+          c::call("tw_to_boundary", {c::unary("&", scalars_.element(store.records.first)),
+                                     c::number(lanes), c::number(store.values[0]->type.bytes())});
+      code = {step, {c::compose("{} += {};", at_, distance)}};
+    }
+    code.push_back(loop_while(at_, "<", c::binary("-", last, c::number(lanes)), lanes,
+                              {step, {c::compose("{} += {};", at_, c::number(lanes))}, step}));
+    return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
+                      code);
   }
 
   c::Expr start_of(const Vectors& vectors, const VectorBody::Records& records) const {
@@ -158,6 +164,7 @@ class BodyLoop {
                                 vectors.value(value)));
     }
     for (const VectorBody::Store& store : body_.stores) code.push_back(write(vectors, store));
+    code = unit_.reach(body_.stores.front().records.first.tensor + ": whole body in vectors", code);
     return unit_.outline("TW_INLINE void", fmt::format("{}_by_{}", loop_, lanes),
                          fmt::format("{} iterations of {}.", lanes, loop_), code);
   }

@@ -13,8 +13,6 @@
 namespace tilewright::codegen {
 namespace {
 
-// Wider vectors take more registers to transpose than there are.
-constexpr int kMaxTransposedLanes = 16;
 constexpr int64_t kMaxPackedVectors = 4;
 
 // The loops that the target ignores, and that come last, accumulate in registers: the block is

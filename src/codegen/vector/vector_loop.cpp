@@ -118,6 +118,17 @@ c::Body prefetch_next_rows(const Kernel& kernel, const Nest& nest, const Instanc
   return body;
 }
 
+// True where no step of `loop` stores to `target` what any step reads.
+bool is_other_row(const Access& read, const Access& target, const std::string& loop) {
+  if (read.tensor != target.tensor) return true;
+  for (size_t level = 0; level < read.subscripts.size(); ++level) {
+    const Index& own = read.subscripts[level];
+    if (!own.uses(loop) && (own - target.subscripts[level]).constant().value_or(0) != 0)
+      return true;
+  }
+  return false;
+}
+
 // Moves the loop's variable on, to within a vector of `stop`.
 c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                   const c::Expr& stop) {
@@ -146,9 +157,13 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
     code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
   }
   append(code, sliding_loop(unit, nest, instances, stop));
-  const bool can_repeat = instances.size() == 1 && !first->reads(first->target.tensor) &&
-                          !first->stores_conditionally && !may_set_errno(first->value) &&
-                          first->target.uses(loop);
+  const bool can_repeat =
+      instances.size() == 1 &&
+      std::ranges::all_of(expr::loads(first->value),
+                          [&](const Access& read) {
+                            return is_other_row(read, instances.front().statement->target, loop);
+                          }) &&
+      !first->stores_conditionally && !may_set_errno(first->value) && first->target.uses(loop);
   const c::Expr is_wide = c::variable(unit.local("is_wide"));
   code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,
                                        c::binary(">=", left, c::number(lanes))));

@@ -13,4 +13,7 @@ bool runs_on(const Kernel& kernel, const Statement& statement, const std::string
 /// pixel are, and runs on into the loop around it.
 bool has_joined_rows(const Kernel& kernel, const Nest& nest);
 
+/// Wider vectors take more registers to transpose than there are.
+inline constexpr int kMaxTransposedLanes = 16;
+
 }  // namespace tilewright

@@ -35,6 +35,31 @@ class Idioms {
     return std::nullopt;
   }
 
+  // `least <= value && value <= most` takes one comparison, once `least` is moved to the lowest
+  // value of the lanes.
+  std::optional<Id> within(Id lower, Id upper) {
+    const Node first = graph_[lower];
+    const Node second = graph_[upper];
+    const auto is_bound = [&](const Node& test, size_t side) {
+      return (test.is("<") || test.is("<=")) && graph_.constant(test.operands[side]);
+    };
+    if (!is_bound(first, 0) || !is_bound(second, 1) || first.operands[1] != second.operands[0])
+      return std::nullopt;
+    const Id value = first.operands[1];
+    const ValueRange range = graph_[value].range;
+    const ValueRange kept{graph_[first.operands[0]].range.least + (first.is("<") ? 1 : 0),
+                          graph_[second.operands[1]].range.most - (second.is("<") ? 1 : 0)};
+    const Type type{Type::Kind::Signed, narrowest_type(range).bits};
+    if (type.bits >= kInt.bits || kept.least < range.least || kept.most > range.most ||
+        kept.least > kept.most)
+      return std::nullopt;
+    const double offset = range_of(type).least - kept.least;
+    const Id moved = with_constant("+", value, static_cast<int64_t>(offset));
+    const Id wrapped = graph_.apply(expr::cast(type, expr::scalar(kInt, "")), {moved});
+    return graph_.binary("<", kInt, wrapped,
+                         graph_.integer(kInt, static_cast<int64_t>(kept.most + offset + 1)));
+  }
+
   std::optional<Id> shift(Id value, int64_t count) {
     const Node node = graph_[value];
     if (count == 1 && node.is("+") && graph_.is_exact(value) &&
@@ -178,6 +203,10 @@ class Idioms {
 std::optional<Id> as_idiom(ValueGraph& graph, const Expr& shape, const std::vector<Id>& operands) {
   Idioms idioms(graph, shape->type);
   if (shape->kind == ExprKind::Select) return idioms.choice(operands[0], operands[1], operands[2]);
+  if (shape->name == "&&") {
+    const auto own = idioms.within(operands[0], operands[1]);
+    return own ? own : idioms.within(operands[1], operands[0]);
+  }
   const int64_t constant =
       shape->kind == ExprKind::Binary ? graph.constant(operands[1]).value_or(0) : 0;
   if (constant <= 0 || constant > INT32_MAX) return std::nullopt;

@@ -180,7 +180,7 @@ class Execution {
 
   void execute(const Instance& own) {
     ValueGraph& graph = result_.graph;
-    if (!own.target.uses(loop_))
+    if (!own.target.uses(loop_) && !is_local(own.target))
       refuse(Reason::Dependence, "all iterations of '{}' store to {}", loop_, own.target.text());
     Iteration::Store store{own.target};
     if (own.stores_conditionally) store.condition = value(own.value->operands[0]);

@@ -127,6 +127,22 @@ class Builder {
         zero);
   }
 
+  // Another thread may be writing the fields that the loop skips.
+  bool may_load(const Records& records) const {
+    const auto is_touched = [&](int64_t field) {
+      return std::ranges::any_of(iteration_.certain, [&](const Access& own) {
+        return layout_.distance(records.first, own) == field;
+      });
+    };
+    const auto writes = [&](const Statement& own) {
+      return own.target.tensor == records.first.tensor;
+    };
+    bool is_whole = true;
+    for (int64_t field = 0; field < records.fields; ++field)
+      is_whole = is_whole && is_touched(field);
+    return is_whole || std::ranges::none_of(statements_in(kernel_.body), writes);
+  }
+
   // Records are laid from the end at which the loop starts, so only the next iteration has to
   // exist.
   Access field_of(const Access& access, Records records) {
@@ -140,9 +156,10 @@ class Builder {
       ahead = std::max(ahead, direction * *distance);
     }
     const int64_t passed = behind % records.fields;
-    body_.needs_next = body_.needs_next || passed + ahead + 1 < records.fields;
     const int64_t field = records.is_reversed ? records.fields - 1 - passed : passed;
     records.first = Layout::moved(access, -field);
+    if (!may_load(records)) return access;
+    body_.needs_next = body_.needs_next || passed + ahead + 1 < records.fields;
     auto load = std::ranges::find_if(body_.loads, [&](const VectorBody::Load& own) {
       return layout_.distance(own.records.first, records.first) == 0;
     });

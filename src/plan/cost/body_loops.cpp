@@ -57,6 +57,11 @@ class Step {
       return;
     }
     if (node->fusing != ExprNode::Fusing::Never) return;
+    // A C compiler keeps a vector of counters.
+    if (node->kind == ExprKind::IndexValue && around_.is_source) {
+      slots_.arithmetic += costs_.vector_operation;
+      return;
+    }
     const Type from = node->operands.empty() ? node->type : node->operands[0]->type;
     int bytes = node->type.bytes();
     if (expr::is_comparison(node)) bytes = from.bytes();
@@ -119,6 +124,34 @@ class Step {
 
 }  // namespace
 
+std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& nest,
+                                        const std::vector<const Statement*>& body,
+                                        const std::string& loop) {
+  Names locals = around.locals;
+  bool is_plain = true;
+  for (const Statement* own : body) {
+    if (own->target.subscripts.empty()) locals.push_back(own->target.tensor);
+    is_plain = is_plain &&
+               std::ranges::all_of(own->accesses(),
+                                   [&](const Access& access) {
+                                     return around.kernel.tensors.at(access.tensor).type.is_float();
+                                   }) &&
+               own->loops.back() == loop;
+  }
+  // Plain floats are counted as well without.
+  if (is_plain) return std::nullopt;
+  Surroundings as_source = around;
+  as_source.is_source = true;
+  try {
+    const VectorBody whole = vector_body(
+        around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
+    const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
+    return Step(as_source, whole, loop, lanes).cycles() / lanes;
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
 Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs) {
   const RegisterBlock& registers = nest.registers();
   const std::string& loop = registers.vectorized;
@@ -130,7 +163,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
                        mapped(inside, [](const Run& own) { return *own.statement; }), loop,
                        around.locals);
   } catch (const Refusal&) {
-    return plain_cycles(around, runs);
+    return plain_cycles(around, nest, runs);
   }
   const auto& [first, trips] = inside.front();
   Amounts rows = 1;
@@ -152,7 +185,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
     left = max(left - steps * lanes, 0);
   }
   row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);
-  return rows * row + plain_cycles(around, filtered(runs, std::not_fn(is_inside)));
+  return rows * row + plain_cycles(around, nest, filtered(runs, std::not_fn(is_inside)));
 }
 
 }  // namespace tilewright::plan

@@ -198,6 +198,9 @@ Calls typical_calls(const Kernel& kernel) {
 
 Calls varied_calls(const Kernel& kernel) {
   constexpr int kShapes = 128;
+  // The first are small squares, for which a compiler's vectors leave no remainder.
+  constexpr int kSquares = 4;
+  constexpr int kLeastSquareBits = 3;
   constexpr std::array kDensities = {1, 12, 50, 100};
   Sampler sampler(kernel);
   const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
@@ -210,12 +213,17 @@ Calls varied_calls(const Kernel& kernel) {
       // Every other call has loops of about one length.
       const double common = share();
       const double spread = shape % 2 == 0 ? 1 : 0.25;
-      sampler.add(threads, kDensities[shape / 2 % kDensities.size()],
-                  [&](const std::string&, Role role) {
-                    const double own = (spread * share()) + ((1 - spread) * common);
-                    if (role == Role::Window) return std::exp2(own * most_bits / 2);
-                    return role == Role::Length ? std::exp2(own * most_bits) : kUnknown;
-                  });
+      const int square = shape < 2 * kSquares ? kLeastSquareBits + (shape / 2) : 0;
+      sampler.add(
+          threads, kDensities[shape / 2 % kDensities.size()], [&](const std::string&, Role role) {
+            const double own = (spread * share()) + ((1 - spread) * common);
+            if (role == Role::Window) return std::exp2(own * most_bits / 2);
+            if (square != 0 && role == Role::Length)
+              return std::exp2(sampler.depth() == 1 ? 2 * square : square);
+            // Powers of two are common, and caches take them badly.
+            const double bits = shape % 5 == 0 ? std::round(own * most_bits) : own * most_bits;
+            return role == Role::Length ? std::exp2(bits) : kUnknown;
+          });
     }
   }
   return sampler.calls();

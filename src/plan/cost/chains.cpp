@@ -121,7 +121,9 @@ class Simulation {
     const auto source = std::ranges::find(sources_[reader], node->access, &Source::access);
     if (source == sources_[reader].end()) return time;
     if (source->iterations >= ready_.size()) return 0;
-    return ready_[ready_.size() - 1 - source->iterations][source->writer];
+    // What is loaded only under a test comes back through memory.
+    const double forwarding = guard_of(node) && !node->access.subscripts.empty() ? 4 : 0;
+    return ready_[ready_.size() - 1 - source->iterations][source->writer] + forwarding;
   }
 
   void iterate() {

@@ -16,7 +16,7 @@ using Kind = Partition::Kind;
 // In cycles: to cut a range into tiles, to step to the next, and to test one argument for overlap.
 constexpr double kCutting = 12;
 constexpr double kTileStep = 3;
-constexpr double kArgumentTest = 15;
+constexpr double kArgumentTest = 9;
 // To work out the bounds of a tile that is no box, and to hand a tile to the next row of a
 // wavefront.
 constexpr double kRaggedTile = 12;
@@ -94,10 +94,10 @@ class Estimator {
 
   Interval interval(const Range& range) const { return evaluate(range, values_); }
 
-  Interval occupied(const TiledLoop& loop, const TileIterator& iterator) {
+  Interval occupied(const std::vector<OpPtr>& ops, const TileIterator& iterator) {
     const Interval whole = interval(iterator.whole.range);
     std::optional<Interval> all;
-    for (const OpPtr& op : ops_in(loop.body)) {
+    for (const OpPtr& op : ops) {
       const NestPtr nest = nest_or_null(op);
       if (!nest || !nest->parts().box.contains(iterator.name) || nest->is_rectangular()) continue;
       // A loop that was skewed after its tile was cut has other values than the tile.
@@ -147,25 +147,53 @@ class Estimator {
     return {size, speedup_of(max(busy, 1))};
   }
 
+  void place(const TileIterator& iterator, const Interval& whole, const Amounts& size) {
+    const Amounts begin = whole.begin + (whole.extent() - size) / 2;
+    values_[iterator.begin()] = begin;
+    values_[iterator.end] = begin + size;
+    tiles_[iterator.name] = {begin, begin + size};
+  }
+
+  // One of several nodes may run in just some of the tiles, and not in the middle one.
+  Amounts mean_cycles(const Node& node, const TileIterator& iterator, const Interval& whole) {
+    const Amounts size = tiles_.at(iterator.name).extent();
+    tiles_.erase(iterator.name);
+    std::optional<Interval> boxes;
+    for (const OpPtr& op : ops_in(node)) {
+      const NestPtr nest = nest_or_null(op);
+      for (const Statement& statement :
+           nest && nest->is_rectangular() ? nest->statements() : std::vector<Statement>{}) {
+        if (!contains(statement.loops, iterator.name)) continue;
+        const Interval range = interval(statement.range(iterator.name));
+        boxes = hull(boxes.value_or(Interval{}),
+                     {max(range.begin, whole.begin), min(range.end, whole.end)});
+      }
+    }
+    const Interval own = boxes ? *boxes : occupied(ops_in(node), iterator);
+    place(iterator, own, size);
+    const Amounts mean = cycles(node) * min(max(own.extent(), size) / whole.extent(), 1);
+    place(iterator, whole, size);
+    return mean;
+  }
+
   Amounts cycles(const TiledLoop& loop) {
     const Places outer_tiles = tiles_;
     const Bindings outer = values_;
     std::vector<Amounts> counts;
     std::vector<Amounts> shares;  // The most tiles that threads could have.
     std::vector<std::vector<Traffic::Motion>> motions;
+    Interval last;
     for (const TileIterator& iterator : loop.iterators) {
-      const Interval whole = occupied(loop, iterator);
+      const Interval whole = occupied(ops_in(loop.body), iterator);
       const Amounts extent = whole.extent();
       const Amounts& count = counts.emplace_back(count_tiles(loop, iterator, extent));
       const Amounts size = extent / count;
       shares.push_back(iterator.partition.kind == Kind::Spread
                            ? ceil_div(extent, static_cast<double>(iterator.partition.divisor))
                            : count);
-      const Amounts begin = whole.begin + (extent - size) / 2;
-      values_[iterator.begin()] = begin;
-      values_[iterator.end] = begin + size;
+      last = whole;
+      place(iterator, whole, size);
       values_[iterator.ordinal] = floor_div(count, 2);
-      tiles_[iterator.name] = {begin, begin + size};
       motions.push_back({{iterator.begin(), iterator.whole.range.begin, extent - size},
                          {iterator.ordinal, 0, max(count - 1, 0)}});
     }
@@ -179,7 +207,10 @@ class Estimator {
     declare(loop.body);
     Amounts each = loop.threads ? 3 * kTileStep : kTileStep;
     if (loop.is_wavefront()) each += at_least(threads, 2) * kHandOver;
-    for (const Node& node : loop.body.nodes) each += cycles(node);
+    for (const Node& node : loop.body.nodes) {
+      each += loop.body.nodes.size() == 1 ? cycles(node)
+                                          : mean_cycles(node, loop.iterators.back(), last);
+    }
     for (size_t index = 0; index < counts.size(); ++index) traffic_.leave();
     tiles_ = outer_tiles;
     values_ = outer;
@@ -192,7 +223,7 @@ class Estimator {
 
   void touch(const Statement& statement, const Nest* nest) {
     const std::vector<Access> accesses = statement.accesses();
-    std::string inner = stepping_loop(statement);
+    std::string inner = stepping_loop(statement, around_.machine);
     if (nest != nullptr && nest->registers().is_loop) inner = nest->registers().vectorized;
     const bool is_block =
         nest != nullptr && nest->registers().is_set() && !nest->registers().is_loop;
@@ -264,9 +295,21 @@ class Estimator {
     std::ranges::stable_partition(loops, [&](const std::string& loop) {
       return loop != registers.vectorized && !contains(registers.unrolled, loop);
     });
-    for (const std::string& loop : loops) enter(nest, run, loop, run.trips.at(loop));
+    const bool transposes =
+        registers.unrolled.empty() && loops.size() > 1 && run.statement->ignored_loops().empty();
+    const std::string across = transposes ? *(loops.end() - 2) : "";
+    const Amounts side = transposes ? min(run.trips.at(across), registers.lanes) : 1;
+    for (const std::string& loop : loops) {
+      const Amounts& trips = run.trips.at(loop);
+      if (loop != across) {
+        enter(nest, run, loop, trips);
+      } else {
+        traffic_.enter(trips / side, {{loop, nest.span(loop).range.begin, trips - side}});
+      }
+    }
+    if (transposes) traffic_.enter(side, {{across, Index::variable(across), max(side - 1, 0)}});
     touch(*run.statement, &nest);
-    for (size_t left = 0; left < loops.size(); ++left) traffic_.leave();
+    for (size_t left = transposes ? 0 : 1; left <= loops.size(); ++left) traffic_.leave();
   }
 
   Amounts cycles(const Nest& nest) {
@@ -281,7 +324,7 @@ class Estimator {
     if (registers.is_outer) return body_cycles(around_, nest, runs);
     const bool is_ragged = stage_ != Stage::Source && !nest.is_rectangular();
     return (registers.is_set() ? vector_cycles(around_, registers, runs)
-                               : plain_cycles(around_, runs)) +
+                               : plain_cycles(around_, nest, runs)) +
            (is_ragged ? kRaggedTile : 0);
   }
 

@@ -5,9 +5,9 @@
 // The cycles of one run of a nest whose data is in L1.
 namespace tilewright::plan {
 
-/// Plain loops, as gcc and clang compile them at `-O3`. Where the two differ, this assumes the
-/// better, so that a plan must beat both.
-Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs);
+/// Plain loops, as gcc and clang compile them at `-O3`. Where the machine names neither, this
+/// assumes the better, so that a plan must beat both.
+Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs);
 
 /// Vector loops and register kernels, as the code generator writes them.
 Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers,
@@ -16,11 +16,16 @@ Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers
 /// The loops of `vectorize_body`.
 Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs);
 
+/// One iteration of `loop` in such vectors. Nothing where the body has none.
+std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& nest,
+                                        const std::vector<const Statement*>& body,
+                                        const std::string& loop);
+
 /// One iteration of `loop` in scalar code.
 Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statement*>& body,
                       const std::string& loop);
 
 /// The innermost loop that a C compiler does not unroll whole, or nothing.
-std::string stepping_loop(const Statement& statement);
+std::string stepping_loop(const Statement& statement, const Machine& machine);
 
 }  // namespace tilewright::plan

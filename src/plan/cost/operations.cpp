@@ -46,7 +46,9 @@ int width_of(const Expr& node) {
 // As a multiple of the table's figure.
 double weight_of_call(const Expr& node) {
   static const Names plain = {"exp", "exp2", "log", "log2", "sin", "cos"};
-  const double weight = contains(plain, node->name) ? 1 : 2.5;
+  static const Names by_expm1 = {"expm1", "sinh", "tanh", "asinh", "acosh", "atanh"};
+  double weight = contains(plain, node->name) ? 1 : 2;
+  if (contains(by_expm1, node->name)) weight = 5;
   return node->type.bytes() > 4 ? 1.7 * weight : weight;
 }
 
@@ -178,7 +180,9 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
       // Few CPUs convert between floats and 64-bit integers in vectors.
       const bool is_slow =
           from.is_float() != node->type.is_float() && (is_integer ? node->type : from).bytes() == 8;
-      return {.arithmetic = is_same ? 0 : vectors * costs.widening * (is_slow ? 4 : 1)};
+      double each = node->operands[0]->kind == ExprKind::Load ? costs.shuffle : costs.widening;
+      if (from.bytes() == node->type.bytes()) each = costs.vector_operation;
+      return {.arithmetic = is_same ? 0 : vectors * each * (is_slow ? 4 : 1)};
     }
     return {.arithmetic = lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle};
   }
@@ -204,11 +208,10 @@ double latency_of(const Surroundings& around, const Expr& node) {
   if (node->kind == ExprKind::Cast)
     return node->type.is_float() || node->operands[0]->type.is_float() ? costs.multiply_latency : 0;
   if (!node->type.is_float() || node->kind == ExprKind::Select) return node->name == "*" ? 3 : 1;
-  const bool multiplies =
-      node->name == "*" || std::ranges::any_of(node->operands, [](const Expr& operand) {
-        return operand->fusing != ExprNode::Fusing::Never;
-      });
-  return multiplies ? costs.multiply_latency : costs.add_latency;
+  const bool fuses = std::ranges::any_of(node->operands, [](const Expr& operand) {
+    return operand->fusing != ExprNode::Fusing::Never;
+  });
+  return fuses ? costs.multiply_latency : costs.add_latency;
 }
 
 }  // namespace tilewright::plan

@@ -3,18 +3,24 @@
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/narrowing.h"
+#include "ir/analysis/ranges.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 
 namespace tilewright::plan {
 namespace {
 
+using Compiler = Machine::Compiler;
+
 constexpr double kScalarFriction = 0.5;
-constexpr double kVectorFriction = 0.25;
+constexpr double kVectorFriction = 0.3;
 // Where just one of gcc and clang vectorizes, vector code that matches that one's must win.
 constexpr double kDoubt = 1.5;
 // The cycles of a chain that pass while the next run of its loop starts already.
 constexpr double kOverlap = 60;
+// In cycles: to start a loop, and one in vectors, which first tests what may overlap.
+constexpr double kScalarStart = 2;
+constexpr double kVectorStart = 3;
 // Compilers shuffle the members of records of up to this many.
 constexpr int64_t kMostInterleaved = 8;
 
@@ -32,8 +38,8 @@ class InnerLoop {
         body_(body),
         loop_(std::move(loop)),
         operations_(body),
-        chains_(is_innermost ? chains_of(around, body, loop_) : Chains{0, false}),
-        has_vectors_(chains_.allow_vectors) {
+        chains_(is_innermost ? chains_of(around, body, loop_) : Chains{0, false}) {
+    if (!chains_.allow_vectors) stop_vectors();
     for (const Statement* statement : body) {
       const Expr test = skip_test(*statement);
       skips_whole_ =
@@ -41,40 +47,94 @@ class InnerLoop {
     }
     for (const Statement* statement : body) add(*statement);
     scalar_.arithmetic += 1.5 * costs_.operation;
+    if (around.is_source) add_overlap_tests();
+    if (!around.machine.compiler_vectorizes && constant_trips(*body.front(), loop_) == INT32_MAX)
+      stop_vectors();
   }
 
-  // True where gcc and clang both vectorize it.
-  bool has_sure_vectors() const { return has_vectors_ && !is_disputed_; }
+  bool has_vectors() const {
+    return (has_gcc_vectors_ && !is_for(Compiler::Clang)) ||
+           (has_clang_vectors_ && !is_for(Compiler::Gcc));
+  }
 
   // What each iteration takes beyond the source's.
-  double surcharge() const { return has_vectors_ ? counting_ : 0; }
+  double surcharge() const { return has_vectors() ? counting_ : 0; }
 
   // One iteration in scalar code, apart from any chain.
   Amounts each() const {
     const Amounts& density = around_.density;
-    return scalar_.cycles(kScalarFriction) +
+    return max(scalar_.cycles(kScalarFriction), 1 + branches_ * (1 - density)) +
            min(density, 1 - density) * (branches_ * costs_.misprediction / 4);
   }
 
-  Amounts cycles(const Amounts& trips) const {
-    const Amounts& density = around_.density;
-    const Amounts each = this->each();
+  // `ours` is what an iteration takes in the code generator's vectors, if it has any.
+  Amounts cycles(const Amounts& trips, const std::optional<Amounts>& ours) const {
+    const Amounts each =
+        this->each() + (is_for(Compiler::Gcc) ? guesses_ * costs_.misprediction / 4 : 0);
     const auto scalar = [&](const Amounts& count) {
       return max(count * each, count * chains_.latency - kOverlap);
     };
     Amounts all = scalar(trips);
-    if (has_vectors_) {
-      // What is left after whole vectors runs in half ones, and then one by one.
-      const double lanes = around_.machine.facts->compiler_vector_bytes / 2.0 / narrowest_;
+    if (has_vectors()) {
+      const double lanes = least_lanes();
       const Amounts together = floor_div(trips, lanes) * lanes;
-      const Amounts step = max(vector_.cycles(kVectorFriction) * (is_disputed_ ? kDoubt : 1),
-                               chains_.latency / (2 * lanes));
-      all = min(all, together * step + scalar(trips - together) + 3);
+      const Amounts step =
+          max(vector_cycles(ours) * (is_disputed() ? kDoubt : 1), chains_.latency / (2 * lanes));
+      all = min(all + kVectorStart, together * step + scalar(trips - together) + kVectorStart);
     }
-    return (skips_whole_ ? density * all : all) + 2;
+    return (skips_whole_ ? around_.density * all : all) + kScalarStart;
   }
 
  private:
+  bool is_for(Compiler compiler) const { return around_.machine.compiler == compiler; }
+
+  // A compiler's vectors for floats are as good as ours. For narrow integers, each misses some of
+  // the instructions that there are.
+  Amounts vector_cycles(const std::optional<Amounts>& ours) const {
+    const Amounts counted = vector_.cycles(kVectorFriction);
+    const double lag = is_for(Compiler::Gcc) ? 1.8 : 1.3;
+    return ours ? min(counted, *ours * (narrowest_ < 4 || has_records_ ? lag : 1)) : counted;
+  }
+
+  void stop_vectors(Compiler compiler = Compiler::Any) {
+    has_gcc_vectors_ = has_gcc_vectors_ && compiler == Compiler::Clang;
+    has_clang_vectors_ = has_clang_vectors_ && compiler == Compiler::Gcc;
+  }
+
+  bool is_disputed() const {
+    return is_for(Compiler::Any) && has_gcc_vectors_ != has_clang_vectors_;
+  }
+
+  // The fewest iterations that run in vectors. gcc ends a row with half a vector, and clang only
+  // where a vector has many lanes. Else it takes up to four at a time, as its registers allow.
+  double least_lanes() const {
+    constexpr double kManyLanes = 16;
+    constexpr double kFewOperations = 12;
+    const double bytes = around_.machine.facts->compiler_vector_bytes;
+    // The source may load in each step what our copy keeps in registers, and so take fewer.
+    const bool may_differ = !around_.is_source && has_invariant_loads_;
+    if (is_for(Compiler::Gcc) || (is_for(Compiler::Any) && !may_differ))
+      return bytes / 2 / narrowest_;
+    const double lanes = bytes / widest_;
+    if (lanes >= kManyLanes) return std::max(lanes / 2, 8.0);
+    return lanes * (operation_count_ <= kFewOperations || may_differ ? 4 : 1);
+  }
+
+  // Clang tests whole arrays against each other, unless all their elements have one size. And where
+  // OpenMP shares the variables, a stored byte might be part of one.
+  void add_overlap_tests() {
+    for (const Statement* own : body_) {
+      const Tensor& tensor = around_.kernel.tensors.at(own->target.tensor);
+      if (!own->target.uses(loop_)) continue;
+      const bool reads_other_rows = std::ranges::any_of(
+          expr::loads(own->value),
+          [&](const Access& read) { return read.tensor == tensor.name && read != own->target; });
+      if ((reads_other_rows && narrowest_ != widest_) ||
+          (around_.kernel.needs_threads && tensor.type.bytes() == 1))
+        stop_vectors(Compiler::Clang);
+    }
+  }
+
   // How often one iteration computes what varies along `loops`.
   double copies(const Statement& statement, const Names& loops) const {
     double count = 1;
@@ -105,14 +165,20 @@ class InnerLoop {
   void add(const Statement& statement) {
     const bool skips = skip_test(statement) && !skips_whole_;
     const Amounts taken = skips ? around_.density : 1;
-    if (skips) {
+    if (skips || (statement.stores_conditionally && !skips_whole_ && statement.target.uses(loop_) &&
+                  !contains(around_.locals, statement.target.tensor))) {
       branches_ = 1;
       const int bytes = around_.kernel.tensors.at(statement.target.tensor).type.bytes();
-      if (bytes < around_.machine.facts->least_masked_bytes) has_vectors_ = false;
+      if (bytes < around_.machine.facts->least_masked_bytes) stop_vectors();
     }
     for (const Operation& own : operations_.of(statement, narrowed(forwarded(statement)))) {
-      if (!contains(own.loops, loop_)) continue;
+      if (!contains(own.loops, loop_)) {
+        has_invariant_loads_ =
+            has_invariant_loads_ || contains(around_.kernel.arguments, own.node->access.tensor);
+        continue;
+      }
       const double count = copies(statement, own.loops);
+      if (own.node->kind != ExprKind::Cast) operation_count_ += count;
       const bool is_call = is_library_call(around_, own.node);
       const Amounts share = is_call && !skips_whole_ ? around_.density : taken;
       const Amounts times = own.is_conditional ? share * count : count;
@@ -120,13 +186,28 @@ class InnerLoop {
         add_access(statement, own.node->access, false, times, count);
         continue;
       }
-      add_operation(own, times, count);
+      add_operation(is_dot_product(statement, own) ? Operation{own.node, own.loops, 2} : own, times,
+                    count);
     }
     if (!around_.compiler_fuses &&
         std::ranges::any_of(expr::nodes(statement.value), acts_as_product))
-      has_vectors_ = false;
+      stop_vectors();
     const double stores = copies(statement, without(statement.loops, statement.ignored_loops()));
     add_access(statement, statement.target, true, taken * stores, stores);
+  }
+
+  // One instruction multiplies pairs of 16-bit integers and adds their products.
+  static bool is_dot_product(const Statement& statement, const Operation& own) {
+    const auto is_narrow_product = [](const Expr& node) {
+      return node->name == "*" && node->type == kInt &&
+             std::ranges::all_of(node->operands, [](const Expr& factor) {
+               return fits(range_of(factor), {Type::Kind::Signed, 16});
+             });
+    };
+    const Expr& sum = statement.value;
+    if (sum->name != "+" || !statement.is_update() || !is_narrow_product(sum->operands[1]))
+      return false;
+    return own.node->kind == ExprKind::Cast || own.node->name == "+" || is_narrow_product(own.node);
   }
 
   // A branch runs it `times`, and vector code `count` times.
@@ -139,12 +220,17 @@ class InnerLoop {
       vector_.arithmetic +=
           count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
     if (!only_resizes && !counts) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
-    vector_.arithmetic +=
-        count * own.converted_bytes / around_.machine.vector_bytes * costs_.widening;
-    if (is_library_call(around_, own.node) || sets_errno(own.node)) has_vectors_ = false;
-    // gcc keeps a branch around what could raise a flag.
-    if (own.is_conditional && own.node->type.is_float() && own.node->kind != ExprKind::Select)
-      is_disputed_ = true;
+    vector_.arithmetic += count * own.converted_bytes / around_.machine.vector_bytes *
+                          (costs_.widening + costs_.shuffle) / 2;
+    if (is_library_call(around_, own.node) || sets_errno(own.node)) stop_vectors();
+    // gcc tests even a square root of squares for errno, and branches around what could raise a
+    // flag.
+    if (own.node->name == "sqrt") stop_vectors(Compiler::Gcc);
+    if (own.is_conditional && !skips_whole_ && own.node->type.is_float() &&
+        own.node->kind != ExprKind::Select && around_.machine.facts->least_masked_bytes > 1) {
+      stop_vectors(Compiler::Gcc);
+      if (branches_ == 0) guesses_ = 1;
+    }
     if (around_.is_source) return;
     // Generated loops count in 64 bits, and note when each call sets errno.
     if (counts && own.bytes < 8)
@@ -161,23 +247,33 @@ class InnerLoop {
     const double single = is_store ? costs_.store : costs_.load;
     scalar_.*unit += times * single;
     narrowest_ = std::min(narrowest_, tensor.type.bytes());
+    widest_ = std::max(widest_, tensor.type.bytes());
     for (const Index& subscript : access.subscripts) {
       if (!subscript.step(loop_).uses(loop_)) continue;
       // Clamped or wrapped.
-      scalar_.arithmetic += times * (4 * costs_.operation);
-      has_vectors_ = false;
+      scalar_.arithmetic += times * (2 * costs_.operation);
+      stop_vectors();
     }
     const double share = count * tensor.type.bytes() / around_.machine.vector_bytes;
     const int64_t stride = stride_of(statement, tensor, access);
-    if (std::abs(stride) > kMostInterleaved || (is_store && leaves_gaps(access, stride))) {
-      vector_.*unit += count * single;
+    if (is_store && std::abs(stride) <= kMostInterleaved && leaves_gaps(access, stride))
+      stop_vectors();
+    if (std::abs(stride) > kMostInterleaved) {
+      // Each touches a line of its own.
+      scalar_.*unit += times * single;
+      vector_.*unit += count * 2 * single;
       vector_.arithmetic += count * costs_.shuffle;
       return;
     }
     // Few rows start at a multiple of a vector's size.
     const bool is_masked = is_store && branches_ > 0;
-    vector_.*unit +=
-        share * (is_masked ? 5 : 1.3) * (is_store ? costs_.vector_store : costs_.vector_load);
+    vector_.*unit += share * (is_masked ? costs_.masked_store : 1.3) *
+                     (is_store ? costs_.vector_store : costs_.vector_load);
+    has_records_ =
+        has_records_ || std::abs(step_of(around_.kernel, access, loop_).constant().value_or(1)) > 1;
+    // The unrolled loops fill its records, in another pattern than those of other accesses.
+    if (stride == 1 && step_of(around_.kernel, access, loop_).constant().value_or(1) > 1)
+      vector_.arithmetic += share * costs_.shuffle * 2;
     if (stride != 1)
       vector_.arithmetic += share * costs_.shuffle *
                             (stride == -1 || stride == 2 ? 1.5
@@ -187,9 +283,13 @@ class InnerLoop {
 
   // Compilers interleave stores only where those fill whole records.
   bool leaves_gaps(const Access& target, int64_t stride) const {
-    return std::ranges::count_if(body_, [&](const Statement* own) {
-             return own->target.tensor == target.tensor;
-           }) < std::abs(stride);
+    const int64_t step = step_of(around_.kernel, target, loop_).constant().value_or(stride);
+    double stores = 0;
+    for (const Statement* own : body_) {
+      if (own->target.tensor == target.tensor)
+        stores += copies(*own, without(own->loops, own->ignored_loops()));
+    }
+    return stores < static_cast<double>(std::min(std::abs(step), kMostInterleaved));
   }
 
   // In elements, and 1 where the unrolled loops fill the gaps or the compiler tests for it.
@@ -215,40 +315,31 @@ class InnerLoop {
   Operations operations_;
   std::map<std::string, Expr> temporaries_;
   Chains chains_;
-  bool has_vectors_;
-  bool is_disputed_ = false;
+  bool has_gcc_vectors_ = true;
+  bool has_clang_vectors_ = true;
+  bool has_invariant_loads_ = false;
+  bool has_records_ = false;
   bool skips_whole_ = true;
   double counting_ = 0;
-  double branches_ = 0;
+  double operation_count_ = 0;
+  double branches_ = 0;  // On a test that the density is known of.
+  double guesses_ = 0;   // The others that gcc makes.
   int narrowest_ = 8;
+  int widest_ = 1;
   Slots scalar_;  // For one iteration, as is the next.
   Slots vector_;
 };
 
-// A compiler's vector loop is no slower than the code generator's for the same loop.
-Amounts at_most_our_own(const Surroundings& around, const std::vector<Run>& runs,
-                        const std::string& loop, const Amounts& cycles) {
-  RegisterBlock registers{
-      .vectorized = loop, .lanes = around.machine.vector_bytes, .is_loop = true};
-  for (const Run& run : runs) {
-    const Statement& statement = *run.statement;
-    if (statement.loops.back() != loop) return cycles;
-    registers.lanes = std::min(registers.lanes, around.machine.vector_bytes /
-                                                    widest_along(narrowed(statement.value), loop));
-  }
-  return min(cycles, vector_cycles(around, registers, runs));
-}
-
 }  // namespace
 
-std::string stepping_loop(const Statement& statement) {
-  constexpr int64_t kMostTrips = 16;
+std::string stepping_loop(const Statement& statement, const Machine& machine) {
+  const int64_t most_trips = machine.compiler == Compiler::Gcc ? 16 : 32;
   constexpr int64_t kMostCopies = 50;
   int64_t copies = 1;
   for (auto loop = statement.loops.rbegin(); loop != statement.loops.rend(); ++loop) {
     const int64_t trips = constant_trips(statement, *loop);
     copies *= std::min(trips, kMostCopies + 1);
-    if (trips > kMostTrips || copies > kMostCopies) return *loop;
+    if (trips > most_trips || copies > kMostCopies) return *loop;
   }
   return statement.loops.empty() ? "" : statement.loops.front();
 }
@@ -258,8 +349,9 @@ Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statem
   return InnerLoop(around, body, loop, false).each();
 }
 
-Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
-  const Names stepping = mapped(runs, [](const Run& run) { return stepping_loop(*run.statement); });
+Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs) {
+  const Names stepping =
+      mapped(runs, [&](const Run& run) { return stepping_loop(*run.statement, around.machine); });
   Amounts cycles;
   std::vector<bool> is_done(runs.size());
   for (size_t first = 0; first < runs.size(); ++first) {
@@ -270,7 +362,6 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
     if (is_done[first] || loop.empty()) continue;
     const size_t level = position_of(statement.loops, loop);
     std::vector<const Statement*> body;
-    std::vector<Run> members;
     bool is_innermost = true;
     Amounts trips;
     Amounts starts;
@@ -280,7 +371,6 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
       if (stepping[other] != loop) continue;
       is_done[other] = true;
       body.push_back(runs[other].statement);
-      members.push_back(runs[other]);
       Amounts own = 1;
       for (size_t outer = 0; outer < level; ++outer)
         own *= runs[other].trips.at(statement.loops[outer]);
@@ -288,9 +378,9 @@ Amounts plain_cycles(const Surroundings& around, const std::vector<Run>& runs) {
       trips = max(trips, runs[other].trips.at(loop));
     }
     const InnerLoop inner(around, body, loop, is_innermost);
-    Amounts own = starts * inner.cycles(trips);
-    if (inner.has_sure_vectors()) own = at_most_our_own(around, members, loop, own);
-    cycles += own + starts * trips * inner.surcharge();
+    const auto ours =
+        inner.has_vectors() ? iteration_cycles(around, nest, body, loop) : std::nullopt;
+    cycles += starts * (inner.cycles(trips, ours) + trips * inner.surcharge());
   }
   return cycles;
 }

@@ -10,7 +10,7 @@
 namespace tilewright::plan {
 namespace {
 
-// A line that is written goes back, too.
+// A line that is written goes back, too. And fewer stores than loads can wait for lines at once.
 constexpr double kWriteWeight = 1.2;
 // Other cores fill the rest of L3.
 constexpr double kOwnShare = 0.55;
@@ -157,7 +157,7 @@ void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool wri
                     const Amounts& share) {
   for (Access& access : accesses) access = expr::substitute(access, positions_);
   const size_t outermost = buffers_.contains(tensor.name) ? buffers_.at(tensor.name) : 0;
-  const Amounts weight = (writes ? kWriteWeight : 1) / loops_.back().speedup;
+  const Amounts weight = (writes ? kWriteWeight * (jumps ? 2 : 1) : 1) / loops_.back().speedup;
   const Amounts part = share * loops_.back().runs;
   const std::vector<Stencil> stencils = stencils_of(accesses);
   Lines own;

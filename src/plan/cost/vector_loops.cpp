@@ -4,6 +4,7 @@
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/rows.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 
@@ -14,6 +15,7 @@ constexpr double kFriction = 0.25;
 // In cycles: to start a vector loop, and to call a register kernel and pick its shape.
 constexpr double kLoopStart = 5;
 constexpr double kKernelStart = 16;
+constexpr double kMergeOfLanes = 24;
 
 class VectorStatement {
  public:
@@ -31,7 +33,7 @@ class VectorStatement {
       const Amounts extent = trips_.at(along_);
       trips_[along_] = ceil_div(extent, lanes_);
       // A vector loop ends with a whole vector if it can, where a block has a partial one.
-      const Amounts is_ragged = registers.is_loop
+      const Amounts is_ragged = registers.is_loop && !statement_.is_update()
                                     ? 1 - at_least(extent, lanes_)
                                     : at_least(trips_.at(along_) * lanes_ - extent, 0.5);
       partial_ = is_ragged / trips_.at(along_);
@@ -105,7 +107,9 @@ class VectorStatement {
   }
 
   Amounts starts() const {
-    if (contains(stepping_, along_)) return product(without(stepping_, {along_})) * kLoopStart;
+    if (contains(stepping_, along_))
+      return product(without(stepping_, {along_})) *
+             (registers_.reduces ? kMergeOfLanes : kLoopStart);
     return product(filtered(stepping_,
                             [&](const auto& loop) { return statement_.target.uses(loop); })) *
            kKernelStart;
@@ -161,9 +165,12 @@ class VectorStatement {
     if (moves_by_one(along_) && (is_maskable || !is_guarded)) {
       // Few rows start at a multiple of a vector's size, other than those of buffers.
       const bool is_aligned = !contains(around_.kernel.arguments, access.tensor);
-      slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) * (is_guarded ? 4 : 1));
+      slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) *
+                              (is_guarded && is_store ? costs_.masked_store : 1));
       if (!around_.kernel.tensors.at(access.tensor).has_vector_padding && !is_aligned)
-        slots.calls += times * partial_ * (is_maskable ? 3 * whole : lanes_ * costs_.lane_move / 2);
+        slots.calls += times * partial_ *
+                       (is_maskable ? (is_store ? costs_.masked_store : 2) * whole
+                                    : lanes_ * costs_.lane_move / 2);
       return;
     }
     const Tensor& tensor = around_.kernel.tensors.at(access.tensor);
@@ -175,7 +182,7 @@ class VectorStatement {
     }
     const Names others = without(stepping_, {along_});
     if (!is_store && !is_guarded && !registers_.is_loop && !others.empty() &&
-        moves_by_one(others.back())) {
+        lanes_ <= kMaxTransposedLanes && moves_by_one(others.back())) {
       // A square of vectors is transposed in registers.
       const Amounts is_long = at_least(trips_.at(others.back()), lanes_);
       slots.loads += times * whole;

@@ -13,7 +13,7 @@ namespace {
 constexpr double kMargin = 0.15;
 constexpr double kSameLoops = 0.03;
 constexpr double kMostGain = 1.5;
-constexpr double kLossWeight = 8;
+constexpr double kLossWeight = 12;
 
 // Something that the call site can compare with a constant.
 struct Feature {

@@ -27,10 +27,14 @@ Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true
   return {draft.schedule(), draft.kernel(), name, is_chosen};
 }
 
+// True where some of its deepest statements run in vectors.
 bool has_vector_code(const Kernel& kernel) {
-  return std::ranges::any_of(ops_in(kernel.body), [](const OpPtr& op) {
+  const size_t depth = deepest(statements_in(kernel.body)).loops.size();
+  return std::ranges::any_of(ops_in(kernel.body), [&](const OpPtr& op) {
     const NestPtr nest = nest_or_null(op);
-    return nest && nest->registers().is_set();
+    return nest && nest->registers().is_set() &&
+           std::ranges::any_of(nest->statements(),
+                               [&](const Statement& own) { return own.loops.size() >= depth; });
   });
 }
 

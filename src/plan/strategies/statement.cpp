@@ -7,7 +7,12 @@ namespace tilewright::plan {
 namespace {
 
 void add_vectorize(Draft& draft, const std::string& op, const Shape& shape) {
-  draft.add(step::Vectorize{op, shape.vector, shape.lanes});
+  const bool transposes = shape.reductions.empty() &&
+                          std::ranges::any_of(draft.nest(op)->reads(), [&](const Access& access) {
+                            return is_strided(draft.kernel(), access, shape.vector);
+                          });
+  draft.add(step::Vectorize{op, shape.vector,
+                            transposes ? std::min(shape.lanes, kMaxTransposedLanes) : shape.lanes});
 }
 
 // The target's order. A load that is strided across the lanes has its contiguous loop come next to
