@@ -54,8 +54,8 @@ class Pixels {
         "const int k = steps * 61 - 200;\n",
         name);
     for (const Image& own : images_)
-      text += fmt::format("{0} *{1} = TAKE({0}, 10 * 180 * {2});\n", own.element.type, own.name,
-                          own.fields);
+      text += fmt::format("ALWAYS_READ {0} *{1} = TAKE({0}, 10 * 180 * {2});\n", own.element.type,
+                          own.name, own.fields);
     text += "#pragma scop\nfor (int y = 0; y < h; y++)\nfor (int x = 0; x < w; x++)\n{\n";
     for (int count = dice_.below(3); count > 0; --count) text += temporary();
     const int fields = images_.back().fields;

@@ -14,6 +14,13 @@ void announce(const char* call, int threads);
 /* It holds until the call is finished. */
 void round_toward_zero(void);
 
+/* The build that records accesses must make even those whose values it does not need. */
+#if defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define ALWAYS_READ volatile
+#else
+#define ALWAYS_READ
+#endif
+
 /* Random elements, with some to spare. */
 #define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, 0, (count) + 96)
 /* The same with small whole numbers, whose sums are exact in any order. */

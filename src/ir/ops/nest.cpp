@@ -78,7 +78,12 @@ Span Nest::span(const Statement& statement, const std::string& loop) const {
 Span Nest::span(const std::string& iterator) const {
   if (parts_.box.contains(iterator) || statements().size() == 1)
     return span(statements().front(), iterator);
-  // The statements' ranges within a tile would join to a bound that isl must take case by case.
+  const Span first = span(statements().front(), iterator);
+  if (parts_.box.empty() && std::ranges::all_of(statements(), [&](const Statement& own) {
+        return span(own, iterator).range == first.range;
+      }))
+    return first;
+  // Other ranges within a tile would join to a bound that isl must take case by case.
   Range range = statements().front().range(iterator);
   for (const Statement& statement : statements()) range = hull(range, statement.range(iterator));
   return range;

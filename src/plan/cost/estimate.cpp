@@ -158,6 +158,8 @@ class Estimator {
   Amounts mean_cycles(const Node& node, const TileIterator& iterator, const Interval& whole) {
     const Amounts size = tiles_.at(iterator.name).extent();
     tiles_.erase(iterator.name);
+    values_.erase(iterator.begin());
+    values_.erase(iterator.end);
     std::optional<Interval> boxes;
     for (const OpPtr& op : ops_in(node)) {
       const NestPtr nest = nest_or_null(op);

@@ -46,6 +46,10 @@ void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& 
   }
   if (enclosure.keeps_loops) return;
   draft.attempt([&] {
+    // Integers need no fixed order, so each row can end with a partial vector.
+    if (!statement.value->type.is_float() && loops.size() > 1)
+      return draft.add(
+          step::Vectorize{partial, draft.nest(partial)->statements().front().loops.back()});
     const std::string lanes = add_split(draft, {partial, along, parts});
     draft.add(step::Vectorize{lanes, parallel_loops(*draft.nest(lanes)).back()});
   });
