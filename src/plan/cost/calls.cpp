@@ -204,6 +204,7 @@ Calls varied_calls(const Kernel& kernel) {
   constexpr std::array kDensities = {1, 12, 50, 100};
   Sampler sampler(kernel);
   const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
+  const double data_bits = std::min(std::log2(sampler.length_for_data(0x1p27)), 24.0);
   for (const int threads : {1, 2, 4}) {
     // The engine's numbers are the same in every library, unlike those of a distribution.
     std::minstd_rand engine;  // NOLINT(bugprone-random-generator-seed)
@@ -220,6 +221,9 @@ Calls varied_calls(const Kernel& kernel) {
             if (role == Role::Window) return std::exp2(own * most_bits / 2);
             if (square != 0 && role == Role::Length)
               return std::exp2(sampler.depth() == 1 ? 2 * square : square);
+            // Some have more data than any cache holds.
+            if (shape % 6 == 5 && role == Role::Length)
+              return std::exp2((0.75 + (own / 4)) * data_bits);
             // Powers of two are common, and caches take them badly.
             const double bits = shape % 5 == 0 ? std::round(own * most_bits) : own * most_bits;
             return role == Role::Length ? std::exp2(bits) : kUnknown;

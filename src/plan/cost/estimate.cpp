@@ -46,14 +46,16 @@ class Estimator {
     const Amounts speedup = has_own_threads ? speedup_of(values_.at(kThreads)) : 1;
     declare(kernel_.body);
     std::vector<Amounts> computing;
+    std::vector<Amounts> fullness;
     for (const Node& node : kernel_.body.nodes) {
       traffic_.enter(1, {}, speedup);
       computing.push_back(cycles(node) / speedup);
       traffic_.leave();
+      fullness.push_back(take_fullness());
     }
     const std::vector<Amounts> moving = traffic_.cycles();
     for (size_t index = 0; index < computing.size(); ++index)
-      result_.cycles += overlapped(computing[index], moving[index]);
+      result_.cycles += fullness[index] * overlapped(computing[index], moving[index]);
     if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
     if (stage_ == Stage::Finished) {
       result_.cycles += kArgumentTest * static_cast<double>(kernel_.arguments.size() + 4) +
@@ -64,6 +66,15 @@ class Estimator {
   }
 
  private:
+  // The tiles at the edges of a skewed domain hold less than the middle one.
+  Amounts take_fullness() {
+    const Amounts counted = std::exchange(skewed_instances_, 0);
+    const auto volumes =
+        mapped(std::exchange(unskewed_, {}), [](const auto& own) { return own.second; });
+    if (volumes.empty()) return 1;
+    return blend(at_least(counted, 1), clamp(count_work(volumes, values_) / counted, 0.4, 1), 1);
+  }
+
   void declare(const Block& block) {
     for (const Buffer& buffer : block.buffers) {
       traffic_.declare(storage_of(kernel_, buffer));
@@ -173,7 +184,10 @@ class Estimator {
     }
     const Interval own = boxes ? *boxes : occupied(ops_in(node), iterator);
     place(iterator, own, size);
-    const Amounts mean = cycles(node) * min(max(own.extent(), size) / whole.extent(), 1);
+    const Amounts share = min(max(own.extent(), size) / whole.extent(), 1);
+    const Amounts outer_repeats = std::exchange(repeats_, repeats_ * share);
+    const Amounts mean = cycles(node) * share;
+    repeats_ = outer_repeats;
     place(iterator, whole, size);
     return mean;
   }
@@ -207,6 +221,7 @@ class Estimator {
       tiles *= counts[index];
     }
     declare(loop.body);
+    const Amounts outer_repeats = std::exchange(repeats_, repeats_ * tiles);
     Amounts each = loop.threads ? 3 * kTileStep : kTileStep;
     if (loop.is_wavefront()) each += at_least(threads, 2) * kHandOver;
     for (const Node& node : loop.body.nodes) {
@@ -216,6 +231,7 @@ class Estimator {
     for (size_t index = 0; index < counts.size(); ++index) traffic_.leave();
     tiles_ = outer_tiles;
     values_ = outer;
+    repeats_ = outer_repeats;
 
     if (loop.threads)
       result_.instance_cycles[loop.id] = tiles * each / count_work(loop.work, values_);
@@ -317,6 +333,13 @@ class Estimator {
   Amounts cycles(const Nest& nest) {
     const std::vector<Run> runs =
         mapped(nest.statements(), [&](const Statement& own) { return run_of(nest, own); });
+    for (const auto& [statement, trips] : runs) {
+      if (statement->unskewed_extents.empty()) continue;
+      Amounts instances = repeats_;
+      for (const auto& [loop, count] : trips) instances *= count;
+      skewed_instances_ += instances;
+      unskewed_[statement->origin.statement] = statement->unskewed_extents;
+    }
     const RegisterBlock& registers = nest.registers();
     if (registers.is_set() && !registers.is_loop) {
       for (const Run& run : runs) walk_block(nest, run);
@@ -362,6 +385,9 @@ class Estimator {
   Places tiles_;        // For each iterator, its middle tile.
   Bindings is_copied_;  // For each buffer that may stand for another tensor.
   std::map<const Statement*, Domain> domains_;
+  Amounts repeats_ = 1;  // Of the current node.
+  Amounts skewed_instances_;
+  std::map<std::string, Volume> unskewed_;  // For each statement of the source.
   bool has_scratch_ = false;
   Estimate result_;
 };

@@ -12,8 +12,12 @@ namespace {
 
 // A line that is written goes back, too. And fewer stores than loads can wait for lines at once.
 constexpr double kWriteWeight = 1.2;
+// Memory takes longer still to take it back.
+constexpr double kMemoryWrite = 1.6;
+// Memory serves this many cores at their full speed.
+constexpr double kMemoryShares = 1.7;
 // Other cores fill the rest of L3.
-constexpr double kOwnShare = 0.55;
+constexpr double kOwnShare = 0.48;
 
 // Rows that lie a power of two apart use just one set in this many, up to a page's worth.
 Amounts sets_apart(const Amounts& lines) {
@@ -137,19 +141,24 @@ Amounts Traffic::swept_lines(const Tensor& tensor, const Stencil& stencil,
 
 Traffic::Lines Traffic::count_lines(const Tensor& tensor, const std::vector<Stencil>& stencils,
                                     const Bindings& distances) const {
-  Amounts sum;
-  Amounts largest;
+  // The sum and the largest of the parts in each plane.
+  std::map<std::string, std::pair<Amounts, Amounts>> planes;
   Amounts room;
   for (const Stencil& stencil : stencils) {
     const Box box = box_of(tensor, stencil, distances);
     const Amounts lines = min(box.lines, swept_lines(tensor, stencil, distances));
+    const Index& first = stencil.subscripts.front();
+    const bool is_plane = stencil.subscripts.size() > 2 && !moves(first, keys_of(distances));
+    auto& [sum, largest] = planes[is_plane ? first.text() : ""];
     sum += lines;
     largest = max(largest, lines);
     room = max(room, box.room);
   }
-  // Large parts of one array mostly overlap.
-  const Amounts count = min(min(sum, min(2 * largest, largest + 512)),
-                            sizes_.contains(tensor.name) ? sizes_.at(tensor.name) : HUGE_VAL);
+  // Large parts of one plane mostly overlap.
+  Amounts count;
+  for (const auto& [plane, own] : planes)
+    count += min(own.first, min(2 * own.second, own.second + 512));
+  if (sizes_.contains(tensor.name)) count = min(count, sizes_.at(tensor.name));
   return {count, max(count, room)};
 }
 
@@ -164,7 +173,7 @@ void Traffic::touch(const Tensor& tensor, std::vector<Access> accesses, bool wri
   const auto add = [&](Footprint& footprint) {
     Lines& all = footprint[tensor.name];
     all = {max(all.count, part * own.count), max(all.room, part * own.room),
-           max(all.weight, weight), all.jumps || jumps};
+           max(all.weight, weight), all.jumps || jumps, all.is_written || writes};
   };
   for (size_t level = loops_.size(); level-- > 0;) {
     if (level >= outermost) own = count_lines(tensor, stencils, loops_[level].distances);
@@ -190,9 +199,11 @@ void Traffic::leave() {
   const PerCache fits = fitting(loop.iteration, 1);
   PerCache cycles;
   for (size_t cache = 0; cache < cycles.size(); ++cache) {
-    for (const auto& [tensor, lines] : loop.whole)
-      cycles[cache] +=
-          lines.count * lines.weight * (lines.jumps ? costs.jump : costs.stream)[cache];
+    for (const auto& [tensor, lines] : loop.whole) {
+      const bool goes_to_memory = lines.is_written && cache + 1 == cycles.size() && !lines.jumps;
+      cycles[cache] += lines.count * lines.weight * (goes_to_memory ? kMemoryWrite : 1) *
+                       (lines.jumps ? costs.jump : costs.stream)[cache];
+    }
     if (loop.has_loops) {
       cycles[cache] =
           blend(fits[cache], cycles[cache], max(cycles[cache], loop.trips * loop.inner[cache]));
@@ -207,8 +218,10 @@ std::vector<Amounts> Traffic::cycles() const {
   return mapped(tops_, [&](const auto& top) {
     const PerCache fits = fitting(loops_.front().iteration, top.second);
     Amounts slowest;
+    PerCache cycles = top.first;
+    cycles.back() *= max(top.second / kMemoryShares, 1);
     for (size_t cache = 0; cache < fits.size(); ++cache)
-      slowest = overlapped(slowest, (1 - fits[cache]) * top.first[cache]);
+      slowest = overlapped(slowest, (1 - fits[cache]) * cycles[cache]);
     return slowest;
   });
 }

@@ -49,6 +49,7 @@ class Traffic {
     Amounts room;  ///< What they take of a cache, in which rows may compete for the same sets.
     Amounts weight;
     bool jumps = false;
+    bool is_written = false;
   };
   using Footprint = std::map<std::string, Lines>;
 

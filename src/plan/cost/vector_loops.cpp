@@ -15,7 +15,7 @@ constexpr double kFriction = 0.25;
 // In cycles: to start a vector loop, and to call a register kernel and pick its shape.
 constexpr double kLoopStart = 5;
 constexpr double kKernelStart = 16;
-constexpr double kMergeOfLanes = 24;
+constexpr double kMergeOfLanes = 18;
 
 class VectorStatement {
  public:
@@ -92,7 +92,8 @@ class VectorStatement {
   // The time that the results wait for each other.
   Amounts chain(const std::vector<const Statement*>& body) const {
     const Names steps = without(stepping_, {along_});
-    if (registers_.reduces) return count(statement_.loops) * costs_.add_latency / 4;
+    if (registers_.reduces)
+      return count(statement_.loops) * latency_of(around_, statement_.value) / 4;
     if (steps.empty() || statement_.turn != Statement::Turn::Every) return 0;
     const Names sums = filtered(steps, [&](const std::string& loop) {
       return !statement_.target.uses(loop) && trips_.contains(loop);
@@ -107,12 +108,11 @@ class VectorStatement {
   }
 
   Amounts starts() const {
-    if (contains(stepping_, along_))
-      return product(without(stepping_, {along_})) *
-             (registers_.reduces ? kMergeOfLanes : kLoopStart);
-    return product(filtered(stepping_,
-                            [&](const auto& loop) { return statement_.target.uses(loop); })) *
-           kKernelStart;
+    const Amounts results = product(
+        filtered(stepping_, [&](const auto& loop) { return statement_.target.uses(loop); }));
+    if (!contains(stepping_, along_)) return results * kKernelStart;
+    return product(without(stepping_, {along_})) * kLoopStart +
+           (registers_.reduces ? results * kMergeOfLanes : 0);
   }
 
  private:

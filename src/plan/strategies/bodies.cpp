@@ -35,6 +35,19 @@ Names joinable(const Kernel& kernel, const Nest& nest, const std::string& loop) 
   return all;
 }
 
+// Any one of several outer loops may be short, as a batch of one is.
+void share_rows(Draft& draft, const std::string& op, const std::string& loop) {
+  const NestPtr nest = draft.nest(op);
+  const Names& loops = deepest(nest->statements()).loops;
+  const Names outer = filtered(parallel_loops(*nest), [&](const std::string& own) {
+    return position_of(loops, own) < position_of(loops, loop);
+  });
+  if (outer.size() < 2) return share_outermost(draft, op);
+  draft.add_shares(op, mapped(outer, [](const std::string& own) {
+                     return transform::Cut{own, {Partition::Kind::Spread, kLargestSize}};
+                   }));
+}
+
 }  // namespace
 
 bool has_vector_body(const Kernel& kernel, const Nest& nest) {
@@ -56,7 +69,7 @@ void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& encl
   // Inside a repeated loop, one row is too little to share.
   const bool may_share =
       !enclosure.on_threads && (!enclosure.is_repeated || open_loops(*draft.nest(op)).size() > 1);
-  if (may_share) share_outermost(draft, op);
+  if (may_share) share_rows(draft, op, *loop);
   const Names loops = joinable(draft.kernel(), *draft.nest(op), *loop);
   if (loops.size() == 1 || !draft.try_add(step::VectorizeBody{op, loops}))
     draft.add(step::VectorizeBody{op, {*loop}});

@@ -6,6 +6,9 @@
 namespace tilewright::plan {
 namespace {
 
+// As the logarithm of a ratio.
+constexpr double kTie = 0.02;
+
 class NestPlanner {
  public:
   NestPlanner(Draft& draft, std::string op, const Enclosure& enclosure)
@@ -19,7 +22,7 @@ class NestPlanner {
     const Draft before = draft_;
     restructure();
     if (is_better && (!draft_.changes_loops_since(before) ||
-                      whole_body.gain_over(before) >= draft_.gain_over(before)))
+                      whole_body.gain_over(before) > draft_.gain_over(before) + kTie))
       draft_ = whole_body;
   }
 
