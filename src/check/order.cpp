@@ -123,7 +123,13 @@ void require_order_in_nest(const Nest& nest, const std::vector<Touches>& stateme
                             static_cast<ptrdiff_t>(shared_depth(first, nest.statements()[late])));
       Pairs pairs(statements[early], statements[late], place);
       pairs.require_ordered(lexically_less(loops, mapped(loops, primed), early < late));
-      pairs.require_apart(side_by_side(nest.registers(), loops));
+      // Each lane holds a part of such a sum.
+      const bool is_sum = early == late && nest.registers().is_outer &&
+                          !first.target.uses(nest.registers().vectorized) &&
+                          std::ranges::all_of(statements[early], [&](const Touch& own) {
+                            return own.tensor != first.target.tensor || own.combiner;
+                          });
+      if (!is_sum) pairs.require_apart(side_by_side(nest.registers(), loops));
     }
     for (const Touch& touch : statements[early]) {
       if (nest.registers().reduces && touch.writes && !touch.combiner)

@@ -56,9 +56,13 @@ class Pixels {
     for (const Image& own : images_)
       text += fmt::format("ALWAYS_READ {0} *{1} = TAKE({0}, 10 * 180 * {2});\n", own.element.type,
                           own.name, own.fields);
+    const std::string sum = dice_.pick({"unsigned", "unsigned", "long", "unsigned long"});
+    text += sum + " sums[6] = {7, 7, 7, 7, 7, 7};\n";
     text += "#pragma scop\nfor (int y = 0; y < h; y++)\nfor (int x = 0; x < w; x++)\n{\n";
     for (int count = dice_.below(3); count > 0; --count) text += temporary();
-    const int fields = images_.back().fields;
+    const bool has_sum = dice_.one_in(3);
+    if (has_sum) text += reduction(sum);
+    const int fields = has_sum && !dice_.one_in(4) ? 0 : images_.back().fields;
     if (fields > 1 && dice_.one_in(2)) {
       channel_ = "f";
       text += fmt::format("for (int f = 0; f < {}; f++)\n", fields - (dice_.one_in(4) ? 1 : 0)) +
@@ -68,7 +72,7 @@ class Pixels {
         if (field == 0 || !dice_.one_in(12)) text += store(std::to_string(field));
       }
     }
-    return text + "}\n#pragma endscop\n}\n";
+    return text + "}\n#pragma endscop\nfor (int y = 0; y < 6; y++) KEEP(sums[y]);\n}\n";
   }
 
  private:
@@ -194,6 +198,16 @@ class Pixels {
     }
     temporaries_.push_back({name, own.most});
     return text;
+  }
+
+  std::string reduction(const std::string& type) {
+    const std::string first = within(load(), 32768).text;
+    const std::string second = within(load(), 32768).text;
+    const std::string term = fill(dice_.pick({"$0", "$1", "abs($1 - $2)", "$1 * $2", "($1 > $2)"}),
+                                  {value(dice_.below(3)).text, first, second});
+    return fill(dice_.pick({"$0 += $1;\n", "$0 += $1;\n", "$0 -= $1;\n", "$0 ^= $1;\n",
+                            "$0 &= $1;\n", "if ($1 > $0) $0 = $1;\n", "$0 = $1 < $0 ? $1 : $0;\n"}),
+                {dice_.pick({"sums[0]", "sums[y]"}), "(" + type + ")(" + term + ")"});
   }
 
   std::string store(const std::string& field) {

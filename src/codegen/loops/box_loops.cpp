@@ -57,10 +57,20 @@ class BoxLoops {
     return nest_.span(statement, loop).range.extent() == 1;
   }
 
-  bool starts_body_loop(const std::string& loop) const {
+  std::optional<c::Stmt> as_body_loop(Statements statements, size_t level,
+                                      const Scalars& scalars) const {
     const RegisterBlock& registers = nest_.registers();
-    return registers.is_outer &&
-           loop == (registers.joined.empty() ? registers.vectorized : registers.joined.front());
+    const Statement& first = statements.front();
+    if (!registers.is_outer || (first.loops[level] != registers.vectorized &&
+                                !contains(registers.joined, first.loops[level])))
+      return std::nullopt;
+    const size_t inside = position_of(first.loops, registers.vectorized) + 1;
+    if (inside > shared_depth(first, statements.back())) return std::nullopt;
+    const auto loops = mapped(
+        std::span(first.loops).subspan(level, inside - level),
+        [&](const std::string& loop) { return std::pair(loop, nest_.span(first, loop).range); });
+    return body_loop(unit_, nest_, statements, loops, scalars,
+                     [&](const Scalars& own) { return body(statements, inside, own); });
   }
 
   c::Body loop(Statements statements, size_t level, Scalars scalars) const {
@@ -68,12 +78,7 @@ class BoxLoops {
     const Range range = nest_.span(statements.front(), name).range;
     const c::Expr begin = scalars.index(range.begin);
     const c::Expr end = scalars.index(range.end);
-    if (starts_body_loop(name)) {
-      const size_t inside = level + nest_.registers().joined.size() + 1;
-      const auto plain = [&](const Scalars& own) { return body(statements, inside, own); };
-      if (const auto vectors = body_loop(unit_, nest_, statements, scalars, plain))
-        return {*vectors};
-    }
+    if (const auto vectors = as_body_loop(statements, level, scalars)) return {*vectors};
     const bool is_single = runs_once(statements.front(), name);
     scalars.bindings[name] = is_single ? begin : c::variable(name);
     if (is_single) return body(statements, level + 1, scalars);

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "codegen/vector/body_loop.h"
 #include "codegen/vector/vector_loop.h"
 #include "ir/analysis/conditions.h"
 
@@ -69,8 +70,25 @@ std::optional<c::Body> convex_loops(Unit& unit, const Nest& nest, const isl::set
                       ? vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
                                     scalars.index(inner.end))
                       : scalars.loop(loops.back(), inner, {scalars.assignment(statement)})};
-  for (const std::string& loop : std::views::reverse(loops) | std::views::drop(1))
-    body = {scalars.loop(loop, ranges.at(loop), body)};
+  size_t outer = loops.size() - 1;
+  if (nest.registers().is_outer && loops.back() == nest.registers().vectorized) {
+    // As many of the joined loops as still run on.
+    size_t first = outer;
+    while (first > 0 && contains(nest.registers().joined, loops[first - 1])) --first;
+    for (; first < loops.size(); ++first) {
+      const auto own = mapped(std::span(loops).subspan(first), [&](const std::string& loop) {
+        return std::pair(loop, ranges.at(loop));
+      });
+      const auto vectors =
+          body_loop(unit, nest, nest.statements(), own, scalars,
+                    [&](const Scalars& inner) { return c::Body{inner.assignment(statement)}; });
+      if (!vectors) continue;
+      body = {*vectors};
+      outer = first;
+      break;
+    }
+  }
+  while (outer-- > 0) body = {scalars.loop(loops[outer], ranges.at(loops[outer]), body)};
   Expr test;
   for (const Index& margin : *margins) {
     if (margin.constant().value_or(-1) < 0) test = conjunction(test, test_of(margin));

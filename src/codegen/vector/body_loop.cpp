@@ -1,7 +1,5 @@
 #include "codegen/vector/body_loop.h"
 
-#include <ranges>
-
 #include "codegen/vector/inside.h"
 #include "codegen/vector/vectors.h"
 #include "ir/lanes/vector_body.h"
@@ -50,7 +48,8 @@ class BodyLoop {
     }
     const int lanes = nest_.registers().lanes;
     const int few = short_lanes(body_, lanes);
-    append(code, in_vectors(lanes, end, few == 0 ? c::Body{} : in_vectors(few, end, {})));
+    const c::Body rest = few == 0 ? c::Body{} : in_vectors(few, end, {});
+    append(code, in_vectors(lanes, end, rest));
     code.push_back(loop_while(at_, "<", stop, 1, plain));
     return code;
   }
@@ -71,10 +70,15 @@ class BodyLoop {
 
   // Takes the loop as far towards `end` as vectors of these lanes can, and then runs `rest`.
   c::Body in_vectors(int lanes, const c::Expr& end, const c::Body& rest) {
+    const c::Body parts =
+        mapped(body_.sums, [&](const auto& sum) { return declare_parts(sum, lanes); });
     const c::Stmt step = c::evaluate(one_step(lanes).call());
     const c::Expr last = c::binary("-", end, c::number(lanes + (body_.needs_next ? 1 : 0)));
     if (!body_.may_repeat) {
-      c::Body code = {loop_while(at_, "<=", last, lanes, {step})};
+      c::Body code = parts;
+      code.push_back(loop_while(at_, "<=", last, lanes, {step}));
+      for (const VectorBody::Sum& sum : body_.sums) append(code, merge(sum, lanes));
+      if (!parts.empty()) code = {c::if_then(c::binary("<=", at_, last), code)};
       append(code, rest);
       return code;
     }
@@ -107,6 +111,68 @@ class BodyLoop {
                               {step, {c::compose("{} += {};", at_, c::number(lanes))}, step}));
     return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
                       code);
+  }
+
+  // Those of a sum's parts, where a vector has `lanes` terms.
+  Vectors vectors_of(const VectorBody::Sum& sum, int lanes) const {
+    return {scalars_, loop_, lanes * sum.terms[0]->type.bits / sum.lane.bits};
+  }
+
+  // An array of one, which a function can change.
+  std::string parts_of(const VectorBody::Sum& sum) const {
+    const auto number = &sum - body_.sums.data();
+    return unit_.local(
+        fmt::format("{}_parts{}", sum.target.tensor, number == 0 ? "" : std::to_string(number)));
+  }
+
+  c::Stmt declare_parts(const VectorBody::Sum& sum, int lanes) const {
+    const Vectors vectors = vectors_of(sum, lanes);
+    const std::string name = parts_of(sum);
+    unit_.describe(name, fmt::format("{} *{}", vectors.type_name(sum.lane), name));
+    return c::declare(fmt::format("{} {}[1]", vectors.type_name(sum.lane), name), name,
+                      c::compose("{{{}}}", vectors.value(identity_of(sum.combiner, sum.lane))));
+  }
+
+  c::Stmt combined(const VectorBody::Sum& sum, Vectors vectors, const c::Expr& more) const {
+    const c::Expr parts = c::unary("*", c::variable(parts_of(sum)));
+    const auto named = [&](const char* name) {
+      return expr::load(sum.lane, {name, {Index::variable(loop_)}});
+    };
+    vectors.load = [&](const Access& access) { return access.tensor == "#parts" ? parts : more; };
+    return c::assign(parts, vectors.value(combine(sum.combiner, named("#parts"), named("#more"))));
+  }
+
+  c::Stmt add_terms(const Vectors& vectors, const VectorBody::Sum& sum) const {
+    const Vectors own = vectors_of(sum, vectors.lanes);
+    const std::vector<c::Expr> terms =
+        mapped(sum.terms, [&](const Expr& term) { return vectors.value(term); });
+    if (terms.size() == 1) return combined(sum, own, terms[0]);
+    const Type type = sum.terms[0]->type;
+    const c::Expr grouped =
+        c::call(vectors.helper(type.bits == 8 ? "distances" : "products", type), terms);
+    return combined(sum, own, c::cast(own.type_name(sum.lane), grouped));
+  }
+
+  c::Body merge(const VectorBody::Sum& sum, int lanes) const {
+    const Vectors vectors = vectors_of(sum, lanes);
+    const c::Expr parts = c::unary("*", c::variable(parts_of(sum)));
+    c::Body code;
+    for (int half = vectors.lanes / 2; half >= 1; half /= 2) {
+      code.push_back(
+          combined(sum, vectors,
+                   c::call(vectors.helper("slide", sum.lane), {parts, parts, c::number(half)})));
+    }
+    const Type type = unit_.kernel().tensors.at(sum.target.tensor).type;
+    const std::string total = unit_.local(parts_of(sum) + "_total");
+    code.push_back(c::declare("const " + type.c_name() + " " + total, total,
+                              c::compose("({})({})[0]", c::Expr{type.c_name()}, parts)));
+    const Expr old = expr::load(type, sum.target);
+    const Expr all = combine(sum.combiner, old, expr::scalar(type, total));
+    const c::Stmt store = c::assign(scalars_.element(sum.target), scalars_.value(all));
+    code.push_back(sum.stores_conditionally
+                       ? c::if_then(scalars_.value(expr::binary("!=", all, old)), {store})
+                       : store);
+    return code;
   }
 
   c::Expr start_of(const Vectors& vectors, const VectorBody::Records& records) const {
@@ -163,8 +229,9 @@ class BodyLoop {
       code.push_back(c::declare("const " + vectors.type_name(value->type) + " " + name, name,
                                 vectors.value(value)));
     }
+    for (const VectorBody::Sum& sum : body_.sums) code.push_back(add_terms(vectors, sum));
     for (const VectorBody::Store& store : body_.stores) code.push_back(write(vectors, store));
-    code = unit_.reach(body_.stores.front().records.first.tensor + ": whole body in vectors", code);
+    code = unit_.reach(nest_.statements().back().name + ": whole body in vectors", code);
     return unit_.outline("TW_INLINE void", fmt::format("{}_by_{}", loop_, lanes),
                          fmt::format("{} iterations of {}.", lanes, loop_), code);
   }
@@ -180,26 +247,29 @@ class BodyLoop {
 }  // namespace
 
 std::optional<c::Stmt> body_loop(Unit& unit, const Nest& nest,
-                                 std::span<const Statement> statements, const Scalars& scalars,
+                                 std::span<const Statement> statements,
+                                 const std::vector<std::pair<std::string, Range>>& loops,
+                                 const Scalars& scalars,
                                  const std::function<c::Body(const Scalars&)>& plain) {
   const Kernel& kernel = unit.kernel();
-  const RegisterBlock& registers = nest.registers();
   const Names locals = filtered(keys_of(kernel.tensors), [&](const std::string& name) {
     return kernel.tensors.at(name).is_local;
   });
   Scalars inner = scalars;
-  Range range = nest.span(statements.front(), registers.vectorized).range;
-  std::string next = registers.vectorized;
-  for (const std::string& loop : std::views::reverse(registers.joined)) {
-    if (!rows_run_on(kernel, nest, loop, std::exchange(next, loop), locals)) return std::nullopt;
-    const Range own = nest.span(statements.front(), loop).range;
-    inner.bindings[loop] = scalars.index(own.begin);
+  auto [loop, range] = loops.back();
+  for (size_t level = loops.size() - 1; level-- > 0;) {
+    const auto& [outer, own] = loops[level];
+    const auto& [next, row] = loops[level + 1];
+    if (row != nest.span(statements.front(), next).range ||
+        !rows_run_on(kernel, nest, outer, next, locals))
+      return std::nullopt;
+    inner.bindings[outer] = scalars.index(own.begin);
     range.end = range.begin + max(range.extent(), 0) * own.extent();
   }
-  inner.bindings[registers.vectorized] = c::variable(registers.vectorized);
+  inner.bindings[loop] = c::variable(loop);
   try {
-    const VectorBody body = vector_body(kernel, nest, statements, registers.vectorized, locals);
-    if (!registers.joined.empty() && !body.margins.empty()) return std::nullopt;
+    const VectorBody body = vector_body(kernel, nest, statements, loop, locals);
+    if (loops.size() > 1 && !body.margins.empty()) return std::nullopt;
     return c::Stmt{{}, "", true, BodyLoop(unit, nest, body, inner).run(range, plain(inner))};
   } catch (const Refusal&) {
     return std::nullopt;

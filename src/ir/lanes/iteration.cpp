@@ -19,7 +19,25 @@ struct Instance {
   Access target;
   Expr value;
   bool stores_conditionally;
+  const Statement* sum = nullptr;  // For a reduction over the loop, whose term is the value.
 };
+
+// Those that the statements touch only to add their terms.
+Names summed_tensors(Statements statements, const std::string& loop) {
+  Names tensors;
+  for (const Statement& own : statements) {
+    const auto reduction = sums_over(own, loop) ? as_reduction(own) : std::nullopt;
+    if (!reduction) continue;
+    const std::string& tensor = own.target.tensor;
+    const auto is_apart = [&](const Statement& other) {
+      return &other == &own || !other.touches(tensor);
+    };
+    if (std::ranges::all_of(statements, is_apart) &&
+        !contains(mapped(expr::loads(reduction->term), &Access::tensor), tensor))
+      tensors.push_back(tensor);
+  }
+  return tensors;
+}
 
 class Execution {
  public:
@@ -27,10 +45,11 @@ class Execution {
       : kernel_(kernel), nest_(nest), loop_(loop), locals_(locals), result_{ValueGraph(loop)} {}
 
   Iteration run(Statements statements) {
+    sums_ = summed_tensors(statements, loop_);
     write_out(statements, position_of(statements.front().loops, loop_) + 1, {});
     for (Instance& own : instances_) {
       leave_borders(own);
-      if (!own.stores_conditionally) add_once(result_.certain, own.target);
+      if (!own.stores_conditionally && own.sum == nullptr) add_once(result_.certain, own.target);
       for (const Expr& node : expr::nodes(own.value)) {
         if (node->kind == ExprKind::Load && !guard_of(node) &&
             !(own.stores_conditionally && node->access == own.target))
@@ -47,7 +66,8 @@ class Execution {
     for (const Instance& own : instances_) execute(own);
     std::erase_if(result_.stores,
                   [&](const Iteration::Store& own) { return is_local(own.target); });
-    if (result_.stores.empty()) refuse(Reason::Form, "'{}' stores nothing", loop_);
+    if (result_.stores.empty() && result_.sums.empty())
+      refuse(Reason::Form, "'{}' stores nothing", loop_);
     return std::move(result_);
   }
 
@@ -59,8 +79,12 @@ class Execution {
       if (first.loops.size() == level) {
         if (instances_.size() == kMostInstances)
           refuse(Reason::Limit, "at most {} statements can be written out", kMostInstances);
-        instances_.push_back({expr::substitute(first.target, at), expr::substitute(first.value, at),
-                              first.stores_conditionally});
+        const auto reduction =
+            contains(sums_, first.target.tensor) ? as_reduction(first) : std::nullopt;
+        instances_.push_back({expr::substitute(first.target, at),
+                              expr::substitute(reduction ? reduction->term : first.value, at),
+                              first.stores_conditionally && !reduction,
+                              reduction ? &first : nullptr});
         continue;
       }
       while (count < statements.size() && shared_depth(first, statements[count]) > level) ++count;
@@ -178,8 +202,20 @@ class Execution {
     return id;
   }
 
+  void add_term(const Instance& own) {
+    const Combiner combiner = as_reduction(*own.sum).value_or(Reduction{}).combiner;
+    const Id term = value(own.value);
+    const auto known = std::ranges::find(result_.sums, own.target, &Iteration::Sum::target);
+    if (known == result_.sums.end() || combiner != Combiner::Sum) {
+      result_.sums.push_back({own.sum, own.target, combiner, term});
+    } else {
+      known->term = result_.graph.binary("+", own.value->type, known->term, term);
+    }
+  }
+
   void execute(const Instance& own) {
     ValueGraph& graph = result_.graph;
+    if (own.sum != nullptr) return add_term(own);
     if (!own.target.uses(loop_) && !is_local(own.target))
       refuse(Reason::Dependence, "all iterations of '{}' store to {}", loop_, own.target.text());
     Iteration::Store store{own.target};
@@ -208,12 +244,19 @@ class Execution {
   const std::string& loop_;
   const Names& locals_;
   std::vector<Instance> instances_;
+  Names sums_;
   Names written_;
   std::vector<Expr> facts_;  // What holds wherever the current value is used.
   Iteration result_;
 };
 
 }  // namespace
+
+bool sums_over(const Statement& statement, const std::string& loop) {
+  if (statement.target.uses(loop) || statement.value->type.is_float()) return false;
+  const auto reduction = as_reduction(statement);
+  return reduction && reduction->combiner != Combiner::Product;
+}
 
 bool are_apart(const Access& first, const Access& second) {
   if (first.tensor != second.tensor) return true;
@@ -227,10 +270,11 @@ bool are_apart(const Access& first, const Access& second) {
 Iteration iteration_of(const Kernel& kernel, const Nest& nest, Statements statements,
                        const std::string& loop, const Names& locals) {
   // A temporary gets no memory, so no other statement may need it.
+  const Names temporaries = without(locals, summed_tensors(statements, loop));
   for (const Statement& other : nest.statements()) {
     const auto is_other = [&](const Statement& own) { return own.name == other.name; };
     for (const Statement& own : statements) {
-      if (contains(locals, own.target.tensor) && other.touches(own.target.tensor) &&
+      if (contains(temporaries, own.target.tensor) && other.touches(own.target.tensor) &&
           std::ranges::none_of(statements, is_other))
         refuse(Reason::Form, "'{}' is used outside '{}'", own.target.tensor, loop);
     }

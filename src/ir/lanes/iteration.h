@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ir/analysis/reductions.h"
 #include "ir/core/kernel.h"
 #include "ir/lanes/value_graph.h"
 
@@ -15,7 +16,16 @@ struct Iteration {
     std::optional<ValueGraph::Id> condition;
   };
 
+  /// One term of an integer reduction over the loop.
+  struct Sum {
+    const Statement* statement;
+    Access target;
+    Combiner combiner;
+    ValueGraph::Id term;
+  };
+
   ValueGraph graph;
+  std::vector<Sum> sums;
   std::vector<Store> stores;                    ///< Each to another element.
   std::vector<Access> loads;                    ///< Of values from before the iteration.
   std::vector<Access> certain;                  ///< Touched whatever the data is.
@@ -27,6 +37,10 @@ struct Iteration {
 Iteration iteration_of(const Kernel& kernel, const Nest& nest,
                        std::span<const Statement> statements, const std::string& loop,
                        const Names& locals);
+
+/// True for a statement that adds to one integer in all iterations of `loop`, or takes its minimum,
+/// maximum or bits in the same way.
+bool sums_over(const Statement& statement, const std::string& loop);
 
 /// True where two accesses of one iteration are known to be different elements.
 bool are_apart(const Access& first, const Access& second);

@@ -27,6 +27,8 @@ class LaneTypes {
 
   Expr as(Id id, Type type);
   Expr condition(Id id);
+  /// Of the lanes in which a node is computed.
+  int bits_of(Id id) const { return choices_[id].bits; }
   /// A reference to `value`, which is computed once.
   Expr named(const std::string& hint, const Expr& value);
 

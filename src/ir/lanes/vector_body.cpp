@@ -45,15 +45,18 @@ class Layout {
 
 class Builder {
  public:
-  Builder(const Kernel& kernel, const Iteration& iteration, const std::string& loop)
+  Builder(const Kernel& kernel, const Iteration& iteration, const std::string& loop, bool may_group)
       : kernel_(kernel),
         iteration_(iteration),
         loop_(loop),
+        may_group_(may_group),
         layout_(kernel, loop),
         types_(iteration.graph, results(), iteration.names, loop) {}
 
   VectorBody run() {
     body_.margins = iteration_.margins;
+    body_.may_repeat = iteration_.sums.empty();
+    for (const Iteration::Sum& sum : iteration_.sums) add_sum(sum);
     for (const Iteration::Store& store : iteration_.stores) {
       for (const Access& load : iteration_.loads)
         body_.may_repeat = body_.may_repeat && are_apart(load, store.target);
@@ -69,6 +72,10 @@ class Builder {
       if (store.condition) finish(store.condition);
       body_.widest = std::max(body_.widest, store.values.front()->type.bytes());
     }
+    for (VectorBody::Sum& sum : body_.sums) {
+      for (Expr& term : sum.terms) finish(term);
+      body_.widest = std::max(body_.widest, sum.terms.front()->type.bytes());
+    }
     return std::move(body_);
   }
 
@@ -81,7 +88,54 @@ class Builder {
       all.emplace_back(store.value, type_of(store.target).bits);
       if (store.condition) all.emplace_back(*store.condition, kIndexType.bits);
     }
+    for (const Iteration::Sum& sum : iteration_.sums)
+      all.emplace_back(sum.term,
+                       sum.combiner == Combiner::Sum ? type_of(sum.target).bits : kIndexType.bits);
     return all;
+  }
+
+  // The two whose distances or products are the terms, in lanes for which there is an instruction.
+  std::vector<Expr> grouped_terms(ValueGraph::Id term, int bits) {
+    constexpr Type kBytes{Type::Kind::Unsigned, 8};
+    constexpr Type kShorts{Type::Kind::Signed, 16};
+    const ValueGraph& graph = iteration_.graph;
+    const auto all_as = [&](const std::vector<ValueGraph::Id>& ids, Type type) {
+      const bool all_fit = std::ranges::all_of(ids, [&](ValueGraph::Id id) {
+        return fits(graph[id].range, type) && types_.bits_of(id) <= type.bits;
+      });
+      return all_fit ? mapped(ids, [&](ValueGraph::Id id) { return types_.as(id, type); })
+                     : std::vector<Expr>{};
+    };
+    const std::vector<ValueGraph::Id>& operands = graph[term].operands;
+    if (graph[term].is("-") && operands.size() == 2 && graph[operands[0]].is("greater") &&
+        graph[operands[1]].is("lesser") &&
+        graph[operands[0]].operands == graph[operands[1]].operands) {
+      if (auto both = all_as(graph[operands[0]].operands, kBytes); !both.empty()) return both;
+    }
+    if (const auto one = all_as({term}, kBytes); !one.empty())
+      return {one[0], expr::integer(kBytes, 0)};
+    if (bits != kInt.bits) return {};
+    if (graph[term].is("*") && graph[term].shape->type.bits >= bits) {
+      if (auto both = all_as(operands, kShorts); !both.empty()) return both;
+    }
+    const auto one = all_as({term}, kShorts);
+    return one.empty() ? one : std::vector{one[0], expr::integer(kShorts, 1)};
+  }
+
+  void add_sum(const Iteration::Sum& sum) {
+    const int bits = type_of(sum.target).bits;
+    const int own = types_.bits_of(sum.term);
+    VectorBody::Sum parts{sum.target, sum.combiner, sum.statement->stores_conditionally};
+    if (sum.combiner == Combiner::Sum && may_group_) parts.terms = grouped_terms(sum.term, bits);
+    if (!parts.terms.empty()) {
+      parts.lane = {Type::Kind::Unsigned, parts.terms[0]->type.bits == 8 ? 64 : 32};
+    } else {
+      parts.lane = sum.combiner == Combiner::Sum
+                       ? Type{Type::Kind::Unsigned, std::max(bits, own)}
+                       : narrowest_type(iteration_.graph[sum.term].range, own);
+      parts.terms = {types_.as(sum.term, parts.lane)};
+    }
+    body_.sums.push_back(parts);
   }
 
   // The stores that fill the record of `store`, in their order. Else none.
@@ -191,6 +245,7 @@ class Builder {
   const Kernel& kernel_;
   const Iteration& iteration_;
   const std::string& loop_;
+  bool may_group_;  // A lane of a sum may take several terms.
   Layout layout_;
   LaneTypes types_;
   VectorBody body_;
@@ -202,7 +257,12 @@ VectorBody vector_body(const Kernel& kernel, const Nest& nest,
                        std::span<const Statement> statements, const std::string& loop,
                        const Names& locals) {
   const Iteration iteration = iteration_of(kernel, nest, statements, loop, locals);
-  return Builder(kernel, iteration, loop).run();
+  VectorBody body = Builder(kernel, iteration, loop, true).run();
+  // Those instructions take whole vectors.
+  const bool has_partial_terms = std::ranges::any_of(body.sums, [&](const VectorBody::Sum& sum) {
+    return sum.terms.size() == 2 && sum.terms[0]->type.bytes() < body.widest;
+  });
+  return has_partial_terms ? Builder(kernel, iteration, loop, false).run() : body;
 }
 
 int short_lanes(const VectorBody& body, int lanes) {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "ir/analysis/reductions.h"
 #include "ir/core/kernel.h"
 #include "ir/lanes/lane_types.h"
 
@@ -29,9 +30,21 @@ struct VectorBody {
     Expr condition;            ///< Null, or where a single field is stored.
   };
 
+  /// An integer reduction, of which each lane holds a part.
+  struct Sum {
+    Access target;
+    Combiner combiner;
+    bool stores_conditionally = false;
+    Type lane;
+    /// One in the type of the lanes. Or two, of bytes or of 16 bits: then each lane takes several
+    /// of their distances, or of their products.
+    std::vector<Expr> terms;
+  };
+
   std::vector<Load> loads;  ///< Other than those of one element for each lane.
   std::vector<NamedValue> values;
   std::vector<Store> stores;
+  std::vector<Sum> sums;
 
   /// It stands for the iterations in which none of these is negative. Each moves by a constant.
   std::vector<Index> margins;
@@ -46,7 +59,7 @@ struct VectorBody {
 inline constexpr int64_t kMostFields = 8;
 
 /// `statements` are all of the nest's that lie in `loop`. `locals` are the buffers that only the
-/// nest uses. Assumes that the loop carries no dependence. Throws Refusal.
+/// nest uses. Assumes that the loop carries no dependence but those of its sums. Throws Refusal.
 VectorBody vector_body(const Kernel& kernel, const Nest& nest,
                        std::span<const Statement> statements, const std::string& loop,
                        const Names& locals);

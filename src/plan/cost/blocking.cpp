@@ -10,6 +10,9 @@ namespace {
 
 using transform::Cut;
 
+// The rows of a transposing tile, for each element that it reads of one.
+constexpr int64_t kTransposedLines = 16;
+
 int64_t extent_or(const Nest& nest, const std::string& loop, int64_t unknown) {
   return nest.span(loop).range.extent().constant().value_or(unknown);
 }
@@ -367,7 +370,11 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   };
   add_group(among(shape.rows), size.rows, shape.broadcast_operands,
             streams_along_vector(kernel, shape) ? blocks.packing_cost : blocks.transposing_cost);
-  add_group(among(shape.columns), size.columns, shape.vector_operands, blocks.packing_cost);
+  // It comes back to each line that it reads, so the tile must stay in a near cache.
+  const Index columns =
+      across ? min(size.columns, kTransposedLines * min(extent_of(main, *across), kCacheLineBytes))
+             : size.columns;
+  add_group(among(shape.columns), columns, shape.vector_operands, blocks.packing_cost);
   // Where other statements tie the vector loop's iterations together, the lanes go to this one.
   if (!cuts.empty() && !contains(loops, shape.vector) && shape.reductions.empty())
     cuts.back().partition.divisor = shape.lanes;

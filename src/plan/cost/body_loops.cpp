@@ -9,8 +9,9 @@ namespace tilewright::plan {
 namespace {
 
 constexpr double kFriction = 0.25;
-// In cycles, to start a row.
+// In cycles, to start a row and to add up the lanes of a sum.
 constexpr double kRowStart = 4;
+constexpr double kMerge = 5;
 
 // What one vector of a body takes.
 class Step {
@@ -28,10 +29,15 @@ class Step {
         add_access(store.records.first, true, store.condition != nullptr);
       }
     }
+    for (const VectorBody::Sum& sum : body.sums) {
+      for (const Expr& term : sum.terms) add(term);
+      slots_.arithmetic += static_cast<double>(sum.terms.size()) * costs_.vector_operation *
+                           vectors(sum.terms[0]->type.bytes());
+    }
     slots_.arithmetic += costs_.operation;
   }
 
-  Amounts cycles() const { return slots_.cycles(kFriction); }
+  Amounts cycles() const { return max(slots_.cycles(kFriction), 1); }
 
  private:
   int bytes_of(const Access& access) const {
@@ -145,6 +151,7 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
   try {
     const VectorBody whole = vector_body(
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
+    if (!whole.sums.empty()) return std::nullopt;
     const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
     return Step(as_source, whole, loop, lanes).cycles() / lanes;
   } catch (const Refusal&) {
@@ -182,6 +189,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
     const Amounts steps =
         body.may_repeat ? at_least(left, lanes) * ceil_div(left, lanes) : floor_div(left, lanes);
     row += steps * Step(around, body, loop, lanes).cycles();
+    row += min(steps, 1) * (kMerge * static_cast<double>(body.sums.size()));
     left = max(left - steps * lanes, 0);
   }
   row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);

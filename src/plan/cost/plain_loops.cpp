@@ -82,6 +82,7 @@ class InnerLoop {
           max(vector_cycles(ours) * (is_disputed() ? kDoubt : 1), chains_.latency / (2 * lanes));
       all = min(all + kVectorStart, together * step + scalar(trips - together) + kVectorStart);
     }
+    if (constant_trips(*body_.front(), loop_) != INT32_MAX) all = max(all - kVectorStart, all / 2);
     return (skips_whole_ ? around_.density * all : all) + kScalarStart;
   }
 
@@ -201,7 +202,7 @@ class InnerLoop {
     const auto is_narrow_product = [](const Expr& node) {
       return node->name == "*" && node->type == kInt &&
              std::ranges::all_of(node->operands, [](const Expr& factor) {
-               return fits(range_of(factor), {Type::Kind::Signed, 16});
+               return narrowest_type(range_of(factor)) == Type{Type::Kind::Signed, 16};
              });
     };
     const Expr& sum = statement.value;
@@ -220,8 +221,9 @@ class InnerLoop {
       vector_.arithmetic +=
           count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
     if (!only_resizes && !counts) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
-    vector_.arithmetic += count * own.converted_bytes / around_.machine.vector_bytes *
-                          (costs_.widening + costs_.shuffle) / 2;
+    vector_.arithmetic +=
+        count * own.converted_bytes / around_.machine.vector_bytes *
+        (costs_.widening + (is_for(Compiler::Gcc) ? costs_.widening : costs_.shuffle)) / 2;
     if (is_library_call(around_, own.node) || sets_errno(own.node)) stop_vectors();
     // gcc tests even a square root of squares for errno, and branches around what could raise a
     // flag.

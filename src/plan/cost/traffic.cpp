@@ -13,7 +13,7 @@ namespace {
 // A line that is written goes back, too. And fewer stores than loads can wait for lines at once.
 constexpr double kWriteWeight = 1.2;
 // Memory takes longer still to take it back.
-constexpr double kMemoryWrite = 1.6;
+constexpr double kMemoryWrite = 1.3;
 // Memory serves this many cores at their full speed.
 constexpr double kMemoryShares = 1.7;
 // Other cores fill the rest of L3.
@@ -141,23 +141,30 @@ Amounts Traffic::swept_lines(const Tensor& tensor, const Stencil& stencil,
 
 Traffic::Lines Traffic::count_lines(const Tensor& tensor, const std::vector<Stencil>& stencils,
                                     const Bindings& distances) const {
-  // The sum and the largest of the parts in each plane.
-  std::map<std::string, std::pair<Amounts, Amounts>> planes;
+  // Large parts of one plane mostly overlap.
+  struct Parts {
+    Amounts sum;
+    Amounts largest;
+
+    void add(const Amounts& lines) { sum += lines, largest = max(largest, lines); }
+    Amounts lines() const { return min(sum, min(2 * largest, largest + 512)); }
+  };
+  Parts all;
+  std::map<std::string, Parts> planes;
   Amounts room;
+  Amounts drift;
   for (const Stencil& stencil : stencils) {
     const Box box = box_of(tensor, stencil, distances);
     const Amounts lines = min(box.lines, swept_lines(tensor, stencil, distances));
-    const Index& first = stencil.subscripts.front();
-    const bool is_plane = stencil.subscripts.size() > 2 && !moves(first, keys_of(distances));
-    auto& [sum, largest] = planes[is_plane ? first.text() : ""];
-    sum += lines;
-    largest = max(largest, lines);
+    all.add(lines);
     room = max(room, box.room);
+    if (stencils.size() == 1 || stencil.subscripts.size() < 3) continue;
+    planes[stencil.subscripts.front().text()].add(lines);
+    drift += distance_of(stencil.subscripts.front(), distances);
   }
-  // Large parts of one plane mostly overlap.
-  Amounts count;
-  for (const auto& [plane, own] : planes)
-    count += min(own.first, min(2 * own.second, own.second + 512));
+  Amounts apart;
+  for (const auto& [plane, parts] : planes) apart += parts.lines();
+  Amounts count = max(all.lines(), (1 - at_least(drift, 0.5)) * apart);
   if (sizes_.contains(tensor.name)) count = min(count, sizes_.at(tensor.name));
   return {count, max(count, room)};
 }

@@ -1,3 +1,4 @@
+#include "ir/lanes/iteration.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/strategies/strategies.h"
 
@@ -7,14 +8,15 @@ namespace {
 // The longest that is written out.
 constexpr int64_t kShortLoop = 32;
 
-// The innermost loop that is not short, and along which the results differ.
+// The innermost loop that is not short, where it is no floating-point reduction.
 std::optional<std::string> lane_loop(const Nest& nest) {
   const Statement& main = deepest(nest.statements());
   int64_t copies = 1;
   for (auto loop = main.loops.rbegin(); loop != main.loops.rend(); ++loop) {
     const int64_t trips = nest.span(main, *loop).range.extent().constant().value_or(INT32_MAX);
     if (trips > (main.target.uses(*loop) ? kMostFields : kShortLoop))
-      return main.target.uses(*loop) ? std::optional(*loop) : std::nullopt;
+      return main.target.uses(*loop) || sums_over(main, *loop) ? std::optional(*loop)
+                                                               : std::nullopt;
     copies *= trips;
     if (copies > kShortLoop * kMostFields) break;
   }
@@ -27,7 +29,8 @@ Names joinable(const Kernel& kernel, const Nest& nest, const std::string& loop) 
   const Names buffers = privatizable_buffers(kernel, nest);
   Names all = {loop};
   for (size_t level = position_of(loops, loop); level-- > 0;) {
-    if (nest.kind(loops[level]) != IteratorKind::Parallel ||
+    if (nest.kind(loops[level]) == IteratorKind::Sequential ||
+        nest.span(deepest(nest.statements()), loops[level]).range.extent() == 1 ||
         !rows_run_on(kernel, nest, loops[level], all.front(), buffers))
       break;
     all.insert(all.begin(), loops[level]);
@@ -65,11 +68,21 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
 
 void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure) {
   const auto loop = lane_loop(*draft.nest(op));
-  if (!loop) return;
+  // A sum without a parallel loop gets its threads from partial results.
+  if (!loop || (parallel_loops(*draft.nest(op)).empty() &&
+                draft.nest(op)->statements().size() == 1 && !enclosure.on_threads &&
+                !enclosure.is_repeated && sums_over(draft.nest(op)->statements().front(), *loop)))
+    return;
   // Inside a repeated loop, one row is too little to share.
   const bool may_share =
       !enclosure.on_threads && (!enclosure.is_repeated || open_loops(*draft.nest(op)).size() > 1);
   if (may_share) share_rows(draft, op, *loop);
+  add_vector_body(draft, op);
+}
+
+void add_vector_body(Draft& draft, const std::string& op) {
+  const auto loop = lane_loop(*draft.nest(op));
+  if (!loop) refuse(Reason::Form, "no loop suits the lanes");
   const Names loops = joinable(draft.kernel(), *draft.nest(op), *loop);
   if (loops.size() == 1 || !draft.try_add(step::VectorizeBody{op, loops}))
     draft.add(step::VectorizeBody{op, {*loop}});

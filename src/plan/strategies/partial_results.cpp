@@ -45,11 +45,14 @@ void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& 
     draft.add_shares(partial, {{parallel_loops(*draft.nest(partial)).front(), {}}});
   }
   if (enclosure.keeps_loops) return;
+  // Integers need no fixed order, so each row can end as it likes.
+  if (!statement.value->type.is_float()) {
+    const std::string last = draft.nest(partial)->statements().front().loops.back();
+    draft.take_best({[&] { add_vector_body(draft, partial); },
+                     [&] { draft.add(step::Vectorize{partial, last}); }});
+    return;
+  }
   draft.attempt([&] {
-    // Integers need no fixed order, so each row can end with a partial vector.
-    if (!statement.value->type.is_float() && loops.size() > 1)
-      return draft.add(
-          step::Vectorize{partial, draft.nest(partial)->statements().front().loops.back()});
     const std::string lanes = add_split(draft, {partial, along, parts});
     draft.add(step::Vectorize{lanes, parallel_loops(*draft.nest(lanes)).back()});
   });

@@ -15,6 +15,8 @@ void plan_loop_body(Draft& draft, const std::string& op, const Enclosure& enclos
 /// Integers, records or short inner loops: the whole body in vectors, in lanes that follow the
 /// data.
 void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure);
+/// Its last step alone.
+void add_vector_body(Draft& draft, const std::string& op);
 bool has_vector_body(const Kernel& kernel, const Nest& nest);
 
 /// One statement that may be reordered, and that has no parallel loop: partial results.

@@ -1,4 +1,5 @@
 #include "ir/analysis/locals.h"
+#include "ir/lanes/iteration.h"
 #include "ir/lanes/vector_body.h"
 #include "support/error.h"
 #include "transform/site.h"
@@ -14,6 +15,9 @@ void require_no_crossing(const Nest& nest, const Statement& member, const Names&
   };
   for (poly::Dependence dependence : nest.dependences()) {
     if (!is_inside(dependence.source.statement) || !is_inside(dependence.sink.statement)) continue;
+    if (nest.accumulates(dependence) &&
+        sums_over(nest.statements()[dependence.source.statement], loops.back()))
+      continue;
     for (const std::string& loop : outer) dependence = poly::with_equal(dependence, loop);
     for (const std::string& loop : loops) {
       if (const auto crossing = poly::first_crossing({dependence}, loop)) {
@@ -35,9 +39,11 @@ void vectorize_body(Kernel& kernel, const OpPtr& op, const Names& loops, int64_t
   const std::vector<Statement> body =
       filtered(nest.statements(), [&](const Statement& own) { return contains(own.loops, loop); });
   if (body.empty() || !without(loops, body.front().loops).empty()) require_iterators(nest, loops);
-  if (body.empty() || !nest.is_rectangular() ||
+  const bool is_one_row =
+      nest.statements().size() == 1 && nest.statements().front().loops.back() == loop;
+  if (body.empty() || !(nest.is_rectangular() || is_one_row) ||
       shared_depth(body.front(), body.back()) <= position_of(body.front().loops, loop))
-    refuse(Reason::Form, "'{}' must be one loop of a box", loop);
+    refuse(Reason::Form, "'{}' must be one loop of a box, or the innermost of one statement", loop);
 
   const Names locals = locals_of(kernel, find_op(kernel, op).block());
   for (size_t level = 0; level + 1 < loops.size(); ++level) {
