@@ -46,6 +46,7 @@ string(
   GeneratedPrograms.InCKeepTheirBitsInTheirOwnLoops
   GeneratedPrograms.OnPixelsKeepTheirBits
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
+  */Records.KeepTheirFields/*
   */ArmPrograms.*
   */ArmKernels.*
   Samples.MatchTheInterpreterOnOtherCpus

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.everyday.estimates import estimate
+from bench.everyday.estimates import Planner, estimate
 from bench.everyday.nests import COMMON, HERE, Nest, read_nests
 from bench.libraries.native import Array, build
 
@@ -87,6 +87,7 @@ def race(timers: list[Timer], rounds: int) -> list[float]:
 
 
 def cells_of(nest: Nest, builds: Builds, options: argparse.Namespace) -> Iterator[Cell]:
+    planner = Planner(options.program, "clang" if "clang" in options.cc else "gcc")
     for density in nest.densities:
         row = []
         name = nest.name + ("" if density == COMMON else ", rare")
@@ -96,7 +97,7 @@ def cells_of(nest: Nest, builds: Builds, options: argparse.Namespace) -> Iterato
                 timers = builds.timers(nest.name, threads, n, m, arrays)
                 if threads == THREADS[-1]:
                     require_same(nest.name, timers, arrays[-1])
-                expected = estimate(options.program, nest, n, m, threads, density)
+                expected = estimate(planner, nest, (n, m), threads, density)
                 plain, moved, tiled = race(timers, options.rounds)
                 group = nest.file.parent.name
                 row.append(Cell(group, name, size, threads, plain, moved, tiled, expected))

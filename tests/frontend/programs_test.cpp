@@ -26,11 +26,12 @@ __attribute__((destructor)) static void print_idle_sites(void) {{
 std::string tiled_at_any_size(const std::string& source, const std::string& target,
                               const std::string& plan, const std::string& flag) {
   std::vector<Diagnostic> diagnostics;
-  const auto translation = translated("program.c", source,
-                                      {.machines = with_choices(machines_for(target), plan, true),
-                                       .compiler_flags = {flag},
-                                       .adjust = driver::drop_thresholds},
-                                      diagnostics);
+  const auto translation =
+      translated("program.c", source,
+                 {.machines = with_choices(machines_for(target), plan, true, "any"),
+                  .compiler_flags = {flag},
+                  .adjust = driver::drop_thresholds},
+                 diagnostics);
   return translation ? driver::print_c(*translation) : "";
 }
 

@@ -15,9 +15,9 @@ class Pictures : public WithFiles {
   std::vector<TileMap> maps_of(const std::string& file, const std::string& text,
                                const Sizes& sizes) {
     std::vector<Diagnostic> diagnostics;
-    const auto translation =
-        translated(file, text, {.machines = with_choices(machines_for("aarch64"), "tiles", true)},
-                   diagnostics);
+    const auto translation = translated(
+        file, text, {.machines = with_choices(machines_for("aarch64"), "tiles", true, "any")},
+        diagnostics);
     if (!translation) return {};
     const harness::Subject subject = harness::subjects_of(*translation, {}).at(0);
     const poly::InContext in_context(subject.context);

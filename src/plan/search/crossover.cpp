@@ -23,6 +23,8 @@ struct Feature {
   size_t chosen = 0;
 
   int64_t limit() const { return limits[chosen]; }
+  // A test of one extent turns away calls of any size, which are few in the sample.
+  double price() const { return is_extent ? 8 * kMargin : kMargin; }
 };
 
 std::vector<int64_t> powers_of_two(int64_t least, int64_t most) {
@@ -85,10 +87,11 @@ class Search {
 
   // For each limit of one feature, what the calls that pass are worth, less a price for each test.
   std::vector<double> scores(const Feature& feature) const {
-    const auto tests = std::ranges::count_if(
-        features_, [&](const Feature& own) { return &own != &feature && own.chosen != 0; });
-    std::vector<double> sums(feature.limits.size(), -kMargin * static_cast<double>(tests + 1));
-    sums.front() += kMargin;
+    double others = 0;
+    for (const Feature& own : features_)
+      others += &own != &feature && own.chosen != 0 ? own.price() : 0;
+    std::vector<double> sums(feature.limits.size(), -others - feature.price());
+    sums.front() += feature.price();
     for (size_t call = 0; call < worths_.size(); ++call) {
       if (worths_[call] == 0 || !passes(call, &feature)) continue;
       sums.front() += worths_[call];

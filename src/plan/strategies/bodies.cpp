@@ -56,12 +56,16 @@ void share_rows(Draft& draft, const std::string& op, const std::string& loop) {
 bool has_vector_body(const Kernel& kernel, const Nest& nest) {
   const auto loop = nest.is_rectangular() ? lane_loop(nest) : std::nullopt;
   if (!loop) return false;
+  const std::vector<Statement> inside =
+      filtered(nest.statements(), [&](const Statement& own) { return contains(own.loops, *loop); });
+  if (shared_depth(inside.front(), inside.back()) <= position_of(inside.front().loops, *loop))
+    return false;
   const auto is_special = [&](const Access& access) {
     const Type type = kernel.tensors.at(access.tensor).type;
     const int64_t step = step_of(kernel, access, *loop).constant().value_or(0);
     return !type.is_float() || (step != 0 && step != 1 && std::abs(step) <= kMostFields);
   };
-  return deepest(nest.statements()).loops.back() != *loop ||
+  return inside.size() > 1 || inside.front().loops.back() != *loop ||
          std::ranges::any_of(nest.reads(), is_special) ||
          std::ranges::any_of(nest.writes(), is_special) || joinable(kernel, nest, *loop).size() > 1;
 }
