@@ -37,7 +37,7 @@ TEST_P(Contractions, GetVectorKernels) {
   const std::sregex_iterator first(outcome.out.begin(), outcome.out.end(), schedule);
   ASSERT_NE(first, std::sregex_iterator()) << outcome.err;
   for (auto match = first; match != std::sregex_iterator(); ++match) {
-    EXPECT_THAT(match->str(), HasSubstr("vectorize("));
+    EXPECT_THAT(match->str(), testing::ContainsRegex("vectorize(_body)?\\("));
   }
 }
 

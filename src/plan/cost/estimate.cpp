@@ -168,21 +168,17 @@ class Estimator {
   // One of several nodes may run in just some of the tiles, and not in the middle one.
   Amounts mean_cycles(const Node& node, const TileIterator& iterator, const Interval& whole) {
     const Amounts size = tiles_.at(iterator.name).extent();
-    tiles_.erase(iterator.name);
-    values_.erase(iterator.begin());
-    values_.erase(iterator.end);
-    std::optional<Interval> boxes;
+    std::optional<Interval> all;
     for (const OpPtr& op : ops_in(node)) {
       const NestPtr nest = nest_or_null(op);
-      for (const Statement& statement :
-           nest && nest->is_rectangular() ? nest->statements() : std::vector<Statement>{}) {
-        if (!contains(statement.loops, iterator.name)) continue;
-        const Interval range = interval(statement.range(iterator.name));
-        boxes = hull(boxes.value_or(Interval{}),
-                     {max(range.begin, whole.begin), min(range.end, whole.end)});
+      if (!nest || !nest->parts().box.contains(iterator.name)) return cycles(node);
+      for (const Statement& statement : nest->statements()) {
+        if (!contains(statement.loops, iterator.name)) return cycles(node);
+        all = hull(all.value_or(Interval{}), interval(statement.range(iterator.name)));
       }
     }
-    const Interval own = boxes ? *boxes : occupied(ops_in(node), iterator);
+    if (!all) return cycles(node);
+    const Interval own{max(all->begin, whole.begin), min(all->end, whole.end)};
     place(iterator, own, size);
     const Amounts share = min(max(own.extent(), size) / whole.extent(), 1);
     const Amounts outer_repeats = std::exchange(repeats_, repeats_ * share);

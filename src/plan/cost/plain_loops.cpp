@@ -21,6 +21,7 @@ constexpr double kOverlap = 60;
 // In cycles: to start a loop, and one in vectors, which first tests what may overlap.
 constexpr double kScalarStart = 2;
 constexpr double kVectorStart = 3;
+constexpr double kLearnedBranches = 4096;
 // Compilers shuffle the members of records of up to this many.
 constexpr int64_t kMostInterleaved = 8;
 
@@ -68,9 +69,13 @@ class InnerLoop {
   }
 
   // `ours` is what an iteration takes in the code generator's vectors, if it has any.
-  Amounts cycles(const Amounts& trips, const std::optional<Amounts>& ours) const {
+  Amounts cycles(const Amounts& trips, const Amounts& starts,
+                 const std::optional<Amounts>& ours) const {
+    // A CPU learns the branches of a small call that is made again and again.
+    const Amounts unlearned = clamp(trips * starts / kLearnedBranches - 1, 0, 1);
     const Amounts each =
-        this->each() + (is_for(Compiler::Gcc) ? guesses_ * costs_.misprediction / 4 : 0);
+        this->each() +
+        unlearned * (is_for(Compiler::Gcc) ? guesses_ * costs_.misprediction / 3 : 0);
     const auto scalar = [&](const Amounts& count) {
       return max(count * each, count * chains_.latency - kOverlap);
     };
@@ -382,7 +387,7 @@ Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::ve
     const InnerLoop inner(around, body, loop, is_innermost);
     const auto ours =
         inner.has_vectors() ? iteration_cycles(around, nest, body, loop) : std::nullopt;
-    cycles += starts * (inner.cycles(trips, ours) + trips * inner.surcharge());
+    cycles += starts * (inner.cycles(trips, starts, ours) + trips * inner.surcharge());
   }
   return cycles;
 }

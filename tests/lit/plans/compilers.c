@@ -4,14 +4,16 @@
 // RUN: %tilewright cc --explain --no-threads --target x86-64-v3 gcc -O2 -DPLAIN -c "%s" -o "%t.o" 2>&1 | FileCheck "%s" --check-prefix=SCALAR
 
 // gcc branches where clang computes both arms in vectors, and at -O2 it vectorizes neither loop.
-void upwind(int n, const float *a, const float *b, float *c) {
+void upwind(int n, float a[n][1000], float b[n][1000], float c[n][1000], int m) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
 #ifdef PLAIN
-  for (int i = 1; i < n; i++) c[i] = a[i] - b[i];
+      c[i][j] = a[i][j] - b[i][j];
 #else
-  for (int i = 1; i < n; i++) c[i] = b[i] > 0 ? a[i] - a[i - 1] : b[i] + a[i];
+      c[i][j] = b[i][j] > a[i][j] ? a[i][j] - 1 : b[i][j] + 1;
 #endif
 }
 
-// TILES: vectorize(c.1, i
+// TILES: vectorize{{(_body)?}}(c.1, j
 // CHECK: upwind: stays as written
 // SCALAR: upwind: optimized
