@@ -128,6 +128,14 @@ static inline tw_index tw_opaque(tw_index value) {
 /* Knowing that nothing overlaps, gcc would swap the loops, and lose its dot product instructions. */
 #define TW_KEEP_LOOPS __asm__ __volatile__("");
 
+//@ TW_TOUCHES_MEMORY
+/* gcc 12 may count a loop's addresses from null, take the function for one without effect, and drop its call. */
+#ifdef __clang__
+#define TW_TOUCHES_MEMORY (void)0
+#else
+#define TW_TOUCHES_MEMORY __asm__ __volatile__("" ::: "memory")
+#endif
+
 //@ TW_KEEP_SCALAR
 /* This loop is too short for the compiler's vectors to repay their code. */
 #define TW_KEEP_SCALAR __asm__ __volatile__("")

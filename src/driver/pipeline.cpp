@@ -26,14 +26,6 @@ std::vector<plan::Plan> plans_for(const Kernel& untiled, const Machine& machine,
   return plan::chosen_plans(untiled, contenders.plans);
 }
 
-// True where its steps leave the order within each nest, and compute nothing ahead.
-bool only_shares_out(const Schedule& schedule) {
-  static const Names steps = {"distribute", "expand",          "fallback",
-                              "parallel",   "split_reduction", "tile"};
-  return std::ranges::all_of(schedule.steps,
-                             [](const Step& step) { return contains(steps, step.call.text); });
-}
-
 Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
                 const Options& options, unsigned long budget) {
   Version version{machine, std::move(plan.schedule), std::move(plan.kernel)};
@@ -48,7 +40,8 @@ Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
       budget);
   poly::within_budget(
       [&] {
-        kernel.keeps_source_loops = only_shares_out(version.schedule) && is_all_plain_loops(kernel);
+        kernel.keeps_source_loops =
+            plan::only_shares_out(version.schedule) && is_all_plain_loops(kernel);
         settle_contraction(kernel);
         version.code = codegen::lower(kernel, machine);
       },

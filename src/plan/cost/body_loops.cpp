@@ -13,11 +13,40 @@ constexpr double kFriction = 0.25;
 constexpr double kRowStart = 4;
 constexpr double kMerge = 5;
 
+// True where each stored field comes from one field of each record, and all records have one size.
+// A compiler then leaves them as they lie.
+bool keeps_records(const VectorBody& body) {
+  std::map<std::string, std::vector<Access>> fields;
+  const auto fields_of = [&](const Expr& value) {
+    std::vector<Access> all;
+    for (const Access& read : expr::loads(value)) {
+      for (const Access& own :
+           fields.contains(read.tensor) ? fields.at(read.tensor) : std::vector{read})
+        add_once(all, own);
+    }
+    return all;
+  };
+  for (const NamedValue& own : body.values) fields[own.name] = fields_of(own.value);
+  return std::ranges::all_of(body.stores, [&](const VectorBody::Store& store) {
+    const auto is_alike = [&](const VectorBody::Load& load) {
+      return load.records.fields == store.records.fields &&
+             std::ranges::all_of(store.values, [&](const Expr& value) {
+               return std::ranges::count(fields_of(value), load.name, &Access::tensor) <= 1;
+             });
+    };
+    return store.records.fields > 1 && std::ranges::all_of(body.loads, is_alike);
+  });
+}
+
 // What one vector of a body takes.
 class Step {
  public:
   Step(const Surroundings& around, const VectorBody& body, const std::string& loop, int lanes)
-      : around_(around), costs_(around.machine.costs()), loop_(loop), lanes_(lanes) {
+      : around_(around),
+        costs_(around.machine.costs()),
+        loop_(loop),
+        lanes_(lanes),
+        is_flat_(around.is_source && keeps_records(body)) {
     for (const VectorBody::Load& load : body.loads) add_records(load.records, false);
     for (const NamedValue& own : body.values) add(own.value);
     for (const VectorBody::Store& store : body.stores) {
@@ -83,6 +112,9 @@ class Step {
   void add_records(const VectorBody::Records& records, bool is_store) {
     const int bytes = bytes_of(records.first);
     const auto fields = static_cast<double>(records.fields);
+    if (is_flat_)
+      return add_whole(bytes, is_store,
+                       fields * lanes_ * bytes / (vectors(bytes) * around_.machine.vector_bytes));
     const double blocks = std::max(lanes_ * bytes / 16.0, 1.0);
     if (records.fields == 1) {
       add_whole(bytes, is_store, 1);
@@ -124,18 +156,24 @@ class Step {
   const Costs& costs_;
   const std::string& loop_;
   double lanes_;
+  bool is_flat_;
   std::set<std::string> seen_;
   Slots slots_;
 };
 
 }  // namespace
 
+// A compiler's vectors for floats are as good as ours. For narrow integers and for records, each
+// misses some of the instructions that there are.
 std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& nest,
                                         const std::vector<const Statement*>& body,
                                         const std::string& loop) {
   Names locals = around.locals;
-  bool is_plain = true;
+  bool is_plain = body.size() == 1;
+  bool has_narrow_data = false;
   for (const Statement* own : body) {
+    for (const Access& access : own->accesses())
+      has_narrow_data = has_narrow_data || around.kernel.tensors.at(access.tensor).type.bytes() < 4;
     if (own->target.subscripts.empty()) locals.push_back(own->target.tensor);
     is_plain = is_plain &&
                std::ranges::all_of(own->accesses(),
@@ -153,7 +191,10 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
     if (!whole.sums.empty()) return std::nullopt;
     const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
-    return Step(as_source, whole, loop, lanes).cycles() / lanes;
+    const bool has_records = !whole.loads.empty() || whole.stores.front().records.fields > 1;
+    const bool lags = (has_records || has_narrow_data) && !keeps_records(whole);
+    const double lag = around.machine.compiler == Machine::Compiler::Gcc ? 1.8 : 1.3;
+    return Step(as_source, whole, loop, lanes).cycles() / lanes * (lags ? lag : 1);
   } catch (const Refusal&) {
     return std::nullopt;
   }

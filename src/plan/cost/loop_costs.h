@@ -16,7 +16,8 @@ Amounts vector_cycles(const Surroundings& around, const RegisterBlock& registers
 /// The loops of `vectorize_body`.
 Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs);
 
-/// One iteration of `loop` in such vectors. Nothing where the body has none.
+/// One iteration of `loop` in a C compiler's vectors, judged by those. Nothing where the body has
+/// none.
 std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& nest,
                                         const std::vector<const Statement*>& body,
                                         const std::string& loop);

@@ -191,7 +191,13 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
     instructions = is_exact_function(node->name) ? 2 : kApproximation;
   if (is_integer && divides(node))
     instructions = divides_by_power_of_two(node) || bytes <= 2 ? 3 : 8;
-  if (is_integer && node->name == "*" && (bytes == 1 || bytes == 8)) instructions = 4;
+  if (is_integer && node->name == "*" && (bytes == 1 || bytes == 8)) {
+    // Compilers know the instruction for a product of two 32-bit values.
+    const bool widens =
+        around.is_source && bytes == 8 &&
+        std::ranges::all_of(node->operands, [](const Expr& own) { return bytes_needed(own) <= 4; });
+    instructions = widens ? 1 : 4;
+  }
   // More units add and compare integers than floats.
   if (is_integer && instructions == 1 && node->name != "*") instructions = 0.7;
   return {.arithmetic = vectors * instructions * costs.vector_operation};

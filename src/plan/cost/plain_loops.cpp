@@ -1,8 +1,10 @@
 #include "ir/analysis/affine.h"
+#include "ir/analysis/borders.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/narrowing.h"
+#include "ir/analysis/operands.h"
 #include "ir/analysis/ranges.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
@@ -16,6 +18,8 @@ constexpr double kScalarFriction = 0.5;
 constexpr double kVectorFriction = 0.3;
 // Where just one of gcc and clang vectorizes, vector code that matches that one's must win.
 constexpr double kDoubt = 1.5;
+// The same where a compiler may or may not peel the iterations in which a subscript is clamped.
+constexpr double kPeelingDoubt = 2;
 // The cycles of a chain that pass while the next run of its loop starts already.
 constexpr double kOverlap = 60;
 // In cycles: to start a loop, and one in vectors, which first tests what may overlap.
@@ -94,12 +98,9 @@ class InnerLoop {
  private:
   bool is_for(Compiler compiler) const { return around_.machine.compiler == compiler; }
 
-  // A compiler's vectors for floats are as good as ours. For narrow integers, each misses some of
-  // the instructions that there are.
   Amounts vector_cycles(const std::optional<Amounts>& ours) const {
     const Amounts counted = vector_.cycles(kVectorFriction);
-    const double lag = is_for(Compiler::Gcc) ? 1.8 : 1.3;
-    return ours ? min(counted, *ours * (narrowest_ < 4 || has_records_ ? lag : 1)) : counted;
+    return (ours ? min(counted, *ours) : counted) * (has_clamps_ ? kPeelingDoubt : 1);
   }
 
   void stop_vectors(Compiler compiler = Compiler::Any) {
@@ -240,6 +241,7 @@ class InnerLoop {
     }
     if (around_.is_source) return;
     // Generated loops count in 64 bits, and note when each call sets errno.
+    if (counts && !is_linear(own.node->index)) stop_vectors();
     if (counts && own.bytes < 8)
       counting_ +=
           count * 8 / around_.machine.vector_bytes * (costs_.vector_operation + costs_.shuffle);
@@ -259,7 +261,9 @@ class InnerLoop {
       if (!subscript.step(loop_).uses(loop_)) continue;
       // Clamped or wrapped.
       scalar_.arithmetic += times * (2 * costs_.operation);
-      stop_vectors();
+      has_clamps_ = true;
+      const Expr inside = interior_of(expr::load(tensor.type, access), {loop_}).value;
+      if (!around_.is_source || !moves_evenly(inside, loop_)) stop_vectors();
     }
     const double share = count * tensor.type.bytes() / around_.machine.vector_bytes;
     const int64_t stride = stride_of(statement, tensor, access);
@@ -276,8 +280,6 @@ class InnerLoop {
     const bool is_masked = is_store && branches_ > 0;
     vector_.*unit += share * (is_masked ? costs_.masked_store : 1.3) *
                      (is_store ? costs_.vector_store : costs_.vector_load);
-    has_records_ =
-        has_records_ || std::abs(step_of(around_.kernel, access, loop_).constant().value_or(1)) > 1;
     // The unrolled loops fill its records, in another pattern than those of other accesses.
     if (stride == 1 && step_of(around_.kernel, access, loop_).constant().value_or(1) > 1)
       vector_.arithmetic += share * costs_.shuffle * 2;
@@ -325,7 +327,7 @@ class InnerLoop {
   bool has_gcc_vectors_ = true;
   bool has_clang_vectors_ = true;
   bool has_invariant_loads_ = false;
-  bool has_records_ = false;
+  bool has_clamps_ = false;
   bool skips_whole_ = true;
   double counting_ = 0;
   double operation_count_ = 0;

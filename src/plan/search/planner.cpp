@@ -91,6 +91,9 @@ class Contest {
     if (!draft.changes_loops()) return entry;
     entry.cycles = estimate(draft.kernel(), draft.machine(), calls, Stage::Finished).cycles;
     if (name != kThreadsName && !has_vector_code(draft.kernel())) entry.cycles *= kDoubt;
+    // The same loops in the same order gain no more than their threads do.
+    if (only_shares_out(draft.schedule()))
+      entry.cycles = max(entry.cycles, other / speedup_of(calls.values.at(kThreads)));
     entry.crossover =
         find_crossover(source_, draft.kernel(), calls, entry.cycles, other, name == kThreadsName);
     return entry;
@@ -181,6 +184,13 @@ std::vector<Plan> plan_as_asked(const Draft& empty) {
 }
 
 }  // namespace
+
+bool only_shares_out(const Schedule& schedule) {
+  static const Names steps = {"distribute", "expand",          "fallback",
+                              "parallel",   "split_reduction", "tile"};
+  return std::ranges::all_of(schedule.steps,
+                             [](const Step& step) { return contains(steps, step.call.text); });
+}
 
 std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine) {
   if (kernel.has_original_loops && kernel.requested_tiles.empty()) require_work(kernel, kLeastWork);

@@ -22,4 +22,7 @@ std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine);
 /// own loops are always best.
 std::vector<Plan> chosen_plans(const Kernel& kernel, const std::vector<Plan>& compared);
 
+/// True where its steps leave the order within each nest, and compute nothing ahead.
+bool only_shares_out(const Schedule& schedule);
+
 }  // namespace tilewright::plan

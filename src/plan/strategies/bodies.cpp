@@ -1,3 +1,4 @@
+#include "ir/analysis/operands.h"
 #include "ir/lanes/iteration.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/strategies/strategies.h"
@@ -9,7 +10,7 @@ namespace {
 constexpr int64_t kShortLoop = 32;
 
 // The innermost loop that is not short, where it is no floating-point reduction.
-std::optional<std::string> lane_loop(const Nest& nest) {
+std::optional<std::string> lane_loop(const Kernel& kernel, const Nest& nest) {
   const Statement& main = deepest(nest.statements());
   int64_t copies = 1;
   for (auto loop = main.loops.rbegin(); loop != main.loops.rend(); ++loop) {
@@ -17,6 +18,10 @@ std::optional<std::string> lane_loop(const Nest& nest) {
     if (trips > (main.target.uses(*loop) ? kMostFields : kShortLoop))
       return main.target.uses(*loop) || sums_over(main, *loop) ? std::optional(*loop)
                                                                : std::nullopt;
+    // Channels that are all treated alike need no shuffles.
+    if (loop == main.loops.rbegin() && main.loops.size() > 1 && main.target.uses(*loop) &&
+        rows_run_on(kernel, nest, *(loop + 1), *loop, privatizable_buffers(kernel, nest)))
+      return *loop;
     copies *= trips;
     if (copies > kShortLoop * kMostFields) break;
   }
@@ -54,7 +59,7 @@ void share_rows(Draft& draft, const std::string& op, const std::string& loop) {
 }  // namespace
 
 bool has_vector_body(const Kernel& kernel, const Nest& nest) {
-  const auto loop = nest.is_rectangular() ? lane_loop(nest) : std::nullopt;
+  const auto loop = nest.is_rectangular() ? lane_loop(kernel, nest) : std::nullopt;
   if (!loop) return false;
   const std::vector<Statement> inside =
       filtered(nest.statements(), [&](const Statement& own) { return contains(own.loops, *loop); });
@@ -63,7 +68,8 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
   const auto is_special = [&](const Access& access) {
     const Type type = kernel.tensors.at(access.tensor).type;
     const int64_t step = step_of(kernel, access, *loop).constant().value_or(0);
-    return !type.is_float() || (step != 0 && step != 1 && std::abs(step) <= kMostFields);
+    return !type.is_float() || !moves_evenly(expr::load(type, access), *loop) ||
+           (step != 0 && step != 1 && std::abs(step) <= kMostFields);
   };
   return inside.size() > 1 || inside.front().loops.back() != *loop ||
          std::ranges::any_of(nest.reads(), is_special) ||
@@ -71,7 +77,7 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
 }
 
 void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure) {
-  const auto loop = lane_loop(*draft.nest(op));
+  const auto loop = lane_loop(draft.kernel(), *draft.nest(op));
   // A sum without a parallel loop gets its threads from partial results.
   if (!loop || (parallel_loops(*draft.nest(op)).empty() &&
                 draft.nest(op)->statements().size() == 1 && !enclosure.on_threads &&
@@ -85,7 +91,7 @@ void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& encl
 }
 
 void add_vector_body(Draft& draft, const std::string& op) {
-  const auto loop = lane_loop(*draft.nest(op));
+  const auto loop = lane_loop(draft.kernel(), *draft.nest(op));
   if (!loop) refuse(Reason::Form, "no loop suits the lanes");
   const Names loops = joinable(draft.kernel(), *draft.nest(op), *loop);
   if (loops.size() == 1 || !draft.try_add(step::VectorizeBody{op, loops}))

@@ -8,6 +8,7 @@ namespace {
 
 // As the logarithm of a ratio.
 constexpr double kTie = 0.02;
+constexpr double kNarrowTie = 0.6;
 
 class NestPlanner {
  public:
@@ -19,10 +20,16 @@ class NestPlanner {
     Draft whole_body = draft_;
     const bool is_better =
         whole_body.attempt([&] { plan_vector_body(whole_body, op_, enclosure_); });
+    // Outside products, the other vector code takes narrow data less well than its estimate says.
+    const bool is_narrow = !product_shape(draft_, nest()) &&
+                           std::ranges::any_of(nest()->reads(), [&](const Access& access) {
+                             return kernel().tensors.at(access.tensor).type.bytes() < 4;
+                           });
     const Draft before = draft_;
     restructure();
     if (is_better && (!draft_.changes_loops_since(before) ||
-                      whole_body.gain_over(before) > draft_.gain_over(before) + kTie))
+                      whole_body.gain_over(before) >
+                          draft_.gain_over(before) + (is_narrow ? -kNarrowTie : kTie)))
       draft_ = whole_body;
   }
 
