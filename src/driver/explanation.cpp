@@ -60,7 +60,10 @@ class Explainer {
   std::string results_of(const std::vector<Statement>& statements) const {
     Names names;
     for (const Statement& statement : statements) {
-      const std::string name = statement.name.substr(0, statement.name.find('.'));
+      const auto tensor_of = [](const std::string& own) { return own.substr(0, own.find('.')); };
+      std::string name = tensor_of(statement.name);
+      // Partial results go by their sum.
+      if (!untiled_.tensors.contains(name)) name = tensor_of(statement.origin.statement);
       if (untiled_.tensors.contains(name)) add_once(names, spelled(name));
     }
     return joined(names);

@@ -11,6 +11,7 @@ namespace {
 
 // From this many vectors on, aligned stores repay one more vector at the start.
 constexpr int64_t kLongRow = 24;
+constexpr int64_t kUnrolled = 4;
 // A body of up to this many operations gets copies for the ends of a row.
 constexpr size_t kLightBody = 24;
 
@@ -65,6 +66,9 @@ class BodyLoop {
     for (const VectorBody::Store& store : body_.stores) {
       for (const Expr& value : store.values) nodes += value->size;
     }
+    for (const VectorBody::Sum& sum : body_.sums) {
+      for (const Expr& term : sum.terms) nodes += term->size;
+    }
     return nodes <= kLightBody;
   }
 
@@ -74,8 +78,10 @@ class BodyLoop {
         mapped(body_.sums, [&](const auto& sum) { return declare_parts(sum, lanes); });
     const c::Stmt step = c::evaluate(one_step(lanes).call());
     const c::Expr last = c::binary("-", end, c::number(lanes + (body_.needs_next ? 1 : 0)));
+    const bool is_main = lanes == nest_.registers().lanes && is_light();
     if (!body_.may_repeat) {
       c::Body code = parts;
+      if (is_main) code.push_back(unrolled(lanes, last, step, kUnrolled));
       code.push_back(loop_while(at_, "<=", last, lanes, {step}));
       for (const VectorBody::Sum& sum : body_.sums) append(code, merge(sum, lanes));
       if (!parts.empty()) code = {c::if_then(c::binary("<=", at_, last), code)};
@@ -84,7 +90,7 @@ class BodyLoop {
     }
     // To compute some elements twice costs less than a partial vector.
     c::Body whole;
-    if (lanes != nest_.registers().lanes || !is_light()) {
+    if (!is_main) {
       whole = {loop_while(at_, "<", c::binary("+", last, c::number(lanes)), lanes,
                           {c::assign(at_, c::call("tw_min", {at_, last})), step})};
     } else {
@@ -97,6 +103,14 @@ class BodyLoop {
     return {c::if_then(c::binary("<=", at_, last), whole, rest)};
   }
 
+  // It stops short of the end. A loop of one light step would wait for its own branch.
+  c::Stmt unrolled(int lanes, const c::Expr& last, const c::Stmt& step, int64_t times) const {
+    c::Body steps = {step};
+    for (int64_t done = 1; done < times; ++done)
+      append(steps, {{c::compose("{} += {};", at_, c::number(lanes))}, step});
+    return loop_while(at_, "<", c::binary("-", last, c::number((times - 1) * lanes)), lanes, steps);
+  }
+
   // A long row gets aligned stores, and two vectors in each step.
   c::Stmt long_row(int lanes, const c::Expr& last, const c::Stmt& step) const {
     const VectorBody::Store& store = body_.stores.front();
@@ -107,8 +121,7 @@ class BodyLoop {
                                      c::number(lanes), c::number(store.values[0]->type.bytes())});
       code = {step, {c::compose("{} += {};", at_, distance)}};
     }
-    code.push_back(loop_while(at_, "<", c::binary("-", last, c::number(lanes)), lanes,
-                              {step, {c::compose("{} += {};", at_, c::number(lanes))}, step}));
+    code.push_back(unrolled(lanes, last, step, 2));
     return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
                       code);
   }
