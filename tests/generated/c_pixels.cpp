@@ -155,7 +155,7 @@ class Pixels {
                      "($0 == $1)", "($0 <= $1 || $1 > 99)", "($0 && !($1 & 4))"},
                     sum + 255);
       case 3: {
-        const Value left = within(a, 65535);
+        Value left = within(a, 65535);
         const Value right = within(b, kHalfOfInt / left.most);
         if (left.most * right.most > 2 * kHalfOfInt) return left;
         return {

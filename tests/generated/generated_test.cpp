@@ -32,7 +32,7 @@ void expect_all(const Tally& tally, const std::string& kind, const Names& names)
 }
 
 TEST(GeneratedPrograms, InCKeepTheirBits) {
-  const Tally tally = run_share(generated::c_language(), 12);
+  const Tally tally = run_share(generated::c_language(), 14);
   expect_all(
       tally, "step",
       {"align", "distribute", "expand", "guard", "inline", "isolate", "parallel", "promote",

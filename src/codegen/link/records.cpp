@@ -52,7 +52,7 @@ class Shuffles {
     const Names vectors =
         mapped(put_together(fields), [&](const std::string& own) { return out_of_runs(own); });
     for (int at = 0; at < bytes_; at += block_) {
-      for (size_t part = 0; part < vectors.size(); ++part) {
+      for (int part = 0; part < fields_; ++part) {
         text_ += fmt::format("  __builtin_memcpy((char *)to + {}, (const char *)&{} + {}, {});\n",
                              (at * fields_) + (part * block_), vectors[part], at, block_);
       }

@@ -50,7 +50,7 @@ c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) co
 Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& suffix,
                              const std::string& comment, c::Body body) {
   if (!specifiers.starts_with("TW_INLINE") && !specifiers.starts_with("TW_FRONT"))
-    body.insert(body.begin(), {{"TW_TOUCHES_MEMORY;"}});
+    body.insert(body.begin(), c::evaluate({"TW_TOUCHES_MEMORY"}));
   const std::set<std::string> needed = c::close_over(body);
   const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
   const std::string wanted = fmt::format("tw_{}_{}", kernel_.name, ending);

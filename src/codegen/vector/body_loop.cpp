@@ -37,7 +37,7 @@ class BodyLoop {
     const c::Expr stop = c::variable(unit_.local(loop_ + "_stop"));
     c::Body code = {c::declare("const tw_index " + stop.text, stop.text, scalars_.index(range.end)),
                     c::declare("tw_index " + loop_, loop_, scalars_.index(range.begin))};
-    plain.insert(plain.begin(), {{"TW_KEEP_SCALAR;"}});
+    plain.insert(plain.begin(), c::evaluate({"TW_KEEP_SCALAR"}));
     c::Expr end = stop;
     if (!body_.margins.empty()) {
       Inside inside;
@@ -205,7 +205,7 @@ class BodyLoop {
 
   c::Expr read(const Vectors& vectors, const Access& access) const {
     if (unit_.kernel().tensors.contains(access.tensor)) return vectors.read(access);
-    const c::Expr name = c::variable(name_of(access.tensor));
+    c::Expr name = c::variable(name_of(access.tensor));
     const auto load = std::ranges::find(body_.loads, access.tensor, &VectorBody::Load::name);
     if (load == body_.loads.end()) return name;
     const c::Expr field =

@@ -187,6 +187,7 @@ class Execution {
                  : result_.graph.leaf(node);
     }
     std::vector<Id> operands;
+    operands.reserve(node->operands.size());
     for (size_t at = 0; at < node->operands.size(); ++at) operands.push_back(operand(node, at));
     return result_.graph.apply(node, operands);
   }

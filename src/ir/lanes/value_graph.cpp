@@ -125,6 +125,7 @@ Id ValueGraph::apply(const Expr& shape, std::vector<Id> operands) {
   if (!(is_load && shape->access.uses(loop_)) &&
       std::ranges::none_of(operands, [&](Id id) { return nodes_[id].varies; })) {
     std::vector<Expr> values;
+    values.reserve(operands.size());
     for (const Id id : operands)
       values.push_back(expr::cast(shape->operands[values.size()]->type, nodes_[id].shape));
     const ValueRange range = unwrapped(shape, operands);

@@ -78,7 +78,7 @@ Span Nest::span(const Statement& statement, const std::string& loop) const {
 Span Nest::span(const std::string& iterator) const {
   if (parts_.box.contains(iterator) || statements().size() == 1)
     return span(statements().front(), iterator);
-  const Span first = span(statements().front(), iterator);
+  Span first = span(statements().front(), iterator);
   if (parts_.box.empty() && std::ranges::all_of(statements(), [&](const Statement& own) {
         return span(own, iterator).range == first.range;
       }))

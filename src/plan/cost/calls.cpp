@@ -198,13 +198,21 @@ Calls typical_calls(const Kernel& kernel) {
 
 Calls varied_calls(const Kernel& kernel) {
   constexpr int kShapes = 128;
-  // The first are small squares, for which a compiler's vectors leave no remainder.
-  constexpr int kSquares = 4;
-  constexpr int kLeastSquareBits = 3;
   constexpr std::array kDensities = {1, 12, 50, 100};
   Sampler sampler(kernel);
   const double most_bits = 24 / std::pow(sampler.depth(), 0.7);
   const double data_bits = std::min(std::log2(sampler.length_for_data(0x1p27)), 24.0);
+  // The logarithm of a length, from a share between 0 and 1.
+  const auto bits_of = [&](int shape, double share) {
+    // The first are small squares, for which a compiler's vectors leave no remainder.
+    constexpr int kSquares = 4;
+    const int square = 3 + (shape / 2);
+    if (shape < 2 * kSquares) return square * (sampler.depth() == 1 ? 2.0 : 1.0);
+    // Some have more data than any cache holds.
+    if (shape % 6 == 5) return (0.75 + (share / 4)) * data_bits;
+    // Powers of two are common, and caches take them badly.
+    return shape % 5 == 0 ? std::round(share * most_bits) : share * most_bits;
+  };
   for (const int threads : {1, 2, 4}) {
     // The engine's numbers are the same in every library, unlike those of a distribution.
     std::minstd_rand engine;  // NOLINT(bugprone-random-generator-seed)
@@ -214,20 +222,12 @@ Calls varied_calls(const Kernel& kernel) {
       // Every other call has loops of about one length.
       const double common = share();
       const double spread = shape % 2 == 0 ? 1 : 0.25;
-      const int square = shape < 2 * kSquares ? kLeastSquareBits + (shape / 2) : 0;
-      sampler.add(
-          threads, kDensities[shape / 2 % kDensities.size()], [&](const std::string&, Role role) {
-            const double own = (spread * share()) + ((1 - spread) * common);
-            if (role == Role::Window) return std::exp2(own * most_bits / 2);
-            if (square != 0 && role == Role::Length)
-              return std::exp2(sampler.depth() == 1 ? 2 * square : square);
-            // Some have more data than any cache holds.
-            if (shape % 6 == 5 && role == Role::Length)
-              return std::exp2((0.75 + (own / 4)) * data_bits);
-            // Powers of two are common, and caches take them badly.
-            const double bits = shape % 5 == 0 ? std::round(own * most_bits) : own * most_bits;
-            return role == Role::Length ? std::exp2(bits) : kUnknown;
-          });
+      sampler.add(threads, kDensities[shape / 2 % kDensities.size()],
+                  [&](const std::string&, Role role) {
+                    const double own = (spread * share()) + ((1 - spread) * common);
+                    if (role == Role::Window) return std::exp2(own * most_bits / 2);
+                    return role == Role::Length ? std::exp2(bits_of(shape, own)) : kUnknown;
+                  });
     }
   }
   return sampler.calls();

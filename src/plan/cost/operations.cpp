@@ -59,6 +59,38 @@ double dividing(const Expr& node) {
   return divides(node) && !divides_by_power_of_two(node) ? weight : 0;
 }
 
+// The cycles of a cast whose result fills this many vectors.
+double converting(const Surroundings& around, const Expr& node, double lanes, double vectors) {
+  const Costs& costs = around.machine.costs();
+  const Type from = node->operands[0]->type;
+  const Type to = node->type;
+  if (from.bytes() > to.bytes())
+    return lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle;
+  if (from.bytes() == to.bytes() && from.is_float() == to.is_float()) return 0;
+  double each = node->operands[0]->kind == ExprKind::Load ? costs.shuffle : costs.widening;
+  if (from.bytes() == to.bytes()) each = costs.vector_operation;
+  // Few CPUs convert between floats and 64-bit integers in vectors.
+  const bool is_slow = from.is_float() != to.is_float() && (to.is_float() ? from : to).bytes() == 8;
+  return vectors * each * (is_slow ? 4 : 1);
+}
+
+// For one vector, in lanes of `bytes`.
+double instructions_of(const Surroundings& around, const Expr& node, int bytes) {
+  constexpr double kApproximation = 20;
+  if (node->kind == ExprKind::IndexValue) return 4;
+  if (node->kind == ExprKind::Call && !is_lane_function(node->name))
+    return is_exact_function(node->name) ? 2 : kApproximation;
+  if (node->type.is_float()) return 1;
+  if (divides(node)) return divides_by_power_of_two(node) || bytes <= 2 ? 3 : 8;
+  // More units add and compare integers than floats.
+  if (node->name != "*") return 0.7;
+  // Compilers know the instruction for a product of two 32-bit values.
+  const bool widens = around.is_source && std::ranges::all_of(node->operands, [](const Expr& own) {
+                        return bytes_needed(own) <= 4;
+                      });
+  return bytes == 1 || (bytes == 8 && !widens) ? 4 : 1;
+}
+
 }  // namespace
 
 void Slots::add(const Slots& other, const Amounts& times) {
@@ -159,7 +191,6 @@ Slots scalar_cost(const Surroundings& around, const Expr& node) {
 }
 
 Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, int bytes) {
-  constexpr double kApproximation = 20;
   const Costs& costs = around.machine.costs();
   const double vectors = lanes * bytes / around.machine.vector_bytes;
   const bool is_integer = !node->type.is_float();
@@ -172,35 +203,8 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
     return slots;
   }
   if (dividing(node) > 0) return {.divider = vectors * costs.vector_divide * dividing(node)};
-  if (node->kind == ExprKind::Cast) {
-    const Type from = node->operands[0]->type;
-    if (from.bytes() <= node->type.bytes()) {
-      const bool is_same =
-          from.bytes() == node->type.bytes() && from.is_float() == node->type.is_float();
-      // Few CPUs convert between floats and 64-bit integers in vectors.
-      const bool is_slow =
-          from.is_float() != node->type.is_float() && (is_integer ? node->type : from).bytes() == 8;
-      double each = node->operands[0]->kind == ExprKind::Load ? costs.shuffle : costs.widening;
-      if (from.bytes() == node->type.bytes()) each = costs.vector_operation;
-      return {.arithmetic = is_same ? 0 : vectors * each * (is_slow ? 4 : 1)};
-    }
-    return {.arithmetic = lanes * from.bytes() / around.machine.vector_bytes * 1.5 * costs.shuffle};
-  }
-  double instructions = node->kind == ExprKind::IndexValue ? 4 : 1;
-  if (node->kind == ExprKind::Call && !is_lane_function(node->name))
-    instructions = is_exact_function(node->name) ? 2 : kApproximation;
-  if (is_integer && divides(node))
-    instructions = divides_by_power_of_two(node) || bytes <= 2 ? 3 : 8;
-  if (is_integer && node->name == "*" && (bytes == 1 || bytes == 8)) {
-    // Compilers know the instruction for a product of two 32-bit values.
-    const bool widens =
-        around.is_source && bytes == 8 &&
-        std::ranges::all_of(node->operands, [](const Expr& own) { return bytes_needed(own) <= 4; });
-    instructions = widens ? 1 : 4;
-  }
-  // More units add and compare integers than floats.
-  if (is_integer && instructions == 1 && node->name != "*") instructions = 0.7;
-  return {.arithmetic = vectors * instructions * costs.vector_operation};
+  if (node->kind == ExprKind::Cast) return {.arithmetic = converting(around, node, lanes, vectors)};
+  return {.arithmetic = vectors * instructions_of(around, node, bytes) * costs.vector_operation};
 }
 
 double latency_of(const Surroundings& around, const Expr& node) {
