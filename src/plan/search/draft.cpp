@@ -26,6 +26,8 @@ constexpr double kMostLoss = 0.3;
 
 // A thread needs work for this many times what it takes to start a team.
 constexpr double kTeamStarts = 5;
+// The same where the source would start one anyway.
+constexpr double kOwnTeamStarts = 1;
 // Until the inside of a loop is known.
 constexpr int64_t kFirstGrain = 32768;
 
@@ -200,8 +202,9 @@ void Draft::settle_grains() {
       if (!waits_.contains(handle) || !all.instance_cycles.contains(node.loop()->id)) continue;
       // The middle call has loops of some length.
       const double each = std::max(all.instance_cycles.at(node.loop()->id)[calls.count / 2], 0.02);
+      const double starts = kernel().needs_threads ? kOwnTeamStarts : kTeamStarts;
       const double grain =
-          kTeamStarts * machine_.costs().team * static_cast<double>(waits_.at(handle)) / each;
+          starts * machine_.costs().team * static_cast<double>(waits_.at(handle)) / each;
       grains[handle] = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(grain * 0.7)));
     }
   });
