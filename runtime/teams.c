@@ -21,10 +21,26 @@ typedef struct {
   int pauses, trials;           /* How many of each there were in a row. */
 } tw_history;
 
+//@ tw_cores
+#ifdef _OPENMP
+extern int tw_omp_cores(void) TW_SYMBOL("omp_get_num_procs");
+static inline int tw_cores(void) {
+  static __thread int cores;
+  const int old_errno = *tw_errno();
+  if (cores == 0) cores = tw_omp_cores();
+  *tw_errno() = old_errno;
+  return cores;
+}
+#else
+static inline int tw_cores(void) { return 1 << 30; }
+#endif
+
 //@ tw_choose_team
 /* Of `threads`, as many as get a `grain` of the work each, and have lately been worth it. */
 static inline int tw_choose_team(tw_history *past, int threads, double work, tw_index grain) {
   int team = tw_threads_for(threads, work, grain);
+  /* Threads beyond the cores would only spin in the way of the others. */
+  if (team > 2 && grain > 0) team = (int)tw_min(team, tw_max(tw_cores(), 2));
   past->work = 0;
   /* A long run takes many turns on its cores, and waits for none. */
   if (team > 1 && work < 65536.0 * (double)grain) {
