@@ -159,10 +159,9 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
   append(code, sliding_loop(unit, nest, instances, stop));
   const bool can_repeat =
       instances.size() == 1 &&
-      std::ranges::all_of(expr::loads(first->value),
-                          [&](const Access& read) {
-                            return is_other_row(read, instances.front().statement->target, loop);
-                          }) &&
+      std::ranges::all_of(
+          expr::loads(first->value),
+          [&](const Access& read) { return is_other_row(read, first->target, loop); }) &&
       !first->stores_conditionally && !may_set_errno(first->value) && first->target.uses(loop);
   const c::Expr is_wide = c::variable(unit.local("is_wide"));
   code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,

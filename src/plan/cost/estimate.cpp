@@ -105,10 +105,10 @@ class Estimator {
 
   Interval interval(const Range& range) const { return evaluate(range, values_); }
 
-  Interval occupied(const std::vector<OpPtr>& ops, const TileIterator& iterator) {
+  Interval occupied(const TiledLoop& loop, const TileIterator& iterator) {
     const Interval whole = interval(iterator.whole.range);
     std::optional<Interval> all;
-    for (const OpPtr& op : ops) {
+    for (const OpPtr& op : ops_in(loop.body)) {
       const NestPtr nest = nest_or_null(op);
       if (!nest || !nest->parts().box.contains(iterator.name) || nest->is_rectangular()) continue;
       // A loop that was skewed after its tile was cut has other values than the tile.
@@ -196,7 +196,7 @@ class Estimator {
     std::vector<std::vector<Traffic::Motion>> motions;
     Interval last;
     for (const TileIterator& iterator : loop.iterators) {
-      const Interval whole = occupied(ops_in(loop.body), iterator);
+      const Interval whole = occupied(loop, iterator);
       const Amounts extent = whole.extent();
       const Amounts& count = counts.emplace_back(count_tiles(loop, iterator, extent));
       const Amounts size = extent / count;
