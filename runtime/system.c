@@ -106,8 +106,9 @@ static inline tw_index tw_opaque(tw_index value) {
 //@ TW_ROLLED
 #define TW_ROLLED _Pragma("GCC unroll 1")
 
-//@ TW_FOUR_TIMES
-#define TW_FOUR_TIMES _Pragma("GCC unroll 4")
+//@ TW_TIMES
+#define TW_PRAGMA(text) _Pragma(#text)
+#define TW_TIMES(count) TW_PRAGMA(GCC unroll count)
 
 //@ TW_ENTRY
 /* For a call with constant arguments, gcc would build all tiles once more, or fold calls in some. */
@@ -126,7 +127,7 @@ static inline tw_index tw_opaque(tw_index value) {
 
 //@ TW_KEEP_LOOPS
 /* Knowing that nothing overlaps, gcc would swap the loops, and lose its dot product instructions. */
-#define TW_KEEP_LOOPS __asm__ __volatile__("");
+#define TW_KEEP_LOOPS __asm__ __volatile__("")
 
 //@ TW_TOUCHES_MEMORY
 /* gcc 12 may count a loop's addresses from null, take the function for one without effect, and drop its call. */

@@ -2,6 +2,7 @@
 
 #include "check/coverage.h"
 #include "check/order.h"
+#include "ir/lanes/recurrences.h"
 
 namespace tilewright::check {
 namespace {
@@ -24,13 +25,28 @@ class Walk {
   }
 
  private:
+  // A whole body hands the values of its sums, scans and searches from lane to lane.
+  std::vector<Touches> in_lanes(const Nest& nest, std::vector<Touches> all) const {
+    if (!nest.registers().is_outer) return all;
+    const std::string& loop = nest.registers().vectorized;
+    const std::vector<Statement> body = filtered(
+        nest.statements(), [&](const Statement& own) { return contains(own.loops, loop); });
+    const std::vector<std::vector<Access>> kept = handed_on(body, loop);
+    const Names names = mapped(nest.statements(), &Statement::name);
+    for (size_t own = 0; own < body.size(); ++own) {
+      if (!kept[own].empty())
+        all[position_of(names, body[own].name)] = reader_.touches(nest, body[own], kept[own]);
+    }
+    return all;
+  }
+
   Summary op(const OpPtr& op) {
     Summary summary{.runs = reader_.runs(op)};
     const NestPtr nest = nest_or_null(op);
     if (!nest) return {reader_.touches(*op), summary.runs};
     const std::vector<Touches> statements = mapped(
         nest->statements(), [&](const Statement& own) { return reader_.touches(*nest, own); });
-    require_order_in_nest(*nest, statements, place_);
+    require_order_in_nest(*nest, statements, in_lanes(*nest, statements), place_);
     for (size_t index = 0; index < statements.size(); ++index) {
       for (Touch touch : statements[index]) {
         touch.points = place_.hidden(touch.points, nest->statements()[index].loops);

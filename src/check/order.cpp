@@ -28,11 +28,11 @@ bool commute(const Touch& first, const Touch& second) {
 // The pairs that must not run with `early` first. They include an instance and itself.
 isl::set forbidden(const Touch& early, const Touch& late) {
   if (early.step == nullptr || late.step == nullptr) return poly::never();
-  const bool is_one = early.step == late.step && early.echo == late.echo;
+  const bool is_one = early.step == late.step && early.turn == late.turn;
   if (commute(early, late)) return is_one ? same_instance(*early.step) : poly::never();
   return runs_before(
       *late.step, *early.step,
-      std::tie(late.step->position, late.echo) <= std::tie(early.step->position, early.echo));
+      std::tie(late.step->position, late.turn) <= std::tie(early.step->position, early.turn));
 }
 
 // Accesses that go to copies of the elements may run at the same time where their order is free.
@@ -114,7 +114,7 @@ isl::set side_by_side(const RegisterBlock& registers, const Names& loops) {
 }  // namespace
 
 void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements,
-                           Position& place) {
+                           const std::vector<Touches>& in_lanes, Position& place) {
   for (size_t early = 0; early < statements.size(); ++early) {
     const Statement& first = nest.statements()[early];
     for (size_t late = 0; late < statements.size(); ++late) {
@@ -123,13 +123,8 @@ void require_order_in_nest(const Nest& nest, const std::vector<Touches>& stateme
                             static_cast<ptrdiff_t>(shared_depth(first, nest.statements()[late])));
       Pairs pairs(statements[early], statements[late], place);
       pairs.require_ordered(lexically_less(loops, mapped(loops, primed), early < late));
-      // Each lane holds a part of such a sum.
-      const bool is_sum = early == late && nest.registers().is_outer &&
-                          !first.target.uses(nest.registers().vectorized) &&
-                          std::ranges::all_of(statements[early], [&](const Touch& own) {
-                            return own.tensor != first.target.tensor || own.combiner;
-                          });
-      if (!is_sum) pairs.require_apart(side_by_side(nest.registers(), loops));
+      Pairs(in_lanes[early], in_lanes[late], place)
+          .require_apart(side_by_side(nest.registers(), loops));
     }
     for (const Touch& touch : statements[early]) {
       if (nest.registers().reduces && touch.writes && !touch.combiner)

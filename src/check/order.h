@@ -7,9 +7,10 @@
 // or repeats conflicting instances of the source, or lets them run at the same time.
 namespace tilewright::check {
 
-/// `statements` has the touches of each statement of the nest.
+/// `statements` has the touches of each statement of the nest. `in_lanes` has those that
+/// must not meet in one step of a vector.
 void require_order_in_nest(const Nest& nest, const std::vector<Touches>& statements,
-                           Position& place);
+                           const std::vector<Touches>& in_lanes, Position& place);
 
 /// For two neighbouring parts of a block.
 void require_order(const Touches& earlier, const Touches& later, Position& place);

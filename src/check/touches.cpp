@@ -6,7 +6,7 @@ namespace tilewright::check {
 
 void include(Touches& touches, const Touch& touch) {
   const auto key = [](const Touch& own) {
-    return std::tie(own.step, own.echo, own.tensor, own.writes, own.is_direct, own.combiner);
+    return std::tie(own.step, own.turn, own.tensor, own.writes, own.is_direct, own.combiner);
   };
   const auto same =
       std::ranges::find_if(touches, [&](const Touch& own) { return key(own) == key(touch); });
@@ -86,8 +86,9 @@ Touches Reader::touches(const Op& op) const {
   return all;
 }
 
-// What ties the statement's loops to its tile, and to the loop variables of its origin.
-isl::set Reader::in_box(const Nest& nest, const Statement& statement) const {
+// What ties the statement's loops to its tile, and to the loop variables of its origin. Where it
+// stands for several instances, `is_first` picks one.
+isl::set Reader::in_box(const Nest& nest, const Statement& statement, bool is_first) const {
   isl::set points = statement.part;
   for (const auto& [loop, span] : nest.parts().box)
     points = meet(points, place_.inside(Index::variable(loop), span.range));
@@ -99,15 +100,24 @@ isl::set Reader::in_box(const Nest& nest, const Statement& statement) const {
     const Index variable = Index::variable(loop_variable(position_of(step->loops, loop)));
     points = meet(points, place_.equal(variable, value));
   }
+  for (const auto& [name, range] : origin.spans) {
+    const Range values{range.begin, is_first ? range.begin + 1 : range.end};
+    points = place_.hidden(meet(points, place_.inside(Index::variable(name), values)), {name});
+  }
   if (origin.loops.size() == step->loops.size() || !step->statement) return points;
   // The other loops decide the value of one that only counted blocks.
   return points.intersect(step->statement->domain);
 }
 
-Touches Reader::touches(const Nest& nest, const Statement& statement) const {
+Touches Reader::touches(const Nest& nest, const Statement& statement,
+                        const std::vector<Access>& skipped) const {
   const Origin& origin = statement.origin;
   const Step* step = source_.statement(origin.statement);
   const isl::set box = in_box(nest, statement);
+  // The first instance that needs a value hands it on to the others.
+  const isl::set writers = origin.is_ahead ? in_box(nest, statement, true) : box;
+  std::vector<int> turn = {origin.is_ahead ? 0 : 1};
+  append(turn, origin.echo);
   std::optional<Combiner> combiner;
   if (const auto reduction = as_reduction(statement);
       reduction && (tiled_.reassociates || !statement.value->type.is_float()))
@@ -115,15 +125,16 @@ Touches Reader::touches(const Nest& nest, const Statement& statement) const {
 
   Touches all;
   const auto add = [&](const Access& access, bool writes, bool is_direct) {
-    if (!contains(written_, access.tensor)) return;
+    if (!contains(written_, access.tensor) || contains(skipped, access)) return;
     // Which elements of a packed copy it touches bears on races alone.
     const bool is_moot = tiled_.tensors.at(access.tensor).has_vector_padding &&
                          !contains(shared_copies_, access.tensor);
     const isl::set instances = is_direct ? statement.instances_with(access) : statement.domain;
     include(all,
-            {step, origin.echo, step == nullptr ? statement.name : step->name, access.tensor,
-             writes, is_direct, writes ? combiner : std::nullopt,
-             is_moot ? poly::never() : meet(meet(instances, box), element_at(access, place_))});
+            {step, turn, step == nullptr ? statement.name : step->name, access.tensor, writes,
+             is_direct, writes ? combiner : std::nullopt,
+             is_moot ? poly::never()
+                     : meet(meet(instances, writes ? writers : box), element_at(access, place_))});
   };
   // A write conflicts with all that a read of its element would.
   add(statement.target, true, true);
@@ -154,7 +165,8 @@ Runs Reader::runs(const OpPtr& op) const {
         place_.eliminated(meet(statement.domain, in_box(*nest, statement)), statement.loops);
     if (place_.allows({instances.subtract(step->statement->domain)}))
       throw Failure(fmt::format("{} would run outside its loops", step->name), step->location());
-    if (statement.origin.echo.empty()) include(all, {{step->position, instances}});
+    if (statement.origin.echo.empty() && !statement.origin.is_ahead)
+      include(all, {{step->position, instances}});
   }
   return all;
 }

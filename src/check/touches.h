@@ -13,7 +13,7 @@ namespace tilewright::check {
 /// Reads or writes of one tensor, by instances of one step.
 struct Touch {
   const Step* step = nullptr;  ///< Null for a copy that a transform has added.
-  std::vector<int> echo;       ///< See Origin.
+  std::vector<int> turn;       ///< Among the statements that stand for one instance.
   std::string name;            ///< For messages.
   std::string tensor;
   bool writes = false;
@@ -42,13 +42,15 @@ class Reader {
 
   /// These leave out tensors that nothing writes. A statement's keep its loops as variables.
   Touches touches(const Op& op) const;
-  Touches touches(const Nest& nest, const Statement& statement) const;
+  /// Leaves out the accesses in `skipped`.
+  Touches touches(const Nest& nest, const Statement& statement,
+                  const std::vector<Access>& skipped = {}) const;
 
   /// Throws Failure for an instance that the source does not have.
   Runs runs(const OpPtr& op) const;
 
  private:
-  isl::set in_box(const Nest& nest, const Statement& statement) const;
+  isl::set in_box(const Nest& nest, const Statement& statement, bool is_first = false) const;
 
   const Source& source_;
   const Kernel& tiled_;

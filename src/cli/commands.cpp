@@ -1,9 +1,11 @@
 // The commands that translate a file, or call its kernel once.
+#include <filesystem>
 #include <iostream>
 
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/reports.h"
+#include "codegen/link/functions.h"
 #include "harness/call.h"
 #include "interpreter/interpreter.h"
 #include "launcher/launcher.h"
@@ -33,6 +35,20 @@ std::string depfile_of(const Request& request, const driver::Translation& transl
   };
   const Names read = without({files.begin(), files.end()}, {"", "-", "<stdin>"});
   return fmt::format("{}: {}\n", escaped(request.output), joined(mapped(read, escaped), " \\\n  "));
+}
+
+// The C file names the helpers by their path from itself.
+Files with_helpers_apart(const Request& request, const driver::Translation& translation) {
+  if (translation.source || request.emit != "c")
+    fail("--helpers is for the C that a .tw file gives");
+  const std::filesystem::path output = std::filesystem::absolute(request.output);
+  const std::filesystem::path header = std::filesystem::absolute(request.helpers);
+  if (request.helpers == "-" || output.lexically_normal() == header.lexically_normal())
+    fail("--helpers needs a file of its own");
+  const auto [code, helpers] =
+      codegen::print_apart(mapped(translation.functions, &driver::Function::versions),
+                           std::filesystem::relative(header, output.parent_path()).string());
+  return {{request.output, code}, {request.helpers, helpers}};
 }
 
 std::string page_of(const Request& request, const Input& input,
@@ -97,6 +113,7 @@ int compile(const Request& request) {
         {"ir", &Program::ir},
         {"schedule", &Program::schedule}};
     Files files = {{request.output, checked(std::invoke(printers.at(request.emit), *program))}};
+    if (!request.helpers.empty()) files = with_helpers_apart(request, translation_of(*program));
     if (!request.depfile.empty())
       files[request.depfile] = depfile_of(request, translation_of(*program));
     write_with_report(request, input, translation_of(*program), files);

@@ -30,6 +30,7 @@ struct Request {
   std::string output = "-";
   std::string emit = "c";
   std::string depfile;
+  std::string helpers;
 
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> outputs;

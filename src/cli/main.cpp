@@ -244,6 +244,10 @@ int dispatch(const Names& words) {
       .add_option("--depfile", request.depfile,
                   "Write a Make rule that lists the files which were read")
       ->option_text("OUT.d");
+  compiling
+      .add_option("--helpers", request.helpers,
+                  "For a .tw file, write the helpers to a header that the C includes")
+      ->option_text("OUT.h");
   CLI::App& explaining = add_command(
       app, "explain", "Say what was done to each loop nest, or what is in the way", request);
   for (CLI::App* command : {&compiling, &explaining})

@@ -8,6 +8,7 @@
 #include "codegen/loops/nests.h"
 #include "codegen/loops/row_groups.h"
 #include "codegen/loops/tile_loops.h"
+#include "codegen/tree/printer.h"
 #include "codegen/tree/scalars.h"
 #include "codegen/vector/absorbed.h"
 #include "ir/analysis/contraction.h"
@@ -39,8 +40,8 @@ c::Body piece_code(Unit& unit, const Op& op) {
       body = {scalars.loop(loop->variable, loop->range, body)};
     if (!piece.condition.constant())
       body = {c::if_then(c::binary(">", scalars.index(piece.condition), c::number(0)), body)};
-    if (!piece.condition.constant() && !code.empty() &&
-        code.back().head.text == body.front().head.text) {
+    if (!piece.condition.constant() && !code.empty() && code.back().kind == c::Stmt::Kind::If &&
+        code.back().operands == body.front().operands) {
       append(code.back().body, body.front().body);
     } else {
       append(code, body);
@@ -64,8 +65,8 @@ class Lowering {
   c::Body entry(const Machine& machine) {
     c::Body body = size_guards(unit_, machine);
     const bool is_parallel = has_parallel_loop(unit_.kernel().body);
-    body.push_back(
-        c::declare("const int " + threads_, threads_, is_parallel ? most_threads() : c::number(1)));
+    body.push_back(c::declare("const int", c::variable(threads_),
+                              is_parallel ? most_threads() : c::number(1)));
     append(body, scratch_.measure());
     append(body, overlap_guards(unit_));
     append(body, scratch_.allocate());
@@ -80,7 +81,7 @@ class Lowering {
     }
     append(body, work);
     append(body, scratch_.release());
-    body.push_back({{"return 0;"}});
+    body.push_back(c::leave_with(c::number(0)));
     return body;
   }
 
@@ -93,7 +94,7 @@ class Lowering {
       if (node.loop() != nullptr && node.loop()->threads)
         grain = std::min(grain, node.loop()->threads->grain);
     });
-    c::Expr all{"tw_max_threads()"};
+    c::Expr all = c::call("tw_max_threads", {});
     if (grain == 0 || !kernel.has_original_loops) return all;
     return c::ternary(c::binary("<", scalars_.work(work_of(kernel.body)), c::number(2 * grain)),
                       c::number(1), all);
@@ -105,8 +106,8 @@ class Lowering {
 
   // Gives the buffer strides and an address that are the source's where it stands for that.
   c::Body declare_alias(const Buffer& buffer, const Buffer::Alias& alias, Tensor& storage) {
-    const c::Expr is_source = c::variable(unit_.local(buffer.name + "_is_source"));
-    c::Body body = {c::declare("const int " + is_source.text, is_source.text,
+    const c::Expr is_source = unit_.variable(buffer.name + "_is_source");
+    c::Body body = {c::declare("const int", is_source,
                                c::binary(">", scalars_.index(alias.condition), c::number(0)))};
     const Index offset =
         unit_.kernel().tensors.at(alias.element.tensor).offset_of(alias.element.subscripts);
@@ -121,8 +122,8 @@ class Lowering {
       const Index step = offset.step(alias.subscripts[index]);
       const std::string name = unit_.local(fmt::format("{}_stride{}", buffer.name, index));
       const Index own = dimension.extent == 1 && index + 1 < storage.dimensions.size() ? 0 : dense;
-      body.push_back(c::declare("const tw_index " + name, name,
-                                c::ternary(is_source, scalars_.index(step), scalars_.index(own))));
+      body.push_back(c::declare_index(
+          c::variable(name), c::ternary(is_source, scalars_.index(step), scalars_.index(own))));
       const bool follows_on = inner_stride && step == inner_step && own == dense;
       Index stride = follows_on ? *inner_stride : Index::variable(name);
       if (step == own) stride = step;
@@ -138,8 +139,7 @@ class Lowering {
   }
 
   c::Stmt declare_pointer(const Buffer& buffer, const c::Expr& address) const {
-    return c::declare(unit_.pointer_type(buffer.name) + "const " + buffer.name, buffer.name,
-                      address);
+    return c::declare(unit_.pointer_type(buffer.name) + "const", c::variable(buffer.name), address);
   }
 
   // An extent that takes some computing would be spelled out in every subscript.
@@ -149,7 +149,7 @@ class Lowering {
       Index& extent = storage.dimensions[index].extent;
       if (is_linear(extent)) continue;
       const std::string name = unit_.local(fmt::format("{}_extent{}", buffer.name, index));
-      body.push_back(c::declare("const tw_index " + name, name, scalars_.index(extent)));
+      body.push_back(c::declare_index(c::variable(name), scalars_.index(extent)));
       extent = Index::variable(name);
     }
     return body;
@@ -180,12 +180,11 @@ class Lowering {
         return buffer.alias && contains(tensors_written(node), buffer.name);
       });
       if (filled != block.buffers.end()) {
-        code = {c::if_then(c::unary("!", c::variable(unit_.local(filled->name + "_is_source"))),
-                           code, unit_.reach(filled->name + ": read in place"))};
+        code = {c::if_then(c::unary("!", unit_.variable(filled->name + "_is_source")), code,
+                           unit_.reach(filled->name + ": read in place"))};
       }
       // Loops that mirror each other use the same names.
-      append(body,
-             block.nodes.size() == 1 || code.size() == 1 ? code : c::Body{{{}, "", true, code}});
+      append(body, block.nodes.size() == 1 || code.size() == 1 ? code : c::Body{c::block(code)});
     }
     for (const Tensor& tensor : hidden) unit_.rebind(tensor);
     return body;
@@ -195,9 +194,9 @@ class Lowering {
     const Tensor& tensor = unit_.kernel().tensors.at(name);
     Index elements = 1;
     for (const Index& extent : tensor.shape()) elements = elements * max(extent, 1);
-    if (elements == 1) return c::declare(tensor.c_type + " " + name, name, c::number(0));
-    return c::declare(fmt::format("{} {}[{}]", tensor.c_type, name, elements.offset()), name,
-                      {"{0}"});
+    if (elements == 1) return c::declare(tensor.c_type, c::variable(name), c::number(0));
+    return c::declare(tensor.c_type, c::variable(name), c::braces({c::number(0)}),
+                      {c::number(elements.offset())});
   }
 
   c::Stmt op(const OpPtr& op, const Names& locals) {
@@ -263,7 +262,7 @@ class Lowering {
     return loops.on_threads(
         shared, members, *loop.threads,
         unit_.reach(is_wavefront ? "a wavefront" : "threads",
-                    {scratch_.claim_arena({"tw_thread()"}), c::evaluate(share.call())}),
+                    {scratch_.claim_arena(c::call("tw_thread", {})), c::evaluate(share.call())}),
         {scratch_.claim_arena(c::number(0)), c::evaluate(share.call())});
   }
 
@@ -291,10 +290,10 @@ Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
       "Runs the tiles and returns 0, or writes nothing and returns another status.", body);
   if (const c::Body tests = inlined_guards(kernel); !tests.empty()) {
     c::Body front = tests;
-    front.push_back({c::compose("return {};", entry.call())});
+    front.push_back(c::leave_with(entry.call()));
     entry = unit.outline("TW_FRONT int", "if_large", "Spares a small problem the call.", front);
   }
-  const std::string text = joined(mapped(unit.functions(), c::print), "\n");
+  const std::string text = joined(mapped(unit.functions(), c::print_function), "\n");
   const auto workspace = lowering.scratch().workspace();
   if (workspace)
     entry.parameters = without(entry.parameters, {workspace->memory, workspace->bytes});

@@ -1,6 +1,6 @@
 #include "driver/call_sites.h"
 
-#include "codegen/tree/c_tree.h"
+#include "codegen/tree/printer.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
@@ -42,7 +42,7 @@ std::string CallSites::failure_of(const Variant& variant, std::string& definitio
     const bool is_helper = text.starts_with("tw_extent(") || text.starts_with("TW_IS_QUIET(");
     return is_helper ? with_helper(text, machine, definitions) : text;
   };
-  const Names entries = linker_.define(versions, definitions);
+  const Names entries = linker_.define(versions, definitions, definitions);
   Names calls;
   for (const codegen::Version& version : versions) {
     const Names arguments = mapped(version.code.parameters, [&](const std::string& name) {
@@ -62,7 +62,7 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
                                const std::string& other_branches) {
   const codegen::Versions& versions = variants.front().versions;
   const Machine& machine = versions.front().machine;
-  needs_x86_ = versions.back().machine.isa != Machine::Isa::Portable;
+  needs_x86_ = versions.back().machine.is_x86();
   for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
     linker_.define_helper(helper, machine, platform_);
   Site site;

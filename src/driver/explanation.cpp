@@ -1,6 +1,7 @@
 #include "driver/explanation.h"
 
 #include "codegen/loops/isl_loops.h"
+#include "codegen/tree/printer.h"
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 
@@ -153,7 +154,8 @@ class Explainer {
     for (const Requirement& requirement : kernel_.requirements)
       plan_.tests.push_back(spelled(requirement.value.text()) + " >= 0");
     if (!kernel_.is_function && !poly::always().is_subset(kernel_.assumptions))
-      plan_.tests.push_back(spelled(codegen::test_for(kernel_.assumptions, poly::always()).text));
+      plan_.tests.push_back(
+          spelled(c::print(codegen::test_for(kernel_.assumptions, poly::always()))));
     Names written;
     Names others;
     for (const std::string& name : kernel_.arguments) {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "codegen/tree/c_tree.h"
+#include "codegen/tree/printer.h"
 #include "driver/call_sites.h"
 #include "driver/line_markers.h"
 #include "support/text.h"

@@ -46,6 +46,7 @@ const TargetFacts kAvx512Facts = {.costs = {.gigahertz = 3.5,
                                   .blocks = block_sizes(false),
                                   .compiler_vector_bytes = 32,
                                   .least_masked_bytes = 1,
+                                  .multiplies_pairs = true,
                                   .architecture = "x86-64-v4",
                                   .features = "AVX-512"};
 
@@ -76,6 +77,7 @@ const TargetFacts kAvx2Facts = {.costs = {.gigahertz = 3.1,
                                 .blocks = block_sizes(false),
                                 .compiler_vector_bytes = 32,
                                 .least_masked_bytes = 4,
+                                .multiplies_pairs = true,
                                 .architecture = "x86-64-v3",
                                 .features = "AVX2"};
 
@@ -106,6 +108,7 @@ const TargetFacts kNeonFacts = {.costs = {.gigahertz = 3.5,
                                 .blocks = block_sizes(true),
                                 .compiler_vector_bytes = 16,
                                 .least_masked_bytes = 16,
+                                .multiplies_pairs = false,
                                 .architecture = "",
                                 .features = ""};
 

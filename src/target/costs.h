@@ -62,6 +62,7 @@ struct TargetFacts {
   BlockSizes blocks;
   int compiler_vector_bytes;  ///< What gcc and clang use at `-O3`.
   int least_masked_bytes;     ///< The narrowest element that one instruction stores under a mask.
+  bool multiplies_pairs;      ///< One instruction adds up the products of two pairs of 16 bits.
   const char* architecture;   ///< For `-march`. Empty where the compiler's own will do.
   const char* features;       ///< What the CPU must have, in words. Empty where any will do.
 };

@@ -22,7 +22,7 @@ const std::vector<Machine>& named_machines() {
   static const std::vector<Machine> machines = {
       {"x86-64-v4", Isa::Avx512, 64, 32, 32 * kKiB, 1024 * kKiB, kShared, &kAvx512Facts},
       {"x86-64-v3", Isa::Avx2, 32, 16, 32 * kKiB, 256 * kKiB, kShared, &kAvx2Facts},
-      {"aarch64", Isa::Portable, 16, 32, 64 * kKiB, 512 * kKiB, kShared, &kNeonFacts}};
+      {"aarch64", Isa::Neon, 16, 32, 64 * kKiB, 512 * kKiB, kShared, &kNeonFacts}};
   return machines;
 }
 
@@ -65,7 +65,7 @@ void read_caches(Machine& machine) {
 Machine native_machine() {
   const auto best = std::ranges::find_if(named_machines(), [](const Machine& machine) {
 #ifndef __aarch64__
-    if (machine.isa == Isa::Portable) return false;
+    if (!machine.is_x86()) return false;
 #endif
     return runs_here(machine);
   });
@@ -100,7 +100,7 @@ std::vector<Machine> machines_for(const std::string& targets) {
   std::istringstream list(targets + ",");
   for (std::string name; std::getline(list, name, ',');) {
     const Machine machine = machine_named(name);
-    const auto twin = std::ranges::find(machines, machine.isa, &Machine::isa);
+    const auto twin = std::ranges::find(machines, machine.vector_bytes, &Machine::vector_bytes);
     if (twin != machines.end()) {
       fail("the targets '{}' and '{}' have the same instruction set", twin->name, name);
     }
@@ -147,7 +147,7 @@ bool runs_here(const Machine& machine) {
            __builtin_cpu_supports("avx512cd");
   }
 #endif
-  return machine.isa == Isa::Portable;
+  return !machine.is_x86();
 }
 
 }  // namespace tilewright

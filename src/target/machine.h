@@ -12,7 +12,7 @@ namespace tilewright {
 
 /// What planning and code generation know of a CPU.
 struct Machine {
-  enum class Isa : std::uint8_t { Portable, Avx2, Avx512 };
+  enum class Isa : std::uint8_t { Portable, Neon, Avx2, Avx512 };
 
   std::string name;
   Isa isa = Isa::Portable;
@@ -43,6 +43,8 @@ struct Machine {
   };
   Choices choices;
 
+  /// Code for any other machine is plain GNU C where it lacks its own instructions.
+  bool is_x86() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
   const Costs& costs() const { return facts->costs; }
   const BlockSizes& blocks() const { return facts->blocks; }
 };

@@ -57,8 +57,23 @@ void align(Kernel& kernel, const std::vector<OpPtr>& ops, const Names& loops,
 /// tile, and that read nothing which the tile writes.
 void separate(Kernel& kernel, const OpPtr& op, const std::string& loop);
 
-/// Cuts a loop in three: before the point `at`, the point, and after it.
-void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at);
+/// Cuts a loop in three: before the point `at`, the point, and after it. With `in_tile`, the middle
+/// part holds all that the point can be in this tile.
+void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at,
+             bool in_tile);
+
+/// Where a loop reads one value of `tensor` throughout, copies that to a buffer before the loop.
+/// Later writes then need not wait for the loop.
+void snapshot(Kernel& kernel, const OpPtr& op, const std::string& tensor);
+
+/// Takes two steps of an integer sum of 16-bit products in one. See ir/analysis/pairs.h.
+void pair(Kernel& kernel, OpPtr op, const std::string& iterator);
+
+/// Without a tensor, a register kernel fetches for its next block.
+void prefetch(Kernel& kernel, const OpPtr& op, const RegisterBlock::Prefetch& wanted);
+
+/// Writes out this many steps of the innermost loop of vector code.
+void unroll_loop(Kernel& kernel, const OpPtr& op, int64_t steps);
 
 /// Moves the bounds tests of a sliding window from each statement's domain into its value, so that
 /// its loops form a box. The statement still skips what it skipped.
@@ -111,7 +126,7 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
 /// Computes `iterator` in vectors. With `lanes` zero they are `vector_bytes` wide. Along a
 /// reduction, each lane holds a partial result.
 void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
-               int vector_bytes);
+               int vector_bytes, bool transposes, bool joins);
 
 /// Computes the last of `loops` in vectors where it stands, with all that is inside it written out.
 /// The others run on as one loop with it.

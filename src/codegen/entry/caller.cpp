@@ -27,12 +27,11 @@ Caller::Caller(Unit& unit)
       // An op from outside may compute anything.
       is_needed_(unit.kernel().is_function || has_parallel_loop(unit.kernel().body) ||
                  may_set_errno(unit.kernel())),
-      address_(c::unary("&", c::variable(unit.local("caller")))) {}
+      address_(c::unary("&", unit.variable("caller"))) {}
 
 c::Body Caller::enter() const {
   if (!is_needed_) return {};
-  const std::string name = unit_.local("caller");
-  c::Body body = {{{"tw_caller " + name + ";"}, name},
+  c::Body body = {c::declare("tw_caller", unit_.variable("caller"), std::nullopt),
                   c::evaluate(c::call("tw_enter", {address_}))};
   // Where floating-point traps are on, a C region runs its original loops.
   if (unit_.kernel().is_function) body.push_back(c::evaluate(c::call("tw_hold_modes", {address_})));
@@ -55,9 +54,8 @@ c::Body Caller::report_errors() const {
 }
 
 c::Body Caller::on_team(const c::Expr& team, const c::Body& share) const {
-  const std::string name = unit_.local("member");
-  const c::Expr member = c::unary("&", c::variable(name));
-  c::Body inside = {{{"tw_member " + name + ";"}, name},
+  const c::Expr member = c::unary("&", unit_.variable("member"));
+  c::Body inside = {c::declare("tw_member", unit_.variable("member"), std::nullopt),
                     c::evaluate(c::call("tw_join_team", {address_, member}))};
   append(inside, share);
   append(inside, report_errors());
@@ -67,10 +65,9 @@ c::Body Caller::on_team(const c::Expr& team, const c::Body& share) const {
   const c::Expr takes_signals = c::number(unit_.kernel().needs_threads ? 1 : 0);
   c::Body body = report_errors();
   append(body, {c::evaluate(c::call("tw_prepare_team", {address_, team, takes_signals})),
-                {c::compose("#ifdef _OPENMP\n#pragma omp parallel num_threads({})\n#endif", team)},
-                {{}, "", true, inside},
+                c::openmp("parallel num_threads({})", {team}), c::block(inside),
                 // OpenMP's library may have set it.
-                {{"*tw_errno() = 0;"}}});
+                c::assign(c::unary("*", c::call("tw_errno", {})), c::number(0))});
   return body;
 }
 

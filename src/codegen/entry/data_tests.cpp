@@ -27,7 +27,7 @@ c::Expr holds(const Scalars& scalars, const DataTest& test) {
 
 c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
   const Scalars scalars{unit.kernel()};
-  const c::Expr found = c::variable(unit.local("is_touched"));
+  const c::Expr found = unit.variable("is_touched");
   c::Body body = {c::assign(found, holds(scalars, test))};
   for (const std::string& loop : without(loops_read(test), shared)) {
     const Range& range = test.loops.at(loop);
@@ -35,7 +35,7 @@ c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
                                       c::binary("<", c::variable(loop), scalars.index(range.end)));
     body = {c::for_while(loop, scalars.index(range.begin), goes_on, c::number(1), body)};
   }
-  body.insert(body.begin(), c::declare("int " + found.text, found.text, c::number(0)));
+  body.insert(body.begin(), c::declare("int", found, c::number(0)));
   body.push_back(give_up_if(c::unary("!", found), Status::BadSize));
   for (const std::string& loop : shared) body = {scalars.loop(loop, test.loops.at(loop), body)};
   return {c::if_then(has_instances(scalars, test), body)};
@@ -44,20 +44,19 @@ c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
 }  // namespace
 
 c::Body sample_density(Unit& unit) {
-  const c::Expr density = c::variable(unit.local("density"));
+  const c::Expr density = unit.variable("density");
   const std::vector<DataTest>& tests = unit.kernel().data_tests;
-  c::Body code = {
-      c::declare("tw_index " + density.text, density.text, c::number(tests.empty() ? 100 : 0))};
+  c::Body code = {c::declare("tw_index", density, c::number(tests.empty() ? 100 : 0))};
   if (tests.empty()) return code;
   const Scalars scalars{unit.kernel()};
   const std::string sample = unit.local("sample");
   c::Body body;
   for (const std::string& loop : loops_read(tests.front())) {
     const Range& range = tests.front().loops.at(loop);
-    body.push_back(
-        c::declare("const tw_index " + loop, loop,
-                   c::call("tw_sample", {c::variable(sample), c::number(std::ssize(body)),
-                                         scalars.index(range.begin), scalars.index(range.end)})));
+    body.push_back(c::declare_index(
+        c::variable(loop),
+        c::call("tw_sample", {c::variable(sample), c::number(std::ssize(body)),
+                              scalars.index(range.begin), scalars.index(range.end)})));
   }
   body.push_back(
       c::if_then(holds(scalars, tests.front()),

@@ -26,7 +26,7 @@ c::Body overflow_tests(const Kernel& kernel) {
                                  mapped(product.terms()[0].factors, [](const auto& factor) {
                                    return Index(Index::Term{1, {factor}});
                                  })));
-    body.push_back(c::declare("const tw_index " + size, size, Scalars{kernel}.index(product)));
+    body.push_back(c::declare_index(c::variable(size), Scalars{kernel}.index(product)));
   }
   return body;
 }
@@ -125,7 +125,7 @@ bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
 }  // namespace
 
 c::Stmt give_up_if(const c::Expr& condition, Status status) {
-  return {c::compose("if ({}) return {};", condition, c::number(static_cast<int>(status)))};
+  return c::if_then(condition, {c::leave_with(c::number(static_cast<int>(status)))});
 }
 
 c::Body size_guards(Unit& unit, const Machine& machine) {
@@ -134,8 +134,8 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   c::Body body = overflow_tests(kernel);
   const Scalars at_run_time{kernel,
                             {},
-                            {{kThreads, {"(tw_index)tw_max_threads()", c::Expr::kUnary}},
-                             {kDensity, c::variable(unit.local("density"))}}};
+                            {{kThreads, c::cast("tw_index", c::call("tw_max_threads", {}))},
+                             {kDensity, unit.variable("density")}}};
   const auto require = [&](bool reads_data) {
     for (const auto& [whole, status] :
          {std::pair(kernel.applies, Status::WrongCpu), {kernel.pays, Status::BadSize}}) {
@@ -149,23 +149,30 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   if (kernel.least_work > 0 && !is_work_inlined(kernel)) body.push_back(work_test(kernel));
   // The original loops might fuse otherwise, and the bits must not depend on the threads.
   if (kernel.least_threads > 1 && !has_products(kernel)) {
-    body.push_back(give_up_if(c::binary("<", {"tw_max_threads()"}, c::number(kernel.least_threads)),
-                              Status::BadSize));
+    body.push_back(
+        give_up_if(c::binary("<", c::call("tw_max_threads", {}), c::number(kernel.least_threads)),
+                   Status::BadSize));
   }
   // Only the original loops trap just where the source does.
   if (!kernel.is_function && computes_floats(kernel))
-    body.push_back(give_up_if({"tw_has_traps()"}, Status::BadSize));
+    body.push_back(give_up_if(c::call("tw_has_traps", {}), Status::BadSize));
   for (const Requirement& requirement : kernel.requirements) {
-    body.push_back(give_up_if(c::binary("<", scalars.index(requirement.value), c::number(0)),
-                              Status::BadSize));
+    const Index least = 0 - requirement.value.offset();
+    const auto is_stricter = [&](const Requirement& other) {
+      return (requirement.value - other.value).constant().value_or(0) > 0;
+    };
+    if (std::ranges::any_of(kernel.requirements, is_stricter)) continue;
+    body.push_back(
+        give_up_if(c::binary("<", scalars.index(requirement.value + least), scalars.index(least)),
+                   Status::BadSize));
   }
   if (kernel.is_function) {
     append(body, shape_tests(kernel));
   } else {
     append(body, assumption_tests(kernel));
   }
-  if (machine.isa != Machine::Isa::Portable)
-    body.push_back(give_up_if({"!tw_cpu_fits()"}, Status::WrongCpu));
+  if (machine.is_x86())
+    body.push_back(give_up_if(c::unary("!", c::call("tw_cpu_fits", {})), Status::WrongCpu));
   if (kernel.applies.uses(kDensity) || kernel.pays.uses(kDensity))
     append(body, sample_density(unit));
   require(true);

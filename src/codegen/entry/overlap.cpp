@@ -18,8 +18,7 @@ class OverlapTests {
 
   c::Body run() const {
     c::Body body = mapped(arrays_, [&](const std::string& name) {
-      return c::declare("const tw_memory " + memory(name).text, memory(name).text,
-                        elements_from(c::variable(name), name));
+      return c::declare("const tw_memory", memory(name), elements_from(c::variable(name), name));
     });
     Names tested;
     for (const std::string& written : arrays_) {
@@ -40,9 +39,7 @@ class OverlapTests {
   }
 
  private:
-  c::Expr memory(const std::string& tensor) const {
-    return c::variable(unit_.local(tensor + "_memory"));
-  }
+  c::Expr memory(const std::string& tensor) const { return unit_.variable(tensor + "_memory"); }
 
   // The tiles keep errno aside while they run, and a pointer to it would see that.
   c::Body test_errno() const {
@@ -108,11 +105,10 @@ class OverlapTests {
     const auto [begin, end] = argument_box(kernel_, row.tensor)[level];
     const std::string counter = unit_.local(fmt::format("row{}", level));
     row.subscripts.push_back(Index::variable(counter));
-    return {
-        add(c::call("tw_memory_of",
-                    {pointer, {"sizeof(void *)"}, scalars_.index(begin), scalars_.index(end - 1)}),
-            c::number(0)),
-        scalars_.loop(counter, {begin, end}, list_rows(row, list))};
+    return {add(c::call("tw_memory_of", {pointer, c::word("sizeof(void *)"), scalars_.index(begin),
+                                         scalars_.index(end - 1)}),
+                c::number(0)),
+            scalars_.loop(counter, {begin, end}, list_rows(row, list))};
   }
 
   c::Body test_rows() const {
@@ -134,7 +130,8 @@ class OverlapTests {
     }
     const std::string rows = unit_.local("rows");
     const c::Expr list = c::unary("&", c::variable(rows));
-    body.push_back(c::declare("tw_rows " + rows, rows, {"{0, 0, 0, 0, 0}"}));
+    body.push_back(
+        c::declare("tw_rows", c::variable(rows), c::braces(std::vector(5, c::number(0)))));
     for (const std::string& name : tables_) append(body, list_rows({name, {}}, list));
     for (const std::string& name : arrays_)
       body.push_back(c::evaluate(c::call("tw_test_rows", {list, memory(name), is_written(name)})));

@@ -25,12 +25,12 @@ void Scratch::lay_out(const Block& block, Arena& arena, c::Expr offset) {
     if (as_local(unit_.kernel(), block, declared)) continue;
     const Tensor buffer = storage_of(unit_.kernel(), declared);
     const c::Expr base = c::variable(arena.base);
-    addresses_[&declared] = offset.text == "0" ? base : c::binary("+", base, offset);
+    addresses_[&declared] = c::binary("+", base, offset);
     std::vector<Index> factors = mapped(buffer.dimensions, &Tensor::Dimension::extent);
     factors.emplace_back(buffer.type.bytes());
     const std::string end = unit_.fresh(buffer.name + "_end");
-    layout_.push_back(c::declare("const tw_index " + end, end,
-                                 c::call("tw_reserve", {offset, scalars.index_list(factors)})));
+    layout_.push_back(c::declare_index(
+        c::variable(end), c::call("tw_reserve", {offset, scalars.index_list(factors)})));
     offset = c::variable(end);
   }
   if (!block.buffers.empty()) arena.ends.push_back(offset);
@@ -42,7 +42,7 @@ void Scratch::lay_out(const Block& block, Arena& arena, c::Expr offset) {
 }
 
 c::Expr Scratch::size_of(const Arena& arena) const {
-  return c::variable(unit_.local(arena.base + "_bytes"));
+  return unit_.variable(arena.base + "_bytes");
 }
 
 c::Body Scratch::measure() const {
@@ -53,47 +53,45 @@ c::Body Scratch::measure() const {
     for (size_t index = 1; index < arena->ends.size(); ++index) {
       largest = c::call("tw_max", {largest, arena->ends[index]});
     }
-    body.push_back(
-        c::declare("const tw_index " + size_of(*arena).text, size_of(*arena).text, largest));
+    body.push_back(c::declare_index(size_of(*arena), largest));
   }
-  const c::Expr total = c::variable(unit_.local("total_bytes"));
+  const c::Expr total = unit_.variable("total_bytes");
   const c::Expr bytes = c::call(
       "tw_reserve", {size_of(shared_), c::call("TW_LIST", {c::variable(threads_), size_of(own_)})});
-  body.push_back(
-      c::declare("const __SIZE_TYPE__ " + total.text, total.text, c::cast("__SIZE_TYPE__", bytes)));
+  body.push_back(c::declare("const __SIZE_TYPE__", total, c::cast("__SIZE_TYPE__", bytes)));
   if (!workspace_) return body;
   const c::Expr memory = c::variable(workspace_->memory);
   const c::Expr room = c::variable(workspace_->bytes);
-  body.push_back(c::if_then(c::compose("{} && !{}", room, memory),
-                            {c::assign(c::unary("*", room), total), {{"return 0;"}}}));
-  body.push_back(give_up_if(c::compose("{} && *{} < {}", memory, room, total), Status::NoMemory));
+  body.push_back(c::if_then(c::binary("&&", room, c::unary("!", memory)),
+                            {c::assign(c::unary("*", room), total), c::leave_with(c::number(0))}));
+  body.push_back(give_up_if(c::binary("&&", memory, c::binary("<", c::unary("*", room), total)),
+                            Status::NoMemory));
   return body;
 }
 
 c::Body Scratch::allocate() const {
   if (addresses_.empty()) return {};
-  const c::Expr allocation = c::variable(unit_.local("allocation"));
-  c::Expr memory = c::call("tw_allocate", {c::number(0), c::variable(unit_.local("total_bytes"))});
+  const c::Expr allocation = unit_.variable("allocation");
+  c::Expr memory = c::call("tw_allocate", {c::number(0), unit_.variable("total_bytes")});
   if (workspace_)
     memory = c::ternary(c::variable(workspace_->memory), c::variable(workspace_->memory), memory);
   return {
-      c::declare("void *const " + allocation.text, allocation.text, memory),
+      c::declare("void *const", allocation, memory),
       give_up_if(c::unary("!", allocation), Status::NoMemory),
-      c::declare("char *const " + shared_.base, shared_.base, c::call("tw_aligned", {allocation}))};
+      c::declare("char *const", c::variable(shared_.base), c::call("tw_aligned", {allocation}))};
 }
 
 c::Body Scratch::release() const {
   if (addresses_.empty()) return {};
-  const c::Stmt release =
-      c::evaluate(c::call("__builtin_free", {c::variable(unit_.local("allocation"))}));
+  const c::Stmt release = c::evaluate(c::call("__builtin_free", {unit_.variable("allocation")}));
   return {workspace_ ? c::if_then(c::unary("!", c::variable(workspace_->memory)), {release})
                      : release};
 }
 
 c::Stmt Scratch::claim_arena(const c::Expr& thread) const {
-  return c::declare("char *const " + own_.base, own_.base,
-                    c::compose("{} + {} + {} * {}", c::variable(shared_.base), size_of(shared_),
-                               thread, size_of(own_)));
+  return c::declare("char *const", c::variable(own_.base),
+                    c::binary("+", c::binary("+", c::variable(shared_.base), size_of(shared_)),
+                              c::binary("*", thread, size_of(own_))));
 }
 
 }  // namespace tilewright::codegen

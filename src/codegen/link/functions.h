@@ -9,6 +9,9 @@
 namespace tilewright::codegen {
 
 std::string print_functions(const std::vector<Versions>& kernels);
+/// The same in two texts: the kernels, and the helpers that those include under the name `file`.
+std::pair<std::string, std::string> print_apart(const std::vector<Versions>& kernels,
+                                                const std::string& file);
 std::string print_header(const std::vector<Versions>& kernels);
 
 /// `const float *x`, `int64_t n` and so on.

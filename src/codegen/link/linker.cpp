@@ -6,7 +6,7 @@ namespace tilewright::codegen {
 namespace {
 
 std::string tag_of(const Machine& machine) {
-  if (machine.isa == Machine::Isa::Portable) return "portable";
+  if (!machine.is_x86()) return "portable";
   return machine.isa == Machine::Isa::Avx2 ? "avx2" : "avx512";
 }
 
@@ -33,19 +33,21 @@ Linker::Library& Linker::library(const Machine& machine, const std::string& tag)
   return libraries_.at(tag);
 }
 
-Names Linker::define(const Versions& versions, std::string& out) {
-  const bool runs_anywhere = versions.back().machine.isa == Machine::Isa::Portable;
+Names Linker::define(const Versions& versions, std::string& out, std::string& helpers) {
+  const bool runs_anywhere = !versions.back().machine.is_x86();
   const bool has_one_target = versions.front().machine.isa == versions.back().machine.isa;
   return mapped(versions, [&](const Version& version) {
     Library& own = library(version.machine, has_one_target ? "" : tag_of(version.machine));
     const Lowered lowered = with_fresh_names(version.code, own.function_names);
     std::string entry = own.hygiene.apply(lowered.entry);
-    std::string code =
-        own.hygiene.apply(own.runtime.helpers_for(lowered.functions) + lowered.functions);
-    if (runs_anywhere && version.machine.isa != Machine::Isa::Portable) {
+    std::string needed = own.hygiene.apply(own.runtime.helpers_for(lowered.functions));
+    std::string code = own.hygiene.apply(lowered.functions);
+    if (runs_anywhere && version.machine.is_x86()) {
+      needed = "#ifdef __x86_64__\n" + needed + "#endif\n";
       code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,
                          static_cast<int>(Status::WrongCpu));
     }
+    helpers += own.hygiene.shielded(needed);
     out += own.hygiene.shielded(code) + "\n";
     return entry;
   });

@@ -35,8 +35,9 @@ class Linker {
         macros_(std::move(macros)),
         common_(identifiers_, macros_, "") {}
 
-  /// Appends the versions' functions to `out`, and returns the name of each one's entry.
-  Names define(const Versions& versions, std::string& out);
+  /// Appends the versions' functions to `out`, and returns the name of each one's entry. Their
+  /// helpers go to `helpers`, which may be the same text.
+  Names define(const Versions& versions, std::string& out, std::string& helpers);
 
   /// Appends a helper that depends on no target, unless the file has it. Returns its name.
   std::string define_helper(const std::string& name, const Machine& machine, std::string& out);

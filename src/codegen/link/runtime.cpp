@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "codegen/link/embedded_runtime.h"
+#include "codegen/link/neon.h"
 #include "codegen/link/records.h"
 #include "codegen/tree/identifiers.h"
 #include "ir/analysis/ranges.h"
@@ -16,6 +17,10 @@ namespace {
 
 using Isa = Machine::Isa;
 using Values = std::map<std::string, std::string>;
+
+bool is_x86(Isa isa) {
+  return Machine{.isa = isa}.is_x86();
+}
 
 // The first snippet called `name` in `files`, or nothing.
 std::string find_snippet(const Names& files, const std::string& name) {
@@ -98,6 +103,17 @@ Values vector_values(Isa isa, Type type, int lanes) {
         "  TW_{}(tw_{}, to, {}, {}, ({}), ({}))", side >= block ? "EXCHANGE" : "INTERLEAVE",
         suffix(Type::Kind::Signed), lanes, std::max(side, block / 2), taken(0), taken(1)));
   }
+  Names prefixes;
+  // x86 shifts lanes only within 16 bytes. Past that, a half takes the last sum of the one before.
+  for (int side = 1; side < lanes; side *= 2) {
+    const int within = 16 / type.bytes();
+    prefixes.push_back(fmt::format(
+        "  a += TW_SHUFFLE(tw_{}, zero, a, {});", suffix(Type::Kind::Signed),
+        per_lane([&](int lane) {
+          if (side >= within) return lane / side % 2 == 0 ? lane : lanes + (lane / side * side) - 1;
+          return lane % within < side ? lane + std::min(within, lanes) - side : lanes + lane - side;
+        })));
+  }
   return {{"V", suffix(type.kind)},
           {"M", suffix(Type::Kind::Signed)},
           {"U", suffix(Type::Kind::Unsigned)},
@@ -108,6 +124,9 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"IOTA", per_lane([](int lane) { return lane; })},
           {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
           {"BACKWARDS", per_lane([&](int lane) { return lanes - 1 - lane; })},
+          {"LAST", per_lane([&](int) { return lanes - 1; })},
+          {"PREFIXES", joined(prefixes, "\n")},
+          {"HALVES", fmt::format("i{}x{}", type.bits / 2, 2 * lanes)},
           {"SIGN", type.kind == Type::Kind::Unsigned ? "u" : ""},
           {"LEAST", fmt::format("{:.0f}", range_of(type).least)},
           {"MOST", fmt::format("{:.0f}", range_of(type).most)},
@@ -170,8 +189,7 @@ std::string narrowing_snippet(Isa isa, const std::string& name, Type type, int l
         fmt::format("  TW_BINARY(\"vpack{}s{}{}\", low, {});\n", is_unsigned ? 'u' : 's',
                     width_letter(own), width_letter(own / 2), own == bits ? "high" : "low");
   }
-  const bool packs =
-      isa != Isa::Portable && bits <= 32 && (lanes * bits == 128 || lanes * bits == 256);
+  const bool packs = is_x86(isa) && bits <= 32 && (lanes * bits == 128 || lanes * bits == 256);
   return filled(
       find_snippet({packs ? "packs_x86.c.in" : "integers.c.in"}, "tw_" + match[1].str() + "_$V"),
       values);
@@ -187,7 +205,7 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   Names files = {"vectors.c.in", "integers.c.in",
                  "extrema.c.in", "approximate.c.in",
                  "halves.c.in",  type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
-  if (lanes * type.bits >= 128 && isa != Isa::Portable) {
+  if (lanes * type.bits >= 128 && is_x86(isa)) {
     files.insert(files.begin(), "math_x86.c.in");
     if (lanes * type.bits == 512) files.insert(files.begin(), "math_x86_512.c.in");
     files.insert(files.begin(), "halves_x86.c.in");
@@ -205,6 +223,13 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   if (own.empty()) own = record_snippet(match[2], type, lanes);
   if (own.empty()) own = narrowing_snippet(isa, match[2], type, lanes, values);
   const auto arity = math_function_arity(match[2]);
+  if (isa == Isa::Neon && !own.empty()) {
+    const std::string neon =
+        find_snippet({"neon.c.in"}, neon_snippet_name(match[2], type, lanes, values));
+    if (!neon.empty())
+      own =
+          "#if defined __AARCH64EL__ && defined __ARM_NEON\n" + neon + "#else\n" + own + "#endif\n";
+  }
   if (!own.empty() || !arity) return filled(own, values);
   // A function of the C library that has no instruction is called for each lane.
   return filled(find_snippet(files, fmt::format("each{}", *arity)), values);
@@ -213,12 +238,12 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 }  // namespace
 
 std::string Runtime::snippet(const std::string& name) const {
-  const char* target = machine_.isa == Isa::Portable ? "target_portable.c" : "target_x86.c.in";
-  const std::string text =
-      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
-                    "threads.c", "teams.c", "call_site.c", target, "contraction.c.in",
-                    "vectors.c.in", "extrema_x86.c.in", "integers_x86.c.in"},
-                   name);
+  const char* target = machine_.is_x86() ? "target_x86.c.in" : "target_portable.c";
+  const std::string text = find_snippet(
+      {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
+       "teams.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in",
+       "integers_x86.c.in", "integers.c.in", "neon.c.in"},
+      name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);
   return sum.empty() ? vector_snippet(machine_.isa, name) : sum;

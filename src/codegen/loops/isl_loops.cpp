@@ -98,8 +98,9 @@ class Translator {
     const size_t place = std::stoul(counter.substr(1));
     const Names& loops = first_statement_in(node).loops;
     if (place % 2 == 1 && place / 2 < loops.size() &&
-        std::ranges::none_of(
-            counters, [&](const auto& outer) { return outer.second.text == loops[place / 2]; })) {
+        std::ranges::none_of(counters, [&](const auto& outer) {
+          return outer.second == c::variable(loops[place / 2]);
+        })) {
       return loops[place / 2];
     }
     return unit_.fresh("part");
@@ -119,7 +120,7 @@ class Translator {
   std::optional<c::Stmt> in_vectors(const isl::ast_node_for& node, const std::string& name,
                                     const Bindings& counters) const {
     if (!nest_.registers().is_innermost() || name != nest_.registers().vectorized ||
-        translate(node.inc(), counters).text != "1") {
+        translate(node.inc(), counters).constant() != 1) {
       return std::nullopt;
     }
     std::vector<Instance> instances;
@@ -127,7 +128,7 @@ class Translator {
       if (!child.isa<isl::ast_node_user>()) return std::nullopt;
       instances.push_back(instance(child.as<isl::ast_node_user>(), counters));
       for (const auto& [loop, value] : instances.back().scalars.bindings) {
-        if (loop == name ? value.text != name : value.uses.contains(name)) return std::nullopt;
+        if (loop == name ? value != c::variable(name) : value.uses(name)) return std::nullopt;
       }
     }
     const auto test = node.cond().as<isl::ast_expr_op>();

@@ -165,7 +165,8 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   if (!nest.is_rectangular())
     known = known.intersect(facts.about(poly::variables_of(nest.has_instances()))).coalesce();
   const RegisterBlock& registers = nest.registers();
-  const bool is_joined = registers.is_innermost() && has_joined_rows(unit.kernel(), nest) &&
+  const bool is_joined = registers.is_innermost() && registers.joins &&
+                         has_joined_rows(unit.kernel(), nest) &&
                          nest.statements().front().loops.back() == registers.vectorized;
   if (!registers.is_set() || (registers.is_loop && !is_joined)) return loop_code(unit, nest, known);
 

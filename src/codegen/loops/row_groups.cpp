@@ -60,23 +60,22 @@ c::Body RowGroups::around(c::Body body) const {
     const std::vector<c::Expr> values = mapped(registers.unrolled, [&](const std::string& loop) {
       return scalars.index(core_.span(loop).range.*end);
     });
-    return c::declare(fmt::format("tw_index {}[]", name), name,
-                      c::compose("{{{}}}", c::list(values)));
+    return c::declare("tw_index", c::variable(name), c::braces(values), {c::number(rank)});
   };
-  const c::Expr first = c::variable(unit_.local("first_row"));
-  const c::Expr end = c::variable(unit_.local("row_ends"));
-  const c::Expr next = c::variable(unit_.local("next_row"));
-  const c::Expr groups = c::variable(unit_.local("groups"));
+  const c::Expr first = unit_.variable("first_row");
+  const c::Expr end = unit_.variable("row_ends");
+  const c::Expr next = unit_.variable("next_row");
+  const c::Expr groups = unit_.variable("groups");
   const std::string group = unit_.local("group");
   const auto start = [&](int64_t ahead) {
     return c::call("tw_start", {groups, scalars.index(Index::variable(group) + ahead)});
   };
   c::Body step = {
-      c::declare("const tw_index " + count_, count_, c::binary("-", start(1), start(0))),
-      {.head = {fmt::format("tw_index {}[{}];", rows_, registers.group * rank)}, .declares = rows_},
+      c::declare_index(c::variable(count_), c::binary("-", start(1), start(0))),
+      c::declare("tw_index", c::variable(rows_), std::nullopt, {c::number(registers.group * rank)}),
       c::evaluate(c::call("tw_take_rows", {c::variable(rows_), c::variable(count_), c::number(rank),
                                            next, first, end}))};
-  const c::Expr row = c::variable(unit_.local("row"));
+  const c::Expr row = unit_.variable("row");
   Scalars of_row = scalars;
   bind(of_row, row);
   const std::set<std::string> needed = c::close_over(body);
@@ -84,20 +83,19 @@ c::Body RowGroups::around(c::Body body) const {
     const std::string& name = arrays_[number];
     if (!needed.contains(name)) continue;
     step.push_back(
-        {.head = {fmt::format("tw_index {}[{}];", name, registers.group)}, .declares = name});
+        c::declare("tw_index", c::variable(name), std::nullopt, {c::number(registers.group)}));
     step.push_back(c::for_range(
-        row.text, c::number(0), c::variable(count_),
+        row.name(), c::number(0), c::variable(count_),
         {c::assign(c::subscript(c::variable(name), row), of_row.index(offsets_[number]))}));
   }
   append(step, body);
   const c::Expr total = c::call("tw_count_rows", {c::number(rank), first, end});
-  return {array(first.text, &Range::begin), array(next.text, &Range::begin),
-          array(end.text, &Range::end),
+  return {array(first.name(), &Range::begin), array(next.name(), &Range::begin),
+          array(end.name(), &Range::end),
           c::declare(
-              "const tw_tiles " + groups.text, groups.text,
+              "const tw_tiles", groups,
               c::call("tw_even", {c::number(0), total, c::number(registers.group), c::number(1)})),
-          c::for_range(group, c::number(0),
-                       {groups.text + ".count", c::Expr::kPostfix, groups.uses}, step)};
+          c::for_range(group, c::number(0), c::member(groups, "count"), step)};
 }
 
 NestPtr groups_around(const TiledLoop& loop) {

@@ -11,7 +11,7 @@ bool counts_directly(const TileIterator& iterator) {
 }
 
 c::Stmt constant(const std::string& name, const c::Expr& value) {
-  return c::declare("const tw_index " + name, name, value);
+  return c::declare_index(c::variable(name), value);
 }
 
 c::Stmt fill_pipeline(const c::Expr& team, const c::Expr& tiles) {
@@ -26,13 +26,11 @@ bool fills_pipeline(const TileIterator& iterator) {
 }
 
 c::Expr TileLoops::tiles_of(const TileIterator& iterator) const {
-  return c::variable(unit_.local(iterator.ordinal + "s"));
+  return unit_.variable(iterator.ordinal + "s");
 }
 
 c::Expr TileLoops::count_of(const TileIterator& iterator) const {
-  c::Expr count = c::compose("{}.count", tiles_of(iterator));
-  count.precedence = c::Expr::kPostfix;
-  return count;
+  return c::member(tiles_of(iterator), "count");
 }
 
 c::Body TileLoops::declare_tiles(const std::vector<TileIterator>& iterators) const {
@@ -51,8 +49,7 @@ c::Body TileLoops::declare_tiles(const std::vector<TileIterator>& iterators) con
                                       scalars_.index(partition.size)};
     if (helper == "tw_even" || helper == "tw_counted")
       arguments.push_back(c::number(partition.divisor));
-    const std::string name = tiles_of(iterator).text;
-    return c::declare("tw_tiles " + name, name, c::call(helper, arguments));
+    return c::declare("tw_tiles", tiles_of(iterator), c::call(helper, arguments));
   });
 }
 
@@ -111,16 +108,16 @@ c::Stmt TileLoops::spread(const std::vector<TileIterator>& iterators, const c::E
     overheads.emplace_back(iterator.partition.overhead);
   }
   if (axes.empty()) return c::evaluate(c::cast("void", team));
-  return c::evaluate(c::call("tw_spread", {team, c::compose("(tw_tiles *[]){{{}}}", c::list(axes)),
-                                           scalars_.index_list(overheads)}));
+  return c::evaluate(c::call(
+      "tw_spread", {team, c::braces(axes, "tw_tiles *[]"), scalars_.index_list(overheads)}));
 }
 
 // A dependence never runs backwards along the second iterator, so a tile can start once the row
 // before has come as far.
 c::Body TileLoops::row_of_wavefront(const std::vector<TileIterator>& iterators,
                                     const c::Body& body) const {
-  const c::Expr progress = c::variable(unit_.local("progress"));
-  unit_.describe(progress.text, "tw_progress *" + progress.text);
+  const c::Expr progress = unit_.variable("progress");
+  unit_.describe(progress.name(), "tw_progress *" + progress.name());
   const c::Expr row = c::variable(iterators[0].ordinal);
   const c::Expr reach = c::variable(iterators[1].end);
   c::Body step = {c::evaluate(c::call("tw_wait", {progress, row, reach}))};
@@ -149,16 +146,16 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   c::Body code = declare_tiles(iterators);
   const std::string past = unit_.fresh("history");
   const c::Expr history = c::unary("&", c::variable(past));
-  code.push_back({{"static __thread tw_history " + past + ";"}, past});
+  code.push_back(c::declare("static __thread tw_history", c::variable(past), std::nullopt));
   const c::Expr has_several = c::binary(">", members.most, c::number(1));
   const c::Expr chosen =
       c::call("tw_choose_team", {history, members.most, members.work, c::number(threads.grain)});
-  code.push_back(c::declare("const int " + team.text, team.text,
-                            c::ternary(has_several, chosen, c::number(1))));
+  code.push_back(c::declare("const int", team, c::ternary(has_several, chosen, c::number(1))));
   const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
   const c::Expr hold = c::call("tw_hold_modes", {members.caller.address()});
-  code.push_back(is_wavefront ? c::evaluate(hold)
-                              : c::Stmt{c::compose("if ({} > 1) {};", team, hold)});
+  code.push_back(is_wavefront
+                     ? c::evaluate(hold)
+                     : c::if_then(c::binary(">", team, c::number(1)), {c::evaluate(hold)}));
   if (fills_pipeline(iterators.front()))
     code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
   code.push_back(spread(iterators, members.shares.value_or(team)));
@@ -167,20 +164,20 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
       fmt::format("{} schedule({})",
                   iterators.size() == 1 ? "" : fmt::format(" collapse({})", iterators.size()),
                   threads.is_dynamic ? "dynamic" : in_turn);
-  const c::Body shared = members.caller.on_team(
-      team, {{{fmt::format("#ifdef _OPENMP\n#pragma omp for{} nowait\n#endif", clauses)}},
-             for_all_tiles(body)});
+  const c::Body shared =
+      members.caller.on_team(team, {c::openmp("for" + clauses + " nowait"), for_all_tiles(body)});
   if (is_wavefront) {
-    const c::Expr progress{unit_.local("progress")};
-    code.push_back({c::compose("tw_progress {}[{}];", progress, team), progress.text});
-    code.push_back(c::evaluate(c::call("tw_reset", {c::variable(progress.text), team})));
+    const c::Expr progress = unit_.variable("progress");
+    code.push_back(c::declare("tw_progress", progress, std::nullopt, {team}));
+    code.push_back(c::evaluate(c::call("tw_reset", {progress, team})));
     append(code, shared);
   } else {
     // Even a team of one costs an allocation and a system call.
     code.push_back(c::if_then(c::binary(">", team, c::number(1)), shared, {for_all_tiles(alone)}));
   }
-  code.push_back({c::compose("if ({}) {};", has_several,
-                             c::call("tw_judge_team", {history, members.caller.address(), team}))});
+  code.push_back(c::if_then(
+      has_several,
+      {c::evaluate(c::call("tw_judge_team", {history, members.caller.address(), team}))}));
   return code;
 }
 

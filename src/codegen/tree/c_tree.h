@@ -1,63 +1,58 @@
 #pragma once
 
-#include <fmt/format.h>
+#include "codegen/tree/c_expr.h"
 
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
-
-#include "support/lists.h"
-
-// The C that is generated. The tree knows precedence, scopes and which variables are used.
+// The statements and functions of the generated C.
 namespace tilewright::c {
-
-struct Expr {
-  static constexpr int kPostfix = 0;
-  static constexpr int kUnary = 1;
-  static constexpr int kLoosest = 9;
-
-  std::string text;
-  int precedence = kPostfix;
-  std::set<std::string> uses;
-};
-
-Expr variable(const std::string& name);
-Expr number(int64_t value);
-Expr unary(const std::string& op, const Expr& operand);
-Expr binary(const std::string& op, const Expr& left, const Expr& right);
-Expr ternary(const Expr& condition, const Expr& if_true, const Expr& if_false);
-Expr cast(const std::string& type, const Expr& operand);
-Expr subscript(const Expr& array, const Expr& index);
-Expr list(const std::vector<Expr>& items);
-Expr call(const std::string& function, const std::vector<Expr>& arguments);
-
-/// Fills `pattern` with the texts of `parts`, which must need no parentheses there.
-template <typename... Parts>
-Expr compose(const std::string& pattern, const Parts&... parts) {
-  Expr result{fmt::format(fmt::runtime(pattern), parts.text...), Expr::kLoosest, {}};
-  (result.uses.insert(parts.uses.begin(), parts.uses.end()), ...);
-  return result;
-}
 
 struct Stmt;
 using Body = std::vector<Stmt>;
 
 struct Stmt {
-  Expr head;             ///< The whole statement, or what stands before its body.
+  enum class Kind : std::uint8_t {
+    Evaluate,  ///< value
+    Assign,    ///< target, value. The label is the operator.
+    Declare,   ///< Each extent, and then the value unless it `is_unset`. The label is the type.
+    Return,    ///< value
+    If,        ///< condition
+    For,       ///< counter, condition, step, and the first value where it declares the counter
+    Switch,    ///< value. Its body has a Case for each.
+    Case,      ///< value
+    Block,
+    OpenMp,  ///< The label is a directive for the next statement, with a `{}` for its operand.
+  };
+
+  Kind kind = Kind::Block;
+  std::vector<Expr> operands;
+  std::string label;     ///< For a loop, a macro that stands before it.
   std::string declares;  ///< For a loop, in its body; otherwise, in the statements that follow.
-  bool is_compound = false;
+  bool is_unset = false;
   Body body;
   Body otherwise;
+
+  bool is_simple() const { return kind <= Kind::Return; }
+  /// The variable that it changes itself, or nothing.
+  std::string assigned() const;
 };
 
 Stmt evaluate(const Expr& expression);
-Stmt assign(const Expr& target, const Expr& value);
+Stmt assign(const Expr& target, const Expr& value, const std::string& op = "=");
+Stmt leave_with(const Expr& value);
 
-/// `declarator = value;`. A declaration that nothing uses is dropped, so `value` must be pure.
-Stmt declare(const std::string& declarator, const std::string& name, const Expr& value);
+/// A declaration that nothing uses is dropped, so `value` must be pure.
+Stmt declare(const std::string& type, const Expr& variable, const std::optional<Expr>& value,
+             const std::vector<Expr>& extents = {});
+/// The same for a `const tw_index`.
+Stmt declare_index(const Expr& variable, const Expr& value);
 
+Stmt block(Body body);
 Stmt if_then(const Expr& condition, Body body, Body otherwise = {});
+/// Runs the body for `value`, of which none falls through.
+Stmt switch_on(const Expr& value, const std::vector<std::pair<int64_t, Stmt>>& cases);
+Stmt openmp(const std::string& directive, const std::vector<Expr>& operand = {});
+
+/// A loop that takes `counter` on from where it stands.
+Stmt go_on_while(const Expr& counter, const Expr& condition, int64_t step, Body body);
 Stmt for_while(const std::string& name, const Expr& first, const Expr& condition, const Expr& step,
                Body body);
 Stmt for_range(const std::string& name, const Expr& begin, const Expr& end, Body body,
@@ -71,15 +66,10 @@ std::set<std::string> close_over(Body& body);
 
 struct Function {
   std::string comment;
-  std::string head;  ///< Everything before the parameters.
+  std::string specifiers;  ///< With the result's type.
+  std::string name;
   Names parameters;
   Body body;
 };
-
-std::string print(const Function& function);
-std::string print_prototype(const Function& function);
-
-/// Breaks `line` after commas and operators, so that it fits the page where it can.
-std::string wrapped(const std::string& line, const std::string& indent);
 
 }  // namespace tilewright::c

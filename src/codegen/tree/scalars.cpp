@@ -7,6 +7,7 @@
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/intervals.h"
+#include "ir/analysis/pairs.h"
 #include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 #include "ir/core/index_text.h"
@@ -56,7 +57,7 @@ c::Expr literal(const ExprNode& node) {
   std::string text = expr::literal_text(node);
   if (node.type.is_float()) {
     if (std::isinf(node.real)) text = node.real < 0 ? "-__builtin_inff()" : "__builtin_inff()";
-    if (std::isinf(node.real) && node.type.bits == 64) return c::cast("double", {text});
+    if (std::isinf(node.real) && node.type.bits == 64) return c::cast("double", c::word(text));
     if (node.type.bits == 32 && !std::isinf(node.real)) text += "f";
   } else if (node.type.bits < 32) {
     return c::cast(node.type.c_name(), c::number(node.integer));
@@ -69,7 +70,7 @@ c::Expr literal(const ExprNode& node) {
         is_signed && node.integer == (node.type.bits == 64 ? INT64_MIN : INT32_MIN);
     text = is_least ? fmt::format("({}{} - 1)", node.integer + 1, suffix) : text + suffix;
   }
-  return {text, text.starts_with('-') ? c::Expr::kUnary : c::Expr::kPostfix};
+  return c::word(text);
 }
 
 // Compilers warn about arithmetic that is used as a truth value.
@@ -174,6 +175,7 @@ bool has_helper(const Kernel& kernel, const Expr& node) {
 
 c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments) {
+  if (node->name == kPair || node->name == kAddPairs) return c::call("tw_" + node->name, arguments);
   c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
   std::vector<c::Expr> dated =
       mapped(date_of(node), [&](const Index& own) { return scalars.index(own); });
@@ -239,7 +241,7 @@ c::Expr Scalars::element(const Access& access) const {
   const auto is_one = [](const Index& extent) { return max(extent, 1) == 1; };
   if (tensor.is_local && std::ranges::all_of(tensor.shape(), is_one))
     return c::variable(access.tensor);
-  return c::subscript(row(access, tensor.table_levels), offset(access));
+  return c::subscript(row(access, tensor.table_levels), offset(access), tensor.c_type);
 }
 
 c::Stmt Scalars::assignment(const Statement& statement) const {
@@ -259,13 +261,14 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
   if (!statement.stores_conditionally) {
     own.has_other_sums = adds_along_a_row(kernel, statement);
     if (kernel.keeps_source_loops && starts_integer_sum(kernel, statement))
-      return {c::compose("TW_KEEP_LOOPS {} = {};", element(statement.target),
-                         own.value(statement.value))};
+      return c::block({c::evaluate(c::word("TW_KEEP_LOOPS")),
+                       c::assign(element(statement.target), own.value(statement.value))});
     // In no other wrapping sum does gcc find its dot products and sums of differences.
     if (own.wraps_only == statement.target && is_signed_sum(kernel, statement)) {
-      return {c::compose("*(unsigned {} *)&{} += {};",
-                         c::Expr{kernel.tensors.at(statement.target.tensor).c_type},
-                         element(statement.target), own.value(statement.value->operands[1]))};
+      const c::Expr bits =
+          c::cast(fmt::format("unsigned {} *", kernel.tensors.at(statement.target.tensor).c_type),
+                  c::unary("&", element(statement.target)));
+      return c::assign(c::unary("*", bits), own.value(statement.value->operands[1]), "+=");
     }
     return store(statement.value);
   }
@@ -324,8 +327,9 @@ c::Expr Scalars::unrounded(const Expr& value) const {
 
 c::Stmt Scalars::store_if_changed(const Access& target, const c::Expr& value,
                                   const c::Expr& before) const {
-  return c::if_then(c::compose("__builtin_memcmp(&{0}, &{1}, sizeof {0}) != 0", value, before),
-                    {c::assign(element(target), value)});
+  const c::Expr order = c::call("__builtin_memcmp", {c::unary("&", value), c::unary("&", before),
+                                                     c::call("sizeof", {value})});
+  return c::if_then(c::binary("!=", order, c::number(0)), {c::assign(element(target), value)});
 }
 
 c::Stmt Scalars::loop(const std::string& variable, const Range& range, c::Body body,

@@ -42,21 +42,18 @@ Expr repeated_part(const Kernel& kernel, const Expr& value, const std::string& l
 }
 
 // A part stands in `value` as a load from the tensor that has its name.
-c::Expr shared(const Kernel& kernel, Expr value, const std::string& loop,
+c::Expr shared(const Kernel& kernel, const Expr& value, const std::string& loop,
                const std::function<std::string(Type)>& type_name,
-               const std::function<c::Expr(const Expr&)>& code_of) {
-  c::Expr declarations;
-  for (int number = 1; const Expr part = repeated_part(kernel, value, loop); ++number) {
-    const std::string name = fmt::format("tw_part{}", number);
-    declarations = c::compose("{}const {} {} = {}; ", declarations, c::Expr{type_name(part->type)},
-                              c::Expr{name}, code_of(part));
-    int count = 0;
-    value = with_part(value, part, expr::load(part->type, {name, {Index::variable(loop)}}), count);
-  }
-  if (declarations.text.empty()) return code_of(value);
-  c::Expr whole = c::compose("__extension__({{ {}{}; }})", declarations, code_of(value));
-  whole.precedence = c::Expr::kUnary;
-  return whole;
+               const std::function<c::Expr(const Expr&)>& code_of, int number = 1) {
+  const Expr part = repeated_part(kernel, value, loop);
+  if (!part) return code_of(value);
+  const std::string name = fmt::format("tw_part{}", number);
+  const c::Expr own = code_of(part);
+  int count = 0;
+  const Expr rest =
+      with_part(value, part, expr::load(part->type, {name, {Index::variable(loop)}}), count);
+  return c::let(type_name(part->type), name, own,
+                shared(kernel, rest, loop, type_name, code_of, number + 1));
 }
 
 bool is_part(const Access& access) {
@@ -68,7 +65,7 @@ bool is_part(const Access& access) {
 c::Expr with_shared_parts(const Scalars& scalars, const Expr& value) {
   Scalars own = scalars;
   own.held = [&](const Access& access) -> std::optional<c::Expr> {
-    if (is_part(access)) return c::Expr{access.tensor};
+    if (is_part(access)) return c::word(access.tensor);
     return scalars.held ? scalars.held(access) : std::nullopt;
   };
   return shared(scalars.kernel, value, "", &Type::c_name,
@@ -78,7 +75,7 @@ c::Expr with_shared_parts(const Scalars& scalars, const Expr& value) {
 c::Expr with_shared_parts(const Vectors& vectors, const Expr& value) {
   Vectors own = vectors;
   own.load = [&](const Access& access) {
-    return is_part(access) ? c::Expr{access.tensor} : vectors.load(access);
+    return is_part(access) ? c::word(access.tensor) : vectors.load(access);
   };
   return shared(
       vectors.scalars.kernel, value, vectors.loop,

@@ -1,6 +1,8 @@
 #include "codegen/tree/unit.h"
 
 #include "codegen/link/runtime.h"
+#include "codegen/tree/naming.h"
+#include "codegen/tree/simplify.h"
 #include "support/text.h"
 
 namespace tilewright::codegen {
@@ -33,10 +35,11 @@ std::string Unit::pointer_type(const std::string& tensor) const {
 c::Body Unit::reach(const std::string& path, c::Body body) {
   if (paths_ == nullptr) return body;
   add_once(*paths_, path);
-  body.insert(
-      body.begin(),
-      c::Stmt{c::Expr{fmt::format("__atomic_store_n(&tilewright_reached[{}], 1, __ATOMIC_RELAXED);",
-                                  position_of(*paths_, path))}});
+  const c::Expr flag = c::subscript(c::word("tilewright_reached"),
+                                    c::number(static_cast<int64_t>(position_of(*paths_, path))));
+  body.insert(body.begin(),
+              c::evaluate(c::call("__atomic_store_n", {c::unary("&", flag), c::number(1),
+                                                       c::word("__ATOMIC_RELAXED")})));
   return body;
 }
 
@@ -49,8 +52,10 @@ c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) co
 
 Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& suffix,
                              const std::string& comment, c::Body body) {
+  NameTable own_names = names_;
+  body = c::with_named_parts(c::simplified(std::move(body)), own_names);
   if (!specifiers.starts_with("TW_INLINE") && !specifiers.starts_with("TW_FRONT"))
-    body.insert(body.begin(), c::evaluate({"TW_TOUCHES_MEMORY"}));
+    body.insert(body.begin(), c::evaluate(c::word("TW_TOUCHES_MEMORY")));
   const std::set<std::string> needed = c::close_over(body);
   const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
   const std::string wanted = fmt::format("tw_{}_{}", kernel_.name, ending);
@@ -63,7 +68,7 @@ Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& s
   const Names parameters = mapped(outlined.parameters, [&](const std::string& name) {
     return declarators_.contains(name) ? declarators_.at(name) : "tw_index " + name;
   });
-  functions_.push_back({comment, specifiers + " " + outlined.name, parameters, std::move(body)});
+  functions_.push_back({comment, specifiers, outlined.name, parameters, std::move(body)});
   return outlined;
 }
 

@@ -31,6 +31,8 @@ class Unit {
   /// The same new name each time, for variables whose scopes never nest.
   std::string local(const std::string& wanted);
 
+  c::Expr variable(const std::string& wanted) { return c::variable(local(wanted)); }
+
   /// Says how to declare `name` as a parameter. Variables that are not described are indices.
   void describe(const std::string& name, const std::string& declarator);
 

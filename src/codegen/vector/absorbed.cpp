@@ -79,10 +79,9 @@ c::Body Absorbed::finish(const c::Expr& sum) const {
     const Type type = statement.value->type;
     const std::string name =
         unit_.local(fmt::format("{}_result{}", statement.target.tensor, body.size()));
-    body.push_back(c::declare(
-        fmt::format("const {} {}", vectors_.lanes == 0 ? type.c_name() : vectors_.type_name(type),
-                    name),
-        name, value_of(statement, held)));
+    body.push_back(
+        c::declare("const " + (vectors_.lanes == 0 ? type.c_name() : vectors_.type_name(type)),
+                   c::variable(name), value_of(statement, held)));
     held[statement.target.tensor] = c::variable(name);
     add_once(results, statement.target);
   }

@@ -9,10 +9,10 @@ c::Expr entry(const std::string& array, const Axes& axes) {
 }
 
 c::Stmt declare_array(const std::string& type, const std::string& name, const Axes& axes,
-                      const std::string& last) {
-  std::string text = type + " " + name;
-  for (const Axis& axis : axes) text += fmt::format("[{}]", axis.most);
-  return {.head = {text + last + ";"}, .declares = name};
+                      int64_t last) {
+  std::vector<c::Expr> extents = mapped(axes, [](const Axis& own) { return c::number(own.most); });
+  if (last != 0) extents.push_back(c::number(last));
+  return c::declare(type, c::variable(name), std::nullopt, extents);
 }
 
 c::Body for_each(const Scalars& scalars, const Axes& axes, c::Body body) {
@@ -30,9 +30,10 @@ c::Body specialize(Unit& unit, const Scalars& scalars, const std::string& name, 
   const auto call = [&](int64_t value, int64_t is_full) {
     return block.call({{count, c::number(value)}, {axis.is_full, c::number(is_full)}});
   };
-  c::Stmt choice{c::compose("switch ({})", scalars.index(axis.needed_count)), "", true};
+  std::vector<std::pair<int64_t, c::Stmt>> cases;
   for (int64_t value = axis.most; value >= 1; --value)
-    choice.body.push_back({c::compose("case {}: {}; break;", c::number(value), call(value, 0))});
+    cases.emplace_back(value, c::evaluate(call(value, 0)));
+  const c::Stmt choice = c::switch_on(scalars.index(axis.needed_count), cases);
   if (axis.is_full.empty()) return {choice};
   return {c::if_then(fills_vectors, {c::evaluate(call(axis.most, 1))}, {choice})};
 }

@@ -21,9 +21,9 @@ using Axes = std::vector<Axis>;
 /// The element of `array` at the axes' counters.
 c::Expr entry(const std::string& array, const Axes& axes);
 
-/// Declares an array with a dimension for each axis, and then `last`.
+/// Declares an array with a dimension for each axis, and then one of `last` unless that is zero.
 c::Stmt declare_array(const std::string& type, const std::string& name, const Axes& axes,
-                      const std::string& last = "");
+                      int64_t last = 0);
 
 /// `body` in an unrolled loop for each axis.
 c::Body for_each(const Scalars& scalars, const Axes& axes, c::Body body);

@@ -1,6 +1,7 @@
 #include "codegen/vector/body_loop.h"
 
 #include "codegen/vector/inside.h"
+#include "codegen/vector/lane_state.h"
 #include "codegen/vector/vectors.h"
 #include "ir/lanes/vector_body.h"
 #include "support/error.h"
@@ -11,16 +12,10 @@ namespace {
 
 // From this many vectors on, aligned stores repay one more vector at the start.
 constexpr int64_t kLongRow = 24;
-constexpr int64_t kUnrolled = 4;
-// A body of up to this many operations gets copies for the ends of a row.
-constexpr size_t kLightBody = 24;
 
 c::Stmt loop_while(const c::Expr& at, const char* op, const c::Expr& limit, int64_t step,
                    c::Body body) {
-  const c::Expr advance =
-      step == 1 ? c::compose("{}++", at) : c::compose("{} += {}", at, c::number(step));
-  return {c::compose("for (; {}; {})", c::binary(op, at, limit), advance), "", true,
-          std::move(body)};
+  return c::go_on_while(at, c::binary(op, at, limit), step, std::move(body));
 }
 
 class BodyLoop {
@@ -34,23 +29,30 @@ class BodyLoop {
         at_(c::variable(loop_)) {}
 
   c::Body run(const Range& range, c::Body plain) {
-    const c::Expr stop = c::variable(unit_.local(loop_ + "_stop"));
-    c::Body code = {c::declare("const tw_index " + stop.text, stop.text, scalars_.index(range.end)),
-                    c::declare("tw_index " + loop_, loop_, scalars_.index(range.begin))};
-    plain.insert(plain.begin(), c::evaluate({"TW_KEEP_SCALAR"}));
+    const c::Expr stop = unit_.variable(loop_ + "_stop");
+    c::Body code = {c::declare_index(stop, scalars_.index(range.end)),
+                    c::declare("tw_index", c::variable(loop_), scalars_.index(range.begin))};
+    plain.insert(plain.begin(), c::evaluate(c::word("TW_KEEP_SCALAR")));
     c::Expr end = stop;
     if (!body_.margins.empty()) {
       Inside inside;
       for (const Index& margin : body_.margins) inside.narrow(margin, loop_, scalars_);
-      const c::Expr first = c::variable(unit_.local(loop_ + "_inside"));
-      end = c::variable(unit_.local(loop_ + "_outside"));
+      const c::Expr first = unit_.variable(loop_ + "_inside");
+      end = unit_.variable(loop_ + "_outside");
       append(code, inside.declare(first, end, at_, stop));
       code.push_back(loop_while(at_, "<", first, 1, plain));
     }
     const int lanes = nest_.registers().lanes;
     const int few = short_lanes(body_, lanes);
-    const c::Body rest = few == 0 ? c::Body{} : in_vectors(few, end, {});
-    append(code, in_vectors(lanes, end, rest));
+    if (!body_.searches.empty()) {
+      // A lane holds a place in 32 bits.
+      const c::Expr limit = unit_.variable(loop_ + "_limit");
+      code.push_back(c::declare_index(
+          limit, c::call("tw_min", {end, c::binary("+", at_, c::number(INT32_MAX))})));
+      end = limit;
+    }
+    const c::Body rest = few == 0 ? c::Body{} : in_vectors(few, end, {}, plain);
+    append(code, in_vectors(lanes, end, rest, plain));
     code.push_back(loop_while(at_, "<", stop, 1, plain));
     return code;
   }
@@ -60,30 +62,22 @@ class BodyLoop {
     return unit_.local(replaced(name, "#", "_"));
   }
 
-  bool is_light() const {
-    size_t nodes = 0;
-    for (const NamedValue& own : body_.values) nodes += own.value->size;
-    for (const VectorBody::Store& store : body_.stores) {
-      for (const Expr& value : store.values) nodes += value->size;
-    }
-    for (const VectorBody::Sum& sum : body_.sums) {
-      for (const Expr& term : sum.terms) nodes += term->size;
-    }
-    return nodes <= kLightBody;
-  }
+  int64_t steps() const { return nest_.registers().steps; }
 
   // Takes the loop as far towards `end` as vectors of these lanes can, and then runs `rest`.
-  c::Body in_vectors(int lanes, const c::Expr& end, const c::Body& rest) {
-    const c::Body parts =
-        mapped(body_.sums, [&](const auto& sum) { return declare_parts(sum, lanes); });
-    const c::Stmt step = c::evaluate(one_step(lanes).call());
+  c::Body in_vectors(int lanes, const c::Expr& end, const c::Body& rest, const c::Body& plain) {
+    Vectors vectors{scalars_, loop_, lanes};
+    vectors.load = [&](const Access& access) { return read(vectors, access); };
+    const LaneState state(unit_, body_, vectors);
+    const c::Body parts = state.start();
+    const c::Stmt step = c::evaluate(one_step(vectors, state).call());
     const c::Expr last = c::binary("-", end, c::number(lanes + (body_.needs_next ? 1 : 0)));
-    const bool is_main = lanes == nest_.registers().lanes && is_light();
+    const bool is_main = lanes == nest_.registers().lanes && steps() > 1;
     if (!body_.may_repeat) {
       c::Body code = parts;
-      if (is_main) code.push_back(unrolled(lanes, last, step, kUnrolled));
+      if (is_main) code.push_back(unrolled(lanes, last, step, steps()));
       code.push_back(loop_while(at_, "<=", last, lanes, {step}));
-      for (const VectorBody::Sum& sum : body_.sums) append(code, merge(sum, lanes));
+      append(code, state.finish(plain));
       if (!parts.empty()) code = {c::if_then(c::binary("<=", at_, last), code)};
       append(code, rest);
       return code;
@@ -95,23 +89,21 @@ class BodyLoop {
                           {c::assign(at_, c::call("tw_min", {at_, last})), step})};
     } else {
       whole = {long_row(lanes, last, step)};
-      append(whole, {loop_while(at_, "<", last, lanes, {step}),
-                     c::assign(at_, last),
-                     step,
-                     {c::compose("{} += {};", at_, c::number(lanes))}});
+      append(whole, {loop_while(at_, "<", last, lanes, {step}), c::assign(at_, last), step,
+                     c::assign(at_, c::number(lanes), "+=")});
     }
     return {c::if_then(c::binary("<=", at_, last), whole, rest)};
   }
 
-  // It stops short of the end. A loop of one light step would wait for its own branch.
+  // It stops short of the end.
   c::Stmt unrolled(int lanes, const c::Expr& last, const c::Stmt& step, int64_t times) const {
     c::Body steps = {step};
     for (int64_t done = 1; done < times; ++done)
-      append(steps, {{c::compose("{} += {};", at_, c::number(lanes))}, step});
+      append(steps, {c::assign(at_, c::number(lanes), "+="), step});
     return loop_while(at_, "<", c::binary("-", last, c::number((times - 1) * lanes)), lanes, steps);
   }
 
-  // A long row gets aligned stores, and two vectors in each step.
+  // A long row gets aligned stores, and several vectors in each step.
   c::Stmt long_row(int lanes, const c::Expr& last, const c::Stmt& step) const {
     const VectorBody::Store& store = body_.stores.front();
     c::Body code;
@@ -119,73 +111,11 @@ class BodyLoop {
       const c::Expr distance =
           c::call("tw_to_boundary", {c::unary("&", scalars_.element(store.records.first)),
                                      c::number(lanes), c::number(store.values[0]->type.bytes())});
-      code = {step, {c::compose("{} += {};", at_, distance)}};
+      code = {step, c::assign(at_, distance, "+=")};
     }
-    code.push_back(unrolled(lanes, last, step, 2));
+    code.push_back(unrolled(lanes, last, step, steps()));
     return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
                       code);
-  }
-
-  // Those of a sum's parts, where a vector has `lanes` terms.
-  Vectors vectors_of(const VectorBody::Sum& sum, int lanes) const {
-    return {scalars_, loop_, lanes * sum.terms[0]->type.bits / sum.lane.bits};
-  }
-
-  // An array of one, which a function can change.
-  std::string parts_of(const VectorBody::Sum& sum) const {
-    const auto number = &sum - body_.sums.data();
-    return unit_.local(
-        fmt::format("{}_parts{}", sum.target.tensor, number == 0 ? "" : std::to_string(number)));
-  }
-
-  c::Stmt declare_parts(const VectorBody::Sum& sum, int lanes) const {
-    const Vectors vectors = vectors_of(sum, lanes);
-    const std::string name = parts_of(sum);
-    unit_.describe(name, fmt::format("{} *{}", vectors.type_name(sum.lane), name));
-    return c::declare(fmt::format("{} {}[1]", vectors.type_name(sum.lane), name), name,
-                      c::compose("{{{}}}", vectors.value(identity_of(sum.combiner, sum.lane))));
-  }
-
-  c::Stmt combined(const VectorBody::Sum& sum, Vectors vectors, const c::Expr& more) const {
-    const c::Expr parts = c::unary("*", c::variable(parts_of(sum)));
-    const auto named = [&](const char* name) {
-      return expr::load(sum.lane, {name, {Index::variable(loop_)}});
-    };
-    vectors.load = [&](const Access& access) { return access.tensor == "#parts" ? parts : more; };
-    return c::assign(parts, vectors.value(combine(sum.combiner, named("#parts"), named("#more"))));
-  }
-
-  c::Stmt add_terms(const Vectors& vectors, const VectorBody::Sum& sum) const {
-    const Vectors own = vectors_of(sum, vectors.lanes);
-    const std::vector<c::Expr> terms =
-        mapped(sum.terms, [&](const Expr& term) { return vectors.value(term); });
-    if (terms.size() == 1) return combined(sum, own, terms[0]);
-    const Type type = sum.terms[0]->type;
-    const c::Expr grouped =
-        c::call(vectors.helper(type.bits == 8 ? "distances" : "products", type), terms);
-    return combined(sum, own, c::cast(own.type_name(sum.lane), grouped));
-  }
-
-  c::Body merge(const VectorBody::Sum& sum, int lanes) const {
-    const Vectors vectors = vectors_of(sum, lanes);
-    const c::Expr parts = c::unary("*", c::variable(parts_of(sum)));
-    c::Body code;
-    for (int half = vectors.lanes / 2; half >= 1; half /= 2) {
-      code.push_back(
-          combined(sum, vectors,
-                   c::call(vectors.helper("slide", sum.lane), {parts, parts, c::number(half)})));
-    }
-    const Type type = unit_.kernel().tensors.at(sum.target.tensor).type;
-    const std::string total = unit_.local(parts_of(sum) + "_total");
-    code.push_back(c::declare("const " + type.c_name() + " " + total, total,
-                              c::compose("({})({})[0]", c::Expr{type.c_name()}, parts)));
-    const Expr old = expr::load(type, sum.target);
-    const Expr all = combine(sum.combiner, old, expr::scalar(type, total));
-    const c::Stmt store = c::assign(scalars_.element(sum.target), scalars_.value(all));
-    code.push_back(sum.stores_conditionally
-                       ? c::if_then(scalars_.value(expr::binary("!=", all, old)), {store})
-                       : store);
-    return code;
   }
 
   c::Expr start_of(const Vectors& vectors, const VectorBody::Records& records) const {
@@ -199,7 +129,7 @@ class BodyLoop {
     const std::string name = name_of(load.name);
     const std::string fields = std::to_string(load.records.fields);
     return c::declare(
-        "const " + vectors.helper("fields" + fields, type) + " " + name, name,
+        "const " + vectors.helper("fields" + fields, type), c::variable(name),
         c::call(vectors.helper("split" + fields, type), {start_of(vectors, load.records)}));
   }
 
@@ -209,7 +139,7 @@ class BodyLoop {
     const auto load = std::ranges::find(body_.loads, access.tensor, &VectorBody::Load::name);
     if (load == body_.loads.end()) return name;
     const c::Expr field =
-        c::subscript(c::compose("{}.field", name), scalars_.index(access.subscripts[1]));
+        c::subscript(c::member(name, "field"), scalars_.index(access.subscripts[1]));
     return in_order(vectors, load->records, field);
   }
 
@@ -232,17 +162,21 @@ class BodyLoop {
     return c::evaluate(c::call(vectors.helper(name, type), arguments));
   }
 
-  Unit::Outlined one_step(int lanes) {
-    Vectors vectors{scalars_, loop_, lanes};
-    vectors.load = [&](const Access& access) { return read(vectors, access); };
+  Unit::Outlined one_step(const Vectors& vectors, const LaneState& state) {
+    const int lanes = vectors.lanes;
     c::Body code =
         mapped(body_.loads, [&](const auto& load) { return declare_fields(vectors, load); });
     for (const auto& [own, value] : body_.values) {
       const std::string name = name_of(own);
-      code.push_back(c::declare("const " + vectors.type_name(value->type) + " " + name, name,
+      if (const auto scan = std::ranges::find(body_.scans, own, &VectorBody::Scan::name);
+          scan != body_.scans.end()) {
+        append(code, state.scan(*scan, c::variable(name), value->operands[0]));
+        continue;
+      }
+      code.push_back(c::declare("const " + vectors.type_name(value->type), c::variable(name),
                                 vectors.value(value)));
     }
-    for (const VectorBody::Sum& sum : body_.sums) code.push_back(add_terms(vectors, sum));
+    append(code, state.update());
     for (const VectorBody::Store& store : body_.stores) code.push_back(write(vectors, store));
     code = unit_.reach(nest_.statements().back().name + ": whole body in vectors", code);
     return unit_.outline("TW_INLINE void", fmt::format("{}_by_{}", loop_, lanes),
@@ -283,7 +217,7 @@ std::optional<c::Stmt> body_loop(Unit& unit, const Nest& nest,
   try {
     const VectorBody body = vector_body(kernel, nest, statements, loop, locals);
     if (loops.size() > 1 && !body.margins.empty()) return std::nullopt;
-    return c::Stmt{{}, "", true, BodyLoop(unit, nest, body, inner).run(range, plain(inner))};
+    return c::block(BodyLoop(unit, nest, body, inner).run(range, plain(inner)));
   } catch (const Refusal&) {
     return std::nullopt;
   }

@@ -25,9 +25,8 @@ c::Body Inside::declare(const c::Expr& first, const c::Expr& last, const c::Expr
     return c::call("tw_min", {c::call("tw_max", {value, least}), stop});
   };
   const c::Expr start = begin ? clamped(*begin, at) : at;
-  return {c::declare("const tw_index " + first.text, first.text,
-                     exists ? c::ternary(*exists, start, stop) : start),
-          c::declare("const tw_index " + last.text, last.text, end ? clamped(*end, first) : stop)};
+  return {c::declare_index(first, exists ? c::ternary(*exists, start, stop) : start),
+          c::declare_index(last, end ? clamped(*end, first) : stop)};
 }
 
 }  // namespace tilewright::codegen

@@ -26,9 +26,9 @@ class LaneReduction {
 
   c::Body run() {
     const c::Expr identity = vectors_.value(identity_of(reduction_.combiner, type_));
-    c::Body body = {
-        c::declare(fmt::format("{} {}[{}]", vectors_.type_name(type_), parts_, kVectors), parts_,
-                   c::compose("{{{}}}", c::list(std::vector<c::Expr>(kVectors, identity))))};
+    c::Body body = {c::declare(vectors_.type_name(type_), c::variable(parts_),
+                               c::braces(std::vector<c::Expr>(kVectors, identity)),
+                               {c::number(kVectors)})};
     c::Body restart;
     for (int64_t at = 0; at < kVectors; ++at) restart.push_back(c::assign(part(at), identity));
     append(body, with_nan_watch(unit_, vectors_, statement_, restart, [&] {
@@ -63,12 +63,10 @@ class LaneReduction {
   c::Body row() const {
     const Range range = nest_.span(loop_).range;
     const c::Expr at = c::variable(loop_);
-    c::Body body = {c::declare("tw_index " + loop_, loop_, scalars_.index(range.begin))};
+    c::Body body = {c::declare("tw_index", c::variable(loop_), scalars_.index(range.begin))};
     for (const int64_t count : {kVectors, int64_t{1}}) {
-      body.push_back(
-          {c::compose("for (; {0} <= {1}; {0} += {2})", at,
-                      scalars_.index(range.end - count * lanes_), c::number(count * lanes_)),
-           "", true});
+      body.push_back(c::go_on_while(
+          at, c::binary("<=", at, scalars_.index(range.end - count * lanes_)), count * lanes_, {}));
       for (int64_t number = 0; number < count; ++number)
         body.back().body.push_back(c::assign(part(number), step(number)));
     }
@@ -83,22 +81,15 @@ class LaneReduction {
 
   // A tree over the vectors, and then over the lanes.
   c::Body merge() const {
-    const Access other{parts_, {Index::variable(loop_)}};
-    const Expr both = combine(reduction_.combiner, expr::load(type_, statement_.target),
-                              expr::load(type_, other));
     c::Body body;
-    const auto fold = [&](const c::Expr& into, const c::Expr& from) {
-      Vectors vectors = vectors_;
-      vectors.load = [&](const Access& access) { return access == other ? from : into; };
-      body.push_back(c::assign(into, vectors.value(both)));
-    };
     for (int64_t half = kVectors / 2; half >= 1; half /= 2) {
-      for (int64_t number = 0; number < half; ++number) fold(part(number), part(number + half));
+      for (int64_t number = 0; number < half; ++number)
+        body.push_back(c::assign(part(number), combined(vectors_, reduction_.combiner, type_,
+                                                        part(number), part(number + half))));
     }
-    for (int half = lanes_ / 2; half >= 1; half /= 2)
-      fold(part(0), c::call(vectors_.helper("slide", type_), {part(0), part(0), c::number(half)}));
+    append(body, merge_lanes(vectors_, reduction_.combiner, type_, part(0)));
     const std::string total = unit_.local(statement_.target.tensor + "_total");
-    body.push_back(c::declare("const " + type_.c_name() + " " + total, total,
+    body.push_back(c::declare("const " + type_.c_name(), c::variable(total),
                               c::subscript(part(0), c::number(0))));
     const auto with_total = [&](const Expr& running) {
       return scalars_.value(combine(reduction_.combiner, running, expr::scalar(type_, total)));
@@ -110,10 +101,10 @@ class LaneReduction {
     }
     const std::string before = unit_.local(statement_.target.tensor + "_before");
     const std::string after = unit_.local(statement_.target.tensor + "_after");
-    const std::string type = "const " + type_.c_name() + " ";
+    const std::string type = "const " + type_.c_name();
     append(body,
-           {c::declare(type + before, before, element),
-            c::declare(type + after, after, with_total(expr::scalar(type_, before))),
+           {c::declare(type, c::variable(before), element),
+            c::declare(type, c::variable(after), with_total(expr::scalar(type_, before))),
             scalars_.store_if_changed(statement_.target, c::variable(after), c::variable(before))});
     return body;
   }
@@ -131,6 +122,24 @@ class LaneReduction {
 };
 
 }  // namespace
+
+c::Expr combined(Vectors vectors, Combiner combiner, Type type, const c::Expr& running,
+                 const c::Expr& next) {
+  const auto named = [&](const char* name) {
+    return expr::load(type, {name, {Index::variable(vectors.loop)}});
+  };
+  vectors.load = [&](const Access& access) { return access.tensor == "#running" ? running : next; };
+  return vectors.value(combine(combiner, named("#running"), named("#next")));
+}
+
+c::Body merge_lanes(const Vectors& vectors, Combiner combiner, Type type, const c::Expr& parts) {
+  c::Body code;
+  for (int half = vectors.lanes / 2; half >= 1; half /= 2) {
+    const c::Expr others = c::call(vectors.helper("slide", type), {parts, parts, c::number(half)});
+    code.push_back(c::assign(parts, combined(vectors, combiner, type, parts, others)));
+  }
+  return code;
+}
 
 c::Body lane_reduction(Unit& unit, const Nest& nest) {
   const auto reduction = as_reduction(nest.statements().front());

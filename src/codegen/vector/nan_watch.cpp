@@ -11,13 +11,12 @@ c::Body with_nan_watch(Unit& unit, Vectors& vectors, const Statement& statement,
   if (!reduction || !keeps_nan(reduction->combiner)) return careful;
 
   const Type type = statement.value->type;
-  const c::Expr watch = c::variable(unit.local("watch"));
+  const c::Expr watch = unit.variable("watch");
   vectors.watches_nan = true;
   const c::Body quick = steps();
   vectors.watches_nan = false;
   careful.insert(careful.begin(), start.begin(), start.end());
-  return {c::declare("const unsigned " + watch.text, watch.text,
-                     c::call(vectors.helper("watch_nan", type), {})),
+  return {c::declare("const unsigned", watch, c::call(vectors.helper("watch_nan", type), {})),
           c::if_then(watch, quick),
           c::if_then(c::call(vectors.helper("may_have_lost_nan", type), {watch}), careful)};
 }

@@ -22,6 +22,24 @@ Range fresh_steps(const Statement& sums, const Access& access, const std::string
 
 }  // namespace
 
+c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars) {
+  c::Body body;
+  for (const auto& [tensor, loop, ahead] : nest.registers().prefetches) {
+    const std::vector<Access> accesses = statement.accesses();
+    const auto own = std::ranges::find(accesses, tensor, &Access::tensor);
+    if (own == accesses.end() || !own->uses(loop)) continue;
+    const Index distance = ahead != 0 ? ahead : nest.span(statement, loop).range.extent();
+    const Access later = expr::substitute(*own, {{loop, Index::variable(loop) + distance}});
+    const c::Expr address =
+        c::call("tw_beside", {c::variable(tensor), scalars.offset(later),
+                              c::number(scalars.kernel.tensors.at(tensor).type.bytes())});
+    // A whole tile would not fit L1.
+    body.push_back(c::evaluate(
+        c::call("__builtin_prefetch", {address, c::number(0), c::number(ahead != 0 ? 3 : 2)})));
+  }
+  return body;
+}
+
 int64_t Prefetcher::bytes_of(const Access& access) const {
   return vectors.scalars.kernel.tensors.at(access.tensor).type.bytes();
 }

@@ -5,6 +5,9 @@
 
 namespace tilewright::codegen {
 
+/// What the `prefetch` steps of a vector loop ask for in one step of `statement`.
+c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars);
+
 /// Fetches memory for the next block of a register kernel, while this one computes.
 struct Prefetcher {
   const Nest& whole;  ///< With what it has absorbed.

@@ -38,8 +38,8 @@ class RegisterKernel {
       for (const std::string& loop : registers_.unrolled) add_axis(loop, 1);
     }
     if (is_vector()) place_vector_loop();
-    if (is_vector() && registers_.group == 0) choose_transposed();
-    if (transposed_.empty()) join_reductions();
+    if (is_vector() && registers_.group == 0 && registers_.transposes) choose_transposed();
+    if (transposed_.empty() && registers_.joins) join_reductions();
   }
 
   c::Body run() {
@@ -324,7 +324,8 @@ class RegisterKernel {
       for (const Axis& axis : axes_) sums = sums * axis.count;
       const c::Expr end = c::call("TW_END_CHAIN", {entry(sums_, axes_)});
       if (!sums.constant())
-        body.push_back({c::compose("if ({} == 1) {};", scalars_.index(sums), end)});
+        body.push_back(
+            c::if_then(c::binary("==", scalars_.index(sums), c::number(1)), {c::evaluate(end)}));
     }
     const auto test_here = [&](const auto& belongs) {
       Expr condition;
@@ -351,8 +352,8 @@ class RegisterKernel {
     c::Body body;
     for (const Access& access : transposed_) {
       const std::string stage = stage_name(access);
-      body.push_back(declare_array(type_name(type_of(access)), stage, axes_of(access),
-                                   fmt::format("[{}]", registers_.lanes)));
+      body.push_back(
+          declare_array(type_name(type_of(access)), stage, axes_of(access), registers_.lanes));
       const c::Expr transpose =
           c::call(vectors_.helper(is_whole_chunk ? "transpose" : "transpose_part", type_of(access)),
                   {entry(stage, axes_of(access)), c::unary("&", at_chunk.element(access)),
@@ -361,8 +362,8 @@ class RegisterKernel {
       append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
     }
     update.insert(update.begin(),
-                  c::declare("const tw_index " + chunked_, chunked_,
-                             scalars_.index(chunk + Index::variable(column_name()))));
+                  c::declare_index(c::variable(chunked_),
+                                   scalars_.index(chunk + Index::variable(column_name()))));
     body.push_back(is_whole_chunk ? c::unrolled(column_name(), scalars_.index(length), update)
                                   : scalars_.loop(column_name(), {0, length}, update));
     return body;
@@ -375,17 +376,9 @@ class RegisterKernel {
   }
 
   c::Body prefetch() const {
-    if (!is_vector()) return {};
+    if (!is_vector() || !registers_.prefetches_next) return {};
     const Prefetcher prefetcher{whole_, statement_, vectors_, axes_};
     return is_long_sum() ? prefetcher.next_results(absorbed()) : prefetcher.next_window(inner_);
-  }
-
-  // A short loop's speed would depend on where its code happens to lie.
-  bool has_short_steps() const {
-    constexpr int64_t kFewSums = 12;
-    int64_t sums = 1;
-    for (const Axis& axis : axes_) sums *= axis.most;
-    return sums <= kFewSums && !has_guards(statement_.value);
   }
 
   bool is_long_sum() const {
@@ -446,19 +439,19 @@ class RegisterKernel {
       c::Body body = compute(false);
       if (loops.empty()) return body;
       body = wrap({loops.back()}, body);
-      if (loops == inner_ && is_long_sum() && !range(loops.back()).extent().constant() &&
-          has_short_steps())
-        body.front().head.text.insert(0, "TW_FOUR_TIMES ");
+      // The copies at a border are too rare to repay their code.
+      if (registers_.steps > 1 && (loops == inner_ || !holds_results()) &&
+          !has_guards(statement_.value))
+        body.front().label = fmt::format("TW_TIMES({})", registers_.steps);
       return wrap({loops.begin(), loops.end() - 1}, body);
     }
     const Names inside(chunked + 1, loops.end());
     const c::Expr chunk = c::variable(chunk_name());
     const auto& [begin, end] = range(chunked_);
     const c::Body chunks = {
-        c::declare("tw_index " + chunk.text, chunk.text, scalars_.index(begin)),
-        {c::compose("for (; {0} <= {1}; {0} += {2})", chunk, scalars_.index(end - registers_.lanes),
-                    c::number(registers_.lanes)),
-         "", true, wrap(inside, compute(true))},
+        c::declare("tw_index", chunk, scalars_.index(begin)),
+        c::go_on_while(chunk, c::binary("<=", chunk, scalars_.index(end - registers_.lanes)),
+                       registers_.lanes, wrap(inside, compute(true))),
         c::if_then(c::binary("<", chunk, scalars_.index(end)), wrap(inside, compute(false)))};
     return wrap({loops.begin(), chunked}, chunks);
   }

@@ -96,9 +96,8 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
       const std::string type = vectors.type_name(unit.kernel().tensors.at(first.tensor).type);
       Access next = first;
       next.subscripts.back() = next.subscripts.back() + lanes;
-      before.push_back(c::declare(type + " " + window.low, window.low, vectors.read(first)));
-      body.push_back(
-          c::declare("const " + type + " " + window.high, window.high, vectors.read(next)));
+      before.push_back(c::declare(type, c::variable(window.low), vectors.read(first)));
+      body.push_back(c::declare("const " + type, c::variable(window.high), vectors.read(next)));
       after.push_back(c::assign(c::variable(window.low), c::variable(window.high)));
     }
     vectors.load = [&](const Access& access) { return read_through(windows, vectors, access); };
@@ -109,8 +108,7 @@ c::Body sliding_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& 
   append(body, after);
   const c::Expr at = c::variable(loop);
   const c::Expr has_room = c::binary("<=", at, c::binary("-", stop, c::number(int64_t{2} * lanes)));
-  before.push_back(
-      {c::compose("for (; {}; {} += {})", has_room, at, c::number(lanes)), "", true, body});
+  before.push_back(c::go_on_while(at, has_room, lanes, body));
   return {c::if_then(has_room, before)};
 }
 

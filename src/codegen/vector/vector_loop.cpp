@@ -2,6 +2,7 @@
 
 #include "codegen/tree/shared_parts.h"
 #include "codegen/vector/inside.h"
+#include "codegen/vector/prefetch.h"
 #include "codegen/vector/sliding_loop.h"
 #include "codegen/vector/vectors.h"
 #include "ir/analysis/borders.h"
@@ -26,13 +27,13 @@ bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const
       kernel.tensors.at(target.tensor).is_defined_once || own.stores_conditionally ||
       own.reads(target.tensor) || !std::ranges::all_of(own.loops, is_subscript))
     return false;
-  const std::string element = writer.scalars.element(target).text;
+  const c::Expr element = writer.scalars.element(target);
   Names users;
   for (const auto& [statement, scalars] : instances) {
     if (!statement->touches(target.tensor)) continue;
     users.push_back(statement->name);
     const auto is_elsewhere = [&](const Access& access) {
-      return access.tensor == target.tensor && scalars.element(access).text != element;
+      return access.tensor == target.tensor && scalars.element(access) != element;
     };
     if (users.front() != own.name || has_guards(statement->value) ||
         statement->stores_conditionally || !statement->domain.is_equal(own.domain) ||
@@ -59,7 +60,7 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
                         const std::string& suffix) {
   const std::string& loop = nest.registers().vectorized;
   const int lanes = nest.registers().lanes;
-  const c::Expr count = c::variable(unit.local("lanes"));
+  const c::Expr count = unit.variable("lanes");
   const Names held = held_in_registers(unit.kernel(), instances);
   std::map<std::string, std::string> latest;
   c::Body body;
@@ -77,8 +78,8 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
       continue;
     }
     const std::string name = unit.fresh(statement->name.substr(0, statement->name.find('.')));
-    body.push_back(c::declare("const " + vectors.type_name(statement->value->type) + " " + name,
-                              name, with_shared_parts(vectors, statement->value)));
+    body.push_back(c::declare("const " + vectors.type_name(statement->value->type),
+                              c::variable(name), with_shared_parts(vectors, statement->value)));
     latest[tensor] = name;
   }
   return unit.outline(
@@ -86,36 +87,8 @@ Unit::Outlined one_step(Unit& unit, const Nest& nest, const std::vector<Instance
       fmt::format(
           "{} for {} values of {}, up to {}.",
           joined(mapped(instances, [](const Instance& own) { return own.statement->name; })),
-          count.text, loop, lanes),
+          count.name(), loop, lanes),
       body);
-}
-
-// A tile of whole rows waits for memory only in its first pass, which sums them. A later pass has
-// time to fetch the next tile's.
-c::Body prefetch_next_rows(const Kernel& kernel, const Nest& nest, const Instance& instance) {
-  const auto& [statement, scalars] = instance;
-  const std::string& loop = nest.registers().vectorized;
-  const Box& box = nest.parts().box;
-  if (!kernel.is_function || statement->loops.size() < 2 || box.contains(loop)) return {};
-  const std::string& row = *(statement->loops.end() - 2);
-  c::Body body;
-  for (const Access& access : expr::loads(statement->value)) {
-    const auto sums = [&](const Statement& other) {
-      return other.reads(access.tensor) && !other.ignored_loops().empty();
-    };
-    if (!box.contains(row) || !access.uses(row) || !contains(kernel.arguments, access.tensor) ||
-        step_of(kernel, access, loop) != 1 ||
-        std::ranges::none_of(statements_in(kernel.body), sums))
-      continue;
-    const Access next =
-        expr::substitute(access, {{row, Index::variable(row) + box.at(row).range.extent()}});
-    body.push_back(c::evaluate(
-        c::call("__builtin_prefetch",
-                {c::call("tw_beside", {c::variable(access.tensor), scalars.offset(next),
-                                       c::number(kernel.tensors.at(access.tensor).type.bytes())}),
-                 c::number(0), c::number(2)})));
-  }
-  return body;
 }
 
 // True where no step of `loop` stores to `target` what any step reads.
@@ -147,14 +120,15 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
   if (span.capacity.constant().value_or(INT64_MAX) >= kLongRow * lanes &&
       step_of(unit.kernel(), first->target, loop) == 1 &&
       !unit.kernel().tensors.at(first->target.tensor).has_vector_padding) {
-    const c::Expr head = c::variable(unit.local("head"));
+    const c::Expr head = unit.variable("head");
     const c::Expr distance =
         c::call("tw_to_boundary", {c::unary("&", scalars.element(first->target)), c::number(lanes),
                                    c::number(first->value->type.bytes())});
-    code.push_back(c::declare(
-        "const tw_index " + head.text, head.text,
+    code.push_back(c::declare_index(
+        head,
         c::ternary(c::binary("<", left, c::number(kLongRow * lanes)), c::number(0), distance)));
-    code.push_back({c::compose("if ({0} > 0) {1}, {2} += {0};", head, run(head), at)});
+    append(code, {c::if_then(c::binary(">", head, c::number(0)), {c::evaluate(run(head))}),
+                  c::assign(at, head, "+=")});
   }
   append(code, sliding_loop(unit, nest, instances, stop));
   const bool can_repeat =
@@ -163,22 +137,33 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
           expr::loads(first->value),
           [&](const Access& read) { return is_other_row(read, first->target, loop); }) &&
       !first->stores_conditionally && !may_set_errno(first->value) && first->target.uses(loop);
-  const c::Expr is_wide = c::variable(unit.local("is_wide"));
-  code.insert(code.begin(), c::declare("const int " + is_wide.text, is_wide.text,
-                                       c::binary(">=", left, c::number(lanes))));
-  code.push_back({c::compose("for (; {0} <= {1}; {0} += {2})", at,
-                             c::binary("-", stop, c::number(lanes)), c::number(lanes)),
-                  "", true, prefetch_next_rows(unit.kernel(), nest, instances.front())});
-  code.back().body.push_back(c::evaluate(run(c::number(lanes))));
-  c::Body rest = {c::evaluate(run(left))};
+  const c::Expr is_wide = unit.variable("is_wide");
+  code.insert(code.begin(),
+              c::declare("const int", is_wide, c::binary(">=", left, c::number(lanes))));
+  c::Body whole;
+  for (const Instance& own : instances)
+    append(whole, prefetch_ahead(nest, *own.statement, own.scalars));
+  whole.push_back(c::evaluate(run(c::number(lanes))));
+  const auto loop_over = [&](int64_t steps) {
+    c::Body body = whole;
+    for (int64_t done = 1; done < steps; ++done) {
+      body.push_back(c::assign(at, c::number(lanes), "+="));
+      append(body, whole);
+    }
+    return c::go_on_while(at, c::binary("<=", at, c::binary("-", stop, c::number(steps * lanes))),
+                          lanes, body);
+  };
+  if (nest.registers().steps > 1) code.push_back(loop_over(nest.registers().steps));
+  code.push_back(loop_over(1));
+  c::Expr has_rest = c::binary("<", at, stop);
   // To compute some elements twice costs less than to mask each load and the store.
   if (can_repeat) {
-    rest = {c::if_then(
-        is_wide,
-        {c::assign(at, c::binary("-", stop, c::number(lanes))), c::evaluate(run(c::number(lanes)))},
-        rest)};
+    const c::Expr last = step.call(
+        {{unit.local("lanes"), c::number(lanes)}, {loop, c::binary("-", stop, c::number(lanes))}});
+    code.push_back(c::if_then(c::binary("&&", has_rest, is_wide), {c::evaluate(last)}));
+    has_rest = c::binary("&&", has_rest, c::unary("!", is_wide));
   }
-  code.push_back(c::if_then(c::binary("<", at, stop), rest));
+  code.push_back(c::if_then(has_rest, {c::evaluate(run(left))}));
   return code;
 }
 
@@ -209,15 +194,14 @@ c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Insta
   const c::Expr at = c::variable(nest.registers().vectorized);
   const auto& [only, scalars] = instances.front();
   const auto loop_by = [&](int64_t step, const c::Stmt& body) -> c::Body {
-    return {
-        {c::compose("for (; {0} < {1}; {0} += {2})", at, stop, c::number(step)), "", true, {body}}};
+    return {c::go_on_while(at, c::binary("<", at, stop), step, {body})};
   };
   const c::Expr left = c::binary("-", stop, at);
   const int lanes = nest.registers().lanes;
   // Clamped subscripts would be put together lane by lane, at more cost than scalar code. So would
   // the masks for a column or two.
   const bool is_scalar =
-      instances.size() == 1 && !moves_evenly(only->value, at.text) && !inside.exists;
+      instances.size() == 1 && !moves_evenly(only->value, at.name()) && !inside.exists;
   c::Body edge =
       is_scalar
           ? loop_by(1, scalars.assignment(*only))
@@ -231,15 +215,15 @@ c::Body run_in_three_parts(Unit& unit, const Nest& nest, const std::vector<Insta
       unit.outline("TW_FUNCTION __attribute__((__noinline__)) void", only->name + "_border",
                    "The part of a row that tests its bounds.", edge);
 
-  const c::Expr first = c::variable(unit.local(at.text + "_inside"));
-  const c::Expr last = c::variable(unit.local(at.text + "_outside"));
+  const c::Expr first = unit.variable(at.name() + "_inside");
+  const c::Expr last = unit.variable(at.name() + "_outside");
   c::Body code = inside.declare(first, last, at, stop);
-  append(code, {c::evaluate(border.call({{stop.text, first}})), c::assign(at, first)});
+  append(code, {c::evaluate(border.call({{stop.name(), first}})), c::assign(at, first)});
   std::vector<Instance> plain = instances;
   for (size_t index = 0; index < plain.size(); ++index)
     plain[index].statement = &inside.statements[index];
   append(code, run_up_to(unit, nest, plain, last));
-  code.push_back(c::evaluate(border.call({{at.text, last}})));
+  code.push_back(c::evaluate(border.call({{at.name(), last}})));
   return code;
 }
 
@@ -256,9 +240,8 @@ bool skips_whole_rows(const Statement& statement, const std::string& loop) {
 c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& instances,
                     const c::Expr& begin, const c::Expr& end) {
   const std::string& loop = nest.registers().vectorized;
-  const c::Expr stop = c::variable(unit.local(loop + "_stop"));
-  c::Body code = {c::declare("const tw_index " + stop.text, stop.text, end),
-                  c::declare("tw_index " + loop, loop, begin)};
+  const c::Expr stop = unit.variable(loop + "_stop");
+  c::Body code = {c::declare_index(stop, end), c::declare("tw_index", c::variable(loop), begin)};
   const auto run = [&](const std::vector<Instance>& own) {
     const auto inside = inside_of(own, loop);
     return inside ? run_in_three_parts(unit, nest, own, *inside, stop)
@@ -276,7 +259,7 @@ c::Stmt vector_loop(Unit& unit, const Nest& nest, const std::vector<Instance>& i
   } else {
     append(code, run(instances));
   }
-  return {{}, "", true, code};
+  return c::block(code);
 }
 
 }  // namespace tilewright::codegen

@@ -1,10 +1,12 @@
 #include "codegen/vector/vectors.h"
 
 #include "codegen/tree/shared_parts.h"
+#include "codegen/vector/pairs.h"
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
 
 namespace tilewright::codegen {
@@ -44,7 +46,7 @@ Scalars one_lane(Scalars scalars, const std::string& loop) {
   scalars.placed = nullptr;
   scalars.indices[loop] =
       Index::variable(loop).substitute(scalars.indices) + Index::variable("tw_lane");
-  scalars.bindings["tw_lane"] = {"tw_lane"};
+  scalars.bindings["tw_lane"] = c::word("tw_lane");
   return scalars;
 }
 
@@ -68,7 +70,8 @@ c::Expr Vectors::move(const std::array<const char*, 3>& helpers, const Access& a
   if (across != 1 || (live_lanes && !tensor.has_vector_padding)) arguments.push_back(lane_count());
   const char* name = helpers.at(arguments.size() - 1);
   append(arguments, stored);
-  return c::call(helper(name, tensor.type), arguments);
+  return stored.empty() ? c::load(type_name(tensor.type), helper(name, tensor.type), arguments)
+                        : c::call(helper(name, tensor.type), arguments);
 }
 
 c::Expr Vectors::read(const Access& access) const {
@@ -277,7 +280,7 @@ c::Expr Vectors::converted(const c::Expr& vector, Type from, Type to) const {
     return c::call(helper("truncated", to), {vector, c::number(from.bits / to.bits)});
   const auto plainly = [&](const c::Expr& own) {
     return from.bits < to.bits ? c::call(helper("widened", to), {own})
-                               : c::call("__builtin_convertvector", {own, {type_name(to)}});
+                               : c::call("__builtin_convertvector", {own, c::word(type_name(to))});
   };
   if (from.is_float() || !to.is_float()) return plainly(vector);
   return from.kind == Type::Kind::Signed ? plainly(c::call(helper("any_sign", from), {vector}))
@@ -335,7 +338,7 @@ c::Expr Vectors::each_lane(const Expr& call) const {
   for (size_t side = 0; side < 2; ++side) {
     const bool is_vector = side < operands.size() && varies(operands[side]);
     arguments.push_back(value(is_vector ? operands[side] : expr::number(call->type, 0)));
-    if (is_vector) elements.push_back({side == 0 ? "tw_a" : "tw_b"});
+    if (is_vector) elements.push_back(c::word(side == 0 ? "tw_a" : "tw_b"));
     if (!is_vector && side < operands.size()) elements.push_back(scalars.value(operands[side]));
   }
   arguments.push_back(
@@ -351,6 +354,8 @@ c::Expr Vectors::each_lane(const Expr& call) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
+  if (const auto pair = node->name == kPair ? neighbouring_pair(*this, node) : std::nullopt)
+    return *pair;
   if (const Expr& wide = node->operands[0]; node->name == "saturated" || node->name == "fitting")
     return c::call(helper(node->name + "_" + wide->type.name(), node->type), {value(wide)});
   if (!has_helper(scalars.kernel, node) && (sets_errno(node) || node->name == "pow")) {

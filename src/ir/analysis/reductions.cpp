@@ -1,4 +1,5 @@
 #include "ir/analysis/reductions.h"
+#include "ir/analysis/pairs.h"
 
 #include <array>
 #include <cmath>
@@ -75,6 +76,12 @@ std::optional<Choice> as_choice(const Expr& node) {
 
 std::optional<Reduction> as_reduction(const Statement& statement) {
   const Expr& value = statement.value;
+  if (value->kind == ExprKind::Call && value->name == kAddPairs) {
+    const std::vector<Expr>& own = value->operands;
+    if (own[0]->access != statement.target) return std::nullopt;
+    return Reduction{Combiner::Sum,
+                     expr::with_operands(value, {expr::integer(value->type, 0), own[1], own[2]})};
+  }
   std::optional<Combiner> combiner;
   if (const auto choice = as_choice(value)) combiner = choice->combiner;
   if (value->kind == ExprKind::Binary && contains(kOperators, value->name) &&

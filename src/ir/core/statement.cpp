@@ -31,6 +31,18 @@ Origin Origin::substituted(const IndexValues& values) const {
   for (Index& margin : result.margins) margin = margin.substitute(values);
   for (Access& access : result.copied_reads) access = expr::substitute(access, values);
   for (Access& access : result.copied_writes) access = expr::substitute(access, values);
+  for (auto& [name, range] : result.spans)
+    range = {range.begin.substitute(values), range.end.substitute(values)};
+  return result;
+}
+
+Origin Origin::for_all(const std::string& loop, const Range& values) const {
+  const std::string each = "each " + loop;
+  Origin result = *this;
+  for (auto& [name, value] : result.loops)
+    value = value.substitute({{loop, Index::variable(each)}});
+  for (Index& margin : result.margins) margin = margin.substitute({{loop, Index::variable(each)}});
+  result.spans.emplace_back(each, values);
   return result;
 }
 

@@ -26,7 +26,14 @@ struct Origin {
   /// one instance run in the lexical order of this.
   std::vector<int> echo;
 
+  /// Further variables of `loops`. One instance stands for those at all their values.
+  std::vector<std::pair<std::string, Range>> spans;
+  /// It only reads for those instances, and hands the value on to them.
+  bool is_ahead = false;
+
   Origin substituted(const IndexValues& values) const;
+  /// For a statement that stands for all these values of `loop`.
+  Origin for_all(const std::string& loop, const Range& values) const;
 };
 
 /// `target = value`, once for each point of `domain`.

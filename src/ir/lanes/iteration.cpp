@@ -3,6 +3,7 @@
 #include "ir/analysis/borders.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/pairs.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -18,26 +19,11 @@ constexpr size_t kMostInstances = 256;
 struct Instance {
   Access target;
   Expr value;
-  bool stores_conditionally;
+  bool stores_conditionally = false;
   const Statement* sum = nullptr;  // For a reduction over the loop, whose term is the value.
+  std::optional<Access> carried;   // For a scan.
+  const Search* search = nullptr;  // For a search, whose candidate is the value.
 };
-
-// Those that the statements touch only to add their terms.
-Names summed_tensors(Statements statements, const std::string& loop) {
-  Names tensors;
-  for (const Statement& own : statements) {
-    const auto reduction = sums_over(own, loop) ? as_reduction(own) : std::nullopt;
-    if (!reduction) continue;
-    const std::string& tensor = own.target.tensor;
-    const auto is_apart = [&](const Statement& other) {
-      return &other == &own || !other.touches(tensor);
-    };
-    if (std::ranges::all_of(statements, is_apart) &&
-        !contains(mapped(expr::loads(reduction->term), &Access::tensor), tensor))
-      tensors.push_back(tensor);
-  }
-  return tensors;
-}
 
 class Execution {
  public:
@@ -46,10 +32,13 @@ class Execution {
 
   Iteration run(Statements statements) {
     sums_ = summed_tensors(statements, loop_);
+    scans_ = scans_in(statements, loop_);
+    searches_ = searches_in(statements, loop_);
     write_out(statements, position_of(statements.front().loops, loop_) + 1, {});
     for (Instance& own : instances_) {
       leave_borders(own);
-      if (!own.stores_conditionally && own.sum == nullptr) add_once(result_.certain, own.target);
+      if (!own.stores_conditionally && own.sum == nullptr && own.search == nullptr)
+        add_once(result_.certain, own.target);
       for (const Expr& node : expr::nodes(own.value)) {
         if (node->kind == ExprKind::Load && !guard_of(node) &&
             !(own.stores_conditionally && node->access == own.target))
@@ -66,8 +55,11 @@ class Execution {
     for (const Instance& own : instances_) execute(own);
     std::erase_if(result_.stores,
                   [&](const Iteration::Store& own) { return is_local(own.target); });
-    if (result_.stores.empty() && result_.sums.empty())
-      refuse(Reason::Form, "'{}' stores nothing", loop_);
+    const bool has_effects = !result_.stores.empty() || !result_.sums.empty() || !scans_.empty();
+    if (!has_effects && searches_.empty()) refuse(Reason::Form, "'{}' stores nothing", loop_);
+    // The winning iterations run a second time.
+    if (!searches_.empty() && (has_effects || searches_.size() > 2))
+      refuse(Reason::Form, "'{}' may hold two searches, and then nothing else", loop_);
     return std::move(result_);
   }
 
@@ -79,12 +71,7 @@ class Execution {
       if (first.loops.size() == level) {
         if (instances_.size() == kMostInstances)
           refuse(Reason::Limit, "at most {} statements can be written out", kMostInstances);
-        const auto reduction =
-            contains(sums_, first.target.tensor) ? as_reduction(first) : std::nullopt;
-        instances_.push_back({expr::substitute(first.target, at),
-                              expr::substitute(reduction ? reduction->term : first.value, at),
-                              first.stores_conditionally && !reduction,
-                              reduction ? &first : nullptr});
+        add_instance(first, at);
         continue;
       }
       while (count < statements.size() && shared_depth(first, statements[count]) > level) ++count;
@@ -98,6 +85,22 @@ class Execution {
         write_out(statements.first(count), level + 1, at);
       }
     }
+  }
+
+  void add_instance(const Statement& statement, const IndexValues& at) {
+    for (const Search& search : searches_) {
+      if (search.statements.front() == &statement)
+        instances_.push_back({.target = search.best, .value = search.candidate, .search = &search});
+      if (contains(search.statements, &statement)) return;
+    }
+    const auto reduction =
+        contains(sums_, statement.target.tensor) ? as_reduction(statement) : std::nullopt;
+    const auto scan = std::ranges::find(scans_, &statement, &Scan::statement);
+    instances_.push_back({expr::substitute(statement.target, at),
+                          expr::substitute(reduction ? reduction->term : statement.value, at),
+                          statement.stores_conditionally && !reduction,
+                          reduction ? &statement : nullptr});
+    if (scan != scans_.end()) instances_.back().carried = expr::substitute(scan->carried, at);
   }
 
   bool is_local(const Access& access) const { return contains(locals_, access.tensor); }
@@ -145,10 +148,61 @@ class Execution {
     }
   }
 
+  // The scan whose one element holds each iteration's total in turn. Else null.
+  const Instance* running_total(const Access& access) const {
+    const Instance* found = nullptr;
+    for (const Instance& own : instances_) {
+      if (own.carried != own.target || are_apart(own.target, access)) continue;
+      if (own.target != access || found != nullptr)
+        refuse(Reason::Dependence, "{} takes several terms in one iteration", access.text());
+      found = &own;
+    }
+    return found;
+  }
+
+  Id converted(Id id, Type type) {
+    const ValueGraph::Node node = result_.graph[id];
+    return node.shape->type == type
+               ? id
+               : result_.graph.apply(expr::cast(type, expr::scalar(node.shape->type, "")), {id});
+  }
+
+  // A scan's term, and its total with that. A read of the total before it asks early.
+  std::pair<Id, Id> totals_of(const Instance& scan) {
+    const Access carried = scan.carried.value_or(scan.target);
+    if (&scan < current_) return totals_.at(&scan);
+    const Expr term = term_of(scan.value, carried);
+    if (!term || std::exchange(is_in_term_, true))
+      refuse(Reason::Form, "the terms of {} depend on a later total", scan.target.text());
+    const std::vector<Expr> outside = std::exchange(facts_, {});
+    const Id id = value(term);
+    facts_ = outside;
+    is_in_term_ = false;
+    const Type lane{Type::Kind::Unsigned, term->type.bits};
+    ExprNode shape = *expr::call(lane, kScan, {expr::integer(lane, 0)});
+    shape.access = carried;
+    const Id sums =
+        result_.graph.add(std::make_shared<const ExprNode>(shape), {id}, range_of(lane));
+    result_.names[sums] = carried.tensor.substr(0, carried.tensor.find("_expanded"));
+    const std::pair own(id, converted(sums, term->type));
+    if (totals_.emplace(&scan, own).first->second != own)
+      refuse(Reason::Form, "{} is read before its term is known", scan.target.text());
+    add_once(result_.scans, sums);
+    return own;
+  }
+
   Id load(const Expr& node) {
     ValueGraph& graph = result_.graph;
     const Access& access = node->access;
     const Expr guard = guard_of(node);
+    if (const Instance* scan = running_total(access)) {
+      if (guard) refuse(Reason::Form, "{} is read under a condition", access.text());
+      const auto [term, total] = totals_of(*scan);
+      if (scan < current_) return total;
+      const Type wide{Type::Kind::Unsigned, std::max(node->type.bits, kInt.bits)};
+      const Id before = graph.binary("-", wide, converted(total, wide), converted(term, wide));
+      return converted(before, node->type);
+    }
     const Iteration::Store* store = latest_store(access);
     if (store != nullptr && store->condition)
       refuse(Reason::Form, "{} is read after a store under a condition", access.text());
@@ -175,7 +229,8 @@ class Execution {
   }
 
   Id value(const Expr& node) {
-    if (node->type.is_storage() || sets_errno(node))
+    if (node->type.is_storage() || sets_errno(node) || node->name == kAddPairs ||
+        node->name == kPair)
       refuse(Reason::Form, "{} needs a vector loop of its own", expr::text(node));
     if (node->kind == ExprKind::Load) return load(node);
     if (node->operands.empty() || as_test(node)) {
@@ -216,13 +271,30 @@ class Execution {
 
   void execute(const Instance& own) {
     ValueGraph& graph = result_.graph;
+    current_ = &own;
     if (own.sum != nullptr) return add_term(own);
+    if (own.search != nullptr) {
+      result_.searches.emplace_back(*own.search, value(own.value));
+      return;
+    }
+    if (own.carried == own.target) {
+      totals_of(*running_total(own.target));
+      return;
+    }
+    if (own.carried && is_local(own.target))
+      refuse(Reason::Form, "the totals in '{}' need memory", own.target.tensor);
     if (!own.target.uses(loop_) && !is_local(own.target))
       refuse(Reason::Dependence, "all iterations of '{}' store to {}", loop_, own.target.text());
     Iteration::Store store{own.target};
     if (own.stores_conditionally) store.condition = value(own.value->operands[0]);
-    store.value = own.stores_conditionally ? operand(own.value, 1) : value(own.value);
+    if (own.carried) {
+      store.value = totals_of(own).second;
+    } else {
+      store.value = own.stores_conditionally ? operand(own.value, 1) : value(own.value);
+    }
     Iteration::Store* before = latest_store(own.target);
+    if (before != nullptr && own.carried)
+      refuse(Reason::Dependence, "{} takes several terms in one iteration", own.target.text());
     if (before != nullptr && store.condition) {
       const Id holds = *store.condition;
       store.value = graph.apply(own.value, {holds, store.value, before->value});
@@ -246,18 +318,17 @@ class Execution {
   const Names& locals_;
   std::vector<Instance> instances_;
   Names sums_;
+  std::vector<Scan> scans_;
+  std::vector<Search> searches_;
+  std::map<const Instance*, std::pair<Id, Id>> totals_;
+  const Instance* current_ = nullptr;
+  bool is_in_term_ = false;
   Names written_;
   std::vector<Expr> facts_;  // What holds wherever the current value is used.
   Iteration result_;
 };
 
 }  // namespace
-
-bool sums_over(const Statement& statement, const std::string& loop) {
-  if (statement.target.uses(loop) || statement.value->type.is_float()) return false;
-  const auto reduction = as_reduction(statement);
-  return reduction && reduction->combiner != Combiner::Product;
-}
 
 bool are_apart(const Access& first, const Access& second) {
   if (first.tensor != second.tensor) return true;
@@ -271,7 +342,9 @@ bool are_apart(const Access& first, const Access& second) {
 Iteration iteration_of(const Kernel& kernel, const Nest& nest, Statements statements,
                        const std::string& loop, const Names& locals) {
   // A temporary gets no memory, so no other statement may need it.
-  const Names temporaries = without(locals, summed_tensors(statements, loop));
+  Names temporaries = locals;
+  for (const std::vector<Access>& kept : handed_on(statements, loop))
+    temporaries = without(temporaries, mapped(kept, &Access::tensor));
   for (const Statement& other : nest.statements()) {
     const auto is_other = [&](const Statement& own) { return own.name == other.name; };
     for (const Statement& own : statements) {

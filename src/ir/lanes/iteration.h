@@ -4,6 +4,7 @@
 
 #include "ir/analysis/reductions.h"
 #include "ir/core/kernel.h"
+#include "ir/lanes/recurrences.h"
 #include "ir/lanes/value_graph.h"
 
 namespace tilewright {
@@ -26,7 +27,9 @@ struct Iteration {
 
   ValueGraph graph;
   std::vector<Sum> sums;
-  std::vector<Store> stores;                    ///< Each to another element.
+  std::vector<ValueGraph::Id> scans;
+  std::vector<std::pair<Search, ValueGraph::Id>> searches;  ///< With their candidates.
+  std::vector<Store> stores;                                ///< Each to another element.
   std::vector<Access> loads;                    ///< Of values from before the iteration.
   std::vector<Access> certain;                  ///< Touched whatever the data is.
   std::map<ValueGraph::Id, std::string> names;  ///< Of the temporaries that held them.
@@ -37,10 +40,6 @@ struct Iteration {
 Iteration iteration_of(const Kernel& kernel, const Nest& nest,
                        std::span<const Statement> statements, const std::string& loop,
                        const Names& locals);
-
-/// True for a statement that adds to one integer in all iterations of `loop`, or takes its minimum,
-/// maximum or bits in the same way.
-bool sums_over(const Statement& statement, const std::string& loop);
 
 /// True where two accesses of one iteration are known to be different elements.
 bool are_apart(const Access& first, const Access& second);

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "ir/analysis/pairs.h"
 #include "ir/lanes/idioms.h"
 
 namespace tilewright {
@@ -31,7 +32,8 @@ bool has_fixed_type(const std::string& name) {
 }  // namespace
 
 bool is_lane_function(const std::string& name) {
-  static const Names names = {"lesser", "greater", "absolute", "saturated", "fitting"};
+  static const Names names = {"lesser",  "greater", "absolute", "saturated",
+                              "fitting", kPair,     kAddPairs,  kScan};
   return contains(names, name) || has_fixed_type(name);
 }
 
@@ -58,6 +60,7 @@ LaneTypes::Role LaneTypes::role_of(Id id) const {
   const auto& [shape, operands, range, varies] = graph_[id];
   if (operands.empty() || !graph_[id].is_integer() || shape->kind == ExprKind::Load)
     return Role::AsWritten;
+  if (shape->name == kScan) return Role::AsWritten;
   if (shape->kind == ExprKind::Select) return Role::Wraps;
   if (!graph_[operands[0]].is_integer() || expr::is_logical(shape)) return Role::AsWritten;
   if (shape->kind == ExprKind::Cast || contains(wrapping, shape->name)) return Role::Wraps;
@@ -191,6 +194,7 @@ Expr LaneTypes::compute(Id id) {
     if (shape->kind == ExprKind::Cast && fits(graph_[operand].range, kInt)) type = kInt;
     values.push_back(is_test ? condition(operand) : as(operand, type));
   }
+  if (shape->name == kScan) return expr::call(shape->type, kScan, values);
   if (role == Role::AsWritten) return expr::with_operands(shape, values);
   return shape->kind == ExprKind::Call ? expr::call(values[0]->type, shape->name, values)
                                        : expr::binary(shape->name, values[0], values[1]);

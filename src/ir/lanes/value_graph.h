@@ -6,6 +6,9 @@
 
 namespace tilewright {
 
+/// A call of this adds up its operand over the iterations so far, from the element in its access.
+inline constexpr const char* kScan = "scan";
+
 /// The values of one iteration of a loop, each once. An integer node stands for a number, whatever
 /// type held it, so a cast that changes no value leaves no node.
 ///

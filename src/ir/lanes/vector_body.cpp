@@ -55,8 +55,20 @@ class Builder {
 
   VectorBody run() {
     body_.margins = iteration_.margins;
-    body_.may_repeat = iteration_.sums.empty();
+
     for (const Iteration::Sum& sum : iteration_.sums) add_sum(sum);
+    for (const ValueGraph::Id id : iteration_.scans) {
+      const Expr& shape = iteration_.graph[id].shape;
+      body_.scans.push_back(
+          {types_.as(id, shape->type)->access.tensor, shape->access, shape->type});
+    }
+    for (const auto& [search, candidate] : iteration_.searches) {
+      const Type type = search.candidate->type;
+      body_.searches.push_back({search.best,
+                                types_.as(candidate, type.bits < kInt.bits ? kInt : type),
+                                search.seeks_least, search.is_strict});
+    }
+    body_.may_repeat = !body_.keeps_state();
     for (const Iteration::Store& store : iteration_.stores) {
       for (const Access& load : iteration_.loads)
         body_.may_repeat = body_.may_repeat && are_apart(load, store.target);
@@ -76,6 +88,12 @@ class Builder {
       for (Expr& term : sum.terms) finish(term);
       body_.widest = std::max(body_.widest, sum.terms.front()->type.bytes());
     }
+    for (const VectorBody::Scan& scan : body_.scans)
+      body_.widest = std::max(body_.widest, scan.lane.bytes());
+    for (VectorBody::Search& search : body_.searches) {
+      finish(search.candidate);
+      body_.widest = std::max(body_.widest, search.candidate->type.bytes());
+    }
     return std::move(body_);
   }
 
@@ -88,6 +106,8 @@ class Builder {
       all.emplace_back(store.value, type_of(store.target).bits);
       if (store.condition) all.emplace_back(*store.condition, kIndexType.bits);
     }
+    for (const ValueGraph::Id id : iteration_.scans) all.emplace_back(id, kIndexType.bits);
+    for (const auto& search : iteration_.searches) all.emplace_back(search.second, kIndexType.bits);
     for (const Iteration::Sum& sum : iteration_.sums)
       all.emplace_back(sum.term,
                        sum.combiner == Combiner::Sum ? type_of(sum.target).bits : kIndexType.bits);
@@ -253,6 +273,19 @@ class Builder {
 
 }  // namespace
 
+size_t VectorBody::size() const {
+  size_t nodes = 0;
+  for (const NamedValue& own : values) nodes += own.value->size;
+  for (const Store& store : stores) {
+    for (const Expr& value : store.values) nodes += value->size;
+  }
+  for (const Sum& sum : sums) {
+    for (const Expr& term : sum.terms) nodes += term->size;
+  }
+  for (const Search& search : searches) nodes += search.candidate->size;
+  return nodes;
+}
+
 VectorBody vector_body(const Kernel& kernel, const Nest& nest,
                        std::span<const Statement> statements, const std::string& loop,
                        const Names& locals) {
@@ -268,7 +301,8 @@ VectorBody vector_body(const Kernel& kernel, const Nest& nest,
 int short_lanes(const VectorBody& body, int lanes) {
   constexpr int kShortestVector = 16;
   const int few = kShortestVector / body.widest;
-  return few < lanes && few >= 4 ? few : 0;
+  // A search would take longer to merge those lanes than they save.
+  return few < lanes && few >= 4 && body.searches.empty() ? few : 0;
 }
 
 bool rows_run_on(const Kernel& kernel, const Nest& nest, const std::string& outer,

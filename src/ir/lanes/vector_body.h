@@ -41,10 +41,27 @@ struct VectorBody {
     std::vector<Expr> terms;
   };
 
+  /// The named value `name` adds up its one operand over the iterations, from `carried` on.
+  struct Scan {
+    std::string name;
+    Access carried;
+    Type lane;
+  };
+
+  /// Each lane keeps its best candidate, and where that was.
+  struct Search {
+    Access best;
+    Expr candidate;  ///< In lanes of at least 32 bits.
+    bool seeks_least = true;
+    bool is_strict = true;
+  };
+
   std::vector<Load> loads;  ///< Other than those of one element for each lane.
   std::vector<NamedValue> values;
   std::vector<Store> stores;
   std::vector<Sum> sums;
+  std::vector<Scan> scans;
+  std::vector<Search> searches;
 
   /// It stands for the iterations in which none of these is negative. Each moves by a constant.
   std::vector<Index> margins;
@@ -53,6 +70,10 @@ struct VectorBody {
   bool needs_next = false;
   /// It loads nothing that it stores, so an iteration may run twice.
   bool may_repeat = true;
+
+  /// The number of its operations.
+  size_t size() const;
+  bool keeps_state() const { return !sums.empty() || !scans.empty() || !searches.empty(); }
 };
 
 /// Records have at most this many fields.

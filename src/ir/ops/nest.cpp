@@ -329,6 +329,9 @@ Names Nest::print() const {
     header += fmt::format(" vectorize{}({}, {})", registers().is_outer ? "_body" : "",
                           joined(loops), registers().lanes);
   }
+  if (registers().steps != 1) header += fmt::format(" unroll_loop({})", registers().steps);
+  if (registers().prefetches_next) header += " prefetch";
+  for (const auto& own : registers().prefetches) header += " prefetch(" + own.tensor + ")";
   Names lines = {header + " {"};
   const Statement* previous = nullptr;
   for (const Statement& statement : statements()) {

@@ -17,6 +17,13 @@ using Volume = std::vector<Index>;
 struct RegisterBlock {
   static constexpr int64_t kMaxVectors = 16;
 
+  /// A vector loop fetches what it will touch of a tensor some iterations of another loop later.
+  struct Prefetch {
+    std::string tensor;
+    std::string loop;
+    int64_t ahead = 0;  ///< Zero for one tile.
+  };
+
   Names unrolled;
   /// Unless zero, the unrolled loops count as one, of which this many iterations run at a time.
   int64_t group = 0;
@@ -30,6 +37,14 @@ struct RegisterBlock {
   Names joined;  ///< The loops around that one which run on as one with it.
   /// The vectorized loop is a reduction, and each lane holds a partial result.
   bool reduces = false;
+  /// Unless empty, the nest moves whole records in squares of this loop and the vectorized one.
+  std::string across;
+
+  bool transposes = true;  ///< A block loads what is strided across its lanes a square at a time.
+  bool joins = true;       ///< Loops whose accesses run on without a gap run as one.
+  int64_t steps = 1;       ///< So many steps of the innermost loop are written out.
+  bool prefetches_next = false;  ///< A block fetches memory for the next one.
+  std::vector<Prefetch> prefetches;
 
   bool is_innermost() const { return is_loop && !is_outer; }
   bool is_set() const { return lanes != 0 || !unrolled.empty(); }

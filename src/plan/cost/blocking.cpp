@@ -2,6 +2,7 @@
 
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/reductions.h"
 #include "plan/strategies/windows.h"
 #include "target/hardware.h"
 
@@ -41,6 +42,8 @@ std::optional<std::string> second_row_loop(const Shape& shape, const std::string
 
 // Registers that the update needs besides its sums and operands.
 int64_t temporaries(const Statement& statement) {
+  // A minimum or maximum of integers is one instruction.
+  if (as_choice(statement.value) && !statement.value->type.is_float()) return 1;
   const std::vector<Expr> nodes = expr::nodes(statement.value);
   return std::ranges::any_of(nodes, expr::is_comparison) ? 2 : 1;
 }

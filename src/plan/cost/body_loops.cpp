@@ -63,6 +63,10 @@ class Step {
       slots_.arithmetic += static_cast<double>(sum.terms.size()) * costs_.vector_operation *
                            vectors(sum.terms[0]->type.bytes());
     }
+    for (const VectorBody::Search& search : body.searches) {
+      add(search.candidate);
+      slots_.arithmetic += 5 * costs_.vector_operation;
+    }
     slots_.arithmetic += costs_.operation;
   }
 
@@ -189,7 +193,7 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
   try {
     const VectorBody whole = vector_body(
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
-    if (!whole.sums.empty()) return std::nullopt;
+    if (whole.keeps_state()) return std::nullopt;
     const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
     const bool has_records = !whole.loads.empty() || whole.stores.front().records.fields > 1;
     const bool lags = (has_records || has_narrow_data) && !keeps_records(whole);
@@ -230,7 +234,8 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
     const Amounts steps =
         body.may_repeat ? at_least(left, lanes) * ceil_div(left, lanes) : floor_div(left, lanes);
     row += steps * Step(around, body, loop, lanes).cycles();
-    row += min(steps, 1) * (kMerge * static_cast<double>(body.sums.size()));
+    row += min(steps, 1) * (kMerge * static_cast<double>(body.sums.size() + body.scans.size() +
+                                                         (5 * body.searches.size())));
     left = max(left - steps * lanes, 0);
   }
   row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/pairs.h"
 #include "ir/analysis/ranges.h"
 #include "ir/core/math_functions.h"
 #include "ir/lanes/lane_types.h"
@@ -78,6 +79,8 @@ double converting(const Surroundings& around, const Expr& node, double lanes, do
 double instructions_of(const Surroundings& around, const Expr& node, int bytes) {
   constexpr double kApproximation = 20;
   if (node->kind == ExprKind::IndexValue) return 4;
+  if (node->name == kAddPairs) return 1.1;
+  if (node->name == kScan) return 2 + (1.5 * std::log2(around.machine.vector_bytes / bytes));
   if (node->kind == ExprKind::Call && !is_lane_function(node->name))
     return is_exact_function(node->name) ? 2 : kApproximation;
   if (node->type.is_float()) return 1;
@@ -178,7 +181,8 @@ bool is_library_call(const Surroundings& around, const Expr& node) {
 
 Slots scalar_cost(const Surroundings& around, const Expr& node) {
   const Costs& costs = around.machine.costs();
-  if (node->kind == ExprKind::Call && !is_exact_function(node->name))
+  if (node->kind == ExprKind::Call && !is_exact_function(node->name) &&
+      !is_lane_function(node->name))
     return {.calls = costs.library_call * weight_of_call(node)};
   if (dividing(node) > 0) return {.divider = costs.divide * dividing(node)};
   if (divides(node) && !has_constant_divisor(node) && !node->type.is_float())
@@ -210,7 +214,8 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
 double latency_of(const Surroundings& around, const Expr& node) {
   const Costs& costs = around.machine.costs();
   if (node->operands.empty() || node->kind == ExprKind::Load) return 0;
-  if (node->kind == ExprKind::Call && !is_exact_function(node->name))
+  if (node->kind == ExprKind::Call && !is_exact_function(node->name) &&
+      !is_lane_function(node->name))
     return 3 * costs.library_call * weight_of_call(node);
   if (dividing(node) > 0) return costs.divide_latency * std::sqrt(dividing(node));
   if (node->fusing != ExprNode::Fusing::Never) return 0;

@@ -37,14 +37,20 @@ void plan_in_order(Draft& draft) {
     }
   };
   const Draft before = draft;
-  const bool keeps_scalars = draft.try_steps([&] {
-    const Names buffers = expand_scalars(draft);
-    if (buffers.empty()) return;
-    plan_all();
-    require_tiled(draft, buffers);
-  }) && draft.changes_loops();
-  if (keeps_scalars) return;
-  draft = before;
+  // Either must leave its buffers inside tiles.
+  const auto plan_with = [&](bool expands_arrays) {
+    const bool is_planned = draft.try_steps([&] {
+      Names buffers = expands_arrays ? expand_refilled_arrays(draft) : Names{};
+      if (expands_arrays && buffers.empty()) return;
+      append(buffers, expand_scalars(draft));
+      if (buffers.empty()) return;
+      plan_all();
+      require_tiled(draft, buffers);
+    }) && draft.changes_loops();
+    if (!is_planned) draft = before;
+    return is_planned;
+  };
+  if (plan_with(true) || plan_with(false)) return;
   inline_scalars(draft);
   plan_all();
 }
@@ -68,6 +74,7 @@ Draft with_tiles(Draft draft, bool has_many_rows) {
     plan_in_order(draft);
   }
   absorb_prologues_and_epilogues(draft);
+  add_hints(draft);
   draft.settle_grains();
   return draft;
 }

@@ -9,6 +9,16 @@ namespace {
 // The longest that is written out.
 constexpr int64_t kShortLoop = 32;
 
+std::vector<Statement> statements_under(const Nest& nest, const std::string& loop) {
+  return filtered(nest.statements(),
+                  [&](const Statement& own) { return contains(own.loops, loop); });
+}
+
+bool hands_on(const Nest& nest, const std::string& loop) {
+  const std::vector<Statement> inside = statements_under(nest, loop);
+  return std::ranges::any_of(handed_on(inside, loop), [](const auto& own) { return !own.empty(); });
+}
+
 // The innermost loop that is not short, where it is no floating-point reduction.
 std::optional<std::string> lane_loop(const Kernel& kernel, const Nest& nest) {
   const Statement& main = deepest(nest.statements());
@@ -16,8 +26,7 @@ std::optional<std::string> lane_loop(const Kernel& kernel, const Nest& nest) {
   for (auto loop = main.loops.rbegin(); loop != main.loops.rend(); ++loop) {
     const int64_t trips = nest.span(main, *loop).range.extent().constant().value_or(INT32_MAX);
     if (trips > (main.target.uses(*loop) ? kMostFields : kShortLoop))
-      return main.target.uses(*loop) || sums_over(main, *loop) ? std::optional(*loop)
-                                                               : std::nullopt;
+      return main.target.uses(*loop) || hands_on(nest, *loop) ? std::optional(*loop) : std::nullopt;
     // Channels that are all treated alike need no shuffles.
     if (loop == main.loops.rbegin() && main.loops.size() > 1 && main.target.uses(*loop) &&
         rows_run_on(kernel, nest, *(loop + 1), *loop, privatizable_buffers(kernel, nest)))
@@ -61,8 +70,7 @@ void share_rows(Draft& draft, const std::string& op, const std::string& loop) {
 bool has_vector_body(const Kernel& kernel, const Nest& nest) {
   const auto loop = nest.is_rectangular() ? lane_loop(kernel, nest) : std::nullopt;
   if (!loop) return false;
-  const std::vector<Statement> inside =
-      filtered(nest.statements(), [&](const Statement& own) { return contains(own.loops, *loop); });
+  const std::vector<Statement> inside = statements_under(nest, *loop);
   if (shared_depth(inside.front(), inside.back()) <= position_of(inside.front().loops, *loop))
     return false;
   const auto is_special = [&](const Access& access) {
@@ -71,7 +79,7 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
     return !type.is_float() || !moves_evenly(expr::load(type, access), *loop) ||
            (step != 0 && step != 1 && std::abs(step) <= kMostFields);
   };
-  return inside.size() > 1 || inside.front().loops.back() != *loop ||
+  return inside.size() > 1 || hands_on(nest, *loop) || inside.front().loops.back() != *loop ||
          std::ranges::any_of(nest.reads(), is_special) ||
          std::ranges::any_of(nest.writes(), is_special) || joinable(kernel, nest, *loop).size() > 1;
 }

@@ -45,9 +45,12 @@ class NestPlanner {
       return [this, strategy] { strategy(draft_, op_, enclosure_); };
     };
     if (draft_.take_best(
-            mapped(std::array{plan_blocks, plan_pivots, plan_time_tiles, plan_rows_in_flight},
+            mapped(std::array{plan_blocks, plan_pivot_blocks, plan_pivots, plan_diagonal_tiles,
+                              plan_time_tiles, plan_rows_in_flight},
                    alternative)))
       return;
+    // Apart, the statements would need their temporaries for all steps at once.
+    if (!privatizable_buffers(kernel(), *nest()).empty() && peel()) return;
     if (!plan_pieces({})) peel();
   }
 

@@ -12,25 +12,6 @@ constexpr int64_t kStagedBytes = 128;
 // More than these take longer than the chain's latency, which is all that lanes save.
 constexpr size_t kMostTransposes = 10;
 
-// True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
-// around that one equal. A plain accumulator is left to the register kernel.
-bool has_recurrence(const Nest& nest, const std::string& loop) {
-  for (poly::Dependence dependence : nest.dependences()) {
-    const Statement& source = nest.statements()[dependence.source.statement];
-    const size_t level = position_of(source.loops, loop);
-    if (!dependence.source.writes || dependence.sink.writes ||
-        dependence.sink.statement > dependence.source.statement ||
-        level >= shared_depth(source, nest.statements()[dependence.sink.statement]) ||
-        nest.accumulates(dependence)) {
-      continue;
-    }
-    for (size_t outer = 0; outer < level; ++outer)
-      dependence = poly::with_equal(dependence, source.loops[outer]);
-    if (poly::crosses(dependence, loop)) return true;
-  }
-  return false;
-}
-
 // How many matrices of the tensors `staged` would be transposed, on the way in or out.
 size_t count_transposes(const Nest& nest, const Names& staged) {
   Names loops;
@@ -52,6 +33,23 @@ size_t count_transposes(const Nest& nest, const Names& staged) {
 
 }  // namespace
 
+bool has_recurrence(const Nest& nest, const std::string& loop) {
+  for (poly::Dependence dependence : nest.dependences()) {
+    const Statement& source = nest.statements()[dependence.source.statement];
+    const size_t level = position_of(source.loops, loop);
+    if (!dependence.source.writes || dependence.sink.writes ||
+        dependence.sink.statement > dependence.source.statement ||
+        level >= shared_depth(source, nest.statements()[dependence.sink.statement]) ||
+        nest.accumulates(dependence)) {
+      continue;
+    }
+    for (size_t outer = 0; outer < level; ++outer)
+      dependence = poly::with_equal(dependence, source.loops[outer]);
+    if (poly::crosses(dependence, loop)) return true;
+  }
+  return false;
+}
+
 void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure) {
   const NestPtr nest = draft.nest(op);
   const Statement& main = deepest(nest->statements());
@@ -71,7 +69,14 @@ void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure)
       if (is_strided(draft.kernel(), access, across)) add_once(strided, access.tensor);
     }
   }
-  const Names privatizable = privatizable_buffers(draft.kernel(), *nest);
+  // A temporary that a recurrence reads at other elements lives longer than a step.
+  const Names privatizable =
+      filtered(privatizable_buffers(draft.kernel(), *nest), [&](const std::string& own) {
+        const std::vector<Access> writes = nest->writes();
+        return std::ranges::all_of(nest->reads(), [&](const Access& read) {
+          return read.tensor != own || contains(writes, read);
+        });
+      });
   // In a tile of one step, a temporary is contiguous as it is.
   const bool takes_steps = !strided.empty() && without(strided, privatizable).empty();
   if (takes_steps) strided.clear();

@@ -1,4 +1,5 @@
 #include "ir/analysis/operands.h"
+#include "ir/analysis/pairs.h"
 #include "ir/analysis/rows.h"
 #include "plan/strategies/strategies.h"
 #include "plan/strategies/windows.h"
@@ -53,9 +54,9 @@ void plan_reduction(Draft& draft, const std::string& op, const Shape& shape,
   const auto promote = [&](const std::string& tensor, const std::string& into,
                            const std::string& along) {
     const auto small = blocking.small_when.find(tensor);
-    if (small == blocking.small_when.end() ||
-        !draft.try_add(step::Promote{op, tensor, into, along, small->second}))
-      draft.try_add(step::Promote{op, tensor, into, along});
+    return (small != blocking.small_when.end() &&
+            draft.try_add(step::Promote{op, tensor, into, along, small->second})) ||
+           draft.try_add(step::Promote{op, tensor, into, along});
   };
   for (const std::string& tensor : blocking.packed_per_panel) {
     const bool is_also_broadcast =
@@ -64,7 +65,10 @@ void plan_reduction(Draft& draft, const std::string& op, const Shape& shape,
         });
     promote(tensor, panels, is_also_broadcast ? shape.vector : "");
   }
-  for (const std::string& tensor : blocking.packed_per_depth) promote(tensor, depth, "");
+  // On a triangle, each panel has rows of its own.
+  for (const std::string& tensor : blocking.packed_per_depth) {
+    if (!promote(tensor, depth, "") && !panels.empty()) promote(tensor, panels, "");
+  }
 }
 
 // Where a sum may be reordered and runs along memory, its lanes need no transposing.
@@ -80,9 +84,23 @@ bool reduce_along_rows(Draft& draft, const std::string& op, const Nest& nest, co
          !runs_along(shape.vector) && draft.try_add(step::Vectorize{op, loop});
 }
 
+// Packing puts the two halves of each operand together, so both must be used many times.
+void pair_products(Draft& draft, const std::string& op) {
+  const NestPtr nest = draft.nest(op);
+  const auto factors = draft.machine().facts->multiplies_pairs
+                           ? short_factors(nest->statements().front())
+                           : std::nullopt;
+  const auto shape = factors ? product_shape(draft, nest) : std::nullopt;
+  if (!shape || shape->vector_operands.size() != 1 || shape->broadcast_operands.size() != 1 ||
+      expr::uses((*factors)[0], shape->vector) == expr::uses((*factors)[1], shape->vector))
+    return;
+  draft.try_add(step::Pair{op, shape->reductions.back()});
+}
+
 }  // namespace
 
 void plan_statement(Draft& draft, const std::string& op, const Enclosure& enclosure) {
+  if (!enclosure.in_cache) pair_products(draft, op);
   const NestPtr nest = draft.nest(op);
   const Statement& statement = nest->statements().front();
   const auto shape = shape_of(draft.kernel(), *nest, draft.machine());

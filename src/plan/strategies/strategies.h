@@ -29,6 +29,14 @@ void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure
 /// Stencils and other sweeps: skewed tiles over several steps of the outer loop.
 void plan_time_tiles(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
+/// Sweeps in place, in which each point needs its neighbours: time tiles, with a diagonal in the
+/// lanes.
+void plan_diagonal_tiles(Draft& draft, const std::string& op, const Enclosure& enclosure);
+
+/// True for a value that a deepest statement passes to a later iteration of `loop`, with the loops
+/// around that one equal. A plain accumulator is left to the register kernel.
+bool has_recurrence(const Nest& nest, const std::string& loop);
+
 /// Recurrences that are independent of each other: one in each vector lane.
 void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
@@ -37,6 +45,9 @@ void plan_rows_in_flight(Draft& draft, const std::string& op, const Enclosure& e
 
 /// Loops whose dependences all pass through one iteration: cut out that iteration.
 void plan_pivots(Draft& draft, const std::string& op, const Enclosure& enclosure);
+
+/// The same in a loop that passes over a whole matrix for each pivot: several pivots in one pass.
+void plan_pivot_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure);
 
 /// Threads around the loops as they are written, for each nest of the kernel.
 void plan_threads(Draft& draft);
@@ -49,6 +60,9 @@ void plan_requested_tiles(Draft& draft);
 
 /// Moves into each register kernel what sets its results, and what cheaply finishes them.
 void absorb_prologues_and_epilogues(Draft& draft);
+
+/// Lets vector code prefetch, and unrolls its short loops. This comes last.
+void add_hints(Draft& draft);
 
 /// How many of the nests at the front of `ops` stream through one matrix.
 size_t count_streams(const Draft& draft, const Names& ops);

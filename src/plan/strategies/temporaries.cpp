@@ -105,6 +105,35 @@ void expand_arrays(Draft& draft, const Names& arrays) {
   if (count_parallel_loops(draft) <= count_parallel_loops(before)) draft = before;
 }
 
+Names expand_refilled_arrays(Draft& draft) {
+  const Names before = draft.kernel().body.buffer_names();
+  Names arrays;
+  for (const Statement& own : statements_in(draft.kernel().body)) {
+    const Access& target = own.target;
+    const auto is_neighbour = [&](const Access& read) {
+      return read.tensor == target.tensor && read != target;
+    };
+    if (own.loops.size() == depth_of(draft) && target.subscripts.size() > 1 &&
+        own.ignored_loops() == Names{own.loops.front()} && !own.is_update() &&
+        std::ranges::any_of(expr::loads(own.value), is_neighbour))
+      add_once(arrays, target.tensor);
+  }
+  // One that passes values between two sweeps would need a whole matrix.
+  const auto stays_in_a_sweep = [&](const std::string& buffer) {
+    const std::vector<Statement> users =
+        filtered(statements_in(draft.kernel().body),
+                 [&](const Statement& own) { return own.touches(buffer); });
+    return shared_depth(users.front(), users.back()) > 1;
+  };
+  for (const std::string& array : arrays) {
+    const Draft without_it = draft;
+    draft.try_add(step::Expand{array});
+    if (!std::ranges::all_of(without(draft.kernel().body.buffer_names(), before), stays_in_a_sweep))
+      draft = without_it;
+  }
+  return without(draft.kernel().body.buffer_names(), before);
+}
+
 Names expand_scalars(Draft& draft) {
   Names buffers;
   for (const std::string& scalar : temporaries(draft, true)) append(buffers, expand(draft, scalar));

@@ -27,4 +27,8 @@ void require_tiled(const Draft& draft, const Names& buffers);
 /// Inlines them instead, where that is possible.
 void inline_scalars(Draft& draft);
 
+/// Gives each time step its own copy of the matrices that its recurrences fill and use up, so that
+/// only the last step writes them to memory. Returns the new buffers.
+Names expand_refilled_arrays(Draft& draft);
+
 }  // namespace tilewright::plan

@@ -1,4 +1,5 @@
 #include "ir/analysis/affine.h"
+#include "ir/analysis/intervals.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -6,7 +7,8 @@
 namespace tilewright::transform {
 
 // The point is the same throughout the loop, so its three parts run in the loop's own order.
-void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at) {
+void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const Index& at,
+             bool in_tile) {
   const Nest& nest = as_nest(op);
   require_iterators(nest, {iterator});
   if (nest.registers().is_set())
@@ -19,6 +21,9 @@ void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const
       refuse(Reason::Form, "the point may depend only on the loops around '{}'", iterator);
   }
 
+  Intervals tile;
+  for (const auto& [loop, span] : in_tile ? nest.parts().box : Box{}) tile[loop] = span.range;
+  const Range middle = values_of(at, tile);
   const Index value = Index::variable(iterator);
   Nest::Parts parts = nest.parts();
   parts.statements.clear();
@@ -29,13 +34,15 @@ void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const
     const auto last = std::find_if(first, old.end(), [&](const Statement& other) {
       return shared_depth(*first, other) <= level;
     });
-    for (const isl::set& side : {less(value, at), equal(value, at), less(at, value)}) {
+    for (const isl::set& side :
+         {less(value, middle.begin), inside(value, middle), at_most(middle.end, value)}) {
       size_t limit = level;
       for (auto statement = first; statement != last; ++statement) {
         Statement piece = *statement;
-        piece.domain = piece.domain.intersect(side).coalesce();
+        isl::set& narrowed = in_tile ? piece.part : piece.domain;
+        narrowed = narrowed.intersect(side).coalesce();
         piece.declared_ranges.erase(iterator);
-        if (piece.domain.is_empty()) continue;
+        if (piece.domain.is_disjoint(piece.part)) continue;
         if (contains(named, piece.name))
           piece.name = name_statement(kernel.names, piece.target.tensor);
         named.push_back(piece.name);

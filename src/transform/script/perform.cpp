@@ -80,7 +80,17 @@ class Scheduler::Performer {
   }
 
   Values operator()(const step::Isolate& own) const {
-    return each(own.ops, isolate, own.loop, own.at);
+    return each(own.ops, isolate, own.loop, own.at, own.in_tile);
+  }
+
+  Values operator()(const step::Pair& own) const { return each(own.ops, pair, own.loop); }
+
+  Values operator()(const step::Prefetch& own) const { return each(own.ops, prefetch, own.wanted); }
+
+  Values operator()(const step::Snapshot& own) const { return each(own.ops, snapshot, own.tensor); }
+
+  Values operator()(const step::UnrollLoop& own) const {
+    return each(own.ops, unroll_loop, own.steps);
   }
 
   Values operator()(const step::Parallel& own) const {
@@ -135,7 +145,8 @@ class Scheduler::Performer {
   Values operator()(const step::Untile& own) const { return each(own.ops, untile, own.loops); }
 
   Values operator()(const step::Vectorize& own) const {
-    return each(own.ops, vectorize, own.loop, own.lanes, scheduler_.vector_bytes_);
+    return each(own.ops, vectorize, own.loop, own.lanes, scheduler_.vector_bytes_, own.transposes,
+                own.joins);
   }
 
   Values operator()(const step::VectorizeBody& own) const {

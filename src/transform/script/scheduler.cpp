@@ -86,14 +86,17 @@ Step Scheduler::commit(Step step, bool names_results) {
       fail("there is no transform '{}'; there are {}{}", transform, joined(known),
            suggestion(transform, known));
     }
-    change(transform == "absorb" || transform == "fallback", transform, edit);
+    change(contains(Names{"absorb", "fallback", "prefetch", "unroll_loop"}, transform), transform,
+           edit);
   });
   return step;
 }
 
 void Scheduler::apply(const step::Any& step) {
-  const bool is_last =
-      std::holds_alternative<step::Absorb>(step) || std::holds_alternative<step::Fallback>(step);
+  const bool is_last = std::holds_alternative<step::Absorb>(step) ||
+                       std::holds_alternative<step::Fallback>(step) ||
+                       std::holds_alternative<step::Prefetch>(step) ||
+                       std::holds_alternative<step::UnrollLoop>(step);
   change(is_last, "this step", [&](Scheduler& changed) {
     const Values values = changed.perform(step);
     const auto* tile = std::get_if<step::Tile>(&step);

@@ -204,6 +204,7 @@ Values isolate_step(Call& call) {
   step::Isolate own{call.next_op_names(), call.next_iterator()};
   const Term& at = call.required("at");
   for (const OpPtr& op : call.ops_of(own.ops)) own.at = call.index(at, op->iterators());
+  own.in_tile = call.flag("tile");
   return call.perform(own);
 }
 
@@ -250,8 +251,9 @@ Values unroll_step(Call& call) {
 }
 
 Values vectorize_step(Call& call) {
-  return call.perform(
-      step::Vectorize{call.next_op_names(), call.next_iterator(), call.constant("lanes", 2, 0)});
+  return call.perform(step::Vectorize{call.next_op_names(), call.next_iterator(),
+                                      call.constant("lanes", 2, 0), !call.flag("gather"),
+                                      !call.flag("apart")});
 }
 
 Values vectorize_body_step(Call& call) {
@@ -264,6 +266,27 @@ Values promote_step(Call& call) {
   return call.perform(step::Promote{call.next_op_names(), call.next_name("the name of an array"),
                                     call.handles(call.required("into")),
                                     call.optional_name("along"), call.condition("unless")});
+}
+
+Values pair_step(Call& call) {
+  return call.perform(step::Pair{call.next_op_names(), call.next_iterator()});
+}
+
+Values prefetch_step(Call& call) {
+  step::Prefetch own{call.next_op_names(), {call.optional_name("array")}};
+  if (!own.wanted.tensor.empty()) {
+    own.wanted.loop = call.required("along").text;
+    own.wanted.ahead = call.constant("ahead", 1, 0);
+  }
+  return call.perform(own);
+}
+
+Values snapshot_step(Call& call) {
+  return call.perform(step::Snapshot{call.next_op_names(), call.next_name("the name of an array")});
+}
+
+Values unroll_loop_step(Call& call) {
+  return call.perform(step::UnrollLoop{call.next_op_names(), call.constant("by", 1, 4)});
 }
 
 Values absorb_step(Call& call) {
@@ -298,13 +321,16 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"isolate", isolate_step},
       {"multisizes", multisizes_step},
       {"pad_tile", pad_tile_step},
+      {"pair", pair_step},
       {"parallel", parallel_step},
       {"peel", peel_step},
+      {"prefetch", prefetch_step},
       {"promote", promote_step},
       {"scalarize", scalarize_step},
       {"select_tile", select_tile_step},
       {"separate", separate_step},
       {"skew", skew_step},
+      {"snapshot", snapshot_step},
       {"speculate", step_on_ops<step::Speculate>},
       {"split", split_step},
       {"split_reduction", split_reduction_step},
@@ -312,6 +338,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"tile", tile_step},
       {"untile", step_on_iterators<step::Untile>},
       {"unroll", unroll_step},
+      {"unroll_loop", unroll_loop_step},
       {"vectorize", vectorize_step},
       {"vectorize_body", vectorize_body_step},
       {"wavefront", wavefront_step},

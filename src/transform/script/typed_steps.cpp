@@ -78,7 +78,18 @@ std::string spelled(const Interchange& own) {
 }
 
 std::string spelled(const Isolate& own) {
-  return call("isolate", {named(own.ops), own.loop, option("at", own.at.text())});
+  return call("isolate",
+              {named(own.ops), own.loop, option("at", own.at.text()), flag("tile", own.in_tile)});
+}
+
+std::string spelled(const Pair& own) {
+  return call("pair", {named(own.ops), own.loop});
+}
+
+std::string spelled(const Prefetch& own) {
+  const auto& [tensor, loop, ahead] = own.wanted;
+  return call("prefetch", {named(own.ops), option("array", tensor), option("along", loop),
+                           option("ahead", ahead, 0)});
 }
 
 std::string spelled(const Parallel& own) {
@@ -94,6 +105,10 @@ std::string spelled(const Promote& own) {
 
 std::string spelled(const Separate& own) {
   return call("separate", {named(own.ops), own.loop});
+}
+
+std::string spelled(const Snapshot& own) {
+  return call("snapshot", {named(own.ops), own.tensor});
 }
 
 std::string spelled(const Speculate& own) {
@@ -121,12 +136,17 @@ std::string spelled(const Unroll& own) {
   return call("unroll", {named(own.ops), joined(own.loops), option("by", own.group, 0)});
 }
 
+std::string spelled(const UnrollLoop& own) {
+  return call("unroll_loop", {named(own.ops), option("by", own.steps, 0)});
+}
+
 std::string spelled(const Untile& own) {
   return call("untile", {named(own.ops), joined(own.loops)});
 }
 
 std::string spelled(const Vectorize& own) {
-  return call("vectorize", {named(own.ops), own.loop, option("lanes", own.lanes, 0)});
+  return call("vectorize", {named(own.ops), own.loop, option("lanes", own.lanes, 0),
+                            flag("gather", !own.transposes), flag("apart", !own.joins)});
 }
 
 std::string spelled(const VectorizeBody& own) {

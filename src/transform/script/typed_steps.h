@@ -78,10 +78,19 @@ struct Isolate {
   Subjects ops;
   std::string loop;
   Index at;
+  bool in_tile = false;
+};
+struct Pair {
+  Subjects ops;
+  std::string loop;
 };
 struct Parallel {
   Subjects loops;
   TiledLoop::Threads threads;
+};
+struct Prefetch {
+  Subjects ops;
+  RegisterBlock::Prefetch wanted;
 };
 struct Promote {
   Subjects ops;
@@ -93,6 +102,10 @@ struct Promote {
 struct Separate {
   Subjects ops;
   std::string loop;
+};
+struct Snapshot {
+  Subjects ops;
+  std::string tensor;
 };
 struct Speculate {
   Subjects ops;
@@ -118,6 +131,10 @@ struct Unroll {
   Names loops;
   int64_t group = 0;
 };
+struct UnrollLoop {
+  Subjects ops;
+  int64_t steps = 1;
+};
 struct Untile {
   Subjects ops;
   Names loops;
@@ -126,6 +143,8 @@ struct Vectorize {
   Subjects ops;
   std::string loop;
   int64_t lanes = 0;
+  bool transposes = true;
+  bool joins = true;
 };
 struct VectorizeBody {
   Subjects ops;
@@ -140,10 +159,10 @@ struct WriteOut {
   Subjects ops;
 };
 
-using Any =
-    std::variant<Absorb, Align, Distribute, Expand, Fallback, Fuse, Guard, InPlace, Inline,
-                 Interchange, Isolate, Parallel, Promote, Separate, Speculate, SplitReduction,
-                 Stage, Tile, Unroll, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
+using Any = std::variant<Absorb, Align, Distribute, Expand, Fallback, Fuse, Guard, InPlace, Inline,
+                         Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
+                         Snapshot, Speculate, SplitReduction, Stage, Tile, Unroll, UnrollLoop,
+                         Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
 
 /// As in a schedule.
 std::string text(const Any& step);

@@ -1,4 +1,6 @@
+#include "ir/analysis/intervals.h"
 #include "support/error.h"
+#include "target/hardware.h"
 #include "transform/boxes.h"
 #include "transform/site.h"
 #include "transform/transforms.h"
@@ -6,30 +8,81 @@
 namespace tilewright::transform {
 namespace {
 
-// The one dimension of `tensor` whose subscripts use `loop`.
-size_t dimension_along(const std::vector<Access>& accesses, const std::string& loop) {
-  std::vector<size_t> found;
-  for (const Access& access : accesses) {
-    for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
-      if (access.subscripts[dimension].uses(loop)) add_once(found, dimension);
+// The order of a staged copy, in which a step of one loop moves only the last subscript.
+class Layout {
+ public:
+  Layout(const std::vector<Access>& accesses, const std::string& loop) {
+    std::vector<std::vector<Index>> motions;
+    std::vector<size_t> moving;
+    for (const Access& access : accesses) {
+      if (!access.uses(loop)) continue;
+      add_once(motions,
+               mapped(access.subscripts, [&](const Index& own) { return own.step(loop); }));
+      for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
+        if (access.subscripts[dimension].uses(loop)) add_once(moving, dimension);
+      }
+    }
+    slopes_.resize(accesses.front().subscripts.size());
+    const auto leads = [&](size_t own) { return motions[0][own] == 1 || motions[0][own] == -1; };
+    const bool is_diagonal =
+        moving.size() > 1 && motions.size() == 1 && std::ranges::any_of(moving, leads) &&
+        std::ranges::all_of(motions[0],
+                            [](const Index& own) { return own.constant().has_value(); });
+    if (moving.size() != 1 && !is_diagonal)
+      refuse(Reason::Form, "'{}' must run through one dimension of '{}', or along one diagonal",
+             loop, accesses.front().tensor);
+    contiguous_ = is_diagonal ? *std::ranges::find_if(moving, leads) : moving.front();
+    for (const size_t own : moving) {
+      if (own != contiguous_) slopes_[own] = motions[0][own] * motions[0][contiguous_];
     }
   }
-  if (found.size() != 1)
-    refuse(Reason::Form, "'{}' must run through exactly one dimension of '{}'", loop,
-           accesses.front().tensor);
-  return found.front();
+
+  size_t contiguous() const { return contiguous_; }
+  bool is_diagonal() const {
+    return std::ranges::any_of(slopes_, [](const Index& own) { return own != 0; });
+  }
+
+  template <typename Item>
+  std::vector<Item> reordered(std::vector<Item> items) const {
+    items.push_back(items[contiguous_]);
+    items.erase(items.begin() + static_cast<ptrdiff_t>(contiguous_));
+    return items;
+  }
+
+  std::vector<Index> straightened(std::vector<Index> subscripts) const {
+    for (size_t own = 0; own < subscripts.size(); ++own)
+      subscripts[own] = subscripts[own] - slopes_[own] * subscripts[contiguous_];
+    return subscripts;
+  }
+
+  /// A box around a straightened box.
+  std::vector<Range> straightened(std::vector<Range> box) const {
+    for (size_t own = 0; own < box.size(); ++own) {
+      const Range lead = box[contiguous_];
+      const Range shift = values_of(Index::variable("#lead") * slopes_[own], {{"#lead", lead}});
+      box[own] = {box[own].begin - shift.end + 1, box[own].end - shift.begin};
+    }
+    return box;
+  }
+
+ private:
+  size_t contiguous_ = 0;
+  std::vector<Index> slopes_;  // How far each other subscript moves with the contiguous one.
+};
+
+std::vector<Access> accesses_to(const Nest& nest, const std::string& tensor) {
+  std::vector<Access> accesses = nest.reads();
+  append(accesses, nest.writes());
+  return filtered(accesses, [&](const Access& access) { return access.tensor == tensor; });
 }
 
 class Stage {
  public:
   Stage(Kernel& kernel, const Nest& nest, const std::string& tensor, const std::string& along,
         int vector_bytes)
-      : nest_(nest), tensor_(kernel.tensors.at(tensor)) {
-    std::vector<Access> accesses = nest.reads();
-    append(accesses, nest.writes());
-    std::erase_if(accesses, [&](const Access& access) { return access.tensor != tensor; });
+      : nest_(nest), tensor_(kernel.tensors.at(tensor)), layout_(accesses_to(nest, tensor), along) {
     if (tensor_.has_vector_padding) refuse(Reason::Form, "'{}' is a packed buffer already", tensor);
-    contiguous_ = dimension_along(accesses, along);
+
     lanes_ = vector_bytes / tensor_.type.bytes();
     name_ = kernel.names.fresh(tensor + "_staged");
     while (loops_.size() < tensor_.dimensions.size())
@@ -37,12 +90,10 @@ class Stage {
   }
 
   Tensor buffer(const Facts& facts) const {
-    std::vector<Slice> slices = nest_.operands();
-    for (const Slice& slice : nest_.results()) include(slices, slice);
-    const Slice held = slice_of(slices, tensor_.name).value_or(Slice{});
-    std::vector<Tensor::Dimension> dimensions =
-        reordered(buffer_for(held, touched_box(nest_.statements(), tensor_), facts)
-                      .part.value_or(tensor_.dimensions));
+    std::vector<Tensor::Dimension> dimensions = layout_.reordered(
+        buffer_for(held(facts), layout_.straightened(touched_box(nest_.statements(), tensor_)),
+                   facts)
+            .part.value_or(tensor_.dimensions));
     dimensions.back().extent = ceil_div(dimensions.back().extent, lanes_) * lanes_;
     return {name_, tensor_.type, tensor_.c_type, dimensions};
   }
@@ -67,15 +118,21 @@ class Stage {
   // The elements that the tile reads before it writes them, or else those that it writes.
   isl::set elements(bool incoming) const {
     const std::vector<poly::Reference> references = nest_.references();
-    if (incoming && contains(mapped(references, &poly::Reference::tensor), tensor_.name))
+    // A stencil in place reads all that it writes, and isl would take long to see that.
+    if (incoming && contains(mapped(references, &poly::Reference::tensor), tensor_.name) &&
+        !std::ranges::all_of(nest_.statements(), &Statement::is_update))
       return poly::to_condition(poly::incoming_elements(references, tensor_.name), loops_);
+    return touched(incoming);
+  }
+
+  isl::set touched(bool by_reads) const {
     isl::set all = poly::never();
     for (const Statement& statement : nest_.statements()) {
       for (const Access& access :
-           incoming ? expr::loads(statement.value) : std::vector{statement.target}) {
+           by_reads ? expr::loads(statement.value) : std::vector{statement.target}) {
         if (access.tensor != tensor_.name) continue;
         const isl::set own = Statement::elements(access, nest_.instances(statement));
-        all = all.unite(poly::to_condition(poly::exists(own, statement.loops), loops_));
+        all = all.unite(poly::to_condition(poly::exists(own, statement.loops), loops_)).coalesce();
       }
     }
     return all;
@@ -94,14 +151,24 @@ class Stage {
   }
 
  private:
-  template <typename Item>
-  std::vector<Item> reordered(std::vector<Item> items) const {
-    items.push_back(items[contiguous_]);
-    items.erase(items.begin() + static_cast<ptrdiff_t>(contiguous_));
-    return items;
+  // Intervals are quick, but on a skewed tile they may span a whole row.
+  Slice held(const Facts& facts) const {
+    std::vector<Slice> slices = nest_.operands();
+    for (const Slice& slice : nest_.results()) include(slices, slice);
+    Slice held = slice_of(slices, tensor_.name).value_or(Slice{});
+    held.ranges = layout_.straightened(held.ranges);
+    if (nest_.is_rectangular() || !nest_.has_affine_box()) return held;
+    const isl::set all = touched(true).unite(touched(false));
+    const isl::set known = facts.about(poly::variables_of(all)).intersect(nest_.box_facts());
+    const isl::set hull = all.intersect(known).unshifted_simple_hull();
+    held.ranges = mapped(layout_.straightened(mapped(loops_, Index::variable)),
+                         [&](const Index& own) { return bounds_of(own, hull, loops_); });
+    return held;
   }
 
-  Access staged(const Access& access) const { return {name_, reordered(access.subscripts)}; }
+  Access staged(const Access& access) const {
+    return {name_, layout_.reordered(layout_.straightened(access.subscripts))};
+  }
 
   OpPtr copy(bool incoming, const isl::set& elements) const {
     const Access own{tensor_.name, mapped(loops_, Index::variable)};
@@ -117,15 +184,20 @@ class Stage {
     for (size_t dimension = 0; dimension < box.size(); ++dimension)
       statement.domain =
           statement.domain.intersect(inside(own.subscripts[dimension], box[dimension]));
-    return Nest::make({.statements = {statement},
-                       .registers = {.vectorized = incoming ? loops_[contiguous_] : loops_.back(),
-                                     .lanes = lanes_,
-                                     .is_loop = contiguous_ + 1 == loops_.size()}});
+    if (layout_.is_diagonal()) return Nest::make({.statements = {statement}});
+    const size_t contiguous = layout_.contiguous();
+    RegisterBlock registers{.vectorized = incoming ? loops_[contiguous] : loops_.back(),
+                            .lanes = lanes_,
+                            .is_loop = contiguous + 1 == loops_.size()};
+    // A panel's rows are too short for the hardware to see a stream.
+    if (registers.is_loop && contiguous > 0)
+      registers.prefetches = {{tensor_.name, loops_[contiguous - 1], kStreams}};
+    return Nest::make({.statements = {statement}, .registers = registers});
   }
 
   const Nest& nest_;
   Tensor tensor_;
-  size_t contiguous_ = 0;
+  Layout layout_;
   int lanes_ = 0;
   std::string name_;
   Names loops_;  // Those of the copies, one for each dimension.

@@ -210,7 +210,7 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
 }
 
 void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t lanes,
-               int vector_bytes) {
+               int vector_bytes, bool transposes, bool joins) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   const auto has_loop = [&](const Statement& own) { return contains(own.loops, iterator); };
@@ -238,6 +238,8 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
                      step_of(kernel, statement.target, iterator) == -1;
   }
   if (runs_backwards) reverse(parts, iterator);
+  parts.registers.transposes = transposes;
+  parts.registers.joins = joins;
   parts.registers.vectorized = iterator;
   parts.registers.lanes = lanes_up_to(most, lanes);
   replace_op(kernel, op, Nest::make(parts));

@@ -8,16 +8,21 @@
 namespace tilewright::transform {
 namespace {
 
-void require_no_crossing(const Nest& nest, const Statement& member, const Names& loops) {
+void require_no_crossing(const Nest& nest, const std::vector<Statement>& body, const Names& loops) {
+  const Statement& member = body.front();
+  const std::vector<std::vector<Access>> kept = handed_on(body, loops.back());
+  const auto is_kept = [&](const poly::Reference& end) {
+    const size_t own =
+        position_of(mapped(body, &Statement::name), nest.statements()[end.statement].name);
+    return own < body.size() && contains(mapped(kept[own], &Access::text), end.text);
+  };
   const Names outer(member.loops.begin(), std::ranges::find(member.loops, loops.front()));
   const auto is_inside = [&](size_t statement) {
     return contains(nest.statements()[statement].loops, loops.front());
   };
   for (poly::Dependence dependence : nest.dependences()) {
     if (!is_inside(dependence.source.statement) || !is_inside(dependence.sink.statement)) continue;
-    if (nest.accumulates(dependence) &&
-        sums_over(nest.statements()[dependence.source.statement], loops.back()))
-      continue;
+    if (is_kept(dependence.sink)) continue;
     for (const std::string& loop : outer) dependence = poly::with_equal(dependence, loop);
     for (const std::string& loop : loops) {
       if (const auto crossing = poly::first_crossing({dependence}, loop)) {
@@ -50,7 +55,7 @@ void vectorize_body(Kernel& kernel, const OpPtr& op, const Names& loops, int64_t
     if (!rows_run_on(kernel, nest, loops[level], loops[level + 1], locals))
       refuse(Reason::Form, "the rows of '{}' do not follow each other in memory", loops[level + 1]);
   }
-  require_no_crossing(nest, body.front(), loops);
+  require_no_crossing(nest, body, loops);
   for (const Statement& statement : body) require_no_trap(statement.value, loop);
   const int most = vector_bytes / vector_body(kernel, nest, body, loop, locals).widest;
   parts.registers = {.vectorized = loop,

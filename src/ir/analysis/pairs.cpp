@@ -1,0 +1,36 @@
+#include "ir/analysis/pairs.h"
+
+#include "ir/analysis/ranges.h"
+#include "ir/analysis/reductions.h"
+
+namespace tilewright {
+
+std::optional<std::array<Expr, 2>> short_factors(const Statement& statement) {
+  const Type type = statement.value->type;
+  const auto reduction = as_reduction(statement);
+  if (!reduction || reduction->combiner != Combiner::Sum || type.is_float() ||
+      type.bits != kInt.bits || statement.stores_conditionally ||
+      statement.value->kind != ExprKind::Binary)
+    return std::nullopt;
+  // Only the low 32 bits of a term matter.
+  Expr product = reduction->term;
+  const auto is_wide = [](const Expr& own) {
+    return !own->type.is_float() && own->type.bits >= kInt.bits;
+  };
+  while (product->kind == ExprKind::Cast && is_wide(product->operands[0]))
+    product = product->operands[0];
+  // Vector code computes an operand for idle lanes too, and a call may set errno.
+  const auto is_plain = [](const Expr& own) {
+    return own->kind != ExprKind::Call && !expr::may_trap(own);
+  };
+  const auto is_short = [&](const Expr& own) {
+    return fits(range_of(own), {Type::Kind::Signed, 16}) &&
+           std::ranges::all_of(expr::nodes(own), is_plain);
+  };
+  if (product->kind != ExprKind::Binary || product->name != "*" ||
+      !std::ranges::all_of(product->operands, is_short))
+    return std::nullopt;
+  return std::array{expr::cast(kInt, product->operands[0]), expr::cast(kInt, product->operands[1])};
+}
+
+}  // namespace tilewright

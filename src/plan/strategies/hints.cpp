@@ -1,0 +1,125 @@
+// Where vector code prefetches, and how far its innermost loops are unrolled.
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/locals.h"
+#include "ir/analysis/operands.h"
+#include "ir/lanes/vector_body.h"
+#include "plan/strategies/strategies.h"
+#include "target/hardware.h"
+
+namespace tilewright::plan {
+namespace {
+
+constexpr size_t kLightBody = 24;  // In operations.
+constexpr int64_t kUnrolled = 4;
+// The hardware sees no stream in runs of up to this many bytes.
+constexpr int64_t kShortRun = 512;
+// Enough rows to cover the latency of memory.
+constexpr int64_t kRowsAhead = 8;
+
+int64_t capacity_of(const Nest& nest, const Statement& statement, const std::string& loop) {
+  return nest.span(statement, loop).capacity.constant().value_or(INT32_MAX);
+}
+
+void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest) {
+  constexpr int64_t kShortSum = 16;
+  constexpr int64_t kFewSums = 12;
+  const RegisterBlock& registers = nest.registers();
+  const Statement& main = nest.statements().front();
+  if (registers.unrolled.empty()) return;
+  const Names steps = filtered(main.ignored_loops(), [&](const std::string& loop) {
+    return nest.span(main, loop).range.extent() != 1;
+  });
+  const bool is_long = std::ranges::any_of(
+      steps, [&](const std::string& loop) { return capacity_of(nest, main, loop) > kShortSum; });
+  // The hardware keeps up with a window that moves by one.
+  const auto skips = [&](const Access& access) {
+    return std::ranges::any_of(access.subscripts, [&](const Index& subscript) {
+      return subscript.step(registers.unrolled.front()).constant().value_or(0) > 1;
+    });
+  };
+  if (registers.lanes != 0 && (is_long || std::ranges::any_of(nest.reads(), skips)))
+    draft.try_add(step::Prefetch{op});
+
+  // A short loop's speed would depend on where its code happens to lie.
+  int64_t sums = std::max<int64_t>(registers.group, 1);
+  for (const std::string& loop : registers.group == 0 ? registers.unrolled : Names{})
+    sums *= capacity_of(nest, main, loop);
+  if (registers.lanes != 0)
+    sums *= (capacity_of(nest, main, registers.vectorized) + registers.lanes - 1) / registers.lanes;
+  if (is_long && sums <= kFewSums && !nest.span(main, steps.back()).range.extent().constant())
+    draft.try_add(step::UnrollLoop{op, kUnrolled});
+}
+
+// A tile of whole rows waits for memory only in its first pass, which sums them. A later pass has
+// time to fetch the next tile's.
+bool has_summed_rows(const Kernel& kernel, const Nest& nest, const Access& access,
+                     const std::string& row) {
+  const Box& box = nest.parts().box;
+  const auto sums = [&](const Statement& other) {
+    return other.reads(access.tensor) && !other.ignored_loops().empty();
+  };
+  return kernel.is_function && box.contains(row) && !box.contains(nest.registers().vectorized) &&
+         std::ranges::any_of(statements_in(kernel.body), sums);
+}
+
+void hint_vector_loop(Draft& draft, const std::string& op, const Nest& nest) {
+  const Kernel kernel = draft.kernel();
+  const std::string& loop = nest.registers().vectorized;
+  // A step of a time tile finds its data in a near cache, so its loop's own instructions count.
+  const Statement& first = nest.statements().front();
+  if (nest.statements().size() == 1 && !first.unskewed_extents.empty() &&
+      first.value->size <= kLightBody && !has_guards(first.value))
+    draft.try_add(step::UnrollLoop{op, 2});
+  Names done;
+  for (const Statement& statement : nest.statements()) {
+    if (statement.loops.size() < 2 || statement.loops.back() != loop) continue;
+    const std::string& row = *(statement.loops.end() - 2);
+    for (const Access& access : statement.accesses()) {
+      const int64_t bytes = kernel.tensors.at(access.tensor).type.bytes();
+      if (!contains(kernel.arguments, access.tensor) || contains(done, access.tensor) ||
+          step_of(kernel, access, loop) != 1 || !access.uses(row))
+        continue;
+      const bool is_column = capacity_of(nest, statement, loop) * bytes <= kShortRun &&
+                             nest.parts().box.contains(loop) &&
+                             capacity_of(nest, statement, row) > kShortRun &&
+                             !step_of(kernel, access, row).constant();
+      if (!is_column && !has_summed_rows(kernel, nest, access, row)) continue;
+      done.push_back(access.tensor);
+      draft.try_add(step::Prefetch{op, {access.tensor, row, is_column ? kRowsAhead : 0}});
+    }
+  }
+}
+
+// A loop of one light step would wait for its own branch.
+void hint_body(Draft& draft, const std::string& op, const Nest& nest) {
+  const std::string& loop = nest.registers().vectorized;
+  const std::vector<Statement> inside =
+      filtered(nest.statements(), [&](const Statement& own) { return contains(own.loops, loop); });
+  const Names locals = privatizable_buffers(draft.kernel(), nest);
+  draft.try_steps([&] {
+    const VectorBody body = vector_body(draft.kernel(), nest, inside, loop, locals);
+    if (body.size() <= kLightBody) draft.add(step::UnrollLoop{op, body.may_repeat ? 2 : kUnrolled});
+  });
+}
+
+}  // namespace
+
+void add_hints(Draft& draft) {
+  Names done;
+  for (const OpPtr& op : ops_in(draft.kernel().body)) {
+    const NestPtr nest = nest_or_null(op);
+    if (!nest || !nest->registers().is_set() || nest->registers().reduces) continue;
+    const std::string name = name_of(op);
+    if (contains(name, ' ') || contains(done, name)) continue;
+    done.push_back(name);
+    if (nest->registers().is_outer) {
+      hint_body(draft, name, *nest);
+    } else if (nest->registers().is_loop) {
+      hint_vector_loop(draft, name, *nest);
+    } else {
+      hint_register_kernel(draft, name, nest->core());
+    }
+  }
+}
+
+}  // namespace tilewright::plan
