@@ -49,6 +49,7 @@ string(
   */Records.KeepTheirFields/*
   */ArmPrograms.*
   */ArmKernels.*
+  ArmBytes.*
   Samples.MatchTheInterpreterOnOtherCpus
   EmulatedCpu.*)
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)

@@ -15,10 +15,10 @@ from .blas import FILES, Blas
 from .generated import Generator
 from .native import HERE, Array, Repeat, build
 from .onednn import OneDnn
-from .suites import SUITES, Peers
+from .suites import SUITES, Peers, Problem
 from .timing import ratio, seconds_by_round
 
-PEER_NAMES = (*FILES, "oneDNN", "Halide")
+PEER_NAMES = (*FILES, "oneDNN", "Halide", "OpenCV")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -53,6 +53,8 @@ def load_peers(names: list[str], prefix: Path, threads: int) -> Peers:
                 peers.onednn.append(OneDnn(prefix))
             elif name == "Halide":
                 peers.halide.append(importlib.import_module(".pipelines", __package__))
+            elif name == "OpenCV":
+                peers.opencv.append(importlib.import_module(".opencv", __package__))
             else:
                 peers.blas.append(Blas.load(name, prefix))
                 print(f"{name}: {peers.blas[-1].kernels()}")
@@ -61,13 +63,16 @@ def load_peers(names: list[str], prefix: Path, threads: int) -> Peers:
     return peers
 
 
-def require_agreement(contenders: dict[str, Repeat], result: Array) -> None:
-    expected = None
+def require_agreement(contenders: dict[str, Repeat], problem: Problem) -> None:
+    result, expected = problem.result, None
+    is_float = result.dtype.kind == "f"
     for name, repeat in contenders.items():
-        result.fill(np.nan)
+        result.fill(np.nan if is_float else 0)
         repeat(1)
-        expected = result.copy() if expected is None else expected
-        tolerance = 1000 * np.finfo(result.dtype).eps * np.abs(expected).max()
+        expected = result.astype(np.float64) if expected is None else expected
+        tolerance = problem.rounding
+        if is_float:
+            tolerance = 1000 * np.finfo(result.dtype).eps * np.abs(expected).max()
         if not np.abs(result - expected).max() <= tolerance:
             raise SystemExit(f"{name} disagrees with {next(iter(contenders))}")
 
@@ -90,12 +95,13 @@ def run_suite(
             name: own.prepare(problem.kernel, problem.arguments)
             for name, own in zip(columns, generators, strict=True)
         } | problem.peers
-        require_agreement(contenders, problem.result)
+        require_agreement(contenders, problem)
         contenders["peak"] = lambda count: [peak() for _ in range(count)]
         seconds = seconds_by_round(contenders, arguments.rounds)
         own = min(seconds[columns[0]])
         share = problem.flops / own / (peak() * 4 / problem.result.itemsize / min(seconds["peak"]))
-        cells = [label, f"{own * 1e3:.3g}", f"{problem.flops / own / 1e9:.0f}", f"{share:.0%}"]
+        rates = [f"{problem.flops / own / 1e9:.0f}", f"{share:.0%}"] if problem.flops else ["", ""]
+        cells = [label, f"{own * 1e3:.3g}", *rates]
         if problem.peers:
             fastest = min(problem.peers, key=lambda name: ratio(seconds[name], seconds[columns[0]]))
             rows.append([ratio(seconds[fastest], seconds[name]) for name in columns])

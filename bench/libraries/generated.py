@@ -12,6 +12,8 @@ import numpy as np
 
 from .native import HERE, Argument, Call, Repeat, build, empty, repeated, scratch_file
 
+FILTERS = HERE / "kernels/filters.c"
+
 
 def _source_of(kernel: str) -> str:
     text = "".join(path.read_text() for path in (HERE / "kernels").glob("*.tw"))
@@ -40,7 +42,13 @@ class Generator:
         subprocess.run([*command, *self.flags, *flags], check=True)
         return output
 
+    @functools.cached_property
+    def _filters(self) -> ctypes.CDLL:
+        return build(FILTERS, [str(self.program), "cc", *self.flags, *self.compiler])
+
     def _build(self, kernel: str) -> tuple[ctypes.CDLL, list[str]]:
+        if head := re.search(rf"^void {kernel}\((.*?)\)", FILTERS.read_text(), re.M):
+            return self._filters, re.findall(r"(\w+)(?:,|$)", head[1])
         text = _source_of(kernel)
         if kernel.startswith("pack"):
             text = text.replace("16", str(self.block))
@@ -69,6 +77,6 @@ class Generator:
         if kernel.startswith("packed_"):
             arguments = self._with_packed_weights(arguments)
         call = self.call(kernel, arguments)
-        if status := call.once() & 0xFF:
+        if kernel in self.build_seconds and (status := call.once() & 0xFF):
             raise RuntimeError(f"{kernel} returned {status}")
         return repeated(call)

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +11,7 @@ from types import ModuleType
 import numpy as np
 
 from .blas import Blas
+from .generated import FILTERS
 from .native import Argument, Array, Repeat, empty, random, repeated
 from .onednn import OneDnn
 
@@ -20,6 +22,7 @@ class Peers:
     blas: list[Blas] = field(default_factory=list)
     onednn: list[OneDnn] = field(default_factory=list)
     halide: list[ModuleType] = field(default_factory=list)
+    opencv: list[ModuleType] = field(default_factory=list)
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Problem:
     result: Array
     flops: int
     peers: dict[str, Repeat]
+    rounding: float = 0  # By how much integer results may differ.
 
 
 Cases = Iterator[tuple[str, Callable[[Peers], Problem]]]
@@ -106,9 +110,21 @@ def _pooling(n: int, side: int, c: int, peers: Peers) -> Problem:
         y,
         9 * y.size,
         {
-            own.name: repeated(own.step("max_pooling", n, side, side, c, x, y))
+            own.name: repeated(own.step("max_pooling", n, side, side, c, 0, x, y))
             for own in peers.onednn
         },
+    )
+
+
+def _pooling_planes(n: int, side: int, c: int, peers: Peers) -> Problem:
+    x, y = random(n, c, side, side), empty((n, c, side // 2, side // 2))
+    sizes = (n, side, side, c)
+    return Problem(
+        "max_pool_planes",
+        {"N": n, "H": side, "W": side, "C": c, "x": x, "y": y},
+        y,
+        9 * y.size,
+        {own.name: repeated(own.step("max_pooling", *sizes, 1, x, y)) for own in peers.onednn},
     )
 
 
@@ -134,6 +150,7 @@ def _layers(kernel: str) -> Cases:
             name = f"{size}x{size}/{stride} {_label(n, side, side, c)} {outputs}"
             yield name, partial(_layer, kernel, n, side, c, k, size, stride)
         yield f"max pool {_label(n, 112, 112, 64)}", partial(_pooling, n, 112, 64)
+        yield f"NCHW max pool {_label(n, 64, 112, 112)}", partial(_pooling_planes, n, 112, 64)
 
 
 def _mlp(m: int, d: int, h: int, peers: Peers) -> Problem:
@@ -231,6 +248,76 @@ def images() -> Cases:
             yield f"{kernel} {_label(h, w)}", partial(_image, kernel, h, w)
 
 
+def _filter(kernel: str, h: int, w: int, peers: Peers) -> Problem:
+    shape = (h, w, 3) if kernel in ("grey", "rotate", "split", "blend") else (h, w)
+    inputs = {
+        name: random(*shape, dtype=np.uint8, low=0, high=256)
+        for name in (("x", "other") if kernel == "blend" else ("x",))
+    }
+    shapes = {"halve": (h // 2, w // 2), "rotate": (w, h, 3), "split": (3, h, w), "blend": shape}
+    y = empty(shapes.get(kernel, (h, w)), np.int16 if kernel == "sobel" else np.uint8)
+    results = dict(zip(("red", "green", "blue"), y, strict=True)) if kernel == "split" else {"y": y}
+    arrays = inputs | results
+    return Problem(
+        kernel,
+        {"h": h, "w": w, **arrays},
+        y,
+        0,
+        {"OpenCV": own.prepare(kernel, peers.threads, [*arrays.values()]) for own in peers.opencv},
+        # It blends in floats, which round a tie to the even neighbour.
+        rounding=1 if kernel == "blend" else 0,
+    )
+
+
+def filters() -> Cases:
+    for kernel in re.findall(r"^void (\w+)", FILTERS.read_text(), re.MULTILINE):
+        for h, w in ((480, 640), (1080, 1920)):
+            yield f"{kernel} {_label(h, w)}", partial(_filter, kernel, h, w)
+
+
+def _bytes(*shape: int, is_signed: bool = False) -> Array:
+    """Without VNNI, oneDNN's sums of two products saturate unless the weights have seven bits."""
+    if is_signed:
+        return random(*shape, dtype=np.int8, low=-64, high=64)
+    return random(*shape, dtype=np.uint8, low=0, high=256)
+
+
+def _byte_product(is_transposed: bool, m: int, n: int, k: int, peers: Peers) -> Problem:
+    a, b = _bytes(m, k), _bytes(*((n, k) if is_transposed else (k, n)), is_signed=True)
+    c, sizes = empty((m, n), np.int32), (m, n, k, int(is_transposed))
+    return Problem(
+        "byte_product_nt" if is_transposed else "byte_product",
+        {"M": m, "N": n, "K": k, "a": a, "b": b, "c": c},
+        c,
+        2 * m * n * k,
+        {own.name: repeated(own.step("byte_product", *sizes, a, b, c)) for own in peers.onednn},
+    )
+
+
+def _byte_layer(n: int, side: int, c: int, k: int, size: int, peers: Peers) -> Problem:
+    x, w = _bytes(n, side, side, c), _bytes(size, size, c, k, is_signed=True)
+    y, sizes = empty((n, side, side, k), np.int32), (n, side, side, c, k, size)
+    return Problem(
+        f"byte_conv_{size}x{size}",
+        {"N": n, "H": side, "W": side, "C": c, "K": k, "x": x, "w": w, "y": y},
+        y,
+        2 * n * side * side * w.size,
+        {own.name: repeated(own.step("byte_convolution", *sizes, x, w, y)) for own in peers.onednn},
+    )
+
+
+def quantized() -> Cases:
+    """oneDNN packs the weights of convolutions ahead, and Tilewright packs them in each call."""
+    for shape in ((256, 256, 256), (1024, 1024, 1024), (509, 521, 523), (128, 3072, 768)):
+        yield f"product {_label(*shape)}", partial(_byte_product, False, *shape)
+    for shape in ((128, 3072, 768), (1000, 1100, 1200)):
+        yield f"product ABᵀ {_label(*shape)}", partial(_byte_product, True, *shape)
+    for side, c in ((56, 64), (28, 128), (14, 256)):
+        for k, size in ((c, 3), (4 * c, 1)):
+            label = f"{size}x{size} {_label(1, side, side, c)} to {k}"
+            yield label, partial(_byte_layer, 1, side, c, k, size)
+
+
 def _contraction(kernel: str, sizes: dict[str, int], peers: Peers) -> Problem:
     """The peer leaves out each transposition that BLAS can do without."""
     result, left, right = kernel.split("_")
@@ -285,5 +372,5 @@ def contractions() -> Cases:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (products, convolutions, unpacked, chains, images, contractions)
+    for suite in (products, convolutions, unpacked, quantized, chains, images, filters, contractions)
 }

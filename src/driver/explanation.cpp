@@ -123,13 +123,17 @@ class Explainer {
         {"speculate",
          "{0} is computed whatever its test on the data says, and kept where that holds"},
         {"isolate", "the iteration of {1} that carries the dependences is set apart"},
+        {"snapshot", "values of {1} are kept aside, so that several steps can share a pass"},
+        {"pair", "the sum over {1} takes two terms at a time"},
+        {"transpose", "whole records move in squares of {1} and the loop inside it"},
         {"separate", "the rectangular part of the reduction over {1} is set apart"},
         {"split_reduction", "the reduction over {1} is reordered into partial results"}};
     if (call.text == "promote" || call.text == "stage") {
-      const std::string& tensor = call.parts.at(1).text;
-      add_once(plan_.packed,
-               spelled(untiled_.tensors.contains(tensor) ? tensor
-                                                         : tensor.substr(0, tensor.rfind('_'))));
+      // A step's copy has a suffix or two on its source's name.
+      std::string source = call.parts.at(1).text;
+      while (!untiled_.tensors.contains(source) && contains(source, '_'))
+        source.resize(source.rfind('_'));
+      add_once(plan_.packed, spelled(source));
     }
     if (sentences.contains(call.text))
       add_once(plan_.rewrites,

@@ -68,13 +68,21 @@ std::list<Finding> findings_of_share(const clang_c::Search& search, size_t share
   const poly::InContext own(context);
   const poly::Memo memo;
   std::list<Finding> findings;
+  bool is_chosen = false;
   search(share, kShares, [&](const clang_c::Region& region) {
+    // A user's schedule takes all calls, unless there is one for the shortcut too.
+    const bool is_shortcut = region.lifted && region.lifted->is_shortcut;
+    const Names scheduled = mapped(options.schedules, &Schedule::kernel);
+    if (!region.is_variant) is_chosen = region.schedule || contains(scheduled, region.name);
+    if (is_shortcut && is_chosen && !contains(scheduled, region.name)) return true;
     Finding finding = optimized(region, options);
     const bool gains = !finding.versions.empty();
     const bool is_settled =
         gains || finding.is_faulty() || (finding.has_nothing_to_gain() && !region.is_trial);
-    // A variant is called only where its first one is.
-    if (region.is_variant && findings.back().versions.empty()) return true;
+    // Any other variant is called only where its first one is.
+    if (is_shortcut ? !gains && !finding.is_faulty()
+                    : region.is_variant && findings.back().versions.empty())
+      return true;
     if (gains || finding.is_faulty() || !region.is_trial) findings.push_back(std::move(finding));
     return is_settled;
   });

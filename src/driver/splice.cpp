@@ -57,7 +57,7 @@ bool bears_on(const clang_c::SkippedBranch& branch, const clang_c::Lifted& lifte
 // In the order of the text. `top` is where definitions go.
 std::vector<Edit> edits_of(const Translation& translation, size_t top) {
   const clang_c::Source& source = translation.c_source();
-  std::vector<std::pair<const Region*, std::vector<CallSites::Variant>>> regions;
+  std::vector<std::pair<const Region*, std::list<CallSites::Variant>>> regions;
   for (const Finding& nest : translation.findings) {
     if (!nest.region.lifted || nest.versions.empty()) continue;
     // A region that was declined at first, and got steps later, takes in the nests inside it.
@@ -66,8 +66,11 @@ std::vector<Edit> edits_of(const Translation& translation, size_t top) {
     if (last != nullptr && own.begin < last->placement.whole.end &&
         (own.begin > last->placement.whole.begin || !nest.region.is_variant))
       continue;
-    if (!nest.region.is_variant) regions.push_back({&nest.region, {}});
-    regions.back().second.push_back({*nest.region.lifted, nest.versions});
+    if (last == nullptr || own.begin >= last->placement.whole.end)
+      regions.push_back({&nest.region, {}});
+    std::list<CallSites::Variant>& variants = regions.back().second;
+    variants.insert(nest.region.lifted->is_shortcut ? variants.begin() : variants.end(),
+                    {*nest.region.lifted, nest.versions});
   }
   if (regions.empty()) return {};
 
@@ -77,7 +80,7 @@ std::vector<Edit> edits_of(const Translation& translation, size_t top) {
   for (const auto& [region, variants] : regions) {
     const auto& [whole, removed, function_end, needs_braces, other_branches] = region->placement;
     const std::string indent = indent_of(source.text, whole.begin);
-    const CallSites::Site site = sites.add(variants, other_branches);
+    const CallSites::Site site = sites.add({variants.begin(), variants.end()}, other_branches);
     const std::string open = indent + "{\n";
     const std::string close = indent + "}\n";
     edits.push_back({{top, top}, site.definitions, region->location});

@@ -245,8 +245,17 @@ void Data::fill(const Kernel& kernel) {
     for (size_t index = 0; index < array.values.count() && !array.members.empty(); ++index) {
       if (array.holds(index)) array.values.at(index).fill(random, is_positive);
     }
-    if (!kernel.tensors.contains(array.name) || kernel.tensors.at(array.name).c_type != "_Bool")
-      continue;
+    if (!kernel.tensors.contains(array.name)) continue;
+    const Tensor& tensor = kernel.tensors.at(array.name);
+    for (const auto& [at, value] : tensor.contents) {
+      int64_t offset = 0;
+      for (size_t level = 0; level < at.size(); ++level)
+        offset = (offset * array.extents[level]) + at[level];
+      if (offset < array.row.first || offset >= array.row.first + array.row.count) continue;
+      std::memcpy(array.values.at(static_cast<size_t>(offset - array.row.first)).bytes.data(),
+                  &value, static_cast<size_t>(tensor.type.bytes()));
+    }
+    if (tensor.c_type != "_Bool") continue;
     for (size_t index = 0; index < array.values.count(); ++index) {
       if (array.holds(index)) array.values.bytes[index] &= std::byte{1};
     }

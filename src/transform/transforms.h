@@ -133,6 +133,9 @@ void vectorize(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t la
 void vectorize_body(Kernel& kernel, const OpPtr& op, const Names& loops, int64_t lanes,
                     int vector_bytes);
 
+/// Runs a copy that swaps two loops a square of whole records at a time.
+void transpose(Kernel& kernel, const OpPtr& op, const Names& loops);
+
 /// `lanes`, or `most` for zero. Refuses a count that no vector has.
 int lanes_up_to(int most, int64_t lanes);
 

@@ -39,7 +39,8 @@ class Editor {
       if (name == "tile") edit_tile();
       if (name == "promote") edit_packing();
       if (name == "parallel") edit_threads();
-      if (name == "absorb" || name == "stage") drop(2);
+      if (contains(Names{"absorb", "stage", "prefetch", "unroll_loop"}, name)) drop(2);
+      if (name == "vectorize") edit_vectors();
       if (name == "fallback")
         replace("no fallback", 2, [](Term& own) { own.parts = {argument("below", "0")}; });
     }
@@ -187,6 +188,15 @@ class Editor {
         steps.insert(steps.begin() + static_cast<ptrdiff_t>(at_) + 1, step);
       });
     }
+  }
+
+  void edit_vectors() {
+    const std::string op = print(call().parts.front());
+    add("two steps of " + op + " at a time", 3, [&](Steps& steps) {
+      const bool has_fallback = steps.back().call.text == "fallback";
+      steps.insert(steps.end() - (has_fallback ? 1 : 0),
+                   text::parse_step("unroll_loop(" + op + ", by = 2)"));
+    });
   }
 
   void edit_threads() {

@@ -26,6 +26,7 @@ class Arm : public WithFiles, public testing::WithParamInterface<std::string> {
 
 using ArmPrograms = Arm;
 using ArmKernels = Arm;
+using ArmBytes = WithFiles;
 
 TEST_P(ArmPrograms, PrintTheSame) {
   const std::string source = read_file(in_project(GetParam()));
@@ -93,6 +94,20 @@ TEST_P(ArmKernels, KeepTheirSumsInNeonRegisters) {
       EXPECT_TRUE(count(loop, sum) == 0 || count(loop, spill) == 0) << joined(loop, "\n");
     }
     EXPECT_GE(most, 16) << command.front();
+  }
+}
+
+TEST_F(ArmBytes, GetNeonsOwnInstructions) {
+  const Outcome outcome = tilewright({"compile", in_project("tests/codegen/neon_nests.c"),
+                                      "--target", "aarch64", "--plan", "tiles"});
+  const std::string source = write("nests.c", outcome.out);
+  for (Names command :
+       {Names{"aarch64-linux-gnu-gcc"}, Names{"clang-19", "--target=aarch64-linux-gnu"}}) {
+    append(command, {"-O1", "-c", source, "-o", path("nests.o")});
+    ASSERT_EQ(run_command(command).err, "");
+    const std::string code = run_command({"aarch64-linux-gnu-objdump", "-d", path("nests.o")}).out;
+    for (const char* instruction : {"ld3", "st2", "uqadd", "urhadd", "sqxtun", "umull2", "uabd"})
+      EXPECT_THAT(code, HasSubstr(fmt::format("\t{}\t", instruction))) << command.front();
   }
 }
 

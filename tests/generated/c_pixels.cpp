@@ -58,11 +58,22 @@ class Pixels {
                           own.name, own.fields);
     const std::string sum = dice_.pick({"unsigned", "unsigned", "long", "unsigned long"});
     text += sum + " sums[6] = {7, 7, 7, 7, 7, 7};\n";
+    text += "static const short weights[5] = {1, -4, 6, 0, 99};\n";
+    const std::string end = "#pragma endscop\nfor (int y = 0; y < 6; y++) KEEP(sums[y]);\n";
+    if (dice_.one_in(6))
+      return text + "#pragma scop\n" + (dice_.one_in(2) ? rotation() : product()) + end + "}\n";
+    const std::string kept = dice_.pick({"unsigned char", "short", "int", "long", "float"});
+    const std::string total =
+        dice_.pick({"unsigned char", "unsigned short", "unsigned", "unsigned long"});
+    text +=
+        fill("$0 best = 7, other = 9;\n$1 total = 3;\nint place = -1, row = -1;\n", {kept, total});
     text += "#pragma scop\nfor (int y = 0; y < h; y++)\nfor (int x = 0; x < w; x++)\n{\n";
     for (int count = dice_.below(3); count > 0; --count) text += temporary();
-    const bool has_sum = dice_.one_in(3);
-    if (has_sum) text += reduction(sum);
-    const int fields = has_sum && !dice_.one_in(4) ? 0 : images_.back().fields;
+    const int kind = dice_.below(8);
+    if (kind <= 1) text += reduction(sum);
+    if (kind == 2) text += search(kept);
+    if (kind == 3) text += scan(total);
+    const int fields = kind <= 2 && !dice_.one_in(4) ? 0 : images_.back().fields;
     if (fields > 1 && dice_.one_in(2)) {
       channel_ = "f";
       text += fmt::format("for (int f = 0; f < {}; f++)\n", fields - (dice_.one_in(4) ? 1 : 0)) +
@@ -72,7 +83,9 @@ class Pixels {
         if (field == 0 || !dice_.one_in(12)) text += store(std::to_string(field));
       }
     }
-    return text + "}\n#pragma endscop\nfor (int y = 0; y < 6; y++) KEEP(sums[y]);\n}\n";
+    if (kind == 3 && dice_.one_in(2)) text += "total += (" + total + ")" + load().text + ";\n";
+    return text + "}\n" + end +
+           "KEEP(best); KEEP(other); KEEP(total); KEEP(place); KEEP(row);\n}\n";
   }
 
  private:
@@ -188,10 +201,11 @@ class Pixels {
       tap_ = "(x + u)";
       const Value term = within(value(dice_.below(2)), 0x1p24);
       tap_ = "(x + 1)";
-      own = {name, within(own, 0x1p28).most + (5 * term.most)};
+      own = {name, within(own, 0x1p28).most + (5 * (term.most + 99999))};
       text =
           fill("int $0 = 0;\nfor (int u = 0; u < $1; u++)\n", {name, dice_.pick({"2", "3", "5"})}) +
-          fill(dice_.pick({"$0 += $1;\n", "if ($1 > $0) $0 = $1;\n", "if (u != 1) $0 -= $1;\n"}),
+          fill(dice_.pick({"$0 += $1;\n", "$0 += weights[u] * ($1 % 9999) % 99999;\n",
+                           "if ($1 > $0) $0 = $1;\n", "if (u != 1) $0 -= $1;\n"}),
                {name, term.text});
     } else if (dice_.one_in(4)) {
       text += fill("if ($0 > $1) $0 = $1;\n", {name, constant().text});
@@ -208,6 +222,57 @@ class Pixels {
     return fill(dice_.pick({"$0 += $1;\n", "$0 += $1;\n", "$0 -= $1;\n", "$0 ^= $1;\n",
                             "$0 &= $1;\n", "if ($1 > $0) $0 = $1;\n", "$0 = $1 < $0 ? $1 : $0;\n"}),
                 {dice_.pick({"sums[0]", "sums[y]"}), "(" + type + ")(" + term + ")"});
+  }
+
+  // Some forms only look like a search.
+  std::string search(const std::string& type) {
+    const std::string candidate = "(" + type + ")" + within(value(dice_.below(2)), 32768).text;
+    std::string text = fill(
+        dice_.pick({"if ($0 $1 best) best = $0, place = x;\n",
+                    "if (best $1 $0) { place = x, row = y; best = $0; }\n",
+                    "const $2 own = $0;\nif (own $1 best) best = own, place = 2 * x + y;\n",
+                    "place = $0 $1 best ? x : place;\nbest = $0 $1 best ? $0 : best;\n",
+                    "best = $0 $1 best ? $0 : best;\nplace = $0 $1 best ? x : place;\n",
+                    "if ($0 $1 best) best = $0;\n", "if ($0 $1 best) row = (int)best, best = $0;\n",
+                    "if ($0 $1 best) best = $0, place++;\n"}),
+        {candidate, dice_.pick({"<", "<=", ">", ">="}), type});
+    if (dice_.one_in(3))
+      text += fill("if ($0 $1 other) other = $0, sums[y] = (unsigned)x;\n",
+                   {candidate, dice_.pick({"<", ">="})});
+    return text;
+  }
+
+  std::string scan(const std::string& type) {
+    const std::string term = "(" + type + ")" + value(dice_.below(3)).text;
+    const Image& image = images_.back();
+    if (image.element.most != 0 && dice_.one_in(2)) {
+      return fill(dice_.pick({"$0 = $1 + $2;\n", "$0 = $2 - ($1 & 63) + $0;\n", "$0 = $1 - $2;\n"}),
+                  {at(image, "y", "(x + 1)", "0"), "(short)" + term, at(image, "y", "x", "0")});
+    }
+    temporaries_.push_back({"(int)(total % 30011)", 32768});
+    return dice_.one_in(4) ? "" : fill(dice_.pick({"total += $0;\n", "total -= $0;\n"}), {term});
+  }
+
+  std::string rotation() {
+    const int fields = std::min(images_.back().fields, images_[0].fields);
+    return fill(
+        "for (int y = 0; y < n; y++)\nfor (int x = 0; x < m; x++)\nfor (int f = 0; f < $0; f++)\n"
+        "c[$0 * ($1 * n + $2) + f] = a[$0 * ($3 * m + $4) + f];\n",
+        {std::to_string(fields), dice_.pick({"x", "(m - 1 - x)"}), dice_.pick({"y", "n - 1 - y"}),
+         dice_.pick({"y", "(n - 1 - y)"}), dice_.pick({"x", "m - 1 - x"})});
+  }
+
+  std::string product() {
+    const auto factor = [&](const Image& image, const Names& places) {
+      const Value own = as_int(image, image.name + "[" + dice_.pick(places) + "]");
+      return own.most > 32768 ? "(short)" + own.text
+                              : fill(dice_.pick({"$0", "($0 / 2 - 9)"}), {own.text});
+    };
+    return fill(
+        "for (int y = 0; y < n; y++)\nfor (int x = 0; x < m; x++) {\nunsigned dot = 0;\n"
+        "for (int u = 0; u < steps + h; u++) dot += $0 * $1;\nc[y * m + x] = dot % 100;\n}\n",
+        {factor(images_[0], {"y * (steps + h) + u", "u * n + y"}),
+         factor(images_[1], {"x * (steps + h) + u", "u * m + x"})});
   }
 
   std::string store(const std::string& field) {

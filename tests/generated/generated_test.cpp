@@ -50,8 +50,9 @@ TEST(GeneratedPrograms, InCKeepTheirBitsInTheirOwnLoops) {
 }
 
 TEST(GeneratedPrograms, OnPixelsKeepTheirBits) {
-  const Tally tally = run_share(generated::pixel_language(), 12);
+  const Tally tally = run_share(generated::pixel_language(), 18);
   EXPECT_GT(tally.at("path whole body in vectors"), tally.at("programs") / 2);
+  expect_all(tally, "step", {"pair", "transpose"});
 }
 
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {

@@ -90,6 +90,7 @@ class Steps {
   }
 
   void make_register_kernel(const std::string& op, const Statement& sums) {
+    if (dice_.one_in(2)) attempt("pair({}, {})", op, sums.ignored_loops().back());
     const std::string panels = handle();
     attempt("let {} = tile({}, {} = {})", panels, op, sums.ignored_loops().front(), size());
     const Names results = without(sums.loops, sums.ignored_loops());
@@ -103,6 +104,8 @@ class Steps {
     if (!dice_.one_in(6))
       attempt("vectorize({}, {}, lanes = 2)", op,
               dice_.one_in(6) ? sums.loops.back() : results.back());
+    if (dice_.one_in(2)) attempt("prefetch({})", op);
+    if (dice_.one_in(2)) attempt("unroll_loop({}, by = 3)", op);
     for (const Access& access : expr::loads(sums.value)) {
       if (dice_.one_in(2))
         attempt("promote({}, {}, into = {}{})", op, access.tensor, panels,
@@ -134,11 +137,13 @@ class Steps {
     if (statement.loops.empty() || statement.name.find(' ') != std::string::npos) return;
     attempt(
         "{}",
-        fill(dice_.pick(
-                 {"distribute($0)", "interchange($0, $1, $2)", "skew($0, $1, by = $2, factor = $3)",
-                  "isolate($0, $1, at = $2)", "separate($0, $1)", "stage($0, $4, along = $1)",
-                  "align($0, $1, $0 = [$1 + $3])", "align($0, $1, $0 = [-$1])", "vectorize($0, $1)",
-                  "vectorize_body($0, $1)", "vectorize_body($0, $1, $2)"}),
+        fill(dice_.pick({"distribute($0)", "interchange($0, $1, $2)",
+                         "skew($0, $1, by = $2, factor = $3)", "isolate($0, $1, at = $2)",
+                         "separate($0, $1)", "stage($0, $4, along = $1)",
+                         "align($0, $1, $0 = [$1 + $3])", "align($0, $1, $0 = [-$1])",
+                         "vectorize($0, $1)", "vectorize_body($0, $1)",
+                         "vectorize_body($0, $1, $2)", "isolate($0, $1, at = $2, tile = true)",
+                         "snapshot($0, $4)", "pair($0, $1)", "transpose($0, $1, $2)"}),
              {statement.name, dice_.pick(statement.loops), dice_.pick(statement.loops),
               dice_.pick({"1", "2"}), dice_.pick(mapped(statement.accesses(), &Access::tensor))}));
   }
@@ -170,7 +175,9 @@ class Steps {
         attempt("interchange({}, {}, {})", op, first, second);
         break;
       case 8:
-        attempt("vectorize({}, {})", op, first);
+        attempt("vectorize({}, {}{})", op, first,
+                dice_.pick({"", "", ", gather = true", ", apart = true"}));
+        if (dice_.one_in(2)) attempt("unroll_loop({}, by = 2)", op);
         break;
       case 9:
         attempt("unroll({}, {})", op, first);

@@ -1,4 +1,4 @@
-/* oneDNN's primitives on the caller's dense f32 tensors. Each function prepares a step, and
+/* oneDNN's primitives on the caller's dense tensors. Each function prepares a step, and
  * reorders the weights into the layout that oneDNN prefers. */
 #include <oneapi/dnnl/dnnl.h>
 #include <stdio.h>
@@ -42,10 +42,14 @@ const char *implementation(const step *own) {
   return name;
 }
 
-static layout tagged(int rank, const dim *extents, dnnl_format_tag_t tag) {
+static layout typed(dnnl_data_type_t type, int rank, const dim *extents, dnnl_format_tag_t tag) {
   dnnl_memory_desc_t made;
-  CHECK(dnnl_memory_desc_create_with_tag(&made, rank, extents, dnnl_f32, tag));
+  CHECK(dnnl_memory_desc_create_with_tag(&made, rank, extents, type, tag));
   return made;
+}
+
+static layout tagged(int rank, const dim *extents, dnnl_format_tag_t tag) {
+  return typed(dnnl_f32, rank, extents, tag);
 }
 
 static layout strided(int rank, const dim *extents, const dim *strides) {
@@ -123,8 +127,33 @@ step *convolution(dim n, dim h, dim w, dim c, dim k, dim size, dim stride, void 
   return own;
 }
 
-step *max_pooling(dim n, dim h, dim w, dim c, void *x, void *y) {
-  layout from = image(n, h, w, c, 1), to = image(n, h, w, c, 2);
+step *byte_convolution(dim n, dim h, dim w, dim c, dim k, dim size, void *x, void *weights, void *y) {
+  const dim *extents = DIMS(k, c, size, size), *pad = DIMS(size / 2, size / 2);
+  layout from = typed(dnnl_u8, 4, DIMS(n, c, h, w), dnnl_nhwc);
+  layout to = typed(dnnl_s32, 4, DIMS(n, k, h, w), dnnl_nhwc);
+  dnnl_primitive_desc_t made;
+  CHECK(dnnl_convolution_forward_primitive_desc_create(
+      &made, engine, dnnl_forward_inference, dnnl_convolution_direct, from,
+      typed(dnnl_s8, 4, extents, dnnl_format_tag_any), NULL, to, DIMS(1, 1), NULL, pad, pad, NULL));
+  step *own = between(made, from, x, to, y);
+  bind_weights(own, typed(dnnl_s8, 4, extents, dnnl_hwio), weights);
+  return own;
+}
+
+step *byte_product(dim m, dim n, dim k, dim is_transposed, void *a, void *b, void *c) {
+  layout left = typed(dnnl_u8, 2, DIMS(m, k), dnnl_ab), to = typed(dnnl_s32, 2, DIMS(m, n), dnnl_ab);
+  layout right = typed(dnnl_s8, 2, DIMS(k, n), is_transposed ? dnnl_ba : dnnl_ab);
+  dnnl_primitive_desc_t made;
+  CHECK(dnnl_matmul_primitive_desc_create(&made, engine, left, right, NULL, to, NULL));
+  step *own = between(made, left, a, to, c);
+  bind(own, DNNL_ARG_WEIGHTS, right, b);
+  return own;
+}
+
+step *max_pooling(dim n, dim h, dim w, dim c, dim has_planes, void *x, void *y) {
+  const dnnl_format_tag_t order = has_planes ? dnnl_nchw : dnnl_nhwc;
+  layout from = tagged(4, DIMS(n, c, h, w), order);
+  layout to = tagged(4, DIMS(n, c, (h - 1) / 2 + 1, (w - 1) / 2 + 1), order);
   dnnl_primitive_desc_t made;
   CHECK(dnnl_pooling_forward_primitive_desc_create(&made, engine, dnnl_forward_inference,
                                                    dnnl_pooling_max, from, to, DIMS(2, 2), DIMS(3, 3),

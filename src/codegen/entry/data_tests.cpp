@@ -66,6 +66,24 @@ c::Body sample_density(Unit& unit) {
   return code;
 }
 
+c::Body table_tests(const Kernel& kernel) {
+  c::Body code;
+  const Scalars scalars{kernel};
+  for (const auto& [name, tensor] : kernel.tensors) {
+    c::Body tests;
+    for (const auto& [at, value] : tensor.contents) {
+      const Expr element = expr::load(tensor.type, {name, {at.begin(), at.end()}});
+      tests.push_back(
+          give_up_if(scalars.value(expr::binary("!=", element, expr::integer(tensor.type, value))),
+                     Status::BadSize));
+    }
+    if (tests.empty()) continue;
+
+    append(code, tests);
+  }
+  return code;
+}
+
 c::Body witness_tests(Unit& unit) {
   c::Body code;
   for (const DataTest& test : unit.kernel().data_tests) {

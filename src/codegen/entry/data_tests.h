@@ -12,4 +12,7 @@ c::Body sample_density(Unit& unit);
 /// Gives up unless the source touches all the memory that `speculate` has let the kernel touch.
 c::Body witness_tests(Unit& unit);
 
+/// Gives up where a constant table is not as the kernel was made for.
+c::Body table_tests(const Kernel& kernel);
+
 }  // namespace tilewright::codegen

@@ -176,6 +176,7 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   if (kernel.applies.uses(kDensity) || kernel.pays.uses(kDensity))
     append(body, sample_density(unit));
   require(true);
+  append(body, table_tests(kernel));
   append(body, witness_tests(unit));
   return body;
 }

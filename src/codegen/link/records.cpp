@@ -181,6 +181,29 @@ class Shuffles {
 
 }  // namespace
 
+std::map<std::string, std::string> triple_patterns(Type type, int lanes) {
+  const int lane = type.bytes();
+  const int record = std::max(lane / 4 * 3, 1);
+  const auto each_byte = [&](const Pattern& taken) {
+    Names indices;
+    for (int at = 0; at < lanes * lane; ++at) indices.push_back(std::to_string(taken(at)));
+    return joined(indices);
+  };
+  const auto opened = [&](int at) {
+    return (at / lane * record) + std::min(at % lane, record - 1);
+  };
+  // Every other block is loaded so that it ends with its records.
+  const auto in_blocks = [&](int at) {
+    const int block = at / kBlockBytes;
+    return (block * kBlockBytes) + (block % 2 * 4) + (opened(at % kBlockBytes) % 12);
+  };
+  return {{"TRIPLES", each_byte(opened)},
+          {"BLOCKED", each_byte(in_blocks)},
+          {"CLOSED", each_byte([&](int at) {
+             return ((at / record * lane) + (at % record)) % kBlockBytes;
+           })}};
+}
+
 std::string record_snippet(const std::string& name, Type type, int lanes) {
   static const std::regex pattern("(fields|split|join)([1-8])");
   std::smatch match;

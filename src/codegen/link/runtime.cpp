@@ -202,12 +202,19 @@ std::string vector_snippet(Isa isa, const std::string& name) {
   const Type::Kind integer = match[3] == "i" ? Type::Kind::Signed : Type::Kind::Unsigned;
   const Type type{match[3] == "f" ? Type::Kind::Float : integer, std::stoi(match[4])};
   const int lanes = std::stoi(match[5]);
-  Names files = {"vectors.c.in", "integers.c.in",
-                 "extrema.c.in", "approximate.c.in",
-                 "halves.c.in",  type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
+  Names files = {"vectors.c.in",
+                 "integers.c.in",
+                 "records.c.in",
+                 "extrema.c.in",
+                 "approximate.c.in",
+                 "halves.c.in",
+                 type.bits == 32 ? "approximate_f32.c.in" : "approximate_f64.c.in"};
   if (lanes * type.bits >= 128 && is_x86(isa)) {
     files.insert(files.begin(), "math_x86.c.in");
     if (lanes * type.bits == 512) files.insert(files.begin(), "math_x86_512.c.in");
+    if (lanes * type.bits > 128)
+      files.insert(files.begin(),
+                   lanes * type.bits == 256 ? "records_avx2.c.in" : "records_avx512.c.in");
     files.insert(files.begin(), "halves_x86.c.in");
     const bool has_instructions = isa == Isa::Avx512 || type.is_float() || type.bits < 64;
     if (has_instructions) files.insert(files.begin(), "extrema_x86.c.in");
@@ -217,6 +224,7 @@ std::string vector_snippet(Isa isa, const std::string& name) {
       files.insert(files.begin(), type.bits >= 32 ? "masks_avx2.c.in" : "bytes_avx2.c.in");
   }
   Values values = vector_values(isa, type, lanes);
+  values.merge(triple_patterns(type, lanes));
   values["F"] = match[2];
   values["LIBM"] = library_function(match[2], type);
   std::string own = find_snippet(files, "tw_" + match[1].str() + "$V");
@@ -242,7 +250,7 @@ std::string Runtime::snippet(const std::string& name) const {
   const std::string text = find_snippet(
       {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
        "teams.c", "call_site.c", target, "contraction.c.in", "vectors.c.in", "extrema_x86.c.in",
-       "integers_x86.c.in", "integers.c.in", "neon.c.in"},
+       "integers_x86.c.in", "integers.c.in", "records.c.in", "neon.c.in"},
       name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);

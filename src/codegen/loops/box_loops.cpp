@@ -4,6 +4,7 @@
 
 #include "codegen/loops/isl_loops.h"
 #include "codegen/vector/body_loop.h"
+#include "codegen/vector/squares.h"
 #include "codegen/vector/vector_loop.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
@@ -61,8 +62,9 @@ class BoxLoops {
                                       const Scalars& scalars) const {
     const RegisterBlock& registers = nest_.registers();
     const Statement& first = statements.front();
-    if (!registers.is_outer || (first.loops[level] != registers.vectorized &&
-                                !contains(registers.joined, first.loops[level])))
+    if (!registers.is_outer || registers.moves_squares ||
+        (first.loops[level] != registers.vectorized &&
+         !contains(registers.joined, first.loops[level])))
       return std::nullopt;
     const size_t inside = position_of(first.loops, registers.vectorized) + 1;
     if (inside > shared_depth(first, statements.back())) return std::nullopt;
@@ -79,6 +81,12 @@ class BoxLoops {
     const c::Expr begin = scalars.index(range.begin);
     const c::Expr end = scalars.index(range.end);
     if (const auto vectors = as_body_loop(statements, level, scalars)) return {*vectors};
+    if (nest_.registers().moves_squares && name == nest_.registers().joined.front()) {
+      Scalars plain = scalars;
+      plain.bindings[name] = c::variable(name);
+      return {square_loops(unit_, nest_, scalars,
+                           {c::for_range(name, begin, end, body(statements, level + 1, plain))})};
+    }
     const bool is_single = runs_once(statements.front(), name);
     scalars.bindings[name] = is_single ? begin : c::variable(name);
     if (is_single) return body(statements, level + 1, scalars);

@@ -127,6 +127,12 @@ class BodyLoop {
   c::Stmt declare_fields(const Vectors& vectors, const VectorBody::Load& load) const {
     const Type type = unit_.kernel().tensors.at(load.records.first.tensor).type;
     const std::string name = name_of(load.name);
+    if (load.words) {
+      const Type word{Type::Kind::Unsigned, load.words->bits};
+      const char* helper = load.records.fields == 3 ? "load_triples" : "load";
+      return c::declare("const " + vectors.type_name(word), c::variable(name),
+                        c::call(vectors.helper(helper, word), {start_of(vectors, load.records)}));
+    }
     const std::string fields = std::to_string(load.records.fields);
     return c::declare(
         "const " + vectors.helper("fields" + fields, type), c::variable(name),
@@ -138,14 +144,16 @@ class BodyLoop {
     c::Expr name = c::variable(name_of(access.tensor));
     const auto load = std::ranges::find(body_.loads, access.tensor, &VectorBody::Load::name);
     if (load == body_.loads.end()) return name;
-    const c::Expr field =
-        c::subscript(c::member(name, "field"), scalars_.index(access.subscripts[1]));
-    return in_order(vectors, load->records, field);
+    const Type type = unit_.kernel().tensors.at(load->records.first.tensor).type;
+    const c::Expr number = scalars_.index(access.subscripts[1]);
+    const c::Expr field = load->words ? c::call(vectors.helper("field", *load->words),
+                                                {name, number, c::number(type.bits)})
+                                      : c::subscript(c::member(name, "field"), number);
+    return in_order(vectors, load->records, load->words.value_or(type), field);
   }
 
-  c::Expr in_order(const Vectors& vectors, const VectorBody::Records& records,
-                   const c::Expr& value) const {
-    const Type type = unit_.kernel().tensors.at(records.first.tensor).type;
+  static c::Expr in_order(const Vectors& vectors, const VectorBody::Records& records, Type type,
+                          const c::Expr& value) {
     return records.is_reversed ? c::call(vectors.helper("reversed", type), {value}) : value;
   }
 
@@ -157,7 +165,7 @@ class BodyLoop {
       return vectors.write(records.first, vectors.value(values.front()));
     std::vector<c::Expr> arguments = {start_of(vectors, records)};
     for (const Expr& value : values)
-      arguments.push_back(in_order(vectors, records, vectors.value(value)));
+      arguments.push_back(in_order(vectors, records, type, vectors.value(value)));
     const std::string name = records.fields == 1 ? "store" : fmt::format("join{}", records.fields);
     return c::evaluate(c::call(vectors.helper(name, type), arguments));
   }

@@ -26,6 +26,7 @@ struct Lifted {
   Names plain_names;        ///< Identifiers that were modelled as no macros.
   Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
   Names cases;          ///< The guesses among them, as in "stride is 2".
+  bool is_shortcut = false;  ///< An earlier variant takes these cases too, but less well.
   std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
 
   Surroundings surroundings;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,17 @@ struct Tensor {
 
   /// It lives on the stack of one nest. See locals.h.
   bool is_local = false;
+
+  /// For a small constant table of integers, the elements that are read, by their subscripts. The
+  /// kernel tests them as it starts.
+  std::map<std::vector<int64_t>, int64_t> contents;
+
+  /// One of those, where the subscripts are constants.
+  std::optional<int64_t> content_at(const std::vector<Index>& subscripts) const {
+    const auto found = contents.find(
+        mapped(subscripts, [](const Index& own) { return own.constant().value_or(-1); }));
+    return found == contents.end() ? std::nullopt : std::optional(found->second);
+  }
 
   bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
   std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }

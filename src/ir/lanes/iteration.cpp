@@ -212,6 +212,8 @@ class Execution {
       return graph.apply(expr::select(guard, zero, zero), {value(guard), loaded, graph.leaf(zero)});
     };
     if (store != nullptr) return or_zero(store->value);
+    if (const auto known = kernel_.tensors.at(access.tensor).content_at(access.subscripts))
+      return or_zero(graph.integer(node->type, *known));
     if (is_local(access) && contains(written_, access.tensor))
       return graph.leaf(expr::number(node->type, 0));
     if (is_local(access) && access.uses(loop_))

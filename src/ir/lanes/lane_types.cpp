@@ -38,7 +38,8 @@ bool is_lane_function(const std::string& name) {
 }
 
 LaneTypes::LaneTypes(const ValueGraph& graph, const std::vector<std::pair<Id, int>>& results,
-                     std::map<Id, std::string> names, std::string loop)
+                     std::map<Id, std::string> names, std::string loop,
+                     const std::map<Id, int>& widened)
     : graph_(graph), names_(std::move(names)), loop_(std::move(loop)), choices_(graph.size()) {
   const auto use = [&](Id id, int bits) {
     ++choices_[id].uses;
@@ -51,6 +52,7 @@ LaneTypes::LaneTypes(const ValueGraph& graph, const std::vector<std::pair<Id, in
   }
   for (Id id = 0; id < graph.size(); ++id) {
     if (choices_[id].uses > 0 && graph[id].varies) choose(id);
+    if (widened.contains(id)) choices_[id].bits = widened.at(id);
   }
 }
 
@@ -183,6 +185,8 @@ Expr LaneTypes::compute(Id id) {
   const auto& [shape, operands, range, varies] = graph_[id];
   if (shape->kind == ExprKind::IndexValue)
     return expr::index_value({shape->type.kind, choices_[id].bits}, shape->index);
+  if (operands.empty() && shape->kind == ExprKind::Load)
+    return expr::cast({shape->type.kind, choices_[id].bits}, shape);
   if (operands.empty()) return shape;
   const Role role = role_of(id);
   if (role == Role::Wraps) return wrapping(id);

@@ -21,9 +21,10 @@ class LaneTypes {
  public:
   using Id = ValueGraph::Id;
 
-  /// `results` tells how many low bits are needed of each. `names` are those of the source.
+  /// `results` tells how many low bits are needed of each. `names` are those of the source. The
+  /// loads in `widened` come in lanes of that many bits.
   LaneTypes(const ValueGraph& graph, const std::vector<std::pair<Id, int>>& results,
-            std::map<Id, std::string> names, std::string loop);
+            std::map<Id, std::string> names, std::string loop, const std::map<Id, int>& widened);
 
   Expr as(Id id, Type type);
   Expr condition(Id id);

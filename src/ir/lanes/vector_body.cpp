@@ -1,5 +1,7 @@
 #include "ir/lanes/vector_body.h"
 
+#include <bit>
+
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "ir/lanes/iteration.h"
@@ -45,13 +47,16 @@ class Layout {
 
 class Builder {
  public:
-  Builder(const Kernel& kernel, const Iteration& iteration, const std::string& loop, bool may_group)
+  // Records that fill lanes of `word_bytes` are loaded as such.
+  Builder(const Kernel& kernel, const Iteration& iteration, const std::string& loop, bool may_group,
+          int word_bytes = 0)
       : kernel_(kernel),
         iteration_(iteration),
         loop_(loop),
         may_group_(may_group),
+        word_bytes_(word_bytes),
         layout_(kernel, loop),
-        types_(iteration.graph, results(), iteration.names, loop) {}
+        types_(iteration.graph, results(), iteration.names, loop, words()) {}
 
   VectorBody run() {
     body_.margins = iteration_.margins;
@@ -99,6 +104,25 @@ class Builder {
 
  private:
   Type type_of(const Access& access) const { return kernel_.tensors.at(access.tensor).type; }
+
+  bool fills_words(const Expr& node) const {
+    if (node->kind != ExprKind::Load || guard_of(node) || node->type.is_float() ||
+        !kernel_.tensors.contains(node->access.tensor))
+      return false;
+    const auto records = layout_.records_at(node->access);
+    return records && records->fields > 1 && records->fields <= 4 &&
+           std::cmp_equal(
+               std::bit_ceil(static_cast<uint64_t>(records->fields * node->type.bytes())),
+               word_bytes_);
+  }
+
+  std::map<ValueGraph::Id, int> words() const {
+    std::map<ValueGraph::Id, int> widened;
+    for (ValueGraph::Id id = 0; id < iteration_.graph.size(); ++id) {
+      if (fills_words(iteration_.graph[id].shape)) widened[id] = 8 * word_bytes_;
+    }
+    return widened;
+  }
 
   std::vector<std::pair<ValueGraph::Id, int>> results() const {
     std::vector<std::pair<ValueGraph::Id, int>> all;
@@ -219,7 +243,7 @@ class Builder {
 
   // Records are laid from the end at which the loop starts, so only the next iteration has to
   // exist.
-  Access field_of(const Access& access, Records records) {
+  Access field_of(const Access& access, Records records, const std::optional<Type>& words) {
     const int64_t direction = records.is_reversed ? -1 : 1;
     int64_t behind = 0;
     int64_t ahead = 0;
@@ -235,11 +259,12 @@ class Builder {
     if (!may_load(records)) return access;
     body_.needs_next = body_.needs_next || passed + ahead + 1 < records.fields;
     auto load = std::ranges::find_if(body_.loads, [&](const VectorBody::Load& own) {
-      return layout_.distance(own.records.first, records.first) == 0;
+      return layout_.distance(own.records.first, records.first) == 0 && own.words == words &&
+             own.records.fields == records.fields && own.records.is_reversed == records.is_reversed;
     });
     if (load == body_.loads.end()) {
       load = body_.loads.insert(
-          load, {fmt::format("{}_fields#{}", access.tensor, body_.loads.size()), records});
+          load, {fmt::format("{}_fields#{}", access.tensor, body_.loads.size()), records, words});
     }
     return {load->name, {Index::variable(loop_), field}};
   }
@@ -253,11 +278,18 @@ class Builder {
 
   void finish(Expr& value) {
     value = expr::rewrite(value, [&](const Expr& node) -> Expr {
-      if (node->kind != ExprKind::Load || guard_of(node) ||
-          !kernel_.tensors.contains(node->access.tensor))
+      const bool is_word = node->kind == ExprKind::Cast && !node->type.is_float() &&
+                           node->type.bytes() == word_bytes_ && fills_words(node->operands[0]);
+      const Expr& read = is_word ? node->operands[0] : node;
+      if (read->kind != ExprKind::Load || guard_of(read) ||
+          !kernel_.tensors.contains(read->access.tensor))
         return nullptr;
-      const auto records = layout_.records_at(node->access);
-      return records ? expr::load(node->type, field_of(node->access, *records)) : node;
+      const auto records = layout_.records_at(read->access);
+      if (!records) return node;
+      const Type type{read->type.kind, node->type.bits};
+      const Access field =
+          field_of(read->access, *records, is_word ? std::optional(type) : std::nullopt);
+      return field == read->access ? node : expr::cast(node->type, expr::load(type, field));
     });
     measure(value);
   }
@@ -266,6 +298,7 @@ class Builder {
   const Iteration& iteration_;
   const std::string& loop_;
   bool may_group_;  // A lane of a sum may take several terms.
+  int word_bytes_;
   Layout layout_;
   LaneTypes types_;
   VectorBody body_;
@@ -295,7 +328,17 @@ VectorBody vector_body(const Kernel& kernel, const Nest& nest,
   const bool has_partial_terms = std::ranges::any_of(body.sums, [&](const VectorBody::Sum& sum) {
     return sum.terms.size() == 2 && sum.terms[0]->type.bytes() < body.widest;
   });
-  return has_partial_terms ? Builder(kernel, iteration, loop, false).run() : body;
+  if (has_partial_terms) body = Builder(kernel, iteration, loop, false).run();
+  // Where the lanes are as wide as a record anyway, shifts take its fields apart, and widen them
+  // too.
+  const auto fills_a_lane = [&](const VectorBody::Load& own) {
+    const int64_t bytes =
+        own.records.fields * kernel.tensors.at(own.records.first.tensor).type.bytes();
+    return own.records.fields > 1 && bytes <= body.widest && 2 * bytes > body.widest;
+  };
+  if (std::ranges::none_of(body.loads, fills_a_lane)) return body;
+  VectorBody in_words = Builder(kernel, iteration, loop, false, body.widest).run();
+  return in_words.widest == body.widest ? in_words : body;
 }
 
 int short_lanes(const VectorBody& body, int lanes) {

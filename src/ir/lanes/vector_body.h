@@ -22,6 +22,8 @@ struct VectorBody {
   struct Load {
     std::string name;
     Records records;
+    /// Where set, each record is loaded as one lane of this type, and its fields keep that width.
+    std::optional<Type> words;
   };
 
   struct Store {

@@ -326,7 +326,8 @@ Names Nest::print() const {
   if (registers().lanes != 0) {
     Names loops = registers().joined;
     loops.push_back(registers().vectorized);
-    header += fmt::format(" vectorize{}({}, {})", registers().is_outer ? "_body" : "",
+    const char* step = registers().is_outer ? "vectorize_body" : "vectorize";
+    header += fmt::format(" {}({}, {})", registers().moves_squares ? "transpose" : step,
                           joined(loops), registers().lanes);
   }
   if (registers().steps != 1) header += fmt::format(" unroll_loop({})", registers().steps);

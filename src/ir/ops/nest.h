@@ -37,8 +37,8 @@ struct RegisterBlock {
   Names joined;  ///< The loops around that one which run on as one with it.
   /// The vectorized loop is a reduction, and each lane holds a partial result.
   bool reduces = false;
-  /// Unless empty, the nest moves whole records in squares of this loop and the vectorized one.
-  std::string across;
+  /// It copies whole records, in squares of the joined loop and the vectorized one.
+  bool moves_squares = false;
 
   bool transposes = true;  ///< A block loads what is strided across its lanes a square at a time.
   bool joins = true;       ///< Loops whose accesses run on without a gap run as one.

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
 #include "plan/strategies/windows.h"
 #include "target/hardware.h"
@@ -44,8 +45,8 @@ std::optional<std::string> second_row_loop(const Shape& shape, const std::string
 int64_t temporaries(const Statement& statement) {
   // A minimum or maximum of integers is one instruction.
   if (as_choice(statement.value) && !statement.value->type.is_float()) return 1;
-  const std::vector<Expr> nodes = expr::nodes(statement.value);
-  return std::ranges::any_of(nodes, expr::is_comparison) ? 2 : 1;
+  if (statement.value->name == kAddPairs) return 1;
+  return std::ranges::any_of(expr::nodes(statement.value), expr::is_comparison) ? 2 : 1;
 }
 
 Index extent_of(const Nest& nest, const std::string& loop) {

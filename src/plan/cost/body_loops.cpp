@@ -47,7 +47,14 @@ class Step {
         loop_(loop),
         lanes_(lanes),
         is_flat_(around.is_source && keeps_records(body)) {
-    for (const VectorBody::Load& load : body.loads) add_records(load.records, false);
+    for (const VectorBody::Load& load : body.loads) {
+      if (!load.words) {
+        add_records(load.records, false);
+        continue;
+      }
+      add_whole(load.words->bytes(), false, 1);
+      slots_.arithmetic += static_cast<double>(load.records.fields) * costs_.vector_operation;
+    }
     for (const NamedValue& own : body.values) add(own.value);
     for (const VectorBody::Store& store : body.stores) {
       for (const Expr& value : store.values) add(value);
@@ -209,6 +216,16 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
   const std::string& loop = registers.vectorized;
   const auto is_inside = [&](const Run& own) { return contains(own.statement->loops, loop); };
   const std::vector<Run> inside = filtered(runs, is_inside);
+  if (registers.moves_squares) {
+    // Each row of a square is loaded, shuffled a few times and stored.
+    const Costs& costs = around.machine.costs();
+    Amounts rows = 1.0 / registers.lanes;
+    for (const std::string& own : inside.front().statement->loops) {
+      rows *= inside.front().trips.at(own);
+      if (own == loop) break;
+    }
+    return kRowStart + rows * (2 * costs.store + costs.shuffle * (2 + std::log2(registers.lanes)));
+  }
   VectorBody body;
   try {
     body = vector_body(around.kernel, nest,

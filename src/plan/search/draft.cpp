@@ -61,6 +61,7 @@ bool Draft::changes_loops(size_t skipped) const {
     const auto* own = std::get_if<step::Any>(&entry);
     return own == nullptr || std::holds_alternative<step::Vectorize>(*own) ||
            std::holds_alternative<step::VectorizeBody>(*own) ||
+           std::holds_alternative<step::Transpose>(*own) ||
            std::holds_alternative<step::Parallel>(*own) ||
            std::holds_alternative<step::Wavefront>(*own) ||
            std::holds_alternative<step::Align>(*own);

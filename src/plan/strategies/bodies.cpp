@@ -79,6 +79,14 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
     return !type.is_float() || !moves_evenly(expr::load(type, access), *loop) ||
            (step != 0 && step != 1 && std::abs(step) <= kMostFields);
   };
+  // A register kernel takes a window over rows of floats, and its epilogue too.
+  const Statement& main = deepest(inside);
+  const auto is_row = [&](const Access& own) {
+    return !is_special(own) && !is_strided(kernel, own, *loop);
+  };
+  if (kernel.tensors.at(main.target.tensor).is_defined_once && main.is_update() &&
+      std::ranges::all_of(main.accesses(), is_row))
+    return false;
   return inside.size() > 1 || hands_on(nest, *loop) || inside.front().loops.back() != *loop ||
          std::ranges::any_of(nest.reads(), is_special) ||
          std::ranges::any_of(nest.writes(), is_special) || joinable(kernel, nest, *loop).size() > 1;

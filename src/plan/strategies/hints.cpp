@@ -108,7 +108,9 @@ void add_hints(Draft& draft) {
   Names done;
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
     const NestPtr nest = nest_or_null(op);
-    if (!nest || !nest->registers().is_set() || nest->registers().reduces) continue;
+    if (!nest || !nest->registers().is_set() || nest->registers().reduces ||
+        nest->registers().moves_squares)
+      continue;
     const std::string name = name_of(op);
     if (contains(name, ' ') || contains(done, name)) continue;
     done.push_back(name);

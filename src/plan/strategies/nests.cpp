@@ -16,6 +16,7 @@ class NestPlanner {
       : draft_(draft), op_(std::move(op)), enclosure_(enclosure) {}
 
   void run() {
+    if (apply(plan_squares)) return;
     if (enclosure_.is_blocked || !has_vector_body(kernel(), *nest())) return restructure();
     Draft whole_body = draft_;
     const bool is_better =

@@ -19,6 +19,9 @@ void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& encl
 void add_vector_body(Draft& draft, const std::string& op);
 bool has_vector_body(const Kernel& kernel, const Nest& nest);
 
+/// Transposes and rotations of whole pixels: square tiles, and squares in registers.
+void plan_squares(Draft& draft, const std::string& op, const Enclosure& enclosure);
+
 /// One statement that may be reordered, and that has no parallel loop: partial results.
 void plan_partial_results(Draft& draft, const std::string& op, const Enclosure& enclosure);
 

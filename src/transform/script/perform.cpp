@@ -137,6 +137,10 @@ class Scheduler::Performer {
     return {loops};
   }
 
+  Values operator()(const step::Transpose& own) const {
+    return each(own.ops, transpose, own.loops);
+  }
+
   Values operator()(const step::Unroll& own) const {
     return own.group == 0 ? each(own.ops, unroll, own.loops.front())
                           : each(own.ops, unroll_in_groups, own.loops, own.group);

@@ -336,6 +336,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"split_reduction", split_reduction_step},
       {"stage", stage_step},
       {"tile", tile_step},
+      {"transpose", step_on_iterators<step::Transpose>},
       {"untile", step_on_iterators<step::Untile>},
       {"unroll", unroll_step},
       {"unroll_loop", unroll_loop_step},

@@ -132,6 +132,10 @@ std::string spelled(const Tile& own) {
          call("tile", {named(own.ops), joined(sizes)});
 }
 
+std::string spelled(const Transpose& own) {
+  return call("transpose", {named(own.ops), joined(own.loops)});
+}
+
 std::string spelled(const Unroll& own) {
   return call("unroll", {named(own.ops), joined(own.loops), option("by", own.group, 0)});
 }

@@ -126,6 +126,10 @@ struct Tile {
   std::vector<transform::Cut> cuts;
   std::string handle;  ///< Empty where no later step names the loops.
 };
+struct Transpose {
+  Subjects ops;
+  Names loops;
+};
 struct Unroll {
   Subjects ops;
   Names loops;
@@ -161,8 +165,8 @@ struct WriteOut {
 
 using Any = std::variant<Absorb, Align, Distribute, Expand, Fallback, Fuse, Guard, InPlace, Inline,
                          Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
-                         Snapshot, Speculate, SplitReduction, Stage, Tile, Unroll, UnrollLoop,
-                         Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
+                         Snapshot, Speculate, SplitReduction, Stage, Tile, Transpose, Unroll,
+                         UnrollLoop, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
 
 /// As in a schedule.
 std::string text(const Any& step);

@@ -3,6 +3,7 @@
 #include "frontend/c/call_site/describe.h"
 #include "frontend/c/lift/statements.h"
 #include "frontend/c/memory/speculation.h"
+#include "frontend/c/memory/tables.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -12,6 +13,13 @@ constexpr int kMaxNests = 64;
 
 bool has_loops(const Node& node) {
   return !nest_or_null(node.op())->statements().front().loops.empty();
+}
+
+bool moves_bounds(const std::vector<Statement>& statements, const std::string& size) {
+  return std::ranges::any_of(statements, [&](const Statement& own) {
+    return std::ranges::any_of(
+        own.loops, [&](const auto& loop) { return own.range(loop).extent().uses(size); });
+  });
 }
 
 // One walk over the region, which may end in StartOver.
@@ -27,6 +35,7 @@ class Attempt {
     std::vector<Statement>& statements = stores_.statements();
     tensors_.drop_unused(statements);
     make_affine(statements);
+    note_steps(statements);
     lifting_.library_calls.settle(lifting_.syntax, statements);
     for (auto first = statements.begin(); first != statements.end();) {
       const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
@@ -62,11 +71,34 @@ class Attempt {
       const std::vector<Range> box = touched_box(statements, tensor);
       if (contains(kernel_.arguments, name)) {
         kernel_.touched[name] = box;
+        if (tensors_.path_of(name) != nullptr)
+          read_table(lifting_, *tensors_.path_of(name), tensor);
       } else if (!box.empty()) {
         tensor.dimensions[0] = {box[0].begin, max(box[0].extent(), 0)};
       }
       layouts.at(name).require_distinct(assumptions_);
       if (tensor.table_levels != 0) speculation.require_readable_table(tensor);
+    }
+  }
+
+  // An input that sets neighbouring elements apart, as BLAS's `incx` does, is most often 1.
+  void note_steps(const std::vector<Statement>& statements) {
+    for (const Statement& statement : statements) {
+      for (const Access& access : statement.accesses()) {
+        const Names used =
+            filtered(statement.loops, [&](const auto& own) { return access.uses(own); });
+        const auto steps =
+            mapped(used, [&](const auto& own) { return step_of(kernel_, access, own); });
+        if (steps.empty() || kernel_.tensors.at(access.tensor).table_levels != 0 ||
+            !access.subscripts.back().constant() ||
+            std::ranges::any_of(steps, [](const Index& own) { return own.constant().has_value(); }))
+          continue;
+        const auto input =
+            std::ranges::find(inputs_.all(), steps.back().text(), &Inputs::Input::name);
+        if (input != inputs_.all().end() && !moves_bounds(statements, input->name))
+          if (const std::optional<Path>& path = input->path)
+            lifting_.lessons.steps.insert(path->key());
+      }
     }
   }
 
@@ -132,13 +164,20 @@ std::vector<Lifted> lift(const Syntax& syntax, const Scop& scop, const Liveness&
   }
   Lessons lessons;
   std::vector<Lifted> variants = {lift_with(syntax, scop, liveness, lessons, name)};
-  if (lessons.strides.empty()) return variants;
-  for (const Path::Key& stride : lessons.strides) lessons.constants[stride] = 2;
-  try {
-    variants.push_back(lift_with(syntax, scop, liveness, lessons, name + "_stride2"));
-  } catch (const Error&) {
-    return variants;
-  }
+  const auto add_variant = [&](const std::set<Path::Key>& inputs, int64_t value) {
+    if (inputs.empty()) return;
+    Lessons own = lessons;
+    for (const Path::Key& input : inputs) own.constants[input] = value;
+    try {
+      variants.push_back(
+          lift_with(syntax, scop, liveness, own, fmt::format("{}_stride{}", name, value)));
+      variants.back().is_shortcut = value == 1;
+    } catch (const Error&) {
+      return;
+    }
+  };
+  add_variant(lessons.strides, 2);
+  add_variant(lessons.steps, 1);
   return variants;
 }
 

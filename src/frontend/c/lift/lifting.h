@@ -77,6 +77,7 @@ struct Lessons {
   std::set<Path::Key> walked;  ///< Arrays of structs or pointers through which a loop runs.
   std::map<Path::Key, int64_t> constants;  ///< Inputs for whose one value the kernel is made.
   std::set<Path::Key> strides;             ///< Those of them that are as often 2 as 1.
+  std::set<Path::Key> steps;  ///< Other inputs, for whose value 1 a kernel of its own pays.
 };
 
 /// Ends an attempt that has added to the lessons.
