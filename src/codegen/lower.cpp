@@ -1,6 +1,7 @@
 #include "codegen/lower.h"
 
 #include "codegen/entry/caller.h"
+#include "codegen/entry/data_tests.h"
 #include "codegen/entry/guards.h"
 #include "codegen/entry/overlap.h"
 #include "codegen/entry/scratch.h"
@@ -69,6 +70,7 @@ class Lowering {
                               is_parallel ? most_threads() : c::number(1)));
     append(body, scratch_.measure());
     append(body, overlap_guards(unit_));
+    append(body, quad_tests(unit_.kernel()));
     append(body, scratch_.allocate());
     c::Body work = caller_.enter();
     append(work, block(unit_.kernel().body));

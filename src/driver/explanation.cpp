@@ -124,7 +124,7 @@ class Explainer {
          "{0} is computed whatever its test on the data says, and kept where that holds"},
         {"isolate", "the iteration of {1} that carries the dependences is set apart"},
         {"snapshot", "values of {1} are kept aside, so that several steps can share a pass"},
-        {"pair", "the sum over {1} takes two terms at a time"},
+        {"pair", "the sum over {1} takes several terms at a time"},
         {"transpose", "whole records move in squares of {1} and the loop inside it"},
         {"separate", "the rectangular part of the reduction over {1} is set apart"},
         {"split_reduction", "the reduction over {1} is reordered into partial results"}};

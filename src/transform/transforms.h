@@ -66,8 +66,11 @@ void isolate(Kernel& kernel, const OpPtr& op, const std::string& iterator, const
 /// Later writes then need not wait for the loop.
 void snapshot(Kernel& kernel, const OpPtr& op, const std::string& tensor);
 
-/// Takes two steps of an integer sum of 16-bit products in one. See ir/analysis/pairs.h.
-void pair(Kernel& kernel, OpPtr op, const std::string& iterator);
+/// Takes two or four steps of an integer sum of products in one. See ir/analysis/pairs.h.
+void pair(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t terms);
+
+/// Leaves a call to the next variant unless the signed bytes of `tensor` suit the target's quads.
+void require_fitting_quads(Kernel& kernel, const std::string& tensor);
 
 /// Without a tensor, a register kernel fetches for its next block.
 void prefetch(Kernel& kernel, const OpPtr& op, const RegisterBlock::Prefetch& wanted);

@@ -90,7 +90,8 @@ class Steps {
   }
 
   void make_register_kernel(const std::string& op, const Statement& sums) {
-    if (dice_.one_in(2)) attempt("pair({}, {})", op, sums.ignored_loops().back());
+    if (dice_.one_in(2))
+      attempt("pair({}, {}, terms = {})", op, sums.ignored_loops().back(), dice_.pick({"2", "4"}));
     const std::string panels = handle();
     attempt("let {} = tile({}, {} = {})", panels, op, sums.ignored_loops().front(), size());
     const Names results = without(sums.loops, sums.ignored_loops());

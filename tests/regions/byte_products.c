@@ -1,4 +1,4 @@
-/* Sums of products of bytes and shorts, which take two terms in each step. */
+/* Sums of products of bytes and shorts, which take several terms in each step. */
 #include <stdint.h>
 
 void bytes(int m, int n, int k, const uint8_t *a, const int8_t *b, int32_t *c) {

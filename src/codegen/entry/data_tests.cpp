@@ -1,5 +1,7 @@
 #include "codegen/entry/data_tests.h"
 
+#include <ranges>
+
 #include "codegen/entry/guards.h"
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/conditions.h"
@@ -14,10 +16,10 @@ Names loops_read(const DataTest& test) {
                   [&](const std::string& loop) { return expr::uses(test.condition, loop); });
 }
 
-// The source makes the test only where its statement has instances.
-c::Expr has_instances(const Scalars& scalars, const DataTest& test) {
+// The source reads the data only where its statement has instances.
+c::Expr has_instances(const Scalars& scalars, const std::map<std::string, Range>& loops) {
   Index least = 0;
-  for (const auto& [loop, range] : test.loops) least = min(least, range.extent() - 1);
+  for (const auto& [loop, range] : loops) least = min(least, range.extent() - 1);
   return scalars.value(test_of(least));
 }
 
@@ -38,7 +40,7 @@ c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
   body.insert(body.begin(), c::declare("int", found, c::number(0)));
   body.push_back(give_up_if(c::unary("!", found), Status::BadSize));
   for (const std::string& loop : shared) body = {scalars.loop(loop, test.loops.at(loop), body)};
-  return {c::if_then(has_instances(scalars, test), body)};
+  return {c::if_then(has_instances(scalars, test.loops), body)};
 }
 
 }  // namespace
@@ -61,7 +63,7 @@ c::Body sample_density(Unit& unit) {
   body.push_back(
       c::if_then(holds(scalars, tests.front()),
                  {c::assign(density, c::binary("+", density, c::number(100 / kSamples)))}));
-  code.push_back(c::if_then(has_instances(scalars, tests.front()),
+  code.push_back(c::if_then(has_instances(scalars, tests.front().loops),
                             {scalars.loop(sample, {0, kSamples}, body)}));
   return code;
 }
@@ -70,16 +72,37 @@ c::Body table_tests(const Kernel& kernel) {
   c::Body code;
   const Scalars scalars{kernel};
   for (const auto& [name, tensor] : kernel.tensors) {
-    c::Body tests;
     for (const auto& [at, value] : tensor.contents) {
       const Expr element = expr::load(tensor.type, {name, {at.begin(), at.end()}});
-      tests.push_back(
+      code.push_back(
           give_up_if(scalars.value(expr::binary("!=", element, expr::integer(tensor.type, value))),
                      Status::BadSize));
     }
-    if (tests.empty()) continue;
+  }
+  return code;
+}
 
-    append(code, tests);
+c::Body quad_tests(const Kernel& kernel) {
+  c::Body code;
+  const Scalars scalars{kernel};
+  for (const auto& [access, row, loops] : kernel.quad_factors) {
+    const Range& along = loops.at(row);
+    const c::Expr first =
+        c::unary("&", scalars.element(expr::substitute(access, {{row, along.begin}})));
+    c::Body body = {
+        give_up_if(c::unary("!", c::call("tw_fits_quads", {first, scalars.index(along.extent())})),
+                   Status::WrongCpu)};
+    Names outer = filtered(without(keys_of(loops), {row}),
+                           [&](const std::string& loop) { return access.uses(loop); });
+    // The loop of the first subscript goes outside.
+    for (const Index& subscript : std::views::reverse(access.subscripts)) {
+      for (const std::string& loop :
+           filtered(outer, [&](const std::string& own) { return subscript.uses(own); })) {
+        body = {scalars.loop(loop, loops.at(loop), body)};
+        outer = without(outer, {loop});
+      }
+    }
+    code.push_back(c::if_then(has_instances(scalars, loops), body));
   }
   return code;
 }

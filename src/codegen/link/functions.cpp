@@ -110,15 +110,24 @@ class Entries {
     c::Body body = mark_unused(filtered(kernel_.parameters, &Parameter::is_integer));
     const c::Expr bytes = c::variable(bytes_);
     body.push_back(c::declare("size_t", bytes, c::number(0)));
+    c::Expr most = bytes;
+    NameTable names = kernel_.names;
     const Names absent =
         mapped(filtered(kernel_.parameters, std::not_fn(&Parameter::is_integer)), &Parameter::name);
     for (size_t index = 0; index < entries.size(); ++index) {
       if (!versions_[index].code.takes_workspace) continue;
       const c::Expr status =
           call(entries[index], versions_[index], absent, {c::word("NULL"), c::unary("&", bytes)});
-      body.push_back(c::if_then(c::binary("==", status, c::number(0)), {c::leave_with(bytes)}));
+      // The data decides between this version and a later one.
+      if (!versions_[index].kernel.quad_factors.empty()) {
+        const c::Expr own = c::variable(names.fresh("quads_bytes"));
+        append(body, {c::evaluate(status), c::declare("const size_t", own, bytes)});
+        most = c::ternary(c::binary(">", own, most), own, most);
+        continue;
+      }
+      body.push_back(c::if_then(c::binary("==", status, c::number(0)), {c::leave_with(most)}));
     }
-    body.push_back(c::leave_with(c::number(0)));
+    body.push_back(c::leave_with(bytes));
     return body;
   }
 

@@ -127,6 +127,7 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"LAST", per_lane([&](int) { return lanes - 1; })},
           {"PREFIXES", joined(prefixes, "\n")},
           {"HALVES", fmt::format("i{}x{}", type.bits / 2, 2 * lanes)},
+          {"QUARTERS", fmt::format("i{}x{}", type.bits / 4, 4 * lanes)},
           {"SIGN", type.kind == Type::Kind::Unsigned ? "u" : ""},
           {"LEAST", fmt::format("{:.0f}", range_of(type).least)},
           {"MOST", fmt::format("{:.0f}", range_of(type).most)},

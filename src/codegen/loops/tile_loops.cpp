@@ -153,9 +153,11 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   code.push_back(c::declare("const int", team, c::ternary(has_several, chosen, c::number(1))));
   const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
   const c::Expr hold = c::call("tw_hold_modes", {members.caller.address()});
-  code.push_back(is_wavefront
-                     ? c::evaluate(hold)
-                     : c::if_then(c::binary(">", team, c::number(1)), {c::evaluate(hold)}));
+  // A function holds them from its start.
+  if (!unit_.kernel().is_function)
+    code.push_back(is_wavefront
+                       ? c::evaluate(hold)
+                       : c::if_then(c::binary(">", team, c::number(1)), {c::evaluate(hold)}));
   if (fills_pipeline(iterators.front()))
     code.push_back(fill_pipeline(team, tiles_of(iterators.front())));
   code.push_back(spread(iterators, members.shares.value_or(team)));

@@ -162,17 +162,21 @@ void add_head(Line& line, const Stmt& statement) {
 
 std::string print_body(const Body& body, const std::string& indent);
 
-std::string print_compound(const Stmt& statement, const std::string& indent) {
+std::string print_compound(const Stmt& statement, const std::string& indent,
+                           const std::string& before = "") {
   Line line(indent, kPageWidth);
+  line.add(before);
   if (statement.kind != Stmt::Kind::Block) add_head(line, statement), line.add(" ");
   const Body& body = statement.body;
-  if (statement.kind != Stmt::Kind::Block && statement.otherwise.empty() && body.size() == 1 &&
-      body[0].is_simple() && body[0].kind != Stmt::Kind::Declare) {
+  if (statement.kind != Stmt::Kind::Block && before.empty() && statement.otherwise.empty() &&
+      body.size() == 1 && body[0].is_simple() && body[0].kind != Stmt::Kind::Declare) {
     Line whole = line;
     if (!add_simple(whole, body[0]).is_broken() && whole.text().size() <= kPageWidth)
       return whole.text() + "\n";
   }
   std::string out = line.text() + "{\n" + print_body(body, indent + "  ");
+  if (statement.otherwise.size() == 1 && statement.otherwise[0].kind == Stmt::Kind::If)
+    return out + print_compound(statement.otherwise[0], indent, "} else ");
   if (!statement.otherwise.empty())
     out += indent + "} else {\n" + print_body(statement.otherwise, indent + "  ");
   return out + indent + "}\n";

@@ -175,7 +175,8 @@ bool has_helper(const Kernel& kernel, const Expr& node) {
 
 c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments) {
-  if (node->name == kPair || node->name == kAddPairs) return c::call("tw_" + node->name, arguments);
+  if (joins_factors(node->name) || adds_products(node->name))
+    return c::call("tw_" + node->name, arguments);
   c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
   std::vector<c::Expr> dated =
       mapped(date_of(node), [&](const Index& own) { return scalars.index(own); });

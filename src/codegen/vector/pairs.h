@@ -4,7 +4,8 @@
 
 namespace tilewright::codegen {
 
-/// A call of `pair` whose halves come from neighbours in memory, which are then loaded together.
-std::optional<c::Expr> neighbouring_pair(const Vectors& vectors, const Expr& pair);
+/// A call of `pair` or `quad` whose parts come from neighbours in memory, which are then loaded
+/// together.
+std::optional<c::Expr> neighbouring_factors(const Vectors& vectors, const Expr& call);
 
 }  // namespace tilewright::codegen

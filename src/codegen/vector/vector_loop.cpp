@@ -155,15 +155,15 @@ c::Body run_up_to(Unit& unit, const Nest& nest, const std::vector<Instance>& ins
   };
   if (nest.registers().steps > 1) code.push_back(loop_over(nest.registers().steps));
   code.push_back(loop_over(1));
-  c::Expr has_rest = c::binary("<", at, stop);
+  const c::Expr has_rest = c::binary("<", at, stop);
+  c::Stmt rest = c::if_then(has_rest, {c::evaluate(run(left))});
   // To compute some elements twice costs less than to mask each load and the store.
   if (can_repeat) {
     const c::Expr last = step.call(
         {{unit.local("lanes"), c::number(lanes)}, {loop, c::binary("-", stop, c::number(lanes))}});
-    code.push_back(c::if_then(c::binary("&&", has_rest, is_wide), {c::evaluate(last)}));
-    has_rest = c::binary("&&", has_rest, c::unary("!", is_wide));
+    rest = c::if_then(c::binary("&&", has_rest, is_wide), {c::evaluate(last)}, {rest});
   }
-  code.push_back(c::if_then(has_rest, {c::evaluate(run(left))}));
+  code.push_back(rest);
   return code;
 }
 

@@ -354,7 +354,8 @@ c::Expr Vectors::each_lane(const Expr& call) const {
 }
 
 c::Expr Vectors::call(const Expr& node) const {
-  if (const auto pair = node->name == kPair ? neighbouring_pair(*this, node) : std::nullopt)
+  if (const auto pair =
+          joins_factors(node->name) ? neighbouring_factors(*this, node) : std::nullopt)
     return *pair;
   if (const Expr& wide = node->operands[0]; node->name == "saturated" || node->name == "fitting")
     return c::call(helper(node->name + "_" + wide->type.name(), node->type), {value(wide)});

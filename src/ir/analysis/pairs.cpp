@@ -5,6 +5,14 @@
 
 namespace tilewright {
 
+bool joins_factors(const std::string& function) {
+  return function == kPair || function == kQuad;
+}
+
+bool adds_products(const std::string& function) {
+  return function == kAddPairs || function == kAddQuads || function == kAddFittingQuads;
+}
+
 std::optional<std::array<Expr, 2>> short_factors(const Statement& statement) {
   const Type type = statement.value->type;
   const auto reduction = as_reduction(statement);
@@ -31,6 +39,25 @@ std::optional<std::array<Expr, 2>> short_factors(const Statement& statement) {
       !std::ranges::all_of(product->operands, is_short))
     return std::nullopt;
   return std::array{expr::cast(kInt, product->operands[0]), expr::cast(kInt, product->operands[1])};
+}
+
+std::optional<std::array<Expr, 2>> byte_factors(const Statement& statement) {
+  const auto factors = short_factors(statement);
+  if (!factors) return std::nullopt;
+  const auto& [left, right] = *factors;
+  for (const auto& own : {std::array{left, right}, std::array{right, left}}) {
+    if (fits(range_of(own[0]), {Type::Kind::Unsigned, 8}) &&
+        fits(range_of(own[1]), {Type::Kind::Signed, 8}))
+      return own;
+  }
+  return std::nullopt;
+}
+
+std::string tensor_of_factor(Expr factor) {
+  while (factor->kind == ExprKind::Cast && !factor->type.is_float() &&
+         fits(range_of(factor->operands[0]), factor->type))
+    factor = factor->operands[0];
+  return factor->kind == ExprKind::Load ? factor->access.tensor : "";
 }
 
 }  // namespace tilewright

@@ -76,7 +76,7 @@ std::optional<Choice> as_choice(const Expr& node) {
 
 std::optional<Reduction> as_reduction(const Statement& statement) {
   const Expr& value = statement.value;
-  if (value->kind == ExprKind::Call && value->name == kAddPairs) {
+  if (value->kind == ExprKind::Call && adds_products(value->name)) {
     const std::vector<Expr>& own = value->operands;
     if (own[0]->access != statement.target) return std::nullopt;
     return Reduction{Combiner::Sum,

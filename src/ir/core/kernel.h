@@ -51,6 +51,13 @@ struct DataTest {
   std::vector<Names> witnesses;
 };
 
+/// The elements of an argument that a statement reads.
+struct InputRead {
+  Access access;
+  std::string row;  ///< The loop along which they are neighbours.
+  std::map<std::string, Range> loops;
+};
+
 /// A kernel runs only where no size is further from zero than this, so that no index overflows.
 inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
 
@@ -106,6 +113,8 @@ struct Kernel {
 
   /// Where this is negative, another variant of the kernel runs. It may use kThreads and kDensity.
   Index applies;
+  /// The same where these are too large for the target to add four of their products in one step.
+  std::vector<InputRead> quad_factors;
 
   /// A kernel of tensor ops is a C function with parameters, and arguments of known shapes.
   bool is_function = false;

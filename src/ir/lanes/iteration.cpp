@@ -231,8 +231,8 @@ class Execution {
   }
 
   Id value(const Expr& node) {
-    if (node->type.is_storage() || sets_errno(node) || node->name == kAddPairs ||
-        node->name == kPair)
+    if (node->type.is_storage() || sets_errno(node) || adds_products(node->name) ||
+        joins_factors(node->name))
       refuse(Reason::Form, "{} needs a vector loop of its own", expr::text(node));
     if (node->kind == ExprKind::Load) return load(node);
     if (node->operands.empty() || as_test(node)) {

@@ -32,9 +32,9 @@ bool has_fixed_type(const std::string& name) {
 }  // namespace
 
 bool is_lane_function(const std::string& name) {
-  static const Names names = {"lesser",  "greater", "absolute", "saturated",
-                              "fitting", kPair,     kAddPairs,  kScan};
-  return contains(names, name) || has_fixed_type(name);
+  static const Names names = {"lesser", "greater", "absolute", "saturated", "fitting", kScan};
+  return contains(names, name) || has_fixed_type(name) || joins_factors(name) ||
+         adds_products(name);
 }
 
 LaneTypes::LaneTypes(const ValueGraph& graph, const std::vector<std::pair<Id, int>>& results,

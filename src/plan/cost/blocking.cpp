@@ -45,7 +45,7 @@ std::optional<std::string> second_row_loop(const Shape& shape, const std::string
 int64_t temporaries(const Statement& statement) {
   // A minimum or maximum of integers is one instruction.
   if (as_choice(statement.value) && !statement.value->type.is_float()) return 1;
-  if (statement.value->name == kAddPairs) return 1;
+  if (adds_products(statement.value->name)) return 1;
   return std::ranges::any_of(expr::nodes(statement.value), expr::is_comparison) ? 2 : 1;
 }
 

@@ -79,7 +79,7 @@ double converting(const Surroundings& around, const Expr& node, double lanes, do
 double instructions_of(const Surroundings& around, const Expr& node, int bytes) {
   constexpr double kApproximation = 20;
   if (node->kind == ExprKind::IndexValue) return 4;
-  if (node->name == kAddPairs) return 1.1;
+  if (adds_products(node->name)) return node->name == kAddPairs ? 1.1 : 1.6;
   if (node->name == kScan) return 2 + (1.5 * std::log2(around.machine.vector_bytes / bytes));
   if (node->kind == ExprKind::Call && !is_lane_function(node->name))
     return is_exact_function(node->name) ? 2 : kApproximation;

@@ -1,6 +1,7 @@
 #include "plan/search/candidates.h"
 
 #include "frontend/text/syntax.h"
+#include "ir/analysis/pairs.h"
 #include "plan/strategies/clearing.h"
 #include "plan/strategies/groups.h"
 #include "plan/strategies/stages.h"
@@ -83,6 +84,24 @@ Draft with_unit_size(Draft draft, const std::string& size) {
   draft.apply_only_when(text::parse_term(size + " == 1"));
   draft.expect(size, 1);
   return with_tiles(draft);
+}
+
+std::optional<Draft> with_quads(Draft draft) {
+  if (!draft.machine().facts->multiplies_pairs) return std::nullopt;
+  Names tensors;
+  for (const Statement& statement : statements_in(draft.kernel().body)) {
+    const auto factors = byte_factors(statement);
+    if (factors) add_once(tensors, tensor_of_factor((*factors)[1]));
+  }
+  tensors = without(tensors, {""});
+  if (tensors.empty() || !draft.try_steps([&] {
+        draft.apply_only_when(text::parse_term(fmt::format("{}({})", kFitsQuads, joined(tensors))));
+      }))
+    return std::nullopt;
+  draft = with_tiles(draft);
+  const auto takes_four = [](const Statement& own) { return own.value->name == kAddFittingQuads; };
+  return std::ranges::any_of(statements_in(draft.kernel().body), takes_four) ? std::optional(draft)
+                                                                             : std::nullopt;
 }
 
 std::optional<Draft> with_threads(Draft draft) {

@@ -12,6 +12,9 @@ Draft with_tiles(Draft draft, bool has_many_rows = false);
 /// The same for the calls in which `size` is 1.
 Draft with_unit_size(Draft draft, const std::string& size);
 
+/// The same for the calls whose signed bytes can be multiplied four at a time, where any are.
+std::optional<Draft> with_quads(Draft draft);
+
 /// The source's own loops on threads, where any can run there.
 std::optional<Draft> with_threads(Draft draft);
 

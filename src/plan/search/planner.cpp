@@ -22,6 +22,7 @@ constexpr double kLeastFurtherGain = 0.05;
 constexpr double kDoubt = 1.25;
 
 constexpr const char* kThreadsName = "threads";
+constexpr const char* kQuadsName = "tiles for quads of bytes";
 
 Plan finished(const Draft& draft, const std::string& name, bool is_chosen = true) {
   return {draft.schedule(), draft.kernel(), name, is_chosen};
@@ -75,6 +76,8 @@ class Contest {
       if (has_threads) tiles = first;
     }
     std::vector<Plan> plans = has_tiles ? unit_plans(tiles) : std::vector<Plan>{};
+    if (const auto quads = has_tiles ? with_quads(empty_) : std::nullopt)
+      plans.push_back(plan_of({kQuadsName, *quads, tiles.cycles, tiles.crossover}, true));
     if (tiles.draft.changes_loops()) plans.push_back(plan_of(tiles, has_tiles));
     if (threads) plans.push_back(plan_of(*threads, has_threads));
     return plans;
@@ -169,6 +172,7 @@ std::vector<Plan> plan_variants(const Draft& empty) {
     chained.apply_only_when(text::parse_term(condition.text()));
     plans.push_back(finished(with_tiles(chained, true), "tiles for many rows"));
   }
+  if (const auto quads = with_quads(empty)) plans.push_back(finished(*quads, kQuadsName));
   plans.push_back(finished(with_tiles(empty), "tiles"));
   return plans;
 }
@@ -180,7 +184,12 @@ std::vector<Plan> plan_as_asked(const Draft& empty) {
   std::optional<Draft> draft = wants_threads ? with_threads(empty) : with_tiles(empty);
   if (!draft || !draft->changes_loops()) return {};
   draft->add(step::Fallback{kLeastWork});
-  return {finished(*draft, wants_threads ? kThreadsName : "tiles")};
+  std::vector<Plan> plans = {finished(*draft, wants_threads ? kThreadsName : "tiles")};
+  if (auto quads = wants_threads ? std::nullopt : with_quads(empty)) {
+    quads->add(step::Fallback{kLeastWork});
+    plans.insert(plans.begin(), finished(*quads, kQuadsName));
+  }
+  return plans;
 }
 
 }  // namespace

@@ -86,6 +86,9 @@ void hint_vector_loop(Draft& draft, const std::string& op, const Nest& nest) {
       if (!is_column && !has_summed_rows(kernel, nest, access, row)) continue;
       done.push_back(access.tensor);
       draft.try_add(step::Prefetch{op, {access.tensor, row, is_column ? kRowsAhead : 0}});
+      // The pass itself reads from a near cache.
+      if (!is_column && statement.value->size <= kLightBody)
+        draft.try_add(step::UnrollLoop{op, kUnrolled});
     }
   }
 }

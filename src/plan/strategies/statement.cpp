@@ -84,17 +84,28 @@ bool reduce_along_rows(Draft& draft, const std::string& op, const Nest& nest, co
          !runs_along(shape.vector) && draft.try_add(step::Vectorize{op, loop});
 }
 
-// Packing puts the two halves of each operand together, so both must be used many times.
-void pair_products(Draft& draft, const std::string& op) {
-  const NestPtr nest = draft.nest(op);
+std::optional<std::string> paired_loop(const Draft& draft, const NestPtr& nest) {
   const auto factors = draft.machine().facts->multiplies_pairs
                            ? short_factors(nest->statements().front())
                            : std::nullopt;
   const auto shape = factors ? product_shape(draft, nest) : std::nullopt;
+  // Packing puts the parts of each operand together, so both must be used many times.
   if (!shape || shape->vector_operands.size() != 1 || shape->broadcast_operands.size() != 1 ||
       expr::uses((*factors)[0], shape->vector) == expr::uses((*factors)[1], shape->vector))
-    return;
-  draft.try_add(step::Pair{op, shape->reductions.back()});
+    return std::nullopt;
+  return shape->reductions.back();
+}
+
+void pair_products(Draft& draft, const std::string& op) {
+  const NestPtr nest = draft.nest(op);
+  const auto loop = paired_loop(draft, nest);
+  if (!loop) return;
+  const auto bytes = byte_factors(nest->statements().front());
+  const auto is_tested = [&](const InputRead& read) {
+    return read.access.tensor == tensor_of_factor((*bytes)[1]);
+  };
+  const bool takes_four = bytes && std::ranges::any_of(draft.kernel().quad_factors, is_tested);
+  draft.try_add(step::Pair{op, *loop, takes_four ? 4 : 2});
 }
 
 }  // namespace

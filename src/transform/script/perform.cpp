@@ -83,7 +83,9 @@ class Scheduler::Performer {
     return each(own.ops, isolate, own.loop, own.at, own.in_tile);
   }
 
-  Values operator()(const step::Pair& own) const { return each(own.ops, pair, own.loop); }
+  Values operator()(const step::Pair& own) const {
+    return each(own.ops, pair, own.loop, own.terms);
+  }
 
   Values operator()(const step::Prefetch& own) const { return each(own.ops, prefetch, own.wanted); }
 

@@ -1,5 +1,6 @@
 #include "transform/script/scheduler.h"
 
+#include "ir/analysis/pairs.h"
 #include "support/error.h"
 #include "transform/script/fixed_size.h"
 #include "transform/script/steps.h"
@@ -45,7 +46,8 @@ void fix_sizes(Kernel& kernel, const Term& condition) {
 
 Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
   Scheduler scheduler(kernel, vector_bytes);
-  if (schedule.condition) scheduler.apply_only_when(*schedule.condition);
+  if (const auto& condition = schedule.condition)
+    at_place(condition->location, [&] { scheduler.apply_only_when(*condition); });
   for (const Step& step : schedule.steps) scheduler.apply(step);
   return scheduler.kernel();
 }
@@ -148,6 +150,11 @@ void Scheduler::apply_only_when(const Term& condition) {
                        {"density", Index::variable(kDensity)}};
   for (const std::string& name : kernel_.sizes) known[name] = Index::variable(name);
   const Term own = with_kernel_names(kernel_, condition);
+  if (own.kind == Term::Kind::Call && own.text == kFitsQuads) {
+    if (own.parts.empty()) fail_at(own.location, "{} needs the name of an input", kFitsQuads);
+    for (const Term& tensor : own.parts) require_fitting_quads(kernel_, print(tensor));
+    return;
+  }
   kernel_.applies = read_margin(own, known);
   fix_sizes(kernel_, own);
 }

@@ -269,7 +269,8 @@ Values promote_step(Call& call) {
 }
 
 Values pair_step(Call& call) {
-  return call.perform(step::Pair{call.next_op_names(), call.next_iterator()});
+  return call.perform(
+      step::Pair{call.next_op_names(), call.next_iterator(), call.constant("terms", 2, 2)});
 }
 
 Values prefetch_step(Call& call) {

@@ -83,7 +83,7 @@ std::string spelled(const Isolate& own) {
 }
 
 std::string spelled(const Pair& own) {
-  return call("pair", {named(own.ops), own.loop});
+  return call("pair", {named(own.ops), own.loop, option("terms", own.terms, 2)});
 }
 
 std::string spelled(const Prefetch& own) {

@@ -83,6 +83,7 @@ struct Isolate {
 struct Pair {
   Subjects ops;
   std::string loop;
+  int64_t terms = 2;
 };
 struct Parallel {
   Subjects loops;
