@@ -102,6 +102,24 @@ TEST_F(Function, TakesAWorkspace) {
             "2 0 0 8");
 }
 
+TEST_F(Function, HasAWorkspaceForEitherRangeOfBytes) {
+  EXPECT_EQ(run("kernel k(a: u8[M, K], b: i8[K, N]) -> (c: i32[M, N]) { c[i, j] = sum(p) i32(a[i, "
+                "p]) * i32(b[p, j]) }",
+                R"(
+    static uint8_t a[50 * 70];
+    static int8_t b[70 * 60];
+    static int32_t c[50 * 60];
+    const size_t bytes = k_workspace_size(50, 70, 60);
+    void *memory = malloc(bytes);
+    for (int weight = -64; weight >= -128; weight -= 64) {
+      __builtin_memset(a, 255, sizeof a), __builtin_memset(b, weight, sizeof b);
+      const int status = k_with_workspace(50, 70, 60, a, b, c, memory, bytes);
+      printf("%d %d ", status, c[50 * 60 - 1] / (255 * 70));
+    }
+    free(memory);)"),
+            "0 -64 0 -128 ");
+}
+
 TEST_F(Function, ComputesOneTileIntoTheCallersBuffer) {
   EXPECT_EQ(run("kernel k(x: i32[N]) -> (y: i32[N, N]) { y[i, j] = x[i] * 10 + i32(j) } schedule k "
                 "{ select_tile(y, i, j) }",

@@ -103,6 +103,17 @@ TEST(FinalCheck, FindsStatementsAndOpsInTheWrongOrder) {
   expect_caught(kProduct, "split(C, p, at = 3)", reverse, "would be swapped");
 }
 
+TEST(FinalCheck, FindsASumThatSkipsTermsOfItsPairs) {
+  expect_caught(
+      "kernel f(a: u8[M, K], b: i8[K, N]) -> (c: i32[M, N]) { c[i, j] = sum(k) i32(a[i, k]) * "
+      "i32(b[k, j]) }",
+      "distribute(c) pair(c, k, terms = 4)", in_nests([](Nest::Parts& parts) {
+        Statement& sum = parts.statements.front();
+        if (contains(sum.loops, "k")) sum = sum.substituted({{"k", Index::variable("k") * 2}});
+      }),
+      "never");
+}
+
 TEST(FinalCheck, FindsThreadsAndLanesThatRace) {
   expect_caught(kProduct, "tile(C, i = 8, p = 8)", share_all_tiles, "at the same time");
   expect_caught(kRecurrence, "let t = tile(C, i = 8, j = 8) wavefront(t)", share_all_tiles,

@@ -12,6 +12,8 @@ constexpr double kFriction = 0.25;
 // In cycles, to start a row and to add up the lanes of a sum.
 constexpr double kRowStart = 4;
 constexpr double kMerge = 5;
+// A load across two recent stores waits until both have reached the cache.
+constexpr double kRowAfterRow = 40;
 
 // True where each stored field comes from one field of each record, and all records have one size.
 // A compiler then leaves them as they lie.
@@ -256,6 +258,13 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
     left = max(left - steps * lanes, 0);
   }
   row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);
+  const auto reads_result = [&](const Run& own) {
+    return std::ranges::any_of(body.stores, [&](const VectorBody::Store& store) {
+      return own.statement->reads(store.records.first.tensor);
+    });
+  };
+  if (!body.scans.empty() && std::ranges::any_of(inside, reads_result))
+    row = max(row, kRowAfterRow);
   return rows * row + plain_cycles(around, nest, filtered(runs, std::not_fn(is_inside)));
 }
 

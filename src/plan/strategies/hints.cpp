@@ -69,7 +69,7 @@ void hint_vector_loop(Draft& draft, const std::string& op, const Nest& nest) {
   const Statement& first = nest.statements().front();
   if (nest.statements().size() == 1 && !first.unskewed_extents.empty() &&
       first.value->size <= kLightBody && !has_guards(first.value))
-    draft.try_add(step::UnrollLoop{op, 2});
+    draft.try_add(step::UnrollLoop{op, first.value->size <= kLightBody / 4 ? kUnrolled : 2});
   Names done;
   for (const Statement& statement : nest.statements()) {
     if (statement.loops.size() < 2 || statement.loops.back() != loop) continue;

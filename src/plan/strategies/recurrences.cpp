@@ -8,7 +8,7 @@ namespace {
 // Each row lags further than it must, so that it never waits for the one before.
 constexpr int64_t kLag = 2;
 // A tile's width across recurrences that are staged.
-constexpr int64_t kStagedBytes = 128;
+constexpr int64_t kStagedBytes = 192;
 // More than these take longer than the chain's latency, which is all that lanes save.
 constexpr size_t kMostTransposes = 10;
 
