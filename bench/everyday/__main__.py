@@ -39,7 +39,7 @@ class Cell:
 
 
 class Builds:
-    """One file: plain, plain at other addresses, and through Tilewright."""
+    """One file: plain, plain at other addresses, by each rival, and through Tilewright."""
 
     def __init__(self, file: Path, options: argparse.Namespace) -> None:
         command = [*options.cc.split(), "-fopenmp"]
@@ -48,6 +48,7 @@ class Builds:
         self.libraries = [
             build(file, command, "-lm"),
             build(file, [*command, "-fpatchable-function-entry=24,24"], "-lm"),
+            *(build(file, [*rival.split(), "-fopenmp"], "-lm") for rival in options.rival),
             build(file, [options.program, "cc", *command], "-lm"),
         ]
 
@@ -78,7 +79,7 @@ def race(timers: list[Timer], rounds: int) -> list[float]:
     calls = [math.ceil(SAMPLE_SECONDS / min(timer(2), timer(2))) for timer in timers]
     best = [math.inf] * len(timers)
     for done in range(4 * rounds):
-        if done >= rounds and best[0] / best[-1] >= FLOOR:
+        if done >= rounds and min([best[0], *best[2:-1]]) / best[-1] >= FLOOR:
             break
         for turn in range(len(timers)):
             which = (done + turn) % len(timers)
@@ -98,7 +99,8 @@ def cells_of(nest: Nest, builds: Builds, options: argparse.Namespace) -> Iterato
                 if threads == THREADS[-1]:
                     require_same(nest.name, timers, arrays[-1])
                 expected = estimate(planner, nest, (n, m), threads, density)
-                plain, moved, tiled = race(timers, options.rounds)
+                plain, moved, *rivals, tiled = race(timers, options.rounds)
+                plain, moved = min([plain, *rivals]), min([moved, *rivals])
                 group = nest.file.parent.name
                 row.append(Cell(group, name, size, threads, plain, moved, tiled, expected))
         pairs = (
@@ -130,6 +132,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="of the nests or files to time")
     parser.add_argument("--cc", default="gcc -O3 -march=native")
+    parser.add_argument(
+        "--rival", action="append", default=[], help="a compiler whose plain build counts if faster"
+    )
+    parser.add_argument("--narrow", action="store_true", help="only nests of 8- and 16-bit data")
     parser.add_argument("--program", type=Path, default=Path("build/bin/tilewright"))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", type=Path, help="where to write every cell")
@@ -138,6 +144,7 @@ def main() -> None:
     cells: list[Cell] = []
     for file in sorted(HERE.glob("*/*.c")):
         nests = [n for n in read_nests(file) if re.search(options.pattern, f"{file}:{n.name}")]
+        nests = [nest for nest in nests if nest.is_narrow or not options.narrow]
         if not nests:
             continue
         if not cells:
@@ -147,6 +154,7 @@ def main() -> None:
             cells += cells_of(nest, builds, options)
     for group in sorted({cell.group for cell in cells}):
         summarize(group, [cell for cell in cells if cell.group == group])
+    summarize("all", cells)
     if options.json:
         options.json.write_text(json.dumps([asdict(cell) for cell in cells]))
 

@@ -54,6 +54,12 @@ class Nest:
         return CUBIC if "Cubic" in self.notes else SQUARE
 
     @property
+    def is_narrow(self) -> bool:
+        """Whether it reads or writes 8- or 16-bit integers, and no floats."""
+        data = (self.types[0], self.types[-1])
+        return any(re.search("8|16", own) for own in data) and all("int" in own for own in data)
+
+    @property
     def densities(self) -> tuple[int, ...]:
         return (RARE, COMMON) if "Tests b" in self.notes else (COMMON,)
 
