@@ -110,6 +110,11 @@ class Step {
       slots_.arithmetic += costs_.vector_operation;
       return;
     }
+    // gcc widens both operands, clamps each half and narrows them again.
+    if (around_.is_source && around_.machine.compiler != Machine::Compiler::Clang &&
+        node->name.ends_with("_saturated"))
+      slots_.arithmetic += 12 * costs_.vector_operation;
+
     const Type from = node->operands.empty() ? node->type : node->operands[0]->type;
     int bytes = node->type.bytes();
     if (expr::is_comparison(node)) bytes = from.bytes();

@@ -170,7 +170,7 @@ class VectorStatement {
       if (!around_.kernel.tensors.at(access.tensor).has_vector_padding && !is_aligned)
         slots.calls += times * partial_ *
                        (is_maskable ? (is_store ? costs_.masked_store : 2) * whole
-                                    : lanes_ * costs_.lane_move / 2);
+                                    : std::log2(lanes_) * costs_.lane_move / 2);
       return;
     }
     const Tensor& tensor = around_.kernel.tensors.at(access.tensor);
