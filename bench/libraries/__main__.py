@@ -13,7 +13,7 @@ import numpy as np
 
 from .blas import FILES, Blas
 from .generated import Generator
-from .native import HERE, Array, Repeat, build
+from .native import HERE, Repeat, build
 from .onednn import OneDnn
 from .suites import SUITES, Peers, Problem
 from .timing import ratio, seconds_by_round

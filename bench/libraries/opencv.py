@@ -1,14 +1,15 @@
 """The filters of `kernels/filters.c` in OpenCV. Each writes into arrays that it is given."""
 
-from collections.abc import Callable
 from typing import Any
 
 import cv2
 
 from .native import Array, Repeat
 
+NAME = "OpenCV"
 EDGE = cv2.BORDER_REPLICATE
-FILTERS: dict[str, Callable[..., Any]] = {
+SQUARE = cv2.getStructuringElement(cv2.MORPH_RECT, (3, 3))
+FILTERS: dict[str, Any] = {
     "box_blur": lambda x, y: cv2.blur(x, (3, 3), y, borderType=EDGE),
     "gaussian_blur": lambda x, y: cv2.GaussianBlur(x, (5, 5), 0, y, borderType=EDGE),
     "sobel": lambda x, y: cv2.Sobel(x, cv2.CV_16S, 1, 0, y, borderType=EDGE),
@@ -20,7 +21,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "split": lambda x, *planes: cv2.split(x, planes),
     "blend": lambda x, other, y: cv2.addWeighted(x, 77 / 256, other, 179 / 256, 0, y),
 }
-SQUARE = cv2.getStructuringElement(cv2.MORPH_RECT, (3, 3))
 
 
 def prepare(name: str, threads: int, arrays: list[Array]) -> Repeat:

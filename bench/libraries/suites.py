@@ -263,7 +263,7 @@ def _filter(kernel: str, h: int, w: int, peers: Peers) -> Problem:
         {"h": h, "w": w, **arrays},
         y,
         0,
-        {"OpenCV": own.prepare(kernel, peers.threads, [*arrays.values()]) for own in peers.opencv},
+        {own.NAME: own.prepare(kernel, peers.threads, [*arrays.values()]) for own in peers.opencv},
         # It blends in floats, which round a tie to the even neighbour.
         rounding=1 if kernel == "blend" else 0,
     )
@@ -372,5 +372,14 @@ def contractions() -> Cases:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (products, convolutions, unpacked, quantized, chains, images, filters, contractions)
+    for suite in (
+        products,
+        convolutions,
+        unpacked,
+        quantized,
+        chains,
+        images,
+        filters,
+        contractions,
+    )
 }
