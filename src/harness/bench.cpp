@@ -3,6 +3,7 @@
 #include "harness/problem.h"
 #include "harness/roof.h"
 #include "harness/timing.h"
+#include "support/memory.h"
 
 namespace tilewright::harness {
 namespace {

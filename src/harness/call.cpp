@@ -5,6 +5,7 @@
 
 #include "harness/data.h"
 #include "interpreter/elements.h"
+#include "support/memory.h"
 
 namespace tilewright::harness {
 namespace {

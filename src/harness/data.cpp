@@ -1,4 +1,5 @@
 #include "harness/data.h"
+#include "support/memory.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -46,13 +47,6 @@ int64_t swapped(int64_t row, int64_t rows) {
 }
 
 }  // namespace
-
-void require_memory(double bytes, const std::string& what) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes > memory / 4)
-    fail("{} would take {:.1f} GB, over a quarter of this machine's memory", what, bytes / 1e9);
-}
 
 std::string Overlap::text(const Subject& subject) const {
   static const std::map<Kind, std::string> places = {{Kind::Same, "at the start of"},

@@ -12,9 +12,6 @@
 
 namespace tilewright::harness {
 
-/// Throws Error where `what` would take over a quarter of the memory. A job keeps a few copies.
-void require_memory(double bytes, const std::string& what);
-
 /// Puts one argument into the memory of another. In one table, it makes two rows the same.
 struct Overlap {
   enum class Kind : std::uint8_t { Same, Shifted, AtLast, Behind };

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "harness/data.h"
 #include "interpreter/arithmetic.h"
 #include "interpreter/elements.h"
 #include "ir/ops/pack.h"
 #include "ir/ops/pad.h"
 #include "support/error.h"
+#include "support/memory.h"
 
 namespace tilewright::harness {
 namespace {

@@ -319,6 +319,7 @@ c::Expr Scalars::unrounded(const Expr& value) const {
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
     case ExprKind::Call:
+      if (const Expr plain = as_products(value)) return this->value(plain);
       return library_call(*this, value, mapped(arguments_of(value), [&](const Expr& operand) {
         return this->value(operand);
       }));

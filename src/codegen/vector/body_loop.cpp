@@ -20,28 +20,43 @@ c::Stmt loop_while(const c::Expr& at, const char* op, const c::Expr& limit, int6
 
 class BodyLoop {
  public:
-  BodyLoop(Unit& unit, const Nest& nest, const VectorBody& body, const Scalars& scalars)
+  BodyLoop(Unit& unit, const Nest& nest, const VectorBody& body, Scalars scalars)
       : unit_(unit),
         nest_(nest),
         body_(body),
-        scalars_(scalars),
+        scalars_(std::move(scalars)),
         loop_(nest.registers().vectorized),
-        at_(c::variable(loop_)) {}
+        at_(body.period == 1 ? c::variable(loop_) : unit.variable(loop_ + "_group")) {
+    scalars_.bindings[loop_] = at_;
+  }
 
   c::Body run(const Range& range, c::Body plain) {
     const c::Expr stop = unit_.variable(loop_ + "_stop");
     c::Body code = {c::declare_index(stop, scalars_.index(range.end)),
                     c::declare("tw_index", c::variable(loop_), scalars_.index(range.begin))};
     plain.insert(plain.begin(), c::evaluate(c::word("TW_KEEP_SCALAR")));
+    const c::Expr own = c::variable(loop_);
+    const c::Expr period = c::number(body_.period);
     c::Expr end = stop;
+    if (body_.period > 1) {
+      const Index first = ceil_div(range.begin, body_.period);
+      end = unit_.variable(loop_ + "_groups");
+      append(code, {c::declare("tw_index", at_, scalars_.index(first)),
+                    c::declare_index(
+                        end, scalars_.index(max(floor_div(range.end, body_.period), first)))});
+    }
     if (!body_.margins.empty()) {
       Inside inside;
       for (const Index& margin : body_.margins) inside.narrow(margin, loop_, scalars_);
       const c::Expr first = unit_.variable(loop_ + "_inside");
-      end = unit_.variable(loop_ + "_outside");
-      append(code, inside.declare(first, end, at_, stop));
-      code.push_back(loop_while(at_, "<", first, 1, plain));
+      const c::Expr last = unit_.variable(loop_ + "_outside");
+      append(code, inside.declare(first, last, at_, std::exchange(end, last)));
+      code.push_back(body_.period > 1 ? c::assign(at_, first)
+                                      : loop_while(at_, "<", first, 1, plain));
     }
+    const c::Expr reached = c::binary("*", at_, period);
+    if (body_.period > 1 && (!body_.margins.empty() || mod(range.begin, body_.period) != 0))
+      code.push_back(loop_while(own, "<", c::call("tw_min", {reached, stop}), 1, plain));
     const int lanes = nest_.registers().lanes;
     const int few = short_lanes(body_, lanes);
     if (!body_.searches.empty()) {
@@ -53,7 +68,8 @@ class BodyLoop {
     }
     const c::Body rest = few == 0 ? c::Body{} : in_vectors(few, end, {}, plain);
     append(code, in_vectors(lanes, end, rest, plain));
-    code.push_back(loop_while(at_, "<", stop, 1, plain));
+    if (body_.period > 1) code.push_back(c::assign(own, reached));
+    code.push_back(loop_while(own, "<", stop, 1, plain));
     return code;
   }
 
@@ -187,14 +203,14 @@ class BodyLoop {
     append(code, state.update());
     for (const VectorBody::Store& store : body_.stores) code.push_back(write(vectors, store));
     code = unit_.reach(nest_.statements().back().name + ": whole body in vectors", code);
-    return unit_.outline("TW_INLINE void", fmt::format("{}_by_{}", loop_, lanes),
-                         fmt::format("{} iterations of {}.", lanes, loop_), code);
+    return unit_.outline("TW_INLINE void", fmt::format("{}_by_{}", loop_, lanes * body_.period),
+                         fmt::format("{} iterations of {}.", lanes * body_.period, loop_), code);
   }
 
   Unit& unit_;
   const Nest& nest_;
   const VectorBody& body_;
-  const Scalars& scalars_;
+  Scalars scalars_;
   const std::string& loop_;
   c::Expr at_;
 };

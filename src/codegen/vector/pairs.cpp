@@ -18,8 +18,10 @@ std::optional<c::Expr> neighbouring_factors(const Vectors& vectors, const Expr& 
   };
   const auto has_neighbour = [&](const Expr& node) {
     if (node->kind != ExprKind::Load || !node->access.uses(loop)) return !node->index.uses(loop);
+    if (!kernel.tensors.contains(node->access.tensor)) return false;
     const Tensor& tensor = kernel.tensors.at(node->access.tensor);
-    return tensor.table_levels == 0 && tensor.type.bytes() <= part.bytes() &&
+    return tensor.table_levels == 0 && step_of(kernel, node->access, loop) != 1 &&
+           tensor.type.bytes() <= part.bytes() &&
            tensor.offset_of(next(node->access).subscripts) ==
                tensor.offset_of(node->access.subscripts) + 1;
   };

@@ -1,4 +1,5 @@
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/ranges.h"
 
 namespace tilewright {
 namespace {
@@ -8,8 +9,18 @@ bool may_skip(const Expr& value, const Access& skipped) {
          value->operands[2]->access == skipped;
 }
 
-}  // namespace
-namespace {
+std::optional<int64_t> constant_of(const Expr& value) {
+  if (value->kind == ExprKind::IndexValue) {
+    const auto own = value->index.constant();
+    const auto number = static_cast<double>(own.value_or(0));
+    return fits({number, number}, value->type) ? own : std::nullopt;
+  }
+  if (contains(mapped(expr::nodes(value), &ExprNode::kind), ExprKind::Call)) return std::nullopt;
+  const ValueRange range = range_of(value);
+  return range.least == range.most && fits(range, value->type)
+             ? std::optional(static_cast<int64_t>(range.least))
+             : std::nullopt;
+}
 
 // Null where it always holds.
 Expr remaining(const Expr& condition, const std::vector<Expr>& facts) {
@@ -105,6 +116,34 @@ Expr assuming(const Expr& value, const std::vector<Expr>& facts) {
       return expr::with_operands(node, rest ? std::vector{rest} : std::vector<Expr>{});
     const Expr if_true = assuming(node->operands[1], facts);
     return rest ? expr::select(rest, if_true, assuming(node->operands[2], facts)) : if_true;
+  });
+}
+
+std::optional<bool> outcome_of(const Expr& condition) {
+  const std::vector<Expr>& operands = condition->operands;
+  if (expr::is_logical(condition)) {
+    const auto first = outcome_of(operands[0]);
+    if (!first) return std::nullopt;
+    if (operands.size() == 1) return !*first;
+    return *first == (condition->name == "||") ? first : outcome_of(operands[1]);
+  }
+  const bool compares = expr::is_comparison(condition);
+  const auto left = constant_of(compares ? operands[0] : condition);
+  const auto right = compares ? constant_of(operands[1]) : 0;
+  if (!left || !right) return std::nullopt;
+  const std::string op = compares ? condition->name : "!=";
+  if (*left == *right) return op == "==" || op == "<=" || op == ">=";
+  return op == "!=" || op.front() == (*left < *right ? '<' : '>');
+}
+
+Expr without_settled_tests(const Expr& value) {
+  return expr::rewrite(value, [&](const Expr& node) -> Expr {
+    if (node->kind != ExprKind::Select && !guard_of(node)) return nullptr;
+    const auto holds = outcome_of(node->operands[0]);
+    if (!holds) return nullptr;
+    if (node->kind == ExprKind::Select)
+      return without_settled_tests(node->operands[*holds ? 1 : 2]);
+    return *holds ? expr::with_operands(node, {}) : expr::number(node->type, 0);
   });
 }
 

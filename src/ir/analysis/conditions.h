@@ -36,6 +36,11 @@ bool has_guards(const Expr& value);
 /// `value` without the choices and guards that `facts` decide.
 Expr assuming(const Expr& value, const std::vector<Expr>& facts);
 
+/// Whether a condition holds, where its constants settle that.
+std::optional<bool> outcome_of(const Expr& condition);
+/// `value` without the choices and guards that are settled so.
+Expr without_settled_tests(const Expr& value);
+
 /// The condition under which `value` is anything but the element `skipped`, where that reads other
 /// data. Else null.
 Expr data_test(const Expr& value, const Access& skipped);

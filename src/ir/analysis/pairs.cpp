@@ -13,6 +13,20 @@ bool adds_products(const std::string& function) {
   return function == kAddPairs || function == kAddQuads || function == kAddFittingQuads;
 }
 
+Expr as_products(const Expr& sum) {
+  constexpr Type kWrapping{Type::Kind::Unsigned, 32};
+  if (!adds_products(sum->name) || !joins_factors(sum->operands[1]->name) ||
+      !joins_factors(sum->operands[2]->name))
+    return nullptr;
+  const std::vector<Expr>& left = sum->operands[1]->operands;
+  const std::vector<Expr>& right = sum->operands[2]->operands;
+  Expr total = expr::cast(kWrapping, sum->operands[0]);
+  for (size_t term = 0; term < left.size(); ++term)
+    total =
+        expr::binary("+", total, expr::cast(kWrapping, expr::binary("*", left[term], right[term])));
+  return expr::cast(sum->type, total);
+}
+
 std::optional<std::array<Expr, 2>> short_factors(const Statement& statement) {
   const Type type = statement.value->type;
   const auto reduction = as_reduction(statement);

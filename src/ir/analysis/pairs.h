@@ -25,6 +25,9 @@ bool joins_factors(const std::string& function);
 /// True for the functions that add up the products of those.
 bool adds_products(const std::string& function);
 
+/// Such a sum in plain arithmetic, where it joins its factors itself. Else null.
+Expr as_products(const Expr& sum);
+
 /// For a 32-bit sum of products whose factors fit 16 signed bits, those factors as `int`.
 std::optional<std::array<Expr, 2>> short_factors(const Statement& statement);
 /// The same where the first fits an unsigned byte, and the second a signed one.

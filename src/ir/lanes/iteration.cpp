@@ -4,6 +4,7 @@
 #include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
+#include "ir/lanes/phases.h"
 #include "support/error.h"
 
 namespace tilewright {
@@ -34,9 +35,12 @@ class Execution {
     sums_ = summed_tensors(statements, loop_);
     scans_ = scans_in(statements, loop_);
     searches_ = searches_in(statements, loop_);
-    write_out(statements, position_of(statements.front().loops, loop_) + 1, {});
+    if (scans_.empty() && searches_.empty()) result_.period = period_of(kernel_, statements, loop_);
+    for (; phase_ < result_.period; ++phase_)
+      write_out(statements, position_of(statements.front().loops, loop_) + 1, {});
     for (Instance& own : instances_) {
       leave_borders(own);
+      own.value = with_partners(kernel_, own.value, loop_, result_.certain);
       if (!own.stores_conditionally && own.sum == nullptr && own.search == nullptr)
         add_once(result_.certain, own.target);
       for (const Expr& node : expr::nodes(own.value)) {
@@ -96,10 +100,20 @@ class Execution {
     const auto reduction =
         contains(sums_, statement.target.tensor) ? as_reduction(statement) : std::nullopt;
     const auto scan = std::ranges::find(scans_, &statement, &Scan::statement);
-    instances_.push_back({expr::substitute(statement.target, at),
-                          expr::substitute(reduction ? reduction->term : statement.value, at),
-                          statement.stores_conditionally && !reduction,
-                          reduction ? &statement : nullptr});
+    const auto placed = [&](const Expr& value) {
+      return expr::substitute(in_phase(kernel_, value, statement, loop_, result_.period, phase_),
+                              at);
+    };
+    const Expr old = placed(expr::load(statement.value->type, statement.target));
+    const Expr written = placed(reduction ? reduction->term : statement.value);
+    Instance own{old->access, without_settled_tests(written), false,
+                 reduction ? &statement : nullptr};
+    if (statement.stores_conditionally && !reduction) {
+      const auto holds = outcome_of(written->operands[0]);
+      if (holds == false) return;
+      own.stores_conditionally = !holds;
+    }
+    instances_.push_back(own);
     if (scan != scans_.end()) instances_.back().carried = expr::substitute(scan->carried, at);
   }
 
@@ -231,10 +245,13 @@ class Execution {
   }
 
   Id value(const Expr& node) {
-    if (node->type.is_storage() || sets_errno(node) || adds_products(node->name) ||
-        joins_factors(node->name))
+    if (node->type.is_storage() || sets_errno(node) || node->name == kQuad)
       refuse(Reason::Form, "{} needs a vector loop of its own", expr::text(node));
     if (node->kind == ExprKind::Load) return load(node);
+    if (pairs_neighbours(kernel_, node, loop_) &&
+        !contains(written_, tensor_of_factor(node->operands[0])) &&
+        !contains(locals_, tensor_of_factor(node->operands[0])))
+      return result_.graph.leaf(node);
     if (node->operands.empty() || as_test(node)) {
       if (!moves_evenly(node, loop_))
         refuse(Reason::Form, "{} does not move evenly along '{}'", expr::text(node), loop_);
@@ -324,6 +341,7 @@ class Execution {
   std::vector<Search> searches_;
   std::map<const Instance*, std::pair<Id, Id>> totals_;
   const Instance* current_ = nullptr;
+  int64_t phase_ = 0;
   bool is_in_term_ = false;
   Names written_;
   std::vector<Expr> facts_;  // What holds wherever the current value is used.

@@ -34,6 +34,8 @@ struct Iteration {
   std::vector<Access> certain;                  ///< Touched whatever the data is.
   std::map<ValueGraph::Id, std::string> names;  ///< Of the temporaries that held them.
   std::vector<Index> margins;
+  /// It is this many of the loop's iterations, and its variable counts such groups. See phases.h.
+  int64_t period = 1;
 };
 
 /// Runs the statements in `loop` symbolically. See vector_body() for the rest. Throws Refusal.

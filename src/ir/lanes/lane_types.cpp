@@ -62,7 +62,8 @@ LaneTypes::Role LaneTypes::role_of(Id id) const {
   const auto& [shape, operands, range, varies] = graph_[id];
   if (operands.empty() || !graph_[id].is_integer() || shape->kind == ExprKind::Load)
     return Role::AsWritten;
-  if (shape->name == kScan) return Role::AsWritten;
+  if (shape->name == kScan || joins_factors(shape->name) || adds_products(shape->name))
+    return Role::AsWritten;
   if (shape->kind == ExprKind::Select) return Role::Wraps;
   if (!graph_[operands[0]].is_integer() || expr::is_logical(shape)) return Role::AsWritten;
   if (shape->kind == ExprKind::Cast || contains(wrapping, shape->name)) return Role::Wraps;

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/borders.h"
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/errors.h"
 #include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 
@@ -81,8 +82,9 @@ class SearchFinder {
   }
 
  private:
+  // Only the last winner runs, so the others must leave no trace.
   bool keeps_or_replaces(const Statement& own) const {
-    return own.loops.back() == loop_ && !own.target.uses(loop_) &&
+    return own.loops.back() == loop_ && !may_set_errno(own.value) && !own.target.uses(loop_) &&
            own.value->kind == ExprKind::Select && is_load_of(own.value->operands[2], own.target) &&
            only_writer(statements_, own.target.tensor) == &own;
   }

@@ -19,7 +19,8 @@ Transposition transposition_of(const Kernel& kernel, const Nest& nest,
   const auto require = [&](bool holds) {
     if (!holds) refuse(Reason::Form, "this is no copy that swaps '{}' and '{}'", outer, inner);
   };
-  require(!iteration.stores.empty() && iteration.margins.empty() && iteration.sums.empty());
+  require(!iteration.stores.empty() && iteration.margins.empty() && iteration.sums.empty() &&
+          iteration.period == 1);
   const auto source_of = [&](const Iteration::Store& store) {
     const ValueGraph::Node& node = iteration.graph[store.value];
     require(!store.condition && node.shape->kind == ExprKind::Load && node.shape->operands.empty());

@@ -5,6 +5,7 @@
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "ir/lanes/iteration.h"
+#include "ir/lanes/phases.h"
 
 namespace tilewright {
 namespace {
@@ -60,6 +61,7 @@ class Builder {
 
   VectorBody run() {
     body_.margins = iteration_.margins;
+    body_.period = iteration_.period;
 
     for (const Iteration::Sum& sum : iteration_.sums) add_sum(sum);
     for (const ValueGraph::Id id : iteration_.scans) {
@@ -278,6 +280,7 @@ class Builder {
 
   void finish(Expr& value) {
     value = expr::rewrite(value, [&](const Expr& node) -> Expr {
+      if (pairs_neighbours(kernel_, node, loop_)) return node;
       const bool is_word = node->kind == ExprKind::Cast && !node->type.is_float() &&
                            node->type.bytes() == word_bytes_ && fills_words(node->operands[0]);
       const Expr& read = is_word ? node->operands[0] : node;

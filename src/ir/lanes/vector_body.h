@@ -65,6 +65,8 @@ struct VectorBody {
   std::vector<Scan> scans;
   std::vector<Search> searches;
 
+  /// A lane takes this many iterations, and the loop's variable counts such groups. See phases.h.
+  int64_t period = 1;
   /// It stands for the iterations in which none of these is negative. Each moves by a constant.
   std::vector<Index> margins;
   int widest = 1;  ///< The bytes of its widest lane.

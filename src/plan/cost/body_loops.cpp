@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "ir/analysis/conditions.h"
+#include "ir/lanes/phases.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/cost/loop_costs.h"
 #include "support/error.h"
@@ -98,6 +99,7 @@ class Step {
       slots_.arithmetic += 4 * costs_.vector_operation;
       return;
     }
+    if (pairs_neighbours(around_.kernel, node, loop_)) return add_whole(kInt.bytes(), false, 1);
     for (const Expr& operand : node->operands) add(operand);
     if (node->kind == ExprKind::Load) {
       if (around_.kernel.tensors.contains(node->access.tensor))
@@ -207,7 +209,7 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
   try {
     const VectorBody whole = vector_body(
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
-    if (whole.keeps_state()) return std::nullopt;
+    if (whole.keeps_state() || whole.period > 1) return std::nullopt;
     const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
     const bool has_records = !whole.loads.empty() || whole.stores.front().records.fields > 1;
     const bool lags = (has_records || has_narrow_data) && !keeps_records(whole);
@@ -250,8 +252,9 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
 
   // About one iteration for each margin is a border.
   const double apart = static_cast<double>(body.margins.size()) + (body.needs_next ? 1 : 0);
-  Amounts left = max(length - apart, 0);
-  Amounts scalars = length - left;
+  const auto period = static_cast<double>(body.period);
+  Amounts left = max(floor_div(length, period) - apart, 0);
+  const Amounts scalars = length - left * period;
   Amounts row = kRowStart;
   for (const int lanes : {registers.lanes, short_lanes(body, registers.lanes)}) {
     if (lanes == 0) continue;
@@ -262,7 +265,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
                                                          (5 * body.searches.size())));
     left = max(left - steps * lanes, 0);
   }
-  row += (scalars + left) * scalar_cycles(around, mapped(inside, &Run::statement), loop);
+  row += (scalars + left * period) * scalar_cycles(around, mapped(inside, &Run::statement), loop);
   const auto reads_result = [&](const Run& own) {
     return std::ranges::any_of(body.stores, [&](const VectorBody::Store& store) {
       return own.statement->reads(store.records.first.tensor);

@@ -1,4 +1,5 @@
 #include "ir/analysis/operands.h"
+#include "ir/analysis/pairs.h"
 #include "ir/lanes/iteration.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/strategies/strategies.h"
@@ -52,6 +53,19 @@ Names joinable(const Kernel& kernel, const Nest& nest, const std::string& loop) 
   return all;
 }
 
+// The innermost loop of a filter on 8 or 16 bits, whose window slides along `loop`.
+std::optional<std::string> tap_loop(const Draft& draft, const Nest& nest, const std::string& loop) {
+  const Statement& main = deepest(nest.statements());
+  const std::string& taps = main.loops.back();
+  const auto slides = [&](const Access& own) {
+    return step_of(draft.kernel(), own, taps) == 1 && step_of(draft.kernel(), own, loop) != 0;
+  };
+  return draft.machine().facts->multiplies_pairs && taps != loop && short_factors(main) &&
+                 std::ranges::any_of(expr::loads(main.value), slides)
+             ? std::optional(taps)
+             : std::nullopt;
+}
+
 // Any one of several outer loops may be short, as a batch of one is.
 void share_rows(Draft& draft, const std::string& op, const std::string& loop) {
   const NestPtr nest = draft.nest(op);
@@ -103,7 +117,16 @@ void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& encl
   const bool may_share =
       !enclosure.on_threads && (!enclosure.is_repeated || open_loops(*draft.nest(op)).size() > 1);
   if (may_share) share_rows(draft, op, *loop);
+  const auto taps = tap_loop(draft, *draft.nest(op), *loop);
+  Draft paired = draft;
+  const Draft before = draft;
   add_vector_body(draft, op);
+  if (taps && paired.try_steps([&] {
+        paired.add(step::Pair{op, *taps});
+        paired.add(step::VectorizeBody{op, {*loop}});
+      }) &&
+      paired.gain_over(before) > draft.gain_over(before))
+    draft = paired;
 }
 
 void add_vector_body(Draft& draft, const std::string& op) {

@@ -22,11 +22,20 @@ void pair(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t terms) 
   const bool is_quad = terms == 4;
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
-  const Statement& old = only_statement(nest);
-  require_iterators(nest, {iterator});
+  const std::vector<Statement> inside = filtered(
+      nest.statements(), [&](const Statement& own) { return contains(own.loops, iterator); });
+  // Alone in an innermost loop, its terms follow each other anyway.
+  const bool is_innermost = inside.size() == 1 && inside.front().loops.back() == iterator;
+  const Statement& old = is_innermost ? inside.front() : only_statement(nest);
+  if (!is_innermost) require_iterators(nest, {iterator});
   if (nest.registers().is_set()) refuse(Reason::Form, "pair must come before unroll and vectorize");
   const auto factors = is_quad ? byte_factors(old) : short_factors(old);
-  if (!factors || old.target.uses(iterator) || !binding_dependences(kernel, nest).empty())
+  const bool reads_sum =
+      factors && std::ranges::any_of(*factors, [&](const Expr& factor) {
+        return contains(mapped(expr::loads(factor), &Access::tensor), old.target.tensor);
+      });
+  if (!factors || old.target.uses(iterator) ||
+      (is_innermost ? reads_sum : !binding_dependences(kernel, nest).empty()))
     refuse(Reason::Form, "{} is no 32-bit sum over '{}' of products of {}", old.name, iterator,
            is_quad ? "an unsigned and a signed byte" : "16-bit values");
   if (nest.parts().box.contains(iterator) || !nest.is_rectangular() || !old.origin.spans.empty() ||
@@ -61,7 +70,7 @@ void pair(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t terms) 
   paired.origin = old.origin.for_all(iterator, {first, min(first + terms, all.end)});
 
   Nest::Parts parts = nest.parts();
-  parts.statements = {paired};
+  *std::ranges::find(parts.statements, old.name, &Statement::name) = paired;
   replace_op(kernel, op, Nest::make(parts));
 }
 
