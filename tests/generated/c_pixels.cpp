@@ -78,6 +78,7 @@ class Pixels {
       channel_ = "f";
       text += fmt::format("for (int f = 0; f < {}; f++)\n", fields - (dice_.one_in(4) ? 1 : 0)) +
               store("f");
+      channel_.clear();
     } else {
       for (int field = 0; field < fields; ++field) {
         if (field == 0 || !dice_.one_in(12)) text += store(std::to_string(field));
@@ -108,6 +109,12 @@ class Pixels {
     const bool is_own = !channel_.empty() && image.fields >= images_.back().fields;
     const std::string field =
         is_own && !dice_.one_in(4) ? channel_ : std::to_string(dice_.below(image.fields));
+    if (image.name != "c" && !period_.empty() && dice_.one_in(2)) {
+      const std::string column =
+          fill(dice_.pick({"(x / $0)", "(x / $0)", "((x + 1) / $0)", "(x - x % $0)", "(x % $0)"}),
+               {period_});
+      return as_int(image, at(image, dice_.pick({"y", "(y / 2)"}), column, field));
+    }
     if (image.name == "c" || !has_window_) return as_int(image, at(image, "y", "x", field));
     const std::string column = dice_.pick({"x", tap_, tap_, "(x > 0 ? x - 1 : 0)"});
     const std::string element = at(image, dice_.pick({"y", "y", "(y + 1)"}), column, field);
@@ -119,6 +126,10 @@ class Pixels {
   Value leaf() {
     if (!temporaries_.empty() && dice_.one_in(2))
       return temporaries_[dice_.below(temporaries_.size())];
+    if (!period_.empty() && dice_.one_in(4))
+      return {
+          fill(dice_.pick({"(x % $0)", "((x - 3) % $0)", "((x + y) & 3)", "(x & 1)"}), {period_}),
+          8};
     if (!dice_.one_in(4)) return load();
     return dice_.one_in(2) ? constant() : Value{dice_.pick({"k", "k", "x", "y"}), 500};
   }
@@ -193,11 +204,21 @@ class Pixels {
     }
   }
 
+  std::string filter(const std::string& name) {
+    const Value sample = as_int(images_[0], at(images_[0], "y", "(x + u)", "0"));
+    return fill("int $0 = 0;\nfor (int u = 0; u < $1; u++) $0 += $2 * (signed char)$3;\n",
+                {name, dice_.pick({"2", "3", "4", "5"}), within(sample, 32768).text,
+                 as_int(images_[1], "b[u]").text});
+  }
+
   std::string temporary() {
     const std::string name = fmt::format("t{}", temporaries_.size());
     Value own = value(dice_.below(3));
     std::string text = fmt::format("int {} = {};\n", name, own.text);
-    if (dice_.one_in(3)) {
+    if (dice_.one_in(5)) {
+      own.most = 0x1p27;
+      text = filter(name);
+    } else if (dice_.one_in(3)) {
       tap_ = "(x + u)";
       const Value term = within(value(dice_.below(2)), 0x1p24);
       tap_ = "(x + 1)";
@@ -285,6 +306,7 @@ class Pixels {
 
   Dice& dice_;
   bool has_window_ = dice_.one_in(2);
+  std::string period_ = dice_.one_in(4) ? dice_.pick({"2", "2", "2", "3", "4", "8"}) : "";
   std::vector<Image> images_;
   std::vector<Value> temporaries_;
   std::string channel_;

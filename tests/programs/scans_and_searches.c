@@ -96,6 +96,25 @@ static int brightest(int n) {
   return row * 1000 + column + best;
 }
 
+/* These need to know every iteration that found a new best. */
+static int records(int n) {
+  int best = 0, count = 0;
+#pragma scop
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++)
+      if (shorts[y][x] > best) best = shorts[y][x], count++;
+  for (int y = 0; y < n; y++) {
+    int low = 200;
+    for (int x = 0; x < n; x++) {
+      whole[y][x] = bytes[y][x] < low;
+      if (whole[y][x]) low = bytes[y][x];
+    }
+    firsts[y] = low;
+  }
+#pragma endscop
+  return count;
+}
+
 int main(void) {
   static const float values[] = {0.0f, -0.0f, 0.0f, -0.0f, NAN, 1, 2, INFINITY, -1};
   for (int s = 0; s < SIZE_COUNT; s++) {
@@ -111,6 +130,8 @@ int main(void) {
     printf("%d %d %d\n", nearest(n, 7.3), nearest(n, -9), brightest(n));
     PRINT(whole), PRINT(wide), PRINT(wrapped), PRINT(shorts), PRINT(table);
     PRINT(least), PRINT(most), PRINT(firsts), PRINT(lasts);
+    printf("%d\n", records(n));
+    PRINT(whole), PRINT(firsts);
   }
   return 0;
 }

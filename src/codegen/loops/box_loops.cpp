@@ -111,13 +111,15 @@ class BoxLoops {
 
   // A test on data that skips all of the loop at `level`, as it did in the source. Else null.
   Expr common_test(Statements statements, size_t level) const {
-    Expr test = data_test(statements.front().value, statements.front().target);
+    const auto outside = [&](const Statement& own) {
+      const Names inner(own.loops.begin() + static_cast<ptrdiff_t>(level), own.loops.end());
+      return data_test_outside(own.value, own.target, inner);
+    };
+    Expr test = outside(statements.front());
     const auto is_skipped = [&](const Statement& own) {
-      const Expr own_test = data_test(own.value, own.target);
-      const auto is_inner = [&](const std::string& loop) { return expr::uses(test, loop); };
+      const Expr own_test = outside(own);
       return own_test && expr::same(own_test, test) &&
-             !contains(mapped(expr::loads(test), &Access::tensor), own.target.tensor) &&
-             std::ranges::none_of(std::span(own.loops).subspan(level), is_inner);
+             !contains(mapped(expr::loads(test), &Access::tensor), own.target.tensor);
     };
     return test && !may_set_errno(test) && std::ranges::all_of(statements, is_skipped) ? test
                                                                                        : nullptr;

@@ -153,6 +153,17 @@ Expr data_test(const Expr& value, const Access& skipped) {
   return read.empty() || contains(read, skipped) ? nullptr : value->operands[0];
 }
 
+Expr data_test_outside(const Expr& value, const Access& skipped, const Names& loops) {
+  if (!may_skip(value, skipped)) return nullptr;
+  Expr test;
+  for (const Expr& part : conjuncts(value->operands[0])) {
+    const auto changes = [&](const std::string& loop) { return expr::uses(part, loop); };
+    if (std::ranges::any_of(loops, changes) || contains(expr::loads(part), skipped)) break;
+    test = conjunction(test, part);
+  }
+  return test && !expr::loads(test).empty() ? test : nullptr;
+}
+
 std::vector<Expr> skip_tests(const Expr& value, const Access& skipped) {
   if (!may_skip(value, skipped) || guard_of(value->operands[2])) return {};
   return filtered(conjuncts(value->operands[0]),

@@ -44,6 +44,8 @@ Expr without_settled_tests(const Expr& value);
 /// The condition under which `value` is anything but the element `skipped`, where that reads other
 /// data. Else null.
 Expr data_test(const Expr& value, const Access& skipped);
+/// The same for just the first parts of that condition, up to one that changes along `loops`.
+Expr data_test_outside(const Expr& value, const Access& skipped, const Names& loops);
 
 /// The tests that must all hold for `value` to be anything but the element `skipped`.
 std::vector<Expr> skip_tests(const Expr& value, const Access& skipped);

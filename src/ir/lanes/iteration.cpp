@@ -93,6 +93,11 @@ class Execution {
 
   void add_instance(const Statement& statement, const IndexValues& at) {
     for (const Search& search : searches_) {
+      // A lane knows only its own best, so it cannot tell which iterations found a new one.
+      if (contains(search.statements, &statement) && !statement.is_update() &&
+          !is_local(statement.target))
+        refuse(Reason::Form, "the outcomes in '{}' are needed outside the search",
+               statement.target.tensor);
       if (search.statements.front() == &statement)
         instances_.push_back({.target = search.best, .value = search.candidate, .search = &search});
       if (contains(search.statements, &statement)) return;

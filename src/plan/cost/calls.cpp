@@ -92,6 +92,11 @@ class Sampler {
     return static_cast<double>(most);
   }
 
+  Names lengths() const {
+    return filtered(keys_of(roles_),
+                    [&](const std::string& size) { return roles_.at(size) == Role::Length; });
+  }
+
   // `value_of` is asked for each length and window.
   void add(int threads, int density,
            const std::function<double(const std::string&, Role)>& value_of) {
@@ -177,6 +182,20 @@ class Sampler {
 
 constexpr double kUnknown = -1;
 
+// One short loop among long ones, as in a batch of one. Chance would draw too few of those.
+void add_skinny_calls(Sampler& sampler, int threads) {
+  const double length = std::exp2(20 / (sampler.depth() - 1));
+  for (const std::string& skinny : sampler.lengths()) {
+    for (const double few : {1, 2, 4, 8}) {
+      sampler.add(threads, 100, [&](const std::string& size, Role role) {
+        if (role == Role::Window) return std::pow(length, 0.3);
+        if (role != Role::Length) return kUnknown;
+        return size == skinny ? few : length;
+      });
+    }
+  }
+}
+
 }  // namespace
 
 Calls typical_calls(const Kernel& kernel) {
@@ -229,6 +248,7 @@ Calls varied_calls(const Kernel& kernel) {
                     return role == Role::Length ? std::exp2(bits_of(shape, own)) : kUnknown;
                   });
     }
+    if (sampler.depth() >= 3) add_skinny_calls(sampler, threads);
   }
   return sampler.calls();
 }

@@ -241,9 +241,9 @@ class Estimator {
     if (nest != nullptr && nest->registers().is_loop) inner = nest->registers().vectorized;
     const bool is_block =
         nest != nullptr && nest->registers().is_set() && !nest->registers().is_loop;
-    const Expr test = skip_test(statement);
+    const Expr test = row_test(statement, inner);
     const std::vector<Access> tested = test ? expr::loads(test) : std::vector<Access>{};
-    const bool skips_rows = test && !is_block && !expr::uses(test, inner);
+    const bool skips_rows = test && !is_block;
     Names done = around_.locals;
     for (const Access& access : accesses) {
       if (access.subscripts.empty() || contains(done, access.tensor)) continue;

@@ -173,6 +173,12 @@ Expr skip_test(const Statement& statement) {
   return statement.stores_conditionally ? data_test(statement.value, statement.target) : nullptr;
 }
 
+Expr row_test(const Statement& statement, const std::string& loop) {
+  return statement.stores_conditionally
+             ? data_test_outside(statement.value, statement.target, {loop})
+             : nullptr;
+}
+
 bool is_library_call(const Surroundings& around, const Expr& node) {
   return node->kind == ExprKind::Call && !is_lane_function(node->name) &&
          (!is_exact_function(node->name) || node->name == "fmod" || node->name == "remainder") &&

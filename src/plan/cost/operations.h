@@ -79,6 +79,8 @@ class Operations {
 
 /// The test on data under which a statement runs at all, or null.
 Expr skip_test(const Statement& statement);
+/// The part of such a test that skips all of `loop`, or null.
+Expr row_test(const Statement& statement, const std::string& loop);
 
 bool is_library_call(const Surroundings& around, const Expr& node);
 

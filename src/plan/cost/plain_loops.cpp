@@ -46,7 +46,7 @@ class InnerLoop {
         chains_(is_innermost ? chains_of(around, body, loop_) : Chains{0, false}) {
     if (!chains_.allow_vectors) stop_vectors();
     for (const Statement* statement : body) {
-      const Expr test = skip_test(*statement);
+      const Expr test = row_test(*statement, loop_);
       skips_whole_ =
           skips_whole_ && test && !contains(operations_.loops_of(*statement, test), loop_);
     }
@@ -170,9 +170,12 @@ class InnerLoop {
   }
 
   void add(const Statement& statement) {
+    const bool has_own_test =
+        statement.stores_conditionally &&
+        !(skips_whole_ && expr::same(row_test(statement, loop_), statement.value->operands[0]));
     const bool skips = skip_test(statement) && !skips_whole_;
     const Amounts taken = skips ? around_.density : 1;
-    if (skips || (statement.stores_conditionally && !skips_whole_ && statement.target.uses(loop_) &&
+    if (skips || (has_own_test && statement.target.uses(loop_) &&
                   !contains(around_.locals, statement.target.tensor))) {
       branches_ = 1;
       const int bytes = around_.kernel.tensors.at(statement.target.tensor).type.bytes();

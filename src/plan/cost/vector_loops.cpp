@@ -54,8 +54,11 @@ class VectorStatement {
         interior_of(narrowed(statement_.value), statement_.loops, statement_.target);
     const Expr test = skip_test(statement_);
     // A loop is left out as a whole where its test does not change along it.
+    const Expr outside = row_test(statement_, along_);
     const bool skips_rows =
-        test && registers_.is_loop && !contains(operations.loops_of(statement_, test), along_);
+        outside && registers_.is_loop &&
+        !contains(operations.loops_of(statement_, outside), along_) &&
+        !contains(mapped(expr::loads(outside), &Access::tensor), statement_.target.tensor);
     const Amounts share = skips_rows ? around_.density : 1;
     for (const Operation& own : operations.of(statement_, interior.value)) {
       if (own.node->kind == ExprKind::Load) {
