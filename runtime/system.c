@@ -130,7 +130,8 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_KEEP_LOOPS __asm__ __volatile__("")
 
 //@ TW_TOUCHES_MEMORY
-/* gcc 12 may count a loop's addresses from null, take the function for one without effect, and drop its call. */
+/* gcc 12 may count a loop's addresses from null, take the function for one without effect, and drop its call.
+   And where a short loop has stores a constant apart, it may write back the elements between them, which can be another thread's. */
 #ifdef __clang__
 #define TW_TOUCHES_MEMORY (void)0
 #else

@@ -25,6 +25,26 @@ void write_with_report(const Request& request, const Input& input,
   write_results(files);
 }
 
+// Only C may replace its input, since it keeps all of that.
+void require_own_files(const Request& request, bool may_replace_input) {
+  std::map<std::filesystem::path, std::string> uses;
+  for (const auto& [option, file] :
+       {std::pair("the input", request.files.front()), std::pair("--schedule", request.schedule),
+        std::pair("--output", request.output), std::pair("--helpers", request.helpers),
+        std::pair("--depfile", request.depfile), std::pair("--report", request.report)}) {
+    std::error_code error;
+    const std::filesystem::path path =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
+    if (file.empty() || file == "-" || error || std::filesystem::is_character_file(path, error))
+      continue;
+    const auto [other, is_new] = uses.emplace(path, option);
+    const bool is_in_place =
+        may_replace_input && other->second == "the input" && option == std::string("--output");
+    if (!is_new && !is_in_place)
+      fail("{} needs a file of its own, but '{}' is also {}", option, file, other->second);
+  }
+}
+
 // A rule in Make's notation.
 std::string depfile_of(const Request& request, const driver::Translation& translation) {
   std::set<std::string> files = {request.files.front(), request.schedule};
@@ -43,8 +63,7 @@ Files with_helpers_apart(const Request& request, const driver::Translation& tran
     fail("--helpers is for the C that a .tw file gives");
   const std::filesystem::path output = std::filesystem::absolute(request.output);
   const std::filesystem::path header = std::filesystem::absolute(request.helpers);
-  if (request.helpers == "-" || output.lexically_normal() == header.lexically_normal())
-    fail("--helpers needs a file of its own");
+  if (request.helpers == "-") fail("--helpers needs a file of its own");
   const auto [code, helpers] =
       codegen::print_apart(mapped(translation.functions, &driver::Function::versions),
                            std::filesystem::relative(header, output.parent_path()).string());
@@ -107,6 +126,7 @@ int compile(const Request& request) {
     const Input input = read_input(request, request.files.front());
     const std::optional<Program> program = load(request, input);
     if (!program) return kFailed;
+    require_own_files(request, translation_of(*program).source && request.emit == "c");
     static const std::map<std::string, Result<std::string> (Program::*)() const> printers = {
         {"c", &Program::c},
         {"header", &Program::header},

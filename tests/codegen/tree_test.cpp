@@ -86,5 +86,18 @@ TEST_F(Output, RefusesHelpersThatCouldNotBeIncluded) {
   }
 }
 
+TEST_F(Output, NeverTakeThePlaceOfAnotherFile) {
+  const std::string source = read_file(in_project("samples/blur.tw"));
+  const std::string input = write("blur.tw", source);
+  for (const Names& options :
+       {Names{"-o", input}, Names{"-o", path("a.c"), "--helpers", input},
+        Names{"-o", path("a.c"), "--helpers", path("a.h"), "--depfile", path("a.h")}}) {
+    Names command = {"compile", input};
+    append(command, options);
+    EXPECT_THAT(tilewright(command).err, HasSubstr("needs a file of its own"));
+    EXPECT_EQ(read_file(input), source);
+  }
+}
+
 }  // namespace
 }  // namespace tilewright::test

@@ -121,7 +121,8 @@ class Entries {
       // The data decides between this version and a later one.
       if (!versions_[index].kernel.quad_factors.empty()) {
         const c::Expr own = c::variable(names.fresh("quads_bytes"));
-        append(body, {c::evaluate(status), c::declare("const size_t", own, bytes)});
+        append(body,
+               {c::evaluate(c::cast("void", status)), c::declare("const size_t", own, bytes)});
         most = c::ternary(c::binary(">", own, most), own, most);
         continue;
       }

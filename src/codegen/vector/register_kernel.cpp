@@ -203,7 +203,22 @@ class RegisterKernel {
     return c::call(vectors_.helper("load_lanes", type_of(access)), ragged_lanes());
   }
 
+  // gcc looks for chains of stores up to eight steps of a loop apart. See TW_TOUCHES_MEMORY.
+  bool has_near_rows() const {
+    const int64_t reach = 8 * RegisterBlock::kMaxVectors * std::max<int64_t>(registers_.lanes, 1);
+    return contains(unit_.kernel().arguments, statement_.target.tensor) &&
+           std::ranges::any_of(registers_.unrolled, [&](const std::string& loop) {
+             const int64_t apart = std::abs(step(statement_.target, loop).constant().value_or(0));
+             return apart > 1 && apart <= reach;
+           });
+  }
+
   c::Stmt write_memory(const c::Expr& value) const {
+    return has_near_rows() ? c::block({store(value), c::evaluate(c::word("TW_TOUCHES_MEMORY"))})
+                           : store(value);
+  }
+
+  c::Stmt store(const c::Expr& value) const {
     const Access& target = statement_.target;
     if (!is_vector()) return c::assign(scalars_.element(target), value);
     if (!ragged_) return vectors_.write(target, value);

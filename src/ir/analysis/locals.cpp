@@ -1,7 +1,5 @@
 #include "ir/analysis/locals.h"
 
-#include "ir/ops/nest.h"
-
 namespace tilewright {
 namespace {
 
@@ -56,6 +54,20 @@ Names locals_of(const Kernel& kernel, const Block& block) {
       filtered(block.buffers,
                [&](const Buffer& own) { return as_local(kernel, block, own).has_value(); }),
       &Buffer::name);
+}
+
+Names temporaries_in(const Kernel& kernel, const Nest& nest, const std::string& loop,
+                     const Names& locals) {
+  return filtered(locals, [&](const std::string& name) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    const size_t levels = private_levels(nest, tensor);
+    return std::ranges::all_of(nest.statements(), [&](const Statement& own) {
+      const size_t level = position_of(own.loops, loop);
+      // A scalar is such a one in the source's loops. Elsewhere its dependences rule vectors out.
+      return !own.touches(name) ||
+             (level < own.loops.size() && (level < levels || tensor.dimensions.empty()));
+    });
+  });
 }
 
 }  // namespace tilewright

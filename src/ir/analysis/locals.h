@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ir/core/kernel.h"
+#include "ir/ops/nest.h"
 
 namespace tilewright {
 
@@ -14,5 +15,10 @@ std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const B
 
 /// The names of such buffers.
 Names locals_of(const Kernel& kernel, const Block& block);
+
+/// Those of `locals` of which each iteration of `loop` has elements of its own, and that nothing
+/// outside the loop touches. Vector code needs no memory for them.
+Names temporaries_in(const Kernel& kernel, const Nest& nest, const std::string& loop,
+                     const Names& locals);
 
 }  // namespace tilewright

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/borders.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
 #include "ir/lanes/phases.h"
@@ -28,8 +29,13 @@ struct Instance {
 
 class Execution {
  public:
-  Execution(const Kernel& kernel, const Nest& nest, const std::string& loop, const Names& locals)
-      : kernel_(kernel), nest_(nest), loop_(loop), locals_(locals), result_{ValueGraph(loop)} {}
+  Execution(const Kernel& kernel, const Nest& nest, const std::string& loop,
+            const Names& temporaries)
+      : kernel_(kernel),
+        nest_(nest),
+        loop_(loop),
+        temporaries_(temporaries),
+        result_{ValueGraph(loop)} {}
 
   Iteration run(Statements statements) {
     sums_ = summed_tensors(statements, loop_);
@@ -58,7 +64,7 @@ class Execution {
     }
     for (const Instance& own : instances_) execute(own);
     std::erase_if(result_.stores,
-                  [&](const Iteration::Store& own) { return is_local(own.target); });
+                  [&](const Iteration::Store& own) { return is_temporary(own.target); });
     const bool has_effects = !result_.stores.empty() || !result_.sums.empty() || !scans_.empty();
     if (!has_effects && searches_.empty()) refuse(Reason::Form, "'{}' stores nothing", loop_);
     // The winning iterations run a second time.
@@ -95,7 +101,7 @@ class Execution {
     for (const Search& search : searches_) {
       // A lane knows only its own best, so it cannot tell which iterations found a new one.
       if (contains(search.statements, &statement) && !statement.is_update() &&
-          !is_local(statement.target))
+          !is_temporary(statement.target))
         refuse(Reason::Form, "the outcomes in '{}' are needed outside the search",
                statement.target.tensor);
       if (search.statements.front() == &statement)
@@ -122,7 +128,7 @@ class Execution {
     if (scan != scans_.end()) instances_.back().carried = expr::substitute(scan->carried, at);
   }
 
-  bool is_local(const Access& access) const { return contains(locals_, access.tensor); }
+  bool is_temporary(const Access& access) const { return contains(temporaries_, access.tensor); }
 
   void leave_borders(Instance& own) {
     const auto inside = [&](const Expr& value) {
@@ -135,7 +141,7 @@ class Execution {
       return interior.value;
     };
     // A temporary keeps its old value instead.
-    own.stores_conditionally = own.stores_conditionally && !is_local(own.target);
+    own.stores_conditionally = own.stores_conditionally && !is_temporary(own.target);
     if (!own.stores_conditionally) {
       own.value = inside(own.value);
       return;
@@ -233,10 +239,9 @@ class Execution {
     if (store != nullptr) return or_zero(store->value);
     if (const auto known = kernel_.tensors.at(access.tensor).content_at(access.subscripts))
       return or_zero(graph.integer(node->type, *known));
-    if (is_local(access) && contains(written_, access.tensor))
+    if (is_temporary(access) && contains(written_, access.tensor))
       return graph.leaf(expr::number(node->type, 0));
-    if (is_local(access) && access.uses(loop_))
-      refuse(Reason::Form, "'{}' is set outside '{}'", access.tensor, loop_);
+
     add_once(result_.loads, access);
     if (!guard || contains(result_.certain, access)) {
       require_lanes(access, false);
@@ -255,7 +260,7 @@ class Execution {
     if (node->kind == ExprKind::Load) return load(node);
     if (pairs_neighbours(kernel_, node, loop_) &&
         !contains(written_, tensor_of_factor(node->operands[0])) &&
-        !contains(locals_, tensor_of_factor(node->operands[0])))
+        !contains(temporaries_, tensor_of_factor(node->operands[0])))
       return result_.graph.leaf(node);
     if (node->operands.empty() || as_test(node)) {
       if (!moves_evenly(node, loop_))
@@ -305,9 +310,8 @@ class Execution {
       totals_of(*running_total(own.target));
       return;
     }
-    if (own.carried && is_local(own.target))
-      refuse(Reason::Form, "the totals in '{}' need memory", own.target.tensor);
-    if (!own.target.uses(loop_) && !is_local(own.target))
+
+    if (!own.target.uses(loop_) && !is_temporary(own.target))
       refuse(Reason::Dependence, "all iterations of '{}' store to {}", loop_, own.target.text());
     Iteration::Store store{own.target};
     if (own.stores_conditionally) store.condition = value(own.value->operands[0]);
@@ -327,7 +331,7 @@ class Execution {
     }
     if (store.condition && !graph[*store.condition].varies)
       refuse(Reason::Form, "a test skips all of '{}'", loop_);
-    if (is_local(own.target)) {
+    if (is_temporary(own.target)) {
       result_.names.emplace(store.value,
                             own.target.tensor.substr(0, own.target.tensor.find("_expanded")));
     } else {
@@ -339,7 +343,7 @@ class Execution {
   const Kernel& kernel_;
   const Nest& nest_;
   const std::string& loop_;
-  const Names& locals_;
+  const Names& temporaries_;
   std::vector<Instance> instances_;
   Names sums_;
   std::vector<Scan> scans_;
@@ -366,19 +370,10 @@ bool are_apart(const Access& first, const Access& second) {
 
 Iteration iteration_of(const Kernel& kernel, const Nest& nest, Statements statements,
                        const std::string& loop, const Names& locals) {
-  // A temporary gets no memory, so no other statement may need it.
-  Names temporaries = locals;
+  Names temporaries = temporaries_in(kernel, nest, loop, locals);
   for (const std::vector<Access>& kept : handed_on(statements, loop))
     temporaries = without(temporaries, mapped(kept, &Access::tensor));
-  for (const Statement& other : nest.statements()) {
-    const auto is_other = [&](const Statement& own) { return own.name == other.name; };
-    for (const Statement& own : statements) {
-      if (contains(temporaries, own.target.tensor) && other.touches(own.target.tensor) &&
-          std::ranges::none_of(statements, is_other))
-        refuse(Reason::Form, "'{}' is used outside '{}'", own.target.tensor, loop);
-    }
-  }
-  return Execution(kernel, nest, loop, locals).run(statements);
+  return Execution(kernel, nest, loop, temporaries).run(statements);
 }
 
 }  // namespace tilewright

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
 #include "ir/lanes/iteration.h"
 #include "ir/lanes/phases.h"
@@ -353,6 +354,7 @@ int short_lanes(const VectorBody& body, int lanes) {
 
 bool rows_run_on(const Kernel& kernel, const Nest& nest, const std::string& outer,
                  const std::string& inner, const Names& locals) {
+  const Names temporaries = temporaries_in(kernel, nest, inner, locals);
   return std::ranges::all_of(nest.statements(), [&](const Statement& statement) {
     const Names& loops = statement.loops;
     const size_t level = position_of(loops, outer);
@@ -366,7 +368,7 @@ bool rows_run_on(const Kernel& kernel, const Nest& nest, const std::string& oute
     return std::ranges::all_of(nodes, [&](const Expr& node) {
       const Access& access = node->access;
       if (node->kind != ExprKind::Load) return !node->index.uses(outer) && !node->index.uses(inner);
-      return contains(locals, access.tensor) ||
+      return contains(temporaries, access.tensor) ||
              (!changes_row(kernel.tensors.at(access.tensor), access, outer) &&
               moves_evenly(node, outer) && moves_evenly(node, inner) &&
               step_of(kernel, access, outer) == step_of(kernel, access, inner) * extent);

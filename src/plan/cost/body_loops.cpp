@@ -13,8 +13,6 @@ constexpr double kFriction = 0.25;
 // In cycles, to start a row and to add up the lanes of a sum.
 constexpr double kRowStart = 4;
 constexpr double kMerge = 5;
-// A load across two recent stores waits until both have reached the cache.
-constexpr double kRowAfterRow = 40;
 
 // True where each stored field comes from one field of each record, and all records have one size.
 // A compiler then leaves them as they lie.
@@ -262,7 +260,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
         body.may_repeat ? at_least(left, lanes) * ceil_div(left, lanes) : floor_div(left, lanes);
     row += steps * Step(around, body, loop, lanes).cycles();
     row += min(steps, 1) * (kMerge * static_cast<double>(body.sums.size() + body.scans.size() +
-                                                         (5 * body.searches.size())));
+                                                         (10 * body.searches.size())));
     left = max(left - steps * lanes, 0);
   }
   row += (scalars + left * period) * scalar_cycles(around, mapped(inside, &Run::statement), loop);

@@ -182,15 +182,18 @@ class Sampler {
 
 constexpr double kUnknown = -1;
 
-// One short loop among long ones, as in a batch of one. Chance would draw too few of those.
+// One short loop among long ones, as in a batch of one, and one long loop among short ones. Chance
+// would draw too few of those.
 void add_skinny_calls(Sampler& sampler, int threads) {
+  constexpr double kLong = 4096;
   const double length = std::exp2(20 / (sampler.depth() - 1));
-  for (const std::string& skinny : sampler.lengths()) {
-    for (const double few : {1, 2, 4, 8}) {
+  const std::vector<std::array<double, 2>> shapes = {{1, length}, {2, length}, {4, length},
+                                                     {8, length}, {kLong, 3},  {kLong, 9}};
+  for (const std::string& odd : sampler.lengths()) {
+    for (const std::array<double, 2>& shape : shapes) {
       sampler.add(threads, 100, [&](const std::string& size, Role role) {
         if (role == Role::Window) return std::pow(length, 0.3);
-        if (role != Role::Length) return kUnknown;
-        return size == skinny ? few : length;
+        return role == Role::Length ? shape[size == odd ? 0 : 1] : kUnknown;
       });
     }
   }

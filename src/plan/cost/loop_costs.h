@@ -5,6 +5,9 @@
 // The cycles of one run of a nest whose data is in L1.
 namespace tilewright::plan {
 
+/// In cycles: a load across two recent stores waits until both have reached the cache.
+inline constexpr double kRowAfterRow = 40;
+
 /// Plain loops, as gcc and clang compile them at `-O3`. Where the machine names neither, this
 /// assumes the better, so that a plan must beat both.
 Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs);

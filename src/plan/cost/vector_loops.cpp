@@ -107,7 +107,16 @@ class VectorStatement {
     }
     // Such values pass through memory.
     const double latency = chains_of(around_, body, steps.back()).latency;
-    return latency == 0 ? 0 : product(steps) * (latency + 2 * costs_.multiply_latency);
+    const Access& target = statement_.target;
+    const bool is_shifted =
+        std::ranges::any_of(expr::loads(statement_.value), [&](const Access& own) {
+          return own.tensor == target.tensor && own.uses(along_) &&
+                 step_of(around_.kernel, own, along_) == 1 &&
+                 (own.subscripts.back() - target.subscripts.back()).constant().value_or(0) != 0;
+        });
+    return latency == 0 ? 0
+                        : product(steps) *
+                              (latency + (is_shifted ? kRowAfterRow : 2 * costs_.multiply_latency));
   }
 
   Amounts starts() const {
