@@ -251,9 +251,14 @@ Calls varied_calls(const Kernel& kernel) {
                     return role == Role::Length ? std::exp2(bits_of(shape, own)) : kUnknown;
                   });
     }
-    if (sampler.depth() >= 3) add_skinny_calls(sampler, threads);
   }
-  return sampler.calls();
+  const size_t common = sampler.calls().count;
+  if (sampler.depth() >= 3) {
+    for (const int threads : {1, 2}) add_skinny_calls(sampler, threads);
+  }
+  Calls calls = sampler.calls();
+  calls.rare = calls.count - common;
+  return calls;
 }
 
 Calls call_with(const Kernel& kernel, const Sizes& sizes, int threads, int density) {

@@ -9,6 +9,10 @@ namespace tilewright::plan {
 struct Calls {
   size_t count = 0;
   Bindings values;  ///< Of the sizes, kThreads and kDensity.
+  /// The last so many are rare shapes. A plan must not lose on them, but earns nothing by a gain.
+  size_t rare = 0;
+
+  size_t common() const { return count - rare; }
 };
 
 /// A few calls whose loops are about equally long: in the caches and beyond, with threads and

@@ -129,8 +129,11 @@ Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& 
   for (size_t call = 0; call < calls.count; ++call)
     worths[call] = work[call] < 1 ? 0 : worth(other[call] / own[call], has_same_loops);
 
+  for (size_t call = calls.common(); call < calls.count; ++call)
+    worths[call] = std::min(worths[call] + kMargin, 0.0);
+
   Search search(features, worths);
-  Crossover crossover{.gain = search.run() / static_cast<double>(calls.count)};
+  Crossover crossover{.gain = search.run() / static_cast<double>(calls.common())};
   crossover.least_work = features[0].limit();
   crossover.least_threads = features[1].limit();
   for (size_t index = 0; index < bounded.size(); ++index) {

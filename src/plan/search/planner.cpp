@@ -70,8 +70,10 @@ class Contest {
     if (has_tiles && has_threads) {
       // The source's own loops are the safer plan, so the tiles must beat them on threads too.
       const Amounts floor = blend(threads->crossover.runs, threads->cycles, written_);
-      const Entry first = above(tiles, floor);
+      Entry first = above(tiles, floor);
       has_tiles = wins(first, kLeastGain);
+      // Tighter bounds may give up more than the threads win back.
+      if (further_gain(tiles, tiles, floor) > further_gain(tiles, first, floor)) first = tiles;
       has_threads = !has_tiles || further_gain(tiles, first, floor) > kLeastFurtherGain;
       if (has_threads) tiles = first;
     }
@@ -130,18 +132,23 @@ class Contest {
     const Amounts ratios = blend(alone.crossover.runs, alone.cycles, written_) /
                            blend(first.crossover.runs, first.cycles, floor);
     double sum = 0;
-    for (size_t call = 0; call < calls_.count; ++call) sum += std::log(ratios[call]);
-    return sum / static_cast<double>(calls_.count);
+    for (size_t call = 0; call < calls_.common(); ++call) sum += std::log(ratios[call]);
+    return sum / static_cast<double>(calls_.common());
   }
 
   std::vector<Plan> unit_plans(const Entry& tiles) const {
     std::vector<Plan> plans;
     for (const std::string& size : unit_sizes(empty_)) {
       const Calls calls = with_value(source_, calls_, size, 1);
-      const Amounts general =
-          estimate(tiles.draft.kernel(), empty_.machine(), calls, Stage::Finished).cycles;
-      const Entry unit = entered(unit_name(size), with_unit_size(empty_, size), calls,
-                                 min(source_cycles(calls), general));
+      const Amounts written = source_cycles(calls);
+      const step::Condition& condition = tiles.crossover.condition;
+      const Amounts is_general =
+          condition.bounds.empty() ? 1 : at_least(evaluate(condition.margin(), calls.values), 0);
+      const Amounts general = blend(
+          is_general,
+          estimate(tiles.draft.kernel(), empty_.machine(), calls, Stage::Finished).cycles, written);
+      const Entry unit =
+          entered(unit_name(size), with_unit_size(empty_, size), calls, min(written, general));
       if (unit.draft.changes_loops()) plans.push_back(plan_of(unit, wins(unit, kLeastFurtherGain)));
     }
     return plans;
