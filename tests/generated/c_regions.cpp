@@ -53,7 +53,7 @@ class Region {
                            : fill("$0 = $1;\n", {parts[0], numbers_.blend({parts[1], parts[2]})});
     if (!dice_.one_in(5)) return text;
     return fill(dice_.pick({"if ($0 < $1) $2", "if ($0 != $1) $2", "if ($0 % 3 == 1) $2",
-                            "if ($0 + $1 >= n) $2", "if ($3 < $4) $2",
+                            "if ($0 + $1 >= n) $2", "if ($3 < $4) $2", "if ($3 > 0 && $4 > 0) $2",
                             "if ($0 / 4 == $1 / 4 || $0 == m) $2", "if ($0 & 1) continue;\n$2",
                             "if ($0 > 5) $2else $3 = $4;\n"}),
                 {loops.back(), loops.front(), text, parts[0], parts[1]});

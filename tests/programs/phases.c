@@ -72,6 +72,17 @@ static void interpolate(int n, const uint8_t *a, uint8_t *c) {
     c[x] = (uint8_t)((a[x / 2] + (x + 1 < 2 * n ? a[(x + 1) / 2] : 7) + (x > 2 ? a[(x - 3) / 2] : 9)) / 3);
 }
 
+/* Rows of odd length start in the same phase, so they cannot run on as one. */
+static void alternate(int n, const uint8_t *a, uint8_t *c) {
+#pragma scop
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < n; x++) {
+      const uint8_t both[2] = {a[y * n + x], (uint8_t)~c[y * n + x]};
+      c[y * n + x] = both[x % 2];
+    }
+#pragma endscop
+}
+
 static int weigh(int n, const uint8_t *a, const uint8_t *weights) {
   int sum = 0;
 #pragma tilewright vectorize_body(sum, x)
@@ -118,6 +129,7 @@ int main(void) {
     uint8_t *packed = bytes((all + 7) / 8), *plain = bytes(all);
     unpack_bits(n, packed, plain);
     checker(n, luma, plain);
+    alternate(n, luma, plain);
     free(packed), finish(plain, all);
     uint8_t *line = bytes(row), *twice = bytes(2 * row), *weights = bytes(4);
     signed_phases(n, (int8_t *)twice);

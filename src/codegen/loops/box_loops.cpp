@@ -95,18 +95,34 @@ class BoxLoops {
     const Expr test = common_test(statements, level);
     if (!test) return {c::for_range(name, begin, end, body(statements, level + 1, scalars))};
     const std::vector<Statement> taken = mapped(statements, [&](Statement own) {
-      own.value = assuming(own.value->operands[1], conjuncts(test));
-      own.stores_conditionally = false;
+      if (conjuncts(own.value->operands[0]).size() == conjuncts(test).size())
+        own.stores_conditionally = false;
+      own.value = assuming(own.value, conjuncts(test));
       return own;
     });
     // The source may make the test only in the innermost loop.
-    c::Expr holds = c::binary("!=", scalars.value(test), c::number(0));
-    for (const std::string& inner : std::span(taken.front().loops).subspan(level)) {
-      const Range own = nest_.span(statements.front(), inner).range;
-      holds =
-          c::binary("&&", c::binary("<", scalars.index(own.begin), scalars.index(own.end)), holds);
-    }
+    const c::Expr holds = c::binary("&&", runs_at_all(statements, level, scalars),
+                                    c::binary("!=", scalars.value(test), c::number(0)));
     return {c::if_then(holds, {c::for_range(name, begin, end, body(taken, level + 1, scalars))})};
+  }
+
+  // True where one of the statements has an instance in the loop at `level`.
+  c::Expr runs_at_all(Statements statements, size_t level, const Scalars& scalars) const {
+    std::vector<std::vector<Range>> boxes;
+    for (const Statement& own : statements) {
+      add_once(boxes, mapped(std::span(own.loops).subspan(level),
+                             [&](const std::string& loop) { return nest_.span(own, loop).range; }));
+    }
+    std::optional<c::Expr> any;
+    for (const std::vector<Range>& box : boxes) {
+      std::optional<c::Expr> all;
+      for (const auto& [begin, end] : box) {
+        const c::Expr runs = c::binary("<", scalars.index(begin), scalars.index(end));
+        all = all ? c::binary("&&", *all, runs) : runs;
+      }
+      if (all) any = any ? c::binary("||", *any, *all) : all;
+    }
+    return any.value_or(c::number(0));
   }
 
   // A test on data that skips all of the loop at `level`, as it did in the source. Else null.

@@ -368,10 +368,15 @@ bool rows_run_on(const Kernel& kernel, const Nest& nest, const std::string& oute
     return std::ranges::all_of(nodes, [&](const Expr& node) {
       const Access& access = node->access;
       if (node->kind != ExprKind::Load) return !node->index.uses(outer) && !node->index.uses(inner);
-      return contains(temporaries, access.tensor) ||
-             (!changes_row(kernel.tensors.at(access.tensor), access, outer) &&
-              moves_evenly(node, outer) && moves_evenly(node, inner) &&
-              step_of(kernel, access, outer) == step_of(kernel, access, inner) * extent);
+      if (contains(temporaries, access.tensor)) {
+        // Its first subscripts only say whose it is.
+        return std::ranges::none_of(
+            std::span(access.subscripts).subspan(std::min(level + 2, access.subscripts.size())),
+            [&](const Index& own) { return own.uses(outer) || own.uses(inner); });
+      }
+      return !changes_row(kernel.tensors.at(access.tensor), access, outer) &&
+             moves_evenly(node, outer) && moves_evenly(node, inner) &&
+             step_of(kernel, access, outer) == step_of(kernel, access, inner) * extent;
     });
   });
 }

@@ -1,0 +1,27 @@
+/* Tests on data of which a part can stand around a loop. */
+#include <math.h>
+
+void two_tests(int n, int m, const float *a, const float *b, float *c) {
+#pragma tilewright let rows = tile(c, i = 4); parallel(rows)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      if (a[i] > 0 && b[j] > 0) c[i * m + j] = sinf(a[i] * b[j]);
+}
+
+void chosen_sums(int n, int m, const int *chosen, const unsigned char *a, int *sums) {
+#pragma tilewright let rows = tile(sums, i = 4); parallel(rows)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      if (chosen[i] % 2 && a[i * m + j] % 2) sums[i] += a[i * m + j];
+}
+
+/* The second statement runs even where the first has no steps. */
+void maybe_no_steps(int n, int m, int steps, const float *a, const float *b, float *c) {
+#pragma tilewright let rows = tile(c, i = 4); parallel(rows)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      for (int k = 0; k < steps; k++)
+        if (a[i] > 0) c[i * m + j] = c[i * m + j] * b[k] + 1;
+      if (a[i] > 0) c[i * m + j] = sinf(c[i * m + j]);
+    }
+}
