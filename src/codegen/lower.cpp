@@ -194,9 +194,10 @@ class Lowering {
 
   c::Stmt declare_local(const std::string& name) const {
     const Tensor& tensor = unit_.kernel().tensors.at(name);
+    if (is_variable(tensor)) return c::declare(tensor.c_type, c::variable(name), c::number(0));
     Index elements = 1;
     for (const Index& extent : tensor.shape()) elements = elements * max(extent, 1);
-    if (elements == 1) return c::declare(tensor.c_type, c::variable(name), c::number(0));
+
     return c::declare(tensor.c_type, c::variable(name), c::braces({c::number(0)}),
                       {c::number(elements.offset())});
   }

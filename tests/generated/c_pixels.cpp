@@ -67,7 +67,7 @@ class Pixels {
         dice_.pick({"unsigned char", "unsigned short", "unsigned", "unsigned long"});
     text +=
         fill("$0 best = 7, other = 9;\n$1 total = 3;\nint place = -1, row = -1;\n", {kept, total});
-    text += "#pragma scop\nfor (int y = 0; y < h; y++)\nfor (int x = 0; x < w; x++)\n{\n";
+    text += "#pragma scop\n" + row_start() + "for (int x = 0; x < w; x++)\n{\n";
     for (int count = dice_.below(3); count > 0; --count) text += temporary();
     const int kind = dice_.below(8);
     if (kind <= 1) text += reduction(sum);
@@ -85,7 +85,7 @@ class Pixels {
       }
     }
     if (kind == 3 && dice_.one_in(2)) text += "total += (" + total + ")" + load().text + ";\n";
-    return text + "}\n" + end +
+    return text + "}\n}\n" + end +
            "KEEP(best); KEEP(other); KEEP(total); KEEP(place); KEEP(row);\n}\n";
   }
 
@@ -202,6 +202,19 @@ class Pixels {
       default:
         return both({"($0 + $1)", "($0 - $1)"}, sum);
     }
+  }
+
+  // What is set ahead of a row, or handed from row to row, lives in the function's own variables.
+  std::string row_start() {
+    std::string loop = "for (int y = 0; y < h; y++)\n{\n";
+    if (!dice_.one_in(4)) return loop;
+    const Value first = as_int(images_[2], at(images_[2], "y", "0", "0"));
+    if (dice_.one_in(2)) {
+      temporaries_.push_back({"lead", first.most});
+      return loop + "const int lead = " + first.text + ";\n";
+    }
+    temporaries_.push_back({dice_.pick({"lead[0]", "lead[1]", "lead[x & 1]"}), first.most + 9});
+    return loop + "const int lead[2] = {" + first.text + ", y};\n";
   }
 
   std::string filter(const std::string& name) {

@@ -69,7 +69,7 @@ const std::vector<Setup>& setups() {
       {"native", {"gcc", "-fopenmp", sanitize, stop}},
       {"native", {"clang-19", "-O2", "-march=native", "-fopenmp"}},
       {"aarch64", {"clang-19", "-fopenmp", sanitize, stop}, {"env", "ASAN_OPTIONS=detect_leaks=0"}},
-      {"x86-64-v3", {"gcc", "-O2", "-fopenmp"}},
+      {"x86-64-v3", {"gcc", "-O2", "-fopenmp", "-Werror=int-conversion"}},
       {"x86-64-v3",
        {"clang-19", "-fopenmp", "-fsanitize=thread"},
        {"env", "OMP_TOOL_LIBRARIES=" TILEWRIGHT_ARCHER,

@@ -71,6 +71,14 @@ static void brightest_columns(int n) {
 #pragma endscop
 }
 
+static void remove_black(int n) {
+#pragma tilewright expand(black); vectorize_body(bytes, x)
+  for (int y = 0; y < n; y++) {
+    const int black = bytes[y][0][0];
+    for (int x = 0; x < n; x++) bytes[y][0][x] = (uint8_t)(bytes[y][0][x] > black ? bytes[y][0][x] - black : 0);
+  }
+}
+
 int main(void) {
   for (size_t at = 0; at < sizeof bytes; at++) ((uint8_t *)bytes)[at] = (uint8_t)next_random();
   for (int size = 0; size < SIZE_COUNT; size++) {
@@ -78,8 +86,8 @@ int main(void) {
     PRINT(totals), PRINT(smooth), PRINT(labels);
     row_totals(sizes[size]);
     PRINT(totals);
-    scaled_rows(sizes[size]);
-    PRINT(totals);
+    scaled_rows(sizes[size]), remove_black(sizes[size]);
+    PRINT(totals), PRINT(bytes);
   }
   return 0;
 }

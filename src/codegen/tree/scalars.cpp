@@ -7,6 +7,7 @@
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/intervals.h"
+#include "ir/analysis/locals.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
@@ -239,9 +240,7 @@ c::Expr Scalars::row(const Access& access, size_t levels) const {
 
 c::Expr Scalars::element(const Access& access) const {
   const Tensor& tensor = kernel.tensors.at(access.tensor);
-  const auto is_one = [](const Index& extent) { return max(extent, 1) == 1; };
-  if (tensor.is_local && std::ranges::all_of(tensor.shape(), is_one))
-    return c::variable(access.tensor);
+  if (is_variable(tensor)) return c::variable(access.tensor);
   return c::subscript(row(access, tensor.table_levels), offset(access), tensor.c_type);
 }
 

@@ -3,6 +3,7 @@
 #include "codegen/link/runtime.h"
 #include "codegen/tree/naming.h"
 #include "codegen/tree/simplify.h"
+#include "ir/analysis/locals.h"
 #include "support/text.h"
 
 namespace tilewright::codegen {
@@ -66,6 +67,9 @@ Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& s
   std::ranges::stable_sort(outlined.parameters, {},
                            [&](const std::string& name) { return position_of(order_, name); });
   const Names parameters = mapped(outlined.parameters, [&](const std::string& name) {
+    const auto tensor = kernel_.tensors.find(name);
+    if (tensor != kernel_.tensors.end() && is_variable(tensor->second))
+      return fmt::format("const {} {}", tensor->second.c_type, name);
     return declarators_.contains(name) ? declarators_.at(name) : "tw_index " + name;
   });
   functions_.push_back({comment, specifiers, outlined.name, parameters, std::move(body)});

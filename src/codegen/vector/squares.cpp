@@ -5,7 +5,7 @@
 
 namespace tilewright::codegen {
 
-c::Stmt square_loops(Unit& unit, const Nest& nest, Scalars scalars, const c::Body& plain) {
+c::Stmt square_loops(Unit& unit, const Nest& nest, const Scalars& scalars, const c::Body& plain) {
   const Kernel& kernel = unit.kernel();
   const Transposition own =
       transposition_of(kernel, nest, nest.statements(), nest.registers().joined.front(),

@@ -49,6 +49,12 @@ std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const B
   return storage;
 }
 
+bool is_variable(const Tensor& tensor) {
+  return tensor.is_local && std::ranges::all_of(tensor.shape(), [](const Index& extent) {
+           return max(extent, 1) == 1;
+         });
+}
+
 Names locals_of(const Kernel& kernel, const Block& block) {
   return mapped(
       filtered(block.buffers,

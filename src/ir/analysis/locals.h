@@ -13,6 +13,9 @@ namespace tilewright {
 /// variables.
 std::optional<Tensor> as_local(const Kernel& kernel, const Block& block, const Buffer& buffer);
 
+/// True for such storage of one element, which is a plain variable in C.
+bool is_variable(const Tensor& tensor);
+
 /// The names of such buffers.
 Names locals_of(const Kernel& kernel, const Block& block);
 

@@ -72,7 +72,19 @@ LaneTypes::Role LaneTypes::role_of(Id id) const {
   if (shape->kind != ExprKind::Binary || constant <= 0) return Role::AsWritten;
   if (shape->name == "/" || shape->name == "%") return Role::Exact;
   if (constant >= shape->type.bits) return Role::AsWritten;
-  return shape->name == "<<" ? Role::Wraps : Role::Exact;
+  return shape->name == "<<" || bits_under_shift(id) ? Role::Wraps : Role::Exact;
+}
+
+// For a shift to the right of which only low bits are used, lanes that hold those before the shift,
+// where they are narrower than the whole operand needs.
+std::optional<int> LaneTypes::bits_under_shift(Id id) const {
+  const ValueGraph::Node& node = graph_[id];
+  const int64_t count = node.is(">>") ? graph_.constant(node.operands[1]).value_or(0) : 0;
+  if (count <= 0 || count >= node.shape->type.bits) return std::nullopt;
+  const int bits = lane_bits(choices_[id].demanded + static_cast<int>(count));
+  return bits < std::min(narrowest_type(graph_[node.operands[0]].range).bits, node.shape->type.bits)
+             ? std::optional(bits)
+             : std::nullopt;
 }
 
 // The bits of an operand that a mask lets through.
@@ -86,6 +98,7 @@ int LaneTypes::demand_on(Id user, size_t operand) const {
   const Expr& shape = graph_[user].shape;
   if (role_of(user) != Role::Wraps || (shape->kind == ExprKind::Select && operand == 0))
     return kAll;
+  if (const auto bits = bits_under_shift(user)) return *bits;
   return std::min({choices_[user].demanded, shape->type.bits, mask_bits(user, operand)});
 }
 
@@ -122,6 +135,11 @@ void LaneTypes::choose(Id id) {
     own.valid = own.bits = own.demanded;
   }
   if (role != Role::Wraps) return;
+  if (const auto bits = bits_under_shift(id)) {
+    own.bits = std::max(*bits, choices_[node.operands[0]].bits);
+    own.valid = own.demanded;
+    return;
+  }
 
   const int enough = narrowest_type(node.range).bits;
   int bits = std::min(enough, own.demanded);

@@ -48,6 +48,7 @@ class LaneTypes {
 
   Role role_of(Id id) const;
   int demand_on(Id user, size_t operand) const;
+  std::optional<int> bits_under_shift(Id id) const;
   int mask_bits(Id user, size_t operand) const;
   Type exact_type(Id id) const;
   void choose(Id id);

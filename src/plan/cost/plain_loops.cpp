@@ -238,7 +238,8 @@ class InnerLoop {
     // flag.
     if (own.node->name == "sqrt") stop_vectors(Compiler::Gcc);
     if (own.is_conditional && !skips_whole_ && own.node->type.is_float() &&
-        own.node->kind != ExprKind::Select && around_.machine.facts->least_masked_bytes > 1) {
+        own.node->kind != ExprKind::Select && own.node->kind != ExprKind::Unary &&
+        around_.machine.facts->least_masked_bytes > 1) {
       stop_vectors(Compiler::Gcc);
       if (branches_ == 0) guesses_ = 1;
     }

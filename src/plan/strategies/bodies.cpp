@@ -1,6 +1,7 @@
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
 #include "ir/lanes/iteration.h"
+#include "ir/lanes/phases.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/strategies/strategies.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 // The longest that is written out.
 constexpr int64_t kShortLoop = 32;
+// As a logarithm. Results in pairs are interleaved at more cost than the estimate sees.
+constexpr double kPairingDoubt = 0.15;
 
 std::vector<Statement> statements_under(const Nest& nest, const std::string& loop) {
   return filtered(nest.statements(),
@@ -103,7 +106,8 @@ bool has_vector_body(const Kernel& kernel, const Nest& nest) {
     return false;
   return inside.size() > 1 || hands_on(nest, *loop) || inside.front().loops.back() != *loop ||
          std::ranges::any_of(nest.reads(), is_special) ||
-         std::ranges::any_of(nest.writes(), is_special) || joinable(kernel, nest, *loop).size() > 1;
+         std::ranges::any_of(nest.writes(), is_special) ||
+         joinable(kernel, nest, *loop).size() > 1 || period_of(kernel, inside, *loop) > 1;
 }
 
 void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& enclosure) {
@@ -125,7 +129,7 @@ void plan_vector_body(Draft& draft, const std::string& op, const Enclosure& encl
         paired.add(step::Pair{op, *taps});
         paired.add(step::VectorizeBody{op, {*loop}});
       }) &&
-      paired.gain_over(before) > draft.gain_over(before))
+      paired.gain_over(before) > draft.gain_over(before) + kPairingDoubt)
     draft = paired;
 }
 
