@@ -211,6 +211,8 @@ bool only_shares_out(const Schedule& schedule) {
 std::vector<Plan> compare_plans(const Kernel& kernel, const Machine& machine) {
   if (kernel.has_original_loops && kernel.requested_tiles.empty()) require_work(kernel, kLeastWork);
   const Draft empty(kernel, machine);
+  if (kernel.has_original_loops && empty.kernel().body.nodes.empty())
+    throw NothingToGain("nothing reads what it computes");
   if (!kernel.has_original_loops) return plan_variants(empty);
   if (empty.is_eager() || !kernel.requested_tiles.empty()) return plan_as_asked(empty);
   return Contest(kernel, machine).run();

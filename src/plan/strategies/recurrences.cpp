@@ -93,9 +93,8 @@ void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure)
     cuts.push_back({across, {Partition::Kind::Even, width, lanes}});
     draft.add_tile(op, cuts);
   } else {
-    cuts.push_back({across,
-                    {strided.empty() ? Partition::Kind::Spread : Partition::Kind::Fixed, width,
-                     strided.empty() ? lanes : 1, strided.empty() ? 4 * lanes : 0}});
+    cuts.push_back(
+        {across, {Partition::Kind::Spread, width, lanes, strided.empty() ? 4 * lanes : lanes / 2}});
     draft.add_shares(op, cuts);
   }
   if (takes_steps) draft.add_tile(op, one_at_a_time(without(open_loops(*nest), parallel)));
