@@ -89,13 +89,16 @@ void plan_lanes(Draft& draft, const std::string& op, const Enclosure& enclosure)
   const int64_t width = (strided.empty() ? draft.machine().blocks().row_bytes : kStagedBytes) /
                         main.value->type.bytes();
   Cuts cuts = one_at_a_time(without(parallel, {across}));
-  if (enclosure.on_threads) {
+  if (!enclosure.on_threads) {
+    // Staged tiles are too narrow to be shared out evenly one by one.
+    cuts.push_back(
+        {across,
+         {Partition::Kind::Spread, strided.empty() ? width : kLargestSize, lanes, 4 * lanes}});
+    draft.add_shares(op, std::exchange(cuts, {}));
+  }
+  if (enclosure.on_threads || !strided.empty()) {
     cuts.push_back({across, {Partition::Kind::Even, width, lanes}});
     draft.add_tile(op, cuts);
-  } else {
-    cuts.push_back(
-        {across, {Partition::Kind::Spread, width, lanes, strided.empty() ? 4 * lanes : lanes / 2}});
-    draft.add_shares(op, cuts);
   }
   if (takes_steps) draft.add_tile(op, one_at_a_time(without(open_loops(*nest), parallel)));
   for (const std::string& tensor : strided) draft.try_add(step::Stage{op, tensor, across});
