@@ -70,6 +70,7 @@ class Launcher {
     for (const auto& [file, source] : sources) {
       // No fault of the optimizer's may stop a build.
       try {
+        is_gcc_ = !source.defines("__clang__");
         copy_optimized(file, source);
       } catch (const std::exception& fault) {
         complain(file, fmt::format("the file is built as written: {}", fault.what()));
@@ -80,10 +81,15 @@ class Launcher {
     Names words = command_.with_preprocessed(copies_);
     // New code moves the user's loops, and a short one that comes to straddle a cache line can take
     // twice as long.
-    const auto aligns = [](const std::string& word) {
-      return word.find("align-loops") != std::string::npos;
+    const auto align = [&](const std::string& kind) {
+      const auto sets_it = [&](const std::string& word) {
+        return word.find("align-" + kind) != std::string::npos;
+      };
+      if (std::ranges::none_of(words, sets_it)) words.push_back("-falign-" + kind + "=32");
     };
-    if (std::ranges::none_of(words, aligns)) words.emplace_back("-falign-loops=32");
+    align("loops");
+    // gcc enters a loop with a rare branch by a jump to its middle, and then takes it for no loop.
+    if (is_gcc_) align("jumps");
     const Outcome outcome = run_command(words);
     if (outcome.status == 0) return 0;
     const size_t error = std::min(outcome.err.find("error"), outcome.err.size());
@@ -218,6 +224,7 @@ class Launcher {
   CompilerCommand command_;
   std::map<std::string, std::string> copies_;
   bool has_failed_ = false;
+  bool is_gcc_ = false;
 };
 
 }  // namespace
