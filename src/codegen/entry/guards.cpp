@@ -15,6 +15,21 @@ c::Stmt require_sizes(const Kernel& kernel, const char* test, const std::vector<
                     Status::BadSize);
 }
 
+// The factors of each product in `index`.
+std::vector<std::vector<Index>> products_in(const Index& index) {
+  std::vector<std::vector<Index>> products;
+  for (const Index::Term& term : index.terms()) {
+    for (const auto& factor : term.factors) {
+      for (const Index& operand : factor->operands) append(products, products_in(operand));
+    }
+    if (term.factors.size() > 1)
+      add_once(products, mapped(term.factors, [](const auto& factor) {
+                 return Index(Index::Term{1, {factor}});
+               }));
+  }
+  return products;
+}
+
 // Also declares the derived sizes, once their factors are known to be small enough.
 c::Body overflow_tests(const Kernel& kernel) {
   const Names given = without(kernel.sizes, keys_of(kernel.derived_sizes));
@@ -22,11 +37,16 @@ c::Body overflow_tests(const Kernel& kernel) {
   c::Body body = {require_sizes(kernel, "tw_modest", mapped(given, Index::variable))};
   for (const std::string& size : without(kernel.sizes, given)) {
     const Index& product = kernel.derived_sizes.at(size);
-    body.push_back(require_sizes(kernel, "tw_modest_product",
-                                 mapped(product.terms()[0].factors, [](const auto& factor) {
-                                   return Index(Index::Term{1, {factor}});
-                                 })));
+    for (const std::vector<Index>& factors : products_in(product))
+      body.push_back(require_sizes(kernel, "tw_modest_product", factors));
     body.push_back(c::declare_index(c::variable(size), Scalars{kernel}.index(product)));
+  }
+  for (const std::vector<Index>& factors : products_in(kernel.pays)) {
+    const auto is_of_sizes = [&](const Index& own) {
+      return without(own.variables(), kernel.sizes).empty();
+    };
+    if (std::ranges::all_of(factors, is_of_sizes))
+      body.push_back(require_sizes(kernel, "tw_modest_product", factors));
   }
   return body;
 }

@@ -143,6 +143,27 @@ bool starts_integer_sum(const Kernel& kernel, const Statement& statement) {
          std::ranges::any_of(statements_in(kernel.body), sums);
 }
 
+// gcc looks for chains of stores up to eight steps of a loop apart. See TW_TOUCHES_MEMORY.
+bool starts_chain_of_stores(const Kernel& kernel, const Statement& statement) {
+  const Access& target = statement.target;
+  if (statement.loops.empty() || !contains(kernel.arguments, target.tensor)) return false;
+  const int64_t step = step_of(kernel, target, statement.loops.back()).constant().value_or(0);
+  const Tensor& tensor = kernel.tensors.at(target.tensor);
+  const auto is_near = [&](const Statement& other) {
+    if (other.target.tensor != target.tensor || other.loops != statement.loops ||
+        shared_depth(other, statement) < statement.loops.size())
+      return false;
+    const Index apart =
+        tensor.offset_of(other.target.subscripts) - tensor.offset_of(target.subscripts);
+    const int64_t elements = std::abs(apart.constant().value_or(0));
+    return elements % step == 0 && elements > std::abs(step) && elements <= 8 * std::abs(step);
+  };
+  return step != 0 && std::ranges::any_of(ops_in(kernel.body), [&](const OpPtr& op) {
+           const NestPtr nest = nest_or_null(op);
+           return nest && std::ranges::any_of(nest->statements(), is_near);
+         });
+}
+
 // The C compiler can vectorize such a loop, where nothing hides its sums.
 bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
   const auto side = fused_operand(statement.value);
@@ -270,7 +291,8 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
                   c::unary("&", element(statement.target)));
       return c::assign(c::unary("*", bits), own.value(statement.value->operands[1]), "+=");
     }
-    return store(statement.value);
+    if (!starts_chain_of_stores(kernel, statement)) return store(statement.value);
+    return c::block({store(statement.value), c::evaluate(c::word("TW_TOUCHES_MEMORY"))});
   }
   const std::vector<Expr>& choice = statement.value->operands;
   return c::if_then(truth(own, choice[0]), {store(assuming(choice[1], conjuncts(choice[0])))});

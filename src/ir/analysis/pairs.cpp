@@ -67,11 +67,16 @@ std::optional<std::array<Expr, 2>> byte_factors(const Statement& statement) {
   return std::nullopt;
 }
 
-std::string tensor_of_factor(Expr factor) {
+Expr load_of_factor(Expr factor) {
   while (factor->kind == ExprKind::Cast && !factor->type.is_float() &&
          fits(range_of(factor->operands[0]), factor->type))
     factor = factor->operands[0];
-  return factor->kind == ExprKind::Load ? factor->access.tensor : "";
+  return factor->kind == ExprKind::Load ? factor : nullptr;
+}
+
+std::string tensor_of_factor(const Expr& factor) {
+  const Expr load = load_of_factor(factor);
+  return load ? load->access.tensor : "";
 }
 
 }  // namespace tilewright

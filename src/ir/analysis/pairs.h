@@ -33,7 +33,9 @@ std::optional<std::array<Expr, 2>> short_factors(const Statement& statement);
 /// The same where the first fits an unsigned byte, and the second a signed one.
 std::optional<std::array<Expr, 2>> byte_factors(const Statement& statement);
 
-/// The tensor of which such a factor is an element, or nothing.
-std::string tensor_of_factor(Expr factor);
+/// The load whose value such a factor has, or null.
+Expr load_of_factor(Expr factor);
+/// Its tensor, or nothing.
+std::string tensor_of_factor(const Expr& factor);
 
 }  // namespace tilewright

@@ -71,11 +71,9 @@ std::optional<Residue> as_residue(const Kernel& kernel, const Expr& node,
              : std::nullopt;
 }
 
-Expr element_of(Expr factor) {
-  while (factor->kind == ExprKind::Cast && !factor->type.is_float() &&
-         fits(range_of(factor->operands[0]), factor->type))
-    factor = factor->operands[0];
-  return factor->kind == ExprKind::Load && !guard_of(factor) ? factor : nullptr;
+Expr element_of(const Expr& factor) {
+  const Expr load = load_of_factor(factor);
+  return load && !guard_of(load) ? load : nullptr;
 }
 
 }  // namespace

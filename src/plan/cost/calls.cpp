@@ -116,8 +116,10 @@ class Sampler {
     columns_[kDensity].push_back(density);
   }
 
+  size_t count() const { return columns_.at(kThreads).size(); }
+
   Calls calls() const {
-    Calls calls{columns_.at(kThreads).size()};
+    Calls calls{count()};
     for (const auto& [name, column] : columns_) calls.values[name] = Amounts(column);
     derive_sizes(kernel_, calls.values);
     return calls;
@@ -182,18 +184,33 @@ class Sampler {
 
 constexpr double kUnknown = -1;
 
-// One short loop among long ones, as in a batch of one, and one long loop among short ones. Chance
-// would draw too few of those.
-void add_skinny_calls(Sampler& sampler, int threads) {
-  constexpr double kLong = 4096;
+// One short loop among long ones, as in a batch of one. Chance would draw too few of those.
+void add_flat_calls(Sampler& sampler, int threads) {
   const double length = std::exp2(20 / (sampler.depth() - 1));
-  const std::vector<std::array<double, 2>> shapes = {{1, length}, {2, length}, {4, length},
-                                                     {8, length}, {kLong, 3},  {kLong, 9}};
   for (const std::string& odd : sampler.lengths()) {
-    for (const std::array<double, 2>& shape : shapes) {
+    for (const double own : {1, 2, 4, 8, 20}) {
       sampler.add(threads, 100, [&](const std::string& size, Role role) {
         if (role == Role::Window) return std::pow(length, 0.3);
-        return role == Role::Length ? shape[size == odd ? 0 : 1] : kUnknown;
+        if (role != Role::Length) return kUnknown;
+        return size == odd ? own : length;
+      });
+    }
+  }
+}
+
+// One long loop among short ones, which take two lengths in turn. Those lie just past the limits
+// that a call site can test, where a plan that passes the tests gains least.
+void add_thin_calls(Sampler& sampler, int threads,
+                    const std::vector<std::array<double, 2>>& shapes) {
+  constexpr double kLong = 4096;
+  const double window = std::exp2(6 / (sampler.depth() - 1));
+  for (const std::string& odd : sampler.lengths()) {
+    const Names others = without(sampler.lengths(), {odd});
+    for (const std::array<double, 2>& shape : shapes) {
+      sampler.add(threads, 100, [&](const std::string& size, Role role) {
+        if (role == Role::Window) return window;
+        if (role != Role::Length) return kUnknown;
+        return size == odd ? kLong : shape[position_of(others, size) % 2];
       });
     }
   }
@@ -252,9 +269,12 @@ Calls varied_calls(const Kernel& kernel) {
                   });
     }
   }
-  const size_t common = sampler.calls().count;
+  const size_t common = sampler.count();
   if (sampler.depth() >= 3) {
-    for (const int threads : {1, 2}) add_skinny_calls(sampler, threads);
+    for (const int threads : {1, 2}) add_flat_calls(sampler, threads);
+    add_thin_calls(sampler, 1,
+                   {{3, 3}, {9, 9}, {3, 9}, {9, 3}, {5, 17}, {17, 5}, {9, 17}, {17, 9}});
+    add_thin_calls(sampler, 2, {{3, 3}, {9, 9}});
   }
   Calls calls = sampler.calls();
   calls.rare = calls.count - common;

@@ -114,9 +114,10 @@ class VectorStatement {
                  step_of(around_.kernel, own, along_) == 1 &&
                  (own.subscripts.back() - target.subscripts.back()).constant().value_or(0) != 0;
         });
-    return latency == 0 ? 0
-                        : product(steps) *
-                              (latency + (is_shifted ? kRowAfterRow : 2 * costs_.multiply_latency));
+    // The stores at the ragged end of a row are slower still.
+    const Amounts wait = is_shifted ? kRowAfterRow * (1 + min(partial_ * trips_.at(along_), 1))
+                                    : 2 * costs_.multiply_latency;
+    return latency == 0 ? 0 : product(steps) * (latency + wait);
   }
 
   Amounts starts() const {

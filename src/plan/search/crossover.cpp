@@ -14,6 +14,8 @@ constexpr double kMargin = 0.15;
 constexpr double kSameLoops = 0.03;
 constexpr double kMostGain = 1.5;
 constexpr double kLossWeight = 12;
+// One rare call stands for many shapes, and its losses are mostly larger than estimated.
+constexpr double kRareWeight = 4;
 
 // Something that the call site can compare with a constant.
 struct Feature {
@@ -31,6 +33,12 @@ std::vector<int64_t> powers_of_two(int64_t least, int64_t most) {
   std::vector<int64_t> powers = {0};
   for (int64_t power = least; power <= most; power *= 2) powers.push_back(power);
   return powers;
+}
+
+// Packing pays where a block of results is large enough, though either of its sides may be short.
+std::vector<Index> areas_of(const std::vector<Index>& extents) {
+  if (extents.size() != 3 || !std::ranges::all_of(extents, is_linear)) return {};
+  return {extents[0] * extents[1], extents[0] * extents[2], extents[1] * extents[2]};
 }
 
 double worth(double ratio, bool has_same_loops) {
@@ -118,19 +126,23 @@ Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& 
       {calls.values.at(kThreads),
        has_products(plan) ? std::vector<int64_t>{1} : std::vector<int64_t>{1, 2}}};
   std::vector<Index> bounded = main_extents(source);
-  if (!plan.data_tests.empty()) bounded.push_back(Index::variable(kDensity));
-  for (const Index& value : bounded) {
-    features.push_back(
-        {evaluate(value, calls.values),
-         value.uses(kDensity) ? std::vector<int64_t>{0, 12, 50, 90} : powers_of_two(2, 1024),
-         !value.uses(kDensity)});
+  for (const Index& extent : bounded)
+    features.push_back({evaluate(extent, calls.values), powers_of_two(2, 1024), true});
+  for (const Index& area : areas_of(bounded)) {
+    features.push_back({evaluate(area, calls.values), powers_of_two(16, 1024), true});
+    bounded.push_back(area);
+  }
+  if (!plan.data_tests.empty()) {
+    features.push_back({calls.values.at(kDensity), {0, 12, 50, 90}});
+    bounded.push_back(Index::variable(kDensity));
   }
   std::vector<double> worths(calls.count);
-  for (size_t call = 0; call < calls.count; ++call)
-    worths[call] = work[call] < 1 ? 0 : worth(other[call] / own[call], has_same_loops);
-
-  for (size_t call = calls.common(); call < calls.count; ++call)
-    worths[call] = std::min(worths[call] + kMargin, 0.0);
+  for (size_t call = 0; call < calls.count; ++call) {
+    if (work[call] < 1) continue;
+    const double full = worth(other[call] / own[call], has_same_loops);
+    // A rare shape earns a plan nothing, but can count against it.
+    worths[call] = call < calls.common() ? full : kRareWeight * std::min(full + kMargin, 0.0);
+  }
 
   Search search(features, worths);
   Crossover crossover{.gain = search.run() / static_cast<double>(calls.common())};

@@ -70,12 +70,13 @@ class Contest {
     if (has_tiles && has_threads) {
       // The source's own loops are the safer plan, so the tiles must beat them on threads too.
       const Amounts floor = blend(threads->crossover.runs, threads->cycles, written_);
-      Entry first = above(tiles, floor);
+      const Entry first = above(tiles, floor);
       has_tiles = wins(first, kLeastGain);
       // Tighter bounds may give up more than the threads win back.
-      if (further_gain(tiles, tiles, floor) > further_gain(tiles, first, floor)) first = tiles;
-      has_threads = !has_tiles || further_gain(tiles, first, floor) > kLeastFurtherGain;
-      if (has_threads) tiles = first;
+      const double loose = further_gain(tiles, tiles, floor);
+      const double tight = further_gain(tiles, first, floor);
+      has_threads = !has_tiles || std::max(loose, tight) > kLeastFurtherGain;
+      if (has_threads && tight >= loose) tiles = first;
     }
     std::vector<Plan> plans = has_tiles ? unit_plans(tiles) : std::vector<Plan>{};
     if (const auto quads = has_tiles ? with_quads(empty_) : std::nullopt)
