@@ -143,8 +143,9 @@ void Inputs::specialize(const std::string& size, bool may_guess, bool is_stride)
   if (!source) return;
   const Path& path = *source;
   const auto declared = path.is_variable ? constant_of(lifting_, path.root) : std::nullopt;
-  if (!declared && !may_guess) return;
+  if (!declared && (!may_guess || lifting_.lessons.keeps_strides)) return;
   lifting_.lessons.constants[path.key()] = declared.value_or(1);
+  if (!declared) lifting_.lessons.guesses.insert(path.key());
   if (!declared && is_stride) lifting_.lessons.strides.insert(path.key());
   throw StartOver{};
 }

@@ -137,6 +137,19 @@ std::span<const Item> items_in(const std::vector<Item>& items, Extent extent, Of
           std::ranges::lower_bound(items, std::max(extent.begin, extent.end), {}, offset)};
 }
 
+// True for a pragma of another tool, or of one that the command does not turn on.
+bool is_ignored(const clang::Preprocessor& preprocessor, const Directives::Line& line) {
+  static const Names of_others = {"xmp", "dvm", "hmpp",  "oss",
+                                  "HLS", "hls", "cetus", "offload_attribute"};
+  const std::string& first = line.words.size() > 1 ? line.words[1] : line.words[0];
+  const auto lacks = [&](const char* macro) {
+    return !preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
+  };
+  if (first == "omp")
+    return lacks("_OPENMP") && without(line.words, {"simd", "loop", "tile"}) == line.words;
+  return first == "acc" ? lacks("_OPENACC") : contains(of_others, first);
+}
+
 }  // namespace
 
 bool Directives::Line::starts(const Names& first) const {
@@ -166,7 +179,8 @@ void read_main_file(const clang::Preprocessor& preprocessor, Directives& directi
     if (token.is(clang::tok::hash) && token.isAtStartOfLine()) {
       Directives::Line line = read_line(preprocessor, lexer, token);
       // The line markers and macros of preprocessed text have no bearing on its code.
-      if (!directives.is_preprocessed || line.starts({"pragma"}))
+      if (!directives.is_preprocessed ||
+          (line.starts({"pragma"}) && !is_ignored(preprocessor, line)))
         directives.lines.push_back(std::move(line));
       continue;
     }

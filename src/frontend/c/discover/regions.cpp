@@ -43,6 +43,18 @@ bool calls_costly_function(const clang::Stmt* loop) {
   });
 }
 
+// One loop alone repays the code for its threads only where each iteration has much to do.
+bool has_heavy_body(const clang::Stmt* loop) {
+  constexpr int kLeastOperations = 12;
+  const std::vector<const clang::Stmt*> nodes = descendants(loop);
+  const auto computes = [](const clang::Stmt* node) {
+    const auto* operation = dyn_cast<clang::BinaryOperator>(node);
+    return operation != nullptr && operation->getType()->isRealFloatingType() &&
+           operation->getOpcode() != clang::BO_Assign;
+  };
+  return calls_costly_function(loop) || std::ranges::count_if(nodes, computes) >= kLeastOperations;
+}
+
 class Finder {
  public:
   Finder(const Syntax& syntax, const std::vector<Marked>& marked, const Optimizer& optimize)
@@ -311,7 +323,7 @@ class Finder {
     const int depth =
         is_loop(statement) || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
     const bool is_found = reach != Reach::Nothing && depth > 0 &&
-                          (reach == Reach::Loops || depth > 1 || calls_costly_function(statement));
+                          (reach == Reach::Loops || depth > 1 || has_heavy_body(statement));
     const bool was_offered = statement == std::exchange(whole_region_, nullptr);
     if ((is_marked || is_found) && bound == 0 && !was_offered &&
         !is_divided(syntax_.extent(statement->getSourceRange())) && offer({&spot, 1}, is_marked)) {

@@ -19,6 +19,21 @@ bool has_only_literals(const Expr& value) {
   });
 }
 
+// Without a prototype, a call passes promoted values, which the function converts back.
+bool takes_arguments(const Syntax& syntax, const clang::FunctionDecl* function,
+                     const clang::CallExpr* call) {
+  if (function->getNumParams() != call->getNumArgs()) return false;
+  const clang::ASTContext& context = syntax.context;
+  return std::ranges::all_of(function->parameters(), [&](const clang::ParmVarDecl* parameter) {
+    const clang::QualType given = call->getArg(parameter->getFunctionScopeIndex())->getType();
+    const clang::QualType taken = parameter->getType();
+    if (function->hasWrittenPrototype() && call->getDirectCallee()->hasPrototype()) return true;
+    return context.hasSameUnqualifiedType(given, taken) ||
+           (context.hasSameUnqualifiedType(taken, context.FloatTy) &&
+            context.hasSameUnqualifiedType(given, context.DoubleTy));
+  });
+}
+
 }  // namespace
 
 const clang::FunctionDecl* Calls::definition(const clang::CallExpr* call) {
@@ -31,9 +46,11 @@ const clang::FunctionDecl* Calls::definition(const clang::CallExpr* call) {
   const clang::FunctionDecl* function = callee->getDefinition();
   if (function == nullptr || syntax.sources().isInSystemHeader(function->getLocation()))
     return nullptr;
-  if (!function->hasWrittenPrototype() || function->getNumParams() != call->getNumArgs() ||
+  if (function->isVariadic() || !takes_arguments(syntax, function, call) ||
       contains(active_, function) || function == lifting_.scop.function) {
-    syntax.decline(at, "'{}' calls itself or lacks a full prototype; write its body in the loop",
+    syntax.decline(at,
+                   "'{}' calls itself, or its arguments do not match its parameters; write its "
+                   "body in the loop",
                    function->getNameAsString());
   }
   return function;
@@ -163,8 +180,11 @@ Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDe
   active_.push_back(function);
   const Scoped holding(values_.inlined, is_expression ? function : values_.inlined);
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
-    values_.initialize(parameter, arguments[parameter->getFunctionScopeIndex()],
-                       call->getExprLoc());
+    Known argument = arguments[parameter->getFunctionScopeIndex()];
+    if (argument.value)
+      argument.value = expr::cast(lifting_.syntax.type_of(parameter->getType(), call->getExprLoc()),
+                                  argument.value);
+    values_.initialize(parameter, argument, call->getExprLoc());
   }
   Known result = body();
   std::erase_if(lifting_.known, [&](const auto& entry) {

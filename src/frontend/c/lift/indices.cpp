@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "frontend/c/memory/strides.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/narrowing.h"
 
@@ -153,13 +154,14 @@ Indices::Integer Indices::conversion(const Expr& cast) {
   return {exact(operand), to.kind == Type::Kind::Signed || from.kind == Type::Kind::Unsigned};
 }
 
-// `(i + n - 1) % n` takes the period off up to twice.
+// `(i + n - 1) % n` takes the period off up to twice, and leaves a small negative number as it is.
 std::optional<Index> Indices::wrapped(const Index& dividend, const Index& period) {
   const Reach& reach = lifting_.reach;
-  const isl::set is_near = inside(dividend, {0, period * 3});
-  if (!moves(dividend, reach.loops) || moves(period, reach.loops) ||
-      !without(period.variables(), bounds_of(dividend, reach.domain, reach.loops).end.variables())
-           .empty() ||
+  const isl::set is_near = inside(dividend, {1 - period, period * 3});
+  const Index end = bounds_of(dividend, reach.domain, reach.loops).end;
+  const bool is_like_period =
+      end.constant() || without(period.variables(), end.variables()).empty();
+  if (!moves(dividend, reach.loops) || moves(period, reach.loops) || !is_like_period ||
       is_inevitable(is_near.complement())) {
     return std::nullopt;
   }
@@ -181,6 +183,7 @@ Indices::Integer Indices::division(const Expr& operation) {
   const Index dividend = affine(operation->operands[0]);
   const Index divisor = affine(operation->operands[1]);
   const int64_t right = divisor.constant().value_or(-1);
+  if (op == "^" && right == 1) return {dividend + 1 - mod(dividend, 2) * 2};
   if (op == ">>" && right >= 0 && right <= kLargestShift)
     return {floor_div(dividend, int64_t{1} << right)};
   if (op == "&" && right >= 0 && std::has_single_bit(static_cast<uint64_t>(right) + 1))
@@ -229,16 +232,53 @@ Index Indices::choice(const Expr& condition, const Expr& if_true, const Expr& if
   const isl::set fails = domain.subtract(holds);
   const auto arm = [&](const Expr& value, const isl::set& where) {
     const Scoped narrowed(lifting_.reach.domain, where);
-    return affine(value);
+    return exact(value);
   };
   if (holds.is_empty()) return arm(if_false, fails);
   Index first = arm(if_true, holds);
   if (fails.is_empty()) return first;
   const Index second = arm(if_false, fails);
+  if (const auto flat = choice_by_rows(holds, first, second)) return *flat;
+  return choice(holds, linear(first), linear(second));
+}
+
+// A choice between two flat subscripts is one between their rows, and one between their columns.
+std::optional<Index> Indices::choice_by_rows(const isl::set& holds, const Index& first,
+                                             const Index& second) {
+  const Reach& reach = lifting_.reach;
+  const std::vector<Strides::Subscript> arms = {
+      {first, reach.loops, holds}, {second, reach.loops, reach.domain.subtract(holds)}};
+  const std::optional<Strides> strides = Strides::nested(arms);
+  if (!strides || strides->all().size() == 1) return std::nullopt;
+  const std::vector<Index> taken = strides->split_into_rows(arms[0]);
+  const std::vector<Index> other = strides->split_into_rows(arms[1]);
+  if (!std::ranges::all_of(taken, is_affine) || !std::ranges::all_of(other, is_affine))
+    return std::nullopt;
+  Index sum;
+  for (size_t level = 0; level < taken.size(); ++level)
+    sum = sum + choice(holds, taken[level], other[level]) * strides->all()[level];
+  return sum;
+}
+
+Index Indices::choice(const isl::set& holds, const Index& first, const Index& second) const {
+  if (first == second) return first;
+  const isl::set& domain = lifting_.reach.domain;
+  const isl::set fails = domain.subtract(holds);
   if (holds.is_subset(at_most(first, second)) && fails.is_subset(at_most(second, first)))
     return min(first, second);
   if (holds.is_subset(at_most(second, first)) && fails.is_subset(at_most(first, second)))
     return max(first, second);
+  // `x == 0 ? x : x - 1` is a clamp, whose first arm is a constant in disguise.
+  for (const auto& [where, edge, rest] :
+       {std::tuple(holds, first, second), {fails, second, first}}) {
+    const Range values = bounds_of(edge, where, lifting_.reach.loops);
+    if (values.extent() != 1 || values.begin == edge) continue;
+    for (const Index& clamp : {max(rest, values.begin), min(rest, values.begin)}) {
+      if (where.is_subset(equal(clamp, edge)) &&
+          domain.subtract(where).is_subset(equal(clamp, rest)))
+        return clamp;
+    }
+  }
   if (const auto margins = margins_of(holds.gist(domain)))
     return second + gated(*margins, first - second);
   if (const auto margins = margins_of(fails.gist(domain)))

@@ -71,6 +71,10 @@ class Indices {
   Integer division(const Expr& operation);
   std::optional<Index> wrapped(const Index& dividend, const Index& period);
   Index choice(const Expr& condition, const Expr& if_true, const Expr& if_false);
+  /// `first` in the part `holds` of the current domain, and `second` in the rest. Both are affine.
+  Index choice(const isl::set& holds, const Index& first, const Index& second) const;
+  std::optional<Index> choice_by_rows(const isl::set& holds, const Index& first,
+                                      const Index& second);
   isl::set comparison(const Expr& operation);
   bool is_inevitable(const isl::set& violation) const;
   Expr input_for(const Expr& value) const;

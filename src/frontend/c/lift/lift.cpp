@@ -1,7 +1,9 @@
 #include "frontend/c/lift/lift.h"
 
 #include "frontend/c/call_site/describe.h"
+#include "frontend/c/lift/blocks.h"
 #include "frontend/c/lift/statements.h"
+#include "frontend/c/memory/planes.h"
 #include "frontend/c/memory/speculation.h"
 #include "frontend/c/memory/tables.h"
 
@@ -35,8 +37,11 @@ class Attempt {
     std::vector<Statement>& statements = stores_.statements();
     tensors_.drop_unused(statements);
     make_affine(statements);
+    for (const MergedLoop& loop : lifting_.merged_loops)
+      require_any_blocks(kernel_, loop, statements);
     note_steps(statements);
     lifting_.library_calls.settle(lifting_.syntax, statements);
+    if (!lifting_.merged_loops.empty()) require_no_dates(statements);
     for (auto first = statements.begin(); first != statements.end();) {
       const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
         return other.ranks.front() != first->ranks.front();
@@ -62,6 +67,10 @@ class Attempt {
     std::map<std::string, Layout> layouts;
     for (const std::string& name : keys_of(kernel_.tensors))
       layouts.try_emplace(name, kernel_, statements, name).first->second.recover(inputs_, indices_);
+    for (const std::string& name : Names(kernel_.arguments)) {
+      for (const std::string& plane : split_planes(kernel_, tensors_, statements, name))
+        layouts.try_emplace(plane, layouts.at(name), plane);
+    }
     Speculation speculation(kernel_, assumptions_, layouts,
                             {[this](const std::string& tensor) { return declared_rows(tensor); },
                              [this](const std::string& tensor) { return is_private(tensor); }},
@@ -164,19 +173,26 @@ std::vector<Lifted> lift(const Syntax& syntax, const Scop& scop, const Liveness&
   }
   Lessons lessons;
   std::vector<Lifted> variants = {lift_with(syntax, scop, liveness, lessons, name)};
-  const auto add_variant = [&](const std::set<Path::Key>& inputs, int64_t value) {
+  // Without a value, the variant is for all of them.
+  const auto add_variant = [&](const std::set<Path::Key>& inputs, std::optional<int64_t> value) {
     if (inputs.empty()) return;
     Lessons own = lessons;
-    for (const Path::Key& input : inputs) own.constants[input] = value;
+    own.keeps_strides = !value;
+    for (const Path::Key& input : inputs) {
+      own.constants.erase(input);
+      if (value) own.constants[input] = *value;
+    }
     try {
       variants.push_back(
-          lift_with(syntax, scop, liveness, own, fmt::format("{}_stride{}", name, value)));
+          lift_with(syntax, scop, liveness, own,
+                    name + (value ? fmt::format("_stride{}", *value) : "_any_stride")));
       variants.back().is_shortcut = value == 1;
     } catch (const Error&) {
       return;
     }
   };
   add_variant(lessons.strides, 2);
+  add_variant(lessons.guesses, std::nullopt);
   add_variant(lessons.steps, 1);
   return variants;
 }

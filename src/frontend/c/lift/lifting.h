@@ -68,6 +68,8 @@ struct Reach {
   bool is_in_operand = false;  ///< It is a part of an expression that not every run evaluates.
   bool is_in_test = false;     ///< It is a loop's test, whose effects are lifted later.
   bool is_probe = false;       ///< It is only being measured, and will be lifted later.
+  /// The loads that the tests around it have made, which need no further guard.
+  std::vector<Expr> made;
 };
 
 /// What an attempt to lift a region found out too late. The next one knows it from the start.
@@ -76,8 +78,10 @@ struct Lessons {
   std::set<Path::Key> written;
   std::set<Path::Key> walked;  ///< Arrays of structs or pointers through which a loop runs.
   std::map<Path::Key, int64_t> constants;  ///< Inputs for whose one value the kernel is made.
-  std::set<Path::Key> strides;             ///< Those of them that are as often 2 as 1.
-  std::set<Path::Key> steps;  ///< Other inputs, for whose value 1 a kernel of its own pays.
+  std::set<Path::Key> guesses;             ///< Those of them that are only likely to be 1.
+  std::set<Path::Key> strides;             ///< Those guesses that are as often 2.
+  std::set<Path::Key> steps;   ///< Other inputs, for whose value 1 a kernel of its own pays.
+  bool keeps_strides = false;  ///< The kernel makes no such guess.
 };
 
 /// Ends an attempt that has added to the lessons.
@@ -99,6 +103,14 @@ struct Hoist {
   std::optional<size_t> violations;  ///< Known once they are settled.
 };
 
+/// A loop that runs over all the blocks into which the source cuts it.
+struct MergedLoop {
+  std::string name;
+  Names outer;  ///< The loops around the one over the blocks.
+  Names statements;
+  Location location;
+};
+
 struct Lifting {
   const Syntax& syntax;
   const Scop& scop;
@@ -111,6 +123,7 @@ struct Lifting {
   std::set<Path::Key> read_ahead;  ///< Arrays from which the call site reads a size.
   std::vector<PointerSize> pointer_sizes;
   std::vector<Hoist> hoists;
+  std::vector<MergedLoop> merged_loops;
   LibraryCalls library_calls;
   std::map<std::string, Path> followed;  ///< The pointers from outside, by their text.
 

@@ -19,6 +19,8 @@ class LiveOuts {
   /// The variable has this value at the current place.
   void note(Declaration variable, const Known& value, clang::SourceLocation at);
 
+  size_t count() const { return assignments_.size(); }
+
   /// Adds a statement for each assignment that may be a variable's last, at that one instance.
   void add_statements();
 

@@ -1,5 +1,6 @@
 #include "frontend/c/lift/loops.h"
 
+#include "frontend/c/lift/rotations.h"
 #include "ir/core/index_text.h"
 
 namespace tilewright::clang_c {
@@ -10,16 +11,15 @@ isl::set moved(const isl::set& condition, const std::string& name, const isl::se
   return poly::exists(poly::renamed(condition, name, "#old").intersect(related), {"#old"});
 }
 
-bool mentions(const clang::Stmt* code, Declaration variable) {
-  return std::ranges::any_of(
-      descendants(code), [&](const clang::Stmt* node) { return named_variable(node) == variable; });
-}
-
-// True for a loop over blocks, in which another loop starts from the block's beginning.
-bool starts_inner_loop(const LoopSyntax& source, Declaration variable) {
+// True for a loop over blocks, in which another loop starts from the block's beginning or runs as
+// far as it steps.
+bool is_over_blocks(const LoopSyntax& source, Declaration variable) {
+  const auto* step = dyn_cast_or_null<clang::CompoundAssignOperator>(source.step);
+  const Declaration size = step == nullptr ? nullptr : named_variable(step->getRHS());
   return std::ranges::any_of(descendants(source.body), [&](const clang::Stmt* node) {
     const auto inner = LoopSyntax::of(node);
-    return inner && mentions(inner->start, variable);
+    return inner &&
+           (mentions(inner->start, variable) || (size != nullptr && mentions(inner->test, size)));
   });
 }
 
@@ -58,6 +58,15 @@ std::optional<LoopSyntax> LoopSyntax::of(const clang::Stmt* statement) {
   if (const auto* loop = dyn_cast<clang::DoStmt>(statement); loop != nullptr && is_loop(loop))
     return LoopSyntax{loop, nullptr, loop->getCond(), nullptr, loop->getBody()};
   return std::nullopt;
+}
+
+isl::set with_counter(const isl::set& condition, const std::string& name, const Index& value) {
+  return moved(condition, name, equal(Index::variable("#old"), value));
+}
+
+bool mentions(const clang::Stmt* code, Declaration variable) {
+  return std::ranges::any_of(
+      descendants(code), [&](const clang::Stmt* node) { return named_variable(node) == variable; });
 }
 
 bool changes(const clang::Stmt* code, Declaration variable) {
@@ -112,7 +121,6 @@ Loops::Advance Loops::advance_in(Declaration variable, const LoopSyntax& inner) 
   return *loop.trips * *each + *last;
 }
 
-// Keeps what a declaration or a plain assignment sets, such as the start of a `while` loop.
 void Loops::follow(const clang::Stmt* code) {
   const auto set = [&](Declaration variable, const clang::Expr* value) {
     Known known;
@@ -168,14 +176,23 @@ Loops::Advance Loops::advance(Declaration variable, const clang::Stmt* code) {
   return sum;
 }
 
+// A test that passes has evaluated both sides of each `&&`.
+Loops::Advance Loops::advance_in_passing(Declaration variable, const clang::Expr* test) {
+  const auto* both =
+      dyn_cast_or_null<clang::BinaryOperator>(test == nullptr ? test : test->IgnoreParens());
+  if (both == nullptr || both->getOpcode() != clang::BO_LAnd) return advance(variable, test);
+  const Advance left = advance_in_passing(variable, both->getLHS());
+  const Advance right = advance_in_passing(variable, both->getRHS());
+  return left && right ? Advance(*left + *right) : std::nullopt;
+}
+
 Loops::Advance Loops::per_iteration(Declaration variable, const LoopSyntax& source) {
   if (continues(source.body) && changes(source.body, variable)) return std::nullopt;
-  Index sum;
+  Advance sum = advance_in_passing(variable, source.test);
   for (const clang::Stmt* part :
-       std::initializer_list<const clang::Stmt*>{source.test, source.body, source.step}) {
-    const Advance own = advance(variable, part);
-    if (!own) return std::nullopt;
-    sum = sum + *own;
+       std::initializer_list<const clang::Stmt*>{source.body, source.step}) {
+    const Advance own = sum ? advance(variable, part) : sum;
+    sum = sum && own ? Advance(*sum + *own) : std::nullopt;
   }
   return sum;
 }
@@ -219,15 +236,12 @@ void Loops::put_counter_first(const LoopSyntax& source, Loop& loop) {
     std::rotate(loop.inductions.begin(), counter, counter + 1);
     return;
   }
-  for (const Loop::Induction& own : filtered(loop.inductions, is_tested)) {
-    const bool may_guess = own.variable->getType()->isIntegerType() &&
-                           !starts_inner_loop(source, own.variable) &&
-                           own.advance.variables().size() == 1;
-    for (const std::string& size : own.advance.variables())
-      inputs_.specialize(size, may_guess, true);
-    lifting_.syntax.decline(source.whole->getBeginLoc(),
-                            "this loop steps by '{}'; make its step a constant",
-                            own.advance.text());
+  const auto tested = std::ranges::find_if(loop.inductions, [&](const Loop::Induction& own) {
+    return is_tested(own) && own.advance != 0;
+  });
+  if (tested != loop.inductions.end()) {
+    std::rotate(loop.inductions.begin(), tested, tested + 1);
+    return;
   }
   lifting_.syntax.decline(source.whole->getBeginLoc(),
                           "this loop tests nothing that it moves by a constant step; count it, as "
@@ -267,14 +281,11 @@ void Loops::confirm_inductions(const Loop& loop, const Index& count) {
     const clang::SourceLocation at = variable->getLocation();
     const Known now = values_.current(variable);
     bool holds = false;
-    if (start.place && now.place) {
-      const Address due = values_.places().moved(*start.place, count * advance,
-                                                 variable->getType()->getPointeeType(), at);
-      holds = due.base.key() == now.place->base.key() && due.member == now.place->member &&
-              std::ranges::equal(due.subscripts, now.place->subscripts,
-                                 [&](const Index& first, const Index& second) {
-                                   return indices_.is_zero(first - second);
-                                 });
+    if (start.place) {
+      holds = is_same_value(
+          indices_, now,
+          {nullptr, values_.places().moved(*start.place, count * advance,
+                                           variable->getType()->getPointeeType(), at)});
     } else if (start.value && now.value) {
       try {
         const Index due = indices_.congruent(start.value) + count * advance;
@@ -287,7 +298,7 @@ void Loops::confirm_inductions(const Loop& loop, const Index& count) {
   }
 }
 
-void Loops::find_domain(const LoopSyntax& source, Loop& loop) {
+isl::set Loops::find_domain(const LoopSyntax& source, Loop& loop) {
   Reach& reach = lifting_.reach;
   const Index counter = Index::variable(loop.name);
   const isl::set candidates = at_most(loop.first, counter);
@@ -324,6 +335,7 @@ void Loops::find_domain(const LoopSyntax& source, Loop& loop) {
   indices_.require(ends);
   // A `do` loop is a `while` loop wherever its first test would pass.
   if (isa<clang::DoStmt>(source.whole)) indices_.require(poly::exists(loop.domain, {loop.name}));
+  return failures;
 }
 
 void Loops::find_trips(Loop& loop) {
@@ -342,6 +354,65 @@ void Loops::find_trips(Loop& loop) {
     loop.trips = max(*loop.trips, 0);
 }
 
+void Loops::find_start(const LoopSyntax& source, Loop& loop) {
+  auto& [iterator, start, advance, is_converted] = loop.inductions.front();
+  if (!start.value) return;
+  // Counting from a start that moves with an outer loop would shear the dependences.
+  const Index origin = lifting_.syntax.at(
+      source.whole, [&] { return indices_.affine(loop.inductions.front().start.value); });
+  if (advance == 1 || (advance == -1 && moves(origin, lifting_.reach.loops)))
+    loop.first = origin * advance;
+  start.value = expr::index_value(start.value->type, origin);
+}
+
+// A loop with a step that is given at run time is first lifted with a step of one.
+void Loops::lift_long_steps(const LoopSyntax& source, Loop& loop) {
+  Loop::Induction& counter = loop.inductions.front();
+  const Index advance = counter.advance;
+  const bool has_blocks = counter.start.value && is_over_blocks(source, counter.variable);
+  for (const std::string& size : advance.variables())
+    inputs_.specialize(size, counter.start.value && !has_blocks && advance.variables().size() == 1,
+                       true);
+  const auto refuse = [&] {
+    lifting_.syntax.decline(source.whole->getBeginLoc(),
+                            "this loop steps by '{}'; make its step a constant", advance.text());
+  };
+  const auto is_tested = [&](const Loop::Induction& own) {
+    return mentions(source.test, own.variable);
+  };
+  const int64_t sign = advance.terms().front().coefficient < 0 ? -1 : 1;
+  const Index step = with_derived_sizes(lifting_.kernel(), advance * sign);
+  if (lifting_.reach.is_probe || !is_affine(step) || moves(step, lifting_.reach.loops) ||
+      counter.steps_in_another_type || filtered(loop.inductions, is_tested).size() > 1 ||
+      changes(source.test, counter.variable) || isa<clang::DoStmt>(source.whole))
+    refuse();
+  counter.advance = sign;
+  find_start(source, loop);
+  const isl::set failures = find_domain(source, loop);
+  find_trips(loop);
+  const Index count = Index::variable(loop.name);
+  const Index extent = loop.trips.value_or(0);
+  // A longer step must not pass over the place where the test fails.
+  if (!loop.trips || moves(extent, lifting_.reach.loops) ||
+      !at_most(loop.first + max(extent, 0), count)
+           .intersect(lifting_.reach.domain)
+           .is_subset(failures))
+    refuse();
+  indices_.require(at_most(1, step));
+  if (counter.start.value)
+    indices_.require_fits(counter.start.value->index + (extent + step) * sign,
+                          counter.start.value->type);
+  if (has_blocks) {
+    if (sign < 0 || loop.inductions.size() > 1 || changes(source.body, counter.variable)) refuse();
+    loop.block = step;
+    return;
+  }
+  counter.advance = advance;
+  loop.first = 0;
+  loop.trips = with_derived_sizes(lifting_.kernel(), ceil_div(extent, max(step, 1)));
+  loop.domain = inside(count, {0, *loop.trips});
+}
+
 Loop Loops::lift(const LoopSyntax& source) {
   const Syntax& syntax = lifting_.syntax;
   if (isa<clang::DoStmt>(source.whole) && source.test->HasSideEffects(syntax.context))
@@ -349,24 +420,20 @@ Loop Loops::lift(const LoopSyntax& source) {
   Loop loop;
   find_inductions(source, loop);
   put_counter_first(source, loop);
-  const auto& [iterator, start, advance, is_converted] = loop.inductions.front();
-  loop.name = variables_.loop_name(iterator);
-  if (start.value) {
-    // Counting from a start that moves with an outer loop would shear the dependences.
-    const Index origin = syntax.at(
-        source.whole, [&] { return indices_.affine(loop.inductions.front().start.value); });
-    const bool start_moves =
-        without(origin.variables(), lifting_.reach.loops) != origin.variables();
-    if (advance == 1 || (advance == -1 && start_moves)) loop.first = origin * advance;
-    loop.inductions.front().start.value = expr::index_value(start.value->type, origin);
+  loop.name = variables_.loop_name(loop.inductions.front().variable);
+  const bool has_long_steps = !loop.inductions.front().advance.constant();
+  if (has_long_steps) {
+    lift_long_steps(source, loop);
+  } else {
+    find_start(source, loop);
+    find_domain(source, loop);
   }
-  find_domain(source, loop);
   loop.carries_on = std::ranges::any_of(loop.inductions, [&](const Loop::Induction& own) {
     return !declares(source.start, own.variable) && !changes(source.start, own.variable);
   });
   const bool leaves_values = std::ranges::any_of(
       loop.changed, [&](Declaration own) { return !declares(source.whole, own); });
-  if (leaves_values || lifting_.reach.is_probe) find_trips(loop);
+  if (!has_long_steps && (leaves_values || lifting_.reach.is_probe)) find_trips(loop);
   return loop;
 }
 

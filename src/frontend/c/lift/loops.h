@@ -34,6 +34,9 @@ struct Loop {
 
   std::vector<Induction> inductions;  ///< The one that the loop counts comes first.
   std::vector<Declaration> changed;   ///< All variables that it assigns.
+
+  /// For a loop over blocks of a run-time size, that size. The counter then takes every value.
+  std::optional<Index> block;
 };
 
 /// Finds the counter behind a loop, and what each variable is in terms of it.
@@ -49,6 +52,9 @@ class Loops {
   /// Assumes that the loop's start has run. Leaves its violations with the indices.
   Loop lift(const LoopSyntax& source);
 
+  /// Keeps what a declaration or a plain assignment sets, such as the start of a `while` loop.
+  void follow(const clang::Stmt* code);
+
   /// Sets the variables to what they are after `count` iterations, and before the next test.
   /// `passes` says that this test passes.
   void set_variables(const Loop& loop, const std::optional<Index>& count, bool passes = false);
@@ -60,13 +66,17 @@ class Loops {
   using Advance = std::optional<Index>;
 
   Advance advance(Declaration variable, const clang::Stmt* code);
-  void follow(const clang::Stmt* code);
+  Advance advance_in_passing(Declaration variable, const clang::Expr* test);
+
   Advance advance_by(Declaration variable, const clang::Expr* change);
   Advance advance_in(Declaration variable, const LoopSyntax& inner);
   Advance per_iteration(Declaration variable, const LoopSyntax& source);
   void find_inductions(const LoopSyntax& source, Loop& loop);
   void put_counter_first(const LoopSyntax& source, Loop& loop);
-  void find_domain(const LoopSyntax& source, Loop& loop);
+  void lift_long_steps(const LoopSyntax& source, Loop& loop);
+  void find_start(const LoopSyntax& source, Loop& loop);
+  /// Returns the values of the counter for which the test fails.
+  isl::set find_domain(const LoopSyntax& source, Loop& loop);
   void find_trips(Loop& loop);
 
   Lifting& lifting_;
@@ -76,6 +86,10 @@ class Loops {
   Values& values_;
 };
 
+/// `condition`, with the counter `name` replaced by `value`, which may use it.
+isl::set with_counter(const isl::set& condition, const std::string& name, const Index& value);
+
+bool mentions(const clang::Stmt* code, Declaration variable);
 bool changes(const clang::Stmt* code, Declaration variable);
 
 /// True when a `continue` in `body` belongs to the loop around it.

@@ -1,5 +1,6 @@
 #include "frontend/c/lift/statements.h"
 
+#include "frontend/c/lift/blocks.h"
 #include "ir/analysis/conditions.h"
 
 namespace tilewright::clang_c {
@@ -166,21 +167,64 @@ void Statements::run(Pending pending) {
   }
 }
 
-void Statements::iterate(const LoopSyntax& source, const Loop& loop) {
+// The iteration that has `count` others before it.
+void Statements::iterate(const LoopSyntax& source, const Loop& loop, const Index& count,
+                         const Knowledge& rotating) {
   const Scoped outside(counted_);
   if (loop.trips) {
     for (const Loop::Induction& own : loop.inductions) counted_.insert(own.variable);
   }
-  const Index count = Index::variable(loop.name) - loop.first;
   loops_.set_variables(loop, count, true);
+  for (const auto& [variable, value] : rotating) lifting_.known[variable] = value;
   if (may_store(source.test)) values_.truth(source.test);
   run({source.body});
+  if (loop.block) return;
   if (source.step != nullptr) values_.run(source.step);
   loops_.confirm_inductions(loop, count + 1);
 }
 
+// One iteration of the kernel's loop takes a whole period.
+void Statements::iterate_in_turns(const LoopSyntax& source, const Loop& loop,
+                                  const Rotation& rotation) {
+  const Index periods = Index::variable(loop.name);
+  const auto domain_of = [&](int64_t turn) {
+    return with_counter(loop.domain, loop.name, loop.first + periods * rotation.period + turn)
+        .intersect(at_most(0, periods));
+  };
+  stores_.in_loop(loop.name, domain_of(0), [&] {
+    isl::set& domain = lifting_.reach.domain;
+    Knowledge rotating = rotation.values;
+    for (int64_t turn = 0; turn < rotation.period; ++turn) {
+      domain = domain.intersect(domain_of(turn)).coalesce();
+      if (domain.is_empty()) return;
+      iterate(source, loop, periods * rotation.period + turn, rotating);
+      for (auto& [variable, value] : rotating) value = values_.current(variable);
+    }
+    for (const auto& [variable, value] : rotating) {
+      if (!is_same_value(indices_, value, rotation.values.at(variable)))
+        variables_.lose_track(variable, source.whole->getBeginLoc());
+    }
+  });
+}
+
+void Statements::iterate_over_blocks(const LoopSyntax& source, const Loop& loop) {
+  std::vector<Statement>& statements = stores_.statements();
+  const size_t first = statements.size();
+  const size_t live_outs = live_outs_.count();
+  stores_.in_loop(loop.name, loop.domain,
+                  [&] { iterate(source, loop, Index::variable(loop.name) - loop.first); });
+  const Declaration counter = loop.inductions.front().variable;
+  loops_.set_variables(loop, std::nullopt);
+  if (!variables_.is_inner(counter)) changed(counter, source.whole->getBeginLoc());
+  if (live_outs_.count() != live_outs)
+    fail("a counter in these blocks is read after the loops; declare it in its loop");
+  if (statements.size() > first)
+    lifting_.merged_loops.push_back(
+        merge_blocks(lifting_.kernel(), loop, std::span(statements).subspan(first)));
+}
+
 void Statements::leave_loop(const LoopSyntax& source, const Loop& loop) {
-  std::optional<Index> trips = loop.trips;
+  std::optional<Index> trips = loop.block ? std::nullopt : loop.trips;
   // A variable that goes on from loop to loop stays affine only while no count is negative.
   if (trips && loop.carries_on) indices_.require(at_most(0, *trips));
   if (trips && !loop.carries_on && !lifting_.reach.domain.is_subset(at_most(0, *trips)))
@@ -215,7 +259,16 @@ void Statements::loop(const LoopSyntax& source) {
   }
   const std::vector<Statement>& statements = stores_.statements();
   const size_t first = statements.size();
-  stores_.in_loop(loop.name, loop.domain, [&] { iterate(source, loop); });
+  const Rotation rotation =
+      find_rotation(lifting_, variables_, values_, indices_, loops_, source, loop);
+  if (loop.block) {
+    iterate_over_blocks(source, loop);
+  } else if (rotation.period > 1) {
+    iterate_in_turns(source, loop, rotation);
+  } else {
+    stores_.in_loop(loop.name, loop.domain,
+                    [&] { iterate(source, loop, Index::variable(loop.name) - loop.first); });
+  }
   open_tiles_.reset();
   for (size_t index = first; sizes != lifting_.scop.tiles.end() && index < statements.size();
        ++index)

@@ -4,6 +4,7 @@
 #include "frontend/c/lift/fills.h"
 #include "frontend/c/lift/live_outs.h"
 #include "frontend/c/lift/loops.h"
+#include "frontend/c/lift/rotations.h"
 
 namespace tilewright::clang_c {
 
@@ -35,7 +36,10 @@ class Statements final : Effects {
   void simple(const clang::Stmt* statement);
   void leave(const clang::ReturnStmt* exit);
   void loop(const LoopSyntax& source);
-  void iterate(const LoopSyntax& source, const Loop& loop);
+  void iterate(const LoopSyntax& source, const Loop& loop, const Index& count,
+               const Knowledge& rotating = {});
+  void iterate_in_turns(const LoopSyntax& source, const Loop& loop, const Rotation& rotation);
+  void iterate_over_blocks(const LoopSyntax& source, const Loop& loop);
   void leave_loop(const LoopSyntax& source, const Loop& loop);
   void branch(const clang::IfStmt* choice, const Pending& rest);
   bool merge_arms(const clang::IfStmt* choice, const Indices::Condition& condition);

@@ -56,6 +56,9 @@ Expr Values::read(const Address& place, clang::QualType type, clang::SourceLocat
       return inputs_.value_of(path);
     });
   }
+  const std::vector<Expr>& made = lifting_.reach.made;
+  const auto earlier = std::ranges::find(made, load->access, &ExprNode::access);
+  if (earlier != made.end()) return *earlier;
   return lifting_.reach.guard ? expr::with_operands(load, {lifting_.reach.guard}) : load;
 }
 
@@ -152,6 +155,10 @@ Expr Values::choose(const Indices::Condition& condition, const std::function<Exp
   const auto arm = [&](const std::function<Expr()>& evaluate, const isl::set& where,
                        const Expr& test) {
     const Scoped outside(reach);
+    for (const Expr& node : expr::nodes(condition.holds)) {
+      if (node->kind == ExprKind::Load && (!guard_of(node) || guard_of(node) == reach.guard))
+        add_once(reach.made, node);
+    }
     reach.domain = where.coalesce();
     reach.guard = conjunction(reach.guard, test);
     reach.is_certain = reach.is_certain && condition.where;

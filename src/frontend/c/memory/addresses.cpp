@@ -181,14 +181,23 @@ Address Addresses::followed(const Address& pointer, clang::QualType type,
 // A pointer that is cast stands for an array of its own, which the test for overlap tells apart.
 Address Addresses::converted(const clang::CastExpr* cast) {
   const Syntax& syntax = lifting_.syntax;
-  Address place = address(cast->getSubExpr());
+  const clang::Expr* operand = cast->getSubExpr();
+  // `(unsigned *)(void *)p` is `(unsigned *)p`.
+  const auto* between = dyn_cast<clang::CastExpr>(operand->IgnoreParens());
+  if (between != nullptr && between->getCastKind() == clang::CK_BitCast &&
+      between->getType()->isVoidPointerType())
+    operand = between->getSubExpr();
+  Address place = address(operand);
   const clang::QualType to = cast->getType()->getPointeeType();
-  const clang::QualType from = cast->getSubExpr()->getType()->getPointeeType();
+  const clang::QualType from = operand->getType()->getPointeeType();
   if (isa<clang::ExplicitCastExpr>(cast)) lifting_.static_assertions.assert_type(cast->getType());
   if (syntax.context.hasSameUnqualifiedType(from, to)) return place;
-  const bool is_start = place.subscripts.size() == 1 && place.subscripts[0] == 0 &&
-                        place.record.isNull() && !variables_.is_inner(place.base.root);
-  if (!is_start || to->isVariablyModifiedType() ||
+  const bool keeps_size = from->isArithmeticType() && to->isArithmeticType() &&
+                          syntax.context.getTypeSize(from) == syntax.context.getTypeSize(to);
+  const bool keeps_subscript = place.subscripts.size() == 1 &&
+                               (place.subscripts[0] == 0 || keeps_size) && place.record.isNull() &&
+                               !variables_.is_inner(place.base.root);
+  if (!keeps_subscript || to->isVariablyModifiedType() ||
       !syntax.context.getBaseElementType(to)->isArithmeticType()) {
     syntax.decline(cast->getExprLoc(),
                    "this cast changes what a pointer points to; make it before the loops");

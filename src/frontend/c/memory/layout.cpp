@@ -36,6 +36,11 @@ Layout::Layout(Kernel& kernel, std::vector<Statement>& statements, const std::st
       tensor_(kernel.tensors.at(tensor)),
       first_(tensor_.table_levels) {}
 
+Layout::Layout(const Layout& other, const std::string& tensor)
+    : Layout(other.kernel_, other.statements_, tensor) {
+  count_ = other.count_;
+}
+
 std::vector<Layout::Use> Layout::uses() const {
   std::vector<Use> all;
   for (const Statement& statement : statements_) {
@@ -60,6 +65,29 @@ void Layout::replace_level(size_t level,
     statement.target = replaced(statement.target);
     statement.value = expr::with_accesses(statement.value, replaced);
   }
+}
+
+// A run-time stride within a declared dimension needs a dimension of its own, as in a flat array.
+void Layout::flatten() {
+  const auto is_uneven = [&](const Use& use) {
+    Kernel scratch{.sizes = kernel_.sizes};
+    return !std::ranges::all_of(use.access.subscripts, [&](const Index& own) {
+      return is_affine(with_derived_sizes(scratch, own));
+    });
+  };
+  if (tensor_.dimensions.size() == 1 || first_ != 0 || !tensor_.record.empty() ||
+      !contains(kernel_.arguments, tensor_.name) ||
+      contains(mapped(statements_, [](const Statement& own) { return own.target.tensor; }),
+               tensor_.name) ||
+      std::ranges::none_of(uses(), is_uneven))
+    return;
+  for (Statement& statement : statements_) {
+    statement.value = expr::with_accesses(statement.value, [&](const Access& own) {
+      return own.tensor == tensor_.name ? Access{own.tensor, {tensor_.offset_of(own.subscripts)}}
+                                        : own;
+    });
+  }
+  tensor_.dimensions.resize(1);
 }
 
 // The stride of a window multiplies the loop along the results' rows, and a row's length too.
@@ -178,6 +206,7 @@ void Layout::recover(Inputs& inputs, Indices& indices) {
         indices.specialize(access.subscripts[level], statement->loops, statement->domain);
     }
   }
+  flatten();
   split_by_sizes(inputs);
   for (size_t level = 0; level < tensor_.dimensions.size(); ++level)
     replace_level(level,

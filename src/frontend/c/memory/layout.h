@@ -9,6 +9,8 @@ namespace tilewright::clang_c {
 class Layout {
  public:
   Layout(Kernel& kernel, std::vector<Statement>& statements, const std::string& tensor);
+  /// For a tensor that has taken over some accesses of another.
+  Layout(const Layout& other, const std::string& tensor);
 
   void recover(Inputs& inputs, Indices& indices);
 
@@ -26,6 +28,7 @@ class Layout {
 
   std::vector<Use> uses() const;
   void replace_level(size_t level, const std::function<std::vector<Index>(const Index&)>& parts);
+  void flatten();
   void specialize_stride(Inputs& inputs) const;
   void split_by_sizes(Inputs& inputs);
   bool split_by_constant(size_t level);

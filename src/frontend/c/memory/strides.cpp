@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "ir/analysis/affine.h"
 #include "support/lists.h"
 
 namespace tilewright::clang_c {
@@ -182,6 +183,19 @@ std::vector<Index> Strides::split(const Index& subscript) const {
     if (!length || !only_falls || parts[level].offset() >= 0) continue;
     parts[level] = parts[level] + *length;
     parts[level - 1] = parts[level - 1] - 1;
+  }
+  return parts;
+}
+
+std::vector<Index> Strides::split_into_rows(const Subscript& subscript) const {
+  std::vector<Index> parts = split(subscript.value);
+  for (size_t level = parts.size() - 1; level > 0; --level) {
+    const std::optional<Index> length = extent(level);
+    if (!length || !is_affine(*length) || !is_affine(parts[level])) continue;
+    int64_t carry = subscript.domain.is_subset(less(parts[level], 0)) ? -1 : 0;
+    if (subscript.domain.is_subset(at_most(*length, parts[level]))) carry = 1;
+    parts[level] = parts[level] - *length * carry;
+    parts[level - 1] = parts[level - 1] + carry;
   }
   return parts;
 }

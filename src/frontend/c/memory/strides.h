@@ -31,6 +31,8 @@ class Strides {
 
   /// One subscript for each stride. Together they give the same offset as `subscript`.
   std::vector<Index> split(const Index& subscript) const;
+  /// The same, where no part lies just outside its row throughout the subscript's domain.
+  std::vector<Index> split_into_rows(const Subscript& subscript) const;
 
  private:
   void add_sections(const std::vector<Subscript>& subscripts);

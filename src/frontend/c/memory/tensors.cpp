@@ -140,6 +140,17 @@ Access Tensors::temporary(const std::string& hint, Type type) {
   return {name, {}};
 }
 
+std::string Tensors::twin_of(const std::string& tensor) {
+  Kernel& kernel = lifting_.kernel();
+  Entry entry = *std::ranges::find(entries_, tensor, &Entry::name);
+  entry.name = kernel.names.fresh(tensor);
+  (kernel.tensors[entry.name] = kernel.tensors.at(tensor)).name = entry.name;
+  kernel.arguments.push_back(entry.name);
+  lifting_.lifted.spellings[entry.name] = entry.path.text;
+  entries_.push_back(entry);
+  return entry.name;
+}
+
 const Path* Tensors::path_of(const std::string& tensor) const {
   const auto entry = std::ranges::find(entries_, tensor, &Entry::name);
   return entry == entries_.end() ? nullptr : &entry->path;

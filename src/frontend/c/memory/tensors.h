@@ -27,6 +27,9 @@ class Tensors {
   /// A scalar that no C variable stands for.
   Access temporary(const std::string& hint, Type type);
 
+  /// Another argument for the same memory.
+  std::string twin_of(const std::string& tensor);
+
   /// Null for a temporary.
   const Path* path_of(const std::string& tensor) const;
 
