@@ -1,3 +1,32 @@
+//@ tw_reach
+/* The subscripts that a gather reads, and about how many. */
+typedef struct {
+  tw_index least, most, count;
+} tw_reach;
+
+//@ tw_no_reach
+static inline tw_reach tw_no_reach(void) {
+  const tw_reach none = {1LL << 62, -(1LL << 62), 0};
+  return none;
+}
+
+//@ tw_reach_to
+static inline void tw_reach_to(tw_reach *reach, tw_index at) {
+  reach->least = tw_min(reach->least, at), reach->most = tw_max(reach->most, at), reach->count++;
+}
+
+//@ tw_is_dense
+/* A pass over all that lies between its ends then costs no more than the gather. */
+static inline int tw_is_dense(tw_reach reach) {
+  return reach.count > 0 && reach.most - reach.least < 4 * reach.count;
+}
+
+//@ tw_memory_in
+static inline tw_memory tw_memory_in(const void *array, __UINTPTR_TYPE__ element_bytes, tw_reach reach) {
+  return reach.count == 0 ? tw_memory_of(array, element_bytes, 0, -1)
+                          : tw_memory_of(array, element_bytes, reach.least, reach.most);
+}
+
 //@ tw_rows
 /* The memory behind tables of row pointers. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "check/coverage.h"
 #include "check/order.h"
+#include "ir/analysis/irregular.h"
 #include "ir/lanes/recurrences.h"
 
 namespace tilewright::check {
@@ -44,6 +45,8 @@ class Walk {
     Summary summary{.runs = reader_.runs(op)};
     const NestPtr nest = nest_or_null(op);
     if (!nest) return {reader_.touches(*op), summary.runs};
+    if (const auto lost = why_not_kept(tiled_, *nest))
+      throw Failure(*lost, nest->statements().front().location);
     const std::vector<Touches> statements = mapped(
         nest->statements(), [&](const Statement& own) { return reader_.touches(*nest, own); });
     require_order_in_nest(*nest, statements, in_lanes(*nest, statements), place_);

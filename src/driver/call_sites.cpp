@@ -28,19 +28,16 @@ bool could_be_a_macro(const std::string& name) {
 CallSites::CallSites(const clang_c::Source& source)
     : source_(source), linker_(source.identifiers, source.macros) {}
 
-// In `helper(...)` only the helper is generated. The arguments are the user's text.
-std::string CallSites::with_helper(const std::string& text, const Machine& machine,
-                                   std::string& definitions) {
+std::string CallSites::with_helper(const std::string& text, std::string& definitions) {
   const size_t open = text.find('(');
-  return linker_.define_helper(text.substr(0, open), machine, definitions) + text.substr(open);
+  return linker_.define_helper(text.substr(0, open), machine_, definitions) + text.substr(open);
 }
 
 std::string CallSites::failure_of(const Variant& variant, std::string& definitions) {
   const auto& [lifted, versions] = variant;
-  const Machine& machine = versions.front().machine;
   const auto linked = [&](const std::string& text) {
     const bool is_helper = text.starts_with("tw_extent(") || text.starts_with("TW_IS_QUIET(");
-    return is_helper ? with_helper(text, machine, definitions) : text;
+    return is_helper ? with_helper(text, definitions) : text;
   };
   const Names entries = linker_.define(versions, definitions, definitions);
   Names calls;
@@ -61,17 +58,17 @@ std::string CallSites::failure_of(const Variant& variant, std::string& definitio
 CallSites::Site CallSites::add(const std::vector<Variant>& variants,
                                const std::string& other_branches) {
   const codegen::Versions& versions = variants.front().versions;
-  const Machine& machine = versions.front().machine;
+  machine_ = versions.front().machine;
   needs_x86_ = versions.back().machine.is_x86();
   for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
-    linker_.define_helper(helper, machine, platform_);
+    linker_.define_helper(helper, machine_, platform_);
   Site site;
   Names static_assertions;
   Names plain_names;
   Names failures;
   for (const Variant& variant : variants) {
     for (const std::string& assertion : variant.lifted.static_assertions)
-      add_once(static_assertions, with_helper(assertion, machine, site.definitions));
+      add_once(static_assertions, with_helper(assertion, site.definitions));
     for (const std::string& name : variant.lifted.plain_names) add_once(plain_names, name);
     failures.push_back(failure_of(variant, site.definitions));
   }
@@ -84,8 +81,7 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   const std::string other = linker_.name_of("TW_OTHER_BRANCH");
   if (!other_branches.empty()) plain_names.push_back(other);
   site.failure = failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
-  if (!static_assertions.empty())
-    site.failed_assertion = "!(" + joined(static_assertions, " && ") + ") ||";
+  site.assertions = joined(static_assertions, " && ");
   if (!static_assertions.empty() && (failures.size() > 1 || versions.size() > 1))
     site.failure = "(" + site.failure + ")";
   site.before =

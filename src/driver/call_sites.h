@@ -20,8 +20,8 @@ class CallSites {
 
   struct Site {
     std::string definitions;
-    std::string failed_assertion;  ///< Empty, or a test that an assertion fails with `||` after it.
-    std::string failure;           ///< Runs the tiles if it can, and is true where it could not.
+    std::string assertions;  ///< Empty, or a test that all hold.
+    std::string failure;     ///< Runs the tiles if it can, and is true where it could not.
     /// Lines that hide the code between them from a build in which it might not compile.
     std::string before;
     std::string after;
@@ -36,13 +36,16 @@ class CallSites {
   /// A line after which all call sites run their original loops.
   std::string renunciation() const { return "#undef " + linker_.name_of("TW_TILES") + "\n"; }
 
+  /// `helper(...)`, of which only the helper is generated. The arguments are the user's text.
+  std::string with_helper(const std::string& text, std::string& definitions);
+  std::string name_of(const std::string& name) const { return linker_.name_of(name); }
+
  private:
   std::string failure_of(const Variant& variant, std::string& definitions);
-  std::string with_helper(const std::string& text, const Machine& machine,
-                          std::string& definitions);
 
   const clang_c::Source& source_;
   codegen::Linker linker_;
+  Machine machine_;       // That of the latest site.
   std::string platform_;  // The helpers that the opening needs.
   std::set<std::string> names_;
   bool needs_x86_ = false;

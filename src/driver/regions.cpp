@@ -78,7 +78,8 @@ std::list<Finding> findings_of_share(const clang_c::Search& search, size_t share
     Finding finding = optimized(region, options);
     const bool gains = !finding.versions.empty();
     const bool is_settled =
-        gains || finding.is_faulty() || (finding.has_nothing_to_gain() && !region.is_trial);
+        gains || finding.is_faulty() ||
+        (finding.has_nothing_to_gain() && !region.is_trial && !region.lifted->kernel.is_irregular);
     // Any other variant is called only where its first one is.
     if (is_shortcut ? !gains && !finding.is_faulty()
                     : region.is_variant && findings.back().versions.empty())

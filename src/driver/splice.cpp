@@ -5,6 +5,7 @@
 #include "codegen/tree/printer.h"
 #include "driver/call_sites.h"
 #include "driver/line_markers.h"
+#include "driver/shares.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
@@ -25,9 +26,9 @@ std::string indent_of(std::string_view text, size_t at) {
 
 // Whole lines that skip the next block where the tiles ran.
 std::string test_of(const CallSites::Site& site, const std::string& indent) {
-  const std::string test = site.failed_assertion.empty()
+  const std::string test = site.assertions.empty()
                                ? c::wrapped("if (" + site.failure + ")", indent)
-                               : c::wrapped("if (" + site.failed_assertion, indent) +
+                               : c::wrapped("if (!(" + site.assertions + ") ||", indent) +
                                      c::wrapped(site.failure + ")", indent + "    ");
   return fmt::format("{}{}\n{}{}{}", indent, kCallSiteComment, site.before, test, site.after);
 }
@@ -37,6 +38,7 @@ struct Edit {
   Extent replaced;
   std::string text;
   Location origin;  // What the lines count as in preprocessed text.
+  Extent copied;    // Of the user's text, which follows the lines.
 };
 
 // True where a build that takes the branch may give the region another meaning, or lack a name
@@ -78,15 +80,22 @@ std::vector<Edit> edits_of(const Translation& translation, size_t top) {
   std::vector<Edit> edits;
   std::vector<Edit> calls;
   for (const auto& [region, variants] : regions) {
-    const auto& [whole, removed, function_end, needs_braces, other_branches] = region->placement;
+    const auto& [whole, removed, function_end, needs_braces, share, other_branches] =
+        region->placement;
     const std::string indent = indent_of(source.text, whole.begin);
-    const CallSites::Site site = sites.add({variants.begin(), variants.end()}, other_branches);
+    CallSites::Site site = sites.add({variants.begin(), variants.end()}, other_branches);
     const std::string open = indent + "{\n";
     const std::string close = indent + "}\n";
+    const Extent start{whole.begin, whole.begin};
+    if (needs_braces) calls.push_back({start, open, region->location});
+    if (share) {
+      const auto [before, after] = share_text(*share, sites, site, indent);
+      calls.push_back({start, before, region->location, share->body});
+      calls.push_back({start, after + open, region->location});
+    } else {
+      calls.push_back({start, test_of(site, indent) + open, region->location});
+    }
     edits.push_back({{top, top}, site.definitions, region->location});
-    calls.push_back({{whole.begin, whole.begin},
-                     (needs_braces ? open : "") + test_of(site, indent) + open,
-                     region->location});
     for (const Extent directive : removed) calls.push_back({directive});
     calls.push_back({{whole.end, whole.end},
                      needs_braces ? close + close : close,
@@ -130,6 +139,12 @@ std::string edited(const clang_c::Source& source, const std::vector<Edit>& edits
   for (const Edit& edit : edits) {
     copy_to(edit.replaced.begin);
     add_lines(edit.text);
+    if (edit.copied.end > edit.copied.begin) {
+      LineCounter ahead = counter;
+      ahead.move_to(edit.copied.begin);
+      add_lines(marker(ahead));
+      out += text.substr(edit.copied.begin, edit.copied.end - edit.copied.begin);
+    }
     at = edit.replaced.end;
     is_displaced = true;
   }
@@ -140,6 +155,9 @@ std::string edited(const clang_c::Source& source, const std::vector<Edit>& edits
 }  // namespace
 
 std::string body_of(const clang_c::Source& source, const Region& region) {
+  if (const std::optional<clang_c::Share>& share = region.placement.share)
+    return box_loops(*share, "  ") +
+           source.text.substr(share->body.begin, share->body.end - share->body.begin) + "\n";
   Extent rest = region.placement.whole;
   std::string text;
   for (const Extent removed : region.placement.removed) {

@@ -100,12 +100,12 @@ Subject region_subject(const driver::Translation& translation, const clang_c::Re
   subject.with_versions = [file_with, body, &source, &lifted,
                            &region](const codegen::Versions& versions) {
     driver::CallSites sites(source);
-    const auto [definitions, failed_assertion, failure, before, after] =
+    const auto [definitions, assertions, failure, before, after] =
         sites.add({{lifted, versions}}, region.placement.other_branches);
     return kAllowThreads + sites.opening() + definitions + sites.closing() +
-           file_with(
-               fmt::format("{}  tilewright_tiled = !({} {});\n{}  if (!tilewright_tiled) {{\n{}}}",
-                           before, failed_assertion, failure, after, body));
+           file_with(fmt::format(
+               "{}  tilewright_tiled = ({}) && !({});\n{}  if (!tilewright_tiled) {{\n{}}}", before,
+               assertions.empty() ? "1" : assertions, failure, after, body));
   };
   return subject;
 }

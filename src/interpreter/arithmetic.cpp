@@ -187,6 +187,8 @@ Number value_of(const Expr& node, const std::function<Number(const Expr&)>& leaf
     case ExprKind::Call:
       return math(node->name,
                   mapped(node->operands, [&](const Expr& own) { return value_of(own, leaf); }));
+    case ExprKind::Gather:
+      throw std::logic_error("only C has gathers");
     case ExprKind::Binary:
       break;
   }

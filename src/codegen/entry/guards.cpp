@@ -15,6 +15,12 @@ c::Stmt require_sizes(const Kernel& kernel, const char* test, const std::vector<
                     Status::BadSize);
 }
 
+// Only products can fuse otherwise in the original loops.
+Index judged(const Kernel& kernel, const Index& index) {
+  return !kernel.usual_sizes.empty() && has_products(kernel) ? index.substitute(kernel.usual_sizes)
+                                                             : index;
+}
+
 // The factors of each product in `index`.
 std::vector<std::vector<Index>> products_in(const Index& index) {
   std::vector<std::vector<Index>> products;
@@ -41,7 +47,7 @@ c::Body overflow_tests(const Kernel& kernel) {
       body.push_back(require_sizes(kernel, "tw_modest_product", factors));
     body.push_back(c::declare_index(c::variable(size), Scalars{kernel}.index(product)));
   }
-  for (const std::vector<Index>& factors : products_in(kernel.pays)) {
+  for (const std::vector<Index>& factors : products_in(judged(kernel, kernel.pays))) {
     const auto is_of_sizes = [&](const Index& own) {
       return without(own.variables(), kernel.sizes).empty();
     };
@@ -90,9 +96,16 @@ c::Body assumption_tests(const Kernel& kernel) {
   return body;
 }
 
+// The work and the condition by which a call is judged.
+std::vector<Volume> judged_work(const Kernel& kernel) {
+  return mapped(work_of(kernel.body), [&](const Volume& volume) {
+    return mapped(volume, [&](const Index& extent) { return judged(kernel, extent); });
+  });
+}
+
 Names sizes_of_work(const Kernel& kernel) {
   Names sizes;
-  for (const Volume& volume : work_of(kernel.body)) {
+  for (const Volume& volume : judged_work(kernel)) {
     for (const Index& extent : volume) {
       for (const std::string& size : extent.variables()) add_once(sizes, size);
     }
@@ -107,7 +120,7 @@ bool is_work_inlined(const Kernel& kernel) {
 
 c::Stmt work_test(const Kernel& kernel) {
   return give_up_if(
-      c::binary("<", Scalars{kernel}.work(work_of(kernel.body)), c::number(kernel.least_work)),
+      c::binary("<", Scalars{kernel}.work(judged_work(kernel)), c::number(kernel.least_work)),
       Status::BadSize);
 }
 
@@ -122,8 +135,8 @@ constexpr int64_t kLargestLimit = 4096;
 
 // True where the original loops run if all `sizes` are `most`, and also if one of them is zero.
 bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
-  const std::vector<Volume> volumes = work_of(kernel.body);
-  const Index pays = at_best_density(kernel.pays);
+  const std::vector<Volume> volumes = judged_work(kernel);
+  const Index pays = at_best_density(judged(kernel, kernel.pays));
   for (size_t zero = 0; zero <= sizes.size(); ++zero) {
     IndexValues values;
     for (const std::string& size : sizes)
@@ -157,8 +170,8 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
                             {{kThreads, c::cast("tw_index", c::call("tw_max_threads", {}))},
                              {kDensity, unit.variable("density")}}};
   const auto require = [&](bool reads_data) {
-    for (const auto& [whole, status] :
-         {std::pair(kernel.applies, Status::WrongCpu), {kernel.pays, Status::BadSize}}) {
+    for (const auto& [whole, status] : {std::pair(kernel.applies, Status::WrongCpu),
+                                        {judged(kernel, kernel.pays), Status::BadSize}}) {
       const Index margin = reads_data ? whole : at_best_density(whole);
       if (margin.constant().value_or(-1) < 0 && (!reads_data || margin.uses(kDensity)))
         body.push_back(give_up_if(c::unary("!", at_run_time.value(test_of(margin))), status));

@@ -1,6 +1,7 @@
 #include "codegen/entry/overlap.h"
 
 #include "codegen/entry/guards.h"
+#include "codegen/entry/inspections.h"
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/errors.h"
 
@@ -12,7 +13,8 @@ class OverlapTests {
   explicit OverlapTests(Unit& unit) : unit_(unit), kernel_(unit.kernel()), scalars_{kernel_} {
     for (const std::string& name : kernel_.arguments) {
       const Tensor& tensor = kernel_.tensors.at(name);
-      (tensor.table_levels == 0 ? arrays_ : tables_).push_back(name);
+      if (!tensor.is_gathered || !kernel_.touched.at(name).empty())
+        (tensor.table_levels == 0 ? arrays_ : tables_).push_back(name);
     }
   }
 
@@ -33,8 +35,15 @@ class OverlapTests {
       }
       if (any) body.push_back(give_up_if(*any, Status::Overlap));
     }
-    append(body, test_errno());
+    for (const std::string& name : arrays_) append(body, test_errno(name, memory(name)));
     if (!tables_.empty()) append(body, test_rows());
+    append(body, inspect_gathers(unit_, [&](const std::string& tensor, const c::Expr& read) {
+             c::Body tests = mapped(tested, [&](const std::string& written) {
+               return give_up_if(c::call("tw_overlap", {memory(written), read}), Status::Overlap);
+             });
+             append(tests, test_errno(tensor, read));
+             return tests;
+           }));
     return body;
   }
 
@@ -42,16 +51,12 @@ class OverlapTests {
   c::Expr memory(const std::string& tensor) const { return unit_.variable(tensor + "_memory"); }
 
   // The tiles keep errno aside while they run, and a pointer to it would see that.
-  c::Body test_errno() const {
-    if (kernel_.is_function || !(has_parallel_loop(kernel_.body) || may_set_errno(kernel_)))
+  c::Body test_errno(const std::string& tensor, const c::Expr& span) const {
+    const Type type = kernel_.tensors.at(tensor).type;
+    if (kernel_.is_function || type.is_float() || (type.bits != 8 && type.bits != kInt.bits) ||
+        !(has_parallel_loop(kernel_.body) || may_set_errno(kernel_)))
       return {};
-    const Names suspects = filtered(arrays_, [&](const std::string& name) {
-      const Type type = kernel_.tensors.at(name).type;
-      return !type.is_float() && (type.bits == 8 || type.bits == kInt.bits);
-    });
-    return mapped(suspects, [&](const std::string& name) {
-      return give_up_if(c::call("tw_holds_errno", {memory(name)}), Status::Overlap);
-    });
+    return {give_up_if(c::call("tw_holds_errno", {span}), Status::Overlap)};
   }
 
   // Each extent, and then its stride in bytes.
@@ -89,8 +94,12 @@ class OverlapTests {
     const std::vector<Range> box = argument_box(kernel_, tensor);
     const Access first{tensor, mapped(box, &Range::begin)};
     const Access last{tensor, mapped(box, [](const Range& range) { return range.end - 1; })};
+    const auto offset = [&](const Access& own) {
+      return kernel_.tensors.at(tensor).is_gathered ? scalars_.index(own.subscripts.front())
+                                                    : scalars_.offset(own);
+    };
     return c::call("tw_memory_of", {pointer, c::number(kernel_.tensors.at(tensor).type.bytes()),
-                                    scalars_.offset(first), scalars_.offset(last)});
+                                    offset(first), offset(last)});
   }
 
   // Lists what `row` points to: more pointers, or at last elements.

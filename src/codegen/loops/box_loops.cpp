@@ -3,6 +3,7 @@
 #include <span>
 
 #include "codegen/loops/isl_loops.h"
+#include "codegen/loops/steered_loops.h"
 #include "codegen/vector/body_loop.h"
 #include "codegen/vector/squares.h"
 #include "codegen/vector/vector_loop.h"
@@ -80,6 +81,14 @@ class BoxLoops {
     const Range range = nest_.span(statements.front(), name).range;
     const c::Expr begin = scalars.index(range.begin);
     const c::Expr end = scalars.index(range.end);
+    if (const auto count = Count::of(statements.front());
+        count && level + 1 == statements.front().loops.size())
+      return {count_in_bin(scalars, statements.front(), *count)};
+    if (const auto exit = exit_of(statements.front(), name)) {
+      return {
+          loop_with_exit(scalars, *exit, range,
+                         body(before_exit(unit_.kernel(), statements, *exit), level + 1, scalars))};
+    }
     if (const auto vectors = as_body_loop(statements, level, scalars)) return {*vectors};
     if (nest_.registers().moves_squares && name == nest_.registers().joined.front()) {
       Scalars plain = scalars;
@@ -137,8 +146,10 @@ class BoxLoops {
       return own_test && expr::same(own_test, test) &&
              !contains(mapped(expr::loads(test), &Access::tensor), own.target.tensor);
     };
-    return test && !may_set_errno(test) && std::ranges::all_of(statements, is_skipped) ? test
-                                                                                       : nullptr;
+    return test && !may_set_errno(test) && !steers_loops(test) &&
+                   std::ranges::all_of(statements, is_skipped)
+               ? test
+               : nullptr;
   }
 
   // Nothing unless this is the vectorized loop, and holds no other.

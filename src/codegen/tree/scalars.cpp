@@ -7,12 +7,14 @@
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/intervals.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 #include "ir/core/index_text.h"
 #include "ir/core/math_functions.h"
+#include "support/error.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -91,6 +93,8 @@ c::Expr test(const Scalars& scalars, const Index& margin) {
 }
 
 c::Expr operation(const Scalars& scalars, const Expr& node) {
+  if (expr::steers_loop(node))
+    fail("data steers a loop whose bounds or tests also depend on other loops");
   if (const auto margin = as_test(node)) return test(scalars, margin->substitute(scalars.indices));
   const auto factor = [&](const Expr& operand) { return scalars.unrounded(operand); };
   if (const auto side = scalars.kernel.compiler_fuses ? std::nullopt : fused_operand(node)) {
@@ -265,6 +269,13 @@ c::Expr Scalars::element(const Access& access) const {
   return c::subscript(row(access, tensor.table_levels), offset(access), tensor.c_type);
 }
 
+c::Expr Scalars::gathered(const Expr& gather) const {
+  const Gather own = Gather::of(gather);
+  return c::subscript(c::variable(own.tensor()),
+                      *add_terms(*this, value(own.data), own.rest.substitute(indices)),
+                      kernel.tensors.at(own.tensor()).c_type);
+}
+
 c::Stmt Scalars::assignment(const Statement& statement) const {
   Scalars own = *this;
   // Tiles may add the terms of any sum but a local one in another order.
@@ -339,6 +350,12 @@ c::Expr Scalars::unrounded(const Expr& value) const {
       return c::ternary(truth(*this, operands[0]),
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
+    case ExprKind::Gather:
+      if (const Expr guard = Gather::of(value).guard) {
+        return c::ternary(truth(*this, guard), gathered(assuming(value, conjuncts(guard))),
+                          literal(*expr::number(value->type, 0)));
+      }
+      return gathered(value);
     case ExprKind::Call:
       if (const Expr plain = as_products(value)) return this->value(plain);
       return library_call(*this, value, mapped(arguments_of(value), [&](const Expr& operand) {

@@ -33,6 +33,8 @@ struct Scalars {
   /// The pointer that the first `levels` subscripts pick from a table.
   c::Expr row(const Access& access, size_t levels) const;
   c::Expr element(const Access& access) const;
+  /// The element that a gather reads, whatever its guard says.
+  c::Expr gathered(const Expr& gather) const;
   c::Expr value(const Expr& value) const;
   /// The same for a place in which a product cannot fuse by accident.
   c::Expr unrounded(const Expr& value) const;

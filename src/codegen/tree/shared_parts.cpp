@@ -19,7 +19,9 @@ bool is_worth_a_name(const Kernel& kernel, const Expr& part) {
 // The guard of a load may be evaluated lane by lane, where no vector can stand for a part of it.
 Expr with_part(const Expr& value, const Expr& part, const Expr& replacement, int& count) {
   return expr::rewrite(value, [&](const Expr& node) -> Expr {
-    if (node->size < part->size || node->kind == ExprKind::Load) return node;
+    if (node->size < part->size || node->kind == ExprKind::Load ||
+        (node->kind == ExprKind::Gather && node->size > part->size))
+      return node;
     if (node->size != part->size || !expr::same(node, part)) return nullptr;
     ++count;
     return replacement;

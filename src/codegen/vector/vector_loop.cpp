@@ -8,6 +8,7 @@
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
 
 namespace tilewright::codegen {
@@ -15,6 +16,14 @@ namespace {
 
 // From this many vectors on, aligned stores repay a partial first one.
 constexpr int64_t kLongRow = 24;
+
+// A gather's subscript is computed lane by lane, from memory.
+bool steers_gather(const Expr& value, const std::string& tensor) {
+  return std::ranges::any_of(expr::nodes(value), [&](const Expr& node) {
+    return node->kind == ExprKind::Gather &&
+           contains(mapped(expr::loads(node), &Access::tensor), tensor);
+  });
+}
 
 // True where `writer` sets a temporary that only this same step goes on to use.
 bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const Instance& writer) {
@@ -36,8 +45,8 @@ bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const
       return access.tensor == target.tensor && scalars.element(access) != element;
     };
     if (users.front() != own.name || has_guards(statement->value) ||
-        statement->stores_conditionally || !statement->domain.is_equal(own.domain) ||
-        !statement->part.is_equal(own.part) ||
+        steers_gather(statement->value, target.tensor) || statement->stores_conditionally ||
+        !statement->domain.is_equal(own.domain) || !statement->part.is_equal(own.part) ||
         std::ranges::any_of(statement->accesses(), is_elsewhere))
       return false;
   }

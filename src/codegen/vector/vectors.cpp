@@ -5,6 +5,7 @@
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
@@ -207,6 +208,16 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
                : loaded;
 }
 
+// Where data picks just the row, the lanes are neighbours.
+c::Expr Vectors::gather(const Expr& node) const {
+  const Gather own = Gather::of(node);
+  if (own.guard || varies(own.data) || own.rest.step(loop) != 1) return by_lanes(node->type, node);
+  std::vector<c::Expr> arguments = {c::unary("&", scalars.gathered(node))};
+  if (live_lanes) arguments.push_back(*live_lanes);
+  return c::load(type_name(node->type), helper(live_lanes ? "load_part" : "load", node->type),
+                 arguments);
+}
+
 bool Vectors::varies(const Expr& value) const {
   return expr::uses(value, loop) || contains(expr::loads(value), target) ||
          (reached && may_set_errno(value));
@@ -392,6 +403,8 @@ c::Expr Vectors::unrounded(const Expr& value) const {
       return select(value);
     case ExprKind::Call:
       return call(value);
+    case ExprKind::Gather:
+      return gather(value);
     default:
       return operation(value);
   }

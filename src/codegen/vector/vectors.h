@@ -51,6 +51,7 @@ struct Vectors {
   c::Expr live_end(const Index& end) const;
   c::Expr by_lanes(Type type, const Expr& value) const;
   c::Expr unevenly(const Expr& value) const;
+  c::Expr gather(const Expr& node) const;
   c::Expr guarded_load(const Expr& node) const;
   c::Expr move(const std::array<const char*, 3>& helpers, const Access& access,
                const std::vector<c::Expr>& stored) const;

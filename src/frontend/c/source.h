@@ -39,12 +39,39 @@ struct Extent {
   size_t end = 0;
 };
 
+/// How the user's team shares out the first loops of a region, whose kernel runs one box of them.
+struct Share {
+  struct Loop {
+    std::string name;   ///< Of its counter.
+    std::string type;   ///< Empty unless the loop declares it.
+    std::string first;  ///< In C, as is the next.
+    std::string trips;
+    int64_t step = 1;
+    /// The variables that tell the kernel the box, and how large boxes mostly are.
+    std::string first_name;
+    std::string count_name;
+    std::string usual_name;
+  };
+
+  /// Which thread runs which iterations.
+  enum class Kind : std::uint8_t { Blocks, Chunks, Any };
+
+  std::vector<Loop> loops;
+  Extent body;  ///< Of the innermost of those.
+  Kind kind = Kind::Blocks;
+  int64_t chunk = 0;
+  std::string clauses;  ///< Those that do not speak of the loops.
+  bool starts_team = false;
+  bool waits = true;  ///< At a barrier after the loops.
+};
+
 /// Where a region stands in the file's text.
 struct Placement {
   Extent whole;                 ///< With its marks, and with the pragmas of its first loop.
   std::vector<Extent> removed;  ///< The directives in it that Tilewright carries out.
   size_t function_end = 0;
   bool needs_braces = false;  ///< It is no statement of a block.
+  std::optional<Share> share;
 
   /// The region's `#if` lines, with the line kOtherBranch in each branch that was not taken.
   std::string other_branches;

@@ -32,7 +32,7 @@ std::vector<Index> date_of(const Expr& call) {
 }
 
 bool is_conditional(const Expr& node, size_t operand) {
-  return node->kind == ExprKind::Load ||
+  return node->kind == ExprKind::Load || node->kind == ExprKind::Gather ||
          (operand > 0 && (node->kind == ExprKind::Select || expr::is_logical(node)));
 }
 

@@ -41,7 +41,7 @@ Expr narrowed(const Expr& value) {
 int widest_along(const Expr& value, const std::string& loop) {
   int widest = value->type.bytes();
   // A test becomes a range of lanes, and its index never enters a vector.
-  if (as_test(value)) return widest;
+  if (as_test(value) || value->kind == ExprKind::Gather) return widest;
   for (const Expr& operand : value->operands) {
     if (expr::uses(operand, loop)) widest = std::max(widest, widest_along(operand, loop));
   }

@@ -20,6 +20,7 @@ bool is_operand(const Statement& statement, const Expr& value) {
 // A packed operand is computed whatever condition it stands under.
 void collect_operands(const Statement& statement, const Expr& value, bool is_certain,
                       std::vector<Expr>& found) {
+  if (value->kind == ExprKind::Gather) return;
   if (!is_operand(statement, value) || (!is_certain && may_set_errno(value))) {
     for (size_t index = 0; index < value->operands.size(); ++index) {
       collect_operands(statement, value->operands[index],

@@ -9,6 +9,7 @@ bool runs_on(const Kernel& kernel, const Statement& statement, const std::string
   std::vector<Expr> nodes = expr::nodes(statement.value);
   nodes.push_back(expr::load(statement.value->type, statement.target));
   return std::ranges::all_of(nodes, [&](const Expr& node) {
+    if (node->kind == ExprKind::Gather) return false;
     if (node->kind != ExprKind::Load) return !node->index.uses(outer) && !node->index.uses(inner);
     return kernel.tensors.at(node->access.tensor).table_levels == 0 && moves_evenly(node, outer) &&
            moves_evenly(node, inner) &&

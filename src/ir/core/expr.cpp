@@ -130,7 +130,17 @@ bool is_logical(const Expr& node) {
   return contains(kLogicalOperators, node->name);
 }
 
+bool steers_loop(const Expr& node) {
+  return node->kind == ExprKind::Binary &&
+         (node->name == kOpenExit || node->name == kEarlyExit || node->name == kPick);
+}
+
+Expr gather(const std::vector<Expr>& operands) {
+  return make({.kind = ExprKind::Gather, .type = operands.front()->type, .operands = operands});
+}
+
 bool may_trap(const Expr& node) {
+  if (node->kind == ExprKind::Gather || steers_loop(node)) return true;
   if (node->type.is_float() || (node->name != "/" && node->name != "%")) return false;
   const ExprNode& divisor = *node->operands[1];
   return divisor.kind != ExprKind::Literal || divisor.integer <= 0;
@@ -232,6 +242,14 @@ std::string text(const Expr& root) {
       return fmt::format("select({})", joined(mapped(operands, text)));
     case ExprKind::Call:
       return fmt::format("{}({})", root->name, joined(mapped(operands, text)));
+    case ExprKind::Gather: {
+      const std::string element =
+          fmt::format("{}[{}{}]", text(operands[0]), text(operands[1]),
+                      operands[2]->index == 0 ? "" : " + " + operand_text(operands[2]));
+      return operands[3]->operands.empty()
+                 ? element
+                 : fmt::format("({} if {})", element, text(operands[3]->operands[0]));
+    }
   }
   throw std::logic_error("unknown kind of expression");
 }

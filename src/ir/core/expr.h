@@ -25,7 +25,8 @@ struct ExprNode {
     Binary,
     Cast,
     Select,
-    Call
+    Call,
+    Gather  ///< See irregular.h.
   };
 
   /// Whether a product fuses with the sum above it, where the C compiler's flags allow that.
@@ -52,6 +53,14 @@ namespace expr {
 /// Building an expression of more nodes than this throws Error.
 inline constexpr size_t kMaxSize = 4096;
 
+/// Operators by which data steers a loop. See irregular.h.
+inline constexpr const char* kOpenExit = "while";
+inline constexpr const char* kEarlyExit = "as long as";
+inline constexpr const char* kPick = "picks";
+bool steers_loop(const Expr& node);
+
+Expr gather(const std::vector<Expr>& operands);
+
 Expr scalar(Type type, const std::string& name);
 
 /// `value` as a literal of any type.
@@ -62,7 +71,8 @@ Expr with_operands(const Expr& node, const std::vector<Expr>& operands);
 bool is_comparison(const Expr& node);
 bool is_logical(const Expr& node);
 
-/// True for an integer division or remainder whose divisor could make it trap.
+/// True for what must not be evaluated where the source does not: an integer division or remainder
+/// whose divisor could make it trap, a gather, and what steers a loop.
 bool may_trap(const Expr& node);
 
 /// True for signed arithmetic whose result may not fit its type.

@@ -58,6 +58,20 @@ struct InputRead {
   std::map<std::string, Range> loops;
 };
 
+/// Finds the first and the last element that a gather reads, for the test for overlap.
+struct Inspection {
+  struct Loop {
+    std::string name;
+    Range range;
+    bool takes_ends = false;  ///< Its first and its last iteration are enough.
+    Expr exit;                ///< Null for none.
+  };
+
+  Expr gather;
+  std::vector<Loop> loops;  ///< Outermost first.
+  isl::set domain = poly::always();
+};
+
 /// A kernel runs only where no size is further from zero than this, so that no index overflows.
 inline constexpr int64_t kLargestSize = int64_t{1} << 40U;
 
@@ -93,12 +107,20 @@ struct Kernel {
   /// The same where this is negative. It may use kThreads and kDensity.
   Index pays;
   std::vector<DataTest> data_tests;
+  /// For the gathers whose reach `touched` does not give. None needs a later one.
+  std::vector<Inspection> inspections;
+  bool is_irregular = false;  ///< Data steers some statement. See irregular.h.
+  /// The size of a thread's share must not decide which code runs, or the bits would show the
+  /// threads. So the thresholds take these values for it.
+  IndexValues usual_sizes;
   /// The source's own loops stand beside the tiles, and run wherever those do not.
   bool has_original_loops = false;
   std::vector<RequestedTiles> requested_tiles;
 
   /// The source runs its loops on threads already, so a plan without threads would be slower.
   bool needs_threads = false;
+  /// False where the user's own threads run it, or where others would lack its variables.
+  bool may_start_threads = true;
 
   /// False where the source forbids fused multiply-adds.
   bool may_fuse = true;

@@ -41,6 +41,9 @@ struct Tensor {
   /// computed anywhere before they are read, and more than once.
   bool is_defined_once = false;
 
+  /// It has no dimensions, and stands for any element of an array. See irregular.h.
+  bool is_gathered = false;
+
   /// It lives on the stack of one nest. See locals.h.
   bool is_local = false;
 

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/borders.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
@@ -370,6 +371,8 @@ bool are_apart(const Access& first, const Access& second) {
 
 Iteration iteration_of(const Kernel& kernel, const Nest& nest, Statements statements,
                        const std::string& loop, const Names& locals) {
+  if (kernel.is_irregular && std::ranges::any_of(statements, is_irregular))
+    refuse(Reason::Form, "data picks an element or ends a loop in this body");
   Names temporaries = temporaries_in(kernel, nest, loop, locals);
   for (const std::vector<Access>& kept : handed_on(statements, loop))
     temporaries = without(temporaries, mapped(kept, &Access::tensor));

@@ -1,6 +1,7 @@
 #include "ir/ops/nest.h"
 
 #include "ir/analysis/intervals.h"
+#include "ir/analysis/irregular.h"
 #include "poly/memo.h"
 
 namespace tilewright {
@@ -311,8 +312,11 @@ std::vector<Volume> Nest::work() const {
   });
   return mapped(core().statements(), [&](const Statement& statement) {
     if (is_whole && !statement.unskewed_extents.empty()) return statement.unskewed_extents;
-    return mapped(statement.loops,
-                  [&](const std::string& loop) { return span(statement, loop).range.extent(); });
+    Volume volume = mapped(statement.loops, [&](const std::string& loop) {
+      return span(statement, loop).range.extent();
+    });
+    if (Count::of(statement)) volume.pop_back();
+    return volume;
   });
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 #include "plan/cost/domains.h"
 #include "plan/cost/loop_costs.h"
@@ -59,13 +60,30 @@ class Estimator {
     if (has_own_threads) result_.cycles += costs.team * blend(at_least(speedup, 1.1), 1, 0.3);
     if (stage_ == Stage::Finished) {
       result_.cycles += kArgumentTest * static_cast<double>(kernel_.arguments.size() + 4) +
-                        (has_scratch_ ? costs.allocation : 0);
+                        (has_scratch_ ? costs.allocation : 0) + inspecting();
     }
     result_.cycles += 4;
     return result_;
   }
 
  private:
+  // One thread looks for the reach of each gather.
+  Amounts inspecting() const {
+    constexpr double kWalk = 0.4;
+    constexpr double kScan = 0.3;
+    Amounts all;
+    for (const Inspection& inspection : kernel_.inspections) {
+      Amounts steps =
+          table_of(inspection)
+              ? kScan
+              : kWalk * static_cast<double>(std::min<size_t>(inspection.gather->size / 3, 12));
+      for (const Inspection::Loop& loop : inspection.loops)
+        steps *= loop.takes_ends ? 1 : interval(loop.range).extent();
+      all += steps;
+    }
+    return all;
+  }
+
   // The tiles at the edges of a skewed domain hold less than the middle one.
   Amounts take_fullness() {
     const Amounts counted = std::exchange(skewed_instances_, 0);
@@ -277,6 +295,7 @@ class Estimator {
       }
       run.trips[loop] = statement.runs_once ? min(own.extent(), 1) : own.extent();
     }
+    if (kernel_.is_irregular && Count::of(statement)) run.trips[statement.loops.back()] = 1;
     return run;
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/ranges.h"
 #include "ir/core/math_functions.h"
@@ -30,12 +31,12 @@ bool divides_by_power_of_two(const Expr& node) {
 // A product that fuses is part of its sum.
 bool is_free(const Expr& node) {
   return node->kind == ExprKind::Literal || node->kind == ExprKind::Scalar ||
-         node->fusing != ExprNode::Fusing::Never;
+         expr::steers_loop(node) || node->fusing != ExprNode::Fusing::Never;
 }
 
 // The lanes in which a C compiler computes a node.
 int width_of(const Expr& node) {
-  if (node->kind == ExprKind::Load) return node->type.bytes();
+  if (node->kind == ExprKind::Load || node->kind == ExprKind::Gather) return node->type.bytes();
   int bytes = expr::is_comparison(node) || expr::is_logical(node) ? 1 : bytes_needed(node);
   if (node->kind == ExprKind::Cast) return bytes;
   for (size_t index = node->kind == ExprKind::Select ? 1 : 0; index < node->operands.size();
@@ -135,9 +136,12 @@ Operations::Known Operations::visit(const Statement& statement, const Expr& node
   Names loops;
   const int bytes = width_of(node);
   int converted = 0;
+  // A gather's subscript is computed in scalars, and is part of its cost.
+  std::vector<Operation> in_subscript;
   for (const Expr& operand : node->operands) {
     const bool is_arm = is_choice && &operand != node->operands.data();
-    const Known own = visit(statement, operand, is_conditional || is_arm, found);
+    const Known own = visit(statement, operand, is_conditional || is_arm,
+                            node->kind == ExprKind::Gather ? in_subscript : found);
     key += fmt::format(" {}", own.number);
     append(loops, own.loops);
     if (!own.loops.empty() && own.bytes != bytes && conversions_.emplace(own.number, bytes).second)
@@ -170,11 +174,13 @@ std::vector<Operation> Operations::of(const Statement& statement, const Expr& va
 }
 
 Expr skip_test(const Statement& statement) {
-  return statement.stores_conditionally ? data_test(statement.value, statement.target) : nullptr;
+  return statement.stores_conditionally && !steers_loops(statement.value)
+             ? data_test(statement.value, statement.target)
+             : nullptr;
 }
 
 Expr row_test(const Statement& statement, const std::string& loop) {
-  return statement.stores_conditionally
+  return statement.stores_conditionally && !steers_loops(statement.value)
              ? data_test_outside(statement.value, statement.target, {loop})
              : nullptr;
 }
@@ -187,6 +193,15 @@ bool is_library_call(const Surroundings& around, const Expr& node) {
 
 Slots scalar_cost(const Surroundings& around, const Expr& node) {
   const Costs& costs = around.machine.costs();
+  if (node->kind == ExprKind::Gather) {
+    Slots slots{.loads = 2 * costs.load};
+    for (const Expr& own : expr::nodes(Gather::of(node).data)) {
+      if (own->kind == ExprKind::Load) slots.loads += costs.load;
+      if (own->kind != ExprKind::Load && own->kind != ExprKind::Gather && !is_free(own))
+        slots.add(scalar_cost(around, own), 1);
+    }
+    return slots;
+  }
   if (node->kind == ExprKind::Call && !is_exact_function(node->name) &&
       !is_lane_function(node->name))
     return {.calls = costs.library_call * weight_of_call(node)};
@@ -206,6 +221,11 @@ Slots vector_cost(const Surroundings& around, const Expr& node, double lanes, in
   const double vectors = lanes * bytes / around.machine.vector_bytes;
   const bool is_integer = !node->type.is_float();
   Slots slots;
+  if (node->kind == ExprKind::Gather) {
+    slots.add(scalar_cost(around, node), lanes);
+    slots.arithmetic += lanes * costs.shuffle * 1.3;
+    return slots;
+  }
   if (is_library_call(around, node) ||
       (is_integer && divides(node) && !has_constant_divisor(node))) {
     slots.add(scalar_cost(around, node), lanes);

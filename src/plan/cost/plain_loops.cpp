@@ -3,6 +3,7 @@
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/ranges.h"
@@ -30,6 +31,8 @@ constexpr double kLearnedBranches = 4096;
 constexpr int64_t kMostInterleaved = 8;
 
 int64_t constant_trips(const Statement& statement, const std::string& loop) {
+  if (exit_of(statement, loop)) return INT32_MAX;
+  if (loop == statement.loops.back() && Count::of(statement)) return 1;
   return statement.range(loop).extent().constant().value_or(INT32_MAX);
 }
 
@@ -170,6 +173,8 @@ class InnerLoop {
   }
 
   void add(const Statement& statement) {
+    // A compiler cannot test what such a read overlaps.
+    if (around_.kernel.is_irregular && is_irregular(statement)) stop_vectors();
     const bool has_own_test =
         statement.stores_conditionally &&
         !(skips_whole_ && expr::same(row_test(statement, loop_), statement.value->operands[0]));

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/borders.h"
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
@@ -65,6 +66,9 @@ class VectorStatement {
         // A vector loop keeps the temporaries of one step in registers.
         if (is_temporary(own.node->access)) continue;
         add_access(slots, own.node->access, false, share, guard_of(own.node) && !skips_rows);
+      } else if (own.node->kind == ExprKind::Gather && !Gather::of(own.node).guard &&
+                 !expr::uses(Gather::of(own.node).data, along_)) {
+        slots.loads += count(own.loops) * (1.3 * costs_.vector_load);
       } else if (contains(own.loops, along_)) {
         const Type type = own.node->operands.empty() || !expr::is_comparison(own.node)
                               ? own.node->type

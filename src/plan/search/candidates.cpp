@@ -1,6 +1,7 @@
 #include "plan/search/candidates.h"
 
 #include "frontend/text/syntax.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/pairs.h"
 #include "plan/strategies/clearing.h"
 #include "plan/strategies/groups.h"
@@ -69,6 +70,10 @@ void plan_in_groups(Draft& draft, bool has_many_rows) {
 }  // namespace
 
 Draft with_tiles(Draft draft, bool has_many_rows) {
+  const auto is_steered = [](const Statement& own) { return steers_loops(own.value); };
+  if (draft.kernel().is_irregular &&
+      std::ranges::any_of(statements_in(draft.kernel().body), is_steered))
+    return draft.is_eager() ? with_threads(draft).value_or(draft) : draft;
   if (is_single_assignment(draft.kernel())) {
     plan_in_groups(draft, has_many_rows);
   } else {

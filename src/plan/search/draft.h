@@ -28,7 +28,8 @@ class Draft {
   /// True where it takes every step that applies, for a user who asks for tiles.
   bool is_eager() const;
   bool may_start_threads() const {
-    return machine_.choices.starts_threads || kernel().needs_threads;
+    return kernel().may_start_threads &&
+           (machine_.choices.starts_threads || kernel().needs_threads);
   }
   /// True where a step gives vectors, threads or another order.
   bool changes_loops() const { return changes_loops(0); }

@@ -21,6 +21,7 @@ Names unit_sizes(const Draft& draft) {
   for (const std::string& size : products.front()) {
     const auto shares_it = [&](const Names& own) { return contains(own, size); };
     if (std::ranges::all_of(products, shares_it) && transform::can_fix(draft.kernel(), size) &&
+        !draft.kernel().usual_sizes.contains(size) &&
         (products.size() == 1 || size == products.front().front()) &&
         products.front().front() != products.front().back())
       sizes.push_back(size);

@@ -62,8 +62,9 @@ class Blocks {
       contiguous_ = in_memory_order(loops_, expr::load(main_.value->type, main_.target)).back();
   }
 
-  void plan(const std::string& op, const Enclosure& enclosure) {
-    if (loops_.empty() || !align(op)) return;
+  // The blocks along `reversed`, if that is a loop, run from the last to the first.
+  void plan(const std::string& op, const Enclosure& enclosure, const std::string& reversed) {
+    if (loops_.empty() || !align(op, reversed)) return;
     const NestPtr nest = draft_.nest(op);
     Cuts cuts = mapped(loops_, [&](const std::string& loop) { return block_cut(loop); });
     if (loops_.size() == 2 && has_two_ragged_ends(deepest(nest->statements()))) {
@@ -86,13 +87,15 @@ class Blocks {
   }
 
  private:
-  bool align(const std::string& op) {
+  bool align(const std::string& op, const std::string& reversed) {
     const NestPtr nest = draft_.nest(op);
     std::map<std::string, std::vector<Index>> values;
     bool moves = !has_outermost(*nest, loops_) && nest->statements().size() > 1;
     for (const Statement& statement : nest->statements()) {
-      const auto own = block_of(statement, main_, loops_);
+      auto own = block_of(statement, main_, loops_);
       if (!own) return false;
+      if (contains(loops_, reversed))
+        own->at(position_of(loops_, reversed)) = 0 - own->at(position_of(loops_, reversed));
       values[statement.name] = *own;
       moves = moves || *own != mapped(loops_, Index::variable);
     }
@@ -213,6 +216,26 @@ void align_with_table(Draft& draft, const std::string& op, const Names& loops, u
   draft.add_align({op}, is_crossed ? Names{loops[1], loops[0]} : loops, values);
 }
 
+// In a back substitution, the sum walks down the results while their own loop walks up. Gives that
+// loop, or nothing.
+std::string against_the_sum(const Statement& main) {
+  for (const Access& read : expr::loads(main.value)) {
+    for (size_t level = 0; read.tensor == main.target.tensor && level < read.subscripts.size();
+         ++level) {
+      for (const std::string& sum : main.ignored_loops()) {
+        const auto opposes = [&](const std::string& loop) {
+          return read.subscripts[level].step(sum) == -1 &&
+                 main.target.subscripts[level].step(loop) == 1 &&
+                 position_of(main.loops, sum) < position_of(main.loops, loop);
+        };
+        const auto loop = std::ranges::find_if(main.loops, opposes);
+        if (loop != main.loops.end()) return *loop;
+      }
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure) {
@@ -222,7 +245,9 @@ void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure
   if (enclosure.is_blocked || !has_product(*nest) ||
       open_loops(*nest, deepest(nest->statements())).size() > kMostLoops)
     return;
-  const auto plan = [&] { Blocks(draft, *draft.nest(op)).plan(op, enclosure); };
+  const auto plan = [&](const std::string& reversed = "") {
+    Blocks(draft, *draft.nest(op)).plan(op, enclosure, reversed);
+  };
   const Statement& main = deepest(nest->statements());
   const Names loops = without(open_loops(*nest, main), main.ignored_loops());
   const auto mixes = [&](const Index& subscript) {
@@ -238,7 +263,8 @@ void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure
         return;
     }
   }
-  plan();
+  const std::string reversed = against_the_sum(main);
+  if (reversed.empty() || !draft.try_steps([&] { plan(reversed); })) plan();
 }
 
 }  // namespace tilewright::plan

@@ -1,3 +1,4 @@
+#include "ir/analysis/irregular.h"
 #include "plan/strategies/strategies.h"
 #include "plan/strategies/temporaries.h"
 #include "target/hardware.h"
@@ -34,10 +35,52 @@ void add_shares(Draft& draft, const std::string& op, const Nest& nest, const std
   }
 }
 
+// Each chunk of the outermost loop counts in bins of its own.
+void share_counts(Draft& draft, const std::string& op) {
+  constexpr int64_t kCountsInBin = 256;
+  const NestPtr nest = draft.nest(op);
+  const Statement& statement = nest->statements().front();
+  const Names loops = filtered(long_loops(*nest, statement), [&](const std::string& loop) {
+    return !statement.target.uses(loop);
+  });
+  if (loops.empty()) return;
+  // A row is taken to be this long.
+  constexpr int64_t kRow = 1024;
+  const int64_t bins = statement.range(statement.loops.back()).extent().constant().value_or(kRow);
+  const int64_t chunk =
+      draft.machine().has_tiny_tiles
+          ? 2
+          : std::max<int64_t>(
+                kCountsInBin * std::max(bins, kCountsInBin) / (loops.size() > 1 ? kRow : 1), 1);
+  const Names before = mapped(ops_in(draft.kernel().body), name_of);
+  draft.add(step::SplitReduction{op, loops.front(), chunk, true});
+  for (const std::string& own : without(mapped(ops_in(draft.kernel().body), name_of), before)) {
+    const NestPtr partial = draft.nest(own);
+    if (Count::of(partial->statements().front()))
+      draft.add_shares(
+          own, {{without(partial->statements().front().loops, statement.loops).front(), {}}});
+  }
+}
+
 void share_out(Draft& draft, const std::string& op, bool is_repeated) {
   const NestPtr nest = draft.nest(op);
   if (!nest || nest->statements().front().runs_once) return;
   const Statement& main = deepest(nest->statements());
+  if (nest->statements().size() == 1 && Count::of(main) && !main.target.uses(main.loops.front())) {
+    if (!is_repeated) draft.attempt([&] { share_counts(draft, op); });
+    return;
+  }
+  const auto counts = [](const Statement& own) {
+    return Count::of(own) && !own.target.uses(own.loops.front());
+  };
+  if (std::ranges::any_of(nest->statements(), counts)) {
+    draft.attempt([&] {
+      const Names pieces = draft.add_distribute(op);
+      for (const std::string& piece : pieces.size() > 1 ? pieces : Names{})
+        share_out(draft, piece, is_repeated);
+    });
+    return;
+  }
   if (!parallel_loops(*nest).empty()) {
     draft.attempt([&] { share_outermost(draft, op); });
     return;

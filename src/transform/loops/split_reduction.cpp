@@ -1,3 +1,4 @@
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/reductions.h"
 #include "support/error.h"
@@ -86,10 +87,22 @@ std::array<OpPtr, 2> split_reduction(Kernel& kernel, OpPtr op, const std::string
   update.statements.front().target = partial;
   update.statements.front().value =
       combine(reduction->combiner, expr::load(type, partial), reduction->term);
-  const std::array<OpPtr, 2> ops = {
-      Nest::make(update), for_each_result(split, kept, statement.name,
-                                          {statement.target, combine(reduction->combiner, running,
-                                                                     expr::load(type, partial))})};
+  Nest::Parts merge =
+      as_nest(for_each_result(split, kept, statement.name,
+                              {statement.target,
+                               combine(reduction->combiner, running, expr::load(type, partial))}))
+          .parts();
+  // A bin that nothing is counted in need not exist.
+  if (Count::of(statement)) {
+    Statement& own = merge.statements.front();
+    const Expr has_count = expr::binary("!=", expr::load(type, partial), expr::number(type, 0));
+    own.value = expr::select(has_count,
+                             combine(reduction->combiner, expr::with_operands(running, {has_count}),
+                                     expr::load(type, partial)),
+                             running);
+    own.stores_conditionally = true;
+  }
+  const std::array<OpPtr, 2> ops = {Nest::make(update), Nest::make(merge)};
   const std::string initializer = partial.tensor + std::string(kInitializerSuffix);
   insert_before(
       kernel, op,

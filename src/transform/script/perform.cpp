@@ -1,4 +1,5 @@
 // What each typed step does with the names that it is given.
+#include "ir/analysis/irregular.h"
 #include "support/error.h"
 #include "transform/script/scheduler.h"
 #include "transform/site.h"
@@ -178,7 +179,11 @@ class Scheduler::Performer {
 };
 
 Values Scheduler::perform(const step::Any& step) {
-  return std::visit(Performer(*this), step);
+  Values values = std::visit(Performer(*this), step);
+  for (const OpPtr& op : kernel_.is_irregular ? ops_in(kernel_.body) : std::vector<OpPtr>{}) {
+    if (const auto lost = why_not_kept(kernel_, as_nest(op))) refuse(Reason::Form, "{}", *lost);
+  }
+  return values;
 }
 
 }  // namespace tilewright::transform

@@ -133,6 +133,8 @@ bool reduces_along(const Kernel& kernel, const Nest& nest, const std::string& it
 }  // namespace
 
 void require_no_trap(const Expr& value, const std::string& iterator, bool conditional) {
+  // It runs lane by lane, under its own guard.
+  if (value->kind == ExprKind::Gather) return;
   if (expr::may_trap(value) && (conditional || expr::uses(value->operands[1], iterator))) {
     refuse(Reason::Dependence,
            "'{}' could divide by zero in a vector lane that the source never computes",

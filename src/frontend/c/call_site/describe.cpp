@@ -34,6 +34,10 @@ class Description {
       }
     }
     for (const Inputs::Input& input : inputs_) bind_input(input);
+    for (const SharedLoop& loop : lifting_.scop.shared_loops) {
+      for (const std::string& bound : {loop.first_name, loop.count_name, loop.usual_name})
+        result_.variables.push_back({Role::Temporary, bound, "", bound, "long long"});
+    }
     for (const Tensors::Entry& argument : arguments_) bind_argument(argument);
     for (const auto& [name, pointer, origin] : lifting_.pointer_sizes) {
       if (origin) bind(Kind::Presence, "", *origin);
@@ -118,7 +122,9 @@ class Description {
     }
     for (const Tensors::Entry& argument : arguments_) {
       if (argument.path.root != root) continue;
-      described.role = tensor_of(argument).dimensions.empty() ? Role::Reference : Role::Array;
+      described.role = tensor_of(argument).dimensions.empty() && !tensor_of(argument).is_gathered
+                           ? Role::Reference
+                           : Role::Array;
       described.name = argument.name;
       described.c_type = tensor_of(argument).c_type;
       described.extents = argument.extents;

@@ -37,6 +37,15 @@ class StaticAssertions {
              fmt::format("TW_ASSERT_VALUE(sizeof {0} / sizeof {0}[0] >= {1}, 1)", text, length));
   }
 
+  /// It has just that many, or is that large.
+  void assert_rows(const std::string& text, int64_t length) {
+    add_once(assertions_,
+             fmt::format("TW_ASSERT_VALUE(sizeof {0} / sizeof {0}[0], {1})", text, length));
+  }
+  void assert_bytes(const std::string& text, int64_t bytes) {
+    add_once(assertions_, fmt::format("TW_ASSERT_VALUE(sizeof {}, {})", text, bytes));
+  }
+
   /// A type that is written in the region, or in a function that it calls.
   void assert_type(clang::QualType type);
 

@@ -68,11 +68,32 @@ std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax) {
   for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
     const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
     if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        sources.isInMainFile(sources.getExpansionLoc(function->getBeginLoc()))) {
+        sources.isWrittenInMainFile(sources.getExpansionLoc(function->getBeginLoc())) &&
+        !sources.isInSystemHeader(function->getLocation())) {
       functions.push_back(function);
     }
   }
   return functions;
+}
+
+std::vector<const clang::FunctionDecl*> included_functions(const Syntax& syntax) {
+  std::vector<const clang::FunctionDecl*> functions;
+  const clang::SourceManager& sources = syntax.sources();
+  for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
+    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
+    const clang::SourceLocation place = sources.getExpansionLoc(declaration->getBeginLoc());
+    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
+        !sources.isWrittenInMainFile(place) && !sources.isInSystemHeader(place) &&
+        !is_idle(syntax, function))
+      functions.push_back(function);
+  }
+  return functions;
+}
+
+bool is_idle(const Syntax& syntax, const clang::FunctionDecl* function) {
+  return !syntax.sources().isInMainFile(
+             syntax.sources().getExpansionLoc(function->getBeginLoc())) &&
+         !function->isReferenced() && !syntax.context.DeclMustBeEmitted(function);
 }
 
 std::vector<Marked> marked_regions(const Syntax& syntax) {
@@ -101,7 +122,7 @@ void require_own_pragmas_placed(const Syntax& syntax) {
   for (const Line& line : syntax.directives.lines) {
     const Pragma kind = pragma_of(line);
     if ((kind != Pragma::Off && kind != Pragma::Schedule) ||
-        !syntax.sources().isInMainFile(line.place))
+        syntax.sources().isInSystemHeader(line.place))
       continue;
     if (kind == Pragma::Schedule) schedule_steps(syntax, line);
     const bool is_placed = std::ranges::any_of(functions, [&](const clang::FunctionDecl* function) {
@@ -128,12 +149,13 @@ void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* fun
   if (function->isInlineSpecified() && function->isExternallyVisible())
     syntax.decline(function->getLocation(),
                    "an inline function cannot call static ones; make it 'static inline'");
+}
+
+const Line* thread_variables(const Syntax& syntax) {
   for (const Line& line : syntax.directives.lines) {
-    if (!line.starts({"pragma", "omp", "threadprivate"})) continue;
-    syntax.decline(line.place,
-                   "a team of another size would lose these variables' values; move the loops to "
-                   "a file without them");
+    if (line.starts({"pragma", "omp", "threadprivate"})) return &line;
   }
+  return nullptr;
 }
 
 void require_readable(const Syntax& syntax, const clang::FunctionDecl* function) {

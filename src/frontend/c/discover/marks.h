@@ -20,14 +20,23 @@ std::vector<Marked> marked_regions(const Syntax& syntax);
 /// Those that the main file defines.
 std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax);
 
+/// Those of the user's headers, where the text is not preprocessed.
+std::vector<const clang::FunctionDecl*> included_functions(const Syntax& syntax);
+
+/// True for a function from a header that this file makes no code for.
+bool is_idle(const Syntax& syntax, const clang::FunctionDecl* function);
+
 /// True where `#pragma tilewright off` stands above the function.
 bool is_switched_off(const Syntax& syntax, const clang::FunctionDecl* function);
 
 /// Throws Error for a `#pragma tilewright` that stands above nothing that it could apply to.
 void require_own_pragmas_placed(const Syntax& syntax);
 
-/// Throws Error where the function may not call generated code, or that may not start threads.
+/// Throws Error where the function may not call generated code.
 void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* function);
+
+/// The pragma that gives each thread variables of its own, which a team of another size would lose.
+const Directives::Line* thread_variables(const Syntax& syntax);
 
 /// Throws a located Error where a part of the function is missing from the tree or from its file.
 void require_readable(const Syntax& syntax, const clang::FunctionDecl* function);

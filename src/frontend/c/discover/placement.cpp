@@ -21,7 +21,36 @@ int left_open(std::span<const Line> lines) {
   return open;
 }
 
-// With the `;` that Clang leaves out, and with the rest of the line where that is no code.
+// A kernel stands for the branches that were taken, and must not run where another one is.
+std::string other_branches(const Syntax& syntax, std::span<const Line> lines) {
+  std::string text;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (!line->opens()) continue;
+    std::string own;
+    bool has_else = false;
+    bool has_taken = false;
+    auto last = line;
+    for (int depth = 0;; ++last) {
+      depth += static_cast<int>(last->opens());
+      if (depth == 1 && last->closes()) break;
+      if (depth == 1 && last->is_conditional()) {
+        own += syntax.main_text().substr(last->text.begin, last->text.end - last->text.begin);
+        if (!last->is_active) own += Placement::kOtherBranch;
+        has_else = has_else || last->starts({"else"});
+        has_taken = has_taken || last->is_active;
+      }
+      depth -= static_cast<int>(last->closes());
+    }
+    const bool is_reached = line == lines.begin() || (line - 1)->is_active;
+    if (has_taken && !has_else) own += fmt::format("#else\n{}", Placement::kOtherBranch);
+    if (is_reached && line->next_token < last->text.begin) text += own + "#endif\n";
+  }
+  return replaced(text, "\r\n", "\n");
+}
+
+}  // namespace
+
+// With the `;` that Clang leaves out.
 size_t end_of(const Syntax& syntax, const clang::Stmt* statement) {
   const clang::SourceManager& sources = syntax.sources();
   const clang::LangOptions& language = syntax.context.getLangOpts();
@@ -57,35 +86,6 @@ size_t end_of(const Syntax& syntax, const clang::Stmt* statement) {
       (rest.substr(word).starts_with("//") && rest.find('\\') == std::string_view::npos);
   return is_idle ? line_end : end;
 }
-
-// A kernel stands for the branches that were taken, and must not run where another one is.
-std::string other_branches(const Syntax& syntax, std::span<const Line> lines) {
-  std::string text;
-  for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (!line->opens()) continue;
-    std::string own;
-    bool has_else = false;
-    bool has_taken = false;
-    auto last = line;
-    for (int depth = 0;; ++last) {
-      depth += static_cast<int>(last->opens());
-      if (depth == 1 && last->closes()) break;
-      if (depth == 1 && last->is_conditional()) {
-        own += syntax.main_text().substr(last->text.begin, last->text.end - last->text.begin);
-        if (!last->is_active) own += Placement::kOtherBranch;
-        has_else = has_else || last->starts({"else"});
-        has_taken = has_taken || last->is_active;
-      }
-      depth -= static_cast<int>(last->closes());
-    }
-    const bool is_reached = line == lines.begin() || (line - 1)->is_active;
-    if (has_taken && !has_else) own += fmt::format("#else\n{}", Placement::kOtherBranch);
-    if (is_reached && line->next_token < last->text.begin) text += own + "#endif\n";
-  }
-  return replaced(text, "\r\n", "\n");
-}
-
-}  // namespace
 
 std::vector<SkippedBranch> skipped_branches(const Syntax& syntax) {
   const Directives& directives = syntax.directives;

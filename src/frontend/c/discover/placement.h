@@ -12,4 +12,7 @@ Placement place(const Syntax& syntax, const Scop& scop, size_t gap, std::optiona
 
 std::vector<SkippedBranch> skipped_branches(const Syntax& syntax);
 
+/// The offset after the statement, and after the rest of its line where that holds no code.
+size_t end_of(const Syntax& syntax, const clang::Stmt* statement);
+
 }  // namespace tilewright::clang_c

@@ -1,6 +1,7 @@
 #include "frontend/c/discover/pragmas.h"
 
 #include "frontend/c/discover/clauses.h"
+#include "frontend/c/discover/shares.h"
 #include "frontend/c/discover/teams.h"
 #include "frontend/text/syntax.h"
 
@@ -116,8 +117,8 @@ std::vector<Step> schedule_steps(const Syntax& syntax, const Line& line) {
   return steps;
 }
 
-bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop,
-                  Placement& placement) {
+bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Placement& placement,
+                  const Line* shared) {
   const std::span<const Line> lines = syntax.directives.lines_in(placement.whole);
   if (lines.empty()) return false;
   std::map<size_t, const clang::Stmt*> starting_at;
@@ -133,6 +134,17 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop,
     const Pragma kind = pragma_of(line);
     const auto next = starting_at.find(line.next_token);
     const clang::Stmt* statement = next == starting_at.end() ? nullptr : next->second;
+    if (&line == shared) {
+      placement.share = read_share(syntax, line, scop);
+      constructs.push_back({expanded(syntax, line), scop.statements.front(), false, true});
+      continue;
+    }
+    if (shared != nullptr && kind != Pragma::None &&
+        (kind != Pragma::Hint ||
+         line.text.begin < syntax.offset(scop.statements.front()->getBeginLoc())))
+      syntax.decline(
+          line.place,
+          "this pragma stands in a loop that threads share, and speaks of more than vectors");
     if (!line.starts({"pragma"}) && !line.is_conditional() && !line.words.empty())
       syntax.decline(line.place, "it holds a preprocessor directive; move that out of the region");
     if (kind == Pragma::Unknown)
@@ -141,9 +153,7 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop,
           "the meaning of this pragma is not known; remove it, or move it out of the loops");
     if ((kind == Pragma::Team || kind == Pragma::Standalone) &&
         line.text.begin >= team_end.value_or(0)) {
-      syntax.decline(line.place,
-                     "this pragma belongs to threads that start elsewhere; write 'omp parallel "
-                     "for' on the loop");
+      syntax.decline(line.place, "this pragma belongs to threads that start elsewhere");
     }
     if (kind == Pragma::Tile) {
       if (scop.tiles.contains(statement))

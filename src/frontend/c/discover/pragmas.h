@@ -33,7 +33,9 @@ std::optional<size_t> loops_bound_by(const Directives::Line& line);
 std::vector<Step> schedule_steps(const Syntax& syntax, const Directives::Line& line);
 
 /// Takes in the directives within the region's placement. Returns true where they start threads.
+/// `shared` is null, or the pragma of whose loop the region is just one thread's part.
 /// Throws a located Error for one that a kernel cannot stand for.
-bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Placement& placement);
+bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Placement& placement,
+                  const Directives::Line* shared);
 
 }  // namespace tilewright::clang_c

@@ -6,9 +6,11 @@
 #include <mutex>
 #include <regex>
 
+#include "frontend/c/discover/clauses.h"
 #include "frontend/c/discover/marks.h"
 #include "frontend/c/discover/placement.h"
 #include "frontend/c/discover/pragmas.h"
+#include "frontend/c/discover/shares.h"
 #include "frontend/c/lift/lift.h"
 #include "frontend/c/lift/lifting.h"
 
@@ -26,6 +28,7 @@ struct Spot {
   const clang::Stmt* statement = nullptr;  // Without attributes.
   size_t gap = 0;                          // Where the code before it ends.
   bool is_in_block = false;
+  const Line* shared = nullptr;  // Its pragma, where just one thread's part of it is offered.
 };
 
 // What is offered without a pragma of its own.
@@ -74,9 +77,11 @@ class Finder {
     }
     for (size_t index = first; index < functions_.size(); index += count) {
       enter(functions_[index]);
-      if (!is_generated(function_) && !is_switched_off(syntax_, function_) && is_readable())
+      if (!is_generated(function_) && !is_idle(syntax_, function_) &&
+          !is_switched_off(syntax_, function_) && is_readable())
         visit_children(function_->getBody(), marked_.empty() ? Reach::Nests : Reach::Nothing, 0);
     }
+    if (first == 0 && marked_.empty()) report_included();
   }
 
  private:
@@ -111,6 +116,22 @@ class Finder {
              return call != nullptr && call->getDirectCallee() != nullptr &&
                     is_generated(call->getDirectCallee());
            });
+  }
+
+  void report_included() {
+    for (const clang::FunctionDecl* function : included_functions(syntax_)) {
+      const std::vector<const clang::Stmt*> nodes = descendants(function->getBody());
+      const auto nest = std::ranges::find_if(
+          nodes, [](const clang::Stmt* node) { return is_loop(node) && loop_depth(node) > 1; });
+      if (nest == nodes.end()) continue;
+      enter(function);
+      Region region =
+          region_at((*nest)->getSourceRange(), fresh_name(function, function->getNameAsString()));
+      region.offset = syntax_.main_text().size();
+      region.obstacle =
+          Error("it lies in an included file, which is not rewritten; build with 'tilewright cc'");
+      optimize_(region);
+    }
   }
 
   // Where it is not, and has a nest, that is reported as a region.
@@ -178,16 +199,26 @@ class Finder {
     require_plain_function(syntax_, function_);
     if (may_hide_pragma(first))
       syntax_.decline(first.statement->getBeginLoc(),
-                      "a macro before it may hold a pragma; write that macro out");
+                      "a macro writes it or stands before it, and may hold a pragma; build with "
+                      "'tilewright cc'");
     if (!liveness_) liveness_.emplace(syntax_, function_);
     region.placement = place(syntax_, scop, first.gap, marks);
     region.placement.needs_braces = !first.is_in_block;
-    const bool needs_threads = read_pragmas(syntax_, *liveness_, scop, region.placement);
+    const bool needs_threads =
+        read_pragmas(syntax_, *liveness_, scop, region.placement, first.shared);
+    if (needs_threads && thread_variables_ != nullptr) {
+      syntax_.decline(thread_variables_->place,
+                      "a team of another size would lose these variables' values; move the loops "
+                      "to a file without them");
+    }
     std::vector<Lifted> variants;
     poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); },
                         region.budget());
     for (Lifted& variant : variants) {
       variant.kernel.needs_threads = needs_threads;
+      variant.kernel.may_start_threads =
+          needs_threads ||
+          (first.shared == nullptr && !is_in_team_ && thread_variables_ == nullptr);
       variant.kernel.has_original_loops = true;
     }
     return variants;
@@ -223,16 +254,31 @@ class Finder {
     return true;
   }
 
-  bool offer(std::span<const Spot> spots, bool is_marked) {
+  bool offer(std::span<const Spot> spots, bool is_marked, bool is_trial = false) {
     const clang::SourceRange range(spots.front().statement->getBeginLoc(),
                                    spots.back().statement->getEndLoc());
     const NameTable before = names_;
     Region region = region_at(range, fresh_name(function_, function_->getNameAsString()));
     region.is_marked = is_marked;
-    region.is_trial = spots.size() > 1;
+    region.is_trial = is_trial;
     const bool is_settled = offer(std::move(region), spots, range, std::nullopt);
-    if (!is_settled && spots.size() > 1) names_ = before;
+    if (!is_settled && is_trial) names_ = before;
     return is_settled;
+  }
+
+  // Threads of its own suit a `parallel for` best, unless they would have to keep the order of a
+  // sum that the user's team splits.
+  bool offer_alone(Spot spot, std::span<const Line> above, bool is_marked) {
+    const auto pragma = std::ranges::find_if(above, shares_loop);
+    if (pragma == above.end() || !isa<clang::ForStmt>(spot.statement))
+      return offer({&spot, 1}, is_marked);
+    if (pragma_of(*pragma) == Pragma::Parallel) {
+      if (is_marked || (thread_variables_ == nullptr && !has_any(*pragma, {"reduction"})))
+        return offer({&spot, 1}, is_marked);
+      if (offer({&spot, 1}, false, true)) return true;
+    }
+    spot.shared = &*pragma;
+    return offer({&spot, 1}, is_marked);
   }
 
   // A pragma of Tilewright's own inside a nest speaks of its statement alone.
@@ -291,7 +337,7 @@ class Finder {
   void visit_all(std::span<const Spot> spots, Reach reach, size_t bound) {
     while (!spots.empty()) {
       size_t count = reach != Reach::Nothing && bound == 0 ? count_neighbours(spots) : 0;
-      const bool is_settled = count > 1 && offer(spots.first(count), false);
+      const bool is_settled = count > 1 && offer(spots.first(count), false, true);
       count = std::max<size_t>(count, 1);
       for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, reach, bound);
       spots = spots.subspan(count);
@@ -326,7 +372,8 @@ class Finder {
                           (reach == Reach::Loops || depth > 1 || has_heavy_body(statement));
     const bool was_offered = statement == std::exchange(whole_region_, nullptr);
     if ((is_marked || is_found) && bound == 0 && !was_offered &&
-        !is_divided(syntax_.extent(statement->getSourceRange())) && offer({&spot, 1}, is_marked)) {
+        !is_divided(syntax_.extent(statement->getSourceRange())) &&
+        offer_alone(spot, above, is_marked)) {
       return;
     }
     if (may_hide_pragma(spot) && is_loop(statement)) return;
@@ -335,6 +382,8 @@ class Finder {
       if (!own) return;
       if (is_loop(statement)) bound = std::max(bound, *own);
     }
+    const Scoped team(is_in_team_,
+                      is_in_team_ || has(above, Pragma::Parallel) || has(above, Pragma::Team));
     visit_children(statement, is_marked ? std::max(reach, Reach::Nests) : reach,
                    bound > 0 && is_loop(statement) ? bound - 1 : bound);
   }
@@ -345,6 +394,8 @@ class Finder {
   const std::vector<const clang::FunctionDecl*> functions_ = functions_of(syntax_);
   std::set<std::string> function_names_;
   NameTable names_;
+  const Line* thread_variables_ = thread_variables(syntax_);
+  bool is_in_team_ = false;
   int depth_ = 0;
   const clang::FunctionDecl* function_ = nullptr;
   const clang::Stmt* whole_region_ =

@@ -72,6 +72,12 @@ struct Syntax {
   }
 };
 
+/// A loop of which each thread of the user's team runs a part.
+struct SharedLoop : Share::Loop {
+  const clang::Stmt* loop = nullptr;
+  const clang::VarDecl* counter = nullptr;
+};
+
 /// Consecutive statements of one block.
 struct Scop {
   const clang::FunctionDecl* function = nullptr;
@@ -81,6 +87,7 @@ struct Scop {
 
   /// The sizes that `#pragma omp tile` gives, for each loop that has one.
   std::map<const clang::Stmt*, Names> tiles;
+  std::vector<SharedLoop> shared_loops;  ///< Where the region is one such part.
 };
 
 /// `root` and everything under it, parents first and in source order.

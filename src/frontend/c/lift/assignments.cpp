@@ -1,5 +1,6 @@
 // The part of Values that changes variables and memory.
 #include "frontend/c/lift/values.h"
+#include "ir/analysis/conditions.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -51,6 +52,11 @@ Access Values::target(const Address& place, clang::QualType type, clang::SourceL
   }
   if (lifting_.reach.is_in_operand || lifting_.reach.is_in_test || lifting_.reach.is_probe)
     syntax_.decline(at, "this assignment is part of a condition; make it a statement of its own");
+  if (data_.is_data(place)) {
+    syntax_.decline(at,
+                    "data picks the element of '{}' that is stored, so those stores stay in order",
+                    base.text);
+  }
   if (base.copy != nullptr) variables_.lose_track(base.copy, at);
   const bool was_constant =
       place.is_object() ? !variables_.is_written(base) : lifting_.read_ahead.contains(base.key());
@@ -79,6 +85,20 @@ void Values::copy(const Address& to, const Address& from, clang::QualType type,
   }
 }
 
+void Values::store(const Address& place, clang::QualType type, const Expr& value,
+                   clang::SourceLocation at) {
+  const auto choice = data_.choice_in(place);
+  if (!choice) return effects_.store(target(place, type, at), value, at);
+  Reach& reach = lifting_.reach;
+  for (size_t side = 0; side < 2; ++side) {
+    const Scoped outside(reach);
+    reach.guard =
+        conjunction(reach.guard, side == 0 ? choice->condition : negation(choice->condition));
+    reach.is_certain = false;
+    store(choice->places.at(side), type, value, at);
+  }
+}
+
 void Values::write(const Address& place, clang::QualType type, const Known& value,
                    clang::SourceLocation at) {
   if (type->isRecordType() && value.place) {
@@ -89,14 +109,19 @@ void Values::write(const Address& place, clang::QualType type, const Known& valu
   if (!place.is_object() || !place.base.is_variable || !is_held(variable)) {
     if (type->isPointerType())
       syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
-    effects_.store(target(place, type, at), value.value, at);
+    store(place, type, value.value, at);
     return;
   }
   const bool is_callees = inlined != nullptr && variables_.is_callees(variable);
   if (inlined != nullptr && !is_callees) target(place, type, at);
   Known kept = value;
   if (value.value && !is_callees) kept.value = indices_.lasting(value.value);
-  if (!kept.is_set()) variables_.lose_track(variable, at);
+  if (value.value && !kept.value && lifting_.lessons.steering.contains(variable)) {
+    data_.follow_variables(value.value);
+    if (data_.is_steady(value.value)) kept.value = value.value;
+  }
+  if (!kept.is_set() || (kept.place && !data_.is_steady(*kept.place)))
+    variables_.lose_track(variable, at);
   lifting_.known[variable] = kept;
   if (!variables_.is_inner(variable) && !lifting_.reach.is_probe && !lifting_.reach.is_in_test)
     effects_.changed(variable, at);
@@ -107,7 +132,8 @@ void Values::initialize(Declaration variable, const Known& value, clang::SourceL
   const clang::QualType type = variable->getType();
   if (type->isRecordType() && value.place) {
     const bool is_read_only = inlined != nullptr;
-    if (is_read_only || (has_pointer(type) && !variables_.is_inner(value.place->base.root) &&
+    if (is_read_only || (has_pointer(type) && !data_.is_data(*value.place) &&
+                         !variables_.is_inner(value.place->base.root) &&
                          !lifting_.lessons.untracked.contains(variable))) {
       Address source = *value.place;
       if (!is_read_only) source.base.copy = variable;
@@ -142,13 +168,34 @@ Known Values::changed_pointer(const clang::Expr* source, Declaration pointer) {
   } else {
     const bool falls =
         step != nullptr ? step->isDecrementOp() : assignment->getOpcode() == clang::BO_SubAssign;
-    const Index count = step != nullptr ? 1 : subscript(assignment->getRHS());
+    const Index count = step != nullptr ? 1 : offset(assignment->getRHS());
     before.place = addresses_.held_by(pointer, at);
     result.place = addresses_.moved(*before.place, count * (falls ? -1 : 1),
                                     pointer->getType()->getPointeeType(), at);
   }
   write({variables_.path_of(pointer)}, pointer->getType(), result, at);
   return step != nullptr && step->isPostfix() ? before : result;
+}
+
+// Lifts `source` where it adds to an integer at a place that data picks.
+bool Values::counts(const clang::Expr* source, const Address& place) {
+  const clang::QualType type = changed_object(source)->getType();
+  const auto* step = dyn_cast<clang::UnaryOperator>(source);
+  const auto* update = dyn_cast<clang::CompoundAssignOperator>(source);
+  const bool adds =
+      update != nullptr &&
+      (update->getOpcode() == clang::BO_AddAssign || update->getOpcode() == clang::BO_SubAssign) &&
+      update->getRHS()->getType()->isIntegerType();
+  if ((step == nullptr && !adds) || !type->isIntegerType() || type->isBooleanType() ||
+      !data_.is_data(place) || data_.choice_in(place))
+    return false;
+  const clang::SourceLocation at = source->getBeginLoc();
+  const Type own = syntax_.type_of(type, at);
+  Expr amount = step != nullptr ? expr::integer(own, step->isIncrementOp() ? 1 : -1)
+                                : expr::cast(own, value(update->getRHS()));
+  if (adds && update->getOpcode() == clang::BO_SubAssign) amount = expr::unary("-", amount);
+  effects_.count(place, type, amount, at);
+  return true;
 }
 
 Known Values::change(const clang::Expr* source, bool is_wanted) {
@@ -161,6 +208,7 @@ Known Values::change(const clang::Expr* source, bool is_wanted) {
     syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
   if (!type->isRecordType()) syntax_.type_of(object);
   const Address place = addresses_.object(object);
+  if (!is_wanted && counts(source, place)) return {};
   const auto now = [&] { return read(place, type, at); };
   const auto result = [&] {
     Expr value = now();

@@ -295,7 +295,13 @@ Indices::Integer Indices::integer(const Expr& value) {
     case ExprKind::Literal:
       return {value->integer, value->type != unsigned_64 || value->integer >= 0};
     case ExprKind::IndexValue:
+      if (moves(value->index, lifting_.reach.open_loops))
+        fail("a bound or subscript counts in a loop that only data ends; give that loop a limit");
       return {value->index};
+    case ExprKind::Gather:
+      fail(
+          "a bound or subscript is read through a table; copy the elements that it picks to a "
+          "dense array first");
     case ExprKind::Scalar:
       // The kernel receives the upper half of this type as negative numbers.
       if (value->type == unsigned_64) require_fits(inputs_.size(value), unsigned_64);
@@ -313,6 +319,10 @@ Indices::Integer Indices::integer(const Expr& value) {
       return conversion(value);
     case ExprKind::Select:
       return {choice(value->operands[0], value->operands[1], value->operands[2])};
+    case ExprKind::Call:
+      return from_call_site(
+          value, fmt::format("a bound or subscript comes from '{}'; compute it before the loops",
+                             value->name));
     default:
       return arithmetic(value);
   }
@@ -364,6 +374,24 @@ isl::set Indices::affine_condition(const Expr& value) {
   return (is_and ? left.intersect(right) : left.unite(right)).coalesce();
 }
 
+std::optional<Error> Indices::attempt(const std::function<void()>& work) {
+  Kernel& kernel = lifting_.kernel();
+  const Names sizes = kernel.sizes;
+  const auto derived = kernel.derived_sizes;
+  const Violations earlier = take_violations();
+  try {
+    work();
+  } catch (const Error& error) {
+    kernel.sizes = sizes;
+    kernel.derived_sizes = derived;
+    violations_ = earlier;
+    return error;
+  }
+  violations_.where = violations_.where.unite(earlier.where);
+  append(violations_.polynomials, earlier.polynomials);
+  return std::nullopt;
+}
+
 Indices::Condition Indices::condition(const Expr& value) {
   const bool is_truth = expr::is_comparison(value) || expr::is_logical(value);
   const Expr raw = is_truth ? value : expr::binary("!=", value, expr::number(value->type, 0));
@@ -373,23 +401,11 @@ Indices::Condition Indices::condition(const Expr& value) {
       })) {
     return result;
   }
-  Kernel& kernel = lifting_.kernel();
-  const Names sizes = kernel.sizes;
-  const auto derived = kernel.derived_sizes;
-  const Violations earlier = take_violations();
-  try {
+  const auto as_affine = [&] {
     result.where = affine_condition(value);
-  } catch (const Error&) {
-    result.where.reset();
-  }
-  if (!result.where || is_inevitable(violations_.where)) {
-    kernel.sizes = sizes;
-    kernel.derived_sizes = derived;
-    violations_ = earlier;
-    return {raw, result.fails};
-  }
-  violations_.where = violations_.where.unite(earlier.where);
-  append(violations_.polynomials, earlier.polynomials);
+    if (is_inevitable(violations_.where)) fail("it wraps around");
+  };
+  if (attempt(as_affine)) return {raw, result.fails};
   const isl::set& domain = lifting_.reach.domain;
   if (const Expr tests = tests_for(result.where->gist(domain))) result.holds = tests;
   if (const Expr tests = tests_for(domain.subtract(*result.where).gist(domain)))

@@ -34,6 +34,9 @@ class Indices {
   isl::set affine_condition(const Expr& value);
   Condition condition(const Expr& value);
 
+  /// Runs `work`. Where that throws Error, forgets what it has noted, and returns the error.
+  std::optional<Error> attempt(const std::function<void()>& work);
+
   /// `value` where it reads no data and cannot trap, so that it may be evaluated later. Else null.
   Expr lasting(const Expr& value);
 

@@ -3,9 +3,11 @@
 #include "frontend/c/call_site/describe.h"
 #include "frontend/c/lift/blocks.h"
 #include "frontend/c/lift/statements.h"
+#include "frontend/c/memory/gathers.h"
 #include "frontend/c/memory/planes.h"
 #include "frontend/c/memory/speculation.h"
 #include "frontend/c/memory/tables.h"
+#include "ir/analysis/irregular.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -36,7 +38,11 @@ class Attempt {
     stores_.tidy(tensors_);
     std::vector<Statement>& statements = stores_.statements();
     tensors_.drop_unused(statements);
+    require_no_unknowns(statements);
+    kernel_.is_irregular = std::ranges::any_of(statements, is_irregular);
+    if (kernel_.is_irregular) require_steering_inside(statements);
     make_affine(statements);
+    bound_gathers(lifting_, tensors_, walker_.values().data(), statements);
     for (const MergedLoop& loop : lifting_.merged_loops)
       require_any_blocks(kernel_, loop, statements);
     note_steps(statements);
@@ -60,6 +66,10 @@ class Attempt {
     lifting_.lifted.static_assertions = lifting_.static_assertions.assertions();
     lifting_.lifted.plain_names = lifting_.static_assertions.plain_names();
     kernel_.may_fuse = lifting_.static_assertions.may_fuse();
+    for (const SharedLoop& loop : lifting_.scop.shared_loops) {
+      if (!lifting_.syntax.directives.is_preprocessed)
+        append(lifting_.lifted.plain_names, {loop.first_name, loop.count_name, loop.usual_name});
+    }
   }
 
  private:

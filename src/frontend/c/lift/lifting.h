@@ -68,6 +68,7 @@ struct Reach {
   bool is_in_operand = false;  ///< It is a part of an expression that not every run evaluates.
   bool is_in_test = false;     ///< It is a loop's test, whose effects are lifted later.
   bool is_probe = false;       ///< It is only being measured, and will be lifted later.
+  Names open_loops;  ///< Those of `loops` that only data ends. No affine index may use them.
   /// The loads that the tests around it have made, which need no further guard.
   std::vector<Expr> made;
 };
@@ -82,6 +83,10 @@ struct Lessons {
   std::set<Path::Key> strides;             ///< Those guesses that are as often 2.
   std::set<Path::Key> steps;   ///< Other inputs, for whose value 1 a kernel of its own pays.
   bool keeps_strides = false;  ///< The kernel makes no such guess.
+  /// Variables whose data steers a subscript or a loop, and that are followed without memory if
+  /// that data does not change.
+  std::set<Declaration> steering;
+  bool has_gathers = false;
 };
 
 /// Ends an attempt that has added to the lessons.
@@ -124,6 +129,7 @@ struct Lifting {
   std::vector<PointerSize> pointer_sizes;
   std::vector<Hoist> hoists;
   std::vector<MergedLoop> merged_loops;
+  Names flags;  ///< Temporaries that hold the outcome of a test for as long as it matters.
   LibraryCalls library_calls;
   std::map<std::string, Path> followed;  ///< The pointers from outside, by their text.
 

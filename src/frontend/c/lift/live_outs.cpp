@@ -24,9 +24,13 @@ Expr LiveOuts::address_of(const Address& place, Declaration pointer, clang::Sour
 
 void LiveOuts::note(Declaration variable, const Known& value, clang::SourceLocation at) {
   if (!is_live_.contains(variable))
-    is_live_[variable] = lifting_.liveness.is_live_after(variable, lifting_.scop.range);
+    is_live_[variable] = lifting_.liveness.is_live_after(variable, lifting_.scop.range) ||
+                         // A thread may come back for another part of its share.
+                         (!lifting_.scop.shared_loops.empty() &&
+                          lifting_.liveness.is_live_before(variable, lifting_.scop.range));
   if (!is_live_.at(variable)) return;
-  if (!value.is_set() || lifting_.reach.guard) variables_.lose_track(variable, at);
+  if (!value.is_set() || lifting_.reach.guard || (value.value && !expr::loads(value.value).empty()))
+    variables_.lose_track(variable, at);
   Statement& statement = assignments_.emplace_back(
       stores_.next(tensors_.final_value(variable),
                    value.place ? address_of(*value.place, variable, at) : value.value, at));

@@ -1,6 +1,8 @@
 #include "frontend/c/lift/loops.h"
 
 #include "frontend/c/lift/rotations.h"
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/irregular.h"
 #include "ir/core/index_text.h"
 
 namespace tilewright::clang_c {
@@ -82,6 +84,13 @@ bool continues(const clang::Stmt* body) {
          std::any_of(body->child_begin(), body->child_end(), continues);
 }
 
+bool breaks(const clang::Stmt* body) {
+  if (body == nullptr ||
+      isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::SwitchStmt, clang::Expr>(body))
+    return false;
+  return isa<clang::BreakStmt>(body) || std::any_of(body->child_begin(), body->child_end(), breaks);
+}
+
 // `i++`, `i += n`, `i = i + n` and their like.
 Loops::Advance Loops::advance_by(Declaration variable, const clang::Expr* change) {
   if (const auto* step = dyn_cast<clang::UnaryOperator>(change))
@@ -117,7 +126,7 @@ Loops::Advance Loops::advance_in(Declaration variable, const LoopSyntax& inner) 
   set_variables(loop, std::nullopt);
   const Advance each = per_iteration(variable, inner);
   const Advance last = advance(variable, inner.test);
-  if (!loop.trips || !each || !last) return std::nullopt;
+  if (!loop.trips || !each || !last || breaks(inner.body)) return std::nullopt;
   return *loop.trips * *each + *last;
 }
 
@@ -206,7 +215,7 @@ void Loops::find_inductions(const LoopSyntax& source, Loop& loop) {
     }
   }
   for (const Declaration variable : loop.changed) {
-    if (declares(source.body, variable)) continue;
+    if (declares(source.body, variable) || variable->getType()->isFloatingType()) continue;
     Advance step;
     const Violations earlier = indices_.take_violations();
     try {
@@ -225,7 +234,7 @@ void Loops::find_inductions(const LoopSyntax& source, Loop& loop) {
   }
 }
 
-void Loops::put_counter_first(const LoopSyntax& source, Loop& loop) {
+bool Loops::put_counter_first(const LoopSyntax& source, Loop& loop) {
   const auto is_tested = [&](const Loop::Induction& own) {
     return mentions(source.test, own.variable);
   };
@@ -234,18 +243,68 @@ void Loops::put_counter_first(const LoopSyntax& source, Loop& loop) {
   });
   if (counter != loop.inductions.end()) {
     std::rotate(loop.inductions.begin(), counter, counter + 1);
-    return;
+    return true;
   }
   const auto tested = std::ranges::find_if(loop.inductions, [&](const Loop::Induction& own) {
     return is_tested(own) && own.advance != 0;
   });
-  if (tested != loop.inductions.end()) {
-    std::rotate(loop.inductions.begin(), tested, tested + 1);
-    return;
+  if (tested == loop.inductions.end()) return false;
+  std::rotate(loop.inductions.begin(), tested, tested + 1);
+  return true;
+}
+
+// Such a loop is a part of another one's body. Around a nest, it would only stand in that nest's
+// way.
+bool Loops::may_end_by_data(const LoopSyntax& source) const {
+  return !lifting_.reach.loops.empty() && !lifting_.reach.is_probe &&
+         loop_depth(source.body) <= 1 &&
+         (source.test == nullptr || !source.test->HasSideEffects(lifting_.syntax.context));
+}
+
+Loop Loops::opened(const LoopSyntax& source, Loop loop) {
+  if (!may_end_by_data(source) || (source.test == nullptr && !breaks(source.body))) {
+    lifting_.syntax.decline(
+        source.whole->getBeginLoc(),
+        "this loop tests nothing that it moves by a constant step; count it, as "
+        "in 'for (i = 0; i < n; i++)'");
   }
-  lifting_.syntax.decline(source.whole->getBeginLoc(),
-                          "this loop tests nothing that it moves by a constant step; count it, as "
-                          "in 'for (i = 0; i < n; i++)'");
+  for (const clang::Stmt* node : descendants(source.test)) {
+    const Declaration variable = named_variable(node);
+    if (variable != nullptr && variable->getType()->isIntegerType())
+      values_.data().follow_variable(variable);
+  }
+  if (loop.name.empty()) loop.name = lifting_.kernel().names.fresh("round");
+  loop.end = Loop::End::Open;
+  loop.first = 0;
+  loop.domain = inside(Index::variable(loop.name), {0, Exit::kOpenTrips});
+  return loop;
+}
+
+const SharedLoop* Loops::share_of(const LoopSyntax& source) const {
+  const std::vector<SharedLoop>& shared = lifting_.scop.shared_loops;
+  const auto found = std::ranges::find(shared, source.whole, &SharedLoop::loop);
+  return found == shared.end() ? nullptr : &*found;
+}
+
+// The call site gives the counter's first value, and the number of iterations.
+void Loops::take_share(const SharedLoop& share, Loop& loop) {
+  const auto size = [&](const std::string& name) {
+    return inputs_.size(inputs_.computed(kIndexType, name, name));
+  };
+  const Index first = size(share.first_name);
+  const Index count = size(share.count_name);
+  lifting_.kernel().usual_sizes[count.text()] = size(share.usual_name);
+  lifting_.lifted.surroundings.computed[share.usual_name] = expr::scalar(kIndexType, count.text());
+  const clang::QualType type = share.counter->getType();
+  if (!variables_.is_tracked(share.counter))
+    lifting_.syntax.decline(share.loop->getBeginLoc(), "the loop's body changes its counter");
+  lifting_.static_assertions.assert_type(type);
+  lifting_.known[share.counter] = {
+      expr::index_value(lifting_.syntax.type_of(type, share.counter->getLocation()), first)};
+  loop.name = variables_.loop_name(share.counter);
+  loop.first = share.step == 1 ? first : 0;
+  loop.trips = count;
+  loop.domain = inside(Index::variable(loop.name), {loop.first, loop.first + count});
 }
 
 void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, bool passes) {
@@ -260,6 +319,13 @@ void Loops::set_variables(const Loop& loop, const std::optional<Index>& count, b
       continue;
     }
     const Type type = start.value->type;
+    if (loop.end == Loop::End::Open || values_.data().is_data(start.value)) {
+      const Expr wide = expr::binary("+", expr::cast(kIndexType, start.value),
+                                     expr::index_value(kIndexType, distance));
+      now.value = expr::cast(type, wide);
+      if (!indices_.wraps(type) && now.value != wide) values_.data().equate(now.value, wide);
+      continue;
+    }
     const Index value = indices_.congruent(start.value) + distance;
     const bool is_counter = variable == loop.inductions.front().variable;
     // Where a narrower variable would wrap, the proof of its step finds a violation.
@@ -288,14 +354,34 @@ void Loops::confirm_inductions(const Loop& loop, const Index& count) {
                                            variable->getType()->getPointeeType(), at)});
     } else if (start.value && now.value) {
       try {
-        const Index due = indices_.congruent(start.value) + count * advance;
-        holds = indices_.is_zero(indices_.congruent(now.value) - due);
+        DataSubscripts& data = values_.data();
+        holds = indices_.is_zero(data.subscript(now.value, true) -
+                                 data.subscript(start.value, true) - count * advance);
       } catch (const Error&) {
         holds = false;
       }
     }
     if (!holds) variables_.lose_track(variable, at);
   }
+}
+
+// Where the test holds, as far as it does not ask the data.
+isl::set Loops::counted_part(const LoopSyntax& source, const Expr& test, Loop& loop) {
+  isl::set holds;
+  const auto obstacle = indices_.attempt([&] {
+    holds = lifting_.syntax.at(source.test, [&] { return indices_.affine_condition(test); });
+  });
+  if (!obstacle) return holds;
+  if (!may_end_by_data(source)) throw Error(*obstacle);
+  holds = poly::always();
+  for (const Expr& part :
+       isa<clang::DoStmt>(source.whole) ? std::vector<Expr>{} : conjuncts(test)) {
+    // The call site must not read ahead what only a test on data leads to.
+    if (expr::loads(part).empty())
+      indices_.attempt([&] { holds = holds.intersect(indices_.affine_condition(part)); });
+  }
+  loop.end = contains(poly::variables_of(holds), loop.name) ? Loop::End::Early : Loop::End::Open;
+  return holds;
 }
 
 isl::set Loops::find_domain(const LoopSyntax& source, Loop& loop) {
@@ -313,8 +399,11 @@ isl::set Loops::find_domain(const LoopSyntax& source, Loop& loop) {
     reach.is_in_test = true;
     set_variables(loop, counter - loop.first);
     const Expr test = values_.truth(source.test);
-    failures = candidates.subtract(
-        lifting_.syntax.at(source.test, [&] { return indices_.affine_condition(test); }));
+    failures = candidates.subtract(counted_part(source, test, loop));
+  }
+  if (loop.end == Loop::End::Open) {
+    indices_.put_back(earlier);
+    return failures;
   }
   const Index old = Index::variable("#old");
   const isl::set ends = poly::exists(failures, {loop.name});
@@ -393,7 +482,7 @@ void Loops::lift_long_steps(const LoopSyntax& source, Loop& loop) {
   const Index count = Index::variable(loop.name);
   const Index extent = loop.trips.value_or(0);
   // A longer step must not pass over the place where the test fails.
-  if (!loop.trips || moves(extent, lifting_.reach.loops) ||
+  if (!loop.trips || loop.end != Loop::End::Counted || moves(extent, lifting_.reach.loops) ||
       !at_most(loop.first + max(extent, 0), count)
            .intersect(lifting_.reach.domain)
            .is_subset(failures))
@@ -418,15 +507,45 @@ Loop Loops::lift(const LoopSyntax& source) {
   if (isa<clang::DoStmt>(source.whole) && source.test->HasSideEffects(syntax.context))
     syntax.decline(source.test->getExprLoc(), "this test also counts; write the loop with 'for'");
   Loop loop;
+  const SharedLoop* share = share_of(source);
+  if (share != nullptr) take_share(*share, loop);
   find_inductions(source, loop);
-  put_counter_first(source, loop);
+  const bool has_counter = put_counter_first(source, loop);
+  if (share != nullptr) {
+    if (!has_counter || loop.inductions.front().variable != share->counter ||
+        loop.inductions.front().advance != share->step)
+      syntax.decline(source.whole->getBeginLoc(), "the loop's body changes its counter");
+    return loop;
+  }
+  const bool stops = breaks(source.body);
+  if (stops && !may_end_by_data(source)) {
+    syntax.decline(source.whole->getBeginLoc(),
+                   "a 'break' makes the number of iterations unknown; put the limit in the loop's "
+                   "test, or skip the rest with 'if'");
+  }
+  if (!has_counter) return opened(source, loop);
   loop.name = variables_.loop_name(loop.inductions.front().variable);
+  const Known first = loop.inductions.front().start;
+  if (first.value ? values_.data().is_data(first.value) &&
+                        indices_.attempt([&] { indices_.affine(first.value); })
+                  : values_.data().is_data(first.place.value_or(Address{})))
+    return opened(source, loop);
   const bool has_long_steps = !loop.inductions.front().advance.constant();
   if (has_long_steps) {
     lift_long_steps(source, loop);
   } else {
     find_start(source, loop);
     find_domain(source, loop);
+  }
+  if (loop.end == Loop::End::Open || (stops && isa<clang::DoStmt>(source.whole)))
+    return opened(source, loop);
+  if (stops) loop.end = Loop::End::Early;
+  if (loop.end == Loop::End::Early) {
+    if (loop.block)
+      syntax.decline(source.whole->getBeginLoc(),
+                     "a 'break' leaves these blocks; make their size a constant");
+    loop.trips.reset();
+    return loop;
   }
   loop.carries_on = std::ranges::any_of(loop.inductions, [&](const Loop::Induction& own) {
     return !declares(source.start, own.variable) && !changes(source.start, own.variable);

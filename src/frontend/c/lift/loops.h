@@ -26,17 +26,21 @@ struct Loop {
   };
 
   std::string name;
-  Index first;                 ///< The counter's first value.
-  isl::set domain;             ///< Where the body runs.
-  isl::set tested;             ///< Where the condition is evaluated.
-  std::optional<Index> trips;  ///< Holds wherever it is not negative.
-  bool carries_on = false;     ///< It moves a variable on from where earlier code left it.
+  Index first;                       ///< The counter's first value.
+  isl::set domain = poly::always();  ///< Where the body runs.
+  isl::set tested = poly::always();  ///< Where the condition is evaluated.
+  std::optional<Index> trips;        ///< Holds wherever it is not negative.
+  bool carries_on = false;           ///< It moves a variable on from where earlier code left it.
 
   std::vector<Induction> inductions;  ///< The one that the loop counts comes first.
   std::vector<Declaration> changed;   ///< All variables that it assigns.
 
   /// For a loop over blocks of a run-time size, that size. The counter then takes every value.
   std::optional<Index> block;
+
+  /// Where data may end it before its domain does, or where it is open and only data ends it.
+  enum class End : std::uint8_t { Counted, Early, Open };
+  End end = End::Counted;
 };
 
 /// Finds the counter behind a loop, and what each variable is in terms of it.
@@ -49,7 +53,11 @@ class Loops {
         indices_(indices),
         values_(values) {}
 
-  /// Assumes that the loop's start has run. Leaves its violations with the indices.
+  /// The part of the team's loop that stands for it, if any.
+  const SharedLoop* share_of(const LoopSyntax& source) const;
+
+  /// Assumes that the loop's start has run, unless it is shared. Leaves its violations with the
+  /// indices.
   Loop lift(const LoopSyntax& source);
 
   /// Keeps what a declaration or a plain assignment sets, such as the start of a `while` loop.
@@ -72,7 +80,11 @@ class Loops {
   Advance advance_in(Declaration variable, const LoopSyntax& inner);
   Advance per_iteration(Declaration variable, const LoopSyntax& source);
   void find_inductions(const LoopSyntax& source, Loop& loop);
-  void put_counter_first(const LoopSyntax& source, Loop& loop);
+  bool put_counter_first(const LoopSyntax& source, Loop& loop);
+  bool may_end_by_data(const LoopSyntax& source) const;
+  Loop opened(const LoopSyntax& source, Loop loop);
+  void take_share(const SharedLoop& share, Loop& loop);
+  isl::set counted_part(const LoopSyntax& source, const Expr& test, Loop& loop);
   void lift_long_steps(const LoopSyntax& source, Loop& loop);
   void find_start(const LoopSyntax& source, Loop& loop);
   /// Returns the values of the counter for which the test fails.
@@ -94,5 +106,7 @@ bool changes(const clang::Stmt* code, Declaration variable);
 
 /// True when a `continue` in `body` belongs to the loop around it.
 bool continues(const clang::Stmt* body);
+/// The same for a `break`.
+bool breaks(const clang::Stmt* body);
 
 }  // namespace tilewright::clang_c

@@ -50,7 +50,7 @@ bool may_rotate(const LoopSyntax& source, const Loop& loop, Declaration variable
   const auto is_inner_loop_with_it = [&](const clang::Stmt* node) {
     return is_loop(node) && changes(node, variable);
   };
-  return !declares(source.body, variable) &&
+  return !declares(source.body, variable) && !variable->getType()->isFloatingType() &&
          !contains(mapped(loop.inductions, &Loop::Induction::variable), variable) &&
          std::ranges::none_of(descendants(source.body), is_inner_loop_with_it);
 }
@@ -77,7 +77,8 @@ Rotation find_rotation(Lifting& lifting, const Variables& variables, Values& val
                        Indices& indices, Loops& loops, const LoopSyntax& source, const Loop& loop) {
   const std::vector<Declaration> candidates =
       filtered(loop.changed, [&](Declaration own) { return may_rotate(source, loop, own); });
-  if (candidates.empty() || loop.block || loop_depth(source.body) == 0 || continues(source.body))
+  if (candidates.empty() || loop.block || loop.end != Loop::End::Counted ||
+      loops.share_of(source) != nullptr || loop_depth(source.body) == 0 || continues(source.body))
     return {};
   const Scoped known(lifting.known);
   const Scoped probing(lifting.reach.is_probe, true);

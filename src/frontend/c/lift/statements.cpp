@@ -2,6 +2,7 @@
 
 #include "frontend/c/lift/blocks.h"
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/irregular.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -41,7 +42,7 @@ void refuse_jump(const Syntax& syntax, const clang::Stmt* node) {
   const clang::SourceLocation at = node->getBeginLoc();
   if (isa<clang::SwitchStmt>(node))
     syntax.decline(at, "'switch' is not modelled; write it with 'if', or move it out of the loops");
-  if (isa<clang::BreakStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::ReturnStmt>(node)) {
+  if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::ReturnStmt>(node)) {
     syntax.decline(at,
                    "a jump makes the number of iterations unknown; put the limit in the loop's "
                    "test, or skip the rest with 'if'");
@@ -68,9 +69,9 @@ void Statements::lift_region() {
   const Pending& statements = lifting_.scop.statements;
   for (const clang::Stmt* statement : statements) {
     for (const clang::Stmt* node : descendants(statement)) refuse_jump(syntax_, node);
-    if (continues(statement))
+    if (continues(statement) || breaks(statement))
       syntax_.decline(statement->getBeginLoc(),
-                      "a 'continue' leaves the region; put the marks around its loop");
+                      "a 'continue' or a 'break' leaves the region; put the marks around its loop");
   }
   run({statements.rbegin(), statements.rend()});
   stores_.settle();
@@ -79,6 +80,18 @@ void Statements::lift_region() {
 
 void Statements::store(const Access& target, Expr value, clang::SourceLocation at) {
   stores_.add(target, std::move(value), at);
+}
+
+// Every bin gets a term, of which all but one are zero.
+void Statements::count(const Address& place, clang::QualType type, const Expr& amount,
+                       clang::SourceLocation at) {
+  const DataSubscripts::Bins bins = values_.data().bins_of(place, at);
+  const Access target = values_.target(bins.place, type, at);
+  stores_.in_loop(bins.loop, inside(Index::variable(bins.loop), bins.range), [&] {
+    const Count count{bins.picked, amount, std::exchange(lifting_.reach.guard, nullptr)};
+    stores_.add(target, expr::binary("+", expr::load(amount->type, target), count.term(bins.loop)),
+                at);
+  });
 }
 
 void Statements::changed(Declaration variable, clang::SourceLocation at) {
@@ -152,14 +165,19 @@ void Statements::run(Pending pending) {
     const auto* once = dyn_cast<clang::DoStmt>(next);
     if (const auto* block = dyn_cast<clang::CompoundStmt>(next)) {
       pending.insert(pending.end(), block->body_rbegin(), block->body_rend());
-    } else if (once != nullptr && !is_loop(once) && !continues(once->getBody())) {
+    } else if (once != nullptr && !is_loop(once) && !continues(once->getBody()) &&
+               !breaks(once->getBody())) {
       pending.push_back(once->getBody());
     } else if (const auto* choice = dyn_cast<clang::IfStmt>(next)) {
       // An arm that may jump takes along what it would jump over.
-      const bool jumps = continues(choice) || holds<clang::ReturnStmt>(choice);
+      const bool jumps = continues(choice) || breaks(choice) || holds<clang::ReturnStmt>(choice);
       syntax_.at(choice, [&] { branch(choice, jumps ? std::exchange(pending, {}) : Pending{}); });
     } else if (isa<clang::ContinueStmt, clang::ReturnStmt>(next)) {
       if (const auto* exit = dyn_cast<clang::ReturnStmt>(next)) leave(exit);
+      return;
+    } else if (isa<clang::BreakStmt>(next) && exit_) {
+      keep_counters(next->getBeginLoc());
+      stores_.add(exit_->goes_on, expr::integer(kInt, 0), next->getBeginLoc());
       return;
     } else {
       syntax_.at(next, [&] { simple(next); });
@@ -242,8 +260,9 @@ void Statements::leave_loop(const LoopSyntax& source, const Loop& loop) {
 }
 
 void Statements::loop(const LoopSyntax& source) {
-  if (source.start != nullptr) simple(source.start);
+  if (source.start != nullptr && loops_.share_of(source) == nullptr) simple(source.start);
   const Loop loop = loops_.lift(source);
+  if (loop.end != Loop::End::Counted) return iterate_until_exit(source, loop);
   std::vector<RequestedTiles>& requests = lifting_.kernel().requested_tiles;
   const auto sizes = lifting_.scop.tiles.find(source.whole);
   const size_t request = requests.size();
@@ -293,6 +312,7 @@ bool Statements::merge_arms(const clang::IfStmt* choice, const Indices::Conditio
                : variable == nullptr)
     return false;
   const Address place = values_.places().object(object);
+  if (values_.data().is_data(place)) return false;
   const Access target = values_.target(place, type, at);
   const Expr before = has_else ? nullptr : stores_.take_back(target);
   if (!has_else && !before) return false;
@@ -313,15 +333,24 @@ bool Statements::merge_arms(const clang::IfStmt* choice, const Indices::Conditio
   return true;
 }
 
+// It is false wherever the guard is, and so takes no value over from an earlier iteration.
+void Statements::set_flag(const Access& flag, const Expr& holds, clang::SourceLocation at) {
+  Expr exits;
+  Expr rest;
+  for (const Expr& part : conjuncts(lifting_.reach.guard)) {
+    Expr& all = Exit::of(part) ? exits : rest;
+    all = conjunction(all, part);
+  }
+  const Scoped always(lifting_.reach.guard, exits);
+  stores_.add(flag, conjunction(rest, holds), at);
+}
+
 // The arms may change what the condition reads, so it is evaluated once.
 Indices::Condition Statements::remembered(const Indices::Condition& condition,
                                           clang::SourceLocation at) {
   const Access flag = tensors_.temporary("taken", kInt);
-  const Expr guard = lifting_.reach.guard;
-  {
-    const Scoped always(lifting_.reach.guard, Expr{});
-    stores_.add(flag, conjunction(guard, condition.holds), at);
-  }
+  lifting_.flags.push_back(flag.tensor);
+  set_flag(flag, condition.holds, at);
   const Expr is_taken = expr::load(kInt, flag);
   return {is_taken, negation(is_taken)};
 }
@@ -332,9 +361,11 @@ void Statements::branch(const clang::IfStmt* choice, const Pending& rest) {
   Reach& reach = lifting_.reach;
   const bool is_one_store =
       rest.empty() && choice->getElse() == nullptr && lone_assignment(choice->getThen()) != nullptr;
-  const Indices::Condition guards = is_one_store || expr::loads(condition.holds).empty()
-                                        ? condition
-                                        : remembered(condition, choice->getIfLoc());
+  const Indices::Condition guards =
+      is_one_store || expr::loads(condition.holds).empty() ||
+              (lifting_.lessons.has_gathers && values_.data().is_steady(condition.holds, false))
+          ? condition
+          : remembered(condition, choice->getIfLoc());
   const auto arm = [&](const clang::Stmt* first, const isl::set& where, const Expr& guard) {
     const Scoped outside(reach);
     reach.domain = reach.domain.intersect(where).coalesce();

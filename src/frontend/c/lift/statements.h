@@ -28,7 +28,15 @@ class Statements final : Effects {
     std::optional<Access> result;
   };
 
+  /// The innermost loop around here that data may end.
+  struct EarlyExit {
+    Access goes_on;                          ///< Its flag, unless a steady test ends it.
+    std::map<Declaration, Access> counters;  ///< Where they go for the code after it.
+  };
+
   void store(const Access& target, Expr value, clang::SourceLocation at) override;
+  void count(const Address& place, clang::QualType type, const Expr& amount,
+             clang::SourceLocation at) override;
   void changed(Declaration variable, clang::SourceLocation at) override;
   Known call(const clang::CallExpr* call) override;
 
@@ -40,6 +48,11 @@ class Statements final : Effects {
                const Knowledge& rotating = {});
   void iterate_in_turns(const LoopSyntax& source, const Loop& loop, const Rotation& rotation);
   void iterate_over_blocks(const LoopSyntax& source, const Loop& loop);
+  void iterate_until_exit(const LoopSyntax& source, const Loop& loop);
+  Expr steady_test(const LoopSyntax& source, const Loop& loop);
+  void keep_counters(clang::SourceLocation at);
+  void clear_temporaries(const LoopSyntax& source, Stores::Gap gap, size_t first_buffer);
+  void set_flag(const Access& flag, const Expr& holds, clang::SourceLocation at);
   void leave_loop(const LoopSyntax& source, const Loop& loop);
   void branch(const clang::IfStmt* choice, const Pending& rest);
   bool merge_arms(const clang::IfStmt* choice, const Indices::Condition& condition);
@@ -58,6 +71,7 @@ class Statements final : Effects {
   LiveOuts live_outs_;
   Descent::Counters counters_;
   std::optional<Callee> callee_;
+  std::optional<EarlyExit> exit_;
   std::set<Declaration> counted_;  // Their last values follow from the trips of a loop around here.
   std::optional<size_t> open_tiles_;  // The request that has more sizes than loops so far.
 };

@@ -32,6 +32,24 @@ void Stores::add(const Access& target, Expr value, clang::SourceLocation at) {
   statement.stores_conditionally = reach.guard != nullptr;
 }
 
+Stores::Gap Stores::leave_gap(clang::SourceLocation at) {
+  Gap gap{statements_.size(), next({}, nullptr, at)};
+  position_.back() += kMaxStatements;
+  return gap;
+}
+
+void Stores::fill(Gap& gap, const Access& target, Expr value) {
+  Statement statement = gap.next;
+  ++gap.next.ranks.back();
+  statement.name = name_statement(lifting_.kernel().names, target.tensor);
+  statement.target = target;
+  const Expr guard = lifting_.reach.guard;
+  statement.value =
+      guard ? expr::select(guard, value, expr::load(value->type, target)) : std::move(value);
+  statement.stores_conditionally = guard != nullptr;
+  statements_.insert(statements_.begin() + static_cast<ptrdiff_t>(gap.index++), statement);
+}
+
 Expr Stores::take_back(const Access& target) {
   if (statements_.empty()) return nullptr;
   const Statement& last = statements_.back();

@@ -23,6 +23,14 @@ class Stores {
   /// Returns that value, or null.
   Expr take_back(const Access& target);
 
+  /// Leaves room for statements that are known only after those that follow them.
+  struct Gap {
+    size_t index = 0;
+    Statement next;
+  };
+  Gap leave_gap(clang::SourceLocation at);
+  void fill(Gap& gap, const Access& target, Expr value);
+
   void in_loop(const std::string& name, const isl::set& domain, const std::function<void()>& body);
 
   /// Turns the violations that were found at the current depth into assumptions.

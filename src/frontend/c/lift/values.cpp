@@ -20,6 +20,7 @@ Values::Values(Lifting& lifting, Variables& variables, Inputs& inputs, Tensors& 
       tensors_(tensors),
       indices_(indices),
       effects_(effects),
+      data_(lifting, variables, tensors, indices),
       addresses_(lifting, variables, inputs, *this) {}
 
 bool Values::is_held(Declaration variable) const {
@@ -47,6 +48,13 @@ Expr Values::read(const Address& place, clang::QualType type, clang::SourceLocat
     variables_.lose_track(base.root, at);
   }
   if (place.is_object() && !variables_.is_written(base)) return inputs_.value_of(base);
+  if (const auto choice = data_.choice_in(place)) {
+    const auto arm = [&](size_t side) {
+      return [&, side] { return read(choice->places.at(side), type, at); };
+    };
+    return choose({choice->condition, negation(choice->condition)}, arm(0), arm(1));
+  }
+  if (data_.is_data(place)) return data_.gather(place, type, at);
   Expr load = expr::load(element, tensors_.element(place, type, at));
   if (place.is_object()) return load;
   if (const auto path = element.is_float() ? std::nullopt : addresses_.as_path(place, type)) {
@@ -117,6 +125,11 @@ Index Values::subscript(const clang::Expr* source) {
   return syntax_.at(source, [&] { return indices_.subscript(index); });
 }
 
+Index Values::offset(const clang::Expr* source) {
+  const Expr index = value(source);
+  return syntax_.at(source, [&] { return data_.subscript(index); });
+}
+
 void Values::join(const Expr& condition, const Knowledge& if_true) {
   std::vector<Declaration> changed;
   for (const Knowledge* arm : {&if_true, &std::as_const(lifting_.known)}) {
@@ -132,7 +145,8 @@ void Values::join(const Expr& condition, const Knowledge& if_true) {
       if (expr::same(first.value, second.value)) {
         joined = first;
       } else if (expr::loads(condition).empty() || !variables_.is_tracked(variable) ||
-                 (inlined != nullptr && variables_.is_callees(variable))) {
+                 (inlined != nullptr && variables_.is_callees(variable)) ||
+                 (lifting_.lessons.steering.contains(variable) && data_.is_steady(condition))) {
         joined.value = expr::select(condition, first.value, second.value);
       }
     } else if (first.place && second.place && first.place->base.key() == second.place->base.key() &&
@@ -196,8 +210,7 @@ Expr Values::on_pointers(const clang::BinaryOperator* operation) {
     const Expr is_set = addresses_.truth(is_null(syntax_, left) ? right : left);
     return operation->getOpcode() == clang::BO_NE ? is_set : negation(is_set);
   }
-  Expr distance =
-      expr::index_value(kIndexType, addresses_.distance(left, right, !operation->isEqualityOp()));
+  Expr distance = data_.value_of(addresses_.distance(left, right, !operation->isEqualityOp()));
   if (operation->getOpcode() == clang::BO_Sub) return distance;
   return expr::binary(operation->getOpcodeStr().str(), distance, expr::integer(kIndexType, 0));
 }

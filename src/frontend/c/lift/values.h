@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/c/lift/data.h"
 #include "frontend/c/memory/addresses.h"
 #include "frontend/c/memory/tensors.h"
 
@@ -14,6 +15,10 @@ class Effects {
   Effects& operator=(const Effects&) = delete;
 
   virtual void store(const Access& target, Expr value, clang::SourceLocation at) = 0;
+
+  /// Adds `amount` to the element at a place that data picks.
+  virtual void count(const Address& place, clang::QualType type, const Expr& amount,
+                     clang::SourceLocation at) = 0;
 
   /// A tracked variable has just been given a new value.
   virtual void changed(Declaration variable, clang::SourceLocation at) = 0;
@@ -30,6 +35,8 @@ class Values {
 
   Expr value(const clang::Expr* source);
   Index subscript(const clang::Expr* source);
+  /// The same, where data may decide it.
+  Index offset(const clang::Expr* source);
   Indices::Condition condition(const clang::Expr* source);
   /// A number that is not zero where C takes `source`, which may be a pointer, as true.
   Expr truth(const clang::Expr* source);
@@ -66,6 +73,7 @@ class Values {
   Known current(Declaration variable);
 
   Addresses& places() { return addresses_; }
+  DataSubscripts& data() { return data_; }
 
   /// The function whose locals are all held as expressions, if one is being inlined.
   const clang::FunctionDecl* inlined = nullptr;
@@ -81,6 +89,9 @@ class Values {
   Expr binary(const clang::BinaryOperator* operation);
   Expr on_pointers(const clang::BinaryOperator* operation);
   Expr offered(const clang::Expr* source, const Expr& value);
+  bool counts(const clang::Expr* source, const Address& place);
+  void store(const Address& place, clang::QualType type, const Expr& value,
+             clang::SourceLocation at);
   Known changed_pointer(const clang::Expr* source, Declaration pointer);
   void copy(const Address& to, const Address& from, clang::QualType type, clang::SourceLocation at);
 
@@ -91,6 +102,7 @@ class Values {
   Tensors& tensors_;
   Indices& indices_;
   Effects& effects_;
+  DataSubscripts data_;
   Addresses addresses_;
   Descent::Counters counters_;
 };

@@ -95,7 +95,9 @@ bool Variables::is_written(const Path& path) const {
 bool Variables::is_tracked(Declaration variable) const {
   const clang::QualType type = variable->getType();
   return varies(variable) && !lifting_.lessons.untracked.contains(variable) &&
-         (type->isIntegerType() || type->isPointerType()) && !type.isVolatileQualified();
+         (type->isIntegerType() || type->isPointerType() ||
+          lifting_.lessons.steering.contains(variable)) &&
+         !type.isVolatileQualified();
 }
 
 void Variables::lose_track(Declaration variable, clang::SourceLocation at) {

@@ -129,7 +129,7 @@ Address Addresses::object(const clang::Expr* value) {
   }
   if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
     const Address row = address(element->getBase());
-    return moved(row, values_.subscript(element->getIdx()), value->getType(), at);
+    return moved(row, values_.offset(element->getIdx()), value->getType(), at);
   }
   const auto* access = dyn_cast<clang::MemberExpr>(value);
   if (access != nullptr && isa<clang::FieldDecl>(access->getMemberDecl())) {
@@ -219,7 +219,7 @@ Address Addresses::address(const clang::Expr* value) {
   if (operation != nullptr && operation->isAdditiveOp()) {
     const bool is_left = operation->getLHS()->getType()->isPointerType();
     const Address place = address(is_left ? operation->getLHS() : operation->getRHS());
-    const Index count = values_.subscript(is_left ? operation->getRHS() : operation->getLHS());
+    const Index count = values_.offset(is_left ? operation->getRHS() : operation->getLHS());
     return moved(place, count * (operation->getOpcode() == clang::BO_Add ? 1 : -1),
                  value->getType()->getPointeeType(), at);
   }

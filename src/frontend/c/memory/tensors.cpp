@@ -91,6 +91,7 @@ Access Tensors::element(const Address& place, clang::QualType type, clang::Sourc
   }
   const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
     return entry.path.key() == place.base.key() && !entry.is_final &&
+           !kernel.tensors.at(entry.name).is_gathered &&
            kernel.tensors.at(entry.name).c_type == tensor.c_type;
   });
   if (known != entries_.end()) {
@@ -149,6 +150,24 @@ std::string Tensors::twin_of(const std::string& tensor) {
   lifting_.lifted.spellings[entry.name] = entry.path.text;
   entries_.push_back(entry);
   return entry.name;
+}
+
+Access Tensors::any_element(const std::string& tensor) {
+  Kernel& kernel = lifting_.kernel();
+  const Tensor whole = kernel.tensors.at(tensor);
+  const Entry source = *std::ranges::find(entries_, tensor, &Entry::name);
+  for (const Entry& entry : entries_) {
+    const Tensor& own = kernel.tensors.at(entry.name);
+    if (own.is_gathered && own.c_type == whole.c_type && entry.path.key() == source.path.key())
+      return {entry.name, {}};
+  }
+  const std::string name = kernel.names.fresh(tensor + "_any");
+  kernel.tensors[name] = {
+      .name = name, .type = whole.type, .c_type = whole.c_type, .is_gathered = true};
+  kernel.arguments.push_back(name);
+  lifting_.lifted.spellings[name] = source.path.text;
+  entries_.push_back({name, source.path, source.extents});
+  return {name, {}};
 }
 
 const Path* Tensors::path_of(const std::string& tensor) const {
@@ -226,7 +245,7 @@ void Tensors::finish(const std::vector<Statement>& statements) {
   for (const Entry& entry : entries_) {
     const Tensor& tensor = lifting_.kernel().tensors.at(entry.name);
     std::string& argument = lifting_.lifted.arguments[entry.name] = entry.path.text;
-    if (tensor.dimensions.empty()) argument.insert(0, "&");
+    if (tensor.dimensions.empty() && !tensor.is_gathered) argument.insert(0, "&");
     // Another build may give it another type, and must still compile.
     const std::string type = entry.is_final && entry.path.type->isPointerType()
                                  ? "void *"

@@ -27,6 +27,9 @@ class Tensors {
   /// A scalar that no C variable stands for.
   Access temporary(const std::string& hint, Type type);
 
+  /// Stands for any element of the argument.
+  Access any_element(const std::string& tensor);
+
   /// Another argument for the same memory.
   std::string twin_of(const std::string& tensor);
 
