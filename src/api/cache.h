@@ -11,9 +11,6 @@
 // processes may use one directory at once.
 namespace tilewright {
 
-/// Past this, the libraries that were used longest ago are removed.
-inline constexpr uintmax_t kCacheBytes = uintmax_t{256} << 20U;
-
 /// Writes a library to the path, in a directory that is its own.
 using LibraryBuilder = std::function<void(const std::filesystem::path&)>;
 

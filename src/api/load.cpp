@@ -6,6 +6,7 @@
 #include "api/loaded.h"
 #include "api/state.h"
 #include "codegen/link/functions.h"
+#include "support/cache.h"
 #include "support/compilers.h"
 #include "support/files.h"
 #include "support/subprocess.h"
@@ -84,15 +85,11 @@ std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, N
 // All that decides a kernel's C, which takes far longer to write than to load. Empty where that
 // includes an op from outside, or this library's own file cannot be told from another build's.
 Names recipe_of(const Program::State& state, const std::string& kernel) {
-  Dl_info own{};
-  dladdr(reinterpret_cast<void*>(&recipe_of), &own);
-  std::error_code error;
-  const auto built = fs::last_write_time(own.dli_fname == nullptr ? "" : own.dli_fname, error);
-  if (error || !state.options.ops.empty()) return {};
-  Names recipe = {state.text, kernel,
-                  fmt::format("{} {} {} {} {}", TILEWRIGHT_VERSION,
-                              built.time_since_epoch().count(), fs::file_size(own.dli_fname),
-                              state.options.reassociate, state.options.approximate)};
+  const std::string build = build_of(reinterpret_cast<void*>(&recipe_of));
+  if (build.empty() || !state.options.ops.empty()) return {};
+  Names recipe = {
+      state.text, kernel,
+      fmt::format("{} {} {}", build, state.options.reassociate, state.options.approximate)};
   for (const Machine& machine : state.options.machines) {
     recipe.push_back(fmt::format("{} {} {} {} {} {} {}", static_cast<int>(machine.choices.plan),
                                  machine.choices.starts_threads, machine.name, machine.vector_bytes,

@@ -160,7 +160,8 @@ int launch(const Request& request) {
   return reporting_errors([&] {
     return launcher::launch(
         {request.launched, request.targets, request.plan, request.no_threads, request.strict,
-         request.reassociate, request.approximate, request.explains,
+         request.reassociate, request.approximate, request.explains, request.profiles,
+         request.skips_cache,
          [&](const driver::Translation& translation) {
            if (request.explains && !translation.findings.empty())
              std::cerr << explanation_text(driver::explain(translation, request.sizes));

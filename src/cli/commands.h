@@ -54,6 +54,8 @@ struct Request {
 
   Names launched;  ///< A compiler and its arguments.
   bool explains = false;
+  bool profiles = false;
+  bool skips_cache = false;
 };
 
 /// Each prints its own diagnostics, and returns the exit status.

@@ -87,6 +87,18 @@ Subjects::Subjects(const Request& request, Purpose purpose) {
     fail_at({subjects.front().location.file}, "there is no kernel '{}'; there are {}{}",
             request.kernel, joined(names), suggestion(request.kernel, names));
   }
+  const auto can_run = [](const harness::Subject& own) {
+    return own.surroundings.obstacle.empty();
+  };
+  if (request.kernel.empty() && std::ranges::any_of(subjects, can_run)) {
+    for (const harness::Subject& own : filtered(subjects, std::not_fn(can_run))) {
+      std::cerr << render(
+          {Severity::Note, own.location,
+           fmt::format("the region '{}' is left out, since no data can be generated for it: {}",
+                       own.kernel.name, own.surroundings.obstacle)});
+    }
+    subjects = filtered(subjects, can_run);
+  }
   chosen_ = matching(filtered(subjects,
                               [&](const harness::Subject& own) {
                                 return request.kernel.empty() || own.kernel.name == request.kernel;

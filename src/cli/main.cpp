@@ -87,6 +87,10 @@ CLI::App& add_launcher(CLI::App& app, Request& request) {
   add_translation_options(command, request);
   command.add_flag("--explain", request.explains,
                    "Say on standard error what was done to each nest");
+  command.add_flag("--profile", request.profiles,
+                   "Make the program report, as it ends, what ran in each nest and for how long");
+  command.add_flag("--no-cache", request.skips_cache,
+                   "Neither use nor keep the results of other builds");
   command.add_option("COMPILER", request.launched, "The compiler, and then its arguments")
       ->required();
   command.footer(

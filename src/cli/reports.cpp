@@ -119,7 +119,9 @@ std::string explanation_text(const std::vector<Explanation>& explanations) {
   std::string text;
   size_t optimized = 0;
   bool has_threads = false;
-  for (const Explanation& own : explanations) {
+  std::vector<Explanation> ranked = explanations;
+  std::ranges::stable_sort(ranked, {}, &Explanation::rank);
+  for (const Explanation& own : ranked) {
     text += region_text(own) + "\n";
     optimized += own.status == Status::Optimized ? 1 : 0;
     for (const Explanation::Plan& plan : own.plans) {
@@ -143,6 +145,7 @@ std::string report_json(const std::string& file, const std::vector<Explanation>&
                    {"line", own.location.line},
                    {"last_line", own.last_line},
                    {"marked", own.is_marked},
+                   {"rank", own.rank},
                    {"status", statuses.at(own.status)},
                    {"plans", mapped(own.plans, plan_json)},
                    {"sizes", own.comparison.sizes},

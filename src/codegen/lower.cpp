@@ -3,6 +3,7 @@
 #include "codegen/entry/caller.h"
 #include "codegen/entry/data_tests.h"
 #include "codegen/entry/guards.h"
+#include "codegen/entry/inspections.h"
 #include "codegen/entry/overlap.h"
 #include "codegen/entry/scratch.h"
 #include "codegen/loops/isl_loops.h"
@@ -69,7 +70,7 @@ class Lowering {
     body.push_back(c::declare("const int", c::variable(threads_),
                               is_parallel ? most_threads() : c::number(1)));
     append(body, scratch_.measure());
-    append(body, overlap_guards(unit_));
+    append(body, overlap_guards(unit_, c::variable(threads_)));
     append(body, quad_tests(unit_.kernel()));
     append(body, scratch_.allocate());
     c::Body work = caller_.enter();
@@ -283,11 +284,15 @@ class Lowering {
 
 Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
   Unit unit(kernel, paths);
+  const auto allow_overlap = [&] {
+    for (const std::string& name : kernel.arguments)
+      unit.describe(name, unit.pointer_type(name) + name);
+  };
+  if (!gathered_in_order(kernel).empty()) allow_overlap();
   Lowering lowering(unit);
   const c::Body body = lowering.entry(machine);
   // The arguments may overlap until the guards have said otherwise.
-  for (const std::string& name : kernel.arguments)
-    unit.describe(name, unit.pointer_type(name) + name);
+  allow_overlap();
   Unit::Outlined entry = unit.outline(
       "TW_ENTRY int", "tiled",
       "Runs the tiles and returns 0, or writes nothing and returns another status.", body);

@@ -25,15 +25,21 @@ bool could_be_a_macro(const std::string& name) {
 
 }  // namespace
 
-CallSites::CallSites(const clang_c::Source& source)
-    : source_(source), linker_(source.identifiers, source.macros) {}
+CallSites::CallSites(const clang_c::Source& source, bool profiles)
+    : source_(source), linker_(source.identifiers, source.macros), profiles_(profiles) {}
+
+void CallSites::define_platform() {
+  for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
+    linker_.define_helper(helper, machine_, platform_);
+}
 
 std::string CallSites::with_helper(const std::string& text, std::string& definitions) {
+  define_platform();
   const size_t open = text.find('(');
   return linker_.define_helper(text.substr(0, open), machine_, definitions) + text.substr(open);
 }
 
-std::string CallSites::failure_of(const Variant& variant, std::string& definitions) {
+std::string CallSites::failure_of(const Variant& variant, int& plans, std::string& definitions) {
   const auto& [lifted, versions] = variant;
   const auto linked = [&](const std::string& text) {
     const bool is_helper = text.starts_with("tw_extent(") || text.starts_with("TW_IS_QUIET(");
@@ -48,7 +54,11 @@ std::string CallSites::failure_of(const Variant& variant, std::string& definitio
           contains(version.kernel.sizes, name) && contains(lifted.unsigned_inputs, name);
       return is_unsigned ? "(long long)" + argument : argument;
     });
-    calls.push_back(fmt::format("{}({}) != 0", entries[calls.size()], joined(arguments)));
+    std::string call = fmt::format("{}({})", entries[calls.size()], joined(arguments));
+    if (profiles_)
+      call = with_helper(fmt::format("tw_note_status({}, {})", 1 + (kStatuses * plans++), call),
+                         definitions);
+    calls.push_back(call + " != 0");
   }
   if (lifted.preconditions.empty()) return joined(calls, " && ");
   return fmt::format(fmt::runtime(calls.size() == 1 ? "!({}) || {}" : "!({}) || ({})"),
@@ -60,17 +70,18 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   const codegen::Versions& versions = variants.front().versions;
   machine_ = versions.front().machine;
   needs_x86_ = versions.back().machine.is_x86();
-  for (const char* helper : {"TW_HAS_TILES", "TW_QUIET"})
-    linker_.define_helper(helper, machine_, platform_);
+  define_platform();
+
   Site site;
   Names static_assertions;
   Names plain_names;
   Names failures;
+  int plans = 0;
   for (const Variant& variant : variants) {
     for (const std::string& assertion : variant.lifted.static_assertions)
       add_once(static_assertions, with_helper(assertion, site.definitions));
     for (const std::string& name : variant.lifted.plain_names) add_once(plain_names, name);
-    failures.push_back(failure_of(variant, site.definitions));
+    failures.push_back(failure_of(variant, plans, site.definitions));
   }
   codegen::map_identifiers(site.definitions, [&](const std::string& name) {
     if (could_be_a_macro(name) && !linker_.is_own(name) && !source_.macros.contains(name))

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "codegen/entry/status.h"
 #include "driver/pipeline.h"
 
 namespace tilewright::driver {
@@ -10,7 +11,11 @@ namespace tilewright::driver {
 /// none of the user's macros, pragmas and conditionals bears on them.
 class CallSites {
  public:
-  explicit CallSites(const clang_c::Source& source);
+  /// In a profiling build, each plan has this many ways to end, after the one that precedes them
+  /// all.
+  static constexpr int kStatuses = static_cast<int>(codegen::Status::WrongData) + 1;
+
+  explicit CallSites(const clang_c::Source& source, bool profiles = false);
 
   /// A region, or one of its variants for other strides.
   struct Variant {
@@ -41,7 +46,8 @@ class CallSites {
   std::string name_of(const std::string& name) const { return linker_.name_of(name); }
 
  private:
-  std::string failure_of(const Variant& variant, std::string& definitions);
+  void define_platform();
+  std::string failure_of(const Variant& variant, int& plans, std::string& definitions);
 
   const clang_c::Source& source_;
   codegen::Linker linker_;
@@ -49,6 +55,7 @@ class CallSites {
   std::string platform_;  // The helpers that the opening needs.
   std::set<std::string> names_;
   bool needs_x86_ = false;
+  bool profiles_;
 };
 
 }  // namespace tilewright::driver

@@ -246,6 +246,58 @@ Names CompilerCommand::sources() const {
   return std::ranges::any_of(compiler_, is_for_cpp) ? Names{} : files;
 }
 
+std::optional<std::string> CompilerCommand::plain_object() const {
+  // These read or write further files.
+  static const Names others = {"-gsplit-dwarf",
+                               "-fplugin",
+                               "-fpass-plugin",
+                               "-specs",
+                               "--specs",
+                               "-B",
+                               "-Wa,",
+                               "-Xassembler",
+                               "-wrapper",
+                               "-fsanitize-ignorelist",
+                               "-fsanitize-blacklist",
+                               "-fsanitize-coverage",
+                               "-aux-info",
+                               "-dump",
+                               "-MJ",
+                               "--serialize-diagnostics",
+                               "-fdiagnostics-format",
+                               "-mllvm",
+                               "-R",
+                               "-frecord",
+                               "-fembed"};
+  const Names files = sources();
+  std::string object =
+      files.empty() ? "" : std::filesystem::path(files.front()).filename().replace_extension(".o");
+  bool stops = false;
+  for (const auto& [word, value, is_forwarded] : arguments_) {
+    const bool is_other_input = !word.starts_with('-') && !contains(files, word);
+    if (is_other_input || is_forwarded || writes_reports(word) || starts_with_any(word, others) ||
+        contains(Names{"-S", "-v", "-H"}, word))
+      return std::nullopt;
+    if (word == "-o") object = value.value_or("");
+    stops = stops || word == "-c";
+  }
+  return stops && files.size() == 1 && !object.empty() ? std::optional(object) : std::nullopt;
+}
+
+bool CompilerCommand::asks_for_warnings() const {
+  const auto asks = [](const Argument& own) {
+    return own.word == "-fanalyzer" ||
+           (own.word.starts_with("-W") && !starts_with_any(own.word, {"-Wno-", "-Wl,", "-Wp,"}));
+  };
+  return std::ranges::any_of(arguments_, asks) &&
+         !contains(mapped(arguments_, &Argument::word), "-w");
+}
+
+bool CompilerCommand::writes_depfile() const {
+  return std::ranges::any_of(arguments_,
+                             [](const Argument& own) { return writes_dependencies(own.word); });
+}
+
 Names CompilerCommand::language_flags() const {
   Names flags;
   for (const Argument& argument : arguments_) {
@@ -307,7 +359,6 @@ Names CompilerCommand::with_preprocessed(
       append(command, {"-x", "cpp-output", copy->second, "-x", language});
     }
   }
-  command.emplace_back("-w");
   return command;
 }
 

@@ -34,12 +34,21 @@ class CompilerCommand {
   /// True where it optimizes, but leaves loops of an unknown length scalar.
   bool skips_vectorizer(bool is_clang) const;
 
+  /// The one object file that is all its output, apart from a depfile, where nothing but the
+  /// preprocessed text and the flags bears on that.
+  std::optional<std::string> plain_object() const;
+
+  /// True where it asks for warnings that only the optimizer of gcc can give.
+  bool asks_for_warnings() const;
+
+  bool writes_depfile() const;
+
   enum class Macros : std::uint8_t { Kept, Dropped };
 
   /// The compiler and its flags, without any that names an input or an output, or picks a stage.
   Names bare(Macros macros) const;
 
-  /// The same command with preprocessed files for some sources, and without warnings and depfiles.
+  /// The same command with preprocessed files for some sources, and without depfiles.
   Names with_preprocessed(const std::map<std::string, std::string>& replacements) const;
 
  private:

@@ -4,11 +4,12 @@
 #include "codegen/tree/printer.h"
 #include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
+#include "ir/core/spellings.h"
 
 namespace tilewright::driver {
 namespace {
 
-using Spellings = std::map<std::string, std::string>;
+using codegen::Status;
 
 class Explainer {
  public:
@@ -57,6 +58,11 @@ class Explainer {
     });
   }
 
+  // False for a temporary that the front end has made.
+  bool is_users(const std::string& tensor) const {
+    return kernel_.is_function || spellings_.contains(tensor);
+  }
+
   // A statement is named after what it wrote in the source, whatever copy it writes now.
   std::string results_of(const std::vector<Statement>& statements) const {
     Names names;
@@ -65,7 +71,7 @@ class Explainer {
       std::string name = tensor_of(statement.name);
       // Partial results go by their sum.
       if (!untiled_.tensors.contains(name)) name = tensor_of(statement.origin.statement);
-      if (untiled_.tensors.contains(name)) add_once(names, spelled(name));
+      if (untiled_.tensors.contains(name) && is_users(name)) add_once(names, spelled(name));
     }
     return joined(names);
   }
@@ -104,10 +110,24 @@ class Explainer {
     }
   }
 
+  // A step's copy has a suffix or two on its source's name.
+  std::string source_of(std::string tensor) const {
+    while (!untiled_.tensors.contains(tensor) && contains(tensor, '_'))
+      tensor.resize(tensor.rfind('_'));
+    return tensor;
+  }
+
   void add_step(const Term& call) {
+    // A statement goes by what it writes, and a copy by its source.
     const auto part = [&](size_t index) {
-      return index < call.parts.size() ? spelled(print(call.parts[index])) : "";
+      if (index >= call.parts.size()) return std::string();
+      const std::string text = print(call.parts[index]);
+      const std::string source = source_of(text.substr(0, text.find('.')));
+      return spelled(untiled_.tensors.contains(source) && !kernel_.is_function ? source : text);
     };
+    if ((call.text == "expand" || call.text == "inline") &&
+        !is_users(source_of(call.parts.at(0).text)))
+      return;
     static const std::map<std::string, std::string> sentences = {
         {"absorb", "{1} runs on the sums of {0} while they are in registers"},
         {"write_out", "the reduction of {0} is written out as one expression"},
@@ -129,53 +149,57 @@ class Explainer {
         {"separate", "the rectangular part of the reduction over {1} is set apart"},
         {"split_reduction", "the reduction over {1} is reordered into partial results"}};
     if (call.text == "promote" || call.text == "stage") {
-      // A step's copy has a suffix or two on its source's name.
-      std::string source = call.parts.at(1).text;
-      while (!untiled_.tensors.contains(source) && contains(source, '_'))
-        source.resize(source.rfind('_'));
-      add_once(plan_.packed, spelled(source));
+      add_once(plan_.packed, spelled(source_of(call.parts.at(1).text)));
     }
     if (sentences.contains(call.text))
       add_once(plan_.rewrites,
                fmt::format(fmt::runtime(sentences.at(call.text)), part(0), part(1)));
   }
 
+  void add_test(Status status, const std::string& text) {
+    plan_.tests.push_back(text);
+    std::string& all = plan_.tests_by_status[status];
+    all += (all.empty() ? "" : ", and ") + text;
+  }
+
   void add_tests() {
     if (version_.schedule.condition)
-      plan_.tests.push_back(spelled(print(*version_.schedule.condition)));
+      add_test(Status::WrongCpu, spelled(print(*version_.schedule.condition)));
     for (const Step& step : version_.schedule.steps) {
       for (const Term& part :
            step.call.text == "fallback" ? step.call.parts : std::vector<Term>{}) {
         Term condition = part;
         if (std::exchange(condition.keyword, "") == "unless")
-          plan_.tests.push_back(spelled(print(condition)));
+          add_test(Status::NoGain, spelled(print(condition)));
       }
     }
     if (kernel_.least_work > 0)
-      plan_.tests.push_back(fmt::format("at least {} statement instances", kernel_.least_work));
+      add_test(Status::LittleWork,
+               fmt::format("at least {} statement instances", kernel_.least_work));
     if (kernel_.least_threads > 1 && !has_products(kernel_))
-      plan_.tests.push_back(fmt::format("at least {} threads are free", kernel_.least_threads));
+      add_test(Status::FewThreads,
+               fmt::format("at least {} threads are free", kernel_.least_threads));
     for (const Requirement& requirement : kernel_.requirements)
-      plan_.tests.push_back(spelled(requirement.value.text()) + " >= 0");
+      add_test(Status::BadSize, spelled(requirement.value.text()) + " >= 0");
     if (!kernel_.is_function && !poly::always().is_subset(kernel_.assumptions))
-      plan_.tests.push_back(
-          spelled(c::print(codegen::test_for(kernel_.assumptions, poly::always()))));
+      add_test(Status::BadSize,
+               spelled(c::print(codegen::test_for(kernel_.assumptions, poly::always()))));
     Names written;
     Names others;
     for (const std::string& name : kernel_.arguments) {
       const bool is_written = writes_to(kernel_.body, name);
       add_once(is_written ? written : others, spelled(name));
       if (is_written && kernel_.tensors.at(name).table_levels != 0)
-        plan_.tests.push_back(fmt::format("the rows of {} do not overlap", spelled(name)));
+        add_test(Status::Overlap, fmt::format("the rows of {} do not overlap", spelled(name)));
     }
     others = without(others, written);
     if (written.size() > 1)
-      plan_.tests.push_back(fmt::format("{} do not overlap each other", joined(written)));
+      add_test(Status::Overlap, fmt::format("{} do not overlap each other", joined(written)));
     if (!written.empty() && !others.empty())
-      plan_.tests.push_back(fmt::format("{} overlap{} none of {}", joined(written),
-                                        written.size() == 1 ? "s" : "", joined(others)));
+      add_test(Status::Overlap, fmt::format("{} overlap{} none of {}", joined(written),
+                                            written.size() == 1 ? "s" : "", joined(others)));
     const std::string features = version_.machine.facts->features;
-    if (!features.empty()) plan_.tests.push_back("the CPU has " + features);
+    if (!features.empty()) add_test(Status::WrongCpu, "the CPU has " + features);
   }
 
   const codegen::Version& version_;
@@ -203,6 +227,8 @@ Comparison compare(const Kernel& kernel, const Contenders& contenders, const Siz
   return comparison;
 }
 
+}  // namespace
+
 Explanation explain(const Finding& finding, const Sizes& sizes) {
   const poly::InContext own(finding.context);
   const clang_c::Region& region = finding.region;
@@ -213,8 +239,8 @@ Explanation explain(const Finding& finding, const Sizes& sizes) {
     result.comparison =
         compare(region.lifted->kernel, finding.contenders, sizes, region.lifted->spellings);
   if (region.obstacle) {
-    using Status = Explanation::Status;
-    result.status = finding.has_nothing_to_gain() ? Status::NothingToGain : Status::Declined;
+    result.status = finding.has_nothing_to_gain() ? Explanation::Status::NothingToGain
+                                                  : Explanation::Status::Declined;
     result.obstacle_location = region.obstacle->placed(region.location).location();
     const std::string_view message = region.obstacle->what();
     const size_t cut = message.find("; ");
@@ -234,11 +260,36 @@ Explanation explain(const Finding& finding, const Sizes& sizes) {
   return result;
 }
 
+namespace {
+
+// What the regions inside it leave of its weight.
+double own_weight(const std::list<Finding>& findings, std::list<Finding>::const_iterator outer) {
+  double weight = outer->region.weight;
+  size_t done = outer->region.offset + 1;
+  for (auto inner = std::next(outer);
+       inner != findings.end() && inner->region.offset < outer->region.end; ++inner) {
+    if (inner->region.offset < done || inner->region.is_variant) continue;
+    weight -= inner->region.weight;
+    done = inner->region.end;
+  }
+  return weight;
+}
+
+// A region's variants follow it.
+void rank(const std::list<Finding>& findings, std::vector<Explanation>& explanations) {
+  std::multimap<double, size_t, std::greater<>> order;
+  for (auto own = findings.begin(); own != findings.end(); ++own)
+    order.emplace(own_weight(findings, own), order.size());
+  int rank = 0;
+  for (const auto& [weight, place] : order) explanations[place].rank = ++rank;
+}
+
 }  // namespace
 
 std::vector<Explanation> explain(const Translation& translation, const Sizes& sizes) {
   std::vector<Explanation> all =
       mapped(translation.findings, [&](const Finding& own) { return explain(own, sizes); });
+  rank(translation.findings, all);
   for (const Function& function : translation.functions) {
     const poly::InContext own(function.context);
     all.push_back({function.kernel.name, function.kernel.name, function.location,

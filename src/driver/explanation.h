@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/entry/status.h"
 #include "driver/pipeline.h"
 
 namespace tilewright::driver {
@@ -31,6 +32,8 @@ struct Explanation {
     Names packed;
     Names rewrites;
     Names tests;  ///< What must hold at run time for the tiles to run.
+    /// Those that a status of the generated code stands for.
+    std::map<codegen::Status, std::string> tests_by_status;
     std::string schedule;
   };
 
@@ -46,7 +49,11 @@ struct Explanation {
   Location obstacle_location;
   std::string obstacle;
   std::string help;
+  int rank = 0;  ///< 1 for the region of its file that probably takes longest.
 };
+
+/// Without its rank.
+Explanation explain(const Finding& finding, const Sizes& sizes = {});
 
 /// The estimates are for `sizes`, as far as those are given.
 std::vector<Explanation> explain(const Translation& translation, const Sizes& sizes = {});

@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "ir/analysis/contraction.h"
 #include "ir/core/verifier.h"
+#include "plan/search/obstacle.h"
 #include "plan/search/planner.h"
 #include "poly/memo.h"
 #include "transform/script/scheduler.h"
@@ -76,12 +77,45 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
   return variants;
 }
 
+namespace {
+
+// Settles for cheaper plans where a region's best are beyond the budget.
+Versions within_means(const Kernel& kernel, Machine machine, const Options& options,
+                      unsigned long budget, Contenders* contenders) {
+  using Effort = Machine::Choices::Effort;
+  // With more, the statements themselves are the cost, and not their blocks and skews.
+  constexpr size_t kFewStatements = 16;
+  try {
+    return make_variants(kernel, machine, options, budget, contenders);
+  } catch (const poly::OverBudget&) {
+    if (!kernel.has_original_loops ||
+        !find_schedules(options.schedules, kernel.name, machine.name).empty())
+      throw;
+    std::vector<Effort> efforts;
+    if (statements_in(kernel.body).size() <= kFewStatements) efforts.push_back(Effort::Less);
+    if (kernel.may_start_threads && !kernel.needs_threads) efforts.push_back(Effort::Least);
+    for (const Effort effort : efforts) {
+      machine.choices.effort = effort;
+      try {
+        return make_variants(kernel, machine, options, budget, contenders);
+      } catch (const poly::OverBudget&) {
+        continue;
+      } catch (const plan::NothingToGain&) {
+        break;
+      }
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
 Versions make_versions(const Kernel& kernel, const Options& options, unsigned long budget,
                        Contenders* contenders) {
   Versions versions;
   for (const Machine& machine : options.machines)
     append(versions,
-           make_variants(kernel, machine, options, budget, std::exchange(contenders, nullptr)));
+           within_means(kernel, machine, options, budget, std::exchange(contenders, nullptr)));
   return versions;
 }
 

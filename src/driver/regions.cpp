@@ -5,6 +5,7 @@
 #include "driver/compiler_command.h"
 #include "driver/given_schedules.h"
 #include "driver/pipeline.h"
+#include "ir/core/spellings.h"
 #include "plan/search/obstacle.h"
 #include "poly/memo.h"
 
@@ -60,6 +61,9 @@ Finding optimized(const clang_c::Region& region, Options options) {
   } catch (const Error& obstacle) {
     finding.region.obstacle = obstacle;
   }
+  if (finding.region.obstacle && !region.schedule && options.schedules.empty())
+    finding.region.obstacle =
+        respelled(*finding.region.obstacle, region.lifted->kernel, region.lifted->spellings);
   return finding;
 }
 

@@ -5,6 +5,7 @@
 #include "codegen/tree/printer.h"
 #include "driver/call_sites.h"
 #include "driver/line_markers.h"
+#include "driver/probes.h"
 #include "driver/shares.h"
 #include "support/text.h"
 
@@ -56,63 +57,116 @@ bool bears_on(const clang_c::SkippedBranch& branch, const clang_c::Lifted& lifte
   });
 }
 
-// In the order of the text. `top` is where definitions go.
-std::vector<Edit> edits_of(const Translation& translation, size_t top) {
-  const clang_c::Source& source = translation.c_source();
-  std::vector<std::pair<const Region*, std::list<CallSites::Variant>>> regions;
+// A region's variants, in the order in which they are tried.
+struct Site {
+  const Region* region;
+  std::vector<const Finding*> findings;
+};
+
+std::vector<Site> optimized_sites(const Translation& translation) {
+  std::vector<Site> sites;
   for (const Finding& nest : translation.findings) {
     if (!nest.region.lifted || nest.versions.empty()) continue;
     // A region that was declined at first, and got steps later, takes in the nests inside it.
-    const Region* last = regions.empty() ? nullptr : regions.back().first;
+    const Region* last = sites.empty() ? nullptr : sites.back().region;
     const Extent& own = nest.region.placement.whole;
     if (last != nullptr && own.begin < last->placement.whole.end &&
         (own.begin > last->placement.whole.begin || !nest.region.is_variant))
       continue;
     if (last == nullptr || own.begin >= last->placement.whole.end)
-      regions.push_back({&nest.region, {}});
-    std::list<CallSites::Variant>& variants = regions.back().second;
-    variants.insert(nest.region.lifted->is_shortcut ? variants.begin() : variants.end(),
-                    {*nest.region.lifted, nest.versions});
+      sites.push_back({&nest.region, {}});
+    std::vector<const Finding*>& variants = sites.back().findings;
+    variants.insert(nest.region.lifted->is_shortcut ? variants.begin() : variants.end(), &nest);
   }
-  if (regions.empty()) return {};
-
-  CallSites sites(source);
-  std::vector<Edit> edits;
-  std::vector<Edit> calls;
-  for (const auto& [region, variants] : regions) {
-    const auto& [whole, removed, function_end, needs_braces, share, other_branches] =
-        region->placement;
-    const std::string indent = indent_of(source.text, whole.begin);
-    CallSites::Site site = sites.add({variants.begin(), variants.end()}, other_branches);
-    const std::string open = indent + "{\n";
-    const std::string close = indent + "}\n";
-    const Extent start{whole.begin, whole.begin};
-    if (needs_braces) calls.push_back({start, open, region->location});
-    if (share) {
-      const auto [before, after] = share_text(*share, sites, site, indent);
-      calls.push_back({start, before, region->location, share->body});
-      calls.push_back({start, after + open, region->location});
-    } else {
-      calls.push_back({start, test_of(site, indent) + open, region->location});
-    }
-    edits.push_back({{top, top}, site.definitions, region->location});
-    for (const Extent directive : removed) calls.push_back({directive});
-    calls.push_back({{whole.end, whole.end},
-                     needs_braces ? close + close : close,
-                     {region->location.file, region->last_line}});
-  }
-  edits.insert(edits.begin(), {{top, top}, sites.opening(), edits.front().origin});
-  edits.push_back({{top, top}, sites.closing(), edits.back().origin});
-  for (const clang_c::SkippedBranch& branch : source.skipped) {
-    const bool matters = std::ranges::any_of(regions, [&](const auto& own) {
-      return branch.offset < own.first->offset && bears_on(branch, own.second.front().lifted);
-    });
-    if (matters) calls.push_back({{branch.offset, branch.offset}, sites.renunciation()});
-  }
-  std::ranges::stable_sort(calls, {}, [](const Edit& edit) { return edit.replaced.begin; });
-  append(edits, calls);
-  return edits;
+  return sites;
 }
+
+class Editor {
+ public:
+  // `top` is where definitions go.
+  Editor(const Translation& translation, size_t top, bool profiles)
+      : translation_(translation),
+        source_(translation.c_source()),
+        top_(top),
+        profiles_(profiles),
+        sites_(source_, profiles) {}
+
+  // In the order of the text.
+  std::vector<Edit> run() {
+    const std::vector<Site> optimized = optimized_sites(translation_);
+    for (const Site& site : optimized) add_call(site);
+    for (const Finding& own : translation_.findings) {
+      if (profiles_ && own.versions.empty() && takes_probe(own.region))
+        add_block(own.region, add_probe({&own.region, {&own}}));
+    }
+    if (definitions_.empty()) return {};
+    for (const clang_c::SkippedBranch& branch : source_.skipped) {
+      const auto matters = [&](const Site& own) {
+        const std::optional<clang_c::Lifted>& lifted = own.findings.front()->region.lifted;
+        return branch.offset < own.region->offset && lifted && bears_on(branch, *lifted);
+      };
+      if (std::ranges::any_of(optimized, matters))
+        calls_.push_back({{branch.offset, branch.offset}, sites_.renunciation()});
+    }
+    std::vector<Edit> edits = {{{top_, top_}, sites_.opening(), definitions_.front().origin}};
+    append(edits, definitions_);
+    edits.push_back({{top_, top_}, sites_.closing(), definitions_.back().origin});
+    // One region may start where another ends.
+    ends_.insert(ends_.end(), calls_.begin(), calls_.end());
+    std::ranges::stable_sort(ends_, {}, [](const Edit& edit) { return edit.replaced.begin; });
+    append(edits, ends_);
+    return edits;
+  }
+
+ private:
+  void add_before(const Region& region, const std::string& text, Extent copied = {}) {
+    const size_t begin = region.placement.whole.begin;
+    calls_.push_back({{begin, begin}, text, region.location, copied});
+  }
+
+  // Opens a block with `start`, which ends after the region.
+  void add_block(const Region& region, const std::string& start = "") {
+    const auto [begin, end] = region.placement.whole;
+    const std::string indent = indent_of(source_.text, begin);
+    add_before(region, indent + "{\n" + start);
+    ends_.push_back({{end, end}, indent + "}\n", {region.location.file, region.last_line}});
+  }
+
+  std::string add_probe(const Site& site) {
+    const Probe probe = probe_of(site.findings, sites_, definitions_.size());
+    definitions_.push_back({{top_, top_}, probe.definitions, site.region->location});
+    return probe.start;
+  }
+
+  void add_call(const Site& site) {
+    const Region& region = *site.region;
+    const auto& [whole, removed, function_end, needs_braces, share, other_branches] =
+        region.placement;
+    std::vector<CallSites::Variant> variants;
+    for (const Finding* own : site.findings) {
+      if (own->region.lifted) variants.push_back({*own->region.lifted, own->versions});
+    }
+    const std::string indent = indent_of(source_.text, whole.begin);
+    CallSites::Site call = sites_.add(variants, other_branches);
+    const ShareText text =
+        share ? share_text(*share, sites_, call, indent) : ShareText{test_of(call, indent)};
+    definitions_.push_back({{top_, top_}, call.definitions, region.location});
+    if (needs_braces || profiles_) add_block(region, profiles_ ? add_probe(site) : "");
+    add_before(region, text.before, share ? share->body : Extent{});
+    add_before(region, text.after);
+    add_block(region);
+    for (const Extent directive : removed) calls_.push_back({directive});
+  }
+
+  const Translation& translation_;
+  const clang_c::Source& source_;
+  size_t top_;
+  bool profiles_;
+  CallSites sites_;
+  std::vector<Edit> definitions_;
+  std::vector<Edit> calls_;
+  std::vector<Edit> ends_;
+};
 
 // `marker` gives the line that puts the user's text back in its place, or nothing.
 std::string edited(const clang_c::Source& source, const std::vector<Edit>& edits,
@@ -169,16 +223,16 @@ std::string body_of(const clang_c::Source& source, const Region& region) {
 
 std::string splice(const Translation& translation) {
   const clang_c::Source& source = translation.c_source();
-  return edited(source, edits_of(translation, 0), [&](const LineCounter& counter) {
+  return edited(source, Editor(translation, 0, false).run(), [&](const LineCounter& counter) {
     return source.names_places ? fmt::format("#line {} {}\n", counter.line(), counter.file()) : "";
   });
 }
 
 std::optional<std::string> splice_preprocessed(const Translation& translation,
-                                               const Preprocessor& preprocess) {
+                                               const Preprocessor& preprocess, bool profiles) {
   constexpr std::string_view kGap = "__tilewright_gap";
   const clang_c::Source& source = translation.c_source();
-  std::vector<Edit> edits = edits_of(translation, after_first_markers(source.text));
+  std::vector<Edit> edits = Editor(translation, after_first_markers(source.text), profiles).run();
   // The user's text must not be expanded a second time, so the edits go through on their own.
   std::string skeleton;
   for (Edit& edit : edits) skeleton += fmt::format("{}{}\n", std::exchange(edit.text, {}), kGap);

@@ -22,6 +22,6 @@ using Preprocessor = std::function<std::string(const std::string&)>;
 /// The same for preprocessed text. Each line of the user's keeps its number, and generated code
 /// gets that of its region. Nothing where the tiles do not suit the compiler.
 std::optional<std::string> splice_preprocessed(const Translation& translation,
-                                               const Preprocessor& preprocess);
+                                               const Preprocessor& preprocess, bool profiles);
 
 }  // namespace tilewright::driver

@@ -1,4 +1,5 @@
 #include "harness/data.h"
+#include "harness/steering.h"
 #include "support/memory.h"
 
 #include <sys/mman.h>
@@ -136,7 +137,7 @@ Data::Data(const Subject& subject, const SizeChooser& chooser, const Sizes& size
     link(index, numbers.at(array.block), placement,
          overlap && overlap->first == array.name && overlap->second == array.name);
   }
-  fill(kernel);
+  fill(subject);
 }
 
 void Data::add_argument(const Subject& subject, const SizeChooser& chooser, const Sizes& sizes,
@@ -231,13 +232,25 @@ void Data::link(size_t index, size_t block, Placement placement, bool repeats_a_
   }
 }
 
-void Data::fill(const Kernel& kernel) {
+void Data::fill(const Subject& subject) {
+  const Kernel& kernel = subject.kernel;
   std::mt19937_64 random(arrays_.size());
   const bool is_positive = needs_positive_inputs(kernel);
-  for (const Array& array : arrays_) {
+  // An array may be both gathered and read in order, and then its small values must stay.
+  std::vector<Array> order = arrays_;
+  std::ranges::stable_partition(
+      order, [&](const Array& own) { return !contains(subject.steering, own.name); });
+  for (const Array& array : order) {
     if (array.members.empty()) array.values.fill(random, is_positive || array.extents.empty());
     for (size_t index = 0; index < array.values.count() && !array.members.empty(); ++index) {
       if (array.holds(index)) array.values.at(index).fill(random, is_positive);
+    }
+    for (size_t index = 0; contains(subject.steering, array.name) && index < array.values.count();
+         ++index) {
+      const uint64_t value = random() % kSteeringLimit;
+      if (array.holds(index))
+        std::memcpy(array.values.at(index).bytes.data(), &value,
+                    static_cast<size_t>(array.values.type.bytes()));
     }
     if (!kernel.tensors.contains(array.name)) continue;
     const Tensor& tensor = kernel.tensors.at(array.name);

@@ -5,6 +5,7 @@
 #include "codegen/link/functions.h"
 #include "driver/call_sites.h"
 #include "driver/splice.h"
+#include "harness/steering.h"
 #include "harness/wrapper.h"
 
 namespace tilewright::harness {
@@ -50,7 +51,7 @@ Kernel in_surroundings(Kernel kernel, const clang_c::Surroundings& surroundings)
   add_hidden_sizes(kernel, surroundings);
   for (auto& [name, box] : kernel.touched) {
     const Tensor& tensor = kernel.tensors.at(name);
-    if (box.empty()) continue;
+    if (box.empty() || tensor.is_gathered) continue;
     if (!tensor.record.empty()) box.back() = tensor.ranges().back();
     if (!surroundings.rows.contains(name)) continue;
     const Index last = tensor.offset_of(mapped(box, [](const Range& own) { return own.end - 1; }));
@@ -93,6 +94,7 @@ Subject region_subject(const driver::Translation& translation, const clang_c::Re
   };
   const std::string body = driver::body_of(source, region);
   subject.untiled = lifted.kernel;
+  limit_steering(subject);
   subject.original = file_with(body);
   subject.with_statement = [file_with](const std::string& statement) {
     return file_with(statement + ";");

@@ -34,6 +34,7 @@ struct Subject {
   double tolerance() const { return kernel.reassociates || kernel.approximates ? kRoundings : 0; }
   static constexpr double kRoundings = 4096;
 
+  Names steering;  ///< The arguments whose values pick elements or end loops.
   Kernel untiled;  ///< As schedules take it.
   Kernel tiled;    ///< The last variant of `optimized`.
   std::vector<Machine> machines;

@@ -84,7 +84,7 @@ std::optional<Preprocessed> Preprocessed::of(const driver::CompilerCommand& comm
     return std::nullopt;
   Preprocessed result(outcome.out);
   // Clang's driver takes the precompiled form of a forced header without a word.
-  if (has_precompiled_header || (result.defines("__clang__") && command.has("-include")))
+  if (has_precompiled_header || (result.is_from_clang() && command.has("-include")))
     result.is_in_doubt_ = true;
   return result;
 }
@@ -116,6 +116,19 @@ Preprocessed::Preprocessed(std::string_view output) : text_(without_inner_marker
   is_in_doubt_ = is_in_doubt_ || !pragma_macros_.empty();
 }
 
+bool Preprocessed::may_have_regions() const {
+  bool is_system = false;
+  for (const std::string_view line : lines_of(text_)) {
+    if (const auto marker = LineMarker::read(line))
+      is_system = marker->flags.find('3') != std::string_view::npos;
+    if (is_own(pragma_of(line))) return true;
+    if (is_system || line.starts_with('#')) continue;
+    const Names words = identifiers_in(line);
+    if (contains(words, "for") || contains(words, "while")) return true;
+  }
+  return false;
+}
+
 std::optional<std::string> Preprocessed::without_own_pragmas() const {
   std::string text;
   for (const std::string_view line : lines_of(text_)) {
@@ -128,7 +141,7 @@ std::optional<std::string> Preprocessed::without_own_pragmas() const {
 // gcc keeps the definitions for its debug information. Clang would expand them again, and needs
 // those that its pragmas name.
 std::string Preprocessed::for_compiler(const std::string& text) const {
-  if (!defines("__clang__")) return text;
+  if (!is_from_clang()) return text;
   std::string rest;
   for (const std::string_view line : lines_of(text)) {
     const std::string macro = macro_of(line);

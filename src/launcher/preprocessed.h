@@ -18,6 +18,11 @@ class Preprocessed {
   /// True where the compiler itself defines this macro, under the command's flags.
   bool defines(const std::string& macro) const { return contains(built_in_, macro); }
 
+  bool is_from_clang() const { return defines("__clang__"); }
+
+  /// False where no file but the system's has a loop or a pragma of Tilewright's.
+  bool may_have_regions() const;
+
   /// True where compiling the text might give another program than compiling the file. That takes
   /// a precompiled header, or a pragma that has macros in it or changes them.
   bool is_in_doubt() const { return is_in_doubt_; }

@@ -62,8 +62,7 @@ void within_budget(const std::function<void()>& work, unsigned long operations) 
   }
   // A C call that ran out gives an error value, which the work may have taken for an answer.
   if (is_spent())
-    fail("its analysis takes more than {} isl operations; {}", operations,
-         operations < kDefaultBudget ? "mark it with '#pragma scop' to allow more" : "split it");
+    throw OverBudget(fmt::format("its analysis takes more than {} isl operations", operations));
 }
 
 }  // namespace tilewright::poly

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "poly/isl.h"
+#include "support/error.h"
 
 namespace tilewright::poly {
 
@@ -38,7 +39,11 @@ void require_budget();
 
 inline constexpr unsigned long kDefaultBudget = 20'000'000;
 
-/// Runs `work` with a limit on isl's operations. Throws Error past the limit.
+struct OverBudget : Error {
+  using Error::Error;
+};
+
+/// Runs `work` with a limit on isl's operations. Throws OverBudget past the limit.
 void within_budget(const std::function<void()>& work, unsigned long operations = kDefaultBudget);
 
 }  // namespace tilewright::poly

@@ -40,6 +40,9 @@ struct Machine {
     bool fuses = true;
     bool inlines = true;
     bool vectorizes_rows = false;  ///< Takes the second best loop for the lanes of a sum.
+    /// For a nest that is beyond isl's budget: plans without skews and blocks, or just threads.
+    enum class Effort : std::uint8_t { Full, Less, Least };
+    Effort effort = Effort::Full;
   };
   Choices choices;
 

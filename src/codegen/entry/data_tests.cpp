@@ -38,7 +38,7 @@ c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
     body = {c::for_while(loop, scalars.index(range.begin), goes_on, c::number(1), body)};
   }
   body.insert(body.begin(), c::declare("int", found, c::number(0)));
-  body.push_back(give_up_if(c::unary("!", found), Status::BadSize));
+  body.push_back(give_up_if(c::unary("!", found), Status::WrongData));
   for (const std::string& loop : shared) body = {scalars.loop(loop, test.loops.at(loop), body)};
   return {c::if_then(has_instances(scalars, test.loops), body)};
 }
@@ -76,7 +76,7 @@ c::Body table_tests(const Kernel& kernel) {
       const Expr element = expr::load(tensor.type, {name, {at.begin(), at.end()}});
       code.push_back(
           give_up_if(scalars.value(expr::binary("!=", element, expr::integer(tensor.type, value))),
-                     Status::BadSize));
+                     Status::WrongData));
     }
   }
   return code;

@@ -121,7 +121,7 @@ bool is_work_inlined(const Kernel& kernel) {
 c::Stmt work_test(const Kernel& kernel) {
   return give_up_if(
       c::binary("<", Scalars{kernel}.work(judged_work(kernel)), c::number(kernel.least_work)),
-      Status::BadSize);
+      Status::LittleWork);
 }
 
 // What the sizes alone can tell of a condition.
@@ -171,7 +171,7 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
                              {kDensity, unit.variable("density")}}};
   const auto require = [&](bool reads_data) {
     for (const auto& [whole, status] : {std::pair(kernel.applies, Status::WrongCpu),
-                                        {judged(kernel, kernel.pays), Status::BadSize}}) {
+                                        {judged(kernel, kernel.pays), Status::NoGain}}) {
       const Index margin = reads_data ? whole : at_best_density(whole);
       if (margin.constant().value_or(-1) < 0 && (!reads_data || margin.uses(kDensity)))
         body.push_back(give_up_if(c::unary("!", at_run_time.value(test_of(margin))), status));
@@ -184,11 +184,11 @@ c::Body size_guards(Unit& unit, const Machine& machine) {
   if (kernel.least_threads > 1 && !has_products(kernel)) {
     body.push_back(
         give_up_if(c::binary("<", c::call("tw_max_threads", {}), c::number(kernel.least_threads)),
-                   Status::BadSize));
+                   Status::FewThreads));
   }
   // Only the original loops trap just where the source does.
   if (!kernel.is_function && computes_floats(kernel))
-    body.push_back(give_up_if(c::call("tw_has_traps", {}), Status::BadSize));
+    body.push_back(give_up_if(c::call("tw_has_traps", {}), Status::Traps));
   for (const Requirement& requirement : kernel.requirements) {
     const Index least = 0 - requirement.value.offset();
     const auto is_stricter = [&](const Requirement& other) {
@@ -229,7 +229,7 @@ c::Body inlined_guards(const Kernel& kernel) {
   if (limit > 1)
     body.insert(body.begin(),
                 give_up_if(c::binary("<", c::cast("unsigned long long", bits), c::number(limit)),
-                           Status::BadSize));
+                           Status::LittleWork));
   return body;
 }
 

@@ -2,6 +2,7 @@
 
 #include "codegen/loops/isl_loops.h"
 #include "codegen/loops/steered_loops.h"
+#include "ir/analysis/conditions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -113,10 +114,37 @@ class Inspector {
 
 }  // namespace
 
+Names gathered_in_order(const Kernel& kernel) {
+  if (kernel.inspections.empty() || !kernel.keeps_source_loops || ops_in(kernel.body).size() != 1)
+    return {};
+  Names tiled;
+  for_each_node(kernel.body, [&](const Node& node) {
+    if (node.loop() != nullptr) append(tiled, mapped(node.loop()->iterators, &TileIterator::name));
+  });
+  Names names;
+  Names steering;
+  for (const Statement& statement : statements_in(kernel.body)) {
+    if (tiled.size() > statement.loops.size() ||
+        !std::equal(tiled.begin(), tiled.end(), statement.loops.begin()))
+      return {};
+    for (const Expr& node : expr::nodes(statement.value)) {
+      if (node->kind == ExprKind::Gather && node->type.is_float())
+        add_once(names, Gather::of(node).tensor());
+      const bool steers =
+          node->kind == ExprKind::Gather || guard_of(node) || expr::steers_loop(node);
+      for (size_t at = node->kind == ExprKind::Gather ? 1 : 0; steers && at < node->operands.size();
+           ++at)
+        append(steering, mapped(expr::loads(node->operands[at]), &Access::tensor));
+    }
+  }
+  return without(names, steering);
+}
+
 c::Body inspect_gathers(
-    Unit& unit,
+    Unit& unit, const c::Expr& threads,
     const std::function<c::Body(const std::string& tensor, const c::Expr& memory)>& test) {
   const std::vector<Inspection>& inspections = unit.kernel().inspections;
+  const Names in_order = gathered_in_order(unit.kernel());
   c::Body body;
   std::vector<c::Expr> reaches;
   for (const Inspection& inspection : inspections) {
@@ -137,6 +165,8 @@ c::Body inspect_gathers(
                          inspector.scan(table, reaches[earlier]), found);
       break;
     }
+    if (contains(in_order, tensor))
+      found = c::ternary(c::binary(">", threads, c::number(1)), found, c::call("tw_no_reach", {}));
     const c::Expr reach = reaches.emplace_back(c::variable(unit.fresh(tensor + "_reach")));
     unit.describe(reach.name(), "tw_reach " + reach.name());
     body.push_back(c::declare("const tw_reach", reach, found));

@@ -18,7 +18,7 @@ class OverlapTests {
     }
   }
 
-  c::Body run() const {
+  c::Body run(const c::Expr& threads) const {
     c::Body body = mapped(arrays_, [&](const std::string& name) {
       return c::declare("const tw_memory", memory(name), elements_from(c::variable(name), name));
     });
@@ -37,7 +37,8 @@ class OverlapTests {
     }
     for (const std::string& name : arrays_) append(body, test_errno(name, memory(name)));
     if (!tables_.empty()) append(body, test_rows());
-    append(body, inspect_gathers(unit_, [&](const std::string& tensor, const c::Expr& read) {
+    append(body,
+           inspect_gathers(unit_, threads, [&](const std::string& tensor, const c::Expr& read) {
              c::Body tests = mapped(tested, [&](const std::string& written) {
                return give_up_if(c::call("tw_overlap", {memory(written), read}), Status::Overlap);
              });
@@ -135,7 +136,7 @@ class OverlapTests {
       });
       body.push_back(
           give_up_if(c::binary("<", scalars_.work(work_of(kernel_.body)), scalars_.work(cost)),
-                     Status::BadSize));
+                     Status::LittleWork));
     }
     const std::string rows = unit_.local("rows");
     const c::Expr list = c::unary("&", c::variable(rows));
@@ -157,8 +158,8 @@ class OverlapTests {
 
 }  // namespace
 
-c::Body overlap_guards(Unit& unit) {
-  return OverlapTests(unit).run();
+c::Body overlap_guards(Unit& unit, const c::Expr& threads) {
+  return OverlapTests(unit).run(threads);
 }
 
 }  // namespace tilewright::codegen

@@ -248,11 +248,12 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.is_x86() ? "target_x86.c.in" : "target_portable.c";
-  const std::string text = find_snippet(
-      {"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c", "threads.c",
-       "teams.c", "shares.c", "call_site.c", target, "contraction.c.in", "vectors.c.in",
-       "extrema_x86.c.in", "integers_x86.c.in", "integers.c.in", "records.c.in", "neon.c.in"},
-      name);
+  const std::string text =
+      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
+                    "threads.c", "teams.c", "shares.c", "profile.c", "call_site.c", target,
+                    "contraction.c.in", "vectors.c.in", "extrema_x86.c.in", "integers_x86.c.in",
+                    "integers.c.in", "records.c.in", "neon.c.in"},
+                   name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string sum = contraction_snippet(name);
   return sum.empty() ? vector_snippet(machine_.isa, name) : sum;

@@ -86,6 +86,10 @@ struct Region {
   int last_line = 0;
   size_t offset = 0;  ///< Of `location` in the text, which line markers do not move.
   Placement placement;
+  /// A guess at its share of the file's time, from its operations and the loops around them.
+  double weight = 0;
+  size_t end = 0;  ///< The offset after it.
+  bool is_entered_by_jump = false;
   bool is_marked = false;   ///< A pragma asks for it.
   bool is_trial = false;    ///< Its nests are offered one by one unless it is optimized.
   bool is_variant = false;  ///< It has the statements of the one before, for other `cases`.

@@ -69,6 +69,10 @@ Expr Exit::trips() const {
   return counts ? goes_on->operands[1] : nullptr;
 }
 
+Expr without_exits(const Expr& value) {
+  return steers_loops(value) ? assuming(value, mapped(exits_in(value), &Exit::value)) : value;
+}
+
 std::optional<Exit> exit_of(const Statement& statement, const std::string& loop) {
   const Expr& value = statement.value;
   const auto count = Count::of(statement);
@@ -148,7 +152,7 @@ std::optional<std::string> why_not_kept(const Kernel& kernel, const Nest& nest) 
 Inspection inspection_of(const Statement& statement, const Expr& gather) {
   const std::vector<Exit> exits = exits_in(gather);
   const std::vector<Expr> facts = mapped(exits, &Exit::value);
-  const Gather plain = Gather::of(assuming(gather, facts));
+  const Gather plain = Gather::of(without_exits(gather));
   const bool is_box = !why_not_rectangular(statement);
   Inspection inspection{plain.value()};
   Names skipped;

@@ -35,6 +35,9 @@ struct Exit {
   Expr trips() const;
 };
 
+/// `value` as it is while none of its loops has ended.
+Expr without_exits(const Expr& value);
+
 /// The exit of `loop` among the statement's conditions.
 std::optional<Exit> exit_of(const Statement& statement, const std::string& loop);
 

@@ -70,7 +70,7 @@ class Estimator {
   // One thread looks for the reach of each gather.
   Amounts inspecting() const {
     constexpr double kWalk = 0.4;
-    constexpr double kScan = 0.3;
+    constexpr double kScan = 0.5;
     Amounts all;
     for (const Inspection& inspection : kernel_.inspections) {
       Amounts steps =

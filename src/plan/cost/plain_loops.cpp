@@ -186,7 +186,8 @@ class InnerLoop {
       const int bytes = around_.kernel.tensors.at(statement.target.tensor).type.bytes();
       if (bytes < around_.machine.facts->least_masked_bytes) stop_vectors();
     }
-    for (const Operation& own : operations_.of(statement, narrowed(forwarded(statement)))) {
+    for (const Operation& own :
+         operations_.of(statement, narrowed(without_exits(forwarded(statement))))) {
       if (!contains(own.loops, loop_)) {
         has_invariant_loads_ =
             has_invariant_loads_ || contains(around_.kernel.arguments, own.node->access.tensor);

@@ -71,8 +71,9 @@ void plan_in_groups(Draft& draft, bool has_many_rows) {
 
 Draft with_tiles(Draft draft, bool has_many_rows) {
   const auto is_steered = [](const Statement& own) { return steers_loops(own.value); };
-  if (draft.kernel().is_irregular &&
-      std::ranges::any_of(statements_in(draft.kernel().body), is_steered))
+  if (draft.machine().choices.effort == Machine::Choices::Effort::Least ||
+      (draft.kernel().is_irregular &&
+       std::ranges::any_of(statements_in(draft.kernel().body), is_steered)))
     return draft.is_eager() ? with_threads(draft).value_or(draft) : draft;
   if (is_single_assignment(draft.kernel())) {
     plan_in_groups(draft, has_many_rows);

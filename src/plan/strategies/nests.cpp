@@ -45,7 +45,8 @@ class NestPlanner {
     const auto alternative = [&](Strategy strategy) -> std::function<void()> {
       return [this, strategy] { strategy(draft_, op_, enclosure_); };
     };
-    if (draft_.take_best(
+    if (draft_.machine().choices.effort == Machine::Choices::Effort::Full &&
+        draft_.take_best(
             mapped(std::array{plan_blocks, plan_pivot_blocks, plan_pivots, plan_diagonal_tiles,
                               plan_time_tiles, plan_rows_in_flight},
                    alternative)))

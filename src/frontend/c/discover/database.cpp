@@ -1,6 +1,7 @@
 #include "frontend/c/discover/database.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include "support/error.h"
@@ -25,6 +26,16 @@ BuildCommand command_for(const std::string& file, const std::filesystem::path& p
     fail_at({path.string()},
             "it has no command for '{}'; give that file's flags after '--' instead", file);
   return {commands.front().Directory, commands.front().CommandLine};
+}
+
+Names with_response_files(const Names& command) {
+  llvm::SmallVector<const char*> words;
+  for (const std::string& word : command) words.push_back(word.c_str());
+  llvm::BumpPtrAllocator memory;
+  if (llvm::errorToBool(llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine)
+                            .expandResponseFiles(words)))
+    return command;
+  return {words.begin(), words.end()};
 }
 
 }  // namespace tilewright::clang_c

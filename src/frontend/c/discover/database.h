@@ -15,4 +15,7 @@ struct BuildCommand {
 /// Throws Error where there is none.
 BuildCommand command_for(const std::string& file, const std::filesystem::path& place);
 
+/// A command with the words of each `@file` in its place. One that cannot be read stays.
+Names with_response_files(const Names& command);
+
 }  // namespace tilewright::clang_c

@@ -11,6 +11,7 @@
 #include "frontend/c/discover/placement.h"
 #include "frontend/c/discover/pragmas.h"
 #include "frontend/c/discover/shares.h"
+#include "frontend/c/discover/weights.h"
 #include "frontend/c/lift/lift.h"
 #include "frontend/c/lift/lifting.h"
 
@@ -60,8 +61,9 @@ bool has_heavy_body(const clang::Stmt* loop) {
 
 class Finder {
  public:
-  Finder(const Syntax& syntax, const std::vector<Marked>& marked, const Optimizer& optimize)
-      : syntax_(syntax), optimize_(optimize), marked_(marked) {
+  Finder(const Syntax& syntax, const std::vector<Marked>& marked, Weights& weights,
+         const Optimizer& optimize)
+      : syntax_(syntax), optimize_(optimize), marked_(marked), weights_(weights) {
     for (const clang::FunctionDecl* function : functions_)
       function_names_.insert(function->getNameAsString());
   }
@@ -127,7 +129,7 @@ class Finder {
       enter(function);
       Region region =
           region_at((*nest)->getSourceRange(), fresh_name(function, function->getNameAsString()));
-      region.offset = syntax_.main_text().size();
+      region.offset = region.end = syntax_.main_text().size();
       region.obstacle =
           Error("it lies in an included file, which is not rewritten; build with 'tilewright cc'");
       optimize_(region);
@@ -191,7 +193,8 @@ class Finder {
         .location = locate(syntax_.sources(), syntax_.sources().getExpansionLoc(range.getBegin())),
         .last_line =
             locate(syntax_.sources(), syntax_.sources().getExpansionLoc(range.getEnd())).line,
-        .offset = syntax_.offset(range.getBegin())};
+        .offset = syntax_.offset(range.getBegin()),
+        .end = syntax_.extent(range).end};
   }
 
   std::vector<Lifted> lift_region(Region& region, Scop scop, const Spot& first,
@@ -234,6 +237,12 @@ class Finder {
       if (!region.schedule)
         region.schedule = {.kernel = region.name, .location = steps.front().call.location};
       append(region.schedule->steps, steps);
+    }
+    for (const Spot& spot : spots) {
+      region.weight += weights_.of(function_, spot.statement);
+      region.is_entered_by_jump =
+          region.is_entered_by_jump || holds<clang::LabelStmt>(spot.statement) ||
+          (holds<clang::SwitchCase>(spot.statement) && !holds<clang::SwitchStmt>(spot.statement));
     }
     std::vector<Lifted> variants;
     try {
@@ -391,6 +400,7 @@ class Finder {
   const Syntax& syntax_;
   const Optimizer& optimize_;
   const std::vector<Marked>& marked_;
+  Weights& weights_;
   const std::vector<const clang::FunctionDecl*> functions_ = functions_of(syntax_);
   std::set<std::string> function_names_;
   NameTable names_;
@@ -410,16 +420,18 @@ Search search_in(const Syntax& syntax) {
   require_own_pragmas_placed(syntax);
   // Clang fills caches as it is read, so one thread reads at a time.
   const auto reading = std::make_shared<std::mutex>();
-  return [&syntax, marked, reading](size_t first, size_t count, const Optimizer& optimize) {
-    std::unique_lock lock(*reading);
-    const Optimizer optimize_unlocked = [&](const Region& region) {
-      lock.unlock();
-      const bool is_settled = optimize(region);
-      lock.lock();
-      return is_settled;
-    };
-    Finder(syntax, marked, optimize_unlocked).run(first, count);
-  };
+  const auto weights = std::make_shared<Weights>(syntax, functions_of(syntax));
+  return
+      [&syntax, marked, reading, weights](size_t first, size_t count, const Optimizer& optimize) {
+        std::unique_lock lock(*reading);
+        const Optimizer optimize_unlocked = [&](const Region& region) {
+          lock.unlock();
+          const bool is_settled = optimize(region);
+          lock.lock();
+          return is_settled;
+        };
+        Finder(syntax, marked, *weights, optimize_unlocked).run(first, count);
+      };
 }
 
 }  // namespace tilewright::clang_c

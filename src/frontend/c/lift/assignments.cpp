@@ -118,7 +118,13 @@ void Values::write(const Address& place, clang::QualType type, const Known& valu
   if (value.value && !is_callees) kept.value = indices_.lasting(value.value);
   if (value.value && !kept.value && lifting_.lessons.steering.contains(variable)) {
     data_.follow_variables(value.value);
-    if (data_.is_steady(value.value)) kept.value = value.value;
+    // On one thread, such a read may go untested, and so must stay in its place.
+    const auto gathers_float = [](const Expr& node) {
+      return node->kind == ExprKind::Gather && node->type.is_float();
+    };
+    if (std::ranges::none_of(expr::nodes(value.value), gathers_float) &&
+        data_.is_steady(value.value))
+      kept.value = value.value;
   }
   if (!kept.is_set() || (kept.place && !data_.is_steady(*kept.place)))
     variables_.lose_track(variable, at);

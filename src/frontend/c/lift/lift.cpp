@@ -8,6 +8,7 @@
 #include "frontend/c/memory/speculation.h"
 #include "frontend/c/memory/tables.h"
 #include "ir/analysis/irregular.h"
+#include "ir/core/spellings.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -166,6 +167,8 @@ Lifted lift_with(const Syntax& syntax, const Scop& scop, const Liveness& livenes
       return lifted;
     } catch (const StartOver&) {
       continue;
+    } catch (const Error& obstacle) {
+      throw respelled(obstacle, lifted.kernel, lifted.spellings);
     }
   }
   fail("it has more than {} variables that depend on data; split the region", kMaxAttempts);

@@ -295,6 +295,9 @@ void Loops::take_share(const SharedLoop& share, Loop& loop) {
   const Index count = size(share.count_name);
   lifting_.kernel().usual_sizes[count.text()] = size(share.usual_name);
   lifting_.lifted.surroundings.computed[share.usual_name] = expr::scalar(kIndexType, count.text());
+  const std::string counter = share.counter->getNameAsString();
+  lifting_.lifted.spellings[first.text()] = "first(" + counter + ")";
+  lifting_.lifted.spellings[count.text()] = "count(" + counter + ")";
   const clang::QualType type = share.counter->getType();
   if (!variables_.is_tracked(share.counter))
     lifting_.syntax.decline(share.loop->getBeginLoc(), "the loop's body changes its counter");

@@ -59,13 +59,13 @@ std::optional<Range> typed_reach(const std::vector<Use>& uses) {
 
 void add_inspection(Kernel& kernel, DataSubscripts& data, const Use& use) {
   const Statement& statement = *use.statement;
-  const std::string& spelling = Gather::of(use.gather).tensor();
+
   data.follow_variables(use.gather);
   if (!data.is_steady(use.gather, false)) {
     fail_at(statement.location,
             "which elements of '{}' are read depends on what the loops compute; put those "
             "subscripts in an array first",
-            spelling.substr(0, spelling.rfind('_')));
+            Gather::of(use.gather).tensor());
   }
   const Inspection inspection = inspection_of(statement, use.gather);
   const auto is_same = [&](const Inspection& other) {
