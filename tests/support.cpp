@@ -2,6 +2,20 @@
 
 namespace tilewright::test {
 
+namespace {
+
+// No test may see the results of another, or fill the user's cache.
+class OwnCache : public testing::Environment {
+  void SetUp() override { setenv("TILEWRIGHT_CACHE", directory_.emplace().path().c_str(), 1); }
+  void TearDown() override { directory_.reset(); }
+
+  std::optional<TemporaryDirectory> directory_;
+};
+
+[[maybe_unused]] const auto* const kOwnCache = testing::AddGlobalTestEnvironment(new OwnCache);
+
+}  // namespace
+
 std::string in_project(const std::string& path) {
   return TILEWRIGHT_ROOT "/" + path;
 }

@@ -15,6 +15,7 @@
 #include "codegen/vector/absorbed.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
+#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 
 namespace tilewright::codegen {
@@ -288,7 +289,7 @@ Lowered lower(const Kernel& kernel, const Machine& machine, Names* paths) {
     for (const std::string& name : kernel.arguments)
       unit.describe(name, unit.pointer_type(name) + name);
   };
-  if (!gathered_in_order(kernel).empty()) allow_overlap();
+  if (kernel.keeps_source_loops && !gathered_in_order(kernel).empty()) allow_overlap();
   Lowering lowering(unit);
   const c::Body body = lowering.entry(machine);
   // The arguments may overlap until the guards have said otherwise.

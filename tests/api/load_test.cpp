@@ -7,6 +7,7 @@
 
 #include "api/cache.h"
 #include "support.h"
+#include "support/cache.h"
 #include "support/compilers.h"
 #include "support/error.h"
 #include "tilewright/program.h"

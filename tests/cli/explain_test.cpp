@@ -1,5 +1,6 @@
 // What `explain` and `--report` say.
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "support.h"
 
@@ -82,6 +83,35 @@ TEST_F(Explain, ReportsTheSameAsJson) {
                         write("plan.tws", schedules)})
                 .out,
             read_file(path("out.c")));
+}
+
+TEST_F(Explain, StartsWithTheDeepestNest) {
+  const std::string source = std::string(R"(void halve(int n, float x[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) x[i][j] /= 2;
+}
+)") + kSource;
+  EXPECT_THAT(tilewright({"explain", "-"}, source).out, testing::StartsWith("<stdin>:9: multiply"));
+}
+
+// Each function `NAME_followed` there does what the help for `NAME` says.
+TEST_F(Explain, GivesHelpThatWorks) {
+  const std::string file = in_project("tests/cli/help.c");
+  const nlohmann::json report = nlohmann::json::parse(
+      tilewright({"explain", file, "--plan", "tiles", "--report", "-", "--", "-fopenmp"}).out);
+  std::map<std::string, nlohmann::json> regions;
+  for (const nlohmann::json& own : report["regions"]) regions[own["name"]] = own;
+  const std::string source = read_file(file);
+  const std::regex comment(R"(// Help: (.*)\nvoid (\w+))");
+  int count = 0;
+  for (std::sregex_iterator at(source.begin(), source.end(), comment); at != std::sregex_iterator();
+       ++at, ++count) {
+    const std::string name = at->str(2);
+    EXPECT_THAT(regions.at(name).dump(), HasSubstr(at->str(1))) << name;
+    EXPECT_EQ(regions.at(name + "_followed")["status"], "optimized")
+        << regions.at(name + "_followed");
+  }
+  EXPECT_GE(count, 20);
 }
 
 TEST_F(Explain, CoversTensorKernels) {

@@ -26,7 +26,7 @@ std::string with_parameters(const std::string& parameters, const std::string& st
 
 std::vector<Case> cases() {
   return {
-      {"Break", in_product("if (A[i][p] < 0) break;"), "4:18", "a jump"},
+      {"Return", in_product("if (A[i][p] < 0) return; C[i][j]++;"), "4:18", "a jump"},
       {"UnknownCall", "double g(double); " + in_product("C[i][j] += g(A[i][p]);"), "4:12",
        "'g' has unknown effects"},
       {"FunctionThatPrints",
@@ -39,8 +39,8 @@ std::vector<Case> cases() {
       {"RecursiveFunction",
        "static double g(double x) { return g(x); } " + in_product("C[i][j] += g(A[i][p]);"),
        "1:", "calls itself"},
-      {"IndirectSubscript", with_parameters("int *x, int *y", "y[x[p]] += i;"), "4:3",
-       "read from memory"},
+      {"IndirectSubscript", with_parameters("int *x, int *y", "y[x[p]] += i;"), "4:1",
+       "data picks the element of 'y'"},
       {"Volatile", with_parameters("volatile int *x, int *y", "y[i] += x[p];"), "4:9", "volatile"},
       {"LongDouble", with_parameters("long double *x, double *y", "y[i] += x[p];"),
        "4:", "'long double'"},
@@ -49,12 +49,12 @@ std::vector<Case> cases() {
       {"Goto", in_product("if (A[i][p] < 0) goto next; C[i][j]++; next:;"), "4:18", "a jump"},
       {"Switch", in_product("switch (p) { case 1: C[i][j]++; }"), "4:1", "'switch'"},
       {"NonAffine", in_product("C[i][j] += A[i][p * p];"), "4:1", "neither affine"},
-      {"IteratorThatFollowsData", in_product("C[i][j] += A[i][p]; if (B[p][j] < 0) p++;"),
-       "3:", "constant step"},
+      {"IteratorThatFollowsData", in_product("C[i][j] += A[i][p]; if (B[p][j] < 0) p++;"), "4:1",
+       "depends on what the loops compute"},
       {"IteratorThatAHelperMoves",
        "int g; static void skip(void) { g++; } " +
            region("for (int i = 0; i < m; i++)\nfor (g = 0; g < n; g++) { C[i][g]++; skip(); }\n"),
-       "4:1", "constant step"},
+       "4:27", "those stores stay in order"},
       {"CopyPastALocalRow",
        in_product("double t[2][2]; __builtin_memcpy(t[0], A[i], sizeof t); C[i][j] += t[1][1];"),
        "4:", "leaves its row"},
@@ -116,7 +116,8 @@ std::vector<Case> cases() {
        "#define PLACE i, p\n#define AT(i, j) A[i][j]\n#define GET(x) AT(x)\n" +
            in_product("C[i][j] += GET(PLACE);"),
        "7:12", "the macro 'GET'"},
-      {"ChangedBound", in_product("C[i][j] += A[i][p]; k--;"), "3:", "'k', which changes"},
+      {"ChangedBound", in_product("C[i][j] += A[i][p]; k--;"), "4:1",
+       "depends on what the loops compute"},
       {"SideEffect", in_product("C[i][j] += A[i][p]++;"), "4:19", "a statement of its own"},
       {"Directive", in_product("#define X 1\nC[i][j] += A[i][p];"), "4:1",
        "preprocessor directive"},

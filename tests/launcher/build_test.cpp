@@ -84,8 +84,8 @@ TEST_F(Build, GivesTheSameObjectEachTime) {
   for (const char* compiler : {"gcc", "clang-19"}) {
     for (const char* flag : {"-g", "-flto", "-fsanitize=address"}) {
       const auto object = [&] {
-        const Outcome outcome = launch(
-            {compiler, flag, "-frandom-seed=1", "-DSIZE=66", "-c", library_, "-o", path("out.o")});
+        const Outcome outcome = launch({"--no-cache", compiler, flag, "-frandom-seed=1",
+                                        "-DSIZE=66", "-c", library_, "-o", path("out.o")});
         EXPECT_EQ(outcome.err, "");
         return read_file(path("out.o"));
       };
@@ -93,6 +93,88 @@ TEST_F(Build, GivesTheSameObjectEachTime) {
       EXPECT_TRUE(object() == first) << compiler << " " << flag;
     }
   }
+}
+
+TEST_F(Build, CompilesOnceAndThenTakesTheObjectFromItsCache) {
+  const std::string compiler = write("compiler", fmt::format(R"(#!/bin/sh
+case " $* " in *" -E "* | *" -fsyntax-only "*) ;; *" -c "*) echo >> '{}';; esac
+exec gcc "$@")",
+                                                             path("runs")));
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const auto runs_for = [&](Names command) {
+    write("runs", "");
+    append(command, {"-MMD", "-c", library_, "-o", path("out.o")});
+    std::filesystem::remove(path("out.d"));
+    EXPECT_EQ(launch(command).err, "");
+    EXPECT_TRUE(is_tiled(path("out.o")));
+    EXPECT_THAT(read_file(path("out.d")), HasSubstr("sizes.h"));
+    return read_file(path("runs")).size();
+  };
+  const Names usual = {compiler, "-O1", "-DSIZE=66"};
+  EXPECT_EQ(runs_for(usual), 1);
+  const std::string first = read_file(path("out.o"));
+  EXPECT_EQ(runs_for(usual), 0);
+  EXPECT_TRUE(read_file(path("out.o")) == first);
+  EXPECT_EQ(runs_for({"--no-cache", compiler, "-O1", "-DSIZE=66"}), 1);
+  EXPECT_EQ(runs_for({compiler, "-O2", "-DSIZE=66"}), 1);
+  EXPECT_EQ(runs_for({compiler, "-O1", "-DSIZE=67"}), 1);
+  EXPECT_EQ(runs_for({"--no-threads", compiler, "-O1", "-fopenmp", "-DSIZE=66"}), 1);
+  EXPECT_EQ(runs_for({compiler, "-O1", "-fopenmp", "-DSIZE=66"}), 1);
+
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(std::getenv("TILEWRIGHT_CACHE"))) {
+    if (entry.is_regular_file()) std::filesystem::resize_file(entry, entry.file_size() / 2);
+  }
+  EXPECT_EQ(runs_for(usual), 1);
+  EXPECT_TRUE(read_file(path("out.o")) == first);
+  write("é src/sizes.h", "typedef float real;\n#define N (SIZE + 1)\n");
+  EXPECT_EQ(runs_for(usual), 1);
+  EXPECT_FALSE(read_file(path("out.o")) == first);
+}
+
+TEST_F(Build, ReadsResponseFiles) {
+  const std::string inner = write("more flags", "-DSIZE=66\r\n");
+  const std::string flags = write("flags", fmt::format("-O1 '@{}' \"{}\"", inner, library_));
+  EXPECT_EQ(launch({"gcc", "@" + flags, main_, "-o", path("out")}).err, "");
+  EXPECT_TRUE(is_tiled(path("out")));
+  EXPECT_EQ(run_command({path("out")}).out, expected());
+}
+
+TEST_F(Build, TakesAFunctionInAHeader) {
+  write("é src/product.h", kLibrary);
+  const std::string file = write("é src/including.c", "#include \"product.h\"\n");
+  EXPECT_EQ(launch({"gcc", "-DSIZE=66", file, main_, "-o", path("out")}).err, "");
+  EXPECT_TRUE(is_tiled(path("out")));
+  EXPECT_EQ(run_command({path("out")}).out, replaced(expected(), "library.c", "product.h"));
+  EXPECT_THAT(tilewright({"explain", file, "--", "-DSIZE=66"}).out,
+              HasSubstr("build with 'tilewright cc'"));
+}
+
+TEST_F(Build, ProfilesWhatRanAndWhatWasDeclined) {
+  const std::string file = write("profiled.c", R"(#include <stdio.h>
+#include <unistd.h>
+__attribute__((noinline)) void product(int n, double *a, double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+static double a[100 * 100], c[100 * 100];
+int main(void) {
+  product(100, a, a, c), product(100, a, a, c), product(100, a, c, c);
+  for (int i = 0; i < 2; i++)
+    for (int j = 0; j < 2; j++) usleep(100000);
+  puts("done");
+})");
+  ASSERT_EQ(launch({"--profile", "gcc", "-O2", "-Wall", file, "-o", path("out")}).err, "");
+  const Outcome outcome = run_command({path("out")});
+  EXPECT_EQ(outcome.out, "done\n");
+  const auto is_report = testing::ContainsRegex(
+      " 1  [^\n]*profiled.c:11: main\n +as written: the call of 'usleep'[^\n]*\n"
+      "[^\n]* 3  [^\n]*profiled.c:4: product\n +tiles in 2\n"
+      " +original loops in 1, where this failed: c overlaps none of a, b\n");
+  EXPECT_THAT(outcome.err, is_report);
+  EXPECT_EQ(run_command({"env", "TILEWRIGHT_PROFILE=" + path("report"), path("out")}).err, "");
+  EXPECT_THAT(read_file(path("report")), is_report);
 }
 
 TEST_F(Build, CompilesAndLinksInOneCommand) {

@@ -114,37 +114,12 @@ class Inspector {
 
 }  // namespace
 
-Names gathered_in_order(const Kernel& kernel) {
-  if (kernel.inspections.empty() || !kernel.keeps_source_loops || ops_in(kernel.body).size() != 1)
-    return {};
-  Names tiled;
-  for_each_node(kernel.body, [&](const Node& node) {
-    if (node.loop() != nullptr) append(tiled, mapped(node.loop()->iterators, &TileIterator::name));
-  });
-  Names names;
-  Names steering;
-  for (const Statement& statement : statements_in(kernel.body)) {
-    if (tiled.size() > statement.loops.size() ||
-        !std::equal(tiled.begin(), tiled.end(), statement.loops.begin()))
-      return {};
-    for (const Expr& node : expr::nodes(statement.value)) {
-      if (node->kind == ExprKind::Gather && node->type.is_float())
-        add_once(names, Gather::of(node).tensor());
-      const bool steers =
-          node->kind == ExprKind::Gather || guard_of(node) || expr::steers_loop(node);
-      for (size_t at = node->kind == ExprKind::Gather ? 1 : 0; steers && at < node->operands.size();
-           ++at)
-        append(steering, mapped(expr::loads(node->operands[at]), &Access::tensor));
-    }
-  }
-  return without(names, steering);
-}
-
 c::Body inspect_gathers(
     Unit& unit, const c::Expr& threads,
     const std::function<c::Body(const std::string& tensor, const c::Expr& memory)>& test) {
   const std::vector<Inspection>& inspections = unit.kernel().inspections;
-  const Names in_order = gathered_in_order(unit.kernel());
+  const Names in_order =
+      unit.kernel().keeps_source_loops ? gathered_in_order(unit.kernel()) : Names{};
   c::Body body;
   std::vector<c::Expr> reaches;
   for (const Inspection& inspection : inspections) {

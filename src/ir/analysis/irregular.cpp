@@ -181,6 +181,31 @@ Inspection inspection_of(const Statement& statement, const Expr& gather) {
   return inspection;
 }
 
+Names gathered_in_order(const Kernel& kernel) {
+  if (kernel.inspections.empty() || ops_in(kernel.body).size() != 1) return {};
+  Names tiled;
+  for_each_node(kernel.body, [&](const Node& node) {
+    if (node.loop() != nullptr) append(tiled, mapped(node.loop()->iterators, &TileIterator::name));
+  });
+  Names names;
+  Names steering;
+  for (const Statement& statement : statements_in(kernel.body)) {
+    if (tiled.size() > statement.loops.size() ||
+        !std::equal(tiled.begin(), tiled.end(), statement.loops.begin()))
+      return {};
+    for (const Expr& node : expr::nodes(statement.value)) {
+      if (node->kind == ExprKind::Gather && node->type.is_float())
+        add_once(names, Gather::of(node).tensor());
+      const bool steers =
+          node->kind == ExprKind::Gather || guard_of(node) || expr::steers_loop(node);
+      for (size_t at = node->kind == ExprKind::Gather ? 1 : 0; steers && at < node->operands.size();
+           ++at)
+        append(steering, mapped(expr::loads(node->operands[at]), &Access::tensor));
+    }
+  }
+  return without(names, steering);
+}
+
 Expr table_of(const Inspection& inspection) {
   const Gather gather = Gather::of(inspection.gather);
   const Expr& data = gather.data;

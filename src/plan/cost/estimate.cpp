@@ -71,6 +71,7 @@ class Estimator {
   Amounts inspecting() const {
     constexpr double kWalk = 0.4;
     constexpr double kScan = 0.5;
+    const Names in_order = around_.compiler_fuses ? gathered_in_order(kernel_) : Names{};
     Amounts all;
     for (const Inspection& inspection : kernel_.inspections) {
       Amounts steps =
@@ -79,7 +80,8 @@ class Estimator {
               : kWalk * static_cast<double>(std::min<size_t>(inspection.gather->size / 3, 12));
       for (const Inspection::Loop& loop : inspection.loops)
         steps *= loop.takes_ends ? 1 : interval(loop.range).extent();
-      all += steps;
+      const bool is_for_threads = contains(in_order, Gather::of(inspection.gather).tensor());
+      all += is_for_threads ? steps * at_least(values_.at(kThreads), 2) : steps;
     }
     return all;
   }

@@ -47,6 +47,19 @@ bool calls_costly_function(const clang::Stmt* loop) {
   });
 }
 
+// As in `bins[a[i]]++`.
+bool counts_in_bin(const clang::Stmt* node) {
+  const clang::Expr* target = nullptr;
+  if (const auto* step = dyn_cast<clang::UnaryOperator>(node);
+      step != nullptr && step->isIncrementOp())
+    target = step->getSubExpr();
+  if (const auto* sum = dyn_cast<clang::CompoundAssignOperator>(node)) target = sum->getLHS();
+  const auto* bin =
+      target == nullptr ? nullptr : dyn_cast<clang::ArraySubscriptExpr>(target->IgnoreParens());
+  return bin != nullptr && bin->getType()->isIntegerType() &&
+         std::ranges::any_of(descendants(bin->getIdx()), llvm::IsaPred<clang::ArraySubscriptExpr>);
+}
+
 // One loop alone repays the code for its threads only where each iteration has much to do.
 bool has_heavy_body(const clang::Stmt* loop) {
   constexpr int kLeastOperations = 12;
@@ -56,7 +69,8 @@ bool has_heavy_body(const clang::Stmt* loop) {
     return operation != nullptr && operation->getType()->isRealFloatingType() &&
            operation->getOpcode() != clang::BO_Assign;
   };
-  return calls_costly_function(loop) || std::ranges::count_if(nodes, computes) >= kLeastOperations;
+  return calls_costly_function(loop) || std::ranges::any_of(nodes, counts_in_bin) ||
+         std::ranges::count_if(nodes, computes) >= kLeastOperations;
 }
 
 class Finder {

@@ -52,11 +52,7 @@ Access Values::target(const Address& place, clang::QualType type, clang::SourceL
   }
   if (lifting_.reach.is_in_operand || lifting_.reach.is_in_test || lifting_.reach.is_probe)
     syntax_.decline(at, "this assignment is part of a condition; make it a statement of its own");
-  if (data_.is_data(place)) {
-    syntax_.decline(at,
-                    "data picks the element of '{}' that is stored, so those stores stay in order",
-                    base.text);
-  }
+  data_.require_affine_store(place, at);
   if (base.copy != nullptr) variables_.lose_track(base.copy, at);
   const bool was_constant =
       place.is_object() ? !variables_.is_written(base) : lifting_.read_ahead.contains(base.key());

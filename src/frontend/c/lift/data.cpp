@@ -48,6 +48,23 @@ bool DataSubscripts::is_data(const Address& place) const {
          std::ranges::any_of(place.subscripts, is_open);
 }
 
+// Where no data is involved, what keeps a subscript from being affine says more.
+void DataSubscripts::require_data(const Address& place, clang::SourceLocation at) const {
+  for (const std::string& name : unknowns_in(place)) {
+    if (const auto& obstacle = unknowns_.at(name).obstacle)
+      throw obstacle->placed(locate(lifting_.syntax.sources(), at));
+  }
+}
+
+void DataSubscripts::require_affine_store(const Address& place, clang::SourceLocation at) const {
+  if (!is_data(place)) return;
+  require_data(place, at);
+  lifting_.syntax.decline(
+      at, "{} the element of '{}' that is stored, so those stores stay in order",
+      unknowns_in(place).empty() ? "a loop whose end is not affine picks" : "data picks",
+      place.base.text);
+}
+
 Names DataSubscripts::unknowns_in(const Address& place) const {
   Names used = place.member.variables();
   for (const Index& subscript : place.subscripts) append(used, subscript.variables());
@@ -94,9 +111,10 @@ void DataSubscripts::follow_variables(const Expr& value) {
   }
 }
 
-Index DataSubscripts::unknown(const Expr& value) {
+Index DataSubscripts::unknown(const Expr& value, const Error& obstacle) {
   follow_variables(value);
   Unknown own{expr::cast(kIndexType, value)};
+  if (!is_data(value)) own.obstacle = obstacle;
   for (const auto& [name, other] : unknowns_) {
     if (expr::same(other.value, own.value)) return Index::variable(name);
   }
@@ -139,7 +157,7 @@ Index DataSubscripts::subscript(const Expr& value, bool is_modular) {
     if (is_modular && from.bits >= type.bits) return operand(0);
     if (type.bits == 64 || fits(range_of(from), type)) return subscript(value->operands[0]);
   }
-  return unknown(value);
+  return unknown(value, *obstacle);
 }
 
 Expr DataSubscripts::value_of(const Index& index) const {
@@ -192,11 +210,13 @@ Expr DataSubscripts::gather(const Address& place, clang::QualType type, clang::S
                    "data picks a row or an element of the table '{}'; keep its rows in one block, "
                    "as in 'a[i * n + j]'",
                    base.text);
-  if (variables_.is_inner(base.root) || variables_.is_written(base))
+  if (variables_.is_inner(base.root) || variables_.is_written(base)) {
+    require_data(place, at);
     syntax.decline(at,
                    "data picks the element of '{}' that is read, and the loops change that array; "
                    "read from another array than they write",
                    base.text);
+  }
   lifting_.read_ahead.insert(base.key());
   // From now on, a test on steady data keeps its condition, which an inspection can follow.
   if (!std::exchange(lifting_.lessons.has_gathers, true)) throw StartOver{};

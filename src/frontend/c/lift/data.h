@@ -25,6 +25,9 @@ class DataSubscripts {
   bool is_data(const Expr& value) const;
   bool is_data(const Address& place) const;
 
+  /// Throws a located Error for a place that data picks.
+  void require_affine_store(const Address& place, clang::SourceLocation at) const;
+
   /// True where nothing changes what it reads, so that it may be evaluated later. With flags, that
   /// holds only within the current iteration.
   bool is_steady(const Expr& value, bool allows_flags = true);
@@ -57,10 +60,12 @@ class DataSubscripts {
   struct Unknown {
     Expr value;
     std::optional<std::array<Index, 2>> arms;  ///< Where it is a choice between indices.
+    std::optional<Error> obstacle;             ///< Why it is no index, where it reads no data.
   };
 
-  Index unknown(const Expr& value);
+  Index unknown(const Expr& value, const Error& obstacle);
   Names unknowns_in(const Address& place) const;
+  void require_data(const Address& place, clang::SourceLocation at) const;
 
   Lifting& lifting_;
   Variables& variables_;

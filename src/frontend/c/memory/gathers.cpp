@@ -62,9 +62,7 @@ void add_inspection(Kernel& kernel, DataSubscripts& data, const Use& use) {
 
   data.follow_variables(use.gather);
   if (!data.is_steady(use.gather, false)) {
-    fail_at(statement.location,
-            "which elements of '{}' are read depends on what the loops compute; put those "
-            "subscripts in an array first",
+    fail_at(statement.location, "which elements of '{}' are read depends on what the loops compute",
             Gather::of(use.gather).tensor());
   }
   const Inspection inspection = inspection_of(statement, use.gather);

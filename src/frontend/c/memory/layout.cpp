@@ -215,9 +215,10 @@ void Layout::recover(Inputs& inputs, Indices& indices) {
     for (const Index& subscript : access.subscripts) {
       if (is_affine(subscript)) continue;
       indices.specialize(subscript, statement->loops, statement->domain);
-      fail_at(statement->location,
-              "{} is neither affine nor a row-major subscript; multiply iterators only by sizes",
-              access.text());
+      fail_at(
+          statement->location,
+          "a subscript of '{}' is neither affine nor row-major; multiply iterators only by sizes",
+          access.tensor);
     }
   }
   if (tensor_.is_strided() || !contains(kernel_.arguments, tensor_.name)) return;
