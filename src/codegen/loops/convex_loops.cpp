@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "codegen/loops/steered_loops.h"
 #include "codegen/vector/body_loop.h"
 #include "codegen/vector/vector_loop.h"
 #include "ir/analysis/conditions.h"
@@ -31,6 +32,18 @@ std::optional<Range> take_range(std::vector<Index>& margins, const std::string& 
   }
   std::erase_if(margins, [&](const Index& margin) { return margin.uses(loop); });
   return Range{begin.value_or(span.begin), end.value_or(span.end)};
+}
+
+c::Stmt innermost_loop(Unit& unit, const Nest& nest, const Scalars& scalars,
+                       const std::string& loop, const Range& range) {
+  const Statement& statement = nest.statements().front();
+  if (const auto count = Count::of(statement);
+      count && loop == statement.loops.back() && range == statement.range(loop))
+    return count_in_bin(scalars, statement, *count);
+  if (nest.registers().is_innermost() && loop == nest.registers().vectorized)
+    return vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(range.begin),
+                       scalars.index(range.end));
+  return scalars.loop(loop, range, {scalars.assignment(statement)});
 }
 
 }  // namespace
@@ -66,10 +79,7 @@ std::optional<c::Body> convex_loops(Unit& unit, const Nest& nest, const isl::set
   if (loops.empty()) return std::nullopt;
 
   const Range& inner = ranges.at(loops.back());
-  c::Body body = {nest.registers().is_innermost() && loops.back() == nest.registers().vectorized
-                      ? vector_loop(unit, nest, {{&statement, scalars}}, scalars.index(inner.begin),
-                                    scalars.index(inner.end))
-                      : scalars.loop(loops.back(), inner, {scalars.assignment(statement)})};
+  c::Body body = {innermost_loop(unit, nest, scalars, loops.back(), inner)};
   size_t outer = loops.size() - 1;
   if (nest.registers().is_outer && loops.back() == nest.registers().vectorized) {
     // As many of the joined loops as still run on.

@@ -1,6 +1,5 @@
 #include "codegen/loops/isl_loops.h"
 
-#include "codegen/loops/steered_loops.h"
 #include "codegen/tree/scalars.h"
 #include "codegen/vector/vector_loop.h"
 #include "poly/memo.h"
@@ -111,26 +110,9 @@ class Translator {
     const std::string counter = node.iterator().as<isl::ast_expr_id>().id().name();
     const std::string name = counter_name(counter, node, counters);
     counters[counter] = c::variable(name);
-    if (const auto count = as_count(node, name, counters)) return *count;
     if (const auto vectors = in_vectors(node, name, counters)) return *vectors;
     return c::for_while(name, translate(node.init(), counters), translate(node.cond(), counters),
                         translate(node.inc(), counters), body(node.body(), counters));
-  }
-
-  // Nothing unless this is a loop over all the bins of a count.
-  std::optional<c::Stmt> as_count(const isl::ast_node_for& node, const std::string& name,
-                                  const Bindings& counters) const {
-    if (!node.body().isa<isl::ast_node_user>()) return std::nullopt;
-    const auto [statement, scalars] = instance(node.body().as<isl::ast_node_user>(), counters);
-    const auto count = Count::of(*statement);
-    if (!count || statement->loops.back() != name || scalars.bindings.at(name) != c::variable(name))
-      return std::nullopt;
-    const Range bins = statement->range(name);
-    const c::Expr last = c::binary("<=", c::variable(name), scalars.index(bins.end - 1));
-    if (translate(node.init(), counters) != scalars.index(bins.begin) ||
-        translate(node.cond(), counters) != last || translate(node.inc(), counters).constant() != 1)
-      return std::nullopt;
-    return count_in_bin(scalars, *statement, *count);
   }
 
   // Nothing where the loop is not the vectorized one, or where isl has put more than statements in
