@@ -44,10 +44,11 @@ static inline tw_share tw_share_chunks(tw_index chunk, int loops, const tw_index
 }
 
 //@ tw_share_freely
-/* Enough pieces to even out uneven work. */
-static inline tw_share tw_share_freely(int loops, const tw_index *trips) {
+/* Enough pieces to even out uneven work. One thread must run all of a chunk. */
+static inline tw_share tw_share_freely(tw_index chunk, int loops, const tw_index *trips) {
   tw_share share = tw_cut_share(loops, trips);
-  share.length = tw_max(share.all / (16 * tw_team()), 1), share.pieces = tw_ceil_div(share.all, share.length);
+  share.length = chunk * tw_max(share.all / (16 * tw_team()) / chunk, 1);
+  share.pieces = tw_ceil_div(share.all, share.length);
   share.usual[0] = tw_max(trips[0] / 32, 1);
   return share;
 }

@@ -104,6 +104,16 @@ bool writes_reports(const std::string& word) {
 }
 
 // These count what the source runs, or bring its counts, or need its text as it is.
+// The compiler proper heeds these too, but not once the text is preprocessed.
+bool hides_code_flag(const std::string& word, const std::optional<std::string>& value) {
+  const std::string flags = word == "-Xpreprocessor"   ? "," + value.value_or("")
+                            : word.starts_with("-Wp,") ? word
+                                                       : "";
+  return std::ranges::any_of(
+      Names{",-f", ",-m", ",-O", ",-g", ",-std"},
+      [&](const std::string& start) { return flags.find(start) != std::string::npos; });
+}
+
 bool needs_source(const std::string& word) {
   static const Names prefixes = {"-save-temps",
                                  "--coverage",
@@ -225,7 +235,8 @@ bool CompilerCommand::has(std::string_view flag) const {
 
 std::optional<std::string> CompilerCommand::flag_against_rewriting() const {
   const auto found = std::ranges::find_if(arguments_, [&](const Argument& own) {
-    return needs_source(own.word) || (own.is_forwarded && sources().size() > 1);
+    return needs_source(own.word) || hides_code_flag(own.word, own.value) ||
+           (own.is_forwarded && sources().size() > 1);
   });
   return found == arguments_.end() ? std::nullopt : std::optional(found->word);
 }

@@ -10,10 +10,9 @@ using clang_c::Share;
 std::string cutting(const Share& share) {
   const std::string trips = fmt::format("{}, (const long long[]){{{}}}", share.loops.size(),
                                         joined(mapped(share.loops, &Share::Loop::trips)));
-  if (share.kind == Share::Kind::Chunks)
-    return fmt::format("tw_share_chunks({}, {})", share.chunk, trips);
-  return fmt::format("tw_share_{}({})", share.kind == Share::Kind::Blocks ? "blocks" : "freely",
-                     trips);
+  if (share.kind == Share::Kind::Blocks) return fmt::format("tw_share_blocks({})", trips);
+  return fmt::format("tw_share_{}({}, {})", share.kind == Share::Kind::Chunks ? "chunks" : "freely",
+                     share.chunk, trips);
 }
 
 std::string times(int64_t step, const std::string& value) {
@@ -65,14 +64,13 @@ ShareText share_text(const Share& share, CallSites& sites, CallSites::Site& site
     text += c::wrapped(fmt::format("const long long {} = {};", starts.back(), loop.first), inner);
   }
   text += pragma(fmt::format(
-      "for schedule({}){}{}", share.kind == Share::Kind::Any ? "dynamic" : "static, 1",
+      "for schedule({}){}{}", share.kind == Share::Kind::Any ? "monotonic: dynamic" : "static, 1",
       share.starts_team ? "" : share.clauses, share.starts_team || !share.waits ? " nowait" : ""));
   text += fmt::format("{0}for (long long {1} = 0; {1} < {2}.pieces; {1}++)\n", inner, piece, own);
   text += fmt::format("{}  for ({}; {};) {{\n", inner,
                       helper(fmt::format("tw_start_piece(&{}, {})", own, piece)),
                       helper(fmt::format("tw_next_box(&{})", own)));
   const std::string deepest = inner + "    ";
-  Names usual;
   for (size_t level = 0; level < share.loops.size(); ++level) {
     const Share::Loop& loop = share.loops[level];
     text += c::wrapped(fmt::format("const long long {0} = {1} {2}, {3} = {4}.count[{5}], {6} "

@@ -118,13 +118,10 @@ class Launcher {
       return {};
     Names key = with(command_.bare(Macros::Dropped), flags);
     append(key, {text, object, identity_of_compiler(request_.command, "its full path")});
-    if (command_.has("-g") || command_.has("-flto")) key.push_back(std::filesystem::current_path());
-    // A wrapper such as mpicc takes flags from these.
-    for (const char* name : {"OMPI_CFLAGS", "MPICH_CFLAGS", "CCC_OVERRIDE_OPTIONS", "COMPILER_PATH",
-                             "GCC_EXEC_PREFIX"}) {
-      const char* value = std::getenv(name);
-      key.emplace_back(value == nullptr ? "" : value);
-    }
+    // A wrapper such as mpicc adds flags of its own, and the driver tells what they come to.
+    const Outcome jobs = run_on_text(command_, {"-###", "-S", "-o", "-", "-x", "cpp-output"}, "");
+    if (jobs.status != 0 || jobs.err.empty()) return {};
+    append(key, {jobs.err, std::filesystem::current_path()});
     return key;
   }
 

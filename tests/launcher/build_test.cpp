@@ -98,7 +98,7 @@ TEST_F(Build, GivesTheSameObjectEachTime) {
 TEST_F(Build, CompilesOnceAndThenTakesTheObjectFromItsCache) {
   const std::string compiler = write("compiler", fmt::format(R"(#!/bin/sh
 case " $* " in *" -E "* | *" -fsyntax-only "*) ;; *" -c "*) echo >> '{}';; esac
-exec gcc "$@")",
+exec gcc $MORE "$@")",
                                                              path("runs")));
   std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
   const auto runs_for = [&](Names command) {
@@ -120,6 +120,10 @@ exec gcc "$@")",
   EXPECT_EQ(runs_for({compiler, "-O1", "-DSIZE=67"}), 1);
   EXPECT_EQ(runs_for({"--no-threads", compiler, "-O1", "-fopenmp", "-DSIZE=66"}), 1);
   EXPECT_EQ(runs_for({compiler, "-O1", "-fopenmp", "-DSIZE=66"}), 1);
+
+  setenv("MORE", "-ffp-contract=off", 1);
+  EXPECT_EQ(runs_for(usual), 1);
+  unsetenv("MORE");
 
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(std::getenv("TILEWRIGHT_CACHE"))) {
@@ -163,9 +167,14 @@ int main(void) {
   product(100, a, a, c), product(100, a, a, c), product(100, a, c, c);
   for (int i = 0; i < 2; i++)
     for (int j = 0; j < 2; j++) usleep(100000);
+  void *const out = &&done;
+  for (int i = 0; i < 2; i++)
+    for (int j = 0; j < 2; j++)
+      if (c[i + j] == 0) goto *out;
+done:
   puts("done");
 })");
-  ASSERT_EQ(launch({"--profile", "gcc", "-O2", "-Wall", file, "-o", path("out")}).err, "");
+  ASSERT_EQ(launch({"--profile", "clang-19", "-O2", "-Wall", file, "-o", path("out")}).err, "");
   const Outcome outcome = run_command({path("out")});
   EXPECT_EQ(outcome.out, "done\n");
   const auto is_report = testing::ContainsRegex(
@@ -332,6 +341,8 @@ TEST_F(Build, SaysWhichFlagKeepsAFileAsWritten) {
   EXPECT_THAT(explained.err,
               HasSubstr("note: the file is built as written, since kernels do not follow -ftrapv"));
   EXPECT_FALSE(is_tiled(path("out")));
+  EXPECT_THAT(under("--explain", "-Wp,-ffp-contract=off", library_).err,
+              HasSubstr("kernels do not follow -Wp,"));
   EXPECT_EQ(under("--strict", "-ftrapv", library_).status, 0);
   EXPECT_FALSE(is_tiled(path("out")));
   const Outcome marked = under("--strict", "-ftrapv", write("marked.c", region(kProduct)));

@@ -123,6 +123,9 @@ Values vector_values(Isa isa, Type type, int lanes) {
           {"BITS", std::to_string(lanes * type.bits)},
           {"IOTA", per_lane([](int lane) { return lane; })},
           {"SHIFTED", per_lane([](int lane) { return fmt::format("by + {}", lane); })},
+          {"EACH", per_lane([&](int lane) {
+             return fmt::format("tw_in_lane({}, {}, count, element)", type.c_name(), lane);
+           })},
           {"BACKWARDS", per_lane([&](int lane) { return lanes - 1 - lane; })},
           {"LAST", per_lane([&](int) { return lanes - 1; })},
           {"PREFIXES", joined(prefixes, "\n")},

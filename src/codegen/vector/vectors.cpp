@@ -211,7 +211,10 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
 // Where data picks just the row, the lanes are neighbours.
 c::Expr Vectors::gather(const Expr& node) const {
   const Gather own = Gather::of(node);
-  if (own.guard || varies(own.data) || own.rest.step(loop) != 1) return by_lanes(node->type, node);
+  if (own.guard || varies(own.data) || own.rest.step(loop) != 1) {
+    return c::call(helper("from_lanes", node->type),
+                   {lane_count(), one_lane(scalars, loop).value(node)});
+  }
   std::vector<c::Expr> arguments = {c::unary("&", scalars.gathered(node))};
   if (live_lanes) arguments.push_back(*live_lanes);
   return c::load(type_name(node->type), helper(live_lanes ? "load_part" : "load", node->type),

@@ -52,6 +52,13 @@ APART void uneven(int n) {
       for (int k = 0; k <= i; k++) c[i][j] += a[i][k] * d[k][j];
 }
 
+// Only the chunks keep two threads from one row.
+APART void by_chunks(int n) {
+#pragma omp for schedule(dynamic, 64)
+  for (int i = 0; i < 31 * n; i++)
+    for (int j = 0; j < n; j++) d[i / 64][j] += b[i % 128][j];
+}
+
 static long total;
 
 APART void count(int n) {
@@ -72,6 +79,7 @@ int main(void) {
       collapsed(n);
       chunked(n, 1.0 / (1 + omp_get_thread_num()));
       uneven(n);
+      by_chunks(n);
       count(n);
     }
     // Outside a team, one thread takes all.

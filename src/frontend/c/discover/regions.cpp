@@ -256,6 +256,7 @@ class Finder {
       region.weight += weights_.of(function_, spot.statement);
       region.is_entered_by_jump =
           region.is_entered_by_jump || holds<clang::LabelStmt>(spot.statement) ||
+          holds<clang::IndirectGotoStmt>(spot.statement) ||
           (holds<clang::SwitchCase>(spot.statement) && !holds<clang::SwitchStmt>(spot.statement));
     }
     std::vector<Lifted> variants;

@@ -92,6 +92,10 @@ class Reader {
     const bool has_chunk = comma != words.end();
     if (kind == Names{"dynamic"} || kind == Names{"guided"} || kind == Names{"auto"}) {
       share_.kind = Share::Kind::Any;
+      share_.chunk = has_chunk ? number_in({comma + 1, words.end()}) : 1;
+      if (share_.chunk == 0)
+        syntax_.decline(pragma_.place,
+                        "the size of this schedule's chunks is not known; write it as a number");
     } else if (kind != Names{"static"} ||
                (has_chunk && number_in({comma + 1, words.end()}) < kLeastChunk)) {
       syntax_.decline(pragma_.place,
