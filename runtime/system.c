@@ -111,7 +111,7 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_TIMES(count) TW_PRAGMA(GCC unroll count)
 
 //@ TW_ENTRY
-/* For a call with constant arguments, gcc would build all tiles once more, or fold calls in some. */
+/* Built just once. For constant arguments, gcc would make copies, or fold calls in some tiles. */
 #ifdef __clang__
 #define TW_ENTRY static __attribute__((__unused__, __noinline__))
 #else

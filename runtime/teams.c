@@ -37,7 +37,7 @@ static inline int tw_cores(void) { return 1 << 30; }
 
 //@ tw_choose_team
 /* Of `threads`, as many as get a `grain` of the work each, and have lately been worth it. */
-static inline int tw_choose_team(tw_history *past, int threads, double work, tw_index grain) {
+TW_ENTRY int tw_choose_team(tw_history *past, int threads, double work, tw_index grain) {
   int team = tw_threads_for(threads, work, grain);
   /* Threads beyond the cores would only spin in the way of the others. */
   if (team > 2 && grain > 0) team = (int)tw_min(team, tw_max(tw_cores(), 2));
@@ -69,7 +69,7 @@ static inline void tw_count_loss(tw_history *past, int team, tw_index now, tw_in
 
 //@ tw_judge_team
 /* Compares a run with what one thread would have taken. */
-static inline void tw_judge_team(tw_history *past, const tw_caller *caller, int team) {
+TW_ENTRY void tw_judge_team(tw_history *past, const tw_caller *caller, int team) {
   if (past->work == 0) return;
   const tw_index now = tw_ticks(), took = now - past->start;
   if (took <= 0 || took > 1LL << 36) return;

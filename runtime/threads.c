@@ -148,7 +148,7 @@ static __thread int tw_last_team;
 //@ tw_prepare_team
 /* The source starts no threads, so these must never take a signal. New ones inherit the caller's
    mask. OpenMP keeps those of the last team, so only a larger one needs the system calls. */
-static inline void tw_prepare_team(tw_caller *caller, int team, int takes_signals) {
+TW_ENTRY void tw_prepare_team(tw_caller *caller, int team, int takes_signals) {
   caller->takes_signals = takes_signals;
   caller->has_blocked = !takes_signals && team > 1 && team > tw_last_team;
   if (team > 1) tw_last_team = team;
@@ -184,7 +184,7 @@ typedef struct {
 } tw_member;
 
 //@ tw_join_team
-static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
+TW_ENTRY void tw_join_team(const tw_caller *caller, tw_member *member) {
   member->modes = tw_get_modes();
   member->old_errno = tw_thread() == 0 ? 0 : *tw_errno(), *tw_errno() = 0;
   if (tw_thread() != 0) {
@@ -198,7 +198,7 @@ static inline void tw_join_team(const tw_caller *caller, tw_member *member) {
 }
 
 //@ tw_leave_team
-static inline void tw_leave_team(tw_caller *caller, const tw_member *member) {
+TW_ENTRY void tw_leave_team(tw_caller *caller, const tw_member *member) {
   *tw_errno() = member->old_errno;
   if (tw_thread() == 0) {
     caller->own_end = tw_ticks();

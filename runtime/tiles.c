@@ -123,11 +123,10 @@ static inline double tw_busiest(int threads, tw_tiles *const *axes, int rank,
   return tile * (double)tw_ceil_div(count, threads);
 }
 
-//@ tw_spread
+//@ tw_cut_finer
 /* Cuts the axes finer for as long as that shortens the busiest thread's work. */
-static inline void tw_spread(int threads, tw_tiles *const *axes, int rank,
-                             const tw_index *overheads) {
-  for (double least = threads > 1 ? tw_busiest(threads, axes, rank, overheads) : 0; least > 0;) {
+TW_ENTRY void tw_cut_finer(int threads, tw_tiles *const *axes, int rank, const tw_index *overheads) {
+  for (double least = tw_busiest(threads, axes, rank, overheads); least > 0;) {
     int best_axis = -1;
     tw_tiles best = *axes[0];
     for (int d = 0; d < rank; d++) {
@@ -146,6 +145,11 @@ static inline void tw_spread(int threads, tw_tiles *const *axes, int rank,
     if (best_axis < 0) return;
     *axes[best_axis] = best;
   }
+}
+
+//@ tw_spread
+static inline void tw_spread(int threads, tw_tiles *const *axes, int rank, const tw_index *overheads) {
+  if (threads > 1) tw_cut_finer(threads, axes, rank, overheads);
 }
 
 //@ tw_fill_pipeline

@@ -6,6 +6,7 @@ namespace tilewright::harness {
 namespace {
 
 // The same code as in the output, so that the two cannot disagree.
+#define TW_ENTRY static inline
 #include "../../runtime/tiles.c"  // NOLINT(bugprone-suspicious-include)
 
 using Kind = Partition::Kind;

@@ -245,10 +245,18 @@ void Layout::require_distinct(Assumptions& assumptions) const {
           too_wide([&](const Access& access) { return access.subscripts[level]; }, extent), {});
       continue;
     }
+    // Long bodies repeat a few subscripts hundreds of times.
+    std::map<std::string, std::vector<isl::set>> seen;
     for (const auto& [statement, access] : uses()) {
-      assumptions.exclude(
-          statement->instances_with(access).subtract(inside(access.subscripts[level], {0, extent})),
-          statement->loops);
+      const isl::set where = statement->instances_with(access);
+      const auto is_same = [&](const isl::set& other) {
+        return isl_set_plain_is_equal(other.get(), where.get()) == isl_bool_true;
+      };
+      std::vector<isl::set>& earlier = seen[access.subscripts[level].text()];
+      if (std::ranges::any_of(earlier, is_same)) continue;
+      earlier.push_back(where);
+      assumptions.exclude(where.subtract(inside(access.subscripts[level], {0, extent})),
+                          statement->loops);
     }
   }
 }
