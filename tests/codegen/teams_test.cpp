@@ -5,6 +5,7 @@ namespace tilewright::test {
 namespace {
 
 constexpr const char* kSimulation = R"(#include <stdio.h>
+#define TW_ENTRY static
 typedef long long tw_index;
 typedef struct { tw_index own_end; } tw_caller;
 static tw_index now = 1000000;

@@ -69,7 +69,7 @@ TEST_F(Verify, CatchesAMissingTestForOverlap) {
 
 TEST_F(Verify, CatchesAFaultBehindPointersAndInStructs) {
   const std::string source = read_file(in_project("tests/regions/surroundings.c"));
-  const std::string skip = "s/tilewright_tiled = !(/tilewright_tiled = 1 || !(/";
+  const std::string skip = "s/tilewright_tiled = (/tilewright_tiled = 1 || (/";
   const std::string errors = rejection(skip, source);
   for (const char* place :
        {R"(out\.data\[[0-9]+\])", R"(the member at byte 8 of to\[)", R"(y\[[0-9]+\])"})
@@ -77,7 +77,7 @@ TEST_F(Verify, CatchesAFaultBehindPointersAndInStructs) {
 }
 
 TEST_F(Verify, CatchesUnderSanitizersWhatChangesNoResult) {
-  EXPECT_THAT(rejection("s/tilewright_tiled = !(/volatile int most = 2147483647; most += m; &/",
+  EXPECT_THAT(rejection("s/tilewright_tiled = (/volatile int most = 2147483647; most += m; &/",
                         region(kProduct), {"--sanitize"}),
               ContainsRegex("a sanitizer stops .*signed integer overflow"));
 }
@@ -98,8 +98,17 @@ TEST_F(Verify, TakesTheCodeForAStrideThatIsSet) {
   EXPECT_EQ(second.status, 0) << second.err;
   EXPECT_THAT(second.out, HasSubstr("convolution_stride2"));
   EXPECT_THAT(second.out, Not(HasSubstr("convolution: ")));
-  EXPECT_THAT(tilewright({"verify", file, "--set", "stride=3"}).err,
-              HasSubstr("is for stride=1, and not for 3"));
+  EXPECT_THAT(
+      tilewright({"verify", file, "--set", "stride=3,batch=1,inputs=2,outputs=9,size=3"}).out,
+      HasSubstr("convolution_any_stride: the same bits"));
+}
+
+TEST_F(Verify, RunsLoopsThatDataSteers) {
+  const Outcome outcome = tilewright({"verify", in_project("tests/programs/data_decides.c"), "--cc",
+                                      "gcc -O1", "--plan", "threads"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  for (const std::string name : {"look_up", "pick_rows", "sparse_rows", "until_large"})
+    EXPECT_THAT(outcome.out, HasSubstr(name + ": the same bits"));
 }
 
 TEST_F(Verify, TakesAStrideThatMakesWindowsOverlap) {

@@ -16,7 +16,7 @@ class Tune : public WithFiles {
                 const std::string& body = kProduct) const {
     const std::string compiler =
         compiler_after(fmt::format("cd '{}'; echo >> builds; case $(wc -l < builds) in {} esac\n"
-                                   "sed -i \"s/tilewright_tiled = !(/$code &/\" \"$file\"",
+                                   "sed -i \"s/tilewright_tiled = (/$code &/\" \"$file\"",
                                    path(""), cases));
     return run_command({"env", "OMP_NUM_THREADS=1", "sh", "-c", R"(echo $$ > "$0"; exec "$@")",
                         path("id"), TILEWRIGHT_PROGRAM, "tune", write("a.c", region(body)), "--set",

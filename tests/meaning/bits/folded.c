@@ -1,7 +1,7 @@
 // Calls of libm that a compiler computes itself, or replaces, once it knows an argument.
 // Build: gcc -O3 -march=native -ffp-contract=off -fopenmp
 // Build: clang-19 -O3 -march=native -ffp-contract=off -fopenmp
-// Build: clang-19 -O2 -ffp-contract=off
+// Build: clang-19 -O2 -ffp-contract=off -fopenmp
 // Tiled: literal_powers gamma_curve
 #include <math.h>
 
