@@ -12,7 +12,11 @@ class OwnCache : public testing::Environment {
   std::optional<TemporaryDirectory> directory_;
 };
 
-[[maybe_unused]] const auto* const kOwnCache = testing::AddGlobalTestEnvironment(new OwnCache);
+const testing::Environment* registered() noexcept {
+  return testing::AddGlobalTestEnvironment(std::make_unique<OwnCache>().release());
+}
+
+[[maybe_unused]] const auto* const kOwnCache = registered();
 
 }  // namespace
 

@@ -271,8 +271,9 @@ c::Expr Scalars::element(const Access& access) const {
 
 c::Expr Scalars::gathered(const Expr& gather) const {
   const Gather own = Gather::of(gather);
+  const c::Expr data = value(own.data);
   return c::subscript(c::variable(own.tensor()),
-                      *add_terms(*this, value(own.data), own.rest.substitute(indices)),
+                      add_terms(*this, data, own.rest.substitute(indices)).value_or(data),
                       kernel.tensors.at(own.tensor()).c_type);
 }
 

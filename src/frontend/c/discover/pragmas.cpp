@@ -49,6 +49,15 @@ void relocate(Term& term, const Location& location) {
   for (Term& part : term.parts) relocate(part, location);
 }
 
+void require_known(const Syntax& syntax, const Line& line) {
+  if (!line.starts({"pragma"}) && !line.is_conditional() && !line.words.empty())
+    syntax.decline(line.place, "it holds a preprocessor directive; move that out of the region");
+  if (pragma_of(line) == Pragma::Unknown)
+    syntax.decline(
+        line.place,
+        "the meaning of this pragma is not known; remove it, or move it out of the loops");
+}
+
 }  // namespace
 
 Pragma pragma_of(const Line& line) {
@@ -145,12 +154,7 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Pl
       syntax.decline(
           line.place,
           "this pragma stands in a loop that threads share, and speaks of more than vectors");
-    if (!line.starts({"pragma"}) && !line.is_conditional() && !line.words.empty())
-      syntax.decline(line.place, "it holds a preprocessor directive; move that out of the region");
-    if (kind == Pragma::Unknown)
-      syntax.decline(
-          line.place,
-          "the meaning of this pragma is not known; remove it, or move it out of the loops");
+    require_known(syntax, line);
     if ((kind == Pragma::Team || kind == Pragma::Standalone) &&
         line.text.begin >= team_end.value_or(0)) {
       syntax.decline(line.place, "this pragma belongs to threads that start elsewhere");

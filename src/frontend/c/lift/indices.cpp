@@ -405,11 +405,11 @@ Indices::Condition Indices::condition(const Expr& value) {
     result.where = affine_condition(value);
     if (is_inevitable(violations_.where)) fail("it wraps around");
   };
-  if (attempt(as_affine)) return {raw, result.fails};
+  if (attempt(as_affine) || !result.where) return {raw, result.fails};
+  const isl::set where = *result.where;
   const isl::set& domain = lifting_.reach.domain;
-  if (const Expr tests = tests_for(result.where->gist(domain))) result.holds = tests;
-  if (const Expr tests = tests_for(domain.subtract(*result.where).gist(domain)))
-    result.fails = tests;
+  if (const Expr tests = tests_for(where.gist(domain))) result.holds = tests;
+  if (const Expr tests = tests_for(domain.subtract(where).gist(domain))) result.fails = tests;
   return result;
 }
 

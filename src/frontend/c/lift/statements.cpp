@@ -176,8 +176,9 @@ void Statements::run(Pending pending) {
       if (const auto* exit = dyn_cast<clang::ReturnStmt>(next)) leave(exit);
       return;
     } else if (isa<clang::BreakStmt>(next) && exit_) {
+      const Access goes_on = exit_->goes_on;
       keep_counters(next->getBeginLoc());
-      stores_.add(exit_->goes_on, expr::integer(kInt, 0), next->getBeginLoc());
+      stores_.add(goes_on, expr::integer(kInt, 0), next->getBeginLoc());
       return;
     } else {
       syntax_.at(next, [&] { simple(next); });
