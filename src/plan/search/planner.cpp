@@ -13,6 +13,9 @@ namespace {
 
 // Fewer statement instances than this never repay the tests at a call site.
 constexpr int64_t kLeastWork = 256;
+// A nest that never takes longer has short loops of known length. The compiler unrolls those and
+// keeps their arrays in registers, which the estimate does not see.
+constexpr double kLeastCycles = 8000;
 // What a plan must gain to be worth its code, and a second one beside it, as the mean logarithm
 // over all calls.
 constexpr double kLeastGain = 0.015;
@@ -61,6 +64,8 @@ class Contest {
         written_(source_cycles(calls_)) {}
 
   std::vector<Plan> run() const {
+    if (is_always_brief())
+      throw NothingToGain("its loops are short and of known length, which suits the C compiler");
     Entry tiles = entered("tiles", with_tiles(empty_), calls_, written_);
     std::optional<Entry> threads;
     if (const auto draft = threads_may_win(tiles) ? with_threads(empty_) : std::nullopt)
@@ -87,6 +92,13 @@ class Contest {
   }
 
  private:
+  bool is_always_brief() const {
+    for (size_t call = 0; call < calls_.count; ++call) {
+      if (written_[call] >= kLeastCycles) return false;
+    }
+    return true;
+  }
+
   Amounts source_cycles(const Calls& calls) const {
     return estimate(source_, empty_.machine(), calls, Stage::Source).cycles;
   }
