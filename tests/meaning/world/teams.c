@@ -1,6 +1,6 @@
 // Build: gcc -O2 -march=native -ffp-contract=off -fopenmp
 // Build: clang-19 -O2 -march=native -ffp-contract=off -fopenmp
-// Tiled: product collapsed chunked
+// Tiled: product collapsed chunked by_chunks
 // Loops that the user's own threads share out.
 #include <omp.h>
 #include "../data.h"
@@ -55,8 +55,9 @@ APART void uneven(int n) {
 // Only the chunks keep two threads from one row.
 APART void by_chunks(int n) {
 #pragma omp for schedule(dynamic, 64)
-  for (int i = 0; i < 31 * n; i++)
-    for (int j = 0; j < n; j++) d[i / 64][j] += b[i % 128][j];
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) d[i / 64][j] += a[i][k] * b[k][j];
 }
 
 static long total;
