@@ -103,7 +103,6 @@ bool writes_reports(const std::string& word) {
                                 "-fopt-info", "-fstack-usage", "-fcallgraph-info"});
 }
 
-// These count what the source runs, or bring its counts, or need its text as it is.
 // The compiler proper heeds these too, but not once the text is preprocessed.
 bool hides_code_flag(const std::string& word, const std::optional<std::string>& value) {
   const std::string flags = word == "-Xpreprocessor"   ? "," + value.value_or("")
@@ -114,6 +113,7 @@ bool hides_code_flag(const std::string& word, const std::optional<std::string>& 
       [&](const std::string& start) { return flags.find(start) != std::string::npos; });
 }
 
+// These count what the source runs, or bring its counts, or need its text as it is.
 bool needs_source(const std::string& word) {
   static const Names prefixes = {"-save-temps",
                                  "--coverage",
