@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "check/check.h"
+#include "generated/c_everyday.h"
 #include "generated/c_pixels.h"
 #include "generated/c_regions.h"
 #include "generated/c_style.h"
@@ -36,8 +37,10 @@ std::string source_of(const std::vector<Program>& programs) {
   std::string calls;
   for (const Program& program : programs) {
     unsigned turn = program.seed;
+    // The source's own threads would keep the mode that they started with.
+    const bool has_team = program.text.find("omp parallel") != std::string::npos;
     for (const auto& size : sizes) {
-      const char* mode = turn % 3 == 0 ? "round_toward_zero();\n" : "";
+      const char* mode = turn % 3 == 0 && !has_team ? "round_toward_zero();\n" : "";
       calls += fmt::format("announce(\"{0}\", {1});\n{2}{0};\nfinish(\"{0}\");\n",
                            fmt::format("{}({})", program.name(), fmt::join(size, ", ")),
                            1 + (turn++ % 7), mode);
@@ -74,12 +77,13 @@ std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup
   return programs;
 }
 
-std::vector<Program> draw_pixels(const std::vector<unsigned>& seeds, const Setup& /*setup*/,
-                                 Tally& /*tally*/) {
+template <std::string (*function)(const std::string&, Dice&)>
+std::vector<Program> draw_unscheduled(const std::vector<unsigned>& seeds, const Setup& /*setup*/,
+                                      Tally& /*tally*/) {
   return mapped(seeds, [](unsigned seed) {
     Dice dice(seed);
     Program program{seed};
-    program.text = random_pixels(program.name(), dice);
+    program.text = function(program.name(), dice);
     return program;
   });
 }
@@ -156,7 +160,12 @@ const Language& c_language() {
 }
 
 const Language& pixel_language() {
-  static const Language language{".c", draw_pixels, run};
+  static const Language language{".c", draw_unscheduled<random_pixels>, run};
+  return language;
+}
+
+const Language& everyday_language() {
+  static const Language language{".c", draw_unscheduled<random_everyday>, run};
   return language;
 }
 

@@ -38,7 +38,7 @@ void announce(const char *call, int threads) {
 /* Compilers may move a negation, which any other rounding mode would show. */
 void round_toward_zero(void) { fesetround(FE_TOWARDZERO); }
 
-UNCHECKED void *take(size_t element_bytes, int is_float, int whole_numbers, size_t count) {
+UNCHECKED void *take(size_t element_bytes, int is_float, int least, int whole_numbers, size_t count) {
   const int old_errno = errno;
   void *array = open_array(array_count, element_bytes * count, (calls + is_varied) % 2);
   arrays[array_count].memory = array;
@@ -47,7 +47,7 @@ UNCHECKED void *take(size_t element_bytes, int is_float, int whole_numbers, size
   arrays[array_count].is_float = is_float;
   for (size_t index = 0; index < count; index++) {
     state = state * 6364136223846793005u + 1;
-    const long long whole = whole_numbers ? (int)(state >> 40) % whole_numbers - (whole_numbers - 1) / 2
+    const long long whole = whole_numbers ? (int)(state >> 40) % whole_numbers + least
                                           : (long long)(state ^ state >> 32);
     const double real = whole_numbers ? (double)whole : (double)(state >> 40) / 1e7 - 0.2;
     for (size_t byte = 0; !is_float && byte < element_bytes; byte++)

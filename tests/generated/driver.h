@@ -22,11 +22,14 @@ void round_toward_zero(void);
 #endif
 
 /* Random elements, with some to spare. */
-#define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, 0, (count) + 96)
+#define TAKE(type, count) take(sizeof(type), (type)0.5 != 0, 0, 0, (count) + 96)
 /* The same with small whole numbers, whose sums are exact in any order. */
-#define TAKE_WHOLE(type, count) \
-  take(sizeof(type), (type)0.5 == 0.5, (type)2 == 1 ? 2 : 201, (count) + 96)
-void* take(size_t element_bytes, int is_float, int whole_numbers, size_t count);
+#define TAKE_WHOLE(type, count)                                                         \
+  take(sizeof(type), (type)0.5 == 0.5, (type)2 == 1 ? 0 : -100, (type)2 == 1 ? 2 : 201, \
+       (count) + 96)
+/* Subscripts, of which there are `values` different ones from `least` on. */
+#define TAKE_INDICES(type, least, values, count) take(sizeof(type), 0, least, values, count)
+void* take(size_t element_bytes, int is_float, int least, int whole_numbers, size_t count);
 
 /* A table of 96 rows, which may hold each twice. */
 void* rows(void* matrix, size_t element_bytes, int repeats);

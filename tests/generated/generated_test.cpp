@@ -55,6 +55,12 @@ TEST(GeneratedPrograms, OnPixelsKeepTheirBits) {
   expect_all(tally, "step", {"pair", "transpose"});
 }
 
+TEST(GeneratedPrograms, OfEverydayKindsKeepTheirBits) {
+  const Tally tally = run_share(generated::everyday_language(), 5);
+  expect_all(tally, "path", {"plain loops", "threads", "vector loop"});
+  EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 3);
+}
+
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
   const Tally tally = run_share(generated::tensor_language(), 12);
   expect_all(tally, "step",

@@ -8,19 +8,22 @@
 int main(int count, char** arguments) {
   using namespace tilewright;
   CLI::App app("Compares generated programs with their plain meaning, and shrinks what fails.");
+  const std::map<std::string, const generated::Language*> languages = {
+      {"c", &generated::c_language()},
+      {"pixels", &generated::pixel_language()},
+      {"everyday", &generated::everyday_language()},
+      {"tw", &generated::tensor_language()}};
   std::string kind;
   unsigned first = 0;
   unsigned batches = 1;
   std::filesystem::path directory = ".";
-  app.add_option("kind", kind)->required()->check(CLI::IsMember({"c", "pixels", "tw"}));
+  app.add_option("kind", kind)->required()->check(CLI::IsMember(languages));
   app.add_option("--first", first, "The first batch of ten programs");
   app.add_option("--batches", batches, "How many to run");
   app.add_option("--failures", directory, "Where failures go")->check(CLI::ExistingDirectory);
   CLI11_PARSE(app, count, arguments);
 
-  const generated::Language& in_c =
-      kind == "c" ? generated::c_language() : generated::pixel_language();
-  const generated::Language& language = kind == "tw" ? generated::tensor_language() : in_c;
+  const generated::Language& language = *languages.at(kind);
   generated::Tally tally;
   for (unsigned batch = first; batch < first + batches; ++batch) {
     std::cerr << "batch " << batch << '\n';

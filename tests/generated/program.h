@@ -48,6 +48,7 @@ struct Language {
 
 const Language& c_language();
 const Language& pixel_language();
+const Language& everyday_language();
 const Language& tensor_language();
 
 }  // namespace tilewright::generated

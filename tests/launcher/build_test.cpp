@@ -380,6 +380,42 @@ TEST_F(Build, ServesAsCcInAMakefile) {
   EXPECT_EQ(run_command({path("é src/main")}).out, replaced(expected(), library_, "library.c"));
 }
 
+TEST_F(Build, WorksWithCcacheOnEitherSide) {
+  const Names environment = {"env", "CCACHE_DIR=" + path("ccache")};
+  for (const Names& launchers :
+       {Names{"ccache", TILEWRIGHT_PROGRAM, "cc"}, Names{TILEWRIGHT_PROGRAM, "cc", "ccache"}}) {
+    // The plain build must neither find the tiles in that cache, nor leave its object for them.
+    for (const Names& before : {Names{"ccache"}, launchers, launchers, Names{"ccache"}}) {
+      Names command = environment;
+      append(command, before);
+      append(command, {"gcc", "-O1", "-DSIZE=66", "-c", library_, "-o", path("out.o")});
+      const Outcome built = run_command(command);
+      ASSERT_EQ(built.status, 0) << built.err;
+      EXPECT_EQ(is_tiled(path("out.o")), before == launchers);
+    }
+  }
+}
+
+TEST_F(Build, WorksAroundAWrapperThatAddsFlagsAndLibraries) {
+  const std::string wrapper = write("wrapcc", "#!/bin/sh\nexec gcc -DSIZE=66 \"$@\" -lm\n");
+  std::filesystem::permissions(wrapper, std::filesystem::perms::owner_all);
+  const Outcome built = launch({wrapper, "-O1", library_, main_, "-o", path("tiled")});
+  ASSERT_EQ(built.status, 0) << built.err;
+  EXPECT_TRUE(is_tiled(path("tiled")));
+  EXPECT_EQ(run_command({path("tiled")}).out, expected());
+}
+
+TEST_F(Build, SharesItsCacheBetweenParallelJobs) {
+  write("é src/Makefile", "all: 1.o 2.o 3.o 4.o\n%.o: library.c\n\t$(CC) -DSIZE=66 -c $< -o $@\n");
+  const Outcome built =
+      run_command({"env", "TILEWRIGHT_CACHE=" + path("cache"), "make", "-j4", "-C", path("é src"),
+                   fmt::format("CC='{}' cc gcc", TILEWRIGHT_PROGRAM)});
+  ASSERT_EQ(built.status, 0) << built.err;
+  EXPECT_TRUE(is_tiled(path("é src/1.o")));
+  for (const std::string object : {"2.o", "3.o", "4.o"})
+    EXPECT_EQ(read_file(path("é src/" + object)), read_file(path("é src/1.o")));
+}
+
 TEST_F(Build, ServesAsCMakesLauncherAndReadsItsDatabase) {
   write("é src/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
 project(user C)

@@ -129,6 +129,20 @@ static void on_tables(int n, const float **a, const float **b, float **c) {
 #pragma endscop
 }
 
+/* Lanes take neighbouring rows of the table. */
+static void nearest_row(int n, const float **rows, const float *point, float *c) {
+  float least = 1e30f;
+  int nearest = -1;
+#pragma scop
+  for (int i = 0; i < n; i++) {
+    float distance = 0;
+    for (int p = 1; p < n; p++) distance += (point[p] - rows[i][p - 1]) * (point[p] - rows[i][p - 1]);
+    if (distance < least) least = distance, nearest = i;
+  }
+#pragma endscop
+  if (n > 0) c[nearest] = least;
+}
+
 /* The rows lie in falling order, and then two of them are one. */
 static void tables(int n, const float *a, const float *b, float *c) {
   const float **left = malloc(n * sizeof *left), **right = malloc(n * sizeof *right);
@@ -139,6 +153,7 @@ static void tables(int n, const float *a, const float *b, float *c) {
     result[i] = c + (n - 1 - i) * n;
   }
   on_tables(n, left, right, result);
+  nearest_row(n, left, b, c);
   if (n > 1) result[n - 1] = result[0];
   on_tables(n, left, right, result);
   if (n > 1) right[1] = result[n - 1] = c;
@@ -191,10 +206,22 @@ static void sections(int n, const float *a, const float *b, float *c) {
 #pragma endscop
 }
 
+/* A choice between two sizes bounds the rows that a pointer walks through. */
+static void chosen_width(int n, const float *a, const float *b, float *c) {
+  const int narrow = n / 2, wide = n - 1;
+#pragma scop
+  for (int i = 0; i < n; i++) {
+    *c++ += a[i];
+    for (int j = 1; j < (n == 31 ? narrow : wide) + 1; j++) *c++ += a[i] * b[j - 1];
+  }
+#pragma endscop
+}
+
 int main(void) {
   void (*const kernels[])(int, const float *, const float *, float *) = {
       pitched, four_dimensions,  constant_pitch, general_strides, row_pointers, walking,
-      structs, array_of_structs, tables,         small_arrays,    bytes,           sections};
+      structs, array_of_structs, tables,         small_arrays,    bytes,           sections,
+      chosen_width};
   for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++)
     for (int s = 0; s < SIZE_COUNT; s++) {
       const int n = sizes[s];

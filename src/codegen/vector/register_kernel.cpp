@@ -182,7 +182,7 @@ class RegisterKernel {
       const bool is_near =
           across == 0 || across == 1 || (across == 2 && unit_.kernel().is_function);
       if (!is_near && step(access, others.back()) == 1 && may_read_early &&
-          is_plain(access, registers_.vectorized)) {
+          (is_plain(access, registers_.vectorized) || walks_rows(access))) {
         transposed_.push_back(access);
         chunked_ = others.back();
       }
@@ -192,9 +192,19 @@ class RegisterKernel {
   // True where the elements lie evenly apart along `loop`, and may all be read.
   bool is_plain(const Access& access, const std::string& loop) const {
     return !changes_row(unit_.kernel().tensors.at(access.tensor), access, loop) &&
-           std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
-             return node->access == access && (guard_of(node) || !moves_evenly(node, loop));
-           });
+           is_even(access, loop);
+  }
+
+  // The same for the pointers to their rows, across the lanes.
+  bool walks_rows(const Access& access) const {
+    return walks_table(unit_.kernel(), access, registers_.vectorized) &&
+           is_even(access, registers_.vectorized);
+  }
+
+  bool is_even(const Access& access, const std::string& loop) const {
+    return std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
+      return node->access == access && (guard_of(node) || !moves_evenly(node, loop));
+    });
   }
 
   c::Expr read_memory(const Access& access) const {
@@ -369,11 +379,17 @@ class RegisterKernel {
       const std::string stage = stage_name(access);
       body.push_back(
           declare_array(type_name(type_of(access)), stage, axes_of(access), registers_.lanes));
-      const c::Expr transpose =
-          c::call(vectors_.helper(is_whole_chunk ? "transpose" : "transpose_part", type_of(access)),
-                  {entry(stage, axes_of(access)), c::unary("&", at_chunk.element(access)),
-                   scalars_.index(step(access, registers_.vectorized)), vectors_.lane_count(),
-                   scalars_.index(length)});
+      const bool by_rows = walks_rows(access);
+      const std::string helper =
+          fmt::format("transpose{}{}", by_rows ? "_rows" : "", is_whole_chunk ? "" : "_part");
+      const c::Expr first =
+          by_rows ? at_chunk.row(access, unit_.kernel().tensors.at(access.tensor).table_levels)
+                  : at_chunk.element(access);
+      const c::Expr transpose = c::call(
+          vectors_.helper(helper, type_of(access)),
+          {entry(stage, axes_of(access)), c::unary("&", first),
+           by_rows ? at_chunk.offset(access) : scalars_.index(step(access, registers_.vectorized)),
+           vectors_.lane_count(), scalars_.index(length)});
       append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
     }
     update.insert(update.begin(),

@@ -89,7 +89,7 @@ struct Region {
   /// A guess at its share of the file's time, from its operations and the loops around them.
   double weight = 0;
   size_t end = 0;  ///< The offset after it.
-  bool is_entered_by_jump = false;
+  bool holds_jump_target = false;
   bool is_marked = false;   ///< A pragma asks for it.
   bool is_trial = false;    ///< Its nests are offered one by one unless it is optimized.
   bool is_variant = false;  ///< It has the statements of the one before, for other `cases`.

@@ -30,4 +30,13 @@ bool has_joined_rows(const Kernel& kernel, const Nest& nest) {
          nest.dependences().empty();
 }
 
+bool walks_table(const Kernel& kernel, const Access& access, const std::string& loop) {
+  const size_t levels = kernel.tensors.at(access.tensor).table_levels;
+  for (size_t level = 0; level < access.subscripts.size(); ++level) {
+    const Index& own = access.subscripts[level];
+    if (level + 1 == levels ? own.step(loop) != 1 : own.uses(loop)) return false;
+  }
+  return levels != 0;
+}
+
 }  // namespace tilewright

@@ -16,4 +16,7 @@ bool has_joined_rows(const Kernel& kernel, const Nest& nest);
 /// Wider vectors take more registers to transpose than there are.
 inline constexpr int kMaxTransposedLanes = 16;
 
+/// True where a step of `loop` takes the access to the same place in the next row of a table.
+bool walks_table(const Kernel& kernel, const Access& access, const std::string& loop);
+
 }  // namespace tilewright

@@ -191,18 +191,20 @@ class VectorStatement {
       return;
     }
     const Tensor& tensor = around_.kernel.tensors.at(access.tensor);
+    const Names others = without(stepping_, {along_});
+    const bool is_square = !is_store && !is_guarded && !registers_.is_loop && !others.empty() &&
+                           lanes_ <= kMaxTransposedLanes && moves_by_one(others.back());
+    const bool changes_rows = changes_row(tensor, access, along_);
     // Such lanes are put together in memory, one by one.
-    if (changes_row(tensor, access, along_) ||
+    if ((changes_rows && !(is_square && walks_table(around_.kernel, access, along_))) ||
         !moves_evenly(expr::load(tensor.type, access), along_)) {
       slots.calls += times * (lanes_ * costs_.lane_move * 1.5);
       return;
     }
-    const Names others = without(stepping_, {along_});
-    if (!is_store && !is_guarded && !registers_.is_loop && !others.empty() &&
-        lanes_ <= kMaxTransposedLanes && moves_by_one(others.back())) {
+    if (is_square) {
       // A square of vectors is transposed in registers.
       const Amounts is_long = at_least(trips_.at(others.back()), lanes_);
-      slots.loads += times * whole;
+      slots.loads += times * (whole + (changes_rows ? costs_.load : 0));
       slots.arithmetic += times * blend(is_long, costs_.shuffle * (1 + std::log2(lanes_)),
                                         lanes_ * costs_.lane_move);
       return;

@@ -13,22 +13,24 @@ using Kind = Partition::Kind;
 constexpr int64_t kWaits = 6;
 
 // A statement that stands outside a loop of `main` goes just before or after its iterations.
-Index place_along(const Statement& statement, const Statement& main, const std::string& loop) {
+Index place_along(const Statement& statement, const Statement& main, const std::string& loop,
+                  bool is_reversed) {
   if (contains(statement.loops, loop)) return Index::variable(loop);
   const auto shared = static_cast<ptrdiff_t>(shared_depth(statement, main));
   const Names inner(main.loops.begin() + shared, main.loops.end());
   const Range range =
       bounds_of(Index::variable(loop), poly::exists(main.domain, without(inner, {loop})), {loop});
-  return statement.ranks < main.ranks ? range.begin - 1 : range.end;
+  return (statement.ranks < main.ranks) != is_reversed ? range.begin - 1 : range.end;
 }
 
 // The block in which `statement` belongs: that of the element which it writes, where it writes
 // what `main` does, and otherwise that of its own loops.
 std::optional<std::vector<Index>> block_of(const Statement& statement, const Statement& main,
-                                           const Names& loops) {
+                                           const Names& loops, const std::string& reversed) {
   if (statement.target.tensor != main.target.tensor) {
-    return mapped(loops,
-                  [&](const std::string& loop) { return place_along(statement, main, loop); });
+    return mapped(loops, [&](const std::string& loop) {
+      return place_along(statement, main, loop, loop == reversed);
+    });
   }
   std::vector<Index> values;
   for (const std::string& loop : loops) {
@@ -92,7 +94,7 @@ class Blocks {
     std::map<std::string, std::vector<Index>> values;
     bool moves = !has_outermost(*nest, loops_) && nest->statements().size() > 1;
     for (const Statement& statement : nest->statements()) {
-      auto own = block_of(statement, main_, loops_);
+      auto own = block_of(statement, main_, loops_, reversed);
       if (!own) return false;
       if (contains(loops_, reversed))
         own->at(position_of(loops_, reversed)) = 0 - own->at(position_of(loops_, reversed));

@@ -40,6 +40,11 @@ void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest)
   if (registers.lanes != 0 && (is_long || std::ranges::any_of(nest.reads(), skips)))
     draft.try_add(step::Prefetch{op});
 
+  // Lanes that are loaded one by one make a long loop already.
+  if (std::ranges::any_of(nest.reads(), [&](const Access& own) {
+        return own != main.target && is_strided(draft.kernel(), own, registers.vectorized);
+      }))
+    return;
   // A short loop's speed would depend on where its code happens to lie.
   int64_t sums = std::max<int64_t>(registers.group, 1);
   for (const std::string& loop : registers.group == 0 ? registers.unrolled : Names{})

@@ -254,8 +254,8 @@ class Finder {
     }
     for (const Spot& spot : spots) {
       region.weight += weights_.of(function_, spot.statement);
-      region.is_entered_by_jump =
-          region.is_entered_by_jump || holds<clang::LabelStmt>(spot.statement) ||
+      region.holds_jump_target =
+          region.holds_jump_target || holds<clang::LabelStmt>(spot.statement) ||
           holds<clang::IndirectGotoStmt>(spot.statement) ||
           (holds<clang::SwitchCase>(spot.statement) && !holds<clang::SwitchStmt>(spot.statement));
     }

@@ -25,6 +25,13 @@ Index gated(const std::vector<Index>& margins, Index value) {
   return value;
 }
 
+bool has_gate(const Index& index) {
+  return std::ranges::any_of(index.terms(), [](const Index::Term& term) {
+    return std::ranges::any_of(term.factors,
+                               [](const auto& own) { return own->kind == Kind::Gate; });
+  });
+}
+
 }  // namespace
 
 bool Indices::wraps(Type type) const {
@@ -242,6 +249,22 @@ Index Indices::choice(const Expr& condition, const Expr& if_true, const Expr& if
   return choice(holds, linear(first), linear(second));
 }
 
+// A choice between sizes is one more size, where it is no minimum or maximum. isl then has no
+// cases to tell apart.
+Indices::Integer Indices::selection(const Expr& select) {
+  const Index chosen = choice(select->operands[0], select->operands[1], select->operands[2]);
+  Kernel& kernel = lifting_.kernel();
+  if (!has_gate(chosen) || !without(chosen.variables(), kernel.sizes).empty()) return {chosen};
+  const Index value = chosen.substitute(kernel.derived_sizes);
+  auto known =
+      std::ranges::find(kernel.derived_sizes, value, [](const auto& own) { return own.second; });
+  if (known == kernel.derived_sizes.end()) {
+    kernel.sizes.push_back(kernel.names.fresh("chosen"));
+    known = kernel.derived_sizes.emplace(kernel.sizes.back(), value).first;
+  }
+  return {Index::variable(known->first)};
+}
+
 // A choice between two flat subscripts is one between their rows, and one between their columns.
 std::optional<Index> Indices::choice_by_rows(const isl::set& holds, const Index& first,
                                              const Index& second) {
@@ -318,7 +341,7 @@ Indices::Integer Indices::integer(const Expr& value) {
     case ExprKind::Cast:
       return conversion(value);
     case ExprKind::Select:
-      return {choice(value->operands[0], value->operands[1], value->operands[2])};
+      return selection(value);
     case ExprKind::Call:
       return from_call_site(
           value, fmt::format("a bound or subscript comes from '{}'; compute it before the loops",

@@ -73,6 +73,7 @@ class Indices {
   Integer arithmetic(const Expr& operation);
   Integer division(const Expr& operation);
   std::optional<Index> wrapped(const Index& dividend, const Index& period);
+  Integer selection(const Expr& select);
   Index choice(const Expr& condition, const Expr& if_true, const Expr& if_false);
   /// `first` in the part `holds` of the current domain, and `second` in the rest. Both are affine.
   Index choice(const isl::set& holds, const Index& first, const Index& second) const;
