@@ -12,8 +12,11 @@
 #define TW_PRAGMA(text) _Pragma(#text)
 #define TW_IGNORE(warning) TW_PRAGMA(GCC diagnostic ignored warning)
 #ifdef __clang__
-#define TW_QUIET TW_IGNORE("-Weverything")
+/* Under -fpack-struct, Clang would leave atomic members to a library. */
+#define TW_QUIET TW_IGNORE("-Weverything") TW_PRAGMA(pack(push, 16))
+#define TW_RESUME TW_PRAGMA(pack(pop))
 #else
+#define TW_RESUME
 #define TW_QUIET                                                                                    \
   TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_IGNORE("-Wbad-function-cast")  \
   TW_IGNORE("-Wcast-align") TW_IGNORE("-Wcast-qual") TW_IGNORE("-Wconversion")                      \

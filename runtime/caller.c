@@ -19,12 +19,12 @@ typedef struct {
   int has_modes, old_errno, takes_signals, has_blocked;
   char is_locked;
   tw_error error;
-  tw_index own_end; /* When the calling thread had done its part of a team's work. */
+  tw_index own_time; /* What the calling thread took for its part of a team's work. */
 } tw_caller;
 
 //@ tw_enter
 static inline void tw_enter(tw_caller *caller) {
-  caller->has_modes = 0, caller->is_locked = 0, caller->error.code = caller->error.length = 0;
+  caller->own_time = 0, caller->has_modes = 0, caller->is_locked = 0, caller->error.code = caller->error.length = 0;
   caller->old_errno = *tw_errno(), *tw_errno() = 0;
 }
 

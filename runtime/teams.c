@@ -68,8 +68,8 @@ static inline void tw_count_loss(tw_history *past, int team, tw_index now, tw_in
 }
 
 //@ tw_judge_team
-/* Compares a run with what one thread would have taken. */
-TW_ENTRY void tw_judge_team(tw_history *past, const tw_caller *caller, int team) {
+/* Compares a run with what one thread would have taken. `own_time` is the part that it divides. */
+TW_ENTRY void tw_judge_team(tw_history *past, tw_index own_time, int team) {
   if (past->work == 0) return;
   const tw_index now = tw_ticks(), took = now - past->start;
   if (took <= 0 || took > 1LL << 36) return;
@@ -82,7 +82,7 @@ TW_ENTRY void tw_judge_team(tw_history *past, const tw_caller *caller, int team)
     past->since_trial = 0;
     return;
   }
-  if (!is_known) alone = tw_min(tw_max(caller->own_end - past->start, 1), took) * team;
+  if (!is_known) alone = tw_min(tw_max(own_time, 1), took) * team;
   past->credit = tw_min(past->credit + alone - took, 16 * alone);
   past->since_trial += took;
   if (past->credit < 0) {

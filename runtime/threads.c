@@ -181,6 +181,7 @@ static inline void tw_meet_worker(const tw_caller *caller) {
 typedef struct {
   tw_modes modes;
   int old_errno;
+  tw_index start;
 } tw_member;
 
 //@ tw_join_team
@@ -195,13 +196,14 @@ TW_ENTRY void tw_join_team(const tw_caller *caller, tw_member *member) {
   if (tw_thread() == 0 && caller->has_blocked)
     tw_system_call(tw_call_mask, 2, (long)&caller->signals, 0, 8);
 #endif
+  member->start = tw_thread() == 0 ? tw_ticks() : 0;
 }
 
 //@ tw_leave_team
 TW_ENTRY void tw_leave_team(tw_caller *caller, const tw_member *member) {
   *tw_errno() = member->old_errno;
   if (tw_thread() == 0) {
-    caller->own_end = tw_ticks();
+    caller->own_time = tw_ticks() - member->start;
     return;
   }
   const unsigned long raised = tw_get_modes().flags & ~caller->modes.flags;

@@ -68,10 +68,24 @@ class Lowering {
   c::Body entry(const Machine& machine) {
     c::Body body = size_guards(unit_, machine);
     const bool is_parallel = has_parallel_loop(unit_.kernel().body);
-    body.push_back(c::declare("const int", c::variable(threads_),
-                              is_parallel ? most_threads() : c::number(1)));
+    // One thread needs no inspection, so the clock must show that a team repays it.
+    const bool is_judged = is_parallel && unit_.kernel().keeps_source_loops &&
+                           !gathered_in_order(unit_.kernel()).empty();
+    const c::Expr threads = c::variable(threads_);
+    const c::Expr history = unit_.variable("past_calls");
+    const c::Expr inspected = unit_.variable("inspected");
+    const c::Expr now = c::call("tw_ticks", {});
+    c::Expr team = is_parallel ? most_threads() : c::number(1);
+    if (is_judged) {
+      body.push_back(c::declare("static __thread tw_history", history, std::nullopt));
+      team = c::call("tw_choose_team",
+                     {c::unary("&", history), team, scalars_.work(work_of(unit_.kernel().body)),
+                      c::number(least_grain())});
+    }
+    body.push_back(c::declare("const int", threads, team));
     append(body, scratch_.measure());
-    append(body, overlap_guards(unit_, c::variable(threads_)));
+    append(body, overlap_guards(unit_, threads));
+    if (is_judged) body.push_back(c::declare_index(inspected, now));
     append(body, quad_tests(unit_.kernel()));
     append(body, scratch_.allocate());
     c::Body work = caller_.enter();
@@ -84,20 +98,28 @@ class Lowering {
           unit_.outline("TW_ENTRY void", "all_tiles", "Shares the tiles out.", work).call())};
     }
     append(body, work);
+    if (is_judged)
+      body.push_back(c::evaluate(c::call(
+          "tw_judge_team", {c::unary("&", history), c::binary("-", now, inspected), threads})));
     append(body, scratch_.release());
     body.push_back(c::leave_with(c::number(0)));
     return body;
   }
 
  private:
-  // A small call of a C region is spared the questions to OpenMP.
-  c::Expr most_threads() const {
-    const Kernel& kernel = unit_.kernel();
+  int64_t least_grain() const {
     int64_t grain = INT32_MAX;
-    for_each_node(kernel.body, [&](const Node& node) {
+    for_each_node(unit_.kernel().body, [&](const Node& node) {
       if (node.loop() != nullptr && node.loop()->threads)
         grain = std::min(grain, node.loop()->threads->grain);
     });
+    return grain;
+  }
+
+  // A small call of a C region is spared the questions to OpenMP.
+  c::Expr most_threads() const {
+    const Kernel& kernel = unit_.kernel();
+    const int64_t grain = least_grain();
     c::Expr all = c::call("tw_max_threads", {});
     if (grain == 0 || !kernel.has_original_loops) return all;
     return c::ternary(c::binary("<", scalars_.work(work_of(kernel.body)), c::number(2 * grain)),

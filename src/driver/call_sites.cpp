@@ -117,8 +117,8 @@ std::string CallSites::closing() const {
       source_.has_own_pragmas
           ? "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n#endif\n"
           : "";
-  return fmt::format("#pragma GCC diagnostic pop\n#endif\n{}/* The end of the tiles. */\n\n",
-                     allowance);
+  return fmt::format("{}\n#pragma GCC diagnostic pop\n#endif\n{}/* The end of the tiles. */\n\n",
+                     linker_.name_of("TW_RESUME"), allowance);
 }
 
 }  // namespace tilewright::driver

@@ -148,7 +148,7 @@ class Launcher {
     if (!is_silent || command_.writes_depfile()) {
       const Outcome checked =
           run_command(with(plain_, {"-fsyntax-only", "-Wno-unused-command-line-argument"}));
-      if (checked.status != 0 || !checked.err.empty()) return false;
+      if (checked.status != 0 || !checked.err.empty() || !checked.out.empty()) return false;
     }
     const Outcome outcome = compile({}, workspace);
     return outcome.status == 0 && outcome.err.empty();

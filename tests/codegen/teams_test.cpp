@@ -7,7 +7,6 @@ namespace {
 constexpr const char* kSimulation = R"(#include <stdio.h>
 #define TW_ENTRY static
 typedef long long tw_index;
-typedef struct { tw_index own_end; } tw_caller;
 static tw_index now = 1000000;
 static tw_index tw_ticks(void) { return now; }
 static tw_index tw_min(tw_index a, tw_index b) { return a < b ? a : b; }
@@ -25,9 +24,8 @@ static void run(tw_history *past, int threads, tw_index wait) {
   for (int call = 0; call < CALLS; call++) {
     const int team = tw_choose_team(past, threads, 1 << 20, 1 << 15);
     now += ALONE / team;
-    const tw_caller caller = {now};
     if (team > 1) now += wait;
-    tw_judge_team(past, &caller, team);
+    tw_judge_team(past, ALONE / team, team);
   }
   printf("%f\n", (double)(now - start) / CALLS / ALONE);
 }

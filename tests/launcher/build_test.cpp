@@ -136,6 +136,12 @@ exec gcc $MORE "$@")",
   EXPECT_FALSE(read_file(path("out.o")) == first);
 }
 
+TEST_F(Build, PassesOnADepfileOnStandardOutput) {
+  const Names command = {"gcc", "-DSIZE=66", "-MD", "-MF",        "-",
+                         "-c",  library_,    "-o",  path("out.o")};
+  EXPECT_EQ(launch(command).out, run_command(command).out);
+}
+
 TEST_F(Build, ReadsResponseFiles) {
   const std::string inner = write("more flags", "-DSIZE=66\r\n");
   const std::string flags = write("flags", fmt::format("-O1 '@{}' \"{}\"", inner, library_));

@@ -6,6 +6,16 @@
 namespace tilewright::codegen {
 
 c::Stmt loop_with_exit(const Scalars& scalars, const Exit& exit, const Range& range, c::Body body) {
+  // Counted from its own start, a short row needs no pointers of its own.
+  if (const Expr trips = exit.is_open ? exit.trips() : nullptr;
+      trips && trips->kind == ExprKind::Binary && trips->name == "-" &&
+      !expr::loads(trips->operands[1]).empty()) {
+    const std::string at = NameTable(scalars.kernel.names).fresh(exit.loop + "_at");
+    const c::Expr first = scalars.value(trips->operands[1]);
+    body.insert(body.begin(),
+                c::declare_index(c::variable(exit.loop), c::binary("-", c::variable(at), first)));
+    return c::for_range(at, first, scalars.value(trips->operands[0]), std::move(body));
+  }
   c::Expr goes_on = scalars.value(exit.goes_on);
   if (!exit.is_open)
     goes_on =

@@ -179,7 +179,8 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   }
   code.push_back(c::if_then(
       has_several,
-      {c::evaluate(c::call("tw_judge_team", {history, members.caller.address(), team}))}));
+      {c::evaluate(c::call("tw_judge_team",
+                           {history, c::member(members.caller.address()[0], "own_time"), team}))}));
   return code;
 }
 

@@ -34,6 +34,18 @@ bool keeps_exit(const Nest& nest, const Statement& statement, const Exit& exit) 
   });
 }
 
+// A subscript or a test may come from a variable, which the source has set earlier in the innermost
+// loop that it depends on. True where an argument may be written since then.
+bool may_follow_store(const Kernel& kernel, const std::vector<Statement>& statements,
+                      const Statement& user, const Expr& gather) {
+  size_t depth = user.loops.size();
+  while (depth > 0 && !expr::uses(gather, user.loops[depth - 1])) --depth;
+  return std::ranges::any_of(statements, [&](const Statement& other) {
+    if (!contains(kernel.arguments, other.target.tensor)) return false;
+    return &other == &user ? depth < user.loops.size() : shared_depth(other, user) >= depth;
+  });
+}
+
 }  // namespace
 
 Gather Gather::of(const Expr& node) {
@@ -187,23 +199,33 @@ Names gathered_in_order(const Kernel& kernel) {
   for_each_node(kernel.body, [&](const Node& node) {
     if (node.loop() != nullptr) append(tiled, mapped(node.loop()->iterators, &TileIterator::name));
   });
+  const std::vector<Statement> statements = statements_in(kernel.body);
   Names names;
-  Names steering;
-  for (const Statement& statement : statements_in(kernel.body)) {
+  Names moved;
+  for (const Statement& statement : statements) {
     if (tiled.size() > statement.loops.size() ||
         !std::equal(tiled.begin(), tiled.end(), statement.loops.begin()))
       return {};
+    const auto may_pass_store = [&](const Expr& gather) {
+      return may_follow_store(kernel, statements, statement, gather);
+    };
     for (const Expr& node : expr::nodes(statement.value)) {
-      if (node->kind == ExprKind::Gather && node->type.is_float())
+      if (node->kind == ExprKind::Gather) {
         add_once(names, Gather::of(node).tensor());
+        if (!node->type.is_float() && may_pass_store(node))
+          moved.push_back(Gather::of(node).tensor());
+      }
       const bool steers =
           node->kind == ExprKind::Gather || guard_of(node) || expr::steers_loop(node);
-      for (size_t at = node->kind == ExprKind::Gather ? 1 : 0; steers && at < node->operands.size();
-           ++at)
-        append(steering, mapped(expr::loads(node->operands[at]), &Access::tensor));
+      for (const Expr& operand : steers ? node->operands : std::vector<Expr>{}) {
+        for (const Expr& part : expr::nodes(operand)) {
+          if (part->kind == ExprKind::Gather && (expr::steers_loop(node) || may_pass_store(part)))
+            moved.push_back(Gather::of(part).tensor());
+        }
+      }
     }
   }
-  return without(names, steering);
+  return without(names, moved);
 }
 
 Expr table_of(const Inspection& inspection) {

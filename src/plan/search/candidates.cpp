@@ -70,7 +70,14 @@ void plan_in_groups(Draft& draft, bool has_many_rows) {
 }  // namespace
 
 Draft with_tiles(Draft draft, bool has_many_rows) {
-  const auto is_steered = [](const Statement& own) { return steers_loops(own.value); };
+  // Lanes that are gathered under a test go one by one, which the source does faster.
+  const auto is_steered = [](const Statement& own) {
+    return steers_loops(own.value) ||
+           std::ranges::any_of(expr::nodes(own.value), [](const Expr& node) {
+             return node->kind == ExprKind::Gather && Gather::of(node).guard &&
+                    !expr::loads(Gather::of(node).guard).empty();
+           });
+  };
   if (draft.machine().choices.effort == Machine::Choices::Effort::Least ||
       (draft.kernel().is_irregular &&
        std::ranges::any_of(statements_in(draft.kernel().body), is_steered)))

@@ -220,8 +220,8 @@ void align_with_table(Draft& draft, const std::string& op, const Names& loops, u
 
 // In a back substitution, the sum walks down the results while their own loop walks up. Gives that
 // loop, or nothing.
-std::string against_the_sum(const Statement& main) {
-  for (const Access& read : expr::loads(main.value)) {
+std::string against_the_sum(const Nest& nest, const Statement& main) {
+  for (const Access& read : nest.reads()) {
     for (size_t level = 0; read.tensor == main.target.tensor && level < read.subscripts.size();
          ++level) {
       for (const std::string& sum : main.ignored_loops()) {
@@ -265,7 +265,7 @@ void plan_blocks(Draft& draft, const std::string& op, const Enclosure& enclosure
         return;
     }
   }
-  const std::string reversed = against_the_sum(main);
+  const std::string reversed = against_the_sum(*nest, main);
   if (reversed.empty() || !draft.try_steps([&] { plan(reversed); })) plan();
 }
 

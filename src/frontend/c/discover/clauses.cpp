@@ -1,4 +1,5 @@
 #include "frontend/c/discover/clauses.h"
+#include "frontend/c/discover/marks.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -6,6 +7,20 @@ namespace tilewright::clang_c {
 namespace {
 
 using Line = Directives::Line;
+
+// True where the function around `at` has something of its own by this name.
+bool is_shadowed(const Syntax& syntax, const std::string& name, clang::SourceLocation at) {
+  const std::function<bool(const clang::Decl*)> names_it = [&](const clang::Decl* declared) {
+    const auto* named = dyn_cast<clang::NamedDecl>(declared);
+    const auto* scope = dyn_cast<clang::DeclContext>(declared);
+    return (named != nullptr && named->getNameAsString() == name) ||
+           (scope != nullptr && std::any_of(scope->decls_begin(), scope->decls_end(), names_it));
+  };
+  return std::ranges::any_of(functions_of(syntax), [&](const clang::FunctionDecl* function) {
+    return syntax.within(at, function->getSourceRange()) &&
+           (names_it(function) || std::ranges::any_of(function->parameters(), names_it));
+  });
+}
 
 void expand(const Syntax& syntax, const std::string& word, clang::SourceLocation at, int levels,
             Names& out) {
@@ -20,12 +35,29 @@ void expand(const Syntax& syntax, const std::string& word, clang::SourceLocation
   }
   out.push_back(word);
   for (const clang::NamedDecl* found : syntax.context.getTranslationUnitDecl()->lookup(name)) {
-    if (const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(found))
+    const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(found);
+    if (enumerator != nullptr && !is_shadowed(syntax, word, at))
       out.back() = std::to_string(enumerator->getInitVal().getExtValue());
   }
 }
 
 }  // namespace
+
+std::vector<Clause> clauses_of(const Line& line) {
+  static const Names directives = {"pragma", "omp", "parallel", "for"};
+  std::vector<Clause> clauses;
+  int open = 0;
+  for (const std::string& word : line.words) {
+    open -= static_cast<int>(word == ")");
+    if (open > 0) {
+      clauses.back().arguments.push_back(word);
+    } else if (word != "(" && word != ")" && word != "," && !contains(directives, word)) {
+      clauses.push_back({word});
+    }
+    open += static_cast<int>(word == "(" && !clauses.empty());
+  }
+  return clauses;
+}
 
 Names arguments_of(const Line& line, const std::string& clause) {
   Names arguments;

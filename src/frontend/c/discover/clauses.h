@@ -5,6 +5,14 @@
 // The clauses of a pragma, which Clang's tree does not hold.
 namespace tilewright::clang_c {
 
+struct Clause {
+  std::string name;
+  Names arguments;
+};
+
+/// Those of an OpenMP pragma, without the words that name its directive.
+std::vector<Clause> clauses_of(const Directives::Line& line);
+
 /// The words in the parentheses after each use of `clause`.
 Names arguments_of(const Directives::Line& line, const std::string& clause);
 

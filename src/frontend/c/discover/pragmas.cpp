@@ -145,7 +145,7 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Pl
     const clang::Stmt* statement = next == starting_at.end() ? nullptr : next->second;
     if (&line == shared) {
       placement.share = read_share(syntax, line, scop);
-      constructs.push_back({expanded(syntax, line), scop.statements.front(), false, true});
+      constructs.push_back({expanded(syntax, line), scop.statements.front(), false, true, true});
       continue;
     }
     if (shared != nullptr && kind != Pragma::None &&

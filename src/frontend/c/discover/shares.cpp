@@ -16,27 +16,6 @@ constexpr int64_t kMostCollapsed = 4;
 // With fewer iterations at a time, the nests inside gain as much.
 constexpr int64_t kLeastChunk = 8;
 
-struct Clause {
-  std::string name;
-  Names arguments;
-};
-
-std::vector<Clause> clauses_of(const Line& line) {
-  std::vector<Clause> clauses;
-  int open = 0;
-  for (const std::string& word :
-       std::span(line.words).subspan(position_of(line.words, "for") + 1)) {
-    open -= static_cast<int>(word == ")");
-    if (open > 0) {
-      clauses.back().arguments.push_back(word);
-    } else if (word != "(" && word != ")" && word != ",") {
-      clauses.push_back({word});
-    }
-    open += static_cast<int>(word == "(" && !clauses.empty());
-  }
-  return clauses;
-}
-
 // Zero for anything but a short number, in any parentheses.
 int64_t number_in(const Names& words) {
   const std::string digits = joined(without(words, {"(", ")"}), "");

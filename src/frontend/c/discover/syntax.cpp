@@ -87,6 +87,18 @@ std::vector<const clang::Stmt*> descendants(const clang::Stmt* root) {
   return all;
 }
 
+std::vector<const clang::Stmt*> with_callees(const clang::Stmt* root) {
+  std::vector<const clang::Stmt*> all = descendants(root);
+  std::set<const clang::Stmt*> entered;
+  for (size_t next = 0; next < all.size(); ++next) {
+    const auto* call = dyn_cast<clang::CallExpr>(all[next]);
+    const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+    if (callee != nullptr && entered.insert(callee->getBody()).second)
+      append(all, descendants(callee->getBody()));
+  }
+  return all;
+}
+
 const clang::VarDecl* named_variable(const clang::Stmt* value) {
   const auto* expression = dyn_cast_or_null<clang::Expr>(value);
   if (expression == nullptr) return nullptr;

@@ -93,6 +93,9 @@ struct Scop {
 /// `root` and everything under it, parents first and in source order.
 std::vector<const clang::Stmt*> descendants(const clang::Stmt* root);
 
+/// The same, and then the bodies of all functions that those call.
+std::vector<const clang::Stmt*> with_callees(const clang::Stmt* root);
+
 /// The variable that `value` names, apart from parentheses and implicit conversions.
 const clang::VarDecl* named_variable(const clang::Stmt* value);
 

@@ -5,6 +5,7 @@
 #include "frontend/c/discover/clauses.h"
 #include "frontend/c/lift/calls.h"
 #include "frontend/c/lift/loops.h"
+#include "support/names.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -71,13 +72,83 @@ void require_no_thread_local(const Syntax& syntax, const Construct& team) {
   Names listed;
   for (const Line& line : syntax.directives.lines)
     append(listed, arguments_of(line, "threadprivate"));
-  for (const clang::Stmt* node : descendants(team.statement)) {
+  for (const clang::Stmt* node : with_callees(team.statement)) {
     const clang::VarDecl* variable = named_variable(node);
     if (variable != nullptr && !variable->hasLocalStorage() &&
         (variable->getTLSKind() != clang::VarDecl::TLS_None ||
          contains(listed, variable->getNameAsString()))) {
       syntax.decline(node->getBeginLoc(), "each thread has its own '{}'; use a local variable",
                      variable->getNameAsString());
+    }
+  }
+}
+
+// The left side of `node` and the old value that it reads, where it is `v += x`, `v++` or `v = v +
+// x` for this operator.
+std::vector<const clang::Stmt*> accumulator_of(const clang::Stmt* node, const std::string& op) {
+  const clang::Expr* target = changed_object(node);
+  if (target == nullptr || target->getType()->isBooleanType()) return {};
+  const auto* update = dyn_cast<clang::BinaryOperator>(node);
+  const auto is_alike = [&](llvm::StringRef own) { return own == op || (op == "+" && own == "-"); };
+  if (update == nullptr)
+    return op == "+" ? std::vector<const clang::Stmt*>{target} : std::vector<const clang::Stmt*>{};
+  const clang::Expr* value = update->getRHS()->IgnoreParenImpCasts();
+  if (target->getType()->isIntegerType() && !value->getType()->isIntegerType()) return {};
+  if (update->isCompoundAssignmentOp() && is_alike(update->getOpcodeStr().drop_back()))
+    return {target};
+  for (const clang::BinaryOperator* sum = nullptr;
+       !update->isCompoundAssignmentOp() &&
+       (sum = dyn_cast<clang::BinaryOperator>(value)) != nullptr &&
+       is_alike(sum->getOpcodeStr());) {
+    value = sum->getLHS()->IgnoreParenImpCasts();
+    if (named_variable(value) != nullptr && named_variable(value) == named_variable(target))
+      return {target, value};
+  }
+  return {};
+}
+
+// Each thread starts from the operator's identity, and only a plain accumulation does not see that.
+void require_accumulations(const Syntax& syntax, const Construct& construct) {
+  for (const auto& [name, words] : clauses_of(construct.line)) {
+    if (name != "reduction" || words.empty()) continue;
+    std::set<const clang::Stmt*> harmless;
+    for (const clang::Stmt* parent : descendants(construct.statement)) {
+      for (const clang::Stmt* child : parent->children()) {
+        const bool is_statement =
+            child != nullptr &&
+            (isa<clang::CompoundStmt>(parent) ||
+             (isa<clang::ForStmt>(parent) && cast<clang::ForStmt>(parent)->getCond() != child) ||
+             (isa<clang::IfStmt>(parent) && cast<clang::IfStmt>(parent)->getCond() != child));
+        for (const clang::Stmt* use : is_statement ? accumulator_of(child, words.front())
+                                                   : std::vector<const clang::Stmt*>{})
+          harmless.insert(cast<clang::Expr>(use)->IgnoreParens());
+      }
+    }
+    for (const clang::Stmt* node : descendants(construct.statement)) {
+      const clang::VarDecl* variable =
+          isa<clang::DeclRefExpr>(node) ? named_variable(node) : nullptr;
+      if (variable != nullptr && contains(words, variable->getNameAsString()) &&
+          !harmless.contains(node))
+        syntax.decline(node->getBeginLoc(), "each thread has its own '{}' until the reduction",
+                       variable->getNameAsString());
+    }
+  }
+}
+
+// A kernel evaluates no clause.
+void require_pure_clauses(const Syntax& syntax, const Line& line) {
+  static const Names comparisons = {"==", "!=", "<=", ">="};
+  for (const auto& [name, words] : clauses_of(line)) {
+    for (size_t at = 0; at < words.size(); ++at) {
+      const std::string& word = words[at];
+      const bool calls = at + 1 < words.size() && words[at + 1] == "(" &&
+                         (word == ")" || word == "]" || continues_identifier(word.front())) &&
+                         word != "sizeof" && !word.starts_with("omp_get_");
+      if (calls || word == "++" || word == "--" ||
+          (word.ends_with('=') && !contains(comparisons, word)))
+        syntax.decline(line.place,
+                       "the clause '{}' may have an effect; compute its value before the pragma",
+                       name);
     }
   }
 }
@@ -107,6 +178,9 @@ void require_like_one_thread(const Syntax& syntax, const Liveness& liveness,
                              const std::vector<Construct>& constructs) {
   for (const Construct& construct : constructs) {
     require_private_dead(syntax, liveness, construct);
+    if (construct.is_kept) continue;
+    require_accumulations(syntax, construct);
+    require_pure_clauses(syntax, construct.line);
     if (!construct.starts_threads) continue;
     require_no_thread_local(syntax, construct);
     require_shared_out(syntax, construct, constructs);

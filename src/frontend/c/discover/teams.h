@@ -10,6 +10,7 @@ struct Construct {
   const clang::Stmt* statement = nullptr;
   bool starts_threads = false;
   bool shares_work = false;  ///< Only one of the threads runs each part.
+  bool is_kept = false;      ///< It stays around the call, with its clauses.
 };
 
 /// A kernel means what its region does without the pragmas. Throws a located Error where OpenMP
