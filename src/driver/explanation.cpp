@@ -176,6 +176,11 @@ class Explainer {
     if (kernel_.least_work > 0)
       add_test(Status::LittleWork,
                fmt::format("at least {} statement instances", kernel_.least_work));
+    if (kernel_.least_work > 0 &&
+        std::ranges::any_of(kernel_.arguments, [&](const std::string& name) {
+          return kernel_.tensors.at(name).table_levels != 0;
+        }))
+      add_test(Status::LittleWork, "the rows are long enough to repay their test for overlap");
     if (kernel_.least_threads > 1 && !has_products(kernel_))
       add_test(Status::FewThreads,
                fmt::format("at least {} threads are free", kernel_.least_threads));

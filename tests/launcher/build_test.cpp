@@ -192,6 +192,19 @@ done:
   EXPECT_THAT(read_file(path("report")), is_report);
 }
 
+TEST_F(Build, RunsTheTilesWhereBothEndsOfALoopAreSizes) {
+  const std::string source = write("ends.c", R"(static double a[100][100], c[100][100];
+void product(int first, int last) {
+  for (int i = first; i <= last; i++)
+    for (int j = first; j <= last; j++)
+      for (int k = first; k <= last; k++) c[i][j] += a[i][k] * a[k][j];
+}
+int main(void) { product(1, 99); }
+)");
+  ASSERT_EQ(launch({"--profile", "gcc", "-O1", source, "-o", path("ends")}).status, 0);
+  EXPECT_THAT(run_command({path("ends")}).err, HasSubstr("tiles in 1"));
+}
+
 TEST_F(Build, CompilesAndLinksInOneCommand) {
   const Outcome outcome =
       launch({"gcc", "-O2", "-fopenmp", "-DSIZE=66", library_, main_, "-o", path("program")});

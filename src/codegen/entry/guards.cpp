@@ -6,6 +6,7 @@
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/intervals.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -133,26 +134,23 @@ Index at_best_density(const Index& margin) {
 
 constexpr int64_t kLargestLimit = 4096;
 
-// True where the original loops run if all `sizes` are `most`, and also if one of them is zero.
+// True where the original loops run if all `sizes` lie between zero and `most`. An extent may
+// shrink as a size grows, as `last - first` does.
 bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
-  const std::vector<Volume> volumes = judged_work(kernel);
-  const Index pays = at_best_density(judged(kernel, kernel.pays));
-  for (size_t zero = 0; zero <= sizes.size(); ++zero) {
-    IndexValues values;
-    for (const std::string& size : sizes)
-      values[size] = position_of(sizes, size) == zero ? 0 : most;
-    double work = 0;
-    for (const Volume& volume : volumes) {
-      double points = 1;
-      for (const Index& extent : volume)
-        points *= static_cast<double>(max(extent.substitute(values), 0).offset());
-      work += points;
-    }
-    if (work >= static_cast<double>(kernel.least_work) &&
-        pays.substitute(values).constant().value_or(0) >= 0)
-      return false;
+  std::map<std::string, Range> ranges;
+  for (const std::string& size : sizes) ranges[size] = {0, most + 1};
+  const auto greatest = [&](const Index& value) {
+    return (values_of(value, ranges).end - 1).constant().value_or(INT32_MAX);
+  };
+  double work = 0;
+  for (const Volume& volume : judged_work(kernel)) {
+    double points = 1;
+    for (const Index& extent : volume)
+      points *= static_cast<double>(std::max<int64_t>(greatest(extent), 0));
+    work += points;
   }
-  return true;
+  return work < static_cast<double>(kernel.least_work) ||
+         greatest(at_best_density(judged(kernel, kernel.pays))) < 0;
 }
 
 }  // namespace
