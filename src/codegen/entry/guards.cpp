@@ -7,6 +7,7 @@
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/intervals.h"
+#include "support/error.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -139,8 +140,12 @@ constexpr int64_t kLargestLimit = 4096;
 bool is_too_small(const Kernel& kernel, const Names& sizes, int64_t most) {
   std::map<std::string, Range> ranges;
   for (const std::string& size : sizes) ranges[size] = {0, most + 1};
-  const auto greatest = [&](const Index& value) {
-    return (values_of(value, ranges).end - 1).constant().value_or(INT32_MAX);
+  const auto greatest = [&](const Index& value) -> int64_t {
+    try {
+      return (values_of(value, ranges).end - 1).constant().value_or(INT32_MAX);
+    } catch (const Refusal&) {
+      return INT32_MAX;
+    }
   };
   double work = 0;
   for (const Volume& volume : judged_work(kernel)) {
