@@ -1,8 +1,9 @@
 //@ TW_HAS_TILES
 /* The tiles were made for one kind of machine and compiler. With any other, the original loops run. */
 #if TW_IS_KNOWN_SYSTEM && (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && \
-    defined(__STDC_VERSION__) && __STDC_HOSTED__ && (__FLT_EVAL_METHOD__ == 0 || __FLT_EVAL_METHOD__ == 16)
-#define TW_HAS_TILES (__STDC_VERSION__ >= 199901L)
+    __STDC_HOSTED__ && (__FLT_EVAL_METHOD__ == 0 || __FLT_EVAL_METHOD__ == 16) && \
+    ((defined(__STDC_VERSION__) && __STDC_VERSION__ >= 199901L) || (defined(__cplusplus) && __cplusplus >= 201103L))
+#define TW_HAS_TILES 1
 #else
 #define TW_HAS_TILES 0
 #endif
@@ -17,16 +18,32 @@
 #define TW_RESUME TW_PRAGMA(pack(pop))
 #else
 #define TW_RESUME
+#ifdef __cplusplus
+#define TW_OF_LANGUAGE                                                                              \
+  TW_IGNORE("-Wnarrowing") TW_IGNORE("-Wold-style-cast") TW_IGNORE("-Wpedantic")                    \
+  TW_IGNORE("-Wuseless-cast") TW_IGNORE("-Wzero-as-null-pointer-constant")                          \
+  TW_IGNORE("-Wunused-parameter") TW_IGNORE("-Wmissing-field-initializers") TW_IGNORE("-Wvolatile")
+#else
+#define TW_OF_LANGUAGE \
+  TW_IGNORE("-Wbad-function-cast") TW_IGNORE("-Wc++-compat") TW_IGNORE("-Wdeclaration-after-statement")
+#endif
 #define TW_QUIET                                                                                    \
-  TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_IGNORE("-Wbad-function-cast")  \
+  TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_OF_LANGUAGE                    \
   TW_IGNORE("-Wcast-align") TW_IGNORE("-Wcast-qual") TW_IGNORE("-Wconversion")                      \
-  TW_IGNORE("-Wdeclaration-after-statement") TW_IGNORE("-Wdouble-promotion")                        \
+  TW_IGNORE("-Wdouble-promotion")                                                                   \
   TW_IGNORE("-Wduplicated-branches") TW_IGNORE("-Wfloat-conversion") TW_IGNORE("-Wfloat-equal")     \
   TW_IGNORE("-Winline") TW_IGNORE("-Wlogical-op") TW_IGNORE("-Wnull-dereference")                   \
   TW_IGNORE("-Wpadded") TW_IGNORE("-Wshadow") TW_IGNORE("-Wsign-conversion")                        \
   TW_IGNORE("-Wstack-protector") TW_IGNORE("-Wstrict-overflow") TW_IGNORE("-Wvla")             \
-  TW_IGNORE("-Wc++-compat") TW_IGNORE("-Wunused-macros")
+  TW_IGNORE("-Wunused-macros")
 #endif
+
+//@ TW_GLUE
+/* In C++, such a function takes the addresses of a region's variables. A tag names an instantiation. */
+#define TW_GLUE static inline __attribute__((__always_inline__, __unused__)) int
+struct tw_any_tag {};
+template <class...> struct tw_tag : tw_any_tag {};
+template <long long> struct tw_number;
 
 //@ tw_extent
 static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_bytes) {

@@ -19,9 +19,18 @@ static inline tw_index tw_mod(tw_index a, tw_index b) { return a - tw_floor_div(
 //@ tw_gate
 static inline tw_index tw_gate(tw_index test, tw_index value) { return test >= 0 ? value : 0; }
 
+//@ tw_items
+#ifdef __cplusplus
+template <int count> static inline const tw_index *tw_items(const tw_index (&items)[count]) { return items; }
+#endif
+
 //@ TW_LIST
+#ifdef __cplusplus
+#define TW_LIST(...) (int)(sizeof((tw_index[]){__VA_ARGS__}) / sizeof(tw_index)), tw_items({__VA_ARGS__})
+#else
 #define TW_LIST(...) \
   (int)(sizeof((tw_index[]){__VA_ARGS__}) / sizeof(tw_index)), (tw_index[]){__VA_ARGS__}
+#endif
 
 //@ tw_volume
 static inline double tw_volume(int rank, const tw_index *extents) {
@@ -146,6 +155,14 @@ TW_ENTRY void tw_cut_finer(int threads, tw_tiles *const *axes, int rank, const t
     *axes[best_axis] = best;
   }
 }
+
+//@ TW_AXES
+#ifdef __cplusplus
+template <int count> static inline tw_tiles *const *tw_axes(tw_tiles *const (&axes)[count]) { return axes; }
+#define TW_AXES(...) tw_axes({__VA_ARGS__})
+#else
+#define TW_AXES(...) (tw_tiles *[]){__VA_ARGS__}
+#endif
 
 //@ tw_spread
 static inline void tw_spread(int threads, tw_tiles *const *axes, int rank, const tw_index *overheads) {

@@ -159,9 +159,15 @@ class Lowering {
       dense = dense * dimension.extent;
     }
     const c::Expr first = c::unary("&", scalars_.element(expr::substitute(alias.element, origin)));
-    body.push_back(declare_pointer(
-        buffer, c::ternary(is_source, c::cast("void *", first), scratch_.address(buffer))));
+    body.push_back(
+        declare_pointer(buffer, c::ternary(is_source, as_pointer(buffer, first),
+                                           as_pointer(buffer, scratch_.address(buffer)))));
     return body;
+  }
+
+  // Through `void *`, so that no compiler warns of the alignment.
+  c::Expr as_pointer(const Buffer& buffer, const c::Expr& address) const {
+    return c::cast(unit_.pointer_type(buffer.name), c::cast("void *", address));
   }
 
   c::Stmt declare_pointer(const Buffer& buffer, const c::Expr& address) const {
@@ -170,7 +176,7 @@ class Lowering {
 
   // An extent that takes some computing would be spelled out in every subscript.
   c::Body declare_buffer(const Buffer& buffer, Tensor& storage) {
-    c::Body body = {declare_pointer(buffer, scratch_.address(buffer))};
+    c::Body body = {declare_pointer(buffer, as_pointer(buffer, scratch_.address(buffer)))};
     for (size_t index = 1; index < storage.dimensions.size(); ++index) {
       Index& extent = storage.dimensions[index].extent;
       if (is_linear(extent)) continue;

@@ -1,6 +1,7 @@
 #include "driver/call_sites.h"
 
 #include "codegen/tree/printer.h"
+#include "driver/glue.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
@@ -13,6 +14,10 @@ std::string conditional(const std::string& condition, const Names& names) {
   line = c::wrapped(line, "");
   line.pop_back();
   return replaced(line, "\n", " \\\n") + "\n";
+}
+
+std::string all_of(const Names& failures) {
+  return failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
 }
 
 bool could_be_a_macro(const std::string& name) {
@@ -36,7 +41,9 @@ void CallSites::define_platform() {
 std::string CallSites::with_helper(const std::string& text, std::string& definitions) {
   define_platform();
   const size_t open = text.find('(');
-  return linker_.define_helper(text.substr(0, open), machine_, definitions) + text.substr(open);
+  const std::string name = linker_.define_helper(text.substr(0, open), machine_, definitions);
+  if (source_.is_cxx) definitions = as_cxx(definitions);
+  return name + text.substr(open);
 }
 
 std::string CallSites::failure_of(const Variant& variant, int& plans, std::string& definitions) {
@@ -65,6 +72,27 @@ std::string CallSites::failure_of(const Variant& variant, int& plans, std::strin
                      joined(mapped(lifted.preconditions, linked), " && "), joined(calls, " && "));
 }
 
+std::string CallSites::through_glue(const std::vector<Variant>& variants, const Names& failures,
+                                    std::string& definitions) {
+  std::map<Names, std::pair<const clang_c::Glue*, Names>> by_instance;
+  for (size_t index = 0; index < variants.size(); ++index) {
+    const std::optional<clang_c::Glue>& glue = variants[index].lifted.glue;
+    if (!glue) continue;
+    auto& [own, calls] = by_instance[glue->instance];
+    own = &*glue;
+    calls.push_back(failures[index]);
+    environment_.insert(glue->environment.begin(), glue->environment.end());
+  }
+  const std::vector<Instance> instances = mapped(by_instance, [](const auto& own) {
+    return Instance{own.second.first, all_of(own.second.second)};
+  });
+  linker_.define_helper("TW_GLUE", machine_, definitions);
+  const GlueText text = glue_text(instances, variants.front().lifted.kernel.name, linker_);
+  definitions = as_cxx(definitions + text.definitions);
+  overloads_ += text.overloads;
+  return text.failure;
+}
+
 CallSites::Site CallSites::add(const std::vector<Variant>& variants,
                                const std::string& other_branches) {
   const codegen::Versions& versions = variants.front().versions;
@@ -83,6 +111,8 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
     for (const std::string& name : variant.lifted.plain_names) add_once(plain_names, name);
     failures.push_back(failure_of(variant, plans, site.definitions));
   }
+  site.failure =
+      source_.is_cxx ? through_glue(variants, failures, site.definitions) : all_of(failures);
   codegen::map_identifiers(site.definitions, [&](const std::string& name) {
     if (could_be_a_macro(name) && !linker_.is_own(name) && !source_.macros.contains(name))
       names_.insert(name);
@@ -91,7 +121,7 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
 
   const std::string other = linker_.name_of("TW_OTHER_BRANCH");
   if (!other_branches.empty()) plain_names.push_back(other);
-  site.failure = failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
+
   site.assertions = joined(static_assertions, " && ");
   if (!static_assertions.empty() && (failures.size() > 1 || versions.size() > 1))
     site.failure = "(" + site.failure + ")";
@@ -103,13 +133,22 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
 }
 
 std::string CallSites::opening() const {
-  const std::string condition =
+  std::string condition =
       linker_.name_of("TW_HAS_TILES") + (needs_x86_ ? " && defined __x86_64__" : "");
+  condition += source_.is_cxx ? " && defined __cplusplus" : " && !defined __cplusplus";
+  for (const std::string& own : environment_) condition += " && " + own;
   return fmt::format(
       "/* Tilewright wrote all down to \"The end of the tiles\". */\n\n{}{}#define {}\n"
       "#pragma GCC diagnostic push\n{}\n\n",
       platform_, conditional(condition, {names_.begin(), names_.end()}),
       linker_.name_of("TW_TILES"), linker_.name_of("TW_QUIET"));
+}
+
+std::string CallSites::ending() const {
+  if (overloads_.empty()) return "";
+  return fmt::format(
+      "/* Tilewright wrote the rest: the tiles of each instantiation. */\n#ifdef {}\n{}#endif\n",
+      linker_.name_of("TW_TILES"), overloads_);
 }
 
 std::string CallSites::closing() const {

@@ -38,6 +38,9 @@ class CallSites {
   std::string opening() const;
   std::string closing() const;
 
+  /// What goes to the end of the file. It is empty but for templates.
+  std::string ending() const;
+
   /// A line after which all call sites run their original loops.
   std::string renunciation() const { return "#undef " + linker_.name_of("TW_TILES") + "\n"; }
 
@@ -47,6 +50,8 @@ class CallSites {
 
  private:
   void define_platform();
+  std::string through_glue(const std::vector<Variant>& variants, const Names& failures,
+                           std::string& definitions);
   std::string failure_of(const Variant& variant, int& plans, std::string& definitions);
 
   const clang_c::Source& source_;
@@ -54,6 +59,8 @@ class CallSites {
   Machine machine_;       // That of the latest site.
   std::string platform_;  // The helpers that the opening needs.
   std::set<std::string> names_;
+  std::set<std::string> environment_;
+  std::string overloads_;
   bool needs_x86_ = false;
   bool profiles_;
 };

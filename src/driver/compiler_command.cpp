@@ -1,4 +1,5 @@
 #include "driver/compiler_command.h"
+#include "support/compilers.h"
 
 namespace tilewright::driver {
 namespace {
@@ -52,11 +53,12 @@ bool takes_value(const std::string& word) {
 }
 
 bool shapes_language(const std::string& word) {
-  static const Names prefixes = {"-std=", "--std=", "-fno-builtin", "-fpack-struct"};
+  static const Names prefixes = {"-std=", "--std=", "-fno-builtin", "-fpack-struct", "-stdlib="};
   static const Names words = {"-fwrapv",         "-fno-wrapv",         "-fno-strict-overflow",
                               "-fsigned-char",   "-funsigned-char",    "-fno-signed-char",
                               "-fshort-enums",   "-fno-unsigned-char", "-fshort-wchar",
-                              "-fms-extensions", "-fgnu89-inline",     "-fplan9-extensions"};
+                              "-fms-extensions", "-fgnu89-inline",     "-fchar8_t",
+                              "-fno-char8_t",    "-fplan9-extensions"};
   return starts_with_any(word, prefixes) || contains(words, word) || is_beyond_kernels(word);
 }
 
@@ -169,6 +171,10 @@ bool is_beyond_kernels(const std::string& flag) {
                               "-mgeneral-regs-only",
                               "-msoft-float",
                               "-ansi",
+                              "-std=c++98",
+                              "-std=c++03",
+                              "-std=gnu++98",
+                              "-std=gnu++03",
                               "-std=c89",
                               "-std=c90",
                               "-std=gnu89",
@@ -190,7 +196,7 @@ Names CompilerCommand::Argument::words() const {
 CompilerCommand::CompilerCommand(const Names& words) {
   auto word = words.begin();
   const auto is_program = [](const std::string& own) {
-    return !own.starts_with('-') && !own.starts_with('@') &&
+    return !own.starts_with('-') && !own.starts_with('@') && !is_cxx_file(own) &&
            !contains(Names{".c", ".o", ".a", ".so", ".s", ".S"},
                      std::filesystem::path(own).extension().string());
   };
@@ -247,14 +253,24 @@ Names CompilerCommand::sources() const {
     const bool is_stream =
         word == "-o" && (value == "-" || value.value_or("").starts_with("/dev/"));
     if (makes_no_code(word) || is_opaque(word) || is_stream ||
-        (word == "-x" && value != "c" && value != "none"))
+        (word == "-x" && value != "c" && value != "c++" && value != "none"))
       return {};
-    if (!word.starts_with('-') && word.ends_with(".c")) files.push_back(word);
+    if (!word.starts_with('-') && (word.ends_with(".c") || is_cxx_file(word)))
+      files.push_back(word);
   }
-  const auto is_for_cpp = [](const std::string& program) {
-    return std::filesystem::path(program).filename().string().find("++") != std::string::npos;
-  };
-  return std::ranges::any_of(compiler_, is_for_cpp) ? Names{} : files;
+  return files;
+}
+
+bool CompilerCommand::is_cxx(const std::string& source) const {
+  std::string language = "none";
+  for (auto own = arguments_.begin(); own != arguments_.end() && own->word != source; ++own) {
+    if (own->word == "-x") language = own->value.value_or(language);
+  }
+  const std::string driver = std::filesystem::path(compiler_.back()).filename();
+  const bool is_for_cxx = std::ranges::any_of(
+      Names{"++", "cxx", "CC"},
+      [&](const std::string& sign) { return driver.find(sign) != std::string::npos; });
+  return language == "none" ? is_cxx_file(source) || is_for_cxx : language == "c++";
 }
 
 std::optional<std::string> CompilerCommand::plain_object() const {
@@ -367,7 +383,8 @@ Names CompilerCommand::with_preprocessed(
     } else if (language == "none") {
       command.push_back(copy->second);
     } else {
-      append(command, {"-x", "cpp-output", copy->second, "-x", language});
+      append(command, {"-x", is_cxx(argument.word) ? "c++-cpp-output" : "cpp-output", copy->second,
+                       "-x", language});
     }
   }
   return command;

@@ -16,8 +16,10 @@ class CompilerCommand {
  public:
   explicit CompilerCommand(const Names& words);
 
-  /// The C files that it compiles to code. Empty where it does something else.
+  /// The C and C++ files that it compiles to code. Empty where it does something else.
   Names sources() const;
+  /// True where it takes that source for C++.
+  bool is_cxx(const std::string& source) const;
 
   /// A flag with which it must compile the user's own text.
   std::optional<std::string> flag_against_rewriting() const;

@@ -2,6 +2,7 @@
 #include "driver/given_schedules.h"
 #include "driver/pipeline.h"
 #include "frontend/text/kernels.h"
+#include "support/compilers.h"
 
 namespace tilewright::driver {
 
@@ -9,7 +10,8 @@ bool holds_functions(const std::string& file, const std::string& text) {
   if (file.ends_with(".tws"))
     fail_at({file},
             "this is a schedule; name the kernel's file, and pass this one with --schedule");
-  return file.ends_with(".tw") || (!file.ends_with(".c") && text::is_tensor_language(text));
+  return file.ends_with(".tw") ||
+         (!file.ends_with(".c") && !is_cxx_file(file) && text::is_tensor_language(text));
 }
 
 Translation read_functions(const std::string& file, const std::string& text, Options& options,

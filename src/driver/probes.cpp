@@ -38,7 +38,7 @@ Names ways_of(const std::vector<const Finding*>& findings) {
 }  // namespace
 
 bool takes_probe(const clang_c::Region& region) {
-  return !region.is_marked && !region.is_variant && !region.holds_jump_target &&
+  return !region.is_marked && !region.is_variant && !region.takes_no_probe &&
          region.placement.whole.end > 0;
 }
 

@@ -7,9 +7,11 @@ namespace {
 
 using clang_c::Share;
 
-std::string cutting(const Share& share) {
-  const std::string trips = fmt::format("{}, (const long long[]){{{}}}", share.loops.size(),
-                                        joined(mapped(share.loops, &Share::Loop::trips)));
+// `list` makes an array of braces.
+std::string cutting(const Share& share, const std::string& list) {
+  const std::string trips = fmt::format(
+      "{}, {}", share.loops.size(),
+      fmt::format(fmt::runtime(list), joined(mapped(share.loops, &Share::Loop::trips))));
   if (share.kind == Share::Kind::Blocks) return fmt::format("tw_share_blocks({})", trips);
   return fmt::format("tw_share_{}({}, {})", share.kind == Share::Kind::Chunks ? "chunks" : "freely",
                      share.chunk, trips);
@@ -36,7 +38,7 @@ std::string box_loops(const Share& share, const std::string& indent) {
 }
 
 ShareText share_text(const Share& share, CallSites& sites, CallSites::Site& site,
-                     const std::string& indent) {
+                     const std::string& indent, bool is_cxx) {
   const auto helper = [&](const std::string& call) {
     return sites.with_helper(call, site.definitions);
   };
@@ -56,8 +58,10 @@ ShareText share_text(const Share& share, CallSites& sites, CallSites::Site& site
   };
   if (share.starts_team) text += pragma("parallel" + share.clauses);
   text += indent + "{\n";
-  text += c::wrapped(
-      fmt::format("{} {} = {};", sites.name_of("tw_share"), own, helper(cutting(share))), inner);
+  text += c::wrapped(fmt::format("{} {} = {};", sites.name_of("tw_share"), own,
+                                 helper(cutting(share, is_cxx ? helper("tw_items({{{}}})")
+                                                              : "(const long long[]){{{}}}"))),
+                     inner);
   Names starts;
   for (const Share::Loop& loop : share.loops) {
     starts.push_back(sites.name_of(fmt::format("tw_start{}", starts.size())));

@@ -12,7 +12,7 @@ struct ShareText {
 };
 
 ShareText share_text(const clang_c::Share& share, CallSites& sites, CallSites::Site& site,
-                     const std::string& indent);
+                     const std::string& indent, bool is_cxx);
 
 /// The heads of loops over one box.
 std::string box_loops(const clang_c::Share& share, const std::string& indent);

@@ -63,19 +63,31 @@ struct Site {
   std::vector<const Finding*> findings;
 };
 
+// The instantiations of a template may take different parts of its text, and then the outer one
+// comes first.
 std::vector<Site> optimized_sites(const Translation& translation) {
   std::vector<Site> sites;
   for (const Finding& nest : translation.findings) {
     if (!nest.region.lifted || nest.versions.empty()) continue;
-    // A region that was declined at first, and got steps later, takes in the nests inside it.
-    const Region* last = sites.empty() ? nullptr : sites.back().region;
     const Extent& own = nest.region.placement.whole;
-    if (last != nullptr && own.begin < last->placement.whole.end &&
-        (own.begin > last->placement.whole.begin || !nest.region.is_variant))
-      continue;
-    if (last == nullptr || own.begin >= last->placement.whole.end)
-      sites.push_back({&nest.region, {}});
-    std::vector<const Finding*>& variants = sites.back().findings;
+    const bool is_cxx = translation.c_source().is_cxx;
+    auto site = sites.end();
+    bool is_covered = false;
+    for (auto other = sites.begin(); other != sites.end(); ++other) {
+      const clang_c::Placement& around = other->region->placement;
+      if (own.begin >= around.whole.end) continue;
+      const bool is_same = own.begin == around.whole.begin && own.end == around.whole.end &&
+                           around.share.has_value() == nest.region.placement.share.has_value();
+      if (is_same && (is_cxx || nest.region.is_variant)) {
+        site = other;
+      } else if (!is_cxx || own.begin <= around.whole.begin || own.end > around.whole.end) {
+        // A region that was declined at first, and got steps later, takes in the nests inside it.
+        is_covered = true;
+      }
+    }
+    if (is_covered) continue;
+    std::vector<const Finding*>& variants =
+        (site == sites.end() ? sites.emplace_back(Site{&nest.region}) : *site).findings;
     variants.insert(nest.region.lifted->is_shortcut ? variants.begin() : variants.end(), &nest);
   }
   return sites;
@@ -94,9 +106,15 @@ class Editor {
   // In the order of the text.
   std::vector<Edit> run() {
     const std::vector<Site> optimized = optimized_sites(translation_);
-    for (const Site& site : optimized) add_call(site);
+    std::set<size_t> probed;
+    for (const Site& site : optimized) {
+      add_call(site);
+      if (source_.is_cxx) probed.insert(site.region->placement.whole.begin);
+    }
     for (const Finding& own : translation_.findings) {
-      if (profiles_ && own.versions.empty() && takes_probe(own.region))
+      // The instantiations of a template share a probe.
+      if (profiles_ && own.versions.empty() && takes_probe(own.region) &&
+          probed.insert(own.region.placement.whole.begin).second)
         add_block(own.region, add_probe({&own.region, {&own}}));
     }
     if (definitions_.empty()) return {};
@@ -115,6 +133,9 @@ class Editor {
     ends_.insert(ends_.end(), calls_.begin(), calls_.end());
     std::ranges::stable_sort(ends_, {}, [](const Edit& edit) { return edit.replaced.begin; });
     append(edits, ends_);
+    if (const std::string ending = sites_.ending(); !ending.empty())
+      edits.push_back(
+          {{source_.text.size(), source_.text.size()}, ending, definitions_.back().origin});
     return edits;
   }
 
@@ -148,10 +169,11 @@ class Editor {
     }
     const std::string indent = indent_of(source_.text, whole.begin);
     CallSites::Site call = sites_.add(variants, other_branches);
-    const ShareText text =
-        share ? share_text(*share, sites_, call, indent) : ShareText{test_of(call, indent)};
+    const ShareText text = share ? share_text(*share, sites_, call, indent, source_.is_cxx)
+                                 : ShareText{test_of(call, indent)};
     definitions_.push_back({{top_, top_}, call.definitions, region.location});
-    if (needs_braces || profiles_) add_block(region, profiles_ ? add_probe(site) : "");
+    const bool is_probed = profiles_ && !(source_.is_cxx && region.takes_no_probe);
+    if (needs_braces || is_probed) add_block(region, is_probed ? add_probe(site) : "");
     add_before(region, text.before, share ? share->body : Extent{});
     add_before(region, text.after);
     add_block(region);

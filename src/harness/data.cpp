@@ -153,6 +153,7 @@ void Data::add_argument(const Subject& subject, const SizeChooser& chooser, cons
       .extents = mapped(tensor.shape(), [&](const Index& own) { return evaluate(own, sizes); }),
       .row = chooser.footprint(name, sizes),
       .table = chooser.table_rows(name, sizes),
+      .spacing = tensor.table_spacing,
       .block = bases.contains(name) ? bases.at(name) : "#" + name};
   if (!tensor.record.empty()) array.members = members_of(subject.kernel, tensor);
   array.begin = array.row.first * tensor.type.bytes();
@@ -211,21 +212,25 @@ size_t Data::allocate(const std::string& block, Placement placement) {
 // Builds a table's levels from the outside in.
 void Data::link(size_t index, size_t block, Placement placement, bool repeats_a_row) {
   const Array& array = arrays_[index];
-  std::span<void*> places(&addresses_[index], 1);
-  for (const auto& [first, count] : array.table) {
-    const size_t total = places.size() * static_cast<size_t>(count);
-    const size_t level = add_block(static_cast<int64_t>(total * sizeof(void*)), placement);
+  std::vector<void**> places = {&addresses_[index]};
+  for (size_t depth = 0; depth < array.table.size(); ++depth) {
+    const auto [first, count] = array.table[depth];
+    const auto [step, offset] = array.spacing[depth];
+    const int64_t total = std::ssize(places) * count;
+    const size_t level = add_block(total * step * static_cast<int64_t>(sizeof(void*)), placement);
     auto* const pointers = reinterpret_cast<void**>(blocks_[level].bytes.data());
-    for (size_t row = 0; row < places.size(); ++row) {
-      places[row] = static_cast<void*>(pointers + (static_cast<int64_t>(row) * count) - first);
-      links_.push_back({&places[row], level});
+    for (int64_t row = 0; row < std::ssize(places); ++row) {
+      void** const place = places[static_cast<size_t>(row)];
+      *place = static_cast<void*>(pointers + ((row * count) - first) * step);
+      links_.push_back({place, level});
     }
-    places = {pointers, total};
+    places.clear();
+    for (int64_t row = 0; row < total; ++row) places.push_back(pointers + row * step + offset);
   }
   const auto rows = static_cast<int64_t>(places.size());
   for (int64_t row = 0; row < rows; ++row) {
     const int64_t slot = swapped(repeats_a_row && row == rows - 1 ? 0 : row, rows);
-    void*& place = places[static_cast<size_t>(row)];
+    void*& place = *places[static_cast<size_t>(row)];
     place = array.values.bytes.data() +
             (((slot * array.row.count) - array.row.first) * array.values.type.bytes());
     links_.push_back({&place, block});

@@ -68,6 +68,7 @@ class Data {
     std::vector<int64_t> extents;
     Footprint row;
     std::vector<Footprint> table;
+    std::vector<Tensor::Spacing> spacing;
     std::vector<bool> members;  ///< In an array of structs, the places that hold this type.
 
     std::string block;  ///< Arrays of one block share their memory.

@@ -77,7 +77,7 @@ std::string obstacle_in(const clang_c::Surroundings& surroundings) {
 }
 
 Subject region_subject(const driver::Translation& translation, const clang_c::Region& region,
-                       const clang_c::Lifted& lifted, Names flags) {
+                       const clang_c::Lifted& lifted, const std::string& body, Names flags) {
   const clang_c::Source& source = translation.c_source();
   append(flags, {"-iquote", std::filesystem::absolute(source.file).parent_path().string()});
   Subject subject{in_surroundings(lifted.kernel, lifted.surroundings),
@@ -92,7 +92,7 @@ Subject region_subject(const driver::Translation& translation, const clang_c::Re
     return without_regions(translation, {0, end}) + wrap_region(subject, "", body) +
            without_regions(translation, {end, source.text.size()});
   };
-  const std::string body = driver::body_of(source, region);
+
   subject.untiled = lifted.kernel;
   limit_steering(subject);
   subject.original = file_with(body);
@@ -109,6 +109,33 @@ Subject region_subject(const driver::Translation& translation, const clang_c::Re
                "{}  tilewright_tiled = ({}) && !({});\n{}  if (!tilewright_tiled) {{\n{}}}", before,
                assertions.empty() ? "1" : assertions, failure, after, body));
   };
+  return subject;
+}
+
+// A region of C++ runs as the C that it was translated into.
+Subject translated_subject(const clang_c::Region& original, const clang_c::Lifted& lifted,
+                           const clang_c::Glue& glue, const Names& flags) {
+  struct Held {
+    driver::Translation translation;
+    clang_c::Region region;
+    clang_c::Lifted lifted;
+  };
+  const auto held = std::make_shared<Held>(Held{.region = original, .lifted = lifted});
+  held->translation.source = {.file = original.location.file,
+                              .text = glue.c_declarations,
+                              .identifiers = glue.c_identifiers};
+  held->region.placement = {.function_end = glue.c_declarations.size()};
+  held->lifted.static_assertions.clear();
+  held->lifted.plain_names.clear();
+  clang_c::Region in_c;
+  in_c.placement = {.whole = glue.c_body, .share = glue.c_share};
+  const auto shapes_code = [](const std::string& flag) {
+    return flag.starts_with("-O") || flag.starts_with("-m") || flag.starts_with("-f");
+  };
+  Subject subject =
+      region_subject(held->translation, held->region, held->lifted,
+                     driver::body_of({.text = glue.c_text}, in_c), filtered(flags, shapes_code));
+  subject.owned = held;
   return subject;
 }
 
@@ -200,8 +227,13 @@ std::vector<Subject> subjects_of(const driver::Translation& translation,
   for (const auto& [region, versions, verdict, context, contenders] : translation.findings) {
     if (!region.lifted || versions.empty()) continue;
     const poly::InContext in_context(context);
+    const clang_c::Lifted& lifted = *region.lifted;
     subjects.push_back(with_code(
-        region_subject(translation, region, *region.lifted, compiler_flags), versions, traces));
+        lifted.glue
+            ? translated_subject(region, lifted, *lifted.glue, compiler_flags)
+            : region_subject(translation, region, lifted,
+                             driver::body_of(translation.c_source(), region), compiler_flags),
+        versions, traces));
   }
   return subjects;
 }

@@ -48,6 +48,7 @@ struct Subject {
   std::function<std::string(const std::string&)> with_statement;
 
   isl::ctx context = poly::context();  ///< The one in which to work on the kernels.
+  std::shared_ptr<const void> owned;   ///< What those functions refer to, besides the translation.
 };
 
 /// One subject for each function or optimized region. They refer to `translation`.

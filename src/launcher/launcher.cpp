@@ -24,7 +24,8 @@ bool hides_unknown_pragmas(const CompilerCommand& command, const Sources& source
            const Preprocessed& source = entry.second;
            const std::string text =
                source.for_compiler(source.without_own_pragmas().value_or(source.text()));
-           return run_on_text(command, {"-fsyntax-only", "-x", "cpp-output"}, text)
+           return run_on_text(command, {"-fsyntax-only", "-x", source.preprocessed_language()},
+                              text)
                       .err.find("unknown-pragmas]") != std::string::npos;
          });
 }
@@ -119,7 +120,9 @@ class Launcher {
     Names key = with(command_.bare(Macros::Dropped), flags);
     append(key, {text, object, identity_of_compiler(request_.command, "its full path")});
     // A wrapper such as mpicc adds flags of its own, and the driver tells what they come to.
-    const Outcome jobs = run_on_text(command_, {"-###", "-S", "-o", "-", "-x", "cpp-output"}, "");
+    const Outcome jobs = run_on_text(
+        command_, {"-###", "-S", "-o", "-", "-x", sources_.begin()->second.preprocessed_language()},
+        "");
     if (jobs.status != 0 || jobs.err.empty()) return {};
     append(key, {jobs.err, std::filesystem::current_path()});
     return key;
@@ -134,7 +137,8 @@ class Launcher {
       write_file(*object, *known);
       return {};
     }
-    for (const auto& [file, text] : texts_) copies_[file] = write_copy(file, text, workspace);
+    for (const auto& [file, text] : texts_)
+      copies_[file] = write_copy(file, sources_.at(file), text, workspace);
     Outcome outcome = run_command(with(aligned(command_.with_preprocessed(copies_)), flags));
     if (object && !key.empty() && outcome.status == 0 && outcome.err.empty())
       results_.keep(key, read_file(*object));

@@ -74,7 +74,8 @@ std::string without_inner_markers(std::string_view output) {
 std::optional<Preprocessed> Preprocessed::of(const driver::CompilerCommand& command,
                                              const std::string& file) {
   Names words = command.bare(driver::CompilerCommand::Macros::Kept);
-  append(words, {"-w", "-E", "-dD", "-x", "c", file, "-fpch-preprocess"});
+  append(words,
+         {"-w", "-E", "-dD", "-x", command.is_cxx(file) ? "c++" : "c", file, "-fpch-preprocess"});
   Outcome outcome = run_command(words);
   const bool has_precompiled_header =
       outcome.out.find("#pragma GCC pch_preprocess") != std::string::npos;

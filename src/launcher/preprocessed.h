@@ -6,7 +6,7 @@
 
 namespace tilewright::launcher {
 
-/// A C file as the real compiler sees it, with the definitions of its macros.
+/// A C or C++ file as the real compiler sees it, with the definitions of its macros.
 class Preprocessed {
  public:
   /// Nothing where the compiler fails on it.
@@ -17,6 +17,11 @@ class Preprocessed {
 
   /// True where the compiler itself defines this macro, under the command's flags.
   bool defines(const std::string& macro) const { return contains(built_in_, macro); }
+
+  bool is_cxx() const { return defines("__cplusplus"); }
+  /// What `-x` calls its language, and the same once it is preprocessed.
+  const char* language() const { return is_cxx() ? "c++" : "c"; }
+  const char* preprocessed_language() const { return is_cxx() ? "c++-cpp-output" : "cpp-output"; }
 
   bool is_from_clang() const { return defines("__clang__"); }
 

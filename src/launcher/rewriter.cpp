@@ -33,6 +33,12 @@ Names flags_for(const CompilerCommand& command, const Preprocessed& source) {
                  source.defines("__aarch64__") ? "--target=aarch64-linux-gnu"
                                                : "--target=x86_64-linux-gnu",
                  source.defines("__CHAR_UNSIGNED__") ? "-funsigned-char" : "-fsigned-char"});
+  if (source.is_cxx()) flags.emplace_back(clang_c::kCxx);
+  // A command with files of both languages names the standard of just one.
+  std::erase_if(flags, [&](const std::string& own) {
+    return own.find("-std=") != std::string::npos &&
+           (own.find("++") != std::string::npos) != source.is_cxx();
+  });
   return flags;
 }
 
@@ -59,7 +65,8 @@ class Rewriter {
  private:
   bool is_same_program() const {
     const auto original = assembly_of(command_.bare(Macros::Kept), file_, workspace_);
-    const std::string copy = write_copy(file_, source_.for_compiler(source_.text()), workspace_);
+    const std::string copy =
+        write_copy(file_, source_, source_.for_compiler(source_.text()), workspace_);
     return original && original == assembly_of(command_.bare(Macros::Dropped), copy, workspace_);
   }
 
@@ -95,8 +102,9 @@ class Rewriter {
   }
 
   std::string expanded(const std::string& generated) const {
-    const Outcome outcome =
-        run_on_text(command_, {"-w", "-E", "-P", "-g0", "-Ulinux", "-Uunix", "-x", "c"}, generated);
+    const Outcome outcome = run_on_text(
+        command_, {"-w", "-E", "-P", "-g0", "-Ulinux", "-Uunix", "-x", source_.language()},
+        generated);
     if (outcome.status != 0) fail("the compiler cannot preprocess the tiles: {}", outcome.err);
     return outcome.out;
   }
@@ -154,10 +162,12 @@ std::optional<std::string> assembly_of(Names command, const std::string& file,
   return run_command(command).status == 0 ? std::optional(read_file(assembly)) : std::nullopt;
 }
 
-std::string write_copy(const std::string& file, const std::string& text, Workspace& workspace) {
+std::string write_copy(const std::string& file, const Preprocessed& source, const std::string& text,
+                       Workspace& workspace) {
   const fs::path directory = workspace.new_file(".copy");
   fs::create_directory(directory);
-  const fs::path copy = directory / fs::path(file).filename().replace_extension(".i");
+  const fs::path copy =
+      directory / fs::path(file).filename().replace_extension(source.is_cxx() ? ".ii" : ".i");
   write_file(copy, text);
   return copy;
 }

@@ -15,7 +15,7 @@ std::optional<std::string> assembly_of(Names command, const std::string& file,
                                        harness::Workspace& workspace);
 
 /// A preprocessed file that is named after `file`, as the outputs are that a command does not name.
-std::string write_copy(const std::string& file, const std::string& text,
+std::string write_copy(const std::string& file, const Preprocessed& source, const std::string& text,
                        harness::Workspace& workspace);
 
 /// What came of one file.

@@ -65,4 +65,9 @@ std::string identity_of_compiler(const Names& command, std::string_view option) 
   return identity + run_compiler(program, "", option).out;
 }
 
+bool is_cxx_file(const std::string& file) {
+  static const Names endings = {".cpp", ".cc", ".cxx", ".c++", ".cp", ".CPP", ".C"};
+  return contains(endings, std::filesystem::path(file).extension().string());
+}
+
 }  // namespace tilewright

@@ -12,4 +12,7 @@ Names program_of(const Names& command);
 /// Text that changes with the compiler's version. Throws Error where it must ask, and cannot.
 std::string identity_of_compiler(const Names& command, std::string_view option);
 
+/// True for a file that compilers take for C++ by its name.
+bool is_cxx_file(const std::string& file);
+
 }  // namespace tilewright

@@ -110,13 +110,15 @@ class OverlapTests {
     const auto add = [&](const c::Expr& span, const c::Expr& written) {
       return c::evaluate(c::call("tw_add_row", {list, span, written}));
     };
-    if (level == kernel_.tensors.at(row.tensor).table_levels)
+    const Tensor& table = kernel_.tensors.at(row.tensor);
+    if (level == table.table_levels)
       return {add(elements_from(pointer, row.tensor), is_written(row.tensor))};
     const auto [begin, end] = argument_box(kernel_, row.tensor)[level];
     const std::string counter = unit_.local(fmt::format("row{}", level));
     row.subscripts.push_back(Index::variable(counter));
-    return {add(c::call("tw_memory_of", {pointer, c::word("sizeof(void *)"), scalars_.index(begin),
-                                         scalars_.index(end - 1)}),
+    return {add(c::call("tw_memory_of", {pointer, c::word("sizeof(void *)"),
+                                         scalars_.index(table.slot_of(level, begin)),
+                                         scalars_.index(table.slot_of(level, end - 1))}),
                 c::number(0)),
             scalars_.loop(counter, {begin, end}, list_rows(row, list))};
   }

@@ -35,7 +35,7 @@ class Scratch {
   c::Stmt claim_arena(const c::Expr& thread) const;
 
   /// `buffer` must be one in the unit's kernel.
-  c::Expr address(const Buffer& buffer) const { return c::cast("void *", addresses_.at(&buffer)); }
+  c::Expr address(const Buffer& buffer) const { return addresses_.at(&buffer); }
 
  private:
   struct Arena {

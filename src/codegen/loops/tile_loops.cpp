@@ -108,8 +108,8 @@ c::Stmt TileLoops::spread(const std::vector<TileIterator>& iterators, const c::E
     overheads.emplace_back(iterator.partition.overhead);
   }
   if (axes.empty()) return c::evaluate(c::cast("void", team));
-  return c::evaluate(c::call(
-      "tw_spread", {team, c::braces(axes, "tw_tiles *[]"), scalars_.index_list(overheads)}));
+  return c::evaluate(
+      c::call("tw_spread", {team, c::call("TW_AXES", axes), scalars_.index_list(overheads)}));
 }
 
 // A dependence never runs backwards along the second iterator, so a tile can start once the row

@@ -259,7 +259,8 @@ c::Expr Scalars::offset(const Access& access) const {
 c::Expr Scalars::row(const Access& access, size_t levels) const {
   c::Expr pointer = c::variable(access.tensor);
   for (size_t level = 0; level < levels; ++level)
-    pointer = c::subscript(pointer, index(access.subscripts[level]));
+    pointer = c::subscript(
+        pointer, index(kernel.tensors.at(access.tensor).slot_of(level, access.subscripts[level])));
   return pointer;
 }
 

@@ -382,15 +382,18 @@ class RegisterKernel {
       const bool by_rows = walks_rows(access);
       const std::string helper =
           fmt::format("transpose{}{}", by_rows ? "_rows" : "", is_whole_chunk ? "" : "_part");
-      const c::Expr first =
-          by_rows ? at_chunk.row(access, unit_.kernel().tensors.at(access.tensor).table_levels)
-                  : at_chunk.element(access);
-      const c::Expr transpose = c::call(
-          vectors_.helper(helper, type_of(access)),
-          {entry(stage, axes_of(access)), c::unary("&", first),
-           by_rows ? at_chunk.offset(access) : scalars_.index(step(access, registers_.vectorized)),
-           vectors_.lane_count(), scalars_.index(length)});
-      append(body, for_each(axes_of(access), {c::evaluate(transpose)}));
+      const Tensor& tensor = unit_.kernel().tensors.at(access.tensor);
+      std::vector<c::Expr> arguments = {
+          entry(stage, axes_of(access)),
+          c::unary("&",
+                   by_rows ? at_chunk.row(access, tensor.table_levels) : at_chunk.element(access)),
+          scalars_.index(by_rows ? tensor.table_spacing.back().step
+                                 : step(access, registers_.vectorized)),
+          vectors_.lane_count(), scalars_.index(length)};
+      if (by_rows) arguments.push_back(at_chunk.offset(access));
+      append(body,
+             for_each(axes_of(access),
+                      {c::evaluate(c::call(vectors_.helper(helper, type_of(access)), arguments))}));
     }
     update.insert(update.begin(),
                   c::declare_index(c::variable(chunked_),

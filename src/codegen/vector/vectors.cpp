@@ -229,11 +229,10 @@ bool Vectors::varies(const Expr& value) const {
 // An operand of a vector operator, which broadcasts a scalar by itself.
 c::Expr Vectors::mixed(const Expr& value) const {
   if (varies(value)) return this->value(value);
-  // C promotes a narrow `?:`, and an element may be a _Bool.
-  const bool has_another_type =
-      value->type.bits < 32 && (value->kind == ExprKind::Select || value->kind == ExprKind::Load);
-  return has_another_type ? c::cast(value->type.c_name(), scalars.value(value))
-                          : scalars.value(value);
+  if (value->type.bits >= 32) return scalars.value(value);
+  // A narrow result is promoted, and an element may be a _Bool.
+  if (value->kind == ExprKind::Load) return c::cast(value->type.c_name(), scalars.value(value));
+  return value->operands.empty() ? scalars.value(value) : this->value(value);
 }
 
 // An idle lane may hold the least integer, which traps when it is divided by -1.
@@ -380,7 +379,8 @@ c::Expr Vectors::call(const Expr& node) const {
   }
   return c::call(
       helper(helper_name(scalars.kernel, node), node->type.is_storage() ? kFloat : node->type),
-      mapped(node->operands, [&](const Expr& operand) { return value(operand); }));
+      mapped(node->kind == ExprKind::Call ? arguments_of(node) : node->operands,
+             [&](const Expr& operand) { return value(operand); }));
 }
 
 c::Expr Vectors::value(const Expr& value) const {

@@ -16,23 +16,6 @@
 // What the C front end finds in a file. No Clang type leaves this directory.
 namespace tilewright::clang_c {
 
-/// A region as a kernel, and how the surrounding C calls it.
-struct Lifted {
-  Kernel kernel;
-  std::map<std::string, std::string> arguments;  ///< The C expression for each input.
-  Names unsigned_inputs;                         ///< Those of them that have 64 bits and no sign.
-  Names static_assertions;  ///< Constant C tests that the macros and types are still what was
-                            ///< modelled.
-  Names plain_names;        ///< Identifiers that were modelled as no macros.
-  Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
-  Names cases;          ///< The guesses among them, as in "stride is 2".
-  bool is_shortcut = false;  ///< An earlier variant takes these cases too, but less well.
-  std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
-
-  Surroundings surroundings;
-  std::map<std::string, int64_t> fixed_sizes;  ///< Declared extents, and inputs taken as constant.
-};
-
 /// Byte offsets in the file.
 struct Extent {
   size_t begin = 0;
@@ -65,6 +48,51 @@ struct Share {
   bool waits = true;  ///< At a barrier after the loops.
 };
 
+/// What stands between a region of C++ and its kernel, whose call is written in C.
+struct Glue {
+  /// In a list of types, this template stands for its number.
+  static constexpr const char* kNumber = "tw_number";
+
+  /// A variable that the call may name.
+  struct Root {
+    std::string name;
+    std::string address;      ///< At the region. Empty for a constant.
+    std::string declaration;  ///< In C++, with `$` for that address.
+  };
+
+  std::string types;  ///< The structs that stand for classes.
+  std::vector<Root> roots;
+  Names tag;       ///< In a template, types that tell its instantiations apart.
+  Names instance;  ///< What they are in this one, as the end of the file names them.
+  bool is_constexpr = false;
+  Names environment;  ///< Conditions on the macros at the top of the file.
+
+  /// The region as C, for the harness.
+  std::string c_declarations;
+  std::string c_text;
+  Extent c_body;
+  std::optional<Share> c_share;
+  std::set<std::string> c_identifiers;
+};
+
+/// A region as a kernel, and how the surrounding C calls it.
+struct Lifted {
+  Kernel kernel;
+  std::map<std::string, std::string> arguments;  ///< The C expression for each input.
+  Names unsigned_inputs;                         ///< Those of them that have 64 bits and no sign.
+  Names static_assertions;  ///< Constant C tests that the macros and types are still what was
+                            ///< modelled.
+  Names plain_names;        ///< Identifiers that were modelled as no macros.
+  Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
+  Names cases;          ///< The guesses among them, as in "stride is 2".
+  bool is_shortcut = false;  ///< An earlier variant takes these cases too, but less well.
+  std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
+
+  Surroundings surroundings;
+  std::map<std::string, int64_t> fixed_sizes;  ///< Declared extents, and inputs taken as constant.
+  std::optional<Glue> glue;                    ///< For C++.
+};
+
 /// Where a region stands in the file's text.
 struct Placement {
   Extent whole;                 ///< With its marks, and with the pragmas of its first loop.
@@ -88,11 +116,11 @@ struct Region {
   Placement placement;
   /// A guess at its share of the file's time, from its operations and the loops around them.
   double weight = 0;
-  size_t end = 0;  ///< The offset after it.
-  bool holds_jump_target = false;
-  bool is_marked = false;   ///< A pragma asks for it.
-  bool is_trial = false;    ///< Its nests are offered one by one unless it is optimized.
-  bool is_variant = false;  ///< It has the statements of the one before, for other `cases`.
+  size_t end = 0;               ///< The offset after it.
+  bool takes_no_probe = false;  ///< A jump may enter it, or the compiler may evaluate it.
+  bool is_marked = false;       ///< A pragma asks for it.
+  bool is_trial = false;        ///< Its nests are offered one by one unless it is optimized.
+  bool is_variant = false;      ///< It has the statements of the one before, for other `cases`.
   std::optional<Schedule> schedule;  ///< From `#pragma tilewright`.
 
   std::optional<Lifted> lifted;
@@ -123,6 +151,7 @@ struct Source {
   std::set<std::string> macros;       ///< Those that are defined before the file's first line.
   std::set<std::string> includes;     ///< The files that it read.
   std::vector<SkippedBranch> skipped;
+  bool is_cxx = false;
   bool names_places = false;     ///< It expands `__LINE__` or `__FILE__`.
   bool has_own_pragmas = false;  ///< Some that only Tilewright knows.
 };
@@ -131,7 +160,10 @@ struct Source {
 /// only in pragmas, and what Clang cannot read in it keeps only its own function as written.
 inline constexpr const char* kPreprocessed = "-fpreprocessed";
 
-/// Parses C as Clang would with `flags`, and lets `use` search it for regions. Gives nothing
+/// This one says that it is C++, whatever its name.
+inline constexpr const char* kCxx = "-xc++";
+
+/// Parses C or C++ as Clang would with `flags`, and lets `use` search it for regions. Gives nothing
 /// where the file has errors, which go to `diagnostics`.
 std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
                             const std::function<void(const Search&)>& use,

@@ -35,6 +35,21 @@ struct Tensor {
   /// This many subscripts each pick a pointer from a table. The others count from the last pointer.
   size_t table_levels = 0;
 
+  /// Where a table's pointers are members of structs: how many pointers would fit into one of
+  /// those, and how many before the member.
+  struct Spacing {
+    int64_t step = 1;
+    int64_t offset = 0;
+
+    friend bool operator==(const Spacing&, const Spacing&) = default;
+  };
+  std::vector<Spacing> table_spacing;  ///< For each level.
+
+  /// The place of a row's pointer in its table, taken as an array of pointers.
+  Index slot_of(size_t level, const Index& row) const {
+    return row * table_spacing[level].step + table_spacing[level].offset;
+  }
+
   /// Tensors that name the same array of structs are its members, and share no byte.
   std::string record;
   /// One op defines each of its elements, and no other name reaches them. So its tiles may be

@@ -115,6 +115,14 @@ void StaticAssertions::assert_macros(clang::SourceRange range) {
   }
 }
 
+void StaticAssertions::assert_command_line() {
+  for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
+    if (syntax_.sources().isWrittenInCommandLineFile(expansion.macro->getDefinitionLoc()) &&
+        !expansion.name->isStr("_OPENMP"))
+      assert_macro(expansion);
+  }
+}
+
 void StaticAssertions::assert_macro(const Directives::Expansion& expansion) {
   const clang::MacroInfo& macro = *expansion.macro;
   std::string use = expansion.name->getName().str();
@@ -208,7 +216,7 @@ void StaticAssertions::assert_settings(const clang::FunctionDecl* function) {
   if (!syntax_.directives.is_preprocessed &&
       !syntax_.context.getLangOpts().isSignedOverflowDefined())
     add_once(assertions_, std::string("TW_ASSERT_NO_WRAP()"));
-  if (arithmetic.has_options || syntax_.directives.is_preprocessed) return;
+  if (arithmetic.has_options || syntax_.directives.is_preprocessed || syntax_.is_cxx()) return;
   require_visible(function->getFirstDecl());
   add_once(assertions_, fmt::format("TW_ASSERT_NO_OPTIONS({})", function->getNameAsString()));
 }

@@ -24,6 +24,9 @@ class StaticAssertions {
   /// The macros that are expanded in `range`, and the names there that are none.
   void assert_macros(clang::SourceRange range);
 
+  /// The macros from the command line that the file uses anywhere.
+  void assert_command_line();
+
   /// The type of an object that is declared outside the region, and that `text` names.
   void assert_object(std::string text, clang::QualType type);
 

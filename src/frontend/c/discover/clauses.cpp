@@ -1,5 +1,4 @@
 #include "frontend/c/discover/clauses.h"
-#include "frontend/c/discover/marks.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -16,10 +15,12 @@ bool is_shadowed(const Syntax& syntax, const std::string& name, clang::SourceLoc
     return (named != nullptr && named->getNameAsString() == name) ||
            (scope != nullptr && std::any_of(scope->decls_begin(), scope->decls_end(), names_it));
   };
-  return std::ranges::any_of(functions_of(syntax), [&](const clang::FunctionDecl* function) {
-    return syntax.within(at, function->getSourceRange()) &&
-           (names_it(function) || std::ranges::any_of(function->parameters(), names_it));
-  });
+  // A class or a namespace may have one too.
+  return syntax.is_cxx() ||
+         std::ranges::any_of(syntax.functions, [&](const clang::FunctionDecl* function) {
+           return syntax.within(at, function->getSourceRange()) &&
+                  (names_it(function) || std::ranges::any_of(function->parameters(), names_it));
+         });
 }
 
 void expand(const Syntax& syntax, const std::string& word, clang::SourceLocation at, int levels,

@@ -75,11 +75,48 @@ class Recorder final : public clang::PPCallbacks {
                                       is_in_standard_macro(name), items});
   }
 
+  void If(clang::SourceLocation place, clang::SourceRange test,
+          ConditionValueKind /*value*/) override {
+    note_test(place, test);
+  }
+  void Elif(clang::SourceLocation place, clang::SourceRange test, ConditionValueKind /*value*/,
+            clang::SourceLocation /*first*/) override {
+    note_test(place, test);
+  }
+  void Defined(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
+               clang::SourceRange range) override {
+    note_tested(name.getIdentifierInfo(), range.getBegin());
+  }
+  void Ifdef(clang::SourceLocation place, const clang::Token& name,
+             const clang::MacroDefinition& /*macro*/) override {
+    note_tested(name.getIdentifierInfo(), place);
+  }
+  void Ifndef(clang::SourceLocation place, const clang::Token& name,
+              const clang::MacroDefinition& /*macro*/) override {
+    note_tested(name.getIdentifierInfo(), place);
+  }
+
   void Endif(clang::SourceLocation end, clang::SourceLocation begin) override {
     if (!sources_.isInSystemHeader(begin)) directives_.conditionals.emplace_back(begin, end);
   }
 
  private:
+  void note_tested(const clang::IdentifierInfo* name, clang::SourceLocation place) {
+    if (preprocessor_.getLangOpts().CPlusPlus && !name->isCPlusPlusOperatorKeyword() &&
+        !name->isStr("defined"))
+      directives_.tested.push_back({name, sources_.getExpansionLoc(place)});
+  }
+
+  void note_test(clang::SourceLocation place, clang::SourceRange test) {
+    if (!preprocessor_.getLangOpts().CPlusPlus) return;
+    const llvm::StringRef text = clang::Lexer::getSourceText(sources_.getExpansionRange(test),
+                                                             sources_, preprocessor_.getLangOpts());
+    for (const std::string& word : identifiers_in(text)) {
+      if (starts_identifier(word.front()))
+        note_tested(preprocessor_.getIdentifierInfo(word), place);
+    }
+  }
+
   bool is_in_standard_macro(const clang::Token& name) const {
     if (is_standard(preprocessor_, name.getIdentifierInfo()->getName())) return true;
     for (clang::SourceLocation at = name.getLocation(); sources_.isInSystemMacro(at);

@@ -70,7 +70,8 @@ struct Directives {
   };
 
   bool is_preprocessed = false;
-  std::vector<Name> names;  ///< Outside system headers.
+  std::vector<Name> names;   ///< Outside system headers.
+  std::vector<Name> tested;  ///< In C++, by any conditional.
   std::vector<Setting> settings;
   std::vector<llvm::StringRef> skipped_text;  ///< Outside system headers.
   std::vector<Mark> marks;

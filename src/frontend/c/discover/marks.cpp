@@ -1,5 +1,8 @@
 #include "frontend/c/discover/marks.h"
 
+#include <clang/AST/DeclTemplate.h>
+
+#include "frontend/c/cxx/instances.h"
 #include "frontend/c/discover/pragmas.h"
 #include "support/text.h"
 
@@ -8,6 +11,7 @@ namespace {
 
 using Line = Directives::Line;
 using Mark = Directives::Mark;
+using Functions = std::vector<const clang::FunctionDecl*>;
 
 const clang::CompoundStmt* block_around(const Syntax& syntax, const Marked& marked) {
   const clang::SourceLocation open = marked.range.getBegin();
@@ -29,12 +33,9 @@ const clang::CompoundStmt* block_around(const Syntax& syntax, const Marked& mark
   return block;
 }
 
-Marked between(const Syntax& syntax, const Mark& open, const Mark& close) {
-  Marked marked{{open.begin, close.begin}};
-  for (const clang::FunctionDecl* function : functions_of(syntax)) {
-    if (syntax.within(open.begin, function->getBody()->getSourceRange()))
-      marked.function = function;
-  }
+Marked between(const Syntax& syntax, const Mark& open, const Mark& close,
+               const clang::FunctionDecl* function) {
+  Marked marked{.range = {open.begin, close.begin}, .function = function};
   try {
     if (open.is_operator || close.is_operator)
       syntax.decline(open.begin, "its marks must be '#pragma' lines");
@@ -53,41 +54,61 @@ Marked between(const Syntax& syntax, const Mark& open, const Mark& close) {
   return marked;
 }
 
+// The innermost function around a place. A template has one for each instantiation.
+Functions functions_around(const Syntax& syntax, clang::SourceLocation place) {
+  Functions around;
+  for (const clang::FunctionDecl* function : syntax.functions) {
+    if (!syntax.within(place, function->getBody()->getSourceRange())) continue;
+    const auto start_of = [&](const clang::FunctionDecl* own) {
+      return syntax.offset(own->getBody()->getBeginLoc());
+    };
+    if (!around.empty() && start_of(function) > start_of(around.front())) around.clear();
+    if (around.empty() || start_of(function) == start_of(around.front()))
+      around.push_back(function);
+  }
+  return around;
+}
+
+// Those outside system headers.
+Functions users_functions(const Syntax& syntax) {
+  if (syntax.is_cxx()) return cxx::defined_functions(syntax.context);
+  Functions functions;
+  for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
+    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
+    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
+        !syntax.sources().isInSystemHeader(function->getLocation()))
+      functions.push_back(function);
+  }
+  return functions;
+}
+
+bool is_in_main_file(const Syntax& syntax, const clang::FunctionDecl* function) {
+  return syntax.sources().isWrittenInMainFile(
+      syntax.sources().getExpansionLoc(function->getEndLoc()));
+}
+
 // True where no code stands between the line and the function.
 bool stands_above(const Syntax& syntax, const Line& line, const clang::FunctionDecl* function) {
-  const size_t begin = syntax.offset(function->getBeginLoc());
+  const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+  const size_t begin = syntax.offset((pattern != nullptr ? pattern : function)->getOuterLocStart());
+  const clang::FunctionTemplateDecl* family =
+      pattern == nullptr ? nullptr : pattern->getDescribedFunctionTemplate();
+  if (family != nullptr && line.next_token == syntax.offset(family->getBeginLoc())) return true;
   return line.text.begin < begin && line.next_token >= line_start(syntax.main_text(), begin) &&
          line.next_token <= begin;
 }
 
 }  // namespace
 
-std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax) {
-  std::vector<const clang::FunctionDecl*> functions;
-  const clang::SourceManager& sources = syntax.sources();
-  for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
-    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        sources.isWrittenInMainFile(sources.getExpansionLoc(function->getBeginLoc())) &&
-        !sources.isInSystemHeader(function->getLocation())) {
-      functions.push_back(function);
-    }
-  }
-  return functions;
+Functions defined_functions(const Syntax& syntax) {
+  return filtered(users_functions(syntax),
+                  [&](const clang::FunctionDecl* own) { return is_in_main_file(syntax, own); });
 }
 
-std::vector<const clang::FunctionDecl*> included_functions(const Syntax& syntax) {
-  std::vector<const clang::FunctionDecl*> functions;
-  const clang::SourceManager& sources = syntax.sources();
-  for (const clang::Decl* declaration : syntax.context.getTranslationUnitDecl()->decls()) {
-    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-    const clang::SourceLocation place = sources.getExpansionLoc(declaration->getBeginLoc());
-    if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-        !sources.isWrittenInMainFile(place) && !sources.isInSystemHeader(place) &&
-        !is_idle(syntax, function))
-      functions.push_back(function);
-  }
-  return functions;
+Functions included_functions(const Syntax& syntax) {
+  return filtered(users_functions(syntax), [&](const clang::FunctionDecl* own) {
+    return !is_in_main_file(syntax, own) && !is_idle(syntax, own);
+  });
 }
 
 bool is_idle(const Syntax& syntax, const clang::FunctionDecl* function) {
@@ -105,7 +126,12 @@ std::vector<Marked> marked_regions(const Syntax& syntax) {
       syntax.decline(open.begin, "'#pragma endscop' has no '#pragma scop' before it");
     if (index + 1 == marks.size() || marks[index + 1].opens)
       syntax.decline(open.begin, "'#pragma scop' has no '#pragma endscop' after it");
-    regions.push_back(between(syntax, open, marks[index + 1]));
+    Functions around = functions_around(syntax, open.begin);
+    // In C++, it may lie in a template that this file does not use.
+    if (around.empty() && (!syntax.is_cxx() || !syntax.sources().isWrittenInMainFile(open.begin)))
+      around = {nullptr};
+    for (const clang::FunctionDecl* function : around)
+      regions.push_back(between(syntax, open, marks[index + 1], function));
   }
   return regions;
 }
@@ -118,7 +144,7 @@ bool is_switched_off(const Syntax& syntax, const clang::FunctionDecl* function) 
 }
 
 void require_own_pragmas_placed(const Syntax& syntax) {
-  const std::vector<const clang::FunctionDecl*> functions = functions_of(syntax);
+  const Functions& functions = syntax.functions;
   for (const Line& line : syntax.directives.lines) {
     const Pragma kind = pragma_of(line);
     if ((kind != Pragma::Off && kind != Pragma::Schedule) ||
@@ -138,7 +164,8 @@ void require_own_pragmas_placed(const Syntax& syntax) {
                       (kind == Pragma::Off || !isa<clang::Expr, clang::DeclStmt>(node));
              });
     });
-    if (!is_placed) {
+    if (!is_placed && !(syntax.is_cxx() &&
+                        (kind == Pragma::Off || functions_around(syntax, line.place).empty()))) {
       syntax.decline(line.place, "this pragma must stand above a loop, a block or '#pragma scop'{}",
                      kind == Pragma::Off ? ", or above a function" : "");
     }
@@ -146,7 +173,7 @@ void require_own_pragmas_placed(const Syntax& syntax) {
 }
 
 void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* function) {
-  if (function->isInlineSpecified() && function->isExternallyVisible())
+  if (!syntax.is_cxx() && function->isInlineSpecified() && function->isExternallyVisible())
     syntax.decline(function->getLocation(),
                    "an inline function cannot call static ones; make it 'static inline'");
 }
@@ -165,7 +192,7 @@ void require_readable(const Syntax& syntax, const clang::FunctionDecl* function)
                    function->getNameAsString());
   }
   const clang::SourceManager& sources = syntax.sources();
-  const clang::FileID own = sources.getFileID(sources.getExpansionLoc(function->getBeginLoc()));
+  const clang::FileID own = sources.getFileID(sources.getExpansionLoc(function->getEndLoc()));
   for (const clang::Stmt* node : descendants(function->getBody())) {
     for (const clang::SourceLocation place : {node->getBeginLoc(), node->getEndLoc()}) {
       if (place.isInvalid() || sources.getFileID(sources.getExpansionLoc(place)) == own) continue;

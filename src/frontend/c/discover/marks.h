@@ -18,7 +18,7 @@ struct Marked {
 std::vector<Marked> marked_regions(const Syntax& syntax);
 
 /// Those that the main file defines.
-std::vector<const clang::FunctionDecl*> functions_of(const Syntax& syntax);
+std::vector<const clang::FunctionDecl*> defined_functions(const Syntax& syntax);
 
 /// Those of the user's headers, where the text is not preprocessed.
 std::vector<const clang::FunctionDecl*> included_functions(const Syntax& syntax);

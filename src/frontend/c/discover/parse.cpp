@@ -1,3 +1,5 @@
+#include "frontend/c/discover/parse.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticDriver.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -10,10 +12,12 @@
 
 #include <exception>
 
+#include "frontend/c/discover/marks.h"
 #include "frontend/c/discover/placement.h"
 #include "frontend/c/discover/pragmas.h"
 #include "frontend/c/discover/regions.h"
 #include "frontend/c/source.h"
+#include "support/compilers.h"
 #include "support/text.h"
 
 namespace tilewright::clang_c {
@@ -27,14 +31,35 @@ typedef double _Float32x, _Float64;
 typedef long double _Float64x, _Float128;
 )";
 
+// g++ has a builtin for lists of integers, and Clang another. Each text is as long as its stand-in.
+constexpr std::string_view kTemplatesOfGcc = R"(
+# 1 "<templates of gcc>" 3
+typedef long double __float80;
+template <template <unsigned long...> class To> struct __tw_to {
+  template <class, unsigned long... N> using list = To<N...>;
+};
+template <template <unsigned long...> class To, unsigned long N>
+using __tw_pack = __make_integer_seq<__tw_to<To>::template list, unsigned long, N>;
+)";
+
+std::string with_builtins_of_clang(std::string text) {
+  static const std::map<std::string, std::string> stand_ins = {
+      {"_Index_tuple<__integer_pack(_Num)...>", "__tw_pack<_Index_tuple, _Num>"},
+      {"integer_sequence<_Tp, __integer_pack(_Num)...>",
+       "__make_integer_seq<integer_sequence,_Tp,_Num>"}};
+  for (const auto& [own, stand_in] : stand_ins)
+    text = replaced(std::move(text), own, fmt::format("{:{}}", stand_in, own.size()));
+  return text;
+}
+
 // Warnings are the user's compiler's business. So are the errors in text that it has accepted.
 class ErrorCollector final : public clang::DiagnosticConsumer {
  public:
   ErrorCollector(std::vector<Diagnostic>& diagnostics, bool is_preprocessed)
       : diagnostics_(diagnostics), is_preprocessed_(is_preprocessed) {}
 
-  /// Those that were let pass, outside system headers.
-  const std::vector<clang::SourceLocation>& places() const { return addresses_; }
+  /// Those that were let pass.
+  const std::vector<clang::SourceLocation>& places() const { return places_; }
 
   /// Makes an error of one of those after all.
   void raise(const Location& location) {
@@ -64,19 +89,24 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
       return flag.starts_with("-m") || flag.starts_with("-f");
     }
     if (!is_preprocessed_ || info.getLocation().isInvalid()) return false;
-    if (!info.getSourceManager().isInSystemHeader(info.getLocation()) &&
-        info.getID() != clang::diag::err_attribute_wrong_number_arguments)
-      addresses_.push_back(info.getLocation());
+    if (info.getID() != clang::diag::err_attribute_wrong_number_arguments)
+      places_.push_back(info.getLocation());
+    if (getenv("TWERR") && info.getID() != clang::diag::err_attribute_wrong_number_arguments) {
+      llvm::SmallString<128> m;
+      info.FormatDiagnostic(m);
+      auto l = locate(info.getSourceManager(), info.getLocation());
+      fprintf(stderr, "%s:%d %s\n", l.file.c_str(), l.line, m.c_str());
+    }
     return true;
   }
 
   std::vector<Diagnostic>& diagnostics_;
   bool is_preprocessed_;
   bool in_error_ = false;
-  std::vector<clang::SourceLocation> addresses_;
+  std::vector<clang::SourceLocation> places_;
 };
 
-// No kernel holds a system header's function, and gcc's are full of its own builtins.
+// No kernel of C holds a system header's function, and gcc's are full of its own builtins.
 class WithoutSystemBodies final : public clang::ASTConsumer {
   bool shouldSkipFunctionBody(clang::Decl* function) override {
     return function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
@@ -95,11 +125,10 @@ std::set<const clang::FunctionDecl*> unread_functions(const Syntax& syntax,
       invalid.insert(named->getName());
   }
   std::set<const clang::FunctionDecl*> unread;
-  for (const clang::Decl* declared : declarations) {
-    const auto* function = dyn_cast<clang::FunctionDecl>(declared);
-    if (function == nullptr || !function->doesThisDeclarationHaveABody()) continue;
+  for (const clang::FunctionDecl* function : syntax.functions) {
     const clang::SourceRange range = function->getSourceRange();
-    if (std::erase_if(errors, [&](auto place) { return syntax.within(place, range); }) != 0 ||
+    std::erase_if(errors, [&](auto place) { return syntax.within(place, range); });
+    if (syntax.holds_error(function) ||
         std::ranges::any_of(syntax.directives.words_in(syntax.extent(range)),
                             [&](const auto& word) { return invalid.contains(word.text); }))
       unread.insert(function);
@@ -109,7 +138,7 @@ std::set<const clang::FunctionDecl*> unread_functions(const Syntax& syntax,
 
 class Lifter final : public clang::ASTFrontendAction {
  public:
-  using User = std::function<void(const Search&)>;
+  using User = std::function<void(Syntax&)>;
 
   Lifter(Source& source, const User& use, ErrorCollector& errors, bool is_preprocessed,
          std::exception_ptr& failure)
@@ -125,9 +154,9 @@ class Lifter final : public clang::ASTFrontendAction {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     record(preprocessor, directives_);
     if (directives_.is_preprocessed) {
-      preprocessor.setPredefines(std::string(kTypesOfGcc));
+      preprocessor.setPredefines(std::string(source_.is_cxx ? kTemplatesOfGcc : kTypesOfGcc));
       preprocessor.SetMacroExpansionOnlyInDirectives();
-      compiler.getFrontendOpts().SkipFunctionBodies = true;
+      compiler.getFrontendOpts().SkipFunctionBodies = !source_.is_cxx;
     }
     return std::make_unique<WithoutSystemBodies>();
   }
@@ -141,10 +170,14 @@ class Lifter final : public clang::ASTFrontendAction {
       read_main_file(compiler.getPreprocessor(), directives_);
       describe_source(compiler.getPreprocessor());
       Syntax syntax{compiler.getASTContext(), compiler.getPreprocessor(), directives_};
-      std::vector<clang::SourceLocation> errors = errors_.places();
+      syntax.functions = defined_functions(syntax);
+      syntax.errors = errors_.places();
+      std::vector<clang::SourceLocation> errors = filtered(
+          syntax.errors,
+          [&](clang::SourceLocation own) { return !syntax.sources().isInSystemHeader(own); });
       if (directives_.is_preprocessed) syntax.unread = unread_functions(syntax, errors);
-      source_.skipped = skipped_branches(syntax);
-      if (errors.empty()) use_(search_in(syntax));
+      if (!source_.is_cxx) source_.skipped = skipped_branches(syntax);
+      if (errors.empty()) use_(syntax);
       if (!errors.empty()) errors_.raise(locate(syntax.sources(), errors.front()));
     } catch (...) {
       failure_ = std::current_exception();
@@ -183,15 +216,15 @@ class Lifter final : public clang::ASTFrontendAction {
   Directives directives_;
 };
 
-Names command_line(const std::string& file, const Names& flags) {
-  Names command = {"clang", "-resource-dir=" TILEWRIGHT_CLANG_RESOURCES};
+Names command_line(const std::string& file, const Names& flags, bool is_cxx) {
+  Names command = {is_cxx ? "clang++" : "clang", "-resource-dir=" TILEWRIGHT_CLANG_RESOURCES};
   bool is_forced_header = false;
   for (const std::string& flag : flags) {
     // Clang's driver would look for a precompiled form of it, and find gcc's.
     if (std::exchange(is_forced_header, flag == "-include") || is_forced_header)
       command.emplace_back("-Xclang");
     // OpenMP's pragmas would hide loops in outlined statements.
-    if (flag == kPreprocessed || flag == "-fopenmp-simd") continue;
+    if (flag == kPreprocessed || flag == kCxx || flag == "-fopenmp-simd") continue;
     command.push_back(flag == "-fopenmp" || flag.starts_with("-fopenmp=") ? "-D_OPENMP=201511"
                                                                           : flag);
   }
@@ -201,31 +234,36 @@ Names command_line(const std::string& file, const Names& flags) {
   // gcc accepts what these four reject.
   append(command, {"-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion",
                    "-Wno-incompatible-function-pointer-types"});
-  append(command, {"-w", "-fsyntax-only", "-fno-caret-diagnostics", "-x", "c",
+  append(command, {"-w", "-fsyntax-only", "-fno-caret-diagnostics", "-x", is_cxx ? "c++" : "c",
                    file.starts_with('-') ? "./" + file : file});
   return command;
 }
 
 }  // namespace
 
-std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
-                            const std::function<void(const Search&)>& use,
-                            std::vector<Diagnostic>& diagnostics) {
+std::optional<Source> read_syntax(const std::string& file, const std::string& text,
+                                  const Names& flags, const std::function<void(Syntax&)>& use,
+                                  std::vector<Diagnostic>& diagnostics) {
   const std::string_view code = without_byte_order_mark(text);
   Source source{file, text.substr(0, text.size() - code.size()), std::string(code)};
   const bool is_preprocessed = contains(flags, kPreprocessed);
+  source.is_cxx = contains(flags, kCxx) || is_cxx_file(file);
   const std::string name = is_preprocessed ? std::string(kPreprocessedName) : file;
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   const auto disk =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   disk->pushOverlay(memory);
-  memory->addFile(name, 0, llvm::MemoryBuffer::getMemBufferCopy(code, name));
+  memory->addFile(
+      name, 0,
+      llvm::MemoryBuffer::getMemBufferCopy(
+          is_preprocessed && source.is_cxx ? with_builtins_of_clang(source.text) : source.text,
+          name));
   const auto files =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk);
 
   std::exception_ptr failure;
   ErrorCollector collector(diagnostics, is_preprocessed);
-  Names command = command_line(name, flags);
+  Names command = command_line(name, flags, source.is_cxx);
   if (is_preprocessed) command.emplace_back("-ferror-limit=0");
   clang::tooling::ToolInvocation invocation(
       command, std::make_unique<Lifter>(source, use, collector, is_preprocessed, failure),
@@ -235,6 +273,13 @@ std::optional<Source> parse(const std::string& file, const std::string& text, co
   if (failure) std::rethrow_exception(failure);
   if (!parsed || collector.getNumErrors() != 0) return std::nullopt;
   return source;
+}
+
+std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
+                            const std::function<void(const Search&)>& use,
+                            std::vector<Diagnostic>& diagnostics) {
+  return read_syntax(
+      file, text, flags, [&](const Syntax& syntax) { use(search_in(syntax)); }, diagnostics);
 }
 
 }  // namespace tilewright::clang_c

@@ -89,7 +89,7 @@ size_t end_of(const Syntax& syntax, const clang::Stmt* statement) {
 
 std::vector<SkippedBranch> skipped_branches(const Syntax& syntax) {
   const Directives& directives = syntax.directives;
-  const std::vector<const clang::FunctionDecl*> functions = functions_of(syntax);
+  const std::vector<const clang::FunctionDecl*> functions = syntax.functions;
   const std::vector<Line> tests = filtered(directives.lines, &Line::is_conditional);
   std::vector<SkippedBranch> branches;
   for (size_t index = 0; index + 1 < tests.size(); ++index) {

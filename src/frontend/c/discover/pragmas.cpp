@@ -176,7 +176,8 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Pl
     constructs.push_back(
         {expanded(syntax, line), statement, kind == Pragma::Parallel, shares_work});
   }
-  require_like_one_thread(syntax, liveness, constructs);
+  // C++ hides what its statements change, so its translation is asked.
+  if (!syntax.is_cxx()) require_like_one_thread(syntax, liveness, constructs);
   return team_end.has_value();
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <regex>
 
+#include "frontend/c/cxx/region.h"
 #include "frontend/c/discover/clauses.h"
 #include "frontend/c/discover/marks.h"
 #include "frontend/c/discover/placement.h"
@@ -40,7 +41,10 @@ bool calls_costly_function(const clang::Stmt* loop) {
     static const Names costly = {"exp", "log", "pow",  "sin",  "cos",
                                  "tan", "erf", "asin", "acos", "atan"};
     const auto* call = dyn_cast<clang::CallExpr>(node);
-    return call != nullptr && call->getBuiltinCallee() != 0 &&
+    return call != nullptr &&
+           (call->getBuiltinCallee() != 0 ||
+            (call->getDirectCallee() != nullptr && call->getDirectCallee()->isInStdNamespace() &&
+             contains(costly, call->getDirectCallee()->getNameAsString()))) &&
            std::ranges::any_of(costly, [&](const std::string& name) {
              return call->getDirectCallee()->getName().starts_with(name);
            });
@@ -73,19 +77,35 @@ bool has_heavy_body(const clang::Stmt* loop) {
          std::ranges::count_if(nodes, computes) >= kLeastOperations;
 }
 
+// An operator or a constructor goes by the name of its class.
+std::string plain_name(const clang::FunctionDecl* function) {
+  if (function->getIdentifier() != nullptr) return function->getNameAsString();
+  const auto* record = dyn_cast<clang::CXXRecordDecl>(function->getDeclContext());
+  if (record == nullptr) return "operation";
+  return record->getIdentifier() != nullptr ? record->getNameAsString() : "lambda";
+}
+
 class Finder {
  public:
   Finder(const Syntax& syntax, const std::vector<Marked>& marked, Weights& weights,
          const Optimizer& optimize)
       : syntax_(syntax), optimize_(optimize), marked_(marked), weights_(weights) {
-    for (const clang::FunctionDecl* function : functions_)
-      function_names_.insert(function->getNameAsString());
+    // Overloads and instantiations need names of their own.
+    for (const bool has_loops : {true, false}) {
+      for (const clang::FunctionDecl* function : functions_) {
+        if (!syntax.is_cxx()
+                ? has_loops
+                : has_loops == std::ranges::any_of(descendants(function->getBody()), is_loop))
+          own_names_[function] =
+              syntax.is_cxx() ? function_names_.fresh(plain_name(function)) : plain_name(function);
+        function_names_.reserve(own_names_[function]);
+      }
+    }
   }
 
   void run(size_t first, size_t count) {
     const Names names = mapped(marked_, [&](const Marked& own) {
-      return fresh_name(own.function,
-                        own.function == nullptr ? "region" : own.function->getNameAsString());
+      return fresh_name(own.function, own.function == nullptr ? "region" : name_of(own.function));
     });
     for (size_t index = 0; index < marked_.size(); ++index) {
       if (position_of(functions_, marked_[index].function) % count == first)
@@ -101,11 +121,15 @@ class Finder {
   }
 
  private:
+  std::string name_of(const clang::FunctionDecl* function) const {
+    return own_names_.contains(function) ? own_names_.at(function) : plain_name(function);
+  }
+
   // Never another function's name, so that it does not matter which of the two is searched first.
   std::string fresh_name(const clang::FunctionDecl* function, const std::string& wanted) {
     const auto is_free = [&](const std::string& name) {
-      return !names_.has(name) && (!function_names_.contains(name) ||
-                                   (function != nullptr && function->getName() == name));
+      return !names_.has(name) &&
+             (!function_names_.has(name) || (function != nullptr && name_of(function) == name));
     };
     std::string name = wanted;
     for (int number = 2; !is_free(name); ++number) name = fmt::format("{}_{}", wanted, number);
@@ -141,8 +165,7 @@ class Finder {
           nodes, [](const clang::Stmt* node) { return is_loop(node) && loop_depth(node) > 1; });
       if (nest == nodes.end()) continue;
       enter(function);
-      Region region =
-          region_at((*nest)->getSourceRange(), fresh_name(function, function->getNameAsString()));
+      Region region = region_at((*nest)->getSourceRange(), fresh_name(function, name_of(function)));
       region.offset = region.end = syntax_.main_text().size();
       region.obstacle =
           Error("it lies in an included file, which is not rewritten; build with 'tilewright cc'");
@@ -158,7 +181,7 @@ class Finder {
     } catch (const Error& error) {
       if (marked_.empty() && loop_depth(function_->getBody()) > 1) {
         Region region = region_at({function_->getLocation(), function_->getLocation()},
-                                  fresh_name(function_, function_->getNameAsString()));
+                                  fresh_name(function_, name_of(function_)));
         region.obstacle = error;
         optimize_(region);
       }
@@ -229,8 +252,13 @@ class Finder {
                       "to a file without them");
     }
     std::vector<Lifted> variants;
-    poly::within_budget([&] { variants = lift(syntax_, scop, *liveness_, region.name); },
-                        region.budget());
+    poly::within_budget(
+        [&] {
+          variants = syntax_.is_cxx()
+                         ? cxx::lift_as_c(syntax_, scop, region.placement, *liveness_, region.name)
+                         : lift(syntax_, scop, *liveness_, region.name);
+        },
+        region.budget());
     for (Lifted& variant : variants) {
       variant.kernel.needs_threads = needs_threads;
       variant.kernel.may_start_threads =
@@ -254,8 +282,9 @@ class Finder {
     }
     for (const Spot& spot : spots) {
       region.weight += weights_.of(function_, spot.statement);
-      region.holds_jump_target =
-          region.holds_jump_target || holds<clang::LabelStmt>(spot.statement) ||
+      region.takes_no_probe =
+          region.takes_no_probe || function_->isConstexpr() ||
+          holds<clang::LabelStmt>(spot.statement) ||
           holds<clang::IndirectGotoStmt>(spot.statement) ||
           (holds<clang::SwitchCase>(spot.statement) && !holds<clang::SwitchStmt>(spot.statement));
     }
@@ -282,7 +311,7 @@ class Finder {
     const clang::SourceRange range(spots.front().statement->getBeginLoc(),
                                    spots.back().statement->getEndLoc());
     const NameTable before = names_;
-    Region region = region_at(range, fresh_name(function_, function_->getNameAsString()));
+    Region region = region_at(range, fresh_name(function_, name_of(function_)));
     region.is_marked = is_marked;
     region.is_trial = is_trial;
     const bool is_settled = offer(std::move(region), spots, range, std::nullopt);
@@ -416,8 +445,9 @@ class Finder {
   const Optimizer& optimize_;
   const std::vector<Marked>& marked_;
   Weights& weights_;
-  const std::vector<const clang::FunctionDecl*> functions_ = functions_of(syntax_);
-  std::set<std::string> function_names_;
+  const std::vector<const clang::FunctionDecl*> functions_ = syntax_.functions;
+  std::map<const clang::FunctionDecl*, std::string> own_names_;
+  NameTable function_names_;
   NameTable names_;
   const Line* thread_variables_ = thread_variables(syntax_);
   bool is_in_team_ = false;
@@ -435,7 +465,7 @@ Search search_in(const Syntax& syntax) {
   require_own_pragmas_placed(syntax);
   // Clang fills caches as it is read, so one thread reads at a time.
   const auto reading = std::make_shared<std::mutex>();
-  const auto weights = std::make_shared<Weights>(syntax, functions_of(syntax));
+  const auto weights = std::make_shared<Weights>(syntax, syntax.functions);
   return
       [&syntax, marked, reading, weights](size_t first, size_t count, const Optimizer& optimize) {
         std::unique_lock lock(*reading);

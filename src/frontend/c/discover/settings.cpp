@@ -123,6 +123,14 @@ std::vector<const Setting*> settings_of(const Syntax& syntax, const clang::Funct
     return syntax.sources().isBeforeInTranslationUnit(first, second);
   };
   std::vector<const Setting*> all;
+  // In C++, any of them may bear on a function that is written out in this one.
+  if (syntax.is_cxx()) {
+    for (const Setting& own : syntax.directives.settings) {
+      if (!syntax.sources().isInSystemHeader(own.place) && !own.text.ends_with("_options"))
+        all.push_back(&own);
+    }
+    return all;
+  }
   for (const clang::FunctionDecl* declared : function->redecls()) {
     const clang::SourceLocation name = declared->getLocation();
     std::vector<std::vector<const Setting*>> pushed = {{}};

@@ -36,6 +36,7 @@ class Reader {
   }
 
   Share run(Scop& scop) {
+    is_in_template_ = scop.function->isTemplateInstantiation();
     for (const Clause& clause : clauses_of(pragma_)) read(clause);
     const clang::Stmt* next = scop.statements.front();
     const clang::ForStmt* loop = nullptr;
@@ -122,10 +123,21 @@ class Reader {
     }
     clang::Expr::EvalResult amount;
     if ((op != clang::BO_Add && op != clang::BO_Sub) ||
+        (is_in_template_ && !isa<clang::IntegerLiteral>(change->getRHS()->IgnoreImpCasts())) ||
         !change->getRHS()->EvaluateAsInt(amount, syntax_.context) ||
         !amount.Val.getInt().isSignedIntN(31))
       return std::nullopt;
     return amount.Val.getInt().getExtValue() * (op == clang::BO_Add ? 1 : -1);
+  }
+
+  std::string type_name(const clang::VarDecl* counter) const {
+    if (!is_in_template_) return syntax_.c_name(counter->getType());
+    const size_t begin = syntax_.offset(counter->getBeginLoc());
+    if (counter->getType()->getContainedAutoType() != nullptr)
+      syntax_.decline(counter->getLocation(),
+                      "each instantiation may give this counter another type; name its type");
+    return std::string(
+        syntax_.main_text().substr(begin, syntax_.offset(counter->getLocation()) - begin));
   }
 
   std::string unused_name(const std::string& wanted) const {
@@ -149,7 +161,7 @@ class Reader {
       first = assignment->getRHS();
     }
     const auto* test = dyn_cast_or_null<clang::BinaryOperator>(
-        loop->getCond() == nullptr ? nullptr : loop->getCond()->IgnoreParens());
+        loop->getCond() == nullptr ? nullptr : loop->getCond()->IgnoreImplicit()->IgnoreParens());
     const int64_t step = step_of(loop->getInc(), counter).value_or(0);
     if (counter == nullptr || first == nullptr || test == nullptr || step == 0 ||
         !is_plain(counter, first, test, step) ||
@@ -161,7 +173,7 @@ class Reader {
                       "i < n; i++)'");
     }
     const std::string name = counter->getNameAsString();
-    const std::string type = declaration == nullptr ? "" : syntax_.c_name(counter->getType());
+    const std::string type = declaration == nullptr ? "" : type_name(counter);
     const std::string start = fmt::format(
         "({})({})", type.empty() ? "__typeof__(" + name + ")" : type, syntax_.text_of(first));
     const std::string end = "(" + syntax_.text_of(test->getRHS()) + ")";
@@ -193,7 +205,9 @@ class Reader {
     return counter->getType()->isIntegerType() && test->isRelationalOp() &&
            named_variable(test->getLHS()) == counter &&
            test->getRHS()->getType()->isIntegerType() && rises == (step > 0) && keeps_sign &&
-           !first->HasSideEffects(context) && !test->HasSideEffects(context);
+           // OpenMP leaves open how often a call such as `v.size()` is made.
+           !first->HasSideEffects(context, !syntax_.is_cxx()) &&
+           !test->HasSideEffects(context, !syntax_.is_cxx());
   }
 
   const Syntax& syntax_;
@@ -201,6 +215,7 @@ class Reader {
   Share share_;
   int64_t collapsed_ = 1;
   Names privates_;
+  bool is_in_template_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "frontend/c/discover/syntax.h"
 
+#include <clang/AST/StmtCXX.h>
 #include <clang/Lex/Lexer.h>
 
 #include <algorithm>
@@ -21,6 +22,16 @@ Location locate(const clang::SourceManager& sources, clang::SourceLocation place
                         static_cast<int>(sources.getLineNumber(file, offset)));
 }
 
+Location Syntax::locate(clang::SourceLocation place) const {
+  if (origins.empty() || place.isInvalid()) return clang_c::locate(sources(), place);
+  return origins[std::min<size_t>(sources().getSpellingLineNumber(place), origins.size()) - 1];
+}
+
+bool Syntax::holds_error(const clang::FunctionDecl* function) const {
+  return std::ranges::any_of(
+      errors, [&](clang::SourceLocation own) { return within(own, function->getSourceRange()); });
+}
+
 bool Syntax::within(clang::SourceLocation place, clang::SourceRange range) const {
   const auto [file, at] = sources().getDecomposedExpansionLoc(place);
   const clang::CharSourceRange written = sources().getExpansionRange(range);
@@ -39,6 +50,14 @@ Extent Syntax::extent(clang::SourceRange range) const {
 }
 
 std::string Syntax::text_of(const clang::Expr* value) const {
+  // The text of a template must serve all its instantiations.
+  if (is_cxx()) {
+    const auto [begin, end] = extent(value->getSourceRange());
+    const std::string written(main_text().substr(begin, end - begin));
+    if (written.find('\n') != std::string::npos)
+      decline(value->getExprLoc(), "this bound takes several lines; compute it before the loop");
+    return written;
+  }
   std::string text;
   llvm::raw_string_ostream stream(text);
   value->printPretty(stream, nullptr, context.getPrintingPolicy());
@@ -110,7 +129,8 @@ const clang::VarDecl* named_variable(const clang::Stmt* value) {
 
 bool is_loop(const clang::Stmt* node) {
   const auto* repeated = dyn_cast<clang::DoStmt>(node);
-  if (repeated == nullptr) return isa<clang::ForStmt, clang::WhileStmt>(node);
+  if (repeated == nullptr)
+    return isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(node);
   const auto* test = dyn_cast<clang::IntegerLiteral>(repeated->getCond()->IgnoreParenImpCasts());
   return test == nullptr || test->getValue() != 0;
 }
@@ -138,8 +158,16 @@ int loop_depth(const clang::Stmt* root) {
     for (const clang::Stmt* child : node->children()) waiting.push_back({child, loops, calls});
     const auto* call = dyn_cast<clang::CallExpr>(node);
     const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
-    if (callee != nullptr && calls < kCallLevels &&
-        entered.insert({callee->getBody(), loops}).second)
+    // Of the loops in a library, only those of its algorithms are of interest.
+    if (callee != nullptr &&
+        callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation())) {
+      static const Names algorithms = {"accumulate",    "copy",   "copy_n",
+                                       "fill",          "fill_n", "for_each",
+                                       "inner_product", "iota",   "transform"};
+      if (callee->isInStdNamespace() && contains(algorithms, callee->getNameAsString()))
+        deepest = std::max(deepest, loops + 1);
+    } else if (callee != nullptr && calls < kCallLevels &&
+               entered.insert({callee->getBody(), loops}).second)
       waiting.push_back({callee->getBody(), loops, calls + 1});
   }
   return deepest;

@@ -26,6 +26,14 @@ struct Syntax {
   const Directives& directives;
   /// In preprocessed text, the functions that hold what only the real compiler can read.
   std::set<const clang::FunctionDecl*> unread;
+  std::vector<clang::SourceLocation> errors;  ///< Where it could not, also in system headers.
+  std::vector<const clang::FunctionDecl*> functions;  ///< Those that the main file defines.
+  /// For C that stands for C++, where each of its lines comes from.
+  std::vector<Location> origins;
+
+  bool is_cxx() const { return context.getLangOpts().CPlusPlus; }
+  Location locate(clang::SourceLocation place) const;
+  bool holds_error(const clang::FunctionDecl* function) const;
 
   const clang::SourceManager& sources() const { return context.getSourceManager(); }
 
@@ -40,7 +48,7 @@ struct Syntax {
 
   std::string_view main_text() const { return sources().getBufferData(sources().getMainFileID()); }
 
-  /// In C, with macros expanded.
+  /// C with its macros expanded, and C++ as it is written.
   std::string text_of(const clang::Expr* value) const;
 
   /// What subscripting a value of this type gives, or a null type.
@@ -61,14 +69,14 @@ struct Syntax {
     try {
       return work();
     } catch (const Error& error) {
-      throw error.placed(locate(sources(), node->getBeginLoc()));
+      throw error.placed(locate(node->getBeginLoc()));
     }
   }
 
   template <typename... Args>
   [[noreturn]] void decline(clang::SourceLocation at, fmt::format_string<Args...> format,
                             Args&&... args) const {
-    fail_at(locate(sources(), at), format, std::forward<Args>(args)...);
+    fail_at(locate(at), format, std::forward<Args>(args)...);
   }
 };
 
@@ -87,7 +95,8 @@ struct Scop {
 
   /// The sizes that `#pragma omp tile` gives, for each loop that has one.
   std::map<const clang::Stmt*, Names> tiles;
-  std::vector<SharedLoop> shared_loops;  ///< Where the region is one such part.
+  std::vector<SharedLoop> shared_loops;        ///< Where the region is one such part.
+  std::set<const clang::VarDecl*> references;  ///< Pointers that are known to point to an object.
 };
 
 /// `root` and everything under it, parents first and in source order.

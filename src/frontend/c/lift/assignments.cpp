@@ -236,6 +236,22 @@ Known Values::change(const clang::Expr* source, bool is_wanted) {
   return {is_wanted && step->isPrefix() ? result() : old};
 }
 
+void Values::require(const clang::Expr* test) {
+  const Indices::Condition asserted = condition(test);
+  if (asserted.where) return indices_.require(*asserted.where);
+  const clang::SourceLocation at = test->getExprLoc();
+  const Reach& reach = lifting_.reach;
+  data_.follow_variables(asserted.holds);
+  if (!reach.is_certain || reach.is_in_operand || reach.is_in_test || reach.is_probe ||
+      inlined != nullptr || !data_.is_steady(asserted.holds, false))
+    syntax_.decline(
+        at,
+        "a test that must not fail depends on what the loops compute; make it before the loops");
+  const Access holds = tensors_.temporary("holds", kInt);
+  lifting_.assertions.push_back(holds.tensor);
+  effects_.store(holds, asserted.holds, at);
+}
+
 void Values::run(const clang::Expr* source) {
   const Descent descent(syntax_, counters_, source);
   source = source->IgnoreParens();
@@ -249,10 +265,7 @@ void Values::run(const clang::Expr* source) {
     if (cast->getSubExpr()->HasSideEffects(syntax_.context)) run(cast->getSubExpr());
   } else if (const clang::Expr* test = asserted(source)) {
     // Where it fails, the original loops run and report that.
-    const auto holds = condition(test).where;
-    if (!holds)
-      syntax_.decline(test->getExprLoc(), "this assertion reads data; make it before the loops");
-    indices_.require(*holds);
+    require(test);
   } else if (changed_object(source) != nullptr) {
     change(source, false);
   } else if (const auto* called = dyn_cast<clang::CallExpr>(source)) {

@@ -52,7 +52,7 @@ bool DataSubscripts::is_data(const Address& place) const {
 void DataSubscripts::require_data(const Address& place, clang::SourceLocation at) const {
   for (const std::string& name : unknowns_in(place)) {
     if (const auto& obstacle = unknowns_.at(name).obstacle)
-      throw obstacle->placed(locate(lifting_.syntax.sources(), at));
+      throw obstacle->placed(lifting_.syntax.locate(at));
   }
 }
 

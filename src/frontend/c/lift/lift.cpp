@@ -1,5 +1,6 @@
 #include "frontend/c/lift/lift.h"
 
+#include "frontend/c/call_site/data_assertions.h"
 #include "frontend/c/call_site/describe.h"
 #include "frontend/c/lift/blocks.h"
 #include "frontend/c/lift/statements.h"
@@ -49,8 +50,9 @@ class Attempt {
     note_steps(statements);
     lifting_.library_calls.settle(lifting_.syntax, statements);
     if (!lifting_.merged_loops.empty()) require_no_dates(statements);
-    for (auto first = statements.begin(); first != statements.end();) {
-      const auto last = std::find_if(first, statements.end(), [&](const Statement& other) {
+    const std::vector<Statement> work = without_assertions(lifting_, statements);
+    for (auto first = work.begin(); first != work.end();) {
+      const auto last = std::find_if(first, work.end(), [&](const Statement& other) {
         return other.ranks.front() != first->ranks.front();
       });
       kernel_.body.nodes.push_back({Nest::make({.statements = {first, last}})});

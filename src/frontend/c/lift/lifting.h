@@ -40,10 +40,15 @@ struct Address {
   Path base;
   std::vector<Index> subscripts;
   size_t table_levels = 0;
+  std::vector<Tensor::Spacing> table_spacing;
+  /// Behind a table, the last pointer that is followed, with zero for each subscript.
+  std::string row;
+  clang::QualType row_type;
 
   /// Where the subscripts pick a struct: its type, and the bytes from its start to the object.
   clang::QualType record;
   Index member;
+  std::string member_text;  ///< The same way in C, with zero for each subscript.
 
   bool is_object() const { return subscripts.empty(); }
 };
@@ -129,7 +134,8 @@ struct Lifting {
   std::vector<PointerSize> pointer_sizes;
   std::vector<Hoist> hoists;
   std::vector<MergedLoop> merged_loops;
-  Names flags;  ///< Temporaries that hold the outcome of a test for as long as it matters.
+  Names flags;       ///< Temporaries that hold the outcome of a test for as long as it matters.
+  Names assertions;  ///< Temporaries that stand for a test of the inputs, which must hold.
   LibraryCalls library_calls;
   std::map<std::string, Path> followed;  ///< The pointers from outside, by their text.
 

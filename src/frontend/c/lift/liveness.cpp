@@ -34,6 +34,12 @@ const clang::VarDecl* owner_of(const clang::Expr* object) {
   return array->getType()->isArrayType() ? owner_of(array) : nullptr;
 }
 
+bool picks_an_argument(const clang::CallExpr* call) {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  return callee != nullptr && callee->isInStdNamespace() && call->getNumArgs() == 2 &&
+         contains(Names{"min", "max"}, callee->getNameAsString());
+}
+
 // The type that `node` spells, where the tree does not list its extents as children.
 clang::QualType spelled_type(const clang::Stmt* node) {
   if (isa<clang::ExplicitCastExpr, clang::CompoundLiteralExpr, clang::VAArgExpr>(node))
@@ -106,10 +112,65 @@ Liveness::Liveness(const Syntax& syntax, const clang::FunctionDecl* function)
     if (binary != nullptr && binary->getOpcode() == clang::BO_Assign)
       assigned_names_.insert(binary->getLHS()->IgnoreParens());
   }
+  if (syntax.is_cxx()) find_bound_variables();
   find_hidden_names();
 }
 
 Liveness::~Liveness() = default;
+
+// In C++, any use of a variable may bind a reference to it, but for those that only read or assign
+// it.
+void Liveness::find_bound_variables() {
+  std::set<const clang::Stmt*> harmless;
+  const std::function<void(const clang::Stmt*)> keeps_nothing_of = [&](const clang::Stmt* use) {
+    const auto* value = dyn_cast_or_null<clang::Expr>(use);
+    if (value == nullptr) return;
+    value = value->IgnoreParens();
+    harmless.insert(value);
+    const auto* both = dyn_cast<clang::BinaryOperator>(value);
+    if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
+      keeps_nothing_of(choice->getTrueExpr());
+      keeps_nothing_of(choice->getFalseExpr());
+    } else if (both != nullptr && both->isCommaOp()) {
+      keeps_nothing_of(both->getLHS());
+      keeps_nothing_of(both->getRHS());
+    } else if (const auto* whole = dyn_cast<clang::FullExpr>(value)) {
+      keeps_nothing_of(whole->getSubExpr());
+    } else if (const auto* same = dyn_cast<clang::ImplicitCastExpr>(value);
+               same != nullptr && same->getCastKind() == clang::CK_NoOp) {
+      keeps_nothing_of(same->getSubExpr());
+    } else if (const auto* call = dyn_cast<clang::CallExpr>(value);
+               call != nullptr && picks_an_argument(call)) {
+      for (const clang::Expr* argument : call->arguments()) keeps_nothing_of(argument);
+    } else {
+      keeps_nothing_of(changed_object(value));
+    }
+  };
+  for (const clang::Stmt* node : nodes_) {
+    const auto* cast = dyn_cast<clang::CastExpr>(node);
+    if (cast != nullptr &&
+        (cast->getCastKind() == clang::CK_LValueToRValue || cast->getType()->isVoidType()))
+      keeps_nothing_of(cast->getSubExpr());
+    if (const auto* step = dyn_cast<clang::UnaryOperator>(node);
+        step != nullptr && step->isPostfix())
+      keeps_nothing_of(step);
+    if (!isa<clang::Expr, clang::DeclStmt, clang::ReturnStmt, clang::AsmStmt>(node))
+      std::for_each(node->child_begin(), node->child_end(), keeps_nothing_of);
+    // What a lambda captures may be used whenever it is called.
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(node)) {
+      for (const clang::LambdaCapture& own : lambda->captures()) {
+        if (own.getCaptureKind() == clang::LCK_ByRef)
+          addressed_.insert(dyn_cast<clang::VarDecl>(own.getCapturedVar()));
+      }
+    }
+  }
+  for (const clang::Stmt* node : nodes_) {
+    if (isa<clang::DeclRefExpr>(node) && !harmless.contains(node))
+      addressed_.insert(named_variable(node));
+  }
+  if (isa<clang::CXXConstructorDecl>(function_))
+    addressed_.insert(function_->param_begin(), function_->param_end());
+}
 
 // A name that the text has and the tree lacks stands in a skipped branch, or in the argument of a
 // macro such as `assert`.

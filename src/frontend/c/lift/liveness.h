@@ -39,6 +39,7 @@ class Liveness {
   bool is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const;
 
  private:
+  void find_bound_variables();
   void find_hidden_names();
   bool reads(const clang::Stmt* node, const clang::VarDecl* variable) const;
   bool may_vanish(const clang::Stmt* write, const clang::VarDecl* variable,

@@ -268,8 +268,8 @@ void Statements::loop(const LoopSyntax& source) {
   const auto sizes = lifting_.scop.tiles.find(source.whole);
   const size_t request = requests.size();
   if (sizes != lifting_.scop.tiles.end()) {
-    requests.push_back({.sizes = sizes->second,
-                        .location = locate(syntax_.sources(), source.whole->getBeginLoc())});
+    requests.push_back(
+        {.sizes = sizes->second, .location = syntax_.locate(source.whole->getBeginLoc())});
     open_tiles_ = request;
   }
   if (open_tiles_) {
@@ -376,15 +376,20 @@ void Statements::branch(const clang::IfStmt* choice, const Pending& rest) {
     }
     Pending pending = rest;
     pending.push_back(first);
-    if (!reach.domain.is_empty()) run(pending);
+    const bool runs = !reach.domain.is_empty();
+    if (runs) run(pending);
+    return runs;
   };
   const Knowledge before = lifting_.known;
-  arm(choice->getThen(), condition.where.value_or(where_possible(condition.holds)), guards.holds);
+  const bool may_hold = arm(
+      choice->getThen(), condition.where.value_or(where_possible(condition.holds)), guards.holds);
   const Knowledge after = std::exchange(lifting_.known, before);
-  arm(choice->getElse(),
-      condition.where ? condition.where->complement() : where_possible(condition.fails),
-      guards.fails);
-  values_.join(guards.holds, after);
+  const bool may_fail =
+      arm(choice->getElse(),
+          condition.where ? condition.where->complement() : where_possible(condition.fails),
+          guards.fails);
+  if (may_hold && may_fail) values_.join(guards.holds, after);
+  if (!may_fail) lifting_.known = after;
 }
 
 }  // namespace tilewright::clang_c

@@ -10,7 +10,7 @@ constexpr size_t kMaxStatements = 256;
 Statement Stores::next(const Access& target, Expr value, clang::SourceLocation at) {
   const Reach& reach = lifting_.reach;
   Statement statement{"",
-                      locate(lifting_.syntax.sources(), at),
+                      lifting_.syntax.locate(at),
                       reach.loops,
                       position_,
                       reach.domain,
@@ -120,7 +120,8 @@ void Stores::tidy(Tensors& tensors) {
   for (size_t before = 0; before != statements_.size();) {
     before = statements_.size();
     const Names unread = filtered(body.buffer_names(), [&](const std::string& buffer) {
-      return std::ranges::none_of(statements_,
+      return !contains(lifting_.assertions, buffer) &&
+             std::ranges::none_of(statements_,
                                   [&](const Statement& own) { return own.reads(buffer); });
     });
     std::erase_if(statements_,

@@ -82,6 +82,7 @@ class Values {
   bool reads_back = false;
 
  private:
+  void require(const clang::Expr* test);
   bool is_held(Declaration variable) const;
   Expr converted(clang::QualType type, const Expr& value, clang::SourceLocation at) const;
   Expr conversion(const clang::CastExpr* cast);

@@ -9,9 +9,17 @@ namespace {
 // True where two addresses differ in their last subscript alone.
 bool share_row(const Address& first, const Address& second) {
   return first.base.key() == second.base.key() && !first.is_object() && first.record.isNull() &&
-         second.record.isNull() && first.subscripts.size() == second.subscripts.size() &&
+         second.record.isNull() && first.row == second.row &&
+         first.subscripts.size() == second.subscripts.size() &&
          std::equal(first.subscripts.begin(), first.subscripts.end() - 1,
                     second.subscripts.begin());
+}
+
+// In C, with zero for each subscript.
+std::string first_of(const Address& place) {
+  std::string text = place.table_levels == 0 ? place.base.text : place.row;
+  for (size_t level = place.table_levels; level < place.subscripts.size(); ++level) text += "[0]";
+  return text;
 }
 
 }  // namespace
@@ -50,10 +58,12 @@ std::optional<Path> Addresses::fixed(const Address& place, clang::QualType type,
     lifting_.lessons.walked.insert(place.base.key());
     throw StartOver{};
   }
-  const bool is_safe =
-      !path->is_indirect && std::ranges::all_of(place.subscripts, [](const Index& own) {
-        return own.constant().has_value();
-      });
+  const bool is_referent =
+      lifting_.scop.references.contains(path->root) && path->pointers.size() == 1;
+  const bool is_safe = (!path->is_indirect || is_referent) &&
+                       std::ranges::all_of(place.subscripts, [](const Index& own) {
+                         return own.constant().has_value();
+                       });
   if (!is_safe && !inputs_.may_evaluate(path->text, lifting_.reach)) {
     lifting_.syntax.decline(at, "'{}' is reached only for some data; read it before the loops",
                             path->text);
@@ -76,7 +86,8 @@ Address Addresses::member(Address place, const clang::FieldDecl* field, clang::S
     const bool is_pointee = place.subscripts.size() == 1 && place.subscripts[0] == 0 &&
                             place.base.type->isPointerType();
     path->text = (is_pointee ? place.base.text + "->" : path->text + ".") + field->getName().str();
-    path->hint += "_" + field->getName().str();
+    // The members of a library's classes have no names of the user's.
+    if (!field->getName().starts_with("_tw")) path->hint += "_" + field->getName().str();
     path->type = field->getType();
     path->is_variable = false;
     return {*path};
@@ -85,14 +96,14 @@ Address Addresses::member(Address place, const clang::FieldDecl* field, clang::S
     syntax.decline(at, "this array's members are not modelled; give each an array of its own");
   if (place.record.isNull()) place.record = record;
   place.member = place.member + static_cast<int64_t>(syntax.context.getFieldOffset(field) / 8);
-  std::string element = place.base.text;
-  for (size_t level = 0; level < place.subscripts.size(); ++level) element += "[0]";
-  lifting_.static_assertions.assert_member(element, place.record, field);
+  place.member_text += "." + field->getName().str();
+  lifting_.static_assertions.assert_member(first_of(place), place.record, field);
   return place;
 }
 
 Address Addresses::first_element(Address array) {
   if (array.record.isNull()) array.subscripts.emplace_back(0);
+  if (!array.record.isNull()) array.member_text += "[0]";
   return array;
 }
 
@@ -169,12 +180,22 @@ Address Addresses::followed(const Address& pointer, clang::QualType type,
     lifting_.followed.emplace(path->text, *path);
     return {*path, {0}};
   }
-  if (!pointer.record.isNull() || pointer.subscripts.size() != pointer.table_levels + 1) {
+  const int64_t bytes = syntax.context.getTypeSizeInChars(type).getQuantity();
+  const int64_t apart = pointer.record.isNull()
+                            ? bytes
+                            : syntax.context.getTypeSizeInChars(pointer.record).getQuantity();
+  if (!pointer.member.constant() || (pointer.member.offset() | apart) % bytes != 0 ||
+      pointer.subscripts.size() != pointer.table_levels + 1) {
     syntax.decline(at,
                    "a loop picks this pointer from among other data; use a plain table of rows");
   }
-  Address row = pointer;
-  row.table_levels = row.subscripts.size();
+  Address row{pointer.base,
+              pointer.subscripts,
+              pointer.subscripts.size(),
+              pointer.table_spacing,
+              first_of(pointer) + pointer.member_text,
+              type};
+  row.table_spacing.push_back({apart / bytes, pointer.member.offset() / bytes});
   return first_element(row);
 }
 
@@ -247,6 +268,11 @@ Address Addresses::address(const clang::Expr* value) {
 }
 
 Index Addresses::distance(const clang::Expr* first, const clang::Expr* second, bool are_related) {
+  // The length of one row of a table, as in `rows[0].end - rows[0].begin`, touches none of its
+  // elements.
+  const bool is_fixed = variables_.is_invariant(first) && variables_.is_invariant(second);
+  std::optional<Scoped<std::set<Path::Key>>> unwalked;
+  if (is_fixed) unwalked.emplace(lifting_.lessons.walked, std::set<Path::Key>{});
   const Address to = address(first);
   const Address from = address(second);
   if (share_row(to, from)) return to.subscripts.back() - from.subscripts.back();

@@ -31,18 +31,15 @@ void Tensors::add_scalar(const Path& path, const Tensor& tensor) {
   lifting_.kernel().arguments.push_back(tensor.name);
 }
 
-void Tensors::add_dimensions(Entry& entry, Tensor& tensor, clang::SourceLocation at) {
+void Tensors::add_dimensions(Entry& entry, const Address& place, Tensor& tensor,
+                             clang::SourceLocation at) {
   const Syntax& syntax = lifting_.syntax;
   const Path& path = entry.path;
   const bool is_inner = variables_.is_inner(path.root);
   if (path.type.isVolatileQualified()) syntax.type_of(path.type, at);
-  clang::QualType row = path.type;
-  std::string first = path.text;
-  for (size_t level = 0; level <= tensor.table_levels; ++level) {
-    row = syntax.subscripted(row);
-    tensor.dimensions.emplace_back();
-    first += "[0]";
-  }
+  clang::QualType row = syntax.subscripted(place.table_levels == 0 ? path.type : place.row_type);
+  std::string first = (place.table_levels == 0 ? path.text : place.row) + "[0]";
+  tensor.dimensions.resize(tensor.table_levels + 1);
   while (const clang::ArrayType* array = syntax.context.getAsArrayType(row)) {
     const auto* fixed = dyn_cast<clang::ConstantArrayType>(array);
     row = array->getElementType();
@@ -80,6 +77,7 @@ Access Tensors::element(const Address& place, clang::QualType type, clang::Sourc
     syntax.decline(at, "tiles would lose this type's 'may_alias'; use a plain type");
   Tensor tensor{"", syntax.type_of(type, at), syntax.c_name(type)};
   tensor.table_levels = place.table_levels;
+  tensor.table_spacing = place.table_spacing;
   Access access{"", place.subscripts};
   const bool is_member = !place.record.isNull();
   const int64_t stride =
@@ -90,7 +88,8 @@ Access Tensors::element(const Address& place, clang::QualType type, clang::Sourc
     access.subscripts.push_back(floor_div(place.member, tensor.type.bytes()));
   }
   const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.path.key() == place.base.key() && !entry.is_final &&
+    return entry.path.key() == place.base.key() && entry.row == place.row &&
+           kernel.tensors.at(entry.name).table_spacing == place.table_spacing && !entry.is_final &&
            !kernel.tensors.at(entry.name).is_gathered &&
            kernel.tensors.at(entry.name).c_type == tensor.c_type;
   });
@@ -99,12 +98,12 @@ Access Tensors::element(const Address& place, clang::QualType type, clang::Sourc
     return access;
   }
 
-  Entry entry{kernel.names.fresh(place.base.hint), place.base};
+  Entry entry{.name = kernel.names.fresh(place.base.hint), .path = place.base, .row = place.row};
   access.tensor = tensor.name = entry.name;
   if (place.is_object()) {
     add_scalar(place.base, tensor);
   } else {
-    add_dimensions(entry, tensor, at);
+    add_dimensions(entry, place, tensor, at);
   }
   if (is_member) {
     tensor.dimensions.push_back({0, stride / tensor.type.bytes()});

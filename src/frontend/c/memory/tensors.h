@@ -13,6 +13,7 @@ class Tensors {
     Path path;
     Names extents;
     bool is_final = false;
+    std::string row;  ///< As in an Address.
   };
 
   Tensors(Lifting& lifting, const Variables& variables, Inputs& inputs)
@@ -46,7 +47,7 @@ class Tensors {
 
  private:
   void add_scalar(const Path& path, const Tensor& tensor);
-  void add_dimensions(Entry& entry, Tensor& tensor, clang::SourceLocation at);
+  void add_dimensions(Entry& entry, const Address& place, Tensor& tensor, clang::SourceLocation at);
   bool may_change(const Path& path, const Names& written) const;
   void add_addresses(const Names& written);
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "frontend/c/lift/lifting.h"
+
+namespace tilewright::clang_c {
+
+/// Turns the statements that stand for assertions on inputs into tests at the kernel's entry, and
+/// gives the others. Throws a located Error where such a test would cost as much as the loops.
+std::vector<Statement> without_assertions(Lifting& lifting,
+                                          const std::vector<Statement>& statements);
+
+}  // namespace tilewright::clang_c

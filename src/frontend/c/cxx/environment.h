@@ -1,0 +1,12 @@
+#pragma once
+
+#include "frontend/c/discover/syntax.h"
+
+namespace tilewright::clang_c::cxx {
+
+/// Conditions for the top of the file, under which it is preprocessed as it was here. They speak of
+/// the macros that the user's files use, and of those that the libraries of the `inlined` functions
+/// test.
+Names environment_of(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& inlined);
+
+}  // namespace tilewright::clang_c::cxx

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "frontend/c/discover/syntax.h"
+
+// The functions of a C++ file, and how the code that is added to it names things.
+namespace tilewright::clang_c::cxx {
+
+/// Those with a body outside system headers: members, lambdas and each instantiation of a template
+/// too.
+std::vector<const clang::FunctionDecl*> defined_functions(const clang::ASTContext& context);
+
+/// All instantiations share one text, so their call site says which of them it is in. This sets
+/// the two lists of types that then match. Throws Error where one could not be written.
+void identify_instance(const Syntax& syntax, const clang::FunctionDecl* function, Glue& glue);
+
+/// How any instantiation of `function` can name a variable that is not local. Empty where it
+/// cannot.
+std::string name_in(const Syntax& syntax, const clang::VarDecl* variable,
+                    const clang::FunctionDecl* function);
+
+}  // namespace tilewright::clang_c::cxx

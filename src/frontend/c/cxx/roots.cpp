@@ -1,0 +1,234 @@
+#include "frontend/c/cxx/roots.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+#include "frontend/c/cxx/instances.h"
+#include "frontend/c/discover/clauses.h"
+
+namespace tilewright::clang_c::cxx {
+namespace {
+
+constexpr int64_t kLargestTable = 2048;  // In bytes.
+
+const clang::ValueDecl* canonical(const clang::ValueDecl* declared) {
+  return cast<clang::ValueDecl>(declared->getCanonicalDecl());
+}
+
+// The pointer that is all of an object, as of most iterators. Null for any other type.
+clang::QualType wrapped_pointer(const clang::ASTContext& context, clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr || record->isUnion() || !record->isTriviallyCopyable() ||
+      record->field_empty())
+    return {};
+  const clang::QualType first = record->field_begin()->getType();
+  return first->isPointerType() && context.getTypeSize(first) == context.getTypeSize(type)
+             ? first
+             : clang::QualType();
+}
+
+std::string address_of(const std::string& spelled) {
+  return "__builtin_addressof(" + spelled + ")";
+}
+
+}  // namespace
+
+// Pragmas name these variables, so they get their names before any other.
+Roots::Roots(const Syntax& syntax, const Scop& scop, const Liveness& liveness, Layouts& layouts,
+             Objects& objects)
+    : syntax_(syntax), scop_(scop), liveness_(liveness), layouts_(layouts), objects_(objects) {
+  for (const clang::Stmt* statement : scop.statements) {
+    for (const clang::Stmt* node : descendants(statement)) {
+      const auto* reference = dyn_cast<clang::DeclRefExpr>(node);
+      if (reference == nullptr || !isa<clang::VarDecl, clang::BindingDecl>(reference->getDecl()))
+        continue;
+      const clang::ValueDecl* declared = canonical(reference->getDecl());
+      if (!names_.contains(declared) && !syntax.within(declared->getLocation(), scop.range))
+        names_[declared] = objects.new_name(declared->getNameAsString());
+    }
+  }
+}
+
+std::string Roots::spelled(const clang::ValueDecl* declared) const {
+  std::string name = declared->getNameAsString();
+  const bool is_mentioned = names_.contains(declared);
+  const auto* variable = dyn_cast<clang::VarDecl>(declared);
+  if (variable == nullptr || variable->isLocalVarDeclOrParm()) {
+    const auto is_namesake = [&](const clang::Decl* other) {
+      const auto* named = dyn_cast<clang::NamedDecl>(other);
+      return named != nullptr && named != declared && named->getNameAsString() == name;
+    };
+    const clang::FunctionDecl* function = scop_.function;
+    const bool is_own = declared->getDeclContext() == function &&
+                        std::none_of(function->decls_begin(), function->decls_end(), is_namesake);
+    // Each element of a pack has the pack's name.
+    const bool is_repeated = isa<clang::ParmVarDecl>(declared) &&
+                             std::ranges::any_of(function->parameters(), is_namesake);
+    if ((!is_mentioned && !is_own) || is_repeated || name.empty())
+      fail(
+          "a called function reads '{}', which the loops' function cannot name; pass it as an "
+          "argument",
+          name);
+  } else {
+    name = name_in(syntax_, variable, scop_.function);
+    if (name.empty() || !syntax_.sources().isBeforeInTranslationUnit(variable->getLocation(),
+                                                                     scop_.range.getBegin()))
+      fail("the call of the tiles cannot name '{}'; copy it to a local variable",
+           declared->getNameAsString());
+  }
+  for (const Directives::Line& line :
+       syntax_.directives.lines_in(syntax_.extent(scop_.function->getSourceRange()))) {
+    const Names sharing = arguments_of(line, "default");
+    if (!is_mentioned && !sharing.empty() && sharing != Names{"shared"})
+      fail(
+          "a called function reads '{}', which cannot be named under this function's pragmas; pass "
+          "it as an argument",
+          name);
+  }
+  return name;
+}
+
+// The types of the call site are not the user's, and so must alias them.
+void Roots::add_object(const std::string& name, clang::QualType type, const std::string& spelled) {
+  const std::string alias = fmt::format("{}{}_type", name, kOwnName);
+  in_cxx_.push_back(
+      {name, address_of(spelled),
+       fmt::format(
+           "typedef {}{};\n  {} &{} = *({} *)$;", layouts_.declarator(type, alias),
+           type->isScalarType() && !has_parts(type) ? " __attribute__((__may_alias__))" : "", alias,
+           name, alias)});
+}
+
+Place Roots::add_reference(const std::string& name, clang::QualType type,
+                           const std::string& address) {
+  const std::string pointer = layouts_.struct_of(type) + " *";
+  in_c_.parameters.push_back(pointer + name);
+  in_c_.references.push_back(name);
+  in_cxx_.push_back({name, address, fmt::format("{0}const {1} = ({0})$;", pointer, name)});
+  return {.type = type, .text = name + "[0]", .whole = type};
+}
+
+std::optional<Place> Roots::constant(const clang::VarDecl* variable, const std::string& name) {
+  const clang::ASTContext& context = syntax_.context;
+  const clang::QualType type = variable->getType();
+  const clang::QualType element = context.getBaseElementType(type);
+  const clang::VarDecl* definition = nullptr;
+  const clang::Expr* initial = variable->getAnyInitializer(definition);
+  if (initial == nullptr || initial->isValueDependent() || isa<clang::ParmVarDecl>(variable) ||
+      variable->isWeak() || !element.isConstQualified() || element.isVolatileQualified() ||
+      has_parts(element) || !(element->isArithmeticType() || element->isEnumeralType()) ||
+      type->isIncompleteType() || type->isVariablyModifiedType() ||
+      layouts_.size_of(type) > kLargestTable)
+    return std::nullopt;
+  const clang::APValue* value = definition->evaluateValue();
+  if (value == nullptr) return std::nullopt;
+  const std::string text = objects_.literal(*value, type);
+  if (!type->isArrayType()) {
+    const Place place = objects_.create(variable, type, name, false);
+    objects_.store(place, {text});
+    return place;
+  }
+  const std::string declaration =
+      fmt::format("static const {} = {};", layouts_.declarator(type, name), text);
+  in_c_.before += declaration + " ";
+  in_cxx_.push_back({name, "", declaration});
+  return Place{.type = type, .text = name, .owner = name};
+}
+
+// Its captures stand for the variables themselves.
+Place Roots::closure(const clang::VarDecl* variable) {
+  const auto* lambda =
+      variable->hasInit()
+          ? dyn_cast<clang::LambdaExpr>(variable->getInit()->IgnoreUnlessSpelledInSource())
+          : nullptr;
+  const clang::CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();
+  const Place place =
+      objects_.create(variable, variable->getType(), variable->getNameAsString(), false);
+  auto field = record->field_begin();
+  for (const clang::LambdaCapture& capture : record->captures()) {
+    const auto* captured =
+        capture.capturesVariable() ? dyn_cast<clang::VarDecl>(capture.getCapturedVar()) : nullptr;
+    const bool is_copy = capture.getCaptureKind() == clang::LCK_ByCopy;
+    if (lambda == nullptr || variable->getDeclContext() != scop_.function ||
+        lambda->isInitCapture(&capture) ||
+        (captured == nullptr && capture.getCaptureKind() != clang::LCK_This) ||
+        (is_copy && (lambda->isMutable() || captured == nullptr ||
+                     !captured->getType()->isScalarType() || !liveness_.is_fixed(captured))))
+      fail("'{}' holds copies that the call site cannot reach; let it capture by reference",
+           variable->getNameAsString());
+    const Place source = captured == nullptr ? self((*field)->getType()->getPointeeType())
+                                             : this->variable(captured);
+    objects_.store(objects_.member(place, *field++),
+                   is_copy ? objects_.load(source) : Objects::address(source));
+  }
+  return place;
+}
+
+Place Roots::add(const clang::ValueDecl* declared) {
+  const auto* variable = dyn_cast<clang::VarDecl>(declared);
+  const clang::QualType type = declared->getType().getNonReferenceType();
+  if (declared->isInvalidDecl()) fail("Clang cannot read '{}'", declared->getNameAsString());
+  const clang::CXXRecordDecl* record = declared->getType()->getAsCXXRecordDecl();
+  if (variable != nullptr && record != nullptr && record->isLambda()) return closure(variable);
+  const std::string name =
+      names_.contains(declared)
+          ? names_.at(declared)
+          : objects_.new_name(llvm::StringRef(declared->getNameAsString()).ltrim('_').str());
+  if (const auto known = variable == nullptr ? std::nullopt : constant(variable, name))
+    return *known;
+  if (variable != nullptr && variable->getTLSKind() != clang::VarDecl::TLS_None)
+    fail("each thread has its own '{}'; use a local variable", declared->getNameAsString());
+
+  const std::string source = spelled(declared);
+  if (type->isRecordType() && !type->isIncompleteType())
+    assertions_.push_back(
+        fmt::format("TW_ASSERT_VALUE(sizeof({}), {})", source, layouts_.size_of(type)));
+  const bool is_captured = variable != nullptr && variable->hasLocalStorage() &&
+                           variable->getDeclContext() != scop_.function;
+  if (variable == nullptr || is_captured || declared->getType()->isReferenceType()) {
+    if (type->isIncompleteType()) fail("the size of '{}' is not known here", source);
+    return add_reference(name, type, address_of(source));
+  }
+  // The lifter follows a pointer that moves only where it is a variable.
+  if (const clang::QualType pointer = wrapped_pointer(syntax_.context, type); !pointer.isNull()) {
+    add_object(name, pointer, source);
+    in_c_.globals += "extern " + layouts_.declarator(pointer, name) + ";\n";
+    return {.type = type, .text = name};
+  }
+  add_object(name, type, source);
+  const std::string declarator = layouts_.declarator(type, name);
+  if (has_parts(type) || type->isArrayType() || liveness_.escapes(variable)) {
+    in_c_.globals += "extern " + declarator + ";\n";
+    return {.type = type, .text = name, .whole = has_parts(type) ? type : clang::QualType()};
+  }
+  clang::Expr::EvalResult first;
+  if (!isa<clang::ParmVarDecl>(variable) && liveness_.is_fixed(variable) && variable->hasInit() &&
+      type->isArithmeticType() && variable->getInit()->EvaluateAsRValue(first, syntax_.context) &&
+      !first.HasSideEffects) {
+    in_c_.before += declarator + " = " + objects_.literal(first.Val, type) + "; ";
+  } else {
+    in_c_.parameters.push_back(declarator);
+  }
+  if (liveness_.is_live_after(variable, scop_.range)) in_c_.after += "(void)" + name + "; ";
+  return {.type = type, .text = name, .owner = name};
+}
+
+// A local object belongs to the block in which it was made, so those are made anew.
+Place Roots::variable(const clang::ValueDecl* declared) {
+  declared = canonical(declared);
+  if (const auto known = places_.find(declared); known != places_.end()) return known->second;
+  Place place = add(declared);
+  if (!place.local) places_[declared] = place;
+  return place;
+}
+
+Place Roots::self(clang::QualType type) {
+  if (!places_.contains(nullptr)) {
+    places_[nullptr] = add_reference(objects_.new_name("self"), type, "this");
+    assertions_.push_back(fmt::format("TW_ASSERT_VALUE(sizeof *this, {})", layouts_.size_of(type)));
+  }
+  return places_.at(nullptr);
+}
+
+}  // namespace tilewright::clang_c::cxx
