@@ -45,6 +45,8 @@ string(
   GeneratedPrograms.InCKeepTheirBits
   GeneratedPrograms.InCKeepTheirBitsInTheirOwnLoops
   GeneratedPrograms.OnPixelsKeepTheirBits
+  GeneratedPrograms.OfEverydayKindsKeepTheirBits
+  CxxLibraries/Meaning.*
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */Records.KeepTheirFields/*
   */ArmPrograms.*

@@ -105,6 +105,10 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   Names plain_names;
   Names failures;
   int plans = 0;
+  if (std::ranges::any_of(variants, [](const Variant& own) {
+        return own.lifted.glue && own.lifted.glue->is_constexpr;
+      }))
+    static_assertions.emplace_back("!__builtin_is_constant_evaluated()");
   for (const Variant& variant : variants) {
     for (const std::string& assertion : variant.lifted.static_assertions)
       add_once(static_assertions, with_helper(assertion, site.definitions));

@@ -60,8 +60,7 @@ GlueText glue_text(const std::vector<Instance>& instances, const std::string& na
   }
   if (!first.tag.empty()) addresses.insert(addresses.begin(), tag_of(first.tag) + "()");
   text.failure = fmt::format("{}({}) != 0", entry, joined(addresses));
-  if (std::ranges::any_of(instances, [](const Instance& own) { return own.glue->is_constexpr; }))
-    text.failure = "__builtin_is_constant_evaluated() || " + text.failure;
+
   return text;
 }
 

@@ -127,6 +127,7 @@ Subject translated_subject(const clang_c::Region& original, const clang_c::Lifte
   held->region.placement = {.function_end = glue.c_declarations.size()};
   held->lifted.static_assertions.clear();
   held->lifted.plain_names.clear();
+  held->lifted.glue.reset();
   clang_c::Region in_c;
   in_c.placement = {.whole = glue.c_body, .share = glue.c_share};
   const auto shapes_code = [](const std::string& flag) {

@@ -68,9 +68,10 @@ TEST_P(Meaning, IsKept) {
     for (const std::string& function : setting("Tiled", {}))
       EXPECT_THAT(symbols, testing::ContainsRegex(" tw_(avx[0-9]+_)?" + function + "_"));
 
-    run_beside({{TILEWRIGHT_PROGRAM, "compile", source(), "-o", path("out.c"), "--"},
+    const std::string output = path("out" + std::filesystem::path(source()).extension().string());
+    run_beside({{TILEWRIGHT_PROGRAM, "compile", source(), "-o", output, "--"},
                 setting("Compile", {build.begin() + 1, build.end()})});
-    for (const std::string& program : {launched, built("compiled", {}, build, path("out.c"))}) {
+    for (const std::string& program : {launched, built("compiled", {}, build, output)}) {
       const std::string expected = settings("Bits").empty() ? plain : printed(program, 1);
       for (const int threads : {1, 2, 7})
         EXPECT_EQ(printed(program, threads), expected) << program << " on " << threads;
@@ -78,14 +79,16 @@ TEST_P(Meaning, IsKept) {
   }
 }
 
-auto programs_in(const std::string& directory) {
-  return testing::ValuesIn(project_files("tests/meaning/" + directory, ".c"));
+auto programs_in(const std::string& directory, const std::string& extension = ".c") {
+  return testing::ValuesIn(project_files("tests/meaning/" + directory, extension));
 }
 
 INSTANTIATE_TEST_SUITE_P(RealCompiler, Meaning, programs_in("compiler"), file_label);
 INSTANTIATE_TEST_SUITE_P(CallersWorld, Meaning, programs_in("world"), file_label);
 INSTANTIATE_TEST_SUITE_P(Accesses, Meaning, programs_in("accesses"), file_label);
 INSTANTIATE_TEST_SUITE_P(OneAnswer, Meaning, programs_in("bits"), file_label);
+INSTANTIATE_TEST_SUITE_P(Cxx, Meaning, programs_in("cxx", ".cpp"), file_label);
+INSTANTIATE_TEST_SUITE_P(CxxLibraries, Meaning, programs_in("libraries", ".cpp"), file_label);
 
 }  // namespace
 }  // namespace tilewright::test

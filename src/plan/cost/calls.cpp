@@ -70,6 +70,8 @@ Names window_sizes(const Kernel& kernel) {
             filtered(loops, [&](const auto& own) { return !statement.target.uses(own); });
         if (loops.size() != 2 || sums.empty()) continue;
         const Index other = statement.range(without(loops, {sums.back()}).front()).end;
+        // The short one of the two is the window.
+        if (other.constant().value_or(INT64_MAX) <= 16) continue;
         append(sizes, without(statement.range(sums.back()).end.variables(), other.variables()));
       }
     }

@@ -165,6 +165,21 @@ Place Roots::closure(const clang::VarDecl* variable) {
   return place;
 }
 
+// True for an array that nothing but one run of the region uses, though it is declared before it.
+bool Roots::is_scratch(const clang::VarDecl* variable) const {
+  const clang::QualType type = variable->getType();
+  if (!type->isConstantArrayType() || !syntax_.subscripted(type)->isRealType() ||
+      !variable->hasLocalStorage() || variable->hasInit() ||
+      !syntax_.directives.lines_in(syntax_.extent(scop_.function->getSourceRange())).empty() ||
+      liveness_.is_named_outside(variable, scop_.range))
+    return false;
+  return std::ranges::none_of(descendants(scop_.function->getBody()), [&](const clang::Stmt* node) {
+    return isa<clang::LabelStmt>(node) ||
+           (is_loop(node) && !syntax_.within(node->getBeginLoc(), scop_.range) &&
+            syntax_.within(scop_.range.getBegin(), node->getSourceRange()));
+  });
+}
+
 Place Roots::add(const clang::ValueDecl* declared) {
   const auto* variable = dyn_cast<clang::VarDecl>(declared);
   const clang::QualType type = declared->getType().getNonReferenceType();
@@ -189,6 +204,10 @@ Place Roots::add(const clang::ValueDecl* declared) {
   if (variable == nullptr || is_captured || declared->getType()->isReferenceType()) {
     if (type->isIncompleteType()) fail("the size of '{}' is not known here", source);
     return add_reference(name, type, address_of(source));
+  }
+  if (is_scratch(variable)) {
+    in_c_.inside += layouts_.declarator(type, name) + "; ";
+    return {.type = type, .text = name, .owner = name};
   }
   // The lifter follows a pointer that moves only where it is a variable.
   if (const clang::QualType pointer = wrapped_pointer(syntax_.context, type); !pointer.isNull()) {

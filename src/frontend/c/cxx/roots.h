@@ -20,7 +20,8 @@ class Roots {
   struct Declarations {
     std::string globals;
     Names parameters;
-    std::string before;  ///< Statements, as are the next.
+    std::string before;  ///< Statements before the region, at its start and after it.
+    std::string inside;
     std::string after;
     Names references;  ///< The parameters that always point to an object.
   };
@@ -35,6 +36,7 @@ class Roots {
   Place add_reference(const std::string& name, clang::QualType type, const std::string& address);
   void add_object(const std::string& name, clang::QualType type, const std::string& spelled);
   std::optional<Place> constant(const clang::VarDecl* variable, const std::string& name);
+  bool is_scratch(const clang::VarDecl* variable) const;
   Place closure(const clang::VarDecl* variable);
   std::string spelled(const clang::ValueDecl* declared) const;
 

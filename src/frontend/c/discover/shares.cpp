@@ -37,7 +37,12 @@ class Reader {
 
   Share run(Scop& scop) {
     is_in_template_ = scop.function->isTemplateInstantiation();
-    for (const Clause& clause : clauses_of(pragma_)) read(clause);
+    std::vector<Clause> clauses = clauses_of(pragma_);
+    // With `simd`, the compiler may reorder a sum, and be faster than tiles that keep its order.
+    if (without(arguments_of(pragma_, "reduction"), {"+", "-", "*"}) ==
+        arguments_of(pragma_, "reduction"))
+      std::erase_if(clauses, [](const Clause& own) { return own.name == "simd"; });
+    for (const Clause& clause : clauses) read(clause);
     const clang::Stmt* next = scop.statements.front();
     const clang::ForStmt* loop = nullptr;
     for (int64_t level = 0; level < collapsed_; ++level) {

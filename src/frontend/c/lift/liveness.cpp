@@ -139,6 +139,9 @@ void Liveness::find_bound_variables() {
     } else if (const auto* same = dyn_cast<clang::ImplicitCastExpr>(value);
                same != nullptr && same->getCastKind() == clang::CK_NoOp) {
       keeps_nothing_of(same->getSubExpr());
+    } else if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
+      const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
+      if (array->getType()->isArrayType()) keeps_nothing_of(array);
     } else if (const auto* call = dyn_cast<clang::CallExpr>(value);
                call != nullptr && picks_an_argument(call)) {
       for (const clang::Expr* argument : call->arguments()) keeps_nothing_of(argument);
