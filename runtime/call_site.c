@@ -44,6 +44,9 @@
 struct tw_any_tag {};
 template <class...> struct tw_tag : tw_any_tag {};
 template <long long> struct tw_number;
+template <class T> static inline __attribute__((__always_inline__)) const void *tw_address_of(T &object) {
+  return (const void *)__builtin_addressof(object);
+}
 
 //@ tw_extent
 static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_bytes) {

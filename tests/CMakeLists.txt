@@ -45,6 +45,7 @@ string(
   GeneratedPrograms.InCKeepTheirBits
   GeneratedPrograms.InCKeepTheirBitsInTheirOwnLoops
   GeneratedPrograms.OnPixelsKeepTheirBits
+  GeneratedPrograms.InCxxKeepTheirBits
   GeneratedPrograms.OfEverydayKindsKeepTheirBits
   CxxLibraries/Meaning.*
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter

@@ -54,12 +54,14 @@ GlueText glue_text(const std::vector<Instance>& instances, const std::string& na
     }
     text.definitions += "  return " + instance.failure + ";\n}\n\n";
     if (!first.tag.empty())
-      text.overloads +=
+      (instance.glue->has_builtin_instance() ? text.definitions : text.overloads) +=
           fmt::format("{} {{ return {}({}); }}\n", head(entry, tag_of(instance.glue->instance)),
                       own, joined(arguments));
   }
   if (!first.tag.empty()) addresses.insert(addresses.begin(), tag_of(first.tag) + "()");
-  text.failure = fmt::format("{}({}) != 0", entry, joined(addresses));
+  text.failure = fmt::format("{}({}) != 0", entry,
+                             replaced(joined(addresses), std::string(Glue::kAddressOf) + "(",
+                                      linker.name_of(Glue::kAddressOf) + "("));
 
   return text;
 }

@@ -6,6 +6,7 @@
 #include "generated/c_pixels.h"
 #include "generated/c_regions.h"
 #include "generated/c_style.h"
+#include "generated/cxx_forms.h"
 #include "generated/schedules.h"
 #include "generated/trial.h"
 
@@ -20,7 +21,7 @@ bool reassociates(const std::vector<Program>& programs) {
       programs, [](const Program& own) { return own.text.starts_with(kReassociates); });
 }
 
-std::string source_of(const std::vector<Program>& programs) {
+std::string source_of(const std::vector<Program>& programs, const std::string& library = "") {
   // n, m and steps.
   static const std::vector<std::array<int, 3>> sizes = {{0, 0, 0},
                                                         {1, 1, 1},
@@ -47,9 +48,9 @@ std::string source_of(const std::vector<Program>& programs) {
     }
   }
   return fmt::format(
-      "#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{}void run_all(void) "
+      "#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{}{}void run_all(void) "
       "{{\n{}}}\n",
-      joined(mapped(programs, &Program::text), ""), calls);
+      library, joined(mapped(programs, &Program::text), ""), calls);
 }
 
 std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
@@ -98,11 +99,13 @@ std::optional<Fault> first_difference(const std::string& expected, const std::st
   return std::nullopt;
 }
 
+template <bool is_cxx>
 std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setup, Tally& tally) {
   Trial trial;
-  const std::string source = source_of(programs);
+  const std::string extension = is_cxx ? ".cpp" : ".c";
+  const std::string source = source_of(programs, is_cxx ? kCxxLibrary : "");
   // Shrinking may take away a bound, which only a sanitizer would notice, or a loop's step.
-  const std::string file = trial.write("source.c", source);
+  const std::string file = trial.write("source" + extension, source);
   if (programs.size() == 1) {
     const auto checked =
         trial.run({.compiler = {"gcc", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"},
@@ -120,7 +123,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   options.reassociate = reassociates(programs);
   std::vector<Diagnostic> diagnostics;
   auto translation =
-      driver::translate_regions(clang_c::parse, "random.c", source, options, diagnostics);
+      driver::translate_regions(clang_c::parse, "random" + extension, source, options, diagnostics);
   for (const Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.message.find(check::kRequest) != std::string::npos)
       return Fault{Fault::Stage::Tilewright, diagnostic.message};
@@ -133,7 +136,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
       return std::nullopt;
     }
     for (const Program& program : programs) {
-      if (auto fault = run({program}, setup, tally)) return fault;
+      if (auto fault = run<is_cxx>({program}, setup, tally)) return fault;
     }
     return std::nullopt;
   }
@@ -143,7 +146,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
     if (!finding.versions.empty()) trial.trace(finding.region.function, finding.versions, tally);
     if (!finding.region.lifted) ++tally["programs declined"];
   }
-  const Names tiled = {trial.write("tiled.c", driver::print_c(*translation))};
+  const Names tiled = {trial.write("tiled" + extension, driver::print_c(*translation))};
   const auto found = trial.run(setup, tiled);
   if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
   trial.count_paths(tally);
@@ -155,17 +158,22 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
 }  // namespace
 
 const Language& c_language() {
-  static const Language language{".c", draw, run};
+  static const Language language{".c", draw, run<false>};
   return language;
 }
 
 const Language& pixel_language() {
-  static const Language language{".c", draw_unscheduled<random_pixels>, run};
+  static const Language language{".c", draw_unscheduled<random_pixels>, run<false>};
+  return language;
+}
+
+const Language& cxx_language() {
+  static const Language language{".cpp", draw_unscheduled<random_cxx>, run<true>};
   return language;
 }
 
 const Language& everyday_language() {
-  static const Language language{".c", draw_unscheduled<random_everyday>, run};
+  static const Language language{".c", draw_unscheduled<random_everyday>, run<false>};
   return language;
 }
 

@@ -3,6 +3,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 extern char tilewright_reached[];
 
 /* The batch defines this. */
@@ -44,3 +48,7 @@ void finish(const char* call);
 /* The next bytes of the file `data`, in an allocation of their own, or null for none. */
 void* read_array(size_t bytes);
 void print_array(void* array, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif

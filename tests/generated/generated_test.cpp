@@ -61,6 +61,12 @@ TEST(GeneratedPrograms, OfEverydayKindsKeepTheirBits) {
   EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 3);
 }
 
+TEST(GeneratedPrograms, InCxxKeepTheirBits) {
+  const Tally tally = run_share(generated::cxx_language(), 5);
+  expect_all(tally, "path", {"threads", "vector loop"});
+  EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 2);
+}
+
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
   const Tally tally = run_share(generated::tensor_language(), 12);
   expect_all(tally, "step",

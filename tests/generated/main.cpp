@@ -12,6 +12,7 @@ int main(int count, char** arguments) {
       {"c", &generated::c_language()},
       {"pixels", &generated::pixel_language()},
       {"everyday", &generated::everyday_language()},
+      {"cxx", &generated::cxx_language()},
       {"tw", &generated::tensor_language()}};
   std::string kind;
   unsigned first = 0;

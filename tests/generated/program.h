@@ -49,6 +49,7 @@ struct Language {
 const Language& c_language();
 const Language& pixel_language();
 const Language& everyday_language();
+const Language& cxx_language();
 const Language& tensor_language();
 
 }  // namespace tilewright::generated

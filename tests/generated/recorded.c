@@ -31,6 +31,7 @@ UNCHECKED void __tsan_init(void) {}
 
 void *__real_memset(void *to, int value, size_t bytes);
 void *__real_memcpy(void *to, const void *from, size_t bytes);
+void *__real_memmove(void *to, const void *from, size_t bytes);
 
 UNCHECKED void *__wrap_memset(void *to, int value, size_t bytes) {
   note(to, bytes, 1);
@@ -40,6 +41,11 @@ UNCHECKED void *__wrap_memset(void *to, int value, size_t bytes) {
 UNCHECKED void *__wrap_memcpy(void *to, const void *from, size_t bytes) {
   note(from, bytes, 0), note(to, bytes, 1);
   return __real_memcpy(to, from, bytes);
+}
+
+UNCHECKED void *__wrap_memmove(void *to, const void *from, size_t bytes) {
+  note(from, bytes, 0), note(to, bytes, 1);
+  return __real_memmove(to, from, bytes);
 }
 
 UNCHECKED char *open_array(int number, size_t bytes, int at_page_end) {

@@ -48,7 +48,7 @@ void Trial::trace(const std::string& program, codegen::Versions& versions, Tally
 
 std::optional<Fault> Trial::build(Names command, const Names& files, const char* arrays) const {
   const std::filesystem::path header = kDriverHeader;
-  append(command, {"-include", header, "-o", directory_.path() / "program"});
+  append(command, {"-fno-exceptions", "-include", header, "-o", directory_.path() / "program"});
   append(command, files);
   append(command, {header.parent_path() / "driver.c", header.parent_path() / arrays, "-lm", "-lc"});
   const Outcome built = run_command(command);
@@ -66,7 +66,8 @@ std::variant<std::string, Fault> Trial::run(const Setup& setup, const Names& fil
 std::variant<std::string, Fault> Trial::record(const std::string& source) const {
   if (auto fault = build({"gcc", "-ffp-contract=off", "-fsanitize=thread", "-nodefaultlibs",
                           "--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memset",
-                          "-fno-builtin-memcpy", "-Wl,--wrap=memset,--wrap=memcpy"},
+                          "-fno-builtin-memcpy", "-fno-builtin-memmove",
+                          "-Wl,--wrap=memset,--wrap=memcpy,--wrap=memmove"},
                          {source}, "recorded.c"))
     return *fault;
   return start({"timeout", "60"});

@@ -53,6 +53,9 @@ struct Glue {
   /// In a list of types, this template stands for its number.
   static constexpr const char* kNumber = "tw_number";
 
+  /// It gives the address of any variable.
+  static constexpr const char* kAddressOf = "tw_address_of";
+
   /// A variable that the call may name.
   struct Root {
     std::string name;
@@ -73,6 +76,9 @@ struct Glue {
   Extent c_body;
   std::optional<Share> c_share;
   std::set<std::string> c_identifiers;
+
+  /// True where the top of the file can name the instantiation too.
+  bool has_builtin_instance() const { return joined(instance).find("::") == std::string::npos; }
 };
 
 /// A region as a kernel, and how the surrounding C calls it.

@@ -104,6 +104,15 @@ class NestPlanner {
   bool plan_alone() { return apply(plan_partial_results) || applies(plan_statement); }
 
   bool plan_several() {
+    // Sums side by side, as the parts of a complex product are, may each get a register kernel.
+    const auto is_sum = [](const Statement& own) {
+      return own.is_update() && !own.ignored_loops().empty();
+    };
+    if (enclosure_.on_threads && !enclosure_.is_blocked && has_product(*nest()) &&
+        std::ranges::all_of(nest()->statements(), is_sum) &&
+        draft_.take_best(
+            {[&] { plan_loop_body(draft_, op_, enclosure_); }, [&] { plan_pieces({}); }}))
+      return true;
     if (applies(plan_loop_body)) return true;
     if (enclosure_.is_blocked) return plan_pieces({});
     // Split up, a nest would need its temporaries for all iterations at once.

@@ -58,7 +58,7 @@ const clang::FunctionDecl* Translator::definition(const clang::FunctionDecl* cal
 std::map<const clang::ValueDecl*, Place> Translator::bind(
     const clang::FunctionDecl* function, llvm::ArrayRef<const clang::Expr*> arguments) {
   std::map<const clang::ValueDecl*, Place> parameters;
-  in_any_order(arguments.vec(), [&](size_t index) {
+  in_any_order(arguments.size(), [&](size_t index) {
     const clang::ParmVarDecl* parameter = function->getParamDecl(static_cast<unsigned>(index));
     parameters[parameter] = initialized(parameter, arguments[index], false);
   });
@@ -159,14 +159,14 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
     return std::nullopt;
   const std::vector<const clang::Expr*> operands(source->arg_begin(), source->arg_end());
   Names arguments;
-  in_any_order(operands, [&](size_t index) { arguments.push_back(text(operands[index])); });
+  in_any_order(operands.size(), [&](size_t index) { arguments.push_back(text(operands[index])); });
   const llvm::StringRef name = callee->getName();
   const std::string made =
       fmt::format("{}{}({})", name.starts_with("__builtin_") ? "" : "__builtin_", name.str(),
                   joined(arguments));
   // It may set errno, though nothing uses its value.
   if (goal.kind == Goal::Kind::Nothing) writer_.add_statement(made);
-  return Value{writer_.read(source->getType(), "result", made)};
+  return Value{writer_.read(source->getType(), "result", made, {Writer::Storage::Kind::Variable})};
 }
 
 Value Translator::call(const clang::CallExpr* source, const Goal& goal) {
@@ -212,9 +212,10 @@ Value Translator::call(const clang::CallExpr* source, const Goal& goal) {
   }
   const clang::FunctionDecl* function = definition(callee);
   std::map<const clang::ValueDecl*, Place> parameters;
-  if (assigns) parameters = bind(function, arguments);
-  find_self();
-  if (!assigns) parameters = bind(function, arguments);
+  in_any_order(2, [&](size_t turn) {
+    if ((turn == 0) != assigns) return find_self();
+    parameters = bind(function, arguments);
+  });
   return enter({function, self, parameters}, goal);
 }
 

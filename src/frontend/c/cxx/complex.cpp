@@ -101,7 +101,7 @@ Translator::Complex Translator::complex_operation(const clang::Expr* source) {
   if (const auto* both = dyn_cast<clang::BinaryOperator>(source)) {
     const std::vector<const clang::Expr*> operands = {both->getLHS(), both->getRHS()};
     std::array<Complex, 2> values;
-    in_any_order(operands, [&](size_t side) { values.at(side) = complex(operands[side]); });
+    in_any_order(2, [&](size_t side) { values.at(side) = complex(operands[side]); });
     return complex_arithmetic(both->getOpcode(), values[0], values[1], type);
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(source);

@@ -115,16 +115,13 @@ void Translator::run_constructor(const Place& target, const clang::CXXConstructE
     if (source->getNumArgs() == 1) objects_.copy(target, place(source->getArg(0)));
     return;
   }
+  if (source->isElidable())
+    fail("a compiler may leave out this copy of a '{}'; use C++17",
+         constructor->getParent()->getNameAsString());
   const Scoped testing(is_in_test_, false);
   const clang::FunctionDecl* function = definition(constructor);
   Frame inner{function, target, bind(function, {source->getArgs(), source->getNumArgs()})};
-  const bool wrote_before = objects_.accesses.writes.erase("") != 0;
   enter(std::move(inner), {});
-  // A compiler may leave such a copy out.
-  if (constructor->isCopyOrMoveConstructor() && objects_.accesses.writes.contains(""))
-    fail("copying a '{}' has effects; use a reference",
-         constructor->getParent()->getNameAsString());
-  if (wrote_before) objects_.accesses.writes.insert("");
 }
 
 void Translator::construct(const Place& target, const clang::Expr* source) {
@@ -142,6 +139,8 @@ void Translator::construct(const Place& target, const clang::Expr* source) {
     return objects_.clear(target);
   if (source->getType()->isAnyComplexType())
     return store_complex(target, complex_operation(source));
+  if (isa<clang::CXXStdInitializerListExpr>(source))
+    fail("a std::initializer_list is not modelled; use an array, or nest the calls");
   const auto* lambda = dyn_cast<clang::LambdaExpr>(source);
   if (lambda == nullptr)
     fail("this way to make an object is not modelled; make it before the loops");

@@ -108,11 +108,10 @@ Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
 }
 
 // Compilers differ on which operand comes first.
-void Translator::in_any_order(const std::vector<const clang::Expr*>& operands,
-                              const std::function<void(size_t)>& evaluate_one) {
+void Translator::in_any_order(size_t operands, const std::function<void(size_t)>& evaluate_one) {
   Objects::Accesses all = std::exchange(objects_.accesses, {});
   Objects::Accesses earlier;
-  for (size_t index = 0; index < operands.size(); ++index) {
+  for (size_t index = 0; index < operands; ++index) {
     evaluate_one(index);
     Objects::Accesses own = std::exchange(objects_.accesses, {});
     if (intersect(own.writes, earlier.reads) || intersect(own.writes, earlier.writes) ||
@@ -254,9 +253,8 @@ Value Translator::conversion(const clang::CastExpr* cast) {
       return pointer_conversion(cast);
     case clang::CK_PointerToBoolean: {
       const Value pointer = value(operand);
-      return {pointer.target && (pointer.target->local || pointer.target->offset != 0)
-                  ? "1"
-                  : "(" + objects_.text(pointer) + " != 0)"};
+      return {pointer.target && pointer.target->local ? "1"
+                                                      : "(" + objects_.text(pointer) + " != 0)"};
     }
     case clang::CK_IntegralCast:
     case clang::CK_IntegralToBoolean:
@@ -284,7 +282,7 @@ Value Translator::binary(const clang::BinaryOperator* operation) {
     refuse(operation);
   const std::vector<const clang::Expr*> operands = {operation->getLHS(), right};
   std::array<Value, 2> values;
-  in_any_order(operands, [&](size_t side) { values.at(side) = value(operands[side]); });
+  in_any_order(2, [&](size_t side) { values.at(side) = value(operands[side]); });
   const clang::QualType type = operation->getType();
   for (const clang::Expr* own : operands) {
     if (own->getType()->isPointerType() && has_parts(own->getType()->getPointeeType()))
@@ -327,8 +325,8 @@ Place Translator::assign(const clang::BinaryOperator* assignment) {
                             .pointee = old.pointee,
                             .owner = old.owner});
   } else {
-    writer_.add_statement(fmt::format("{} {} {}", objects_.modifiable(target),
-                                      update->getOpcodeStr().str(), objects_.text(right)));
+    objects_.update(target,
+                    fmt::format(" {} {}", update->getOpcodeStr().str(), objects_.text(right)));
   }
   return target;
 }
@@ -347,7 +345,7 @@ Value Translator::step(const clang::UnaryOperator* operation, const Place& place
                            .pointee = old.pointee,
                            .owner = old.owner});
   } else {
-    writer_.add_statement(objects_.modifiable(place) + (operation->isIncrementOp() ? "++" : "--"));
+    objects_.update(place, operation->isIncrementOp() ? "++" : "--");
   }
   return old;
 }

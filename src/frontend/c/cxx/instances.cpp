@@ -66,7 +66,9 @@ class Speller {
                  ? ""
                  : type.getUnqualifiedType().getAsString(context_.getPrintingPolicy());
     } else if (const clang::TagDecl* tag = type->getAsTagDecl()) {
+      // The keyword passes over a function of the same name.
       text = name(tag);
+      if (!text.empty()) text = tag->getKindName().str() + " " + text;
     } else if (type->isPointerType() || type->isReferenceType()) {
       text = this->type(type->getPointeeType());
       const char* sign = type->isLValueReferenceType() ? "&" : "&&";
@@ -88,6 +90,7 @@ class Speller {
       if (contains(all, "") || name(instance->getSpecializedTemplate()).empty()) return "";
       text += "< " + joined(all) + " >";
     }
+    const clang::NamedDecl* inner = named;
     for (const clang::DeclContext* scope = named->getDeclContext(); !scope->isTranslationUnit();
          scope = scope->getParent()) {
       const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
@@ -96,8 +99,14 @@ class Speller {
         return outer.empty() ? "" : outer + text;
       }
       if (scope->isFunctionOrMethod()) return "";
-      if (space != nullptr && !space->isAnonymousNamespace() && !space->isInline())
-        text = "::" + space->getName().str() + text;
+      if (space == nullptr || space->isInline()) continue;
+      if (space->isAnonymousNamespace()) {
+        if (!space->getParent()->getRedeclContext()->lookup(inner->getDeclName()).empty())
+          return "";
+      } else {
+        text.insert(0, "::" + space->getName().str());
+        inner = space;
+      }
     }
     return text;
   }
@@ -164,9 +173,47 @@ void add_parameters(const Speller& speller, const clang::FunctionDecl* function,
       return;
     }
     if (parameter->getName().empty() || !parameter->getType()->isDependentType()) continue;
+    if (has_namesake(function, function->getParamDecl(index))) glue.instance.emplace_back();
     glue.tag.push_back("decltype(" + parameter->getName().str() + ")");
     glue.instance.push_back(speller.type(function->getParamDecl(index)->getType()));
   }
+}
+
+// Gives the tag and the instance alone, with an empty name for a type that has none.
+Glue identity_of(const Syntax& syntax, const clang::FunctionDecl* function) {
+  const Speller speller(syntax.context);
+  Glue glue;
+  for (const clang::DeclContext* scope = function; scope != nullptr;) {
+    const auto* own = dyn_cast<clang::FunctionDecl>(scope);
+    if (own != nullptr) add_parameters(speller, own, glue);
+    const auto* record = dyn_cast<clang::CXXRecordDecl>(scope);
+    if (record != nullptr && record->isLocalClass() == nullptr && !record->isLambda()) {
+      if (record->getTemplateInstantiationPattern() == nullptr) break;
+      // Within a class, its bare name stands for it with all its arguments.
+      const std::string kind = record->getKindName().str() + " ";
+      glue.tag.push_back(kind + record->getNameAsString());
+      glue.instance.push_back(speller.name(record).empty() ? "" : kind + speller.name(record));
+      break;
+    }
+    scope = own != nullptr && own->getFriendObjectKind() != clang::Decl::FOK_None
+                ? scope->getLexicalParent()
+                : scope->getParent();
+  }
+  return glue;
+}
+
+// A compiler must instantiate such a function at its first use, to know the type that it returns.
+bool is_instantiated_early(const clang::FunctionDecl* function) {
+  for (const clang::DeclContext* scope = function; scope != nullptr; scope = scope->getParent()) {
+    const auto* own = dyn_cast<clang::FunctionDecl>(scope);
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(scope);
+    const bool is_plain_lambda = method != nullptr && method->getParent()->isLambda() &&
+                                 !method->getParent()->isGenericLambda();
+    if (own != nullptr && !is_plain_lambda && own->isTemplateInstantiation() &&
+        own->getDeclaredReturnType()->getContainedAutoType() != nullptr)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -177,30 +224,49 @@ Functions defined_functions(const clang::ASTContext& context) {
   return collector.functions;
 }
 
+bool has_namesake(const clang::FunctionDecl* function, const clang::NamedDecl* declared) {
+  const auto is_namesake = [&](const clang::Decl* other) {
+    const auto* named = dyn_cast<clang::NamedDecl>(other);
+    return named != nullptr && named != declared && named->getDeclName() == declared->getDeclName();
+  };
+  const auto declares_one = [&](const clang::Decl* other) {
+    const auto* parts = dyn_cast<clang::DecompositionDecl>(other);
+    return is_namesake(other) ||
+           (parts != nullptr && std::ranges::any_of(parts->bindings(), is_namesake));
+  };
+  return std::ranges::any_of(function->parameters(), is_namesake) ||
+         std::ranges::any_of(descendants(function->getBody()), [&](const clang::Stmt* node) {
+           const auto* declaration = dyn_cast<clang::DeclStmt>(node);
+           return declaration != nullptr &&
+                  std::any_of(declaration->decl_begin(), declaration->decl_end(),
+                              [&](const clang::Decl* own) {
+                                return own->getDeclContext() == function && declares_one(own);
+                              });
+         });
+}
+
 void identify_instance(const Syntax& syntax, const clang::FunctionDecl* function, Glue& glue) {
-  const Speller speller(syntax.context);
-  for (const clang::DeclContext* scope = function; scope != nullptr;) {
-    const auto* own = dyn_cast<clang::FunctionDecl>(scope);
-    if (own != nullptr) add_parameters(speller, own, glue);
-    const auto* record = dyn_cast<clang::CXXRecordDecl>(scope);
-    // Within a class, its bare name stands for it with all its arguments.
-    if (record != nullptr && record->isLocalClass() == nullptr && !record->isLambda()) {
-      if (record->getTemplateInstantiationPattern() == nullptr) break;
-      glue.tag.push_back(record->getNameAsString());
-      glue.instance.push_back(speller.name(record));
-      break;
-    }
-    scope = own != nullptr && own->getFriendObjectKind() != clang::Decl::FOK_None
-                ? scope->getLexicalParent()
-                : scope->getParent();
-  }
+  const Glue own = identity_of(syntax, function);
+  glue.tag = own.tag;
+  glue.instance = own.instance;
   if (contains(glue.instance, ""))
     fail(
         "this template is instantiated with a lambda, a local or private type, or a value that is "
         "no "
         "integer, which the end of the file cannot name");
-  if (glue.tag.empty() && function->isTemplateInstantiation())
-    fail("nothing tells this instantiation from others; give the template's parameters names");
+  const auto is_twin = [&](const clang::FunctionDecl* other) {
+    return other != function &&
+           other->getBody()->getBeginLoc() == function->getBody()->getBeginLoc() &&
+           identity_of(syntax, other).instance == glue.instance;
+  };
+  if (std::ranges::any_of(syntax.functions, is_twin))
+    fail(
+        "nothing tells this instantiation from another; make it a function template with named "
+        "parameters");
+  if (!glue.has_builtin_instance() && is_instantiated_early(function))
+    fail(
+        "a template that deduces its return type is instantiated before its tiles can be named; "
+        "write that type out");
 }
 
 std::string name_in(const Syntax& syntax, const clang::VarDecl* variable,

@@ -13,6 +13,9 @@ std::vector<const clang::FunctionDecl*> defined_functions(const clang::ASTContex
 /// the two lists of types that then match. Throws Error where one could not be written.
 void identify_instance(const Syntax& syntax, const clang::FunctionDecl* function, Glue& glue);
 
+/// True where something else in the function has the name of `declared`, and may hide it.
+bool has_namesake(const clang::FunctionDecl* function, const clang::NamedDecl* declared);
+
 /// How any instantiation of `function` can name a variable that is not local. Empty where it
 /// cannot.
 std::string name_in(const Syntax& syntax, const clang::VarDecl* variable,

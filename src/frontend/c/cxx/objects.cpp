@@ -164,6 +164,14 @@ void Objects::note(std::set<std::string>& keys, const Place& place) const {
   keys.insert(place.local ? fmt::format("{} {}", *place.local, place.offset) : place.owner);
 }
 
+Writer::Storage Objects::storage_of(const Place& place) {
+  using Kind = Writer::Storage::Kind;
+  if (place.local || place.owner == place.text) return {Kind::Variable, lvalue(place)};
+  if (place.whole.isNull()) return {.kind = Kind::Memory, .type = layouts_.declarator(place.type)};
+  return {Kind::Member, layouts_.struct_of(place.whole), place.offset,
+          layouts_.declarator(place.type)};
+}
+
 Value Objects::load(const Place& place) {
   const clang::QualType pointee =
       is_pointer(place.type) ? place.type->getPointeeType() : clang::QualType();
@@ -171,9 +179,10 @@ Value Objects::load(const Place& place) {
     Names arms;
     for (const Place& arm : place.arms)
       writer_.nested([&] { arms.push_back(writer_.expanded(text(load(arm)))); });
-    return {.text = writer_.read(place.type, "chosen",
-                                 fmt::format("({} ? {} : {})", place.condition, arms[0], arms[1])),
-            .pointee = pointee};
+    return {
+        .text = writer_.read(place.type, "chosen",
+                             fmt::format("({} ? {} : {})", place.condition, arms[0], arms[1]), {}),
+        .pointee = pointee};
   }
   note(accesses.reads, place);
   if (place.local && leaf_of(place).variable.empty())
@@ -181,7 +190,7 @@ Value Objects::load(const Place& place) {
   if (place.local) leaf_of(place).is_set = true;
   const std::string name = lvalue(place);
   const std::string hint = place.local || place.owner == name ? name : place.hint;
-  return {.text = writer_.read(place.type, hint.empty() ? "value" : hint, name),
+  return {.text = writer_.read(place.type, hint.empty() ? "value" : hint, name, storage_of(place)),
           .pointee = pointee};
 }
 
@@ -199,12 +208,14 @@ std::string Objects::modifiable(const Place& place) {
   return name;
 }
 
+void Objects::update(const Place& place, const std::string& change) {
+  const std::string name = modifiable(place);
+  writer_.add_store(name + change, storage_of(place));
+}
+
 void Objects::store(const Place& place, const Value& value) {
   note(accesses.writes, place);
-  if (!place.local) {
-    const std::string stored = text(value);
-    return writer_.add_statement(lvalue(place) + " = " + stored);
-  }
+  if (!place.local) return update(place, " = " + text(value));
   const Local& local = locals_[*place.local];
   Leaf& leaf = leaf_of(place);
   if (leaf.variable.empty()) {
@@ -220,7 +231,7 @@ void Objects::store(const Place& place, const Value& value) {
   }
   if (!std::exchange(leaf.is_set, true) && local.block == writer_.block())
     return writer_.declare(place.type, leaf.variable, text(value));
-  writer_.add_statement(leaf.variable + " = " + text(value));
+  update(place, " = " + text(value));
 }
 
 void Objects::for_each_leaf(const Place& first, const Place& second,

@@ -71,6 +71,8 @@ class Objects {
   void store(const Place& place, const Value& value);
   /// For a number or a pointer that a C operator is to change.
   std::string modifiable(const Place& place);
+  /// Adds a statement that changes just that number or pointer: its name, followed by `change`.
+  void update(const Place& place, const std::string& change);
   /// True where it is a value without a variable, which a store can replace.
   bool is_held(const Place& place) const;
 
@@ -101,6 +103,7 @@ class Objects {
   };
 
   std::string lvalue(const Place& place);
+  Writer::Storage storage_of(const Place& place);
   Leaf& leaf_of(const Place& place) {
     return locals_[place.local.value_or(0)].leaves[place.offset];
   }

@@ -9,6 +9,7 @@
 #include "frontend/c/cxx/environment.h"
 #include "frontend/c/cxx/instances.h"
 #include "frontend/c/cxx/translator.h"
+#include "frontend/c/discover/clauses.h"
 #include "frontend/c/discover/parse.h"
 #include "frontend/c/discover/placement.h"
 #include "frontend/c/discover/pragmas.h"
@@ -165,6 +166,35 @@ std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Trans
   return variants;
 }
 
+// In C such a clause would speak of a pointer, or of an object that no constructor makes.
+void require_plain_clauses(const Syntax& syntax, const Scop& scop, const Extent& whole) {
+  for (const Directives::Line& line : syntax.directives.lines_in(whole)) {
+    if (!scop.shared_loops.empty() && shares_loop(line)) continue;
+    Names listed;
+    for (const char* clause : {"private", "firstprivate", "lastprivate", "reduction", "default"})
+      append(listed, arguments_of(expanded(syntax, line), clause));
+    if (contains(listed, "private") || contains(listed, "firstprivate"))
+      syntax.decline(line.place,
+                     "this pragma copies objects for each thread; list those that it must");
+    for (const clang::Stmt* statement : scop.statements) {
+      for (const clang::Stmt* node : descendants(statement)) {
+        const auto* member = dyn_cast<clang::MemberExpr>(node);
+        const auto* reference = dyn_cast<clang::DeclRefExpr>(node);
+        const clang::ValueDecl* named = reference != nullptr ? reference->getDecl() : nullptr;
+        if (member != nullptr && isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
+          named = member->getMemberDecl();
+        if (named == nullptr || !contains(listed, named->getNameAsString())) continue;
+        const auto* variable = dyn_cast<clang::VarDecl>(named);
+        if (variable == nullptr || variable->getDeclContext() != scop.function ||
+            variable->isInitCapture() || variable->getType()->isReferenceType() ||
+            has_parts(syntax.context.getBaseElementType(variable->getType())))
+          syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
+                         named->getNameAsString());
+      }
+    }
+  }
+}
+
 // The C++ function's own, since the compiler sees none of the translation.
 void add_assertions(const Syntax& syntax, const Scop& scop, const Liveness& liveness,
                     const Translation& translation, Lifted& lifted) {
@@ -196,6 +226,7 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
                        "this may be used after the region; declare it before the region");
     }
   }
+  require_plain_clauses(syntax, scop, placement.whole);
   Translation translation;
   std::vector<Lifted> variants;
   try {

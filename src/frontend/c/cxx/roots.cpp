@@ -6,6 +6,7 @@
 
 #include "frontend/c/cxx/instances.h"
 #include "frontend/c/discover/clauses.h"
+#include "frontend/c/lift/loops.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -28,8 +29,31 @@ clang::QualType wrapped_pointer(const clang::ASTContext& context, clang::QualTyp
              : clang::QualType();
 }
 
+// Each element of a pack has the pack's name.
+bool is_in_pack(const clang::ValueDecl* declared) {
+  const auto* function = dyn_cast<clang::FunctionDecl>(declared->getDeclContext());
+  const clang::FunctionDecl* pattern =
+      function == nullptr ? nullptr : function->getTemplateInstantiationPattern();
+  return pattern != nullptr &&
+         std::ranges::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* own) {
+           return own->isParameterPack() && own->getDeclName() == declared->getDeclName();
+         });
+}
+
+// A lambda may read a constant that it has not captured, but not take its address.
+bool is_reachable(const clang::VarDecl* variable, const clang::FunctionDecl* function) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  if (!variable->hasLocalStorage() || variable->getDeclContext() == function ||
+      variable->isInitCapture())
+    return true;
+  return method != nullptr && method->getParent()->isLambda() &&
+         std::ranges::any_of(method->getParent()->captures(), [&](const clang::LambdaCapture& own) {
+           return own.capturesVariable() && own.getCapturedVar() == variable;
+         });
+}
+
 std::string address_of(const std::string& spelled) {
-  return "__builtin_addressof(" + spelled + ")";
+  return fmt::format("{}({})", Glue::kAddressOf, spelled);
 }
 
 }  // namespace
@@ -55,17 +79,15 @@ std::string Roots::spelled(const clang::ValueDecl* declared) const {
   const bool is_mentioned = names_.contains(declared);
   const auto* variable = dyn_cast<clang::VarDecl>(declared);
   if (variable == nullptr || variable->isLocalVarDeclOrParm()) {
-    const auto is_namesake = [&](const clang::Decl* other) {
-      const auto* named = dyn_cast<clang::NamedDecl>(other);
-      return named != nullptr && named != declared && named->getNameAsString() == name;
-    };
     const clang::FunctionDecl* function = scop_.function;
     const bool is_own = declared->getDeclContext() == function &&
-                        std::none_of(function->decls_begin(), function->decls_end(), is_namesake);
-    // Each element of a pack has the pack's name.
-    const bool is_repeated = isa<clang::ParmVarDecl>(declared) &&
-                             std::ranges::any_of(function->parameters(), is_namesake);
-    if ((!is_mentioned && !is_own) || is_repeated || name.empty())
+                        !has_namesake(function, declared) &&
+                        !syntax_.within(declared->getLocation(), scop_.range);
+    const auto* binding = dyn_cast<clang::BindingDecl>(declared);
+    if (is_in_pack(declared) || (binding != nullptr && binding->getBinding()->refersToBitField()) ||
+        (variable != nullptr && !is_reachable(variable, function)))
+      fail("the call of the tiles cannot name '{}'; copy it to a local variable", name);
+    if ((!is_mentioned && !is_own) || name.empty())
       fail(
           "a called function reads '{}', which the loops' function cannot name; pass it as an "
           "argument",
@@ -150,13 +172,29 @@ Place Roots::closure(const clang::VarDecl* variable) {
     const auto* captured =
         capture.capturesVariable() ? dyn_cast<clang::VarDecl>(capture.getCapturedVar()) : nullptr;
     const bool is_copy = capture.getCaptureKind() == clang::LCK_ByCopy;
+    const bool is_fixed = captured != nullptr && captured->getDeclContext() == scop_.function &&
+                          !captured->isInitCapture() && liveness_.is_fixed(captured);
     if (lambda == nullptr || variable->getDeclContext() != scop_.function ||
         lambda->isInitCapture(&capture) ||
         (captured == nullptr && capture.getCaptureKind() != clang::LCK_This) ||
-        (is_copy && (lambda->isMutable() || captured == nullptr ||
-                     !captured->getType()->isScalarType() || !liveness_.is_fixed(captured))))
+        (is_copy && (lambda->isMutable() || !is_fixed || !captured->getType()->isScalarType())))
       fail("'{}' holds copies that the call site cannot reach; let it capture by reference",
            variable->getNameAsString());
+    // Under a pragma, the name may mean a thread's own copy.
+    const auto makes_private = [&](const Directives::Line& line) {
+      return line.starts({"pragma", "omp"}) &&
+             (has_any(expanded(syntax_, line), {captured->getNameAsString(), "default"}) ||
+              changes(scop_.function->getBody(), captured));
+    };
+    if (captured != nullptr &&
+        std::ranges::any_of(syntax_.directives.lines_in({syntax_.offset(variable->getLocation()),
+                                                         syntax_.extent(scop_.range).end}),
+                            makes_private))
+      fail("'{}' captures '{}', of which a thread may have its own; pass that as an argument",
+           variable->getNameAsString(), captured->getNameAsString());
+    if (captured != nullptr && has_namesake(scop_.function, captured))
+      fail("'{}' captures one of several variables named '{}'; rename it",
+           variable->getNameAsString(), captured->getNameAsString());
     const Place source = captured == nullptr ? self((*field)->getType()->getPointeeType())
                                              : this->variable(captured);
     objects_.store(objects_.member(place, *field++),
@@ -199,8 +237,9 @@ Place Roots::add(const clang::ValueDecl* declared) {
   if (type->isRecordType() && !type->isIncompleteType())
     assertions_.push_back(
         fmt::format("TW_ASSERT_VALUE(sizeof({}), {})", source, layouts_.size_of(type)));
-  const bool is_captured = variable != nullptr && variable->hasLocalStorage() &&
-                           variable->getDeclContext() != scop_.function;
+  const bool is_captured =
+      variable != nullptr && variable->hasLocalStorage() &&
+      (variable->getDeclContext() != scop_.function || variable->isInitCapture());
   if (variable == nullptr || is_captured || declared->getType()->isReferenceType()) {
     if (type->isIncompleteType()) fail("the size of '{}' is not known here", source);
     return add_reference(name, type, address_of(source));

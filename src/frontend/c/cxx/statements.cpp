@@ -1,4 +1,6 @@
 // The part of Translator for the flow of control.
+#include <clang/Basic/Builtins.h>
+
 #include "frontend/c/cxx/translator.h"
 #include "frontend/c/discover/clauses.h"
 #include "frontend/c/lift/lifting.h"
@@ -12,6 +14,14 @@ bool holds_return(const clang::Stmt* source) {
   return source != nullptr && !isa<clang::Expr>(source) &&
          (isa<clang::ReturnStmt>(source) ||
           std::any_of(source->child_begin(), source->child_end(), holds_return));
+}
+
+bool asks_if_constant(const clang::Stmt* node) {
+  const auto* call = dyn_cast<clang::CallExpr>(node);
+  const auto* choice = dyn_cast<clang::IfStmt>(node);
+  return (call != nullptr &&
+          call->getBuiltinCallee() == clang::Builtin::BI__builtin_is_constant_evaluated) ||
+         (choice != nullptr && choice->isConsteval());
 }
 
 // The parts of any loop, with those that a range's loop implies.
@@ -142,6 +152,12 @@ void Translator::declare(const clang::Decl* declared) {
     if (variable->getType().isConstQualified() && variable->hasConstantInitialization()) return;
     fail("this is no plain local variable; move the declaration before the region");
   }
+  // A function may give another result while it is evaluated as a constant.
+  if (variable->isUsableInConstantExpressions(syntax_.context) &&
+      !variable->getType()->isReferenceType() &&
+      std::ranges::any_of(with_callees(variable->getInit()), asks_if_constant))
+    fail("'{}' is computed in another way than at run time; declare it before the loops",
+         variable->getNameAsString());
   frame().variables[variable] =
       initialized(variable, variable->getInit(), is_in_region() && !variable->isImplicit());
   if (const auto* parts = dyn_cast<clang::DecompositionDecl>(variable)) {
@@ -242,6 +258,11 @@ Value Translator::run_body(Pending pending, const Goal& goal) {
     pending.pop_back();
     if (const auto* exit = dyn_cast_or_null<clang::ReturnStmt>(next)) {
       take_step(exit);
+      const clang::VarDecl* named = exit->getNRVOCandidate();
+      if (named != nullptr && has_parts(named->getType()) &&
+          !named->getType().isTriviallyCopyableType(syntax_.context))
+        fail("a compiler may leave out the copy of '{}'; return a new object",
+             named->getNameAsString());
       return exit->getRetValue() == nullptr ? Value{} : evaluate(exit->getRetValue(), goal);
     }
     if (const auto* all = dyn_cast_or_null<clang::CompoundStmt>(next)) {
@@ -302,7 +323,7 @@ Value Translator::choose(const std::string& condition, const Arm& if_true, const
     if (goal.type->isBooleanType() && first == "1")
       chosen = fmt::format("({} || {})", condition, second);
     if (is_pure)
-      return {.text = writer_.read(goal.type, "chosen", chosen), .pointee = values[0].pointee};
+      return {.text = writer_.read(goal.type, "chosen", chosen, {}), .pointee = values[0].pointee};
     result.text = objects_.new_name("chosen");
     writer_.declare(goal.type, result.text);
     for (size_t side = 0; side < 2; ++side)

@@ -87,8 +87,7 @@ class Translator {
   Value binary(const clang::BinaryOperator* operation);
   Place assign(const clang::BinaryOperator* assignment);
   Value step(const clang::UnaryOperator* operation, const Place& place);
-  void in_any_order(const std::vector<const clang::Expr*>& operands,
-                    const std::function<void(size_t)>& evaluate_one);
+  void in_any_order(size_t operands, const std::function<void(size_t)>& evaluate_one);
 
   // calls.cpp
   Value call(const clang::CallExpr* source, const Goal& goal);

@@ -119,14 +119,31 @@ class Printer {
 
 }  // namespace
 
+bool Writer::Storage::may_overlap(const Storage& other) const {
+  if (kind == Kind::Anything || other.kind == Kind::Anything) return true;
+  if (kind == Kind::Variable || other.kind == Kind::Variable)
+    return kind == other.kind && name == other.name;
+  if (type != other.type) return false;
+  return kind != Kind::Member || other.kind != Kind::Member || name != other.name ||
+         offset == other.offset;
+}
+
 std::string Writer::read(clang::QualType type, const std::string& hint,
-                         const std::string& expression) {
+                         const std::string& expression, const Storage& storage) {
+  std::vector<Storage> sources = {storage};
+  for (const Pending& own : pending_) {
+    if (expression.find(own.declaration.name) != std::string::npos) append(sources, own.sources);
+  }
+  // Chains of reads would double the list each time.
+  constexpr size_t kMostSources = 64;
+  if (sources.size() > kMostSources) sources = {Storage{}};
   const std::string name = fmt::format("{0}{1}{2}{3}{0}", kMark, hint, kOwnName, ++read_count_);
   pending_.push_back({{.kind = Kind::Read,
                        .text = expanded(expression),
                        .declarator = layouts_.declarator(type, name),
                        .name = name,
-                       .origin = origin}});
+                       .origin = origin},
+                      sources});
   return name;
 }
 
@@ -157,6 +174,19 @@ void Writer::add(Line line) {
   settle();
   if (line.origin.isInvalid()) line.origin = origin;
   lines_.push_back(std::move(line));
+}
+
+void Writer::add_store(const std::string& text, const Storage& target) {
+  const Line store{.text = expanded(text), .origin = origin};
+  const auto is_changed = [&](const Pending& read) {
+    return std::ranges::any_of(read.sources,
+                               [&](const Storage& own) { return own.may_overlap(target); });
+  };
+  for (const Pending& read : pending_) {
+    if (is_changed(read) && !read.is_declared) lines_.push_back(read.declaration);
+  }
+  std::erase_if(pending_, is_changed);
+  lines_.push_back(store);
 }
 
 void Writer::add_assertion(const std::string& condition) {

@@ -7,8 +7,9 @@ namespace tilewright::clang_c::cxx {
 /// Collects C statements.
 ///
 /// The text of a value never reads memory itself. It names reads, each of which stands for what its
-/// expression gave when it was made. Until the next store that is the expression itself, so most
-/// reads never become variables, and a store cannot change a value that was computed before it.
+/// expression gave when it was made. Until a store may change it, that is the expression itself, so
+/// most reads never become variables, and a store cannot change a value that was computed before
+/// it.
 class Writer {
  public:
   struct Line {
@@ -27,10 +28,24 @@ class Writer {
   };
   using Lines = std::vector<Line>;
 
+  /// What is read or stored, as far as that tells two accesses apart.
+  struct Storage {
+    enum class Kind : std::uint8_t { Anything, Memory, Member, Variable };
+
+    Kind kind = Kind::Anything;
+    std::string name;  ///< Of the variable, or of the struct.
+    int64_t offset = 0;
+    /// Memory of two types is two arrays to the lifter, which tests them for overlap.
+    std::string type;
+
+    bool may_overlap(const Storage& other) const;
+  };
+
   explicit Writer(Layouts& layouts) : layouts_(layouts) {}
 
   /// A name for what `expression` gives now.
-  std::string read(clang::QualType type, const std::string& hint, const std::string& expression);
+  std::string read(clang::QualType type, const std::string& hint, const std::string& expression,
+                   const Storage& storage);
   size_t read_count() const { return read_count_; }
 
   /// `value` for a statement that comes next.
@@ -39,6 +54,8 @@ class Writer {
   /// Adds what may store. Its text must be expanded.
   void add(Line line);
   void add_statement(const std::string& text) { add({.text = expanded(text)}); }
+  /// The same for one that changes nothing but this.
+  void add_store(const std::string& text, const Storage& target);
   /// The original loops run unless `condition` holds whenever the source comes here.
   void add_assertion(const std::string& condition);
 
@@ -65,6 +82,7 @@ class Writer {
  private:
   struct Pending {
     Line declaration;
+    std::vector<Storage> sources;
     bool is_declared = false;
   };
 

@@ -1,5 +1,6 @@
 #include "frontend/c/discover/regions.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/Lex/Preprocessor.h>
 
@@ -283,7 +284,8 @@ class Finder {
     for (const Spot& spot : spots) {
       region.weight += weights_.of(function_, spot.statement);
       region.takes_no_probe =
-          region.takes_no_probe || function_->isConstexpr() ||
+          region.takes_no_probe ||
+          (function_->isConstexpr() && !clang::isLambdaCallOperator(function_)) ||
           holds<clang::LabelStmt>(spot.statement) ||
           holds<clang::IndirectGotoStmt>(spot.statement) ||
           (holds<clang::SwitchCase>(spot.statement) && !holds<clang::SwitchStmt>(spot.statement));

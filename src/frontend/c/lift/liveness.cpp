@@ -145,8 +145,10 @@ void Liveness::find_bound_variables() {
     } else if (const auto* call = dyn_cast<clang::CallExpr>(value);
                call != nullptr && picks_an_argument(call)) {
       for (const clang::Expr* argument : call->arguments()) keeps_nothing_of(argument);
-    } else {
-      keeps_nothing_of(changed_object(value));
+    } else if (const clang::Expr* changed = changed_object(value);
+               changed != nullptr &&
+               isa<clang::DeclRefExpr, clang::ArraySubscriptExpr>(changed->IgnoreParens())) {
+      keeps_nothing_of(changed);
     }
   };
   for (const clang::Stmt* node : nodes_) {
@@ -170,6 +172,8 @@ void Liveness::find_bound_variables() {
   for (const clang::Stmt* node : nodes_) {
     if (isa<clang::DeclRefExpr>(node) && !harmless.contains(node))
       addressed_.insert(named_variable(node));
+    // The graph has no edges for exceptions, so any variable may be read in or after a handler.
+    if (isa<clang::CXXTryStmt>(node)) graph_.reset();
   }
   if (isa<clang::CXXConstructorDecl>(function_))
     addressed_.insert(function_->param_begin(), function_->param_end());
