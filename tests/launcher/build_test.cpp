@@ -435,6 +435,33 @@ TEST_F(Build, SharesItsCacheBetweenParallelJobs) {
     EXPECT_EQ(read_file(path("é src/" + object)), read_file(path("é src/1.o")));
 }
 
+TEST_F(Build, KeepsAnInlineFunctionRightWhicheverCopyIsLinked) {
+  write("é src/square.h", R"(#include <vector>
+template <class T> [[gnu::noinline]] T product(int n) {
+  std::vector<T> a(n * n, 2), c(n * n);
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * a[k * n + j];
+  return c.back();
+}
+)");
+  const std::string one = write("é src/one.cpp", R"(#include "square.h"
+double one() { return product<double>(70); }
+)");
+  const std::string two = write("é src/two.cpp", R"(#include <cstdio>
+#include "square.h"
+double one();
+int main() { std::printf("%g %g %g", one(), product<double>(50), product<float>(30)); }
+)");
+  ASSERT_EQ(launch({"g++", "-O1", "-c", one, "-o", path("one.o")}).status, 0);
+  EXPECT_TRUE(is_tiled(path("one.o")));
+  ASSERT_EQ(run_command({"g++", "-O1", "-c", two, "-o", path("two.o")}).status, 0);
+  for (const auto& [first, second] : {std::pair{"one.o", "two.o"}, {"two.o", "one.o"}}) {
+    ASSERT_EQ(run_command({"g++", path(first), path(second), "-o", path("both")}).status, 0);
+    EXPECT_EQ(run_command({path("both")}).out, "280 200 120");
+  }
+}
+
 TEST_F(Build, ServesAsCMakesLauncherAndReadsItsDatabase) {
   write("é src/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
 project(user C)

@@ -60,6 +60,7 @@ def test_another_isl_stays_apart(consumer, prefix, run):
 
 def test_kernels_follow_their_sources_and_headers(consumer, run):
     assert run(consumer / "kernels") == "26\n"
+    assert "tw_mirror" in next(consumer.rglob("mirror.*.cpp")).read_text()
     assert "no work to do" in run("cmake", "--build", consumer)
     (consumer / "../my headers/step.h").write_text("#define STEP 20\n")
     kernel = consumer / "../twice.tw"

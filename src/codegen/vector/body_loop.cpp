@@ -2,6 +2,7 @@
 
 #include "codegen/vector/inside.h"
 #include "codegen/vector/lane_state.h"
+#include "codegen/vector/prefetch.h"
 #include "codegen/vector/vectors.h"
 #include "ir/lanes/vector_body.h"
 #include "support/error.h"
@@ -20,9 +21,11 @@ c::Stmt loop_while(const c::Expr& at, const char* op, const c::Expr& limit, int6
 
 class BodyLoop {
  public:
-  BodyLoop(Unit& unit, const Nest& nest, const VectorBody& body, Scalars scalars)
+  BodyLoop(Unit& unit, const Nest& nest, std::span<const Statement> statements,
+           const VectorBody& body, Scalars scalars)
       : unit_(unit),
         nest_(nest),
+        statements_(statements),
         body_(body),
         scalars_(std::move(scalars)),
         loop_(nest.registers().vectorized),
@@ -190,6 +193,12 @@ class BodyLoop {
     const int lanes = vectors.lanes;
     c::Body code =
         mapped(body_.loads, [&](const auto& load) { return declare_fields(vectors, load); });
+    Names fetched;
+    for (const Statement& own : statements_) {
+      if (own.loops.back() != loop_) continue;
+      append(code, prefetch_ahead(nest_, own, scalars_, fetched));
+      append(fetched, mapped(own.accesses(), &Access::tensor));
+    }
     for (const auto& [own, value] : body_.values) {
       const std::string name = name_of(own);
       if (const auto scan = std::ranges::find(body_.scans, own, &VectorBody::Scan::name);
@@ -209,6 +218,7 @@ class BodyLoop {
 
   Unit& unit_;
   const Nest& nest_;
+  std::span<const Statement> statements_;
   const VectorBody& body_;
   Scalars scalars_;
   const std::string& loop_;
@@ -241,7 +251,7 @@ std::optional<c::Stmt> body_loop(Unit& unit, const Nest& nest,
   try {
     const VectorBody body = vector_body(kernel, nest, statements, loop, locals);
     if (loops.size() > 1 && !body.margins.empty()) return std::nullopt;
-    return c::block(BodyLoop(unit, nest, body, inner).run(range, plain(inner)));
+    return c::block(BodyLoop(unit, nest, statements, body, inner).run(range, plain(inner)));
   } catch (const Refusal&) {
     return std::nullopt;
   }

@@ -22,12 +22,13 @@ Range fresh_steps(const Statement& sums, const Access& access, const std::string
 
 }  // namespace
 
-c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars) {
+c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars,
+                       const Names& fetched) {
   c::Body body;
   for (const auto& [tensor, loop, ahead] : nest.registers().prefetches) {
     const std::vector<Access> accesses = statement.accesses();
     const auto own = std::ranges::find(accesses, tensor, &Access::tensor);
-    if (own == accesses.end() || !own->uses(loop)) continue;
+    if (own == accesses.end() || !own->uses(loop) || contains(fetched, tensor)) continue;
     const Index distance = ahead != 0 ? ahead : nest.span(statement, loop).range.extent();
     const Access later = expr::substitute(*own, {{loop, Index::variable(loop) + distance}});
     const c::Expr address =

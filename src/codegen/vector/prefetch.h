@@ -5,8 +5,10 @@
 
 namespace tilewright::codegen {
 
-/// What the `prefetch` steps of a vector loop ask for in one step of `statement`.
-c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars);
+/// What the `prefetch` steps of a vector loop ask for in one step of `statement`, apart from the
+/// tensors that are `fetched` already.
+c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scalars& scalars,
+                       const Names& fetched = {});
 
 /// Fetches memory for the next block of a register kernel, while this one computes.
 struct Prefetcher {

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "ir/analysis/affine.h"
 #include "ir/analysis/borders.h"
 #include "ir/analysis/conditions.h"
@@ -36,6 +38,15 @@ int64_t constant_trips(const Statement& statement, const std::string& loop) {
   return statement.range(loop).extent().constant().value_or(INT32_MAX);
 }
 
+Expr with_shorter_arms(const Expr& value) {
+  return expr::rewrite(value, [](const Expr& node) -> Expr {
+    if (node->kind != ExprKind::Select || has_only_tests(node->operands[0])) return nullptr;
+    const std::vector<Expr>& parts = node->operands;
+    const Expr arm = with_shorter_arms(parts[parts[1]->size < parts[2]->size ? 1 : 2]);
+    return expr::select(with_shorter_arms(parts[0]), arm, arm);
+  });
+}
+
 // The statements of one loop that holds no other, apart from those that are unrolled.
 class InnerLoop {
  public:
@@ -55,6 +66,7 @@ class InnerLoop {
     }
     for (const Statement* statement : body) add(*statement);
     scalar_.arithmetic += 1.5 * costs_.operation;
+    if (guesses_ > 0) shortest_ = shortest_path();
     if (around.is_source) add_overlap_tests();
     if (!around.machine.compiler_vectorizes && constant_trips(*body.front(), loop_) == INT32_MAX)
       stop_vectors();
@@ -71,7 +83,9 @@ class InnerLoop {
   // One iteration in scalar code, apart from any chain.
   Amounts each() const {
     const Amounts& density = around_.density;
-    return max(scalar_.cycles(kScalarFriction), 1 + branches_ * (1 - density)) +
+    Amounts work = scalar_.cycles(kScalarFriction);
+    if (shortest_) work = min(work, *shortest_ + density * (work - *shortest_));
+    return max(work, 1 + branches_ * (1 - density)) +
            min(density, 1 - density) * (branches_ * costs_.misprediction / 4);
   }
 
@@ -128,6 +142,37 @@ class InnerLoop {
     const double lanes = bytes / widest_;
     if (lanes >= kManyLanes) return std::max(lanes / 2, 8.0);
     return lanes * (operation_count_ <= kFewOperations || may_differ ? 4 : 1);
+  }
+
+  // The cycles of an iteration in which each branch takes its shorter arm. A compiler moves the
+  // temporaries that only the other arm needs into that arm.
+  Amounts shortest_path() const {
+    std::vector<Access> read;
+    std::vector<Access> needed;
+    Operations operations(body_);
+    Slots slots{.arithmetic = 1.5 * costs_.operation};
+    for (const Statement* own : std::views::reverse(body_)) {
+      const auto is_in_register = [&](const Access& access) {
+        return access.subscripts.empty() || contains(around_.locals, access.tensor);
+      };
+      const bool is_moved = is_in_register(own->target) && contains(read, own->target) &&
+                            !contains(needed, own->target);
+      append(read, expr::loads(own->value));
+      if (is_moved) continue;
+      const Expr value = with_shorter_arms(without_exits(own->value));
+      std::erase(needed, own->target);
+      append(needed, expr::loads(value));
+      for (const Operation& part : operations.of(*own, value)) {
+        if (!contains(part.loops, loop_) || part.node->kind == ExprKind::Select) continue;
+        const double count = copies(*own, part.loops);
+        if (part.node->kind != ExprKind::Load)
+          slots.add(scalar_cost(around_, part.node), count);
+        else if (!is_in_register(part.node->access))
+          slots.loads += count * costs_.load;
+      }
+      if (!is_in_register(own->target)) slots.stores += costs_.store;
+    }
+    return slots.cycles(kScalarFriction);
   }
 
   // Clang tests whole arrays against each other, unless all their elements have one size. And where
@@ -347,6 +392,7 @@ class InnerLoop {
   int widest_ = 1;
   Slots scalar_;  // For one iteration, as is the next.
   Slots vector_;
+  std::optional<Amounts> shortest_;
 };
 
 }  // namespace

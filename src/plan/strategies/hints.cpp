@@ -67,6 +67,30 @@ bool has_summed_rows(const Kernel& kernel, const Nest& nest, const Access& acces
          std::ranges::any_of(statements_in(kernel.body), sums);
 }
 
+// The hardware follows no stream whose loads are all masked.
+void prefetch_masked_reads(Draft& draft, const std::string& op, const Nest& nest) {
+  constexpr int64_t kBytesAhead = 768;
+  const Kernel kernel = draft.kernel();
+  const std::string& loop = nest.registers().vectorized;
+  Names masked;
+  Names plain;
+  for (const Statement& statement : nest.statements()) {
+    if (!contains(statement.loops, loop)) continue;
+    plain.push_back(statement.target.tensor);
+    for (const Expr& node : expr::nodes(statement.value)) {
+      if (node->kind != ExprKind::Load || step_of(kernel, node->access, loop) != 1) continue;
+      const Expr guard = guard_of(node);
+      const bool is_masked = guard && !has_only_tests(guard) && expr::uses(guard, loop);
+      add_once(is_masked ? masked : plain, node->access.tensor);
+    }
+  }
+  for (const std::string& tensor : without(masked, plain)) {
+    if (contains(kernel.arguments, tensor))
+      draft.try_add(
+          step::Prefetch{op, {tensor, loop, kBytesAhead / kernel.tensors.at(tensor).type.bytes()}});
+  }
+}
+
 void hint_vector_loop(Draft& draft, const std::string& op, const Nest& nest) {
   const Kernel kernel = draft.kernel();
   const std::string& loop = nest.registers().vectorized;
@@ -122,6 +146,7 @@ void add_hints(Draft& draft) {
     const std::string name = name_of(op);
     if (contains(name, ' ') || contains(done, name)) continue;
     done.push_back(name);
+    if (nest->registers().is_loop) prefetch_masked_reads(draft, name, *nest);
     if (nest->registers().is_outer) {
       hint_body(draft, name, *nest);
     } else if (nest->registers().is_loop) {

@@ -22,7 +22,8 @@ void prefetch(Kernel& kernel, const OpPtr& op, const RegisterBlock::Prefetch& wa
       refuse(Reason::Form, "only a register kernel has a next block; name an array and a loop");
     registers.prefetches_next = true;
   } else {
-    if (!registers.is_innermost()) refuse(Reason::Form, "only a vector loop can prefetch an array");
+    if (!registers.is_loop || registers.moves_squares)
+      refuse(Reason::Form, "only a vector loop can prefetch an array");
     const auto moves = [&](const Statement& own) {
       return contains(own.loops, wanted.loop) &&
              std::ranges::any_of(own.accesses(), [&](const Access& access) {

@@ -7,22 +7,25 @@
 
 #include "../data.h"
 
+// Users multiply their sizes as int.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 using Vector = std::vector<float>;
-static long events;
+long events;
 
 #define PRODUCT(target, term)   \
   for (int i = 0; i < n; ++i)   \
     for (int j = 0; j < n; ++j) \
-      for (int k = 0; k < n; ++k) target += term
+      for (int k = 0; k < n; ++k) (target) += (term)
 
 APART void checked(int n, const Vector& a, const Vector& b, Vector& c) { PRODUCT(c[i * n + j], a[i * n + k] * b.at(k + j)); }
 
 struct Source {
   virtual ~Source() = default;
-  virtual float at(int k) const { return k; }
+  virtual float at(int k) const { return static_cast<float>(k); }
 };
 struct Counting : Source {
-  float at(int k) const override { return k + ++events % 3; }
+  float at(int k) const override { return static_cast<float>(k + ++events % 3); }
 };
 APART void virtual_call(int n, const Source& a, Vector& c) { PRODUCT(c[i * n + j], a.at(k)); }
 
@@ -58,8 +61,8 @@ APART void resizes(const Table& table, const int* a, int* c) {
       for (int k = 0; k < table.n; ++k) c[i * 64 + j] -= a[i * 64 + k] * a[k * 64 + j];
 }
 
-static int next() { return ++events % 5; }
-static float first(int a, int) { return a; }
+int next() { return static_cast<int>(++events % 5); }
+float first(int a, int) { return static_cast<float>(a); }
 APART void in_either_order(int n, Vector& c) { PRODUCT(c[i * n + j], first(next(), next())); }
 
 int main() {
@@ -89,3 +92,4 @@ int main() {
   resizes(table, ones.cells, &table.n), show("table", &table, sizeof table);
   in_either_order(n, c), print("order");
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -8,6 +8,9 @@
 
 #include "../data.h"
 
+// Users multiply their sizes as int.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 namespace physics {
 
 struct Vec {
@@ -133,3 +136,4 @@ int main() {
     print("shared");
   }
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -8,6 +8,9 @@
 
 #include "../data.h"
 
+// Users multiply their sizes as int.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 using Complex = std::complex<float>;
 using Vector = std::vector<Complex>;
 
@@ -26,7 +29,7 @@ APART void scaled(int n, Complex alpha, const Vector& a, const Vector& b, Vector
     }
 }
 
-static void print(const char* name, Vector c) {
+void print(const char* name, Vector c) {
   for (Complex& own : c) own = {std::isnan(own.real()) ? 7 : own.real(), std::isnan(own.imag()) ? 7 : own.imag()};
   show(name, c.data(), c.size() * sizeof c[0]);
 }
@@ -43,3 +46,4 @@ int main() {
     }
   }
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -12,6 +12,9 @@
 
 #include "../data.h"
 
+// Users multiply their sizes as int.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 using Vector = std::vector<float>;
 using Rows = std::vector<Vector>;
 constexpr std::size_t kSide = 67;
@@ -97,13 +100,13 @@ APART void algorithms(int n, const Vector& a, Vector& b, Vector& c) {
   }
 }
 
-static Vector made(std::size_t count) {
+Vector made(std::size_t count) {
   Vector data(count);
   fill(data.data(), count, -1, 1);
   return data;
 }
 
-static void print(const char* name, const Vector& data) { show(name, data.data(), data.size() * sizeof(float)); }
+void print(const char* name, const Vector& data) { show(name, data.data(), data.size() * sizeof(float)); }
 
 int main() {
   for (const int n : {0, 1, 7, 67, 301}) {
@@ -130,3 +133,4 @@ int main() {
   for (auto& row : a) fill(row.data(), kSide, -1, 1);
   arrays(a, a, c), show("arrays", &c, sizeof c);
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -1,7 +1,7 @@
-// Build: g++ -std=c++17 -O1 -march=native -ffp-contract=off -fopenmp -isystem /usr/include/eigen3
+// Build: g++ -std=c++17 -O1 -march=native -ffp-contract=off -fopenmp
 // Tiled: product
 // A library whose accessors go through layers of templates, and assert their bounds.
-#include <Eigen/Core>
+#include <eigen3/Eigen/Core>
 
 #include "../data.h"
 

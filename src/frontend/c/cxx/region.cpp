@@ -148,7 +148,7 @@ std::vector<Lifted> lift_translation(Syntax& syntax, const Scop& source,
 std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Translation& translation,
                               const std::string& name, Glue& glue) {
   const clang::LangOptions& language = outer.context.getLangOpts();
-  if (getenv("TWDUMP")) fputs(translation.text.c_str(), stderr);
+
   Names flags = {kPreprocessed, "--target=" + outer.context.getTargetInfo().getTriple().str(),
                  language.CharIsSigned ? "-fsigned-char" : "-funsigned-char"};
   if (language.isSignedOverflowDefined()) flags.emplace_back("-fwrapv");
@@ -166,30 +166,56 @@ std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Trans
   return variants;
 }
 
+Names copied_by(const Syntax& syntax, const Directives::Line& line) {
+  Names listed;
+  for (const char* clause :
+       {"private", "firstprivate", "lastprivate", "linear", "reduction", "default"})
+    append(listed, arguments_of(expanded(syntax, line), clause));
+  return listed;
+}
+
 // In C such a clause would speak of a pointer, or of an object that no constructor makes.
 void require_plain_clauses(const Syntax& syntax, const Scop& scop, const Extent& whole) {
   for (const Directives::Line& line : syntax.directives.lines_in(whole)) {
     if (!scop.shared_loops.empty() && shares_loop(line)) continue;
-    Names listed;
-    for (const char* clause : {"private", "firstprivate", "lastprivate", "reduction", "default"})
-      append(listed, arguments_of(expanded(syntax, line), clause));
+    const Names listed = copied_by(syntax, line);
     if (contains(listed, "private") || contains(listed, "firstprivate"))
       syntax.decline(line.place,
                      "this pragma copies objects for each thread; list those that it must");
     for (const clang::Stmt* statement : scop.statements) {
       for (const clang::Stmt* node : descendants(statement)) {
-        const auto* member = dyn_cast<clang::MemberExpr>(node);
         const auto* reference = dyn_cast<clang::DeclRefExpr>(node);
-        const clang::ValueDecl* named = reference != nullptr ? reference->getDecl() : nullptr;
-        if (member != nullptr && isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts()))
-          named = member->getMemberDecl();
-        if (named == nullptr || !contains(listed, named->getNameAsString())) continue;
-        const auto* variable = dyn_cast<clang::VarDecl>(named);
+        if (reference == nullptr || !contains(listed, reference->getDecl()->getNameAsString()))
+          continue;
+        const auto* variable = dyn_cast<clang::VarDecl>(reference->getDecl());
         if (variable == nullptr || variable->getDeclContext() != scop.function ||
             variable->isInitCapture() || variable->getType()->isReferenceType() ||
             has_parts(syntax.context.getBaseElementType(variable->getType())))
           syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
-                         named->getNameAsString());
+                         reference->getDecl()->getNameAsString());
+      }
+    }
+  }
+}
+
+// A thread's copy of a member is not where `this` points. Its clause may stand on any team around
+// the region, even outside the region's lambda.
+void require_shared_members(const Syntax& syntax, const Scop& scop, const Extent& whole) {
+  const clang::FunctionDecl* outermost = scop.function;
+  while (const auto* outer =
+             dyn_cast_or_null<clang::FunctionDecl>(outermost->getParentFunctionOrMethod()))
+    outermost = outer;
+  const size_t begin = std::min(syntax.offset(outermost->getBeginLoc()), whole.begin);
+  for (const Directives::Line& line : syntax.directives.lines_in({begin, whole.end})) {
+    const Names listed = copied_by(syntax, line);
+    if (listed.empty()) continue;
+    for (const clang::Stmt* statement : scop.statements) {
+      for (const clang::Stmt* node : descendants(statement)) {
+        const auto* member = dyn_cast<clang::MemberExpr>(node);
+        if (member != nullptr && isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenCasts()) &&
+            contains(listed, member->getMemberDecl()->getNameAsString()))
+          syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
+                         member->getMemberDecl()->getNameAsString());
       }
     }
   }
@@ -227,6 +253,7 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
     }
   }
   require_plain_clauses(syntax, scop, placement.whole);
+  require_shared_members(syntax, scop, placement.whole);
   Translation translation;
   std::vector<Lifted> variants;
   try {

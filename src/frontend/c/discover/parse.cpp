@@ -91,12 +91,7 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
     if (!is_preprocessed_ || info.getLocation().isInvalid()) return false;
     if (info.getID() != clang::diag::err_attribute_wrong_number_arguments)
       places_.push_back(info.getLocation());
-    if (getenv("TWERR") && info.getID() != clang::diag::err_attribute_wrong_number_arguments) {
-      llvm::SmallString<128> m;
-      info.FormatDiagnostic(m);
-      auto l = locate(info.getSourceManager(), info.getLocation());
-      fprintf(stderr, "%s:%d %s\n", l.file.c_str(), l.line, m.c_str());
-    }
+
     return true;
   }
 
