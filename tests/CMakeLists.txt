@@ -47,6 +47,7 @@ string(
   GeneratedPrograms.OnPixelsKeepTheirBits
   GeneratedPrograms.InCxxKeepTheirBits
   GeneratedPrograms.OfEverydayKindsKeepTheirBits
+  Cxx/Meaning.IsKept/language
   CxxLibraries/Meaning.*
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */Records.KeepTheirFields/*

@@ -425,7 +425,8 @@ TEST_F(Build, WorksAroundAWrapperThatAddsFlagsAndLibraries) {
 }
 
 TEST_F(Build, SharesItsCacheBetweenParallelJobs) {
-  write("é src/Makefile", "all: 1.o 2.o 3.o 4.o\n%.o: library.c\n\t$(CC) -DSIZE=66 -c $< -o $@\n");
+  write("é src/Makefile",
+        ".PHONY: all\nall: 1.o 2.o 3.o 4.o\n%.o: library.c\n\t$(CC) -DSIZE=66 -c $< -o $@\n");
   const Outcome built =
       run_command({"env", "TILEWRIGHT_CACHE=" + path("cache"), "make", "-j4", "-C", path("é src"),
                    fmt::format("CC='{}' cc gcc", TILEWRIGHT_PROGRAM)});

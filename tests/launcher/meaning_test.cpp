@@ -64,7 +64,7 @@ TEST_P(Meaning, IsKept) {
     const std::string plain = printed(built("plain", {}, build, source()), 2);
     ASSERT_NE(plain, "");
     const std::string launched = built("launched", {TILEWRIGHT_PROGRAM, "cc"}, build, source());
-    const std::string symbols = run_command({"nm", launched}).out;
+    const std::string symbols = run_command({"nm", "--demangle", launched}).out;
     for (const std::string& function : setting("Tiled", {}))
       EXPECT_THAT(symbols, testing::ContainsRegex(" tw_(avx[0-9]+_)?" + function + "_"));
 

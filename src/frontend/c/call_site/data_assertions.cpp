@@ -27,7 +27,7 @@ std::vector<Statement> without_assertions(Lifting& lifting,
         std::ranges::none_of(without(statement.loops, used), is_long))
       fail_at(statement.location,
               "a test that must not fail, such as of a bound or for a finite factor, would take as "
-              "long as the loops");
+              "long as the loops; make it before the loops");
     DataTest test{.condition = statement.value, .witnesses = {used}};
     for (const std::string& loop : statement.loops) test.loops[loop] = statement.range(loop);
     kernel.data_tests.push_back(test);
