@@ -88,7 +88,8 @@ std::vector<Site> optimized_sites(const Translation& translation) {
     if (is_covered) continue;
     std::vector<const Finding*>& variants =
         (site == sites.end() ? sites.emplace_back(Site{&nest.region}) : *site).findings;
-    variants.insert(nest.region.lifted->is_shortcut ? variants.begin() : variants.end(), &nest);
+    const bool is_shortcut = nest.region.lifted && nest.region.lifted->is_shortcut;
+    variants.insert(is_shortcut ? variants.begin() : variants.end(), &nest);
   }
   return sites;
 }

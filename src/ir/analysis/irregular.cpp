@@ -217,11 +217,12 @@ Names gathered_in_order(const Kernel& kernel) {
       }
       const bool steers =
           node->kind == ExprKind::Gather || guard_of(node) || expr::steers_loop(node);
-      for (const Expr& operand : steers ? node->operands : std::vector<Expr>{}) {
-        for (const Expr& part : expr::nodes(operand)) {
-          if (part->kind == ExprKind::Gather && (expr::steers_loop(node) || may_pass_store(part)))
-            moved.push_back(Gather::of(part).tensor());
-        }
+      std::vector<Expr> parts;
+      for (const Expr& operand : steers ? node->operands : std::vector<Expr>{})
+        append(parts, expr::nodes(operand));
+      for (const Expr& part : parts) {
+        if (part->kind == ExprKind::Gather && (expr::steers_loop(node) || may_pass_store(part)))
+          moved.push_back(Gather::of(part).tensor());
       }
     }
   }

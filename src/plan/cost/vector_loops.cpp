@@ -175,11 +175,8 @@ class VectorStatement {
     const int bytes = around_.kernel.tensors.at(access.tensor).type.bytes();
     const double vectors = std::max(lanes_ * bytes / around_.machine.vector_bytes, 0.5);
     const double whole = vectors * (is_store ? costs_.vector_store : costs_.vector_load);
-    const auto moves_by_one = [&](const std::string& loop) {
-      return step_of(around_.kernel, access, loop) == 1;
-    };
     const bool is_maskable = bytes >= around_.machine.facts->least_masked_bytes;
-    if (moves_by_one(along_) && (is_maskable || !is_guarded)) {
+    if (step_of(around_.kernel, access, along_) == 1 && (is_maskable || !is_guarded)) {
       // Few rows start at a multiple of a vector's size, other than those of buffers.
       const bool is_aligned = !contains(around_.kernel.arguments, access.tensor);
       slots.*unit += times * (whole * (is_aligned ? 1 : 1.3) *
@@ -190,10 +187,18 @@ class VectorStatement {
                                     : std::log2(lanes_) * costs_.lane_move / 2);
       return;
     }
+    add_strided_access(slots, access, is_store, is_guarded, times, whole);
+  }
+
+  // `whole` is what a vector of neighbouring elements would take.
+  void add_strided_access(Slots& slots, const Access& access, bool is_store, bool is_guarded,
+                          const Amounts& times, double whole) const {
+    const auto unit = is_store ? &Slots::stores : &Slots::loads;
     const Tensor& tensor = around_.kernel.tensors.at(access.tensor);
     const Names others = without(stepping_, {along_});
     const bool is_square = !is_store && !is_guarded && !registers_.is_loop && !others.empty() &&
-                           lanes_ <= kMaxTransposedLanes && moves_by_one(others.back());
+                           lanes_ <= kMaxTransposedLanes &&
+                           step_of(around_.kernel, access, others.back()) == 1;
     const bool changes_rows = changes_row(tensor, access, along_);
     // Such lanes are put together in memory, one by one.
     if ((changes_rows && !(is_square && walks_table(around_.kernel, access, along_))) ||

@@ -101,8 +101,9 @@ std::string in_users_words(std::string text, const Names& references) {
   text = std::regex_replace(std::regex_replace(text, size, "$1$2.size()"), own, "");
 
   for (const std::string& name : references) {
-    text = std::regex_replace(text, std::regex("\\b" + replaced(name, "$", "\\$") + "->"),
-                              name == "self" ? "" : name + ".");
+    const std::regex arrow(fmt::format("\\b{}->", replaced(name, "$", "\\$")));
+    const std::string dot = name == "self" ? "" : name + ".";
+    text = std::regex_replace(text, arrow, dot);
   }
   return text;
 }

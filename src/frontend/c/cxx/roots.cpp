@@ -147,7 +147,7 @@ std::optional<Place> Roots::constant(const clang::VarDecl* variable, const std::
   if (value == nullptr) return std::nullopt;
   const std::string text = objects_.literal(*value, type);
   if (!type->isArrayType()) {
-    const Place place = objects_.create(variable, type, name, false);
+    Place place = objects_.create(variable, type, name, false);
     objects_.store(place, {text});
     return place;
   }

@@ -164,8 +164,10 @@ void require_own_pragmas_placed(const Syntax& syntax) {
                       (kind == Pragma::Off || !isa<clang::Expr, clang::DeclStmt>(node));
              });
     });
-    if (!is_placed && !(syntax.is_cxx() &&
-                        (kind == Pragma::Off || functions_around(syntax, line.place).empty()))) {
+    // A template that is never instantiated has no statements to look at.
+    const bool may_be_unused =
+        syntax.is_cxx() && (kind == Pragma::Off || functions_around(syntax, line.place).empty());
+    if (!is_placed && !may_be_unused) {
       syntax.decline(line.place, "this pragma must stand above a loop, a block or '#pragma scop'{}",
                      kind == Pragma::Off ? ", or above a function" : "");
     }

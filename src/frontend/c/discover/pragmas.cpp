@@ -58,6 +58,17 @@ void require_known(const Syntax& syntax, const Line& line) {
         "the meaning of this pragma is not known; remove it, or move it out of the loops");
 }
 
+std::map<size_t, const clang::Stmt*> statements_by_offset(const Syntax& syntax, const Scop& scop) {
+  std::map<size_t, const clang::Stmt*> found;
+  for (const clang::Stmt* statement : scop.statements) {
+    for (const clang::Stmt* node : descendants(statement)) {
+      if (without_attributes(node) == node)
+        found.try_emplace(syntax.offset(node->getBeginLoc()), node);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Pragma pragma_of(const Line& line) {
@@ -130,13 +141,7 @@ bool read_pragmas(const Syntax& syntax, const Liveness& liveness, Scop& scop, Pl
                   const Line* shared) {
   const std::span<const Line> lines = syntax.directives.lines_in(placement.whole);
   if (lines.empty()) return false;
-  std::map<size_t, const clang::Stmt*> starting_at;
-  for (const clang::Stmt* statement : scop.statements) {
-    for (const clang::Stmt* node : descendants(statement)) {
-      if (without_attributes(node) == node)
-        starting_at.try_emplace(syntax.offset(node->getBeginLoc()), node);
-    }
-  }
+  const auto starting_at = statements_by_offset(syntax, scop);
   std::optional<size_t> team_end;
   std::vector<Construct> constructs;
   for (const Line& line : lines) {

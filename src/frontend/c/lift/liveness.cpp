@@ -83,6 +83,37 @@ std::vector<std::pair<std::string, Names>> definitions_in(llvm::StringRef text) 
   return definitions;
 }
 
+// Adds a use that keeps no reference, and the operands that it may stand for.
+void add_harmless(const clang::Stmt* use, std::set<const clang::Stmt*>& harmless) {
+  const auto* value = dyn_cast_or_null<clang::Expr>(use);
+  if (value == nullptr) return;
+  value = value->IgnoreParens();
+  harmless.insert(value);
+  const auto* both = dyn_cast<clang::BinaryOperator>(value);
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
+    add_harmless(choice->getTrueExpr(), harmless);
+    add_harmless(choice->getFalseExpr(), harmless);
+  } else if (both != nullptr && both->isCommaOp()) {
+    add_harmless(both->getLHS(), harmless);
+    add_harmless(both->getRHS(), harmless);
+  } else if (const auto* whole = dyn_cast<clang::FullExpr>(value)) {
+    add_harmless(whole->getSubExpr(), harmless);
+  } else if (const auto* same = dyn_cast<clang::ImplicitCastExpr>(value);
+             same != nullptr && same->getCastKind() == clang::CK_NoOp) {
+    add_harmless(same->getSubExpr(), harmless);
+  } else if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
+    const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
+    if (array->getType()->isArrayType()) add_harmless(array, harmless);
+  } else if (const auto* call = dyn_cast<clang::CallExpr>(value);
+             call != nullptr && picks_an_argument(call)) {
+    for (const clang::Expr* argument : call->arguments()) add_harmless(argument, harmless);
+  } else if (const clang::Expr* changed = changed_object(value);
+             changed != nullptr &&
+             isa<clang::DeclRefExpr, clang::ArraySubscriptExpr>(changed->IgnoreParens())) {
+    add_harmless(changed, harmless);
+  }
+}
+
 }  // namespace
 
 Liveness::Liveness(const Syntax& syntax, const clang::FunctionDecl* function)
@@ -122,35 +153,7 @@ Liveness::~Liveness() = default;
 // it.
 void Liveness::find_bound_variables() {
   std::set<const clang::Stmt*> harmless;
-  const std::function<void(const clang::Stmt*)> keeps_nothing_of = [&](const clang::Stmt* use) {
-    const auto* value = dyn_cast_or_null<clang::Expr>(use);
-    if (value == nullptr) return;
-    value = value->IgnoreParens();
-    harmless.insert(value);
-    const auto* both = dyn_cast<clang::BinaryOperator>(value);
-    if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
-      keeps_nothing_of(choice->getTrueExpr());
-      keeps_nothing_of(choice->getFalseExpr());
-    } else if (both != nullptr && both->isCommaOp()) {
-      keeps_nothing_of(both->getLHS());
-      keeps_nothing_of(both->getRHS());
-    } else if (const auto* whole = dyn_cast<clang::FullExpr>(value)) {
-      keeps_nothing_of(whole->getSubExpr());
-    } else if (const auto* same = dyn_cast<clang::ImplicitCastExpr>(value);
-               same != nullptr && same->getCastKind() == clang::CK_NoOp) {
-      keeps_nothing_of(same->getSubExpr());
-    } else if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(value)) {
-      const clang::Expr* array = element->getBase()->IgnoreParenImpCasts();
-      if (array->getType()->isArrayType()) keeps_nothing_of(array);
-    } else if (const auto* call = dyn_cast<clang::CallExpr>(value);
-               call != nullptr && picks_an_argument(call)) {
-      for (const clang::Expr* argument : call->arguments()) keeps_nothing_of(argument);
-    } else if (const clang::Expr* changed = changed_object(value);
-               changed != nullptr &&
-               isa<clang::DeclRefExpr, clang::ArraySubscriptExpr>(changed->IgnoreParens())) {
-      keeps_nothing_of(changed);
-    }
-  };
+  const auto keeps_nothing_of = [&](const clang::Stmt* use) { add_harmless(use, harmless); };
   for (const clang::Stmt* node : nodes_) {
     const auto* cast = dyn_cast<clang::CastExpr>(node);
     if (cast != nullptr &&
