@@ -69,6 +69,7 @@ std::vector<Site> optimized_sites(const Translation& translation) {
   std::vector<Site> sites;
   for (const Finding& nest : translation.findings) {
     if (!nest.region.lifted || nest.versions.empty()) continue;
+    const bool is_shortcut = nest.region.lifted->is_shortcut;
     const Extent& own = nest.region.placement.whole;
     const bool is_cxx = translation.c_source().is_cxx;
     auto site = sites.end();
@@ -88,7 +89,6 @@ std::vector<Site> optimized_sites(const Translation& translation) {
     if (is_covered) continue;
     std::vector<const Finding*>& variants =
         (site == sites.end() ? sites.emplace_back(Site{&nest.region}) : *site).findings;
-    const bool is_shortcut = nest.region.lifted && nest.region.lifted->is_shortcut;
     variants.insert(is_shortcut ? variants.begin() : variants.end(), &nest);
   }
   return sites;

@@ -108,12 +108,13 @@ class Forms {
   }
 
   std::string statement() {
+    constexpr const char* kOrderedPairs =
+        "{ Pair<T> p{$0, $1}, q = p + Pair<T>{};\nif (p.x > q.y) std::swap(p, q);\n"
+        "out -= p.lesser() + q.x; }\n";
     return fill(
         dice_.pick({"out += $0;\n", "c(i, j) = $0 - $1;\n",
                     "for (int k = 0; k < steps; ++k) out += a(i, k) * b(k, j) * $0;\n",
-                    "{ Pair<T> p{$0};\np *= p;\nout = p.x - p.y; }\n",
-                    ("{ Pair<T> p{$0, $1}, q = p + Pair<T>{};\nif (p.x > q.y) std::swap(p, q);\n"
-                     "out -= p.lesser() + q.x; }\n"),
+                    "{ Pair<T> p{$0};\np *= p;\nout = p.x - p.y; }\n", kOrderedPairs,
                     "{ const auto [x, y] = Pair<T>{out, $0};\nout = y;\nout += x; }\n",
                     "{ std::array<T, 3> taps{$0, $1};\nfor (const T& tap : taps) out += tap; }\n",
                     "[&, old = out](T x) { out = x; out -= old; }($0);\n",
