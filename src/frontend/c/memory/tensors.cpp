@@ -246,10 +246,9 @@ void Tensors::finish(const std::vector<Statement>& statements) {
     std::string& argument = lifting_.lifted.arguments[entry.name] = entry.path.text;
     if (tensor.dimensions.empty() && !tensor.is_gathered) argument.insert(0, "&");
     // Another build may give it another type, and must still compile.
-    const std::string type = entry.is_final && entry.path.type->isPointerType()
-                                 ? "void *"
-                                 : tensor.pointer_type(contains(written, entry.name));
-    argument.insert(0, "(" + type + ")");
+    argument.insert(0, entry.is_final && entry.path.type->isPointerType()
+                           ? "(__UINTPTR_TYPE__ *)(void *)"
+                           : "(" + tensor.pointer_type(contains(written, entry.name)) + ")");
   }
   add_addresses(written);
 }
