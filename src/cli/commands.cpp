@@ -48,8 +48,12 @@ void require_own_files(const Request& request, bool may_replace_input) {
 // A rule in Make's notation.
 std::string depfile_of(const Request& request, const driver::Translation& translation) {
   std::set<std::string> files = {request.files.front(), request.schedule};
-  if (translation.source)
-    files.insert(translation.source->includes.begin(), translation.source->includes.end());
+  // Ninja drops a `..` with the name before it, even where that is a symbolic link.
+  for (const std::string& file :
+       translation.source ? translation.source->includes : std::set<std::string>{})
+    files.insert(file.find("/../") == std::string::npos
+                     ? file
+                     : std::filesystem::weakly_canonical(file).string());
   const auto escaped = [](const std::string& path) {
     return replaced(replaced(replaced(path, " ", "\\ "), "#", "\\#"), "$", "$$");
   };
