@@ -8,7 +8,8 @@ namespace {
 // Those that change what the standard library's containers are or do.
 bool is_switch_of_standard_library(llvm::StringRef name) {
   return name == "NDEBUG" || name == "_GLIBCXX_DEBUG" || name == "_GLIBCXX_ASSERTIONS" ||
-         name == "_GLIBCXX_PARALLEL" || name == "_LIBCPP_HARDENING_MODE";
+         name == "_GLIBCXX_PARALLEL" || name == "_GLIBCXX_USE_CXX11_ABI" ||
+         name == "_LIBCPP_HARDENING_MODE";
 }
 
 bool is_standard(const clang::FunctionDecl* function) {
@@ -58,7 +59,12 @@ Names environment_of(const Syntax& syntax, const std::vector<const clang::Functi
         (uses_other_library && !text.starts_with("_")))
       pin(name);
   }
-
+  // The two libraries lay their classes out differently. Before any header is read, only this file
+  // of libc++'s tells them apart.
+  if (preprocessor.getIdentifierInfo("_LIBCPP_VERSION")->hasMacroDefinition())
+    conditions.insert("__has_include(<__config>)");
+  if (preprocessor.getIdentifierInfo("__GLIBCXX__")->hasMacroDefinition())
+    conditions.insert("!__has_include(<__config>)");
   return {conditions.begin(), conditions.end()};
 }
 
