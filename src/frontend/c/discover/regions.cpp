@@ -91,16 +91,17 @@ class Finder {
   Finder(const Syntax& syntax, const std::vector<Marked>& marked, Weights& weights,
          const Optimizer& optimize)
       : syntax_(syntax), optimize_(optimize), marked_(marked), weights_(weights) {
-    // Overloads and instantiations need names of their own.
-    for (const bool has_loops : {true, false}) {
-      for (const clang::FunctionDecl* function : functions_) {
-        if (!syntax.is_cxx()
-                ? has_loops
-                : has_loops == std::ranges::any_of(descendants(function->getBody()), is_loop))
-          own_names_[function] =
-              syntax.is_cxx() ? function_names_.fresh(plain_name(function)) : plain_name(function);
-        function_names_.reserve(own_names_[function]);
-      }
+    // Overloads and instantiations need names of their own, and those with loops choose first.
+    std::vector<const clang::FunctionDecl*> in_turn = functions_;
+    if (syntax.is_cxx()) {
+      std::ranges::stable_partition(in_turn, [](const clang::FunctionDecl* own) {
+        return std::ranges::any_of(descendants(own->getBody()), is_loop);
+      });
+    }
+    for (const clang::FunctionDecl* function : in_turn) {
+      const std::string plain = plain_name(function);
+      own_names_[function] = syntax.is_cxx() ? function_names_.fresh(plain) : plain;
+      function_names_.reserve(own_names_[function]);
     }
   }
 
@@ -447,7 +448,7 @@ class Finder {
   const Optimizer& optimize_;
   const std::vector<Marked>& marked_;
   Weights& weights_;
-  const std::vector<const clang::FunctionDecl*> functions_ = syntax_.functions;
+  const std::vector<const clang::FunctionDecl*>& functions_ = syntax_.functions;
   std::map<const clang::FunctionDecl*, std::string> own_names_;
   NameTable function_names_;
   NameTable names_;
