@@ -22,7 +22,8 @@
 #define TW_OF_LANGUAGE                                                                              \
   TW_IGNORE("-Wnarrowing") TW_IGNORE("-Wold-style-cast") TW_IGNORE("-Wpedantic")                    \
   TW_IGNORE("-Wuseless-cast") TW_IGNORE("-Wzero-as-null-pointer-constant")                          \
-  TW_IGNORE("-Wunused-parameter") TW_IGNORE("-Wmissing-field-initializers") TW_IGNORE("-Wvolatile")
+  TW_IGNORE("-Wunused-parameter") TW_IGNORE("-Wmissing-field-initializers") TW_IGNORE("-Wvolatile") \
+  TW_IGNORE("-Winvalid-offsetof") TW_IGNORE("-Wconditionally-supported") TW_IGNORE("-Wdeprecated-declarations")
 #else
 #define TW_OF_LANGUAGE \
   TW_IGNORE("-Wbad-function-cast") TW_IGNORE("-Wc++-compat") TW_IGNORE("-Wdeclaration-after-statement")
@@ -46,6 +47,27 @@ template <class...> struct tw_tag : tw_any_tag {};
 template <long long> struct tw_number;
 template <class T> static inline __attribute__((__always_inline__)) const void *tw_address_of(T &object) {
   return (const void *)__builtin_addressof(object);
+}
+
+//@ TW_ASSERT_PREMISES
+/* The end of the file tests the classes and constants that the tiles were made for. */
+namespace {
+inline bool tw_has_constants();
+inline bool tw_has_premises();
+template <bool holds> struct tw_constants { friend bool tw_has_constants() { return holds; } };
+}
+#define TW_ASSERT_PREMISES() tw_has_premises()
+
+//@ tw_has_even_rows
+/* True where `count` rows, of which the last has these two pointers, are equally long. */
+static inline int tw_has_even_rows(const void *start, const void *end, __SIZE_TYPE__ apart,
+                                   tw_index count) {
+  const tw_address length = *(const tw_address *)end - *(const tw_address *)start;
+  for (; count > 1; count--) {
+    start = (const char *)start - apart, end = (const char *)end - apart;
+    if (*(const tw_address *)end - *(const tw_address *)start != length) return 0;
+  }
+  return 1;
 }
 
 //@ tw_extent
@@ -113,6 +135,33 @@ static inline int tw_never_wraps(void) {
   return __builtin_constant_p(x + 1 > x);
 }
 #define TW_ASSERT_NO_WRAP() tw_never_wraps()
+
+//@ TW_ASSERT_REAL_INTEGERS
+/* Older versions of Clang give an integer an imaginary part before they add it. */
+static inline int tw_has_real_integers(void) {
+  _Complex float sum;
+  __real__ sum = 1, __imag__ sum = -0.0f;
+  sum = sum + 1;
+  return __builtin_copysignf(1, __imag__ sum) < 0;
+}
+#define TW_ASSERT_REAL_INTEGERS() tw_has_real_integers()
+
+//@ TW_ASSERT_HALF_OPERANDS
+/* Whether a result of _Float16 keeps more bits on its way to the next operation. */
+static inline int tw_half_operands_have_excess(void) {
+  __extension__ _Float16 large = 2048, one = 1, sum = large + one + one;
+  return sum > large;
+}
+#define TW_ASSERT_HALF_OPERANDS(excess) TW_ASSERT(tw_half_operands_have_excess() == excess)
+
+//@ TW_ASSERT_HALF_CASTS
+/* Whether a result of _Float16 keeps more bits on its way to a float. */
+static inline int tw_half_casts_have_excess(void) {
+  __extension__ _Float16 large = 2048, one = 1;
+  const float sum = large + one;
+  return sum > 2048;
+}
+#define TW_ASSERT_HALF_CASTS(excess) TW_ASSERT(tw_half_casts_have_excess() == excess)
 
 //@ TW_ASSERT_OPTIMIZED
 #ifdef __OPTIMIZE__

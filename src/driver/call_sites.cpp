@@ -49,8 +49,9 @@ std::string CallSites::with_helper(const std::string& text, std::string& definit
 std::string CallSites::failure_of(const Variant& variant, int& plans, std::string& definitions) {
   const auto& [lifted, versions] = variant;
   const auto linked = [&](const std::string& text) {
-    const bool is_helper = text.starts_with("tw_extent(") || text.starts_with("TW_IS_QUIET(");
-    return is_helper ? with_helper(text, definitions) : text;
+    static const Names helpers = {"tw_extent", "tw_has_even_rows", "TW_IS_QUIET"};
+    return contains(helpers, text.substr(0, text.find('('))) ? with_helper(text, definitions)
+                                                             : text;
   };
   const Names entries = linker_.define(versions, definitions, definitions);
   Names calls;
@@ -82,6 +83,8 @@ std::string CallSites::through_glue(const std::vector<Variant>& variants, const 
     own = &*glue;
     calls.push_back(failures[index]);
     environment_.insert(glue->environment.begin(), glue->environment.end());
+    premises_.constant.insert(glue->premises.constant.begin(), glue->premises.constant.end());
+    premises_.folded.insert(glue->premises.folded.begin(), glue->premises.folded.end());
   }
   const std::vector<Instance> instances = mapped(by_instance, [](const auto& own) {
     return Instance{own.second.first, all_of(own.second.second)};
@@ -149,10 +152,12 @@ std::string CallSites::opening() const {
 }
 
 std::string CallSites::ending() const {
-  if (overloads_.empty()) return "";
+  const std::string text = overloads_ + premises_text(premises_, linker_);
+  if (text.empty()) return "";
   return fmt::format(
-      "/* Tilewright wrote the rest: the tiles of each instantiation. */\n#ifdef {}\n{}#endif\n",
-      linker_.name_of("TW_TILES"), overloads_);
+      "/* Tilewright wrote the rest, which needs the names of your types. */\n#ifdef {}\n"
+      "#pragma GCC diagnostic push\n{}\n{}{}\n#pragma GCC diagnostic pop\n#endif\n",
+      linker_.name_of("TW_TILES"), linker_.name_of("TW_QUIET"), text, linker_.name_of("TW_RESUME"));
 }
 
 std::string CallSites::closing() const {

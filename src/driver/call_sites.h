@@ -38,7 +38,7 @@ class CallSites {
   std::string opening() const;
   std::string closing() const;
 
-  /// What goes to the end of the file. It is empty but for templates.
+  /// What goes to the end of the file. It is empty but for C++.
   std::string ending() const;
 
   /// A line after which all call sites run their original loops.
@@ -61,6 +61,7 @@ class CallSites {
   std::set<std::string> names_;
   std::set<std::string> environment_;
   std::string overloads_;
+  clang_c::Glue::Premises premises_;
   bool needs_x86_ = false;
   bool profiles_;
 };

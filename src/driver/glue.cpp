@@ -66,6 +66,18 @@ GlueText glue_text(const std::vector<Instance>& instances, const std::string& na
   return text;
 }
 
+std::string premises_text(const Glue::Premises& premises, const codegen::Linker& linker) {
+  if (premises.empty()) return "";
+  const auto all_of = [](const std::set<std::string>& tests) {
+    return tests.empty() ? "true" : joined(Names(tests.begin(), tests.end()), " &&\n    ");
+  };
+  return fmt::format(
+      "namespace {{\ntemplate struct {}<(\n    {})>;\ninline bool {}() {{\n  return {}() && "
+      "{};\n}}\n}}\n",
+      linker.name_of("tw_constants"), all_of(premises.constant), linker.name_of("tw_has_premises"),
+      linker.name_of("tw_has_constants"), all_of(premises.folded));
+}
+
 std::string as_cxx(const std::string& code) {
   return codegen::map_identifiers(code, [](const std::string& name) -> std::string {
     if (name == "_Bool") return "bool";

@@ -25,6 +25,10 @@ struct GlueText {
 GlueText glue_text(const std::vector<Instance>& instances, const std::string& name,
                    const codegen::Linker& linker);
 
+/// The function that tests these. Its constant part is an explicit instantiation, which may name
+/// private members.
+std::string premises_text(const clang_c::Glue::Premises& premises, const codegen::Linker& linker);
+
 /// Generated C as C++ must have it.
 std::string as_cxx(const std::string& code);
 

@@ -87,6 +87,7 @@ INSTANTIATE_TEST_SUITE_P(RealCompiler, Meaning, programs_in("compiler"), file_la
 INSTANTIATE_TEST_SUITE_P(CallersWorld, Meaning, programs_in("world"), file_label);
 INSTANTIATE_TEST_SUITE_P(Accesses, Meaning, programs_in("accesses"), file_label);
 INSTANTIATE_TEST_SUITE_P(OneAnswer, Meaning, programs_in("bits"), file_label);
+INSTANTIATE_TEST_SUITE_P(Numbers, Meaning, programs_in("numbers"), file_label);
 INSTANTIATE_TEST_SUITE_P(Cxx, Meaning, programs_in("cxx", ".cpp"), file_label);
 INSTANTIATE_TEST_SUITE_P(CxxLibraries, Meaning, programs_in("libraries", ".cpp"), file_label);
 

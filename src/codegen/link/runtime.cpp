@@ -178,6 +178,25 @@ std::string contraction_snippet(const std::string& name) {
        {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
 }
 
+// For `tw_real_of_product_f64x4`, `tw_times_f32` and the like.
+std::string complex_snippet(const std::string& name) {
+  static const std::regex pattern(
+      R"(tw_(times|over|(real|imag)_of_(product|quotient))_(f(32|64))(x(\d+))?)");
+  std::smatch match;
+  if (!std::regex_match(name, match, pattern)) return "";
+  const std::string snippet = match[2].matched
+                                  ? match[3].str() + (match[6].matched ? " in lanes" : "")
+                                  : "tw_" + match[1].str() + "_$V";
+  return filled(find_snippet({"complex.c.in"}, snippet),
+                {{"F", match[1]},
+                 {"PART", "__" + match[2].str() + "__"},
+                 {"S", match[4]},
+                 {"V", match[4].str() + match[6].str()},
+                 {"M", "i" + match[5].str() + match[6].str()},
+                 {"LANES", match[7]},
+                 {"T", Type{Type::Kind::Float, std::stoi(match[5])}.c_name()}});
+}
+
 // For `saturated_i16`, `fitting_i32` and the like.
 std::string narrowing_snippet(Isa isa, const std::string& name, Type type, int lanes,
                               Values values) {
@@ -258,8 +277,8 @@ std::string Runtime::snippet(const std::string& name) const {
                     "integers.c.in", "records.c.in", "neon.c.in"},
                    name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
-  const std::string sum = contraction_snippet(name);
-  return sum.empty() ? vector_snippet(machine_.isa, name) : sum;
+  const std::string own = contraction_snippet(name) + complex_snippet(name);
+  return own.empty() ? vector_snippet(machine_.isa, name) : own;
 }
 
 std::string Runtime::helpers_for(std::string_view code) {

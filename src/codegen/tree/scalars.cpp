@@ -203,6 +203,8 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments) {
   if (joins_factors(node->name) || adds_products(node->name))
     return c::call("tw_" + node->name, arguments);
+  if (is_complex_product(node->name) || is_complex_quotient(node->name))
+    return c::call(fmt::format("tw_{}_{}", node->name, node->type.name()), arguments);
   c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);
   std::vector<c::Expr> dated =
       mapped(date_of(node), [&](const Index& own) { return scalars.index(own); });

@@ -63,12 +63,21 @@ struct Glue {
     std::string declaration;  ///< In C++, with `$` for that address.
   };
 
+  /// What the kernel takes for granted of the file's declarations, as tests for its end.
+  struct Premises {
+    std::set<std::string> constant;
+    std::set<std::string> folded;  ///< These are no constant expressions.
+
+    bool empty() const { return constant.empty() && folded.empty(); }
+  };
+
   std::string types;  ///< The structs that stand for classes.
   std::vector<Root> roots;
   Names tag;       ///< In a template, types that tell its instantiations apart.
   Names instance;  ///< What they are in this one, as the end of the file names them.
   bool is_constexpr = false;
   Names environment;  ///< Conditions on the macros at the top of the file.
+  Premises premises;
 
   /// The region as C, for the harness.
   std::string c_declarations;

@@ -28,11 +28,19 @@ Names math_function_names() {
   return all;
 }
 
+bool is_complex_product(const std::string& name) {
+  return name == kRealOfProduct || name == kImaginaryOfProduct;
+}
+
+bool is_complex_quotient(const std::string& name) {
+  return name == kRealOfQuotient || name == kImaginaryOfQuotient;
+}
+
 bool is_exact_function(const std::string& name) {
   static const Names exact = {"ceil",      "copysign", "fabs",  "fdim", "floor",
                               "fma",       "fmax",     "fmin",  "fmod", "nearbyint",
                               "remainder", "rint",     "round", "sqrt", "trunc"};
-  return contains(exact, name);
+  return contains(exact, name) || is_complex_product(name);
 }
 
 MathErrors errors_of(const std::string& name) {

@@ -14,6 +14,17 @@ std::optional<size_t> math_function_arity(const std::string& name);
 
 Names math_function_names();
 
+/// A part of a complex product. It takes what the plain formula gives and the parts of both
+/// factors, and asks the C compiler's own product where the first is NaN.
+inline constexpr const char* kRealOfProduct = "real_of_product";
+inline constexpr const char* kImaginaryOfProduct = "imag_of_product";
+bool is_complex_product(const std::string& name);
+
+/// A part of the C compiler's own quotient. It takes the parts of both operands.
+inline constexpr const char* kRealOfQuotient = "real_of_quotient";
+inline constexpr const char* kImaginaryOfQuotient = "imag_of_quotient";
+bool is_complex_quotient(const std::string& name);
+
 /// True where IEEE 754 fixes the result, so that every library gives the same.
 bool is_exact_function(const std::string& name);
 

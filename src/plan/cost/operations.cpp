@@ -51,6 +51,7 @@ double weight_of_call(const Expr& node) {
   static const Names by_expm1 = {"expm1", "sinh", "tanh", "asinh", "acosh", "atanh"};
   double weight = contains(plain, node->name) ? 1 : 2;
   if (contains(by_expm1, node->name)) weight = 5;
+  if (is_complex_quotient(node->name)) weight = 0.5;
   return node->type.bytes() > 4 ? 1.7 * weight : weight;
 }
 

@@ -9,6 +9,7 @@
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/ranges.h"
+#include "ir/core/math_functions.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 
@@ -284,7 +285,9 @@ class InnerLoop {
     vector_.arithmetic +=
         count * own.converted_bytes / around_.machine.vector_bytes *
         (costs_.widening + (is_for(Compiler::Gcc) ? costs_.widening : costs_.shuffle)) / 2;
-    if (is_library_call(around_, own.node) || sets_errno(own.node)) stop_vectors();
+    if (is_library_call(around_, own.node) || sets_errno(own.node) ||
+        is_complex_product(own.node->name))
+      stop_vectors();
     // gcc tests even a square root of squares for errno, and branches around what could raise a
     // flag.
     if (own.node->name == "sqrt") stop_vectors(Compiler::Gcc);

@@ -8,6 +8,17 @@
 
 namespace tilewright::clang_c {
 
+bool is_quick_to_test(const Statement& assertion) {
+  const auto is_long = [&](const std::string& loop) {
+    return assertion.range(loop).extent().constant().value_or(INT64_MAX) > 16;
+  };
+  return !is_irregular(assertion) && !why_not_rectangular(assertion) &&
+         !may_set_errno(assertion.value) &&
+         std::ranges::none_of(expr::nodes(assertion.value), expr::may_trap) &&
+         std::ranges::any_of(without(assertion.loops, loops_used(assertion, assertion.value)),
+                             is_long);
+}
+
 std::vector<Statement> without_assertions(Lifting& lifting,
                                           const std::vector<Statement>& statements) {
   Kernel& kernel = lifting.kernel();
@@ -17,20 +28,17 @@ std::vector<Statement> without_assertions(Lifting& lifting,
       rest.push_back(statement);
       continue;
     }
-    const Names used = loops_used(statement, statement.value);
-    const auto is_long = [&](const std::string& loop) {
-      return statement.range(loop).extent().constant().value_or(INT64_MAX) > 16;
-    };
-    if (why_not_rectangular(statement) || is_irregular(statement) ||
-        may_set_errno(statement.value) ||
-        std::ranges::any_of(expr::nodes(statement.value), expr::may_trap) ||
-        std::ranges::none_of(without(statement.loops, used), is_long))
+    if (!is_quick_to_test(statement))
       fail_at(statement.location,
-              "a test that must not fail, such as of a bound or for a finite factor, would take as "
-              "long as the loops; make it before the loops");
-    DataTest test{.condition = statement.value, .witnesses = {used}};
+              "a test that must not fail, such as of a bound, would take as long as the loops; "
+              "make it before the loops");
+    DataTest test{.condition = statement.value,
+                  .witnesses = {loops_used(statement, statement.value)}};
     for (const std::string& loop : statement.loops) test.loops[loop] = statement.range(loop);
-    kernel.data_tests.push_back(test);
+    if (std::ranges::none_of(kernel.data_tests, [&](const DataTest& own) {
+          return expr::same(own.condition, test.condition) && own.loops == test.loops;
+        }))
+      kernel.data_tests.push_back(test);
     kernel.tensors.erase(statement.target.tensor);
     std::erase_if(kernel.body.buffers,
                   [&](const Buffer& own) { return own.name == statement.target.tensor; });

@@ -126,7 +126,8 @@ class Description {
                            ? Role::Reference
                            : Role::Array;
       described.name = argument.name;
-      described.c_type = tensor_of(argument).c_type;
+      described.c_type =
+          tensor_of(argument).type == kHalf ? "_Float16" : tensor_of(argument).c_type;
       described.extents = argument.extents;
     }
     result_.variables.push_back(described);

@@ -123,6 +123,25 @@ void StaticAssertions::assert_command_line() {
   }
 }
 
+void StaticAssertions::assert_plain_macros(clang::SourceRange range) {
+  const auto is_plain = [](const clang::Token& token) {
+    return token.getIdentifierInfo() == nullptr ||
+           token.isOneOf(clang::tok::kw_float, clang::tok::kw_double, clang::tok::kw_char,
+                         clang::tok::kw_short, clang::tok::kw_int, clang::tok::kw_long,
+                         clang::tok::kw_signed, clang::tok::kw_unsigned);
+  };
+  for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
+    const clang::MacroInfo* macro = expansion.macro;
+    if (syntax_.within(expansion.use, range) && macro->isObjectLike() && !macro->tokens_empty() &&
+        std::ranges::all_of(macro->tokens(), is_plain) &&
+        !syntax_.sources().isWrittenInBuiltinFile(macro->getDefinitionLoc()) &&
+        !expansion.name->isStr("_OPENMP") && replacement(syntax_.preprocessor, expansion) &&
+        syntax_.preprocessor.getMacroDefinitionAtLoc(expansion.name, scop_.range.getBegin())
+                .getMacroInfo() == macro)
+      assert_macro(expansion);
+  }
+}
+
 void StaticAssertions::assert_macro(const Directives::Expansion& expansion) {
   const clang::MacroInfo& macro = *expansion.macro;
   std::string use = expansion.name->getName().str();

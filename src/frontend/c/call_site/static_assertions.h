@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/c/lift/halves.h"
 #include "frontend/c/lift/liveness.h"
 #include "support/lists.h"
 
@@ -26,6 +27,19 @@ class StaticAssertions {
 
   /// The macros from the command line that the file uses anywhere.
   void assert_command_line();
+
+  /// Those that stand for a number or a built-in type, and are expanded in `range`.
+  void assert_plain_macros(clang::SourceRange range);
+
+  /// That an integer beside a complex number counts as a real one.
+  void assert_real_integers() { add_once(assertions_, std::string("TW_ASSERT_REAL_INTEGERS()")); }
+
+  /// Whether the compiler rounds a result of `_Float16` for this use.
+  void assert_excess(HalfUse use) {
+    add_once(assertions_,
+             fmt::format("TW_ASSERT_HALF_{}({:d})", use == HalfUse::Operand ? "OPERANDS" : "CASTS",
+                         keeps_excess(syntax_, use)));
+  }
 
   /// The type of an object that is declared outside the region, and that `text` names.
   void assert_object(std::string text, clang::QualType type);

@@ -1,5 +1,6 @@
 // The part of Translator that writes calls out.
 #include <clang/Basic/Builtins.h>
+#include <clang/Lex/Lexer.h>
 
 #include "frontend/c/cxx/translator.h"
 #include "frontend/c/discover/marks.h"
@@ -41,16 +42,28 @@ const clang::FunctionDecl* Translator::definition(const clang::FunctionDecl* cal
     fail("'{}' uses an extension that Clang cannot read; write its body in the loop", name);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   const bool is_users = !syntax_.sources().isInSystemHeader(function->getLocation());
+  const bool is_for_lambda =
+      (method != nullptr && method->getParent()->isLambda()) ||
+      std::ranges::any_of(function->parameters(),
+                          [](const clang::ParmVarDecl* own) { return is_closure(own->getType()); });
   // One copy of a whole nest serves all its callers.
-  if (is_users && !scop_.is_marked && loop_depth(function->getBody()) > 1 &&
-      (method == nullptr || !method->getParent()->isLambda()))
+  if (is_users && !scop_.is_marked && !is_for_lambda && loop_depth(function->getBody()) > 1)
     fail("'{}' holds a nest of its own; mark the loops around the call to take them together",
          name);
-  if (is_users && std::ranges::any_of(syntax_.directives.lines, [&](const Directives::Line& line) {
-        return line.starts({"pragma"}) &&
+  if ((is_users || is_for_lambda) &&
+      std::ranges::any_of(syntax_.directives.lines, [&](const Directives::Line& line) {
+        return line.starts({"pragma"}) && (!is_for_lambda || carried_pragma(line).empty()) &&
                syntax_.within(line.place, function->getBody()->getSourceRange());
       }))
     fail("'{}' holds a pragma; write its body in the loop", name);
+  // Only the pragmas of the main file are known.
+  const clang::SourceManager& sources = syntax_.sources();
+  if (loop_depth(function->getBody()) > 0 &&
+      !sources.isWrittenInMainFile(sources.getExpansionLoc(function->getLocation())) &&
+      clang::Lexer::getSourceText(sources.getExpansionRange(function->getSourceRange()), sources,
+                                  syntax_.context.getLangOpts())
+          .contains("pragma omp"))
+    fail("'{}' holds a pragma in an included file; build with 'tilewright cc'", name);
   add_once(inlined_, {function});
   return function;
 }
@@ -115,6 +128,30 @@ Value Translator::copy_bytes(const clang::CallExpr* source) {
   return to;
 }
 
+// The library would search the list with a pointer. The standard says that the first one wins.
+std::optional<Value> Translator::extremum_of_list(const clang::CallExpr* source) {
+  const clang::FunctionDecl* callee = source->getDirectCallee();
+  const std::string name = callee->getNameAsString();
+  if (!callee->isInStdNamespace() || (name != "min" && name != "max") ||
+      source->getNumArgs() != 1 || !source->getType()->isRealType())
+    return std::nullopt;
+  const auto* list =
+      dyn_cast<clang::CXXStdInitializerListExpr>(source->getArg(0)->IgnoreImplicit());
+  const auto* items = list == nullptr
+                          ? nullptr
+                          : dyn_cast<clang::InitListExpr>(list->getSubExpr()->IgnoreImplicit());
+  if (items == nullptr || items->getNumInits() == 0) return std::nullopt;
+  std::string best = text(items->getInit(0));
+  for (const clang::Expr* item : items->inits().drop_front()) {
+    const std::string next = text(item);
+    best = writer_.read(source->getType(), "chosen",
+                        fmt::format("({} < {} ? {} : {})", name == "min" ? next : best,
+                                    name == "min" ? best : next, next, best),
+                        {Writer::Storage::Kind::Variable});
+  }
+  return Value{best};
+}
+
 std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Goal& goal) {
   namespace ids = clang::Builtin;
   const clang::FunctionDecl* callee = source->getDirectCallee();
@@ -149,17 +186,17 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
   if (source->getNumArgs() == 3 &&
       (kind == ids::BImemset || kind == ids::BImemcpy || kind == ids::BImemmove))
     return copy_bytes(source);
-  const auto is_number = [](const clang::Expr* own) {
-    return own->getType()->isArithmeticType() && !has_parts(own->getType());
-  };
-  if (!is_number(source) || !std::all_of(source->arg_begin(), source->arg_end(), is_number) ||
+  const auto is_number = [](const clang::Expr* own) { return own->getType()->isArithmeticType(); };
+  if (!source->getType()->isRealType() ||
+      !std::all_of(source->arg_begin(), source->arg_end(), is_number) ||
       callee->hasAttr<clang::AsmLabelAttr>() ||
       (callee->hasBody() &&
        !syntax_.sources().isInSystemHeader(callee->getDefinition()->getLocation())))
     return std::nullopt;
   const std::vector<const clang::Expr*> operands(source->arg_begin(), source->arg_end());
   Names arguments;
-  in_any_order(operands.size(), [&](size_t index) { arguments.push_back(text(operands[index])); });
+  in_any_order(operands.size(),
+               [&](size_t index) { arguments.push_back(complex(operands[index]).text()); });
   const llvm::StringRef name = callee->getName();
   const std::string made =
       fmt::format("{}{}({})", name.starts_with("__builtin_") ? "" : "__builtin_", name.str(),
@@ -175,6 +212,7 @@ Value Translator::call(const clang::CallExpr* source, const Goal& goal) {
     fail("a call through a pointer has unknown effects; move it to a loop of its own");
   const Scoped testing(is_in_test_, false);
   if (auto known = builtin(source, goal)) return *known;
+  if (auto known = extremum_of_list(source)) return *known;
   llvm::ArrayRef<const clang::Expr*> arguments(source->getArgs(), source->getNumArgs());
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   const auto* access = dyn_cast<clang::MemberExpr>(source->getCallee()->IgnoreParenImpCasts());

@@ -1,47 +1,14 @@
 // The part of Translator for complex numbers, as pairs of real ones.
 #include "frontend/c/cxx/translator.h"
-#include "support/text.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
-
-// Annex G of the C standard: a product with an infinite factor is infinite, also where the plain
-// formula gives two NaNs. `$T` is the type, `$F` ends its functions' names, and `$R` is the result.
-constexpr std::string_view kProduct = R"(static inline $T product_$P_$T_tw($T a, $T b, $T c, $T d) {
-  const $T x = a * c - b * d, y = a * d + b * c, huge = __builtin_inf$F();
-  if (x == x || y == y) return $N;
-  const int left = __builtin_fabs$F(a) == huge || __builtin_fabs$F(b) == huge;
-  const int right = __builtin_fabs$F(c) == huge || __builtin_fabs$F(d) == huge;
-  if (!left && !right && __builtin_fabs$F(a * c) != huge && __builtin_fabs$F(b * d) != huge &&
-      __builtin_fabs$F(a * d) != huge && __builtin_fabs$F(b * c) != huge) return $N;
-  a = left || a != a ? __builtin_copysign$F(__builtin_fabs$F(a) == huge, a) : a;
-  b = left || b != b ? __builtin_copysign$F(__builtin_fabs$F(b) == huge, b) : b;
-  c = right || c != c ? __builtin_copysign$F(__builtin_fabs$F(c) == huge, c) : c;
-  d = right || d != d ? __builtin_copysign$F(__builtin_fabs$F(d) == huge, d) : d;
-  return huge * ($R);
-}
-)";
 
 std::string operation(const std::string& left, const char* op, const std::string& right) {
   return fmt::format("({} {} {})", left, op, right);
 }
 
 }  // namespace
-
-std::string complex_helpers(const std::string& translation) {
-  std::string text;
-  for (const std::string type : {"float", "double"}) {
-    for (const std::string part : {"real", "imag"}) {
-      if (translation.find(fmt::format("product_{}_{}_tw(", part, type)) == std::string::npos)
-        continue;
-      std::string own = replaced(replaced(std::string(kProduct), "$T", type), "$P", part);
-      own = replaced(replaced(own, "$F", type == "float" ? "f" : ""), "$N",
-                     part == "real" ? "x" : "y");
-      text += replaced(own, "$R", part == "real" ? "a * c - b * d" : "a * d + b * c");
-    }
-  }
-  return text;
-}
 
 Translator::Complex Translator::load_complex(const Place& number) {
   return {objects_.load(objects_.complex_part(number, false)).text,
@@ -72,24 +39,18 @@ Translator::Complex Translator::complex_arithmetic(clang::BinaryOperatorKind op,
     return {operation(a, "-", c), b.empty()   ? "(-" + d + ")"
                                   : d.empty() ? b
                                               : operation(b, "-", d)};
-  if (op == clang::BO_Div && d.empty()) return {operation(a, "/", c), operation(b, "/", c)};
-  if (op != clang::BO_Mul)
-    fail(
-        "each compiler's library divides complex numbers in its own way; multiply by a reciprocal "
-        "from before the loops");
-  if (b.empty() || d.empty())
-    return {operation(a, "*", c), b.empty() ? operation(a, "*", d) : operation(b, "*", c)};
-  if (!is_innermost_) {
-    const std::string call =
-        fmt::format("{}_tw({}, {}, {}, {})", layouts_.declarator(element), a, b, c, d);
-    return {"product_real_" + call, "product_imag_" + call};
+  // The lifter knows what C asks of these.
+  const std::string result = operation(left.text(), op == clang::BO_Mul ? "*" : "/", right.text());
+  return {"(__real__ " + result + ")", "(__imag__ " + result + ")"};
+}
+
+// Some compilers give it an imaginary part.
+void Translator::require_no_integer(const clang::BinaryOperator* operation) {
+  for (const clang::Expr* own : {operation->getLHS(), operation->getRHS()}) {
+    if (operation->getOpcode() != clang::BO_Assign &&
+        own->IgnoreParenImpCasts()->getType()->isIntegerType())
+      fail("compilers differ on an integer beside a complex number; write it as '2.0'");
   }
-  // Finite factors never give two NaNs.
-  for (const auto& [real, imaginary] : {left, right})
-    writer_.add_assertion(
-        fmt::format("(__builtin_isfinite({}) & __builtin_isfinite({}))", real, imaginary));
-  return {operation(operation(a, "*", c), "-", operation(b, "*", d)),
-          operation(operation(a, "*", d), "+", operation(b, "*", c))};
 }
 
 Translator::Complex Translator::complex_operation(const clang::Expr* source) {
@@ -100,6 +61,7 @@ Translator::Complex Translator::complex_operation(const clang::Expr* source) {
     return {zero, text(literal->getSubExpr())};
   if (const auto* both = dyn_cast<clang::BinaryOperator>(source)) {
     const std::vector<const clang::Expr*> operands = {both->getLHS(), both->getRHS()};
+    require_no_integer(both);
     std::array<Complex, 2> values;
     in_any_order(2, [&](size_t side) { values.at(side) = complex(operands[side]); });
     return complex_arithmetic(both->getOpcode(), values[0], values[1], type);

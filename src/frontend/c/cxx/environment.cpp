@@ -12,16 +12,15 @@ bool is_switch_of_standard_library(llvm::StringRef name) {
          name == "_LIBCPP_HARDENING_MODE";
 }
 
-bool is_standard(const clang::FunctionDecl* function) {
-  const clang::DeclContext* scope = function;
+}  // namespace
+
+bool is_standard(const clang::DeclContext* scope) {
   while (!scope->getParent()->isTranslationUnit() &&
          !isa<clang::LinkageSpecDecl>(scope->getParent()))
     scope = scope->getParent();
   const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
   return space != nullptr && (space->getName() == "std" || space->getName().starts_with("__"));
 }
-
-}  // namespace
 
 Names environment_of(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& inlined) {
   const clang::SourceManager& sources = syntax.sources();

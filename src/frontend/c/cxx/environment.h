@@ -4,6 +4,9 @@
 
 namespace tilewright::clang_c::cxx {
 
+/// True for what the standard library declares.
+bool is_standard(const clang::DeclContext* scope);
+
 /// Conditions for the top of the file, under which it is preprocessed as it was here. They speak of
 /// the macros that the user's files use, and of those that the libraries of the `inlined` functions
 /// test.

@@ -56,12 +56,22 @@ Value Translator::deliver(const Place& object, const Goal& goal) {
   return goal.kind == Goal::Kind::Address ? Objects::address(object) : Value{};
 }
 
+// The translation rounds after each operation.
+void Translator::note_halves(const clang::Expr* source) {
+  for (const HalfUse use : clang_c::half_uses(syntax_, source)) {
+    if (keeps_excess(syntax_, use))
+      fail("this compiler keeps more bits of this '_Float16'; compute with floats");
+    add_once(half_uses_, use);
+  }
+}
+
 Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
   const Descent descent(syntax_, counters_, source);
   const clang::QualType type = source->getType();
   if (source->containsErrors() || source->isInstantiationDependent())
     fail("Clang cannot read this expression");
   if (type.isVolatileQualified()) layouts_.declarator(type);
+  note_halves(source);
   clang::Expr::EvalResult constant;
   const bool is_number = type->isIntegralOrEnumerationType() || type->isRealFloatingType();
   if (is_number && (goal.kind == Goal::Kind::Value || goal.kind == Goal::Kind::Nothing) &&
@@ -217,7 +227,9 @@ Place Translator::object(const clang::Expr* source) {
 std::string Translator::converted(const std::string& number, clang::QualType from,
                                   clang::QualType to) {
   const std::string name = layouts_.declarator(to);
-  if (layouts_.declarator(from) == name || (from->isBooleanType() && name == "int")) return number;
+  if ((layouts_.declarator(from) == name && !to->isFloat16Type()) ||
+      (from->isBooleanType() && name == "int"))
+    return number;
   if (to->isBooleanType()) return number == "0" || number == "1" ? number : "(" + number + " != 0)";
   return fmt::format("(({}){})", name, number);
 }
@@ -288,8 +300,9 @@ Value Translator::binary(const clang::BinaryOperator* operation) {
     if (own->getType()->isPointerType() && has_parts(own->getType()->getPointeeType()))
       layouts_.note_array(own->getType()->getPointeeType());
   }
-  return {.text = fmt::format("({} {} {})", objects_.text(values[0]),
-                              operation->getOpcodeStr().str(), objects_.text(values[1])),
+  const std::string result = fmt::format("({} {} {})", objects_.text(values[0]),
+                                         operation->getOpcodeStr().str(), objects_.text(values[1]));
+  return {.text = type->isFloat16Type() ? "((_Float16)" + result + ")" : result,
           .pointee = type->isPointerType() ? type->getPointeeType() : clang::QualType(),
           .owner = type->isPointerType() ? values[0].owner + values[1].owner : ""};
 }
@@ -304,6 +317,7 @@ Place Translator::assign(const clang::BinaryOperator* assignment) {
     if (update != nullptr &&
         !syntax_.context.hasSameUnqualifiedType(type, update->getComputationResultType()))
       refuse(update);
+    require_no_integer(assignment);
     const Complex right = complex(assignment->getRHS());
     Place target = place(assignment->getLHS());
     store_complex(target, update == nullptr
@@ -340,7 +354,7 @@ Value Translator::step(const clang::UnaryOperator* operation, const Place& place
   if (objects_.is_held(place)) {
     const std::string sum =
         fmt::format("({} {} 1)", objects_.text(old), operation->isIncrementOp() ? '+' : '-');
-    const bool is_promoted = syntax_.context.isPromotableIntegerType(type);
+    const bool is_promoted = syntax_.context.isPromotableIntegerType(type) || type->isFloat16Type();
     objects_.store(place, {.text = is_promoted ? converted(sum, syntax_.context.IntTy, type) : sum,
                            .pointee = old.pointee,
                            .owner = old.owner});

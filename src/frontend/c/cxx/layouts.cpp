@@ -54,6 +54,8 @@ std::string Layouts::struct_of(clang::QualType type) {
 
 void Layouts::note_array(clang::QualType element) {
   find(element).is_element = true;
+  if (const clang::CXXRecordDecl* record = element->getAsCXXRecordDecl())
+    uses.classes.insert(record);
 }
 
 std::string Layouts::member(clang::QualType whole, int64_t offset, clang::QualType type,

@@ -37,6 +37,14 @@ class Layouts {
   /// Valid in C and in C++, once `_Bool` has its name there.
   std::string definitions() const;
 
+  /// What the translation has relied on.
+  struct Uses {
+    std::set<const clang::CXXRecordDecl*> classes;  ///< Those whose sizes matter.
+    std::set<const clang::FieldDecl*> fields;
+    std::set<std::pair<const clang::CXXRecordDecl*, const clang::CXXRecordDecl*>> bases;
+  };
+  Uses uses;
+
  private:
   struct Member {
     clang::QualType type;

@@ -80,6 +80,7 @@ Place Objects::member(const Place& object, const clang::FieldDecl* field) const 
   if (!object.local && closure != nullptr && closure->isLambda())
     fail(
         "each compiler lays out this lambda's captures in its own way; define it in this function");
+  layouts_.uses.fields.insert(field);
   Place place = part(object, field->getType(),
                      static_cast<int64_t>(syntax_.context.getFieldOffset(field) / 8));
   for (size_t side = 0; side < place.arms.size(); ++side)
@@ -96,6 +97,7 @@ int64_t Objects::offset_of_base(clang::QualType derived, clang::QualType base) c
       [&](const auto& own) { return syntax_.context.hasSameUnqualifiedType(own.getType(), base); });
   if (is_virtual || record->isInvalidDecl())
     fail("a virtual base class is found at run time; take its members before the loops");
+  layouts_.uses.bases.emplace(record, base->getAsCXXRecordDecl());
   return syntax_.context.getASTRecordLayout(record)
       .getBaseClassOffset(base->getAsCXXRecordDecl())
       .getQuantity();
@@ -238,6 +240,7 @@ void Objects::for_each_leaf(const Place& first, const Place& second,
                             const std::function<void(const Place&, const Place&)>& visit) {
   const clang::QualType type = first.type;
   if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
+    layouts_.uses.classes.insert(record);
     if (record->isEmpty()) return;
     if (record->isDynamicClass())
       fail("'{}' has virtual functions; make it before the loops", type.getAsString());
@@ -301,7 +304,8 @@ std::string Objects::literal(const clang::APValue& value, clang::QualType type) 
     const char* suffix = name == "float" ? "f" : "";
     const std::string size = std::isinf(real) ? fmt::format("__builtin_inf{}()", suffix)
                                               : fmt::format("{:a}{}", std::abs(real), suffix);
-    return std::signbit(real) ? "(-" + size + ")" : size;
+    const std::string number = std::signbit(real) ? "(-" + size + ")" : size;
+    return type->isFloat16Type() ? "((_Float16)" + number + ")" : number;
   }
   if (!value.isInt()) fail("this constant is not modelled; put it in a variable");
   const llvm::APSInt& whole = value.getInt();

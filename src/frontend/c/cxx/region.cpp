@@ -8,8 +8,9 @@
 #include "frontend/c/call_site/static_assertions.h"
 #include "frontend/c/cxx/environment.h"
 #include "frontend/c/cxx/instances.h"
+#include "frontend/c/cxx/premises.h"
+#include "frontend/c/cxx/sharing.h"
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/discover/clauses.h"
 #include "frontend/c/discover/parse.h"
 #include "frontend/c/discover/placement.h"
 #include "frontend/c/discover/pragmas.h"
@@ -28,16 +29,20 @@ struct Translation {
   std::vector<Location> origins;  // For each of its lines.
   Extent body;
   Names references;
-  Names assertions;
+  Layouts::Uses uses;
+  std::vector<HalfUse> half_uses;
   Glue glue;
-  std::vector<const clang::FunctionDecl*> inlined;
+  std::vector<const clang::FunctionDecl*> functions;  // The region's own, and those that it calls.
 };
 
 // What the lifter asks of a whole file.
 std::string facts_of_file(const Syntax& syntax) {
   std::string text = "#define _OPENMP 1\n";
-  if (syntax.directives.is_preprocessed && syntax.preprocessor.isMacroDefined("__NO_MATH_ERRNO__"))
-    text += "#define __NO_MATH_ERRNO__ 1\n";
+  for (const char* name :
+       {"__NO_MATH_ERRNO__", "__FINITE_MATH_ONLY__", "__GCC_IEC_559", "__GCC_IEC_559_COMPLEX"}) {
+    if (const auto value = syntax.compilers_macro(name))
+      text += fmt::format("#define {} {}\n", name, *value);
+  }
   for (const char* name : {"fetestexcept", "fegetexceptflag"}) {
     const auto found =
         syntax.context.getTranslationUnitDecl()->lookup(&syntax.context.Idents.get(name));
@@ -61,11 +66,13 @@ Translation attempt(const Syntax& syntax, const Scop& scop, const Extent& whole,
   const Roots::Declarations& declared = roots.in_c();
   body.insert(0, declared.inside);
   Translation result{.references = declared.references,
-                     .assertions = roots.assertions(),
-                     .inlined = translator.inlined()};
+                     .uses = layouts.uses,
+                     .half_uses = translator.half_uses(),
+                     .functions = translator.inlined()};
+  result.functions.push_back(scop.function);
   result.glue.types = layouts.definitions();
   result.glue.roots = roots.in_cxx();
-  result.glue.c_declarations = result.glue.types + declared.globals + complex_helpers(body);
+  result.glue.c_declarations = result.glue.types + declared.globals;
   result.text = fmt::format("# 1 \"region\"\n{}{}void {}({}) {{ {}\n", facts_of_file(syntax),
                             result.glue.c_declarations, kFunction,
                             declared.parameters.empty() ? "void" : joined(declared.parameters),
@@ -129,8 +136,9 @@ std::vector<Lifted> lift_translation(Syntax& syntax, const Scop& source,
   Placement placement{.whole = translation.body};
   const auto lines = syntax.directives.lines_in(placement.whole);
   const auto shared = std::ranges::find_if(lines, shares_loop);
-  read_pragmas(syntax, liveness, scop, placement,
-               source.shared_loops.empty() || shared == lines.end() ? nullptr : &*shared);
+  const bool needs_threads =
+      read_pragmas(syntax, liveness, scop, placement,
+                   source.shared_loops.empty() || shared == lines.end() ? nullptr : &*shared);
   if (scop.shared_loops.size() != source.shared_loops.size())
     fail(
         "the threads' parts of this loop are not known; count it, as in 'for (i = 0; i < n; i++)'");
@@ -143,7 +151,9 @@ std::vector<Lifted> lift_translation(Syntax& syntax, const Scop& source,
     }
   }
   glue.c_share = placement.share;
-  return lift(syntax, scop, liveness, name);
+  std::vector<Lifted> variants = lift(syntax, scop, liveness, name);
+  for (Lifted& variant : variants) variant.kernel.needs_threads = needs_threads;
+  return variants;
 }
 
 std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Translation& translation,
@@ -167,61 +177,6 @@ std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Trans
   return variants;
 }
 
-Names copied_by(const Syntax& syntax, const Directives::Line& line) {
-  Names listed;
-  for (const char* clause :
-       {"private", "firstprivate", "lastprivate", "linear", "reduction", "default"})
-    append(listed, arguments_of(expanded(syntax, line), clause));
-  return listed;
-}
-
-// In C such a clause would speak of a pointer, or of an object that no constructor makes.
-void require_plain_clauses(const Syntax& syntax, const Scop& scop, const Extent& whole) {
-  for (const Directives::Line& line : syntax.directives.lines_in(whole)) {
-    if (!scop.shared_loops.empty() && shares_loop(line)) continue;
-    const Names listed = copied_by(syntax, line);
-    if (contains(listed, "private") || contains(listed, "firstprivate"))
-      syntax.decline(line.place,
-                     "this pragma copies objects for each thread; list those that it must");
-    for (const clang::Stmt* statement : scop.statements) {
-      for (const clang::Stmt* node : descendants(statement)) {
-        const auto* reference = dyn_cast<clang::DeclRefExpr>(node);
-        if (reference == nullptr || !contains(listed, reference->getDecl()->getNameAsString()))
-          continue;
-        const auto* variable = dyn_cast<clang::VarDecl>(reference->getDecl());
-        if (variable == nullptr || variable->getDeclContext() != scop.function ||
-            variable->isInitCapture() || variable->getType()->isReferenceType() ||
-            has_parts(syntax.context.getBaseElementType(variable->getType())))
-          syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
-                         reference->getDecl()->getNameAsString());
-      }
-    }
-  }
-}
-
-// A thread's copy of a member is not where `this` points. Its clause may stand on any team around
-// the region, even outside the region's lambda.
-void require_shared_members(const Syntax& syntax, const Scop& scop, const Extent& whole) {
-  const clang::FunctionDecl* outermost = scop.function;
-  while (const auto* outer =
-             dyn_cast_or_null<clang::FunctionDecl>(outermost->getParentFunctionOrMethod()))
-    outermost = outer;
-  const size_t begin = std::min(syntax.offset(outermost->getBeginLoc()), whole.begin);
-  for (const Directives::Line& line : syntax.directives.lines_in({begin, whole.end})) {
-    const Names listed = copied_by(syntax, line);
-    if (listed.empty()) continue;
-    for (const clang::Stmt* statement : scop.statements) {
-      for (const clang::Stmt* node : descendants(statement)) {
-        const auto* member = dyn_cast<clang::MemberExpr>(node);
-        if (member != nullptr && isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenCasts()) &&
-            contains(listed, member->getMemberDecl()->getNameAsString()))
-          syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
-                         member->getMemberDecl()->getNameAsString());
-      }
-    }
-  }
-}
-
 // The C++ function's own, since the compiler sees none of the translation.
 void add_assertions(const Syntax& syntax, const Scop& scop, const Liveness& liveness,
                     const Translation& translation, Lifted& lifted) {
@@ -229,6 +184,9 @@ void add_assertions(const Syntax& syntax, const Scop& scop, const Liveness& live
   assertions.assert_settings(scop.function);
   assertions.assert_macros(scop.range);
   assertions.assert_command_line();
+  for (const clang::FunctionDecl* function : translation.functions)
+    assertions.assert_plain_macros(function->getSourceRange());
+  for (const HalfUse use : translation.half_uses) assertions.assert_excess(use);
   if (contains(lifted.static_assertions, "TW_ASSERT_OPTIMIZED()")) assertions.assert_optimization();
   if (translation.text.find("struct ") != std::string::npos)
     require_plain_structs(syntax, scop.range.getBegin());
@@ -253,8 +211,7 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
                        "this may be used after the region; declare it before the region");
     }
   }
-  require_plain_clauses(syntax, scop, placement.whole);
-  require_shared_members(syntax, scop, placement.whole);
+  require_plain_sharing(syntax, scop, placement.whole);
   Translation translation;
   std::vector<Lifted> variants;
   try {
@@ -269,12 +226,13 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
   glue.is_constexpr = scop.function->isConstexpr();
   glue.c_text = translation.text;
   glue.c_body = translation.body;
-  if (!syntax.directives.is_preprocessed)
-    glue.environment = environment_of(syntax, translation.inlined);
+  if (!syntax.directives.is_preprocessed) {
+    glue.environment = environment_of(syntax, translation.functions);
+    glue.premises = premises_of(syntax, translation.functions, translation.uses);
+  }
   for (Lifted& variant : variants) {
     add_assertions(syntax, scop, liveness, translation, variant);
-    // Those of a template would differ between its instantiations.
-    if (glue.tag.empty()) append(variant.static_assertions, translation.assertions);
+    if (!glue.premises.empty()) variant.static_assertions.emplace_back("TW_ASSERT_PREMISES()");
     for (auto& [own, text] : variant.spellings) text = in_users_words(text, translation.references);
     for (std::string& text : variant.cases) text = in_users_words(text, translation.references);
     variant.glue = glue;

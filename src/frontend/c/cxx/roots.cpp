@@ -222,8 +222,8 @@ Place Roots::add(const clang::ValueDecl* declared) {
   const auto* variable = dyn_cast<clang::VarDecl>(declared);
   const clang::QualType type = declared->getType().getNonReferenceType();
   if (declared->isInvalidDecl()) fail("Clang cannot read '{}'", declared->getNameAsString());
-  const clang::CXXRecordDecl* record = declared->getType()->getAsCXXRecordDecl();
-  if (variable != nullptr && record != nullptr && record->isLambda()) return closure(variable);
+  if (variable != nullptr && !declared->getType()->isReferenceType() && is_closure(type))
+    return closure(variable);
   const std::string name =
       names_.contains(declared)
           ? names_.at(declared)
@@ -234,9 +234,6 @@ Place Roots::add(const clang::ValueDecl* declared) {
     fail("each thread has its own '{}'; use a local variable", declared->getNameAsString());
 
   const std::string source = spelled(declared);
-  if (type->isRecordType() && !type->isIncompleteType())
-    assertions_.push_back(
-        fmt::format("TW_ASSERT_VALUE(sizeof({}), {})", source, layouts_.size_of(type)));
   const bool is_captured =
       variable != nullptr && variable->hasLocalStorage() &&
       (variable->getDeclContext() != scop_.function || variable->isInitCapture());
@@ -282,10 +279,8 @@ Place Roots::variable(const clang::ValueDecl* declared) {
 }
 
 Place Roots::self(clang::QualType type) {
-  if (!places_.contains(nullptr)) {
+  if (!places_.contains(nullptr))
     places_[nullptr] = add_reference(objects_.new_name("self"), type, "this");
-    assertions_.push_back(fmt::format("TW_ASSERT_VALUE(sizeof *this, {})", layouts_.size_of(type)));
-  }
   return places_.at(nullptr);
 }
 

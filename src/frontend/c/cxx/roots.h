@@ -28,9 +28,6 @@ class Roots {
   const Declarations& in_c() const { return in_c_; }
   const std::vector<Glue::Root>& in_cxx() const { return in_cxx_; }
 
-  /// Tests that the classes still have their sizes.
-  const Names& assertions() const { return assertions_; }
-
  private:
   Place add(const clang::ValueDecl* declared);
   Place add_reference(const std::string& name, clang::QualType type, const std::string& address);
@@ -49,7 +46,6 @@ class Roots {
   std::map<const clang::ValueDecl*, Place> places_;
   Declarations in_c_;
   std::vector<Glue::Root> in_cxx_;
-  Names assertions_;
 };
 
 }  // namespace tilewright::clang_c::cxx

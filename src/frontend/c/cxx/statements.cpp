@@ -4,6 +4,7 @@
 #include "frontend/c/cxx/translator.h"
 #include "frontend/c/discover/clauses.h"
 #include "frontend/c/lift/lifting.h"
+#include "support/text.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -71,6 +72,23 @@ bool never_ends(const clang::Stmt* source) {
           call->getDirectCallee()->isNoReturn());
 }
 
+// Its clauses must name no variable, since the translation has other ones.
+std::string carried_pragma(const Directives::Line& line) {
+  const bool has_team = line.starts({"pragma", "omp", "parallel", "for"});
+  const auto is_idle = [](const Clause& own) {
+    static const Names idle = {"collapse", "schedule", "safelen", "simdlen"};
+    const auto is_constant = [](const std::string& word) {
+      return !starts_identifier(word.front()) ||
+             contains(Names{"static", "dynamic", "guided", "auto"}, word);
+    };
+    return contains(idle, own.name) && std::ranges::all_of(own.arguments, is_constant);
+  };
+  if ((!has_team && !line.starts({"pragma", "omp", "simd"})) ||
+      !std::ranges::all_of(clauses_of(line), is_idle))
+    return "";
+  return "#" + joined(line.words, " ");
+}
+
 Writer::Lines Translator::run() {
   frames_.push_back({scop_.function});
   pragmas_end_ = whole_.begin;
@@ -91,20 +109,33 @@ void Translator::take_step(const clang::Stmt* source) {
     writer_.origin = source->getBeginLoc();
 }
 
+Names Translator::pragmas_before(const clang::Stmt* source) {
+  const size_t begin = syntax_.offset(source->getBeginLoc());
+  Extent before{pragmas_end_, begin};
+  if (is_in_region()) {
+    if (begin <= pragmas_end_) return {};
+    pragmas_end_ = begin;
+  } else {
+    if (!is_loop(source) || !syntax_.sources().isWrittenInMainFile(
+                                syntax_.sources().getExpansionLoc(source->getBeginLoc())))
+      return {};
+    before.begin = std::min(begin, syntax_.offset(frame().function->getBeginLoc()));
+  }
+  Names pragmas;
+  for (const Directives::Line& line : syntax_.directives.lines_in(before)) {
+    if (line.starts({"pragma", "omp"}) && line.next_token == begin)
+      pragmas.push_back(is_in_region() ? "#" + joined(expanded(syntax_, line).words, " ")
+                                       : carried_pragma(line));
+  }
+  return pragmas;
+}
+
 void Translator::statement(const clang::Stmt* source) {
   source = without_attributes(source);
   if (source == nullptr) return;
   const Descent descent(syntax_, counters_, source);
   take_step(source);
-  Names pragmas;
-  const size_t begin = syntax_.offset(source->getBeginLoc());
-  if (is_in_region() && begin > pragmas_end_) {
-    for (const Directives::Line& line :
-         syntax_.directives.lines_in({std::exchange(pragmas_end_, begin), begin})) {
-      if (line.starts({"pragma", "omp"}) && line.next_token == begin)
-        pragmas.push_back("#" + joined(expanded(syntax_, line).words, " "));
-    }
-  }
+  const Names pragmas = pragmas_before(source);
   if (is_loop(source) || isa<clang::DoStmt>(source)) return loop(source, pragmas);
   if (pragmas.empty() && !(is_in_region() && isa<clang::CompoundStmt>(source)))
     return plain_statement(source);
@@ -181,7 +212,6 @@ void Translator::loop(const clang::Stmt* source, const Names& pragmas) {
   const LoopParts parts = parts_of(source);
   const auto shared = std::ranges::find(scop_.shared_loops, source, &SharedLoop::loop);
   const size_t first = objects_.local_count();
-  const Scoped innermost(is_innermost_, loop_depth(parts.body) == 0);
   const Scoped testing(is_in_test_, false);
   Line line{.kind = isa<clang::DoStmt>(source) ? Kind::Do : Kind::For,
             .pragmas = pragmas,

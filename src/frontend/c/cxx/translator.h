@@ -4,6 +4,7 @@
 #include <clang/AST/StmtCXX.h>
 
 #include "frontend/c/cxx/roots.h"
+#include "frontend/c/lift/halves.h"
 
 namespace tilewright::clang_c::cxx {
 
@@ -25,6 +26,9 @@ class Translator {
 
   /// The functions that the C stands for, besides the region's own.
   const std::vector<const clang::FunctionDecl*>& inlined() const { return inlined_; }
+
+  /// Those that the C takes as rounded.
+  const std::vector<HalfUse>& half_uses() const { return half_uses_; }
 
  private:
   using Line = Writer::Line;
@@ -49,6 +53,10 @@ class Translator {
   struct Complex {
     std::string real;
     std::string imaginary;  ///< Empty for a real number.
+
+    std::string text() const {
+      return imaginary.empty() ? real : fmt::format("__builtin_complex({}, {})", real, imaginary);
+    }
   };
 
   // statements.cpp
@@ -64,6 +72,7 @@ class Translator {
                const Goal& goal);
   Value pick(const clang::Expr* test, const std::array<const clang::Stmt*, 2>& arms,
              const Arm& if_true, const Arm& if_false, const Goal& goal);
+  Names pragmas_before(const clang::Stmt* source);
   void take_step(const clang::Stmt* source);
 
   // expressions.cpp
@@ -75,6 +84,7 @@ class Translator {
   Place place(const clang::Expr* source);
   void discard(const clang::Expr* source) { evaluate(source, {}); }
   Value deliver(const Place& object, const Goal& goal);
+  void note_halves(const clang::Expr* source);
   Value scalar(const clang::Expr* source);
   Place object(const clang::Expr* source);
   Place variable(const clang::ValueDecl* declared);
@@ -92,6 +102,7 @@ class Translator {
   // calls.cpp
   Value call(const clang::CallExpr* source, const Goal& goal);
   std::optional<Value> builtin(const clang::CallExpr* source, const Goal& goal);
+  std::optional<Value> extremum_of_list(const clang::CallExpr* source);
   Value copy_bytes(const clang::CallExpr* source);
   const clang::FunctionDecl* definition(const clang::FunctionDecl* callee);
   std::map<const clang::ValueDecl*, Place> bind(const clang::FunctionDecl* function,
@@ -113,9 +124,10 @@ class Translator {
   Complex complex(const clang::Expr* source);
   Complex load_complex(const Place& number);
   void store_complex(const Place& target, const Complex& number);
+  static void require_no_integer(const clang::BinaryOperator* operation);
   Complex complex_operation(const clang::Expr* source);
-  Complex complex_arithmetic(clang::BinaryOperatorKind op, const Complex& left,
-                             const Complex& right, clang::QualType type);
+  static Complex complex_arithmetic(clang::BinaryOperatorKind op, const Complex& left,
+                                    const Complex& right, clang::QualType type);
 
   Frame& frame() { return frames_.back(); }
   bool is_in_region() const { return frames_.size() == 1; }
@@ -130,15 +142,15 @@ class Translator {
   std::deque<Frame> frames_;
   std::vector<const clang::FunctionDecl*> inlined_;
   Descent::Counters counters_;
-  size_t pragmas_end_ = 0;     // Those before this offset have been written.
-  bool is_in_test_ = false;    // Of a loop, and in no call.
-  bool is_innermost_ = false;  // The loop around here holds no other.
+  size_t pragmas_end_ = 0;   // Those before this offset have been written.
+  bool is_in_test_ = false;  // Of a loop, and in no call.
+  std::vector<HalfUse> half_uses_;
 };
+
+/// The pragma in the translation for one in a called function. Empty where there can be none.
+std::string carried_pragma(const Directives::Line& line);
 
 /// True where running it always ends in an exception, or in a call that never returns.
 bool never_ends(const clang::Stmt* source);
-
-/// The C functions that a translation may call.
-std::string complex_helpers(const std::string& translation);
 
 }  // namespace tilewright::clang_c::cxx

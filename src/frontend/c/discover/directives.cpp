@@ -36,7 +36,7 @@ bool is_standard(const clang::Preprocessor& preprocessor, llvm::StringRef name) 
   static const std::regex standard(
       "(__)?(S?CHAR|UCHAR|U?SHRT|U?INT|U?L?LONG|SIZE|PTRDIFF|U?INT(8|16|32|64)|FLT|DBL)_"
       "(MAX|MIN|TRUE_MIN|EPSILON|BIT|C)(__)?|INFINITY|NAN|HUGE_VALF?|NULL|bool|true|false|"
-      "isnan|isinf|isfinite|assert");
+      "isnan|isinf|isfinite|assert|complex|(_Complex_)?I|CMPLXF?");
   const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
   if (macro == nullptr ||
       (name == "assert" && preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("NDEBUG"))))

@@ -242,7 +242,8 @@ std::optional<Source> read_syntax(const std::string& file, const std::string& te
   const std::string_view code = without_byte_order_mark(text);
   Source source{file, text.substr(0, text.size() - code.size()), std::string(code)};
   const bool is_preprocessed = contains(flags, kPreprocessed);
-  source.is_cxx = contains(flags, kCxx) || is_cxx_file(file);
+  source.is_cxx = contains(flags, kCxx) ||
+                  !std::ranges::search(flags, Names{"-x", "c++"}).empty() || is_cxx_file(file);
   const std::string name = is_preprocessed ? std::string(kPreprocessedName) : file;
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   const auto disk =

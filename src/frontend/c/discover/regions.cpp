@@ -246,13 +246,7 @@ class Finder {
     if (!liveness_) liveness_.emplace(syntax_, function_);
     region.placement = place(syntax_, scop, first.gap, marks);
     region.placement.needs_braces = !first.is_in_block;
-    const bool needs_threads =
-        read_pragmas(syntax_, *liveness_, scop, region.placement, first.shared);
-    if (needs_threads && thread_variables_ != nullptr) {
-      syntax_.decline(thread_variables_->place,
-                      "a team of another size would lose these variables' values; move the loops "
-                      "to a file without them");
-    }
+    bool needs_threads = read_pragmas(syntax_, *liveness_, scop, region.placement, first.shared);
     std::vector<Lifted> variants;
     poly::within_budget(
         [&] {
@@ -261,6 +255,13 @@ class Finder {
                          : lift(syntax_, scop, *liveness_, region.name);
         },
         region.budget());
+    // In C++, a called function may start the team.
+    needs_threads = needs_threads || variants.front().kernel.needs_threads;
+    if (needs_threads && thread_variables_ != nullptr) {
+      syntax_.decline(thread_variables_->place,
+                      "a team of another size would lose these variables' values; move the loops "
+                      "to a file without them");
+    }
     for (Lifted& variant : variants) {
       variant.kernel.needs_threads = needs_threads;
       variant.kernel.may_start_threads =
@@ -405,7 +406,8 @@ class Finder {
     const Scoped deeper(depth_, depth_ + 1);
     visit_all(filtered(spots_in(parent),
                        [&](const Spot& own) {
-                         return !isa<clang::Expr, clang::DeclStmt>(own.statement) &&
+                         return (!isa<clang::Expr, clang::DeclStmt>(own.statement) ||
+                                 runs_lambda_in_loops(own.statement)) &&
                                 (reach == Reach::Loops ||
                                  std::ranges::none_of(marked_, [&](const Marked& marked) {
                                    return syntax_.within(own.statement->getBeginLoc(),
@@ -422,8 +424,9 @@ class Finder {
     const std::span<const Line> above = syntax_.directives.lines_in(gap);
     if (is_call_site(statement) || has(above, Pragma::Off)) return;
     const bool is_marked = has(above, Pragma::Schedule) || has(above, Pragma::Tile);
+    const bool is_call = isa<clang::Expr>(statement);
     const int depth =
-        is_loop(statement) || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
+        is_loop(statement) || is_call || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
     const bool is_found = reach != Reach::Nothing && depth > 0 &&
                           (reach == Reach::Loops || depth > 1 || has_heavy_body(statement));
     const bool was_offered = statement == std::exchange(whole_region_, nullptr);
@@ -432,7 +435,7 @@ class Finder {
         offer_alone(spot, above, is_marked)) {
       return;
     }
-    if (may_hide_pragma(spot) && is_loop(statement)) return;
+    if (is_call || (may_hide_pragma(spot) && is_loop(statement))) return;
     for (const Line& line : above) {
       const std::optional<size_t> own = loops_bound_by(line);
       if (!own) return;

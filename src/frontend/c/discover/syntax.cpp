@@ -9,6 +9,14 @@
 
 namespace tilewright::clang_c {
 
+namespace {
+
+const clang::Stmt* body_of_closure(const clang::Expr* closure) {
+  return closure->getType()->getAsCXXRecordDecl()->getLambdaCallOperator()->getBody();
+}
+
+}  // namespace
+
 Location locate(const clang::SourceManager& sources, clang::SourceLocation place) {
   if (place.isInvalid()) return {};
   place = sources.getFileLoc(place);
@@ -30,6 +38,16 @@ Location Syntax::locate(clang::SourceLocation place) const {
 bool Syntax::holds_error(const clang::FunctionDecl* function) const {
   return std::ranges::any_of(
       errors, [&](clang::SourceLocation own) { return within(own, function->getSourceRange()); });
+}
+
+std::optional<int> Syntax::compilers_macro(const std::string& name) const {
+  const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+  int number = 0;
+  if (!directives.is_preprocessed || macro == nullptr || macro->getNumTokens() != 1 ||
+      llvm::StringRef(preprocessor.getSpelling(macro->getReplacementToken(0)))
+          .getAsInteger(10, number))
+    return std::nullopt;
+  return number;
 }
 
 bool Syntax::within(clang::SourceLocation place, clang::SourceRange range) const {
@@ -72,6 +90,7 @@ clang::QualType Syntax::subscripted(clang::QualType type) const {
 Type Syntax::type_of(clang::QualType type, clang::SourceLocation at) const {
   if (type.isVolatileQualified())
     decline(at, "volatile accesses must stay in their order; move them out of the loops");
+  if (type->isFloat16Type()) return kFloat;
   const bool is_float = type->isSpecificBuiltinType(clang::BuiltinType::Float) ||
                         type->isSpecificBuiltinType(clang::BuiltinType::Double);
   const bool is_integer = (type->isBuiltinType() || type->isEnumeralType()) &&
@@ -164,13 +183,33 @@ int loop_depth(const clang::Stmt* root) {
       static const Names algorithms = {"accumulate",    "copy",   "copy_n",
                                        "fill",          "fill_n", "for_each",
                                        "inner_product", "iota",   "transform"};
-      if (callee->isInStdNamespace() && contains(algorithms, callee->getNameAsString()))
+      if (callee->isInStdNamespace() && contains(algorithms, callee->getNameAsString())) {
         deepest = std::max(deepest, loops + 1);
+        for (const clang::Expr* own : call->arguments()) {
+          if (is_closure(own->getType()))
+            waiting.push_back({body_of_closure(own), loops + 1, calls});
+        }
+      }
     } else if (callee != nullptr && calls < kCallLevels &&
                entered.insert({callee->getBody(), loops}).second)
       waiting.push_back({callee->getBody(), loops, calls + 1});
   }
   return deepest;
+}
+
+bool is_closure(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  return record != nullptr && record->isLambda();
+}
+
+bool runs_lambda_in_loops(const clang::Stmt* statement) {
+  const auto* expression = dyn_cast<clang::Expr>(statement);
+  const auto* call =
+      expression == nullptr ? nullptr : dyn_cast<clang::CallExpr>(expression->IgnoreImplicit());
+  return call != nullptr && !isa<clang::CXXOperatorCallExpr>(call) &&
+         std::any_of(call->arg_begin(), call->arg_end(), [&](const clang::Expr* own) {
+           return is_closure(own->getType()) && loop_depth(call) > loop_depth(body_of_closure(own));
+         });
 }
 
 bool declares(const clang::Stmt* root, const clang::VarDecl* variable) {

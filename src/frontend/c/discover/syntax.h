@@ -35,6 +35,9 @@ struct Syntax {
   Location locate(clang::SourceLocation place) const;
   bool holds_error(const clang::FunctionDecl* function) const;
 
+  /// The number that the real compiler defines a macro as, which only preprocessed text tells.
+  std::optional<int> compilers_macro(const std::string& name) const;
+
   const clang::SourceManager& sources() const { return context.getSourceManager(); }
 
   /// True when `place`, or the macro use that it comes from, lies in `range`.
@@ -54,7 +57,8 @@ struct Syntax {
   /// What subscripting a value of this type gives, or a null type.
   clang::QualType subscripted(clang::QualType type) const;
 
-  /// Throws Error for a type that kernels cannot hold.
+  /// That of its values, which is float for `_Float16`. Throws Error for a type that kernels
+  /// cannot hold.
   Type type_of(clang::QualType type, clang::SourceLocation at) const;
   Type type_of(const clang::Expr* value) const {
     return type_of(value->getType(), value->getExprLoc());
@@ -122,6 +126,12 @@ const clang::Stmt* without_attributes(const clang::Stmt* statement);
 
 /// How deep the loops under `root` nest, with those of the functions that it calls.
 int loop_depth(const clang::Stmt* root);
+
+/// True for a class that a lambda has made, and for a reference to one.
+bool is_closure(clang::QualType type);
+
+/// True for a call that is given a lambda, and runs it in loops of its own.
+bool runs_lambda_in_loops(const clang::Stmt* statement);
 
 bool declares(const clang::Stmt* root, const clang::VarDecl* variable);
 

@@ -77,14 +77,18 @@ void Values::copy(const Address& to, const Address& from, clang::QualType type,
            addresses_.moved(Addresses::first_element(from), index, element, at), element, at);
     }
   } else {
-    write(to, type, {read(from, type, at)}, at);
+    write(to, type,
+          type->isAnyComplexType() ? read_complex(from, type, at) : Known{read(from, type, at)},
+          at);
   }
 }
 
 void Values::store(const Address& place, clang::QualType type, const Expr& value,
                    clang::SourceLocation at) {
   const auto choice = data_.choice_in(place);
-  if (!choice) return effects_.store(target(place, type, at), value, at);
+  if (!choice)
+    return effects_.store(target(place, type, at), type->isFloat16Type() ? to_half(value) : value,
+                          at);
   Reach& reach = lifting_.reach;
   for (size_t side = 0; side < 2; ++side) {
     const Scoped outside(reach);
@@ -105,24 +109,28 @@ void Values::write(const Address& place, clang::QualType type, const Known& valu
   if (!place.is_object() || !place.base.is_variable || !is_held(variable)) {
     if (type->isPointerType())
       syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
-    store(place, type, value.value, at);
-    return;
+    return value.imaginary ? store_complex(place, type, value, at)
+                           : store(place, type, value.value, at);
   }
   const bool is_callees = inlined != nullptr && variables_.is_callees(variable);
   if (inlined != nullptr && !is_callees) target(place, type, at);
-  Known kept = value;
-  if (value.value && !is_callees) kept.value = indices_.lasting(value.value);
-  if (value.value && !kept.value && lifting_.lessons.steering.contains(variable)) {
-    data_.follow_variables(value.value);
+  // Null for a number that may be another by the time that it is used.
+  const auto lasting = [&](const Expr& number) -> Expr {
+    if (!number || is_callees) return number;
+    if (Expr steady = indices_.lasting(number)) return steady;
+    if (!lifting_.lessons.steering.contains(variable)) return nullptr;
+    data_.follow_variables(number);
     // On one thread, such a read may go untested, and so must stay in its place.
     const auto gathers_float = [](const Expr& node) {
-      return node->kind == ExprKind::Gather && node->type.is_float();
+      return node->kind == ExprKind::Gather && (node->type.is_float() || node->type.is_storage());
     };
-    if (std::ranges::none_of(expr::nodes(value.value), gathers_float) &&
-        data_.is_steady(value.value))
-      kept.value = value.value;
-  }
-  if (!kept.is_set() || (kept.place && !data_.is_steady(*kept.place)))
+    return std::ranges::none_of(expr::nodes(number), gathers_float) && data_.is_steady(number)
+               ? number
+               : nullptr;
+  };
+  const Known kept{lasting(value.value), value.place, lasting(value.imaginary)};
+  if (!kept.is_set() || (value.imaginary && !kept.imaginary) ||
+      (kept.place && !data_.is_steady(*kept.place)))
     variables_.lose_track(variable, at);
   lifting_.known[variable] = kept;
   if (!variables_.is_inner(variable) && !lifting_.reach.is_probe && !lifting_.reach.is_in_test)
@@ -147,9 +155,10 @@ void Values::initialize(Declaration variable, const Known& value, clang::SourceL
 }
 
 Expr Values::assigned(const clang::BinaryOperator* assignment, const std::function<Expr()>& old) {
-  Expr right = value(assignment->getRHS());
   const auto* compound = dyn_cast<clang::CompoundAssignOperator>(assignment);
-  if (compound == nullptr) return right;
+  if (compound == nullptr) return value(assignment->getRHS());
+  check_halves(compound);
+  const Expr right = operand(assignment->getRHS(), HalfUse::Operand);
   const clang::SourceLocation at = compound->getExprLoc();
   const clang::BinaryOperatorKind op =
       clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
@@ -208,6 +217,10 @@ Known Values::change(const clang::Expr* source, bool is_wanted) {
   if (type->isPointerType() && variable != nullptr) return changed_pointer(source, variable);
   if (type->isPointerType())
     syntax_.decline(at, "this stores a pointer; set up the pointers in a loop of their own");
+  if (const auto* assignment = dyn_cast<clang::BinaryOperator>(source);
+      assignment != nullptr &&
+      (type->isAnyComplexType() || assignment->getRHS()->getType()->isAnyComplexType()))
+    return change_complex(assignment, is_wanted);
   if (!type->isRecordType()) syntax_.type_of(object);
   const Address place = addresses_.object(object);
   if (!is_wanted && counts(source, place)) return {};
@@ -247,9 +260,13 @@ void Values::require(const clang::Expr* test) {
     syntax_.decline(
         at,
         "a test that must not fail depends on what the loops compute; make it before the loops");
-  const Access holds = tensors_.temporary("holds", kInt);
-  lifting_.assertions.push_back(holds.tensor);
-  effects_.store(holds, asserted.holds, at);
+  assert_data(asserted.holds, at);
+}
+
+void Values::assert_data(const Expr& holds, clang::SourceLocation at) {
+  const Access flag = tensors_.temporary("holds", kInt);
+  lifting_.assertions.push_back(flag.tensor);
+  effects_.store(flag, holds, at);
 }
 
 void Values::run(const clang::Expr* source) {
@@ -273,7 +290,7 @@ void Values::run(const clang::Expr* source) {
   } else if (choice != nullptr && choice->getType()->isVoidType()) {
     syntax_.decline(choice->getQuestionLoc(), "this '?:' picks an action; write it with 'if'");
   } else {
-    value(source);
+    complex(source);
   }
 }
 

@@ -86,11 +86,14 @@ Expr Calls::from_library(const clang::CallExpr* call) {
     return part->getType()->isArithmeticType();
   };
   Expr result;
-  if (callee->getBuiltinID() != 0 && !callee->hasAttr<clang::AsmLabelAttr>() && is_number(call) &&
-      std::all_of(call->arg_begin(), call->arg_end(), is_number)) {
+  if (callee->getBuiltinID() != 0 && !callee->hasAttr<clang::AsmLabelAttr>() &&
+      call->getType()->isRealType() && std::all_of(call->arg_begin(), call->arg_end(), is_number)) {
     std::vector<Expr> arguments;
-    for (const clang::Expr* argument : call->arguments())
-      arguments.push_back(values_.value(argument));
+    for (const clang::Expr* argument : call->arguments()) {
+      const Known number = values_.complex(argument);
+      arguments.push_back(number.value);
+      if (number.imaginary) arguments.push_back(number.imaginary);
+    }
     result = library_value(callee->getNameAsString(), lifting_.syntax.type_of(call), arguments);
   }
   if (!result) {
@@ -103,9 +106,7 @@ Expr Calls::from_library(const clang::CallExpr* call) {
   // Where the result is an argument, as for __builtin_expect, that has been here already.
   if (result->kind != ExprKind::Call || callee->getName().contains("expect")) return result;
   if (!is_exact_function(result->name)) result = as_folded(call, result);
-  const Syntax& syntax = lifting_.syntax;
-  const bool has_errno = !syntax.directives.is_preprocessed ||
-                         !syntax.preprocessor.isMacroDefined("__NO_MATH_ERRNO__");
+  const bool has_errno = !lifting_.syntax.compilers_macro("__NO_MATH_ERRNO__");
   if (result->kind != ExprKind::Call || lifting_.reach.is_probe || !has_errno) return result;
   Expr noted = lifting_.library_calls.note(call, result, lifting_.reach.guard);
   // A square that is a call reports its overflow, unless the compiler makes a product of it.
@@ -122,7 +123,7 @@ Expr Calls::made_ahead(const clang::CallExpr* call, const Expr& value) {
   };
   const auto is_invariant = [&](const clang::Expr* argument) {
     return variables_.is_invariant(argument) && !holds<clang::ArraySubscriptExpr>(argument) &&
-           !holds<clang::MemberExpr>(argument);
+           !holds<clang::MemberExpr>(argument) && !argument->getType()->isAnyComplexType();
   };
   if (!active_.empty() || !std::ranges::all_of(expr::nodes(value), is_plain) ||
       !std::all_of(call->arg_begin(), call->arg_end(), is_invariant))
@@ -153,8 +154,7 @@ void Calls::require_no_hidden_constant(const Folding& folding, const clang::Expr
 // A compiler that knows the arguments may compute the call itself, and round otherwise than libm.
 // So it must know as much in the output as in the source.
 Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
-  if (!folding_) folding_.emplace(lifting_.scop.function);
-  const Folding& folding = *folding_;
+  const Folding& folding = values_.folding();
   const bool is_known =
       std::all_of(call->arg_begin(), call->arg_end(),
                   [&](const clang::Expr* own) { return folding.may_be_known(own); });
@@ -181,7 +181,7 @@ Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDe
   const Scoped holding(values_.inlined, is_expression ? function : values_.inlined);
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     Known argument = arguments[parameter->getFunctionScopeIndex()];
-    if (argument.value)
+    if (argument.value && !argument.imaginary)
       argument.value = expr::cast(lifting_.syntax.type_of(parameter->getType(), call->getExprLoc()),
                                   argument.value);
     values_.initialize(parameter, argument, call->getExprLoc());
@@ -222,11 +222,11 @@ Known Calls::returned(Pending pending) {
       const auto arm = [&](const clang::Stmt* first) {
         Pending own = returns ? pending : Pending{};
         own.push_back(first);
-        return [this, own] { return returned(own).value; };
+        return [this, own] { return returned(own); };
       };
-      const Expr result = values_.choose(values_.condition(branch->getCond()),
-                                         arm(branch->getThen()), arm(branch->getElse()));
-      if (returns) return {result};
+      Known result = values_.choose_number(values_.condition(branch->getCond()),
+                                           arm(branch->getThen()), arm(branch->getElse()));
+      if (returns) return result;
     } else if (const auto* declaration = dyn_cast<clang::DeclStmt>(next)) {
       for (const clang::Decl* declared : declaration->decls()) declare(declared);
     } else if (const auto* expression = dyn_cast<clang::Expr>(next)) {

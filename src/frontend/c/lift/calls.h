@@ -44,7 +44,6 @@ class Calls {
   Inputs& inputs_;
   Values& values_;
   std::vector<const clang::FunctionDecl*> active_;
-  std::optional<Folding> folding_;
 };
 
 }  // namespace tilewright::clang_c

@@ -106,7 +106,9 @@ void DataSubscripts::follow_variable(Declaration variable) {
 void DataSubscripts::follow_variables(const Expr& value) {
   for (const Access& read : expr::loads(value)) {
     const Path* path = read.subscripts.empty() ? tensors_.path_of(read.tensor) : nullptr;
-    if (path != nullptr && path->is_variable && !variables_.is_shared(path->root))
+    if (path == nullptr || variables_.is_shared(path->root)) continue;
+    if (path->is_variable ||
+        (path->root->getType()->isAnyComplexType() && variables_.is_inner(path->root)))
       follow_variable(path->root);
   }
 }

@@ -111,8 +111,8 @@ Folding::Kind Folding::kind_of_object(const clang::ValueDecl* object) const {
 }
 
 // A compiler hands a stored value on to a later load.
-bool Folding::may_hold_constant(const clang::ValueDecl* pointer) const {
-  const auto [first, last] = stored_.equal_range(pointer);
+bool Folding::may_hold_constant(const Assignments& all, const clang::ValueDecl* target) const {
+  const auto [first, last] = all.equal_range(target);
   return std::any_of(first, last,
                      [&](const auto& own) {
                        return !own.second.is_update && constant(own.second.value).value_or(0) != 0;
@@ -124,7 +124,7 @@ Folding::Kind Folding::kind_of_call(const clang::CallExpr* call) const {
   const clang::FunctionDecl* callee = call->getDirectCallee();
   if (callee == nullptr) return Kind::Data;
   if (!callee->hasBody()) {
-    const bool is_math = callee->getBuiltinID() != 0 && call->getType()->isRealFloatingType();
+    const bool is_math = callee->getBuiltinID() != 0 && call->getType()->isFloatingType();
     return is_math ? Kind::Literal : Kind::Data;
   }
   if (const auto [known, is_new] = kinds_.try_emplace(callee, Kind::Literal); !is_new)
@@ -136,10 +136,12 @@ Folding::Kind Folding::kind_of(const clang::Stmt* value) const {
   if (value == nullptr || isa<clang::UnaryExprOrTypeTraitExpr>(value)) return Kind::Literal;
   if (const clang::VarDecl* variable = named_variable(value)) return kind_of_object(variable);
   const auto* member = dyn_cast<clang::MemberExpr>(value);
-  if (member != nullptr && assigned_.contains(member->getMemberDecl()))
-    return kind_of_object(member->getMemberDecl());
+  if (member != nullptr && assigned_.contains(member->getMemberDecl())) {
+    if (pointer_to(member->getBase()) == nullptr) return kind_of_object(member->getMemberDecl());
+    if (may_hold_constant(assigned_, member->getMemberDecl())) return Kind::Known;
+  }
   const auto* element = dyn_cast<clang::Expr>(value);
-  if (element != nullptr && may_hold_constant(pointer_to(element))) return Kind::Known;
+  if (element != nullptr && may_hold_constant(stored_, pointer_to(element))) return Kind::Known;
   // A compiler may make the call once for each of the two.
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(value)) {
     const std::array arms = {choice->getTrueExpr(), choice->getFalseExpr()};

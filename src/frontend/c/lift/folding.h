@@ -27,17 +27,19 @@ class Folding {
     bool is_update;
   };
 
+  using Assignments = std::multimap<const clang::ValueDecl*, Assignment>;
+
   void note(const clang::Stmt* node, std::vector<const clang::Stmt*>& bodies);
   void note_comparison(const clang::Stmt* node);
   Kind kind_of(const clang::Stmt* value) const;
   Kind kind_of_object(const clang::ValueDecl* object) const;
-  bool may_hold_constant(const clang::ValueDecl* pointer) const;
+  bool may_hold_constant(const Assignments& all, const clang::ValueDecl* target) const;
   Kind kind_of_call(const clang::CallExpr* call) const;
 
   const clang::FunctionDecl* function_;
-  std::multimap<const clang::ValueDecl*, Assignment> assigned_;  // To variables and members.
-  std::multimap<const clang::ValueDecl*, Assignment> stored_;    // Through pointers.
-  std::set<const clang::ValueDecl*> compared_;                   // For equality with a constant.
+  Assignments assigned_;                        // To variables and members.
+  Assignments stored_;                          // Through pointers.
+  std::set<const clang::ValueDecl*> compared_;  // For equality with a constant.
   mutable std::map<const clang::Decl*, Kind> kinds_;
 };
 

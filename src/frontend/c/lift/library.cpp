@@ -32,13 +32,15 @@ Expr library_value(std::string name, Type result, const std::vector<Expr>& argum
   if (Expr test = arguments.size() == 1 ? classified(name, arguments.front()) : nullptr)
     return test;
   if (type.bits == 32 && name.ends_with('f')) name.pop_back();
+  if (name == "cabs") name = "hypot";
   if (name == "inf" || name == "huge_val") return expr::real(type, INFINITY);
   for (const std::string rounding : {"rint", "round"}) {
     if (name == "l" + rounding || name == "ll" + rounding)
       return expr::cast(result, expr::call(type, rounding, arguments));
   }
   const auto is_alike = [&](const Expr& argument) { return argument->type == result; };
-  if (!math_function_arity(name) || !std::ranges::all_of(arguments, is_alike)) return nullptr;
+  if (math_function_arity(name) != arguments.size() || !std::ranges::all_of(arguments, is_alike))
+    return nullptr;
   return expr::call(type, name, arguments);
 }
 

@@ -57,6 +57,7 @@ struct Address {
 struct Known {
   Expr value;
   std::optional<Address> place;
+  Expr imaginary;  ///< Of a complex number, whose real part is the value.
 
   bool is_set() const { return value || place; }
 };

@@ -29,7 +29,8 @@ void LiveOuts::note(Declaration variable, const Known& value, clang::SourceLocat
                          (!lifting_.scop.shared_loops.empty() &&
                           lifting_.liveness.is_live_before(variable, lifting_.scop.range));
   if (!is_live_.at(variable)) return;
-  if (!value.is_set() || lifting_.reach.guard || (value.value && !expr::loads(value.value).empty()))
+  if (!value.is_set() || variable->getType()->isFloat16Type() || lifting_.reach.guard ||
+      (value.value && !expr::loads(value.value).empty()))
     variables_.lose_track(variable, at);
   Statement& statement = assignments_.emplace_back(
       stores_.next(tensors_.final_value(variable),

@@ -23,7 +23,9 @@ bool may_store(const clang::Stmt* code) {
 const clang::BinaryOperator* lone_assignment(const clang::Stmt* statement) {
   const auto* assignment = dyn_cast_or_null<clang::BinaryOperator>(without_braces(statement));
   const bool is_alone = assignment != nullptr && assignment->isAssignmentOp() &&
-                        assignment->getType()->isArithmeticType() &&
+                        assignment->getType()->isRealType() &&
+                        !assignment->getType()->isFloat16Type() &&
+                        !assignment->getRHS()->getType()->isAnyComplexType() &&
                         !may_store(assignment->getLHS()) && !may_store(assignment->getRHS());
   return is_alone ? assignment : nullptr;
 }

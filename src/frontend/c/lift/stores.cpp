@@ -1,5 +1,7 @@
 #include "frontend/c/lift/stores.h"
 
+#include "frontend/c/lift/definitions.h"
+
 namespace tilewright::clang_c {
 namespace {
 
@@ -117,6 +119,9 @@ void Stores::make_scalars(const std::string& array, Tensors& tensors) {
 void Stores::tidy(Tensors& tensors) {
   const Block& body = lifting_.kernel().body;
   for (const std::string& buffer : body.buffer_names()) make_scalars(buffer, tensors);
+  for (const std::string& buffer : body.buffer_names()) {
+    if (lifting_.kernel().tensors.at(buffer).dimensions.empty()) start_afresh(buffer, statements_);
+  }
   for (size_t before = 0; before != statements_.size();) {
     before = statements_.size();
     const Names unread = filtered(body.buffer_names(), [&](const std::string& buffer) {

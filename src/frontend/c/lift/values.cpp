@@ -9,6 +9,15 @@ bool is_null(const Syntax& syntax, const clang::Expr* pointer) {
   return pointer->isNullPointerConstant(syntax.context, clang::Expr::NPC_NeverValueDependent) != 0;
 }
 
+// As in `__real__ z`.
+const clang::UnaryOperator* as_part(const clang::Expr* source) {
+  const auto* unary = dyn_cast<clang::UnaryOperator>(source->IgnoreParens());
+  return unary != nullptr && unary->getSubExpr()->getType()->isAnyComplexType() &&
+                 (unary->getOpcode() == clang::UO_Real || unary->getOpcode() == clang::UO_Imag)
+             ? unary
+             : nullptr;
+}
+
 }  // namespace
 
 Values::Values(Lifting& lifting, Variables& variables, Inputs& inputs, Tensors& tensors,
@@ -29,11 +38,21 @@ bool Values::is_held(Declaration variable) const {
           variable->getType()->isScalarType() && variable->getParentFunctionOrMethod() == inlined);
 }
 
+const Folding& Values::folding() {
+  return folding_ ? *folding_ : folding_.emplace(lifting_.scop.function);
+}
+
+Known Values::call(const clang::CallExpr* call) {
+  const std::optional<Known> own = complex_function(call);
+  return own ? *own : effects_.call(call);
+}
+
 Known Values::current(Declaration variable) {
   const auto known = lifting_.known.find(variable);
   if (known != lifting_.known.end()) return known->second;
   if (variables_.is_inner(variable)) return {};
   const Path path = variables_.path_of(variable);
+  if (path.type->isAnyComplexType()) return {};
   if (path.type->isPointerType()) return {nullptr, Address{path, {0}}};
   return {inputs_.value_of(path)};
 }
@@ -54,9 +73,10 @@ Expr Values::read(const Address& place, clang::QualType type, clang::SourceLocat
     };
     return choose({choice->condition, negation(choice->condition)}, arm(0), arm(1));
   }
-  if (data_.is_data(place)) return data_.gather(place, type, at);
-  Expr load = expr::load(element, tensors_.element(place, type, at));
-  if (place.is_object()) return load;
+  if (data_.is_data(place)) return expr::cast(element, data_.gather(place, type, at));
+  const Expr load =
+      expr::load(type->isFloat16Type() ? kHalf : element, tensors_.element(place, type, at));
+  if (place.is_object()) return expr::cast(element, load);
   if (const auto path = element.is_float() ? std::nullopt : addresses_.as_path(place, type)) {
     indices_.offer(load, [this, base, path = *path, reach = lifting_.reach]() -> Expr {
       if (variables_.is_written(base) || !inputs_.may_evaluate(path.text, reach)) return nullptr;
@@ -66,12 +86,14 @@ Expr Values::read(const Address& place, clang::QualType type, clang::SourceLocat
   }
   const std::vector<Expr>& made = lifting_.reach.made;
   const auto earlier = std::ranges::find(made, load->access, &ExprNode::access);
-  if (earlier != made.end()) return *earlier;
-  return lifting_.reach.guard ? expr::with_operands(load, {lifting_.reach.guard}) : load;
+  if (earlier != made.end()) return expr::cast(element, *earlier);
+  const Expr& guard = lifting_.reach.guard;
+  return expr::cast(element, guard ? expr::with_operands(load, {guard}) : load);
 }
 
 // C converts to _Bool by comparing.
 Expr Values::converted(clang::QualType type, const Expr& value, clang::SourceLocation at) const {
+  if (type->isFloat16Type()) return rounded_to_half(value);
   const bool compares = type->isBooleanType() && !expr::is_comparison(value);
   return expr::cast(syntax_.type_of(type, at),
                     compares ? expr::binary("!=", value, expr::number(value->type, 0)) : value);
@@ -91,11 +113,26 @@ Expr Values::offered(const clang::Expr* source, const Expr& value) {
   return value;
 }
 
+void Values::check_halves(const clang::Expr* source) {
+  for (const HalfUse use : half_uses(syntax_, source))
+    lifting_.static_assertions.assert_excess(use);
+}
+
+Expr Values::operand(const clang::Expr* source, HalfUse use) {
+  if (!is_half_arithmetic(source) || !keeps_excess(syntax_, use)) return value(source);
+  source = source->IgnoreParens();
+  const Descent descent(syntax_, counters_, source);
+  check_halves(source);
+  const auto* sign = dyn_cast<clang::UnaryOperator>(source);
+  return sign != nullptr ? unary(sign) : binary(cast<clang::BinaryOperator>(source));
+}
+
 Expr Values::conversion(const clang::CastExpr* cast) {
   const clang::Expr* operand = cast->getSubExpr();
   const clang::SourceLocation at = operand->getExprLoc();
   if (cast->getCastKind() == clang::CK_LValueToRValue) {
     syntax_.type_of(operand);
+    if (const clang::UnaryOperator* part = as_part(operand)) return unary(part);
     return read(addresses_.object(operand), operand->getType(), at);
   }
   if (isa<clang::ExplicitCastExpr>(cast)) lifting_.static_assertions.assert_type(cast->getType());
@@ -106,13 +143,18 @@ Expr Values::conversion(const clang::CastExpr* cast) {
       cast->getType()->isSpecificBuiltinType(clang::BuiltinType::Double) &&
       cast->EvaluateAsFloat(limit, syntax_.context))
     return expr::real(kDouble, limit.convertToDouble());
-  const Expr source = cast->getType()->isBooleanType() ? truth(operand) : value(operand);
-  const Expr result = converted(cast->getType(), source, at);
+  if (cast->getCastKind() == clang::CK_FloatingComplexToReal) return complex(operand).value;
+  const Expr source =
+      cast->getType()->isBooleanType() ? truth(operand) : this->operand(operand, HalfUse::AsFloat);
+  const Expr result = syntax_.at(cast, [&] { return converted(cast->getType(), source, at); });
   return source->type.is_float() && isa<clang::ExplicitCastExpr>(cast) ? offered(cast, result)
                                                                        : result;
 }
 
 Expr Values::truth(const clang::Expr* source) {
+  if (is_half_arithmetic(source))
+    syntax_.decline(source->getExprLoc(),
+                    "compilers differ on whether they round this; put it in a variable");
   return source->getType()->isPointerType() ? addresses_.truth(source) : value(source);
 }
 
@@ -142,12 +184,17 @@ void Values::join(const Expr& condition, const Knowledge& if_true) {
     const Known first = if_true.contains(variable) ? if_true.at(variable) : current(variable);
     Known& joined = lifting_.known[variable];
     if (first.value && second.value) {
-      if (expr::same(first.value, second.value)) {
+      if (!first.imaginary && expr::same(first.value, second.value)) {
         joined = first;
       } else if (expr::loads(condition).empty() || !variables_.is_tracked(variable) ||
                  (inlined != nullptr && variables_.is_callees(variable)) ||
                  (lifting_.lessons.steering.contains(variable) && data_.is_steady(condition))) {
         joined.value = expr::select(condition, first.value, second.value);
+        if (first.imaginary) {
+          const bool is_same = first.value == second.value && first.imaginary == second.imaginary;
+          joined.imaginary = expr::select(condition, first.imaginary, second.imaginary);
+          if (is_same) joined = first;
+        }
       }
     } else if (first.place && second.place && first.place->base.key() == second.place->base.key() &&
                first.place->subscripts == second.place->subscripts &&
@@ -192,15 +239,34 @@ Expr Values::choose(const Indices::Condition& condition, const std::function<Exp
                     : expr::select(condition.holds, first, second);
 }
 
+Known Values::choose_number(const Indices::Condition& condition,
+                            const std::function<Known()>& if_true,
+                            const std::function<Known()>& if_false) {
+  Known first;
+  Known second;
+  const Expr real = choose(
+      condition, [&] { return (first = if_true()).value; },
+      [&] { return (second = if_false()).value; });
+  // One of the two may never run.
+  if (!first.imaginary || !second.imaginary)
+    return {.value = real, .imaginary = first.imaginary ? first.imaginary : second.imaginary};
+  return {.value = real,
+          .imaginary = expr::select(condition.holds, first.imaginary, second.imaginary)};
+}
+
 Expr Values::unary(const clang::UnaryOperator* operation) {
   const clang::UnaryOperatorKind kind = operation->getOpcode();
   if (kind == clang::UO_LNot) return negation(truth(operation->getSubExpr()));
-  if (kind == clang::UO_Plus || kind == clang::UO_Extension) return value(operation->getSubExpr());
+  if (as_part(operation) != nullptr) {
+    const Known number = complex(operation->getSubExpr());
+    return kind == clang::UO_Real ? number.value : number.imaginary;
+  }
+  if (kind == clang::UO_Plus) return operand(operation->getSubExpr(), HalfUse::Operand);
   if (!operation->isArithmeticOp())
     syntax_.decline(operation->getOperatorLoc(),
                     "this operator is not modelled; use plain numbers");
   return expr::unary(clang::UnaryOperator::getOpcodeStr(kind).str(),
-                     value(operation->getSubExpr()));
+                     operand(operation->getSubExpr(), HalfUse::Operand));
 }
 
 Expr Values::on_pointers(const clang::BinaryOperator* operation) {
@@ -233,8 +299,11 @@ Expr Values::binary(const clang::BinaryOperator* operation) {
     return expr::binary(op, left.holds, right);
   }
   if (operation->getLHS()->getType()->isPointerType()) return on_pointers(operation);
-  const Expr left = value(operation->getLHS());
-  const Expr result = expr::binary(op, left, value(operation->getRHS()));
+  if (operation->getLHS()->getType()->isAnyComplexType() ||
+      operation->getRHS()->getType()->isAnyComplexType())
+    return compare_complex(operation);
+  const Expr left = operand(operation->getLHS(), HalfUse::Operand);
+  const Expr result = expr::binary(op, left, operand(operation->getRHS(), HalfUse::Operand));
   const bool is_affine = operation->isAdditiveOp() || operation->isComparisonOp() || op == "*";
   return is_affine ? result : offered(operation, result);
 }
@@ -242,6 +311,10 @@ Expr Values::binary(const clang::BinaryOperator* operation) {
 Expr Values::value(const clang::Expr* source) {
   const Descent descent(syntax_, counters_, source);
   source = source->IgnoreParens();
+  if (source->getType()->isAnyComplexType())
+    syntax_.decline(source->getExprLoc(),
+                    "this use of a complex number is not modelled; write it on its parts");
+  check_halves(source);
   if (const auto* called = dyn_cast<clang::CallExpr>(source)) {
     Expr result = call(called).value;
     if (!result) syntax_.type_of(source);
@@ -260,8 +333,13 @@ Expr Values::value(const clang::Expr* source) {
   }
   if (const auto* literal = dyn_cast<clang::FloatingLiteral>(source))
     return expr::real(type, literal->getValueAsApproximateDouble());
-  if (const auto* operation = dyn_cast<clang::UnaryOperator>(source)) return unary(operation);
-  if (const auto* operation = dyn_cast<clang::BinaryOperator>(source)) return binary(operation);
+  const auto rounded = [&](const Expr& result) {
+    return is_half_arithmetic(source) ? rounded_to_half(result) : result;
+  };
+  if (const auto* operation = dyn_cast<clang::UnaryOperator>(source))
+    return rounded(unary(operation));
+  if (const auto* operation = dyn_cast<clang::BinaryOperator>(source))
+    return rounded(binary(operation));
   const auto* choice = dyn_cast<clang::ConditionalOperator>(source);
   if (choice == nullptr) {
     syntax_.decline(source->getExprLoc(),
@@ -274,6 +352,7 @@ Expr Values::value(const clang::Expr* source) {
 
 Known Values::any(const clang::Expr* source) {
   if (source->getType()->isPointerType()) return {nullptr, addresses_.address(source)};
+  if (source->getType()->isAnyComplexType()) return complex(source);
   if (!source->getType()->isRecordType()) return {value(source)};
   return {nullptr, addresses_.object(source->IgnoreParenImpCasts())};
 }

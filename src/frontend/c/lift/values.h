@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/c/lift/data.h"
+#include "frontend/c/lift/folding.h"
 #include "frontend/c/memory/addresses.h"
 #include "frontend/c/memory/tensors.h"
 
@@ -46,7 +47,10 @@ class Values {
 
   /// An assignment, increment or decrement. Gives the expression's value where it is wanted.
   Known change(const clang::Expr* source, bool is_wanted = true);
-  Known call(const clang::CallExpr* call) { return effects_.call(call); }
+  Known call(const clang::CallExpr* call);
+
+  /// A real number has no imaginary part here.
+  Known complex(const clang::Expr* source);
 
   /// A number, a pointer, or the place of a struct.
   Known any(const clang::Expr* source);
@@ -66,6 +70,10 @@ class Values {
   Expr choose(const Indices::Condition& condition, const std::function<Expr()>& if_true,
               const std::function<Expr()>& if_false);
 
+  /// The same for numbers that may be complex.
+  Known choose_number(const Indices::Condition& condition, const std::function<Known()>& if_true,
+                      const std::function<Known()>& if_false);
+
   /// What is known after a branch, whose arms ended with `if_true` and with the current knowledge.
   void join(const Expr& condition, const Knowledge& if_true);
 
@@ -75,6 +83,9 @@ class Values {
   Addresses& places() { return addresses_; }
   DataSubscripts& data() { return data_; }
 
+  /// What a compiler could work out in the region's function.
+  const Folding& folding();
+
   /// The function whose locals are all held as expressions, if one is being inlined.
   const clang::FunctionDecl* inlined = nullptr;
 
@@ -83,8 +94,11 @@ class Values {
 
  private:
   void require(const clang::Expr* test);
+  void assert_data(const Expr& holds, clang::SourceLocation at);
   bool is_held(Declaration variable) const;
   Expr converted(clang::QualType type, const Expr& value, clang::SourceLocation at) const;
+  void check_halves(const clang::Expr* source);
+  Expr operand(const clang::Expr* source, HalfUse use);
   Expr conversion(const clang::CastExpr* cast);
   Expr unary(const clang::UnaryOperator* operation);
   Expr binary(const clang::BinaryOperator* operation);
@@ -96,6 +110,18 @@ class Values {
   Known changed_pointer(const clang::Expr* source, Declaration pointer);
   void copy(const Address& to, const Address& from, clang::QualType type, clang::SourceLocation at);
 
+  // complex.cpp
+  Known read_complex(const Address& place, clang::QualType type, clang::SourceLocation at);
+  void store_complex(const Address& place, clang::QualType type, const Known& number,
+                     clang::SourceLocation at);
+  Known change_complex(const clang::BinaryOperator* assignment, bool is_wanted);
+  Known converted(clang::QualType type, const Known& number, clang::SourceLocation at) const;
+  Known complex_operation(const clang::BinaryOperator* operation, const Known& left);
+  Known product(const Known& left, const Known& right, clang::SourceLocation at);
+  bool assume_finite(const Known& left, const Known& right, clang::SourceLocation at);
+  Expr compare_complex(const clang::BinaryOperator* test);
+  std::optional<Known> complex_function(const clang::CallExpr* call);
+
   Lifting& lifting_;
   const Syntax& syntax_;
   Variables& variables_;
@@ -106,6 +132,7 @@ class Values {
   DataSubscripts data_;
   Addresses addresses_;
   Descent::Counters counters_;
+  std::optional<Folding> folding_;
 };
 
 }  // namespace tilewright::clang_c

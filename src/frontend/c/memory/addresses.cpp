@@ -101,6 +101,29 @@ Address Addresses::member(Address place, const clang::FieldDecl* field, clang::S
   return place;
 }
 
+Address Addresses::part(Address place, clang::QualType type, bool is_imaginary,
+                        clang::SourceLocation at) {
+  const Syntax& syntax = lifting_.syntax;
+  const clang::QualType element = type->castAs<clang::ComplexType>()->getElementType();
+  if (auto path = fixed(place, type, at)) {
+    if (path->is_variable && variables_.is_tracked(path->root))
+      variables_.lose_track(path->root, at);
+    if (!variables_.is_inner(path->root)) inputs_.assert_type_of(*path);
+    const std::string name = is_imaginary ? "imag" : "real";
+    path->text = fmt::format("(__{}__ {})", name, path->text);
+    path->hint += "_" + name;
+    path->type = element.withCVRQualifiers(type.getCVRQualifiers());
+    path->is_variable = false;
+    return {*path};
+  }
+  if (variables_.is_inner(place.base.root))
+    syntax.decline(at, "this array's members are not modelled; give each an array of its own");
+  if (place.record.isNull()) place.record = type;
+  if (is_imaginary)
+    place.member = place.member + syntax.context.getTypeSizeInChars(element).getQuantity();
+  return place;
+}
+
 Address Addresses::first_element(Address array) {
   if (array.record.isNull()) array.subscripts.emplace_back(0);
   if (!array.record.isNull()) array.member_text += "[0]";
@@ -148,6 +171,9 @@ Address Addresses::object(const clang::Expr* value) {
                   cast<clang::FieldDecl>(access->getMemberDecl()), at);
   }
   const auto* unary = dyn_cast<clang::UnaryOperator>(value);
+  if (unary != nullptr && unary->getSubExpr()->getType()->isAnyComplexType())
+    return part(object(unary->getSubExpr()), unary->getSubExpr()->getType(),
+                unary->getOpcode() == clang::UO_Imag, at);
   if (unary == nullptr || unary->getOpcode() != clang::UO_Deref) {
     // What is wrong with the call itself says more.
     if (const auto* call = dyn_cast<clang::CallExpr>(value)) values_.call(call);
@@ -276,6 +302,11 @@ Index Addresses::distance(const clang::Expr* first, const clang::Expr* second, b
   const Address to = address(first);
   const Address from = address(second);
   if (share_row(to, from)) return to.subscripts.back() - from.subscripts.back();
+  if (to.table_levels != 0 && from.table_levels != 0) {
+    const bool is_rising = from.table_spacing.back().offset < to.table_spacing.back().offset;
+    if (const auto length = is_rising ? row_length(to, from) : row_length(from, to))
+      return *length * (is_rising ? 1 : -1) + to.subscripts.back() - from.subscripts.back();
+  }
   for (const Address* place : {&to, &from}) {
     if (place->subscripts.size() != 1 || !place->record.isNull() ||
         variables_.is_inner(place->base.root)) {

@@ -21,6 +21,8 @@ class Addresses {
   /// The address `count` objects of `type` further on.
   Address moved(Address place, const Index& count, clang::QualType type, clang::SourceLocation at);
   Address member(Address place, const clang::FieldDecl* field, clang::SourceLocation at);
+  /// The real or the imaginary part of a complex number of this type.
+  Address part(Address place, clang::QualType type, bool is_imaginary, clang::SourceLocation at);
   static Address first_element(Address array);
 
   /// The place by a name of its own, where no loop moves it. Evaluating that may not be safe.
@@ -39,6 +41,7 @@ class Addresses {
   std::optional<Address> known_place(Declaration variable) const;
   Address followed(const Address& pointer, clang::QualType type, clang::SourceLocation at);
   Address converted(const clang::CastExpr* cast);
+  std::optional<Index> row_length(const Address& end, const Address& start);
 
   Lifting& lifting_;
   Variables& variables_;

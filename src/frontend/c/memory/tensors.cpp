@@ -76,6 +76,7 @@ Access Tensors::element(const Address& place, clang::QualType type, clang::Sourc
   if (may_alias(type))
     syntax.decline(at, "tiles would lose this type's 'may_alias'; use a plain type");
   Tensor tensor{"", syntax.type_of(type, at), syntax.c_name(type)};
+  if (type->isFloat16Type()) tensor = {"", kHalf, kHalf.c_name()};
   tensor.table_levels = place.table_levels;
   tensor.table_spacing = place.table_spacing;
   Access access{"", place.subscripts};

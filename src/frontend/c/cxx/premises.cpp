@@ -1,0 +1,200 @@
+#include "frontend/c/cxx/premises.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/RecordLayout.h>
+
+#include <cmath>
+
+#include "frontend/c/cxx/environment.h"
+#include "frontend/c/cxx/speller.h"
+#include "support/text.h"
+
+namespace tilewright::clang_c::cxx {
+namespace {
+
+constexpr unsigned kLargestTable = 2048;
+
+class Collector {
+ public:
+  Collector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions)
+      : syntax_(syntax), context_(syntax.context) {
+    const clang::SourceManager& sources = syntax.sources();
+    std::multimap<clang::FileID, Extent> texts;
+    for (const clang::FunctionDecl* function : functions) {
+      while (const auto* outer =
+                 dyn_cast_or_null<clang::FunctionDecl>(function->getParentFunctionOrMethod()))
+        function = outer;
+      texts.emplace(sources.getFileID(sources.getExpansionLoc(function->getBeginLoc())),
+                    syntax.extent(function->getSourceRange()));
+    }
+    for (const Directives::Name& own : syntax.directives.names) {
+      const auto [file, at] = sources.getDecomposedExpansionLoc(own.place);
+      for (auto [text, end] = texts.equal_range(file); text != end; ++text) {
+        if (text->second.begin <= at && at < text->second.end) mentioned_.insert(own.name);
+      }
+    }
+  }
+
+  Glue::Premises premises;
+
+  void add_size(const clang::CXXRecordDecl* record) {
+    const std::string name = class_name(record);
+    if (name.empty()) return;
+    add(premises.constant,
+        fmt::format("sizeof({}) == {}", name,
+                    context_.getASTRecordLayout(record).getSize().getQuantity()));
+  }
+
+  void add_field(const clang::FieldDecl* field) {
+    const std::string owner = class_name(dyn_cast<clang::CXXRecordDecl>(field->getParent()));
+    if (owner.empty() || field->getName().empty()) return;
+    add_offset(owner, field, 0);
+    add_type(
+        fmt::format("decltype({}::{})", speller_.name(field->getParent()), field->getName().str()),
+        field->getType());
+  }
+
+  // No constant expression gives the offset of a base, but one does that of its members.
+  void add_base(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) {
+    const std::string owner = class_name(derived);
+    if (owner.empty() || base->field_empty() || derived->getNumVBases() != 0) return;
+    const clang::FieldDecl* first = *base->field_begin();
+    if (!first->getName().empty() && !first->isBitField() && count_named(derived, first) == 1)
+      add_offset(owner, first,
+                 context_.getASTRecordLayout(derived).getBaseClassOffset(base).getQuantity());
+  }
+
+  void add_named(const clang::DeclContext* scope) {
+    for (const clang::Decl* declared : scope->decls()) {
+      if (syntax_.sources().isInSystemHeader(declared->getLocation()) || declared->isImplicit())
+        continue;
+      if (const auto* family = dyn_cast<clang::ClassTemplateDecl>(declared)) {
+        for (const clang::CXXRecordDecl* own : family->specializations()) add_named(own);
+      } else if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::TagDecl>(declared)) {
+        const auto* inner = cast<clang::DeclContext>(declared);
+        if (!inner->isDependentContext()) add_named(inner);
+      } else if (const auto* named = dyn_cast<clang::NamedDecl>(declared);
+                 named != nullptr && mentioned_.contains(named->getIdentifier())) {
+        add_declaration(named);
+      }
+    }
+  }
+
+ private:
+  // Such a name may mean something else at the end of the file.
+  void add(std::set<std::string>& tests, const std::string& test) const {
+    if (std::ranges::none_of(identifiers_in(test), [&](const std::string& own) {
+          return syntax_.preprocessor.isMacroDefined(own);
+        }))
+      tests.insert(test);
+  }
+
+  std::string class_name(const clang::CXXRecordDecl* record) const {
+    return record == nullptr || is_standard(record) ? ""
+                                                    : speller_.type(context_.getRecordType(record));
+  }
+
+  static size_t count_named(const clang::CXXRecordDecl* record, const clang::NamedDecl* member) {
+    const auto own = record->lookup(member->getDeclName());
+    size_t count = std::distance(own.begin(), own.end());
+    for (const clang::CXXBaseSpecifier& base : record->bases())
+      count += count_named(base.getType()->getAsCXXRecordDecl(), member);
+    return count;
+  }
+
+  void add_offset(const std::string& owner, const clang::FieldDecl* field, int64_t start) {
+    if (!field->getType()->isReferenceType())
+      add(premises.constant,
+          fmt::format("__builtin_offsetof({}, {}) == {}", owner, field->getName().str(),
+                      start + static_cast<int64_t>(context_.getFieldOffset(field) / 8)));
+  }
+
+  void add_type(const std::string& spelled, clang::QualType type) {
+    std::string extents;
+    for (; const auto* array = context_.getAsConstantArrayType(type);
+         type = array->getElementType())
+      extents += fmt::format("[{}]", array->getSize().getZExtValue());
+    if (const std::string name = speller_.type(type); !name.empty())
+      add(premises.constant, fmt::format("__is_same({}, {}{})", spelled, name, extents));
+  }
+
+  void add_value(std::set<std::string>& tests, const std::string& name,
+                 const clang::APValue& value) {
+    if (value.isInt() && value.getInt().getBitWidth() <= 64)
+      add(tests, fmt::format("(unsigned long long){} == {}u", name,
+                             value.getInt().extOrTrunc(64).getZExtValue()));
+    if (value.isFloat() && value.getFloat().isFinite() &&
+        llvm::APFloat::getSizeInBits(value.getFloat().getSemantics()) <= 64)
+      add(tests, fmt::format("{} == {:a}", name, value.getFloat().convertToDouble()));
+    if (!value.isArray() || value.getArraySize() > kLargestTable) return;
+    for (unsigned at = 0; at < value.getArraySize(); ++at) {
+      add_value(tests, fmt::format("{}[{}]", name, at),
+                at < value.getArrayInitializedElts() ? value.getArrayInitializedElt(at)
+                                                     : value.getArrayFiller());
+    }
+  }
+
+  void add_members(std::set<std::string>& tests, const std::string& name, clang::QualType type,
+                   const clang::APValue& value) {
+    add_value(tests, name, value);
+    if (!value.isStruct()) return;
+    for (const clang::FieldDecl* field : type->getAsRecordDecl()->fields()) {
+      if (!field->getName().empty() &&
+          (&tests == &premises.constant || field->getAccess() == clang::AS_public))
+        add_members(tests, name + "." + field->getName().str(), field->getType(),
+                    value.getStructField(field->getFieldIndex()));
+    }
+  }
+
+  std::string enumerator_name(const clang::EnumConstantDecl* enumerator) const {
+    const auto* list = cast<clang::EnumDecl>(enumerator->getDeclContext());
+    if (!list->isScoped()) return speller_.name(enumerator);
+    const std::string outer = speller_.name(list);
+    return outer.empty() ? "" : outer + "::" + enumerator->getName().str();
+  }
+
+  void add_declaration(const clang::NamedDecl* named) {
+    const auto* enumerator = dyn_cast<clang::EnumConstantDecl>(named);
+    const std::string name =
+        enumerator != nullptr ? enumerator_name(enumerator) : speller_.name(named);
+    if (name.empty() || named->isInvalidDecl()) return;
+    if (enumerator != nullptr)
+      add_value(premises.constant, name, clang::APValue(enumerator->getInitVal()));
+    if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(named))
+      add_type(name, alias->getUnderlyingType());
+    const auto* variable = dyn_cast<clang::VarDecl>(named);
+    if (variable == nullptr || isa<clang::VarTemplateSpecializationDecl>(variable) ||
+        !variable->isReferenced())
+      return;
+    const clang::QualType type = variable->getType();
+    add_type("decltype(" + name + ")", type);
+    if (!type.isConstant(context_) || variable->getInit() == nullptr ||
+        variable->getInit()->isValueDependent() || variable->evaluateValue() == nullptr)
+      return;
+    // As for a `const double`, the compiler knows the value but may not use it in a template.
+    const bool is_constant = variable->isUsableInConstantExpressions(context_);
+    if (is_constant || !Speller(context_).name(variable).empty())
+      add_members(is_constant ? premises.constant : premises.folded, name, type,
+                  *variable->evaluateValue());
+  }
+
+  const Syntax& syntax_;
+  const clang::ASTContext& context_;
+  Speller speller_{context_, true};
+  std::set<const clang::IdentifierInfo*> mentioned_;
+};
+
+}  // namespace
+
+Glue::Premises premises_of(const Syntax& syntax,
+                           const std::vector<const clang::FunctionDecl*>& functions,
+                           const Layouts::Uses& uses) {
+  Collector collector(syntax, functions);
+  for (const clang::CXXRecordDecl* record : uses.classes) collector.add_size(record);
+  for (const clang::FieldDecl* field : uses.fields) collector.add_field(field);
+  for (const auto& [derived, base] : uses.bases) collector.add_base(derived, base);
+  collector.add_named(syntax.context.getTranslationUnitDecl());
+  return collector.premises;
+}
+
+}  // namespace tilewright::clang_c::cxx
