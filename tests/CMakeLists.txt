@@ -49,6 +49,7 @@ string(
   GeneratedPrograms.OfEverydayKindsKeepTheirBits
   Cxx/Meaning.IsKept/language
   CxxLibraries/Meaning.*
+  Numbers/Meaning.*
   GeneratedPrograms.OfTensorOpsMatchTheInterpreter
   */Records.KeepTheirFields/*
   */ArmPrograms.*

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "support.h"
+#include "support/text.h"
 
 namespace tilewright::test {
 namespace {
@@ -76,6 +77,64 @@ TEST_P(Meaning, IsKept) {
       for (const int threads : {1, 2, 7})
         EXPECT_EQ(printed(program, threads), expected) << program << " on " << threads;
     }
+  }
+}
+
+using ChangedHeader = WithFiles;
+
+TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {
+  const std::string header = R"(#define SHIFT 1
+    using Real = float;
+    const double kScale = 0.5;
+    enum class Step { One = 1 };
+    struct Wide { long width = 96; };
+    struct High { long height = 97; };
+    template <class T> class Grid : Wide, High {
+      static constexpr int kFirst = 2;
+      T data[10000] = {};
+      long pitch = 99, unused = 98;
+     public:
+      T &operator()(int i, int j) { return data[i * pitch + j + kFirst + SHIFT + width]; }
+    };)";
+  write_file(path("main.cpp"), R"(#include "grid.h"
+    extern "C" int printf(const char *, ...);
+    template <class G> __attribute__((noinline)) void product(int n, G &a, G &c) {
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c(i, j) += a(i, k) * a(k, j + int(Step::One)) * Real(kScale);
+    }
+    Grid<float> a, c;
+    int main(int count, char **) {
+      for (int i = 0; i < 9500; i++) a(0, i) = i % 13 / 7.0f;
+      product(90 + count, a, c);
+      double sum = 0;
+      for (int i = 0; i < 9500; i++) sum += c(0, i) * (i % 5);
+      printf("%a", sum);
+    })");
+  write_file(path("grid.h"), header);
+  ASSERT_EQ(
+      run_command({TILEWRIGHT_PROGRAM, "compile", path("main.cpp"), "-o", path("out.cpp")}).status,
+      0);
+  // Shows whether the tiles would run.
+  write_file(path("probe.cpp"), read_file(path("out.cpp")) + R"(
+    int shown = printf("%d ", TW_ASSERT_PREMISES() && SHIFT == 1);)");
+  const auto printed = [&](const std::string& compiler, const std::string& file) {
+    const Outcome build = run_command(
+        {compiler, "-O1", "-Wall", "-Werror", "-Wno-unused", path(file), "-o", path("program")});
+    EXPECT_EQ(build.status, 0) << build.err;
+    return run_command({path("program")}).out;
+  };
+  EXPECT_EQ(printed("clang++-19", "probe.cpp"), "1 " + printed("g++", "main.cpp"));
+  for (const auto& [before, after] :
+       std::map<std::string, std::string>{{"SHIFT 1", "SHIFT 2"},
+                                          {"= float", "= double"},
+                                          {"0.5", "0.75"},
+                                          {"One = 1", "One = 2"},
+                                          {"Wide, High", "High, Wide"},
+                                          {"kFirst = 2", "kFirst = 3"},
+                                          {"pitch = 99, unused = 98", "unused = 98, pitch = 99"}}) {
+    write_file(path("grid.h"), replaced(header, before, after));
+    EXPECT_EQ(printed("g++", "probe.cpp"), "0 " + printed("g++", "main.cpp")) << after;
   }
 }
 

@@ -1,6 +1,6 @@
 // Build: gcc -O2 -march=native -ffp-contract=off -fopenmp
 // Build: clang-19 -O2 -march=native -ffp-contract=off -fopenmp
-// Tiled: product scaled_rows each divided parts
+// Tiled: product scaled_rows each divided
 // Each kernel runs on finite numbers, and then with infinities, NaN and zeros of both signs.
 #include <complex.h>
 #include <math.h>

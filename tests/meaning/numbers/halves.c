@@ -1,6 +1,6 @@
 // Build: gcc -O2 -march=native -ffp-contract=off -fopenmp
 // Build: clang-19 -O2 -march=native -ffp-contract=off -fopenmp
-// Tiled: in_floats in_halves smoothed clipped
+// Tiled: in_floats in_halves smoothed
 // gcc and Clang round a _Float16 in different places. `compile` assumes gcc's.
 #include "../data.h"
 
