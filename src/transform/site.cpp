@@ -2,6 +2,7 @@
 
 #include "ir/analysis/affine.h"
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/twin_sums.h"
 #include "support/error.h"
 
 namespace tilewright::transform {
@@ -82,6 +83,10 @@ bool is_as_written(const Nest& nest) {
          std::ranges::all_of(nest.statements(), [](const Statement& own) {
            return without(own.loops, keys_of(own.declared_ranges)).empty();
          });
+}
+
+const Statement& leading_statement(const Nest& nest) {
+  return holds_twin_sums(nest) ? nest.statements().front() : only_statement(nest);
 }
 
 const Statement& only_statement(const Nest& nest) {

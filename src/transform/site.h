@@ -47,6 +47,9 @@ bool is_as_written(const Nest& nest);
 /// Throws Error for a nest of several statements.
 const Statement& only_statement(const Nest& nest);
 
+/// The same, or the first of twin sums, which speaks for both.
+const Statement& leading_statement(const Nest& nest);
+
 /// Throws Error where a statement may touch an element only under a condition. Unless `tensor` is
 /// empty, only its elements count.
 void require_unconditional(const Nest& nest, const std::string& tensor = "");

@@ -12,6 +12,7 @@
 #include "ir/analysis/intervals.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
+#include "ir/analysis/twin_sums.h"
 #include "poly/memo.h"
 #include "support/error.h"
 
@@ -171,10 +172,12 @@ c::Body nest_code(Unit& unit, const Nest& nest, const Facts& facts) {
   if (!registers.is_set() || (registers.is_loop && !is_joined)) return loop_code(unit, nest, known);
 
   const Nest core = nest.core();
+  const bool has_twins = core.statements().size() > 1;
+  if (has_twins && !holds_twin_sums(core)) return loop_code(unit, nest, known);
   const Coverage coverage(unit.kernel(), core, known);
   isl::set fast = coverage.full();
   std::optional<Range> ragged;
-  if (!coverage.occupied().is_subset(fast) && !registers.reduces && !is_joined)
+  if (!coverage.occupied().is_subset(fast) && !registers.reduces && !is_joined && !has_twins)
     ragged = coverage.ragged_lanes();
   if (ragged) {
     const isl::set masked = coverage.masked_by(*ragged);

@@ -28,7 +28,6 @@ class RegisterKernel {
         scalars_{unit.kernel()},
         vectors_{scalars_, registers_.vectorized, registers_.lanes, statement_.target,
                  [this](const Access& access) { return load(access); }},
-        sums_(unit.local(statement_.target.tensor + "_block")),
         ragged_(std::move(ragged)) {
     for (const std::string& loop : statement_.loops) spans_[loop] = nest_.span(loop);
     sort_loops();
@@ -79,8 +78,8 @@ class RegisterKernel {
       }
     }
     // While results sit in registers, no other load may expect to find them in memory.
-    const std::string target = statement_.target.text();
     if (std::ranges::any_of(nest_.dependences(), [&](const poly::Dependence& dependence) {
+          const std::string target = nest_.statements()[dependence.source.statement].target.text();
           return dependence.source.text != target || dependence.sink.text != target;
         })) {
       return;
@@ -223,13 +222,12 @@ class RegisterKernel {
            });
   }
 
-  c::Stmt write_memory(const c::Expr& value) const {
-    return has_near_rows() ? c::block({store(value), c::evaluate(c::word("TW_TOUCHES_MEMORY"))})
-                           : store(value);
+  c::Stmt write_memory(const Access& target, const c::Expr& value) const {
+    const c::Stmt stored = store(target, value);
+    return has_near_rows() ? c::block({stored, c::evaluate(c::word("TW_TOUCHES_MEMORY"))}) : stored;
   }
 
-  c::Stmt store(const c::Expr& value) const {
-    const Access& target = statement_.target;
+  c::Stmt store(const Access& target, const c::Expr& value) const {
     if (!is_vector()) return c::assign(scalars_.element(target), value);
     if (!ragged_) return vectors_.write(target, value);
     std::vector<c::Expr> arguments = ragged_lanes();
@@ -257,13 +255,17 @@ class RegisterKernel {
   }
 
   c::Expr load(const Access& access) const {
-    if (access == statement_.target && holds_results()) return entry(sums_, axes_);
+    if (contains(targets_, access) && holds_results()) return entry(block_name(access), axes_);
     if (!contains(transposed_, access)) return read_memory(access);
     return c::subscript(entry(stage_name(access), axes_of(access)), c::variable(column_name()));
   }
 
   Axes axes_of(const Access& access) const {
     return filtered(axes_, [&](const Axis& axis) { return access.uses(axis.loop); });
+  }
+
+  std::string block_name(const Access& target) const {
+    return unit_.local(target.tensor + (target == statement_.target ? "_block" : "_twin_block"));
   }
 
   std::string chunk_name() const { return unit_.local(chunked_ + "_chunk"); }
@@ -342,12 +344,14 @@ class RegisterKernel {
     });
     const bool is_block = is_vector() && holds_results() && !axes_.empty() && tests.empty() &&
                           fused_operand(statement_.value);
-    const c::Expr value = value_of(assuming(statement_.value, tests), is_block);
-    c::Body body = {holds_results() ? c::assign(entry(sums_, axes_), value) : write_memory(value)};
-    if (is_block) {
+    c::Body body = mapped(nest_.statements(), [&](const Statement& own) {
+      const c::Expr value = value_of(assuming(own.value, tests), is_block);
+      return holds_results() ? c::assign(load(own.target), value) : write_memory(own.target, value);
+    });
+    if (is_block && targets_.size() == 1) {
       Index sums = 1;
       for (const Axis& axis : axes_) sums = sums * axis.count;
-      const c::Expr end = c::call("TW_END_CHAIN", {entry(sums_, axes_)});
+      const c::Expr end = c::call("TW_END_CHAIN", {load(statement_.target)});
       if (!sums.constant())
         body.push_back(
             c::if_then(c::binary("==", scalars_.index(sums), c::number(1)), {c::evaluate(end)}));
@@ -432,14 +436,19 @@ class RegisterKernel {
                  ? c::Body{c::if_then(scalars_.value(condition), for_each(axes_, special), usual)}
                  : for_each(axes_, special);
     };
-    const c::Expr sum = entry(sums_, axes_);
-    c::Body start = for_each(axes_, {c::assign(sum, read_memory(statement_.target))});
-    c::Body finish = for_each(axes_, {write_memory(sum)});
+    const c::Expr sum = load(statement_.target);
+    c::Body start = for_each(axes_, mapped(targets_, [&](const Access& own) {
+                               return c::assign(load(own), read_memory(own));
+                             }));
+    c::Body finish = for_each(
+        axes_, mapped(targets_, [&](const Access& own) { return write_memory(own, load(own)); }));
     if (absorbed.has(Turn::First))
       start = in_turn(Turn::First, {c::assign(sum, absorbed.first_value())}, start);
     if (absorbed.has(Turn::Last)) finish = in_turn(Turn::Last, absorbed.finish(sum), finish);
 
-    c::Body body = {declare_array(type_name(type_of(statement_.target)), sums_, axes_)};
+    c::Body body = mapped(targets_, [&](const Access& own) {
+      return declare_array(type_name(type_of(own)), block_name(own), axes_);
+    });
     if (statement_.stores_conditionally) {
       const std::string before = unit_.local(statement_.target.tensor + "_before");
       // In memory, they take no registers from the sums.
@@ -494,10 +503,10 @@ class RegisterKernel {
   const Nest& whole_;
   Nest nest_;
   const Statement& statement_;
+  std::vector<Access> targets_ = mapped(nest_.statements(), &Statement::target);  // Of twin sums.
   const RegisterBlock& registers_;
   Scalars scalars_;
   Vectors vectors_;
-  std::string sums_;
   std::optional<Range> ragged_;
   std::map<std::string, Span> spans_;
   Names outer_;

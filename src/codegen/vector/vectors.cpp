@@ -42,6 +42,16 @@ Expr without_shield(const Expr& sum, size_t side) {
   return expr::with_operands(sum, operands);
 }
 
+// True for an arm that takes much longer than a branch which is now and then mispredicted.
+bool is_worth_skipping(const Expr& arm, const Expr& other) {
+  constexpr size_t kLongArm = 30;
+  const size_t divisions =
+      filtered(certain_nodes(arm), [](const Expr& node) {
+        return node->type.is_float() && (node->name == "/" || node->name == "sqrt");
+      }).size();
+  return other->operands.empty() && divisions >= (arm->size < kLongArm ? 2 : 1);
+}
+
 // Describes the lane that the runtime's macros call tw_lane.
 Scalars one_lane(Scalars scalars, const std::string& loop) {
   scalars.placed = nullptr;
@@ -337,8 +347,22 @@ c::Expr Vectors::select(const Expr& node) const {
   if (name) {
     chosen = c::call(helper(*name, node->type), {chosen, if_false});
   } else if (condition.lanes || condition.rest) {
-    chosen =
-        c::call(helper("select", node->type), {mask(condition, node->type.bits), chosen, if_false});
+    const Type bits = mask_type(node->type.bits);
+    const auto blend = [&](const c::Expr& taken) {
+      return c::call(helper("select", node->type), {taken, chosen, if_false});
+    };
+    const auto if_any = [&](const c::Expr& needs_arm, const c::Expr& otherwise) {
+      return c::let(type_name(bits), "tw_taken", mask(condition, bits.bits),
+                    c::ternary(c::call(helper("any", bits), {needs_arm}),
+                               blend(c::word("tw_taken")), otherwise));
+    };
+    if (condition.rest && is_worth_skipping(node->operands[1], node->operands[2])) {
+      chosen = if_any(c::word("tw_taken"), if_false);
+    } else if (condition.rest && is_worth_skipping(node->operands[2], node->operands[1])) {
+      chosen = if_any(c::unary("~", c::word("tw_taken")), chosen);
+    } else {
+      chosen = blend(mask(condition, bits.bits));
+    }
   }
   return alike ? c::ternary(scalars.value(alike), chosen, if_false) : chosen;
 }

@@ -153,10 +153,17 @@ void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
       pack(blocking.packed_per_panel, operand);
   }
   // Plain rows that run along the reduction, in either direction, are as good as packed ones.
+  // So are those of pairs, such as complex numbers, of which both parts are used.
   for (const Expr& operand : shape.broadcast_operands) {
     const std::string& loop = shape.reductions.back();
+    const auto is_other_part = [&](const Expr& other) {
+      return other->access.tensor == operand->access.tensor && other->access != operand->access;
+    };
+    const int64_t other_step =
+        std::ranges::any_of(shape.broadcast_operands, is_other_part) ? 2 : -1;
     if (operand->kind != ExprKind::Load ||
-        (!is_contiguous(kernel, operand, loop) && step_of(kernel, operand->access, loop) != -1)) {
+        (!is_contiguous(kernel, operand, loop) && step_of(kernel, operand->access, loop) != -1 &&
+         step_of(kernel, operand->access, loop) != other_step)) {
       pack(blocking.packed_per_depth, operand);
     }
   }
@@ -181,7 +188,7 @@ bool can_group_rows(const Kernel& kernel, const Nest& nest, const Shape& shape,
     return operand->kind == ExprKind::Load &&
            is_contiguous(kernel, operand, shape.reductions.back());
   };
-  return shape.rows.size() > 1 &&
+  return shape.rows.size() > 1 && nest.statements().size() == 1 &&
          extent_or(nest, shape.rows.back(), 1) % machine.blocks().most_rows != 0 &&
          std::ranges::all_of(shape.vector_operands, is_shared) &&
          std::ranges::all_of(shape.broadcast_operands, is_plain) &&
@@ -246,7 +253,10 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
     return RegisterTile::Unrolled{loop,
                                   is_grouped ? most : fitted(extent_or(nest, loop, most), most)};
   };
-  const int64_t spare = machine.vector_registers - temporaries(nest.statements().front()) -
+  // Each term of twin sums takes two dependent steps, so several must be under way.
+  const auto sums = std::ssize(nest.statements());
+  const int64_t spare = machine.vector_registers -
+                        (sums > 1 ? 5 : temporaries(nest.statements().front())) -
                         static_cast<int64_t>(shape.broadcast_operands.size());
   // Prefer the innermost row loop, unless another is known to give more rows.
   const std::string& row = *std::max_element(shape.rows.rbegin(), shape.rows.rend(),
@@ -271,7 +281,7 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
           static_cast<double>(count * tile.vectors) /
           static_cast<double>((tile.vectors * vector_loads) + (count * broadcasts));
       const int64_t waiting = machine.blocks().loads_rows_first ? (count - 1) * broadcasts : 0;
-      if (((count + vector_loads) * tile.vectors) + waiting <= spare)
+      if ((((count * sums) + vector_loads) * tile.vectors) + waiting <= spare)
         ranked[{reuse, count, tile.vectors}] = tile;
     }
   }

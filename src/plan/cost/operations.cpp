@@ -1,6 +1,7 @@
 #include "plan/cost/operations.h"
 
 #include <cmath>
+#include <span>
 
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/irregular.h"
@@ -113,7 +114,13 @@ Amounts Slots::cycles(double friction) const {
 Names Operations::loops_of(const Statement& statement, const Access& access) const {
   size_t shared = 0;
   for (const Statement* writer : statements_) {
-    if (writer->target == access) shared = std::max(shared, shared_depth(*writer, statement));
+    if (writer->target.tensor != access.tensor) continue;
+    const size_t depth = shared_depth(*writer, statement);
+    // Each iteration of the shared loops fills such an array anew.
+    const bool is_scratch =
+        std::ranges::none_of(std::span(writer->loops).first(depth),
+                             [&](const std::string& loop) { return writer->target.uses(loop); });
+    if (writer->target == access || is_scratch) shared = std::max(shared, depth);
   }
   return filtered(statement.loops, [&](const std::string& loop) {
     return access.uses(loop) || position_of(statement.loops, loop) < shared;

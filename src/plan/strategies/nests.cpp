@@ -1,5 +1,6 @@
 #include "plan/strategies/nests.h"
 
+#include "ir/analysis/twin_sums.h"
 #include "plan/strategies/strategies.h"
 #include "plan/strategies/windows.h"
 
@@ -85,7 +86,23 @@ class NestPlanner {
     return names;
   }
 
-  bool plan_pieces(const Names& kept) {
+  // An array that keeps twin sums together, and no other statement with them.
+  Names array_of_twins() const {
+    const NestPtr whole = nest();
+    const std::vector<Statement>& all = whole->statements();
+    const auto twins = std::ranges::adjacent_find(all, are_twins);
+    if (twins == all.end() || all.size() == 2 || enclosure_.is_blocked || !whole->is_rectangular())
+      return {};
+    for (const Access& read : expr::loads(twins->value->operands[1])) {
+      if (std::ranges::count_if(
+              all, [&](const Statement& own) { return own.touches(read.tensor); }) == 2)
+        return {read.tensor};
+    }
+    return {};
+  }
+
+  bool plan_pieces(Names kept) {
+    append(kept, array_of_twins());
     const Draft whole = draft_;
     const Names pieces = draft_.add_distribute(op_, kept);
     if (pieces.size() == 1) return false;
@@ -104,7 +121,9 @@ class NestPlanner {
   bool plan_alone() { return apply(plan_partial_results) || applies(plan_statement); }
 
   bool plan_several() {
-    // Sums side by side, as the parts of a complex product are, may each get a register kernel.
+    if (holds_twin_sums(*nest()) && product_shape(draft_, nest()) && applies(plan_statement))
+      return true;
+    // Other sums side by side may each get a register kernel.
     const auto is_sum = [](const Statement& own) {
       return own.is_update() && !own.ignored_loops().empty();
     };

@@ -80,7 +80,7 @@ class Packing {
  public:
   Packing(const Nest& nest, Expr operand, std::vector<TiledLoop*> between, int vector_bytes)
       : nest_(nest),
-        statement_(only_statement(nest)),
+        statement_(leading_statement(nest)),
         operand_(std::move(operand)),
         between_(std::move(between)),
         loops_(in_memory_order(loops_used(statement_, operand_), operand_)),
@@ -278,7 +278,7 @@ void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::str
              const Index& in_place, int loop, int vector_bytes) {
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
-  const Statement& statement = only_statement(nest);
+  const Statement& statement = leading_statement(nest);
   if (!along.empty()) require_iterators(nest, {along});
   const Site site = find_op(kernel, op);
   const auto into = std::ranges::find(site.enclosing, loop, &TiledLoop::id);
@@ -320,11 +320,12 @@ void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::str
       body.buffers.back().alias = packing.alias(kernel, in_place, buffer, element);
     kernel.tensors[buffer.name] = buffer;
     copies.push_back(packing.copy_to(element, kernel, site.enclosing.size()));
-    append(parts.statements.front().origin.copied_reads, expr::loads(operand));
-    Expr& value = parts.statements.front().value;
-    value = expr::rewrite(value, [&](const Expr& node) {
-      return expr::same(node, operand) ? expr::load(node->type, element) : nullptr;
-    });
+    for (Statement& own : parts.statements) {
+      append(own.origin.copied_reads, expr::loads(operand));
+      own.value = expr::rewrite(own.value, [&](const Expr& node) {
+        return expr::same(node, operand) ? expr::load(node->type, element) : nullptr;
+      });
+    }
   }
   replace_op(kernel, op, Nest::make(parts));
   insert_nodes(body, user.index, copies);

@@ -20,7 +20,7 @@ bool may_hold_results(const Statement& statement) {
 }
 
 void require_independent(const Nest& nest, const std::string& iterator) {
-  only_statement(nest);
+  leading_statement(nest);
   require_iterators(nest, {iterator});
   if (!may_hold_results(nest.statements().front())) require_unconditional(nest);
   if (nest.registers().vectorized == iterator || contains(nest.registers().unrolled, iterator)) {
@@ -199,6 +199,7 @@ void unroll_in_groups(Kernel& kernel, OpPtr op, const Names& iterators, int64_t 
   op = without_initializers(kernel, op);
   const Nest& nest = as_nest(op);
   require_iterators(nest, iterators);
+  only_statement(nest);
   for (const std::string& iterator : iterators) require_independent(nest, iterator);
   if (nest.registers().is_set())
     refuse(Reason::Form, "unroll with 'by' must come before vectorize and any other unroll");

@@ -11,6 +11,8 @@ const clang::Expr* wrapped_by(const clang::Expr* source) {
   if (const auto* own = dyn_cast<clang::FullExpr>(source)) return own->getSubExpr();
   if (const auto* own = dyn_cast<clang::CXXDefaultArgExpr>(source)) return own->getExpr();
   if (const auto* own = dyn_cast<clang::CXXDefaultInitExpr>(source)) return own->getExpr();
+  if (const auto* own = dyn_cast<clang::CompoundLiteralExpr>(source))
+    return own->isPRValue() ? own->getInitializer() : nullptr;
   if (const auto* own = dyn_cast<clang::CXXBindTemporaryExpr>(source)) return own->getSubExpr();
   if (const auto* own = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(source))
     return own->getReplacement();
