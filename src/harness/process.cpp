@@ -96,7 +96,7 @@ int supervise(const std::function<int(Workspace&)>& job) {
   const int status = wait_for(supervised);
   for (const int signal : kStopSignals) static_cast<void>(std::signal(signal, SIG_IGN));
   const bool was_stopped = contains(kStopSignals, status - kSignalBase);
-  while (was_stopped && wait(nullptr) > 0) {
+  while (status > kSignalBase && wait(nullptr) > 0) {
   }
   for (size_t index = 0; index < handlers.size(); ++index)
     static_cast<void>(std::signal(kStopSignals.at(index), handlers[index]));

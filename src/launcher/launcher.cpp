@@ -1,5 +1,7 @@
 #include "launcher/launcher.h"
 
+#include <future>
+
 #include "frontend/c/discover/database.h"
 #include "launcher/results.h"
 #include "launcher/rewriter.h"
@@ -57,15 +59,20 @@ class Launcher {
   bool is_idle() const { return unknown_.empty() && texts_.empty(); }
 
   int run(Workspace& workspace) {
+    // Clang takes about as long to read C++ as the compiler takes to build it, and few files gain.
+    const bool overlaps =
+        !unknown_.empty() && sources_.begin()->second.is_cxx() && !request_.explains;
     const bool may_skip_plain =
-        command_.plain_object() &&
+        !overlaps && command_.plain_object() &&
         (!command_.asks_for_warnings() || sources_.begin()->second.is_from_clang());
-    if (const int status = may_skip_plain ? 0 : run_plain()) return status;
+    const std::shared_future<int> plain = std::async(
+        overlaps ? std::launch::async : std::launch::deferred, [&] { return run_plain(); });
+    if (const int status = may_skip_plain || overlaps ? 0 : plain.get()) return status;
     std::vector<Diagnostic> diagnostics;
     for (const std::string& file : unknown_) append(diagnostics, rewrite_file(file, workspace));
     if (may_skip_plain && !texts_.empty() && diagnostics.empty() && compiles_once(workspace))
       return 0;
-    if (const int status = may_skip_plain ? run_plain() : 0) return status;
+    if (const int status = plain.get()) return status;
     std::ranges::for_each(diagnostics, request_.on_diagnostic);
     if (has_failed_ && request_.strict) return 1;
     return texts_.empty() ? 0 : replace_output(workspace);

@@ -5,6 +5,7 @@
 #include "codegen/entry/guards.h"
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/operands.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -39,7 +40,9 @@ c::Body witness_test(Unit& unit, const DataTest& test, const Names& shared) {
   }
   body.insert(body.begin(), c::declare("int", found, c::number(0)));
   body.push_back(give_up_if(c::unary("!", found), Status::WrongData));
-  for (const std::string& loop : shared) body = {scalars.loop(loop, test.loops.at(loop), body)};
+  const Names loops = in_memory_order(shared, test.condition);
+  for (const std::string& loop : std::views::reverse(loops))
+    body = {scalars.loop(loop, test.loops.at(loop), body)};
   return {c::if_then(has_instances(scalars, test.loops), body)};
 }
 

@@ -5,6 +5,7 @@ namespace tilewright::plan {
 namespace {
 
 constexpr int64_t kRows = 8;
+constexpr int64_t kSide = 32;
 // A tile waits for its neighbours.
 constexpr int64_t kWaits = 6;
 
@@ -48,13 +49,20 @@ void add_pass(Draft& draft, const Names& ops, const Enclosure& enclosure, bool i
     own[1] = own[1] - columns.begin + start;
     start = start + columns.extent();
   }
+  // A few long rows of one matrix would be many short ones of another that lies across it.
+  const bool is_square = std::ranges::any_of(ops, [&](const std::string& op) {
+    const auto matrices = matrices_of(draft.nest(op));
+    return std::ranges::any_of(matrices,
+                               [&](const auto& own) { return own.second != matrices.at(matrix); });
+  });
   draft.add_align(ops, loops, values);
 
   const NestPtr nest = draft.nest(ops.front());
   const int64_t bytes = draft.kernel().tensors.at(matrix).type.bytes();
   const int64_t lanes = draft.machine().vector_bytes / bytes;
-  const int64_t row = draft.machine().blocks().row_bytes / bytes;
-  const transform::Cut rows{loops[0], {Partition::Kind::Even, std::max(kRows, lanes), lanes}};
+  const int64_t row = is_square ? kSide : draft.machine().blocks().row_bytes / bytes;
+  const transform::Cut rows{
+      loops[0], {Partition::Kind::Even, is_square ? 2 * kSide : std::max(kRows, lanes), lanes}};
   const transform::Cut columns{loops[1], {Partition::Kind::Even, row, lanes}};
   const Names parallel = parallel_loops(*nest);
   if (!enclosure.on_threads && parallel.empty()) {

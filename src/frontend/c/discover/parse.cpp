@@ -11,6 +11,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <exception>
+#include <regex>
 
 #include "frontend/c/discover/marks.h"
 #include "frontend/c/discover/placement.h"
@@ -101,11 +102,25 @@ class ErrorCollector final : public clang::DiagnosticConsumer {
   std::vector<clang::SourceLocation> places_;
 };
 
-// No kernel of C holds a system header's function, and gcc's are full of its own builtins.
+// No kernel of C holds a system header's function, and gcc's are full of its own builtins. In C++,
+// those that allocate or do input and output would take most of the time to read and instantiate.
 class WithoutSystemBodies final : public clang::ASTConsumer {
   bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+    static const std::regex never_in_kernels(
+        R"(/c\+\+/.*(\.tcc$|stream|ios|locale|codecvt|alloc|uninitialized|tree|hash|map|set\b|list\b|)"
+        R"(deque|heap|regex|random\b|fs_|chrono|format|charconv|conversions|exception|error|)"
+        R"(function\.h|mutex|thread|future|atomic))");
+    const clang::ASTContext& context = function->getASTContext();
+    const clang::SourceManager& sources = context.getSourceManager();
+    if (!sources.isInSystemHeader(function->getLocation())) return false;
+    if (!context.getLangOpts().CPlusPlus) return true;
+    const char* file = sources.getPresumedLoc(function->getLocation()).getFilename();
+    const auto [known, is_new] = is_skipped_.try_emplace(file);
+    if (is_new) known->second = std::regex_search(file, never_in_kernels);
+    return known->second;
   }
+
+  std::map<const char*, bool> is_skipped_;
 };
 
 // Clang may drop a use of a declaration that it could not read, without another error. This
@@ -151,7 +166,7 @@ class Lifter final : public clang::ASTFrontendAction {
     if (directives_.is_preprocessed) {
       preprocessor.setPredefines(std::string(source_.is_cxx ? kTemplatesOfGcc : kTypesOfGcc));
       preprocessor.SetMacroExpansionOnlyInDirectives();
-      compiler.getFrontendOpts().SkipFunctionBodies = !source_.is_cxx;
+      compiler.getFrontendOpts().SkipFunctionBodies = true;
     }
     return std::make_unique<WithoutSystemBodies>();
   }
