@@ -27,6 +27,20 @@ include(cmake/Dependencies.cmake)
 include(cmake/PrivateIsl.cmake)
 include(cmake/TilewrightKernels.cmake)
 
+# Under CMAKE_UNITY_BUILD, the files of a folder then instantiate their templates once, which halves
+# the time to build. So the names that they keep to themselves must differ.
+function(tilewright_unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 add_library(tilewright_options INTERFACE)
 # Designated initializers leave out the members that keep their defaults.
 target_compile_options(

@@ -13,6 +13,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 VERSION = 22
 FEWEST_FILES = 3
@@ -20,6 +21,23 @@ FEWEST_FILES = 3
 
 def header_of(command: list[str]) -> str | None:
     return next((word for word in command if word.endswith("/cmake_pch.hxx")), None)
+
+
+def single_entries(entry: dict[str, Any]) -> list[dict[str, Any]]:
+    """A unity file's command stands for each file that it includes."""
+    unity = entry["file"]
+    arguments = shlex.split(entry["command"])
+    files = [unity]
+    if "/Unity/" in unity:
+        files = re.findall(r'(?m)^#include "(.*)"$', Path(unity).read_text())
+    return [
+        {
+            "directory": entry["directory"],
+            "file": file,
+            "arguments": [file if word == unity else word for word in arguments],
+        }
+        for file in files
+    ]
 
 
 def precompile(command: list[str], header: str, output: Path) -> None:
@@ -40,10 +58,10 @@ def passes(command: list[str]) -> bool:
 def main(arguments: list[str], scratch: Path, pool: ThreadPoolExecutor) -> bool:
     options = [word for word in arguments if word.startswith("-")]
     files = [Path(word).resolve() for word in arguments if word.endswith(".cpp")]
-    entries = json.loads(Path("build/compile_commands.json").read_text())
+    database = json.loads(Path("build/compile_commands.json").read_text())
+    entries = [own for entry in database for own in single_entries(entry)]
     users: dict[str, list[list[str]]] = {}
     for entry in entries:
-        entry["arguments"] = shlex.split(entry.pop("command"))
         header = header_of(entry["arguments"])
         if header and Path(entry["file"]).resolve() in files:
             users.setdefault(header, []).append(entry["arguments"])

@@ -6,6 +6,7 @@ function(tilewright_library name kind)
   add_library(${name} ${kind} ${sources})
   target_link_libraries(${name} PRIVATE tilewright_options)
   target_precompile_headers(${name} PRIVATE precompiled.h)
+  tilewright_unite_by_folder(${name})
 endfunction()
 
 # One that users link, as Tilewright::${name}.
@@ -62,5 +63,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilewright ${cli_sources})
 add_executable(Tilewright::tilewright ALIAS tilewright)
 target_precompile_headers(tilewright PRIVATE precompiled.h)
+tilewright_unite_by_folder(tilewright)
 target_link_libraries(tilewright PRIVATE tilewright_options tilewright_harness CLI11::CLI11
                                          nlohmann_json::nlohmann_json)

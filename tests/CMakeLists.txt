@@ -31,6 +31,8 @@ target_link_libraries(tilewright_tests PRIVATE generators outside_op GTest::gmoc
 target_compile_definitions(tilewright_tests PRIVATE TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
 target_precompile_headers(tilewright_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h <gmock/gmock.h>)
 add_dependencies(tilewright_tests tilewright)
+tilewright_unite_by_folder(tilewright_tests)
+tilewright_unite_by_folder(generators)
 
 # The second tier: what goes through a matrix of compilers or through QEMU, and the benchmarks.
 string(

@@ -7,14 +7,12 @@
 namespace tilewright {
 namespace {
 
-using State = Program::State;
-
 // Runs `work` on one kernel, within isl's budget.
 template <typename Work>
-auto on_part(State& state, const std::string& name, const Work& work) {
+auto on_part(Program::State& state, const std::string& name, const Work& work) {
   return attempt([&] {
     const std::scoped_lock lock(state.mutex);
-    const State::Part part = state.part(name);
+    const Program::State::Part part = state.part(name);
     const poly::InContext in_context(part.context);
     decltype(work(part)) value;
     poly::within_budget([&] { value = work(part); });
@@ -22,7 +20,8 @@ auto on_part(State& state, const std::string& name, const Work& work) {
   });
 }
 
-Result<std::string> printed(State& state, std::string (*print)(const driver::Translation&)) {
+Result<std::string> printed(Program::State& state,
+                            std::string (*print)(const driver::Translation&)) {
   return attempt([&] {
     const std::scoped_lock lock(state.mutex);
     driver::complete(state.translation, state.options);
@@ -30,11 +29,11 @@ Result<std::string> printed(State& state, std::string (*print)(const driver::Tra
   });
 }
 
-std::unique_ptr<State> read(const std::string& text, const Options& options, clang_c::Parser parser,
-                            std::vector<Diagnostic>& diagnostics) {
+std::unique_ptr<Program::State> read(const std::string& text, const Options& options,
+                                     clang_c::Parser parser, std::vector<Diagnostic>& diagnostics) {
   if (std::max(text.size(), options.schedule.size()) > kMaxSourceBytes)
     fail_at({options.file}, "the text is larger than the limit of {} MiB", kMaxSourceBytes >> 20U);
-  auto state = std::make_unique<State>();
+  auto state = std::make_unique<Program::State>();
   state->text = text;
   state->options = {with_choices(machines_for(options.target), options.plan, !options.no_threads,
                                  options.compiler),
@@ -69,10 +68,10 @@ void add_step(driver::Options& options, const std::string& kernel, const Step& s
 
 }  // namespace
 
-Result<Program> State::open(const std::string& text, const Options& options,
-                            clang_c::Parser parser) {
+Result<Program> Program::State::open(const std::string& text, const Options& options,
+                                     clang_c::Parser parser) {
   std::vector<Diagnostic> diagnostics;
-  Result<std::unique_ptr<State>> state =
+  Result<std::unique_ptr<Program::State>> state =
       attempt([&] { return read(text, options, parser, diagnostics); });
   if (!state) diagnostics.push_back(state.failure());
   if (options.on_diagnostic) std::ranges::for_each(diagnostics, options.on_diagnostic);
@@ -81,12 +80,12 @@ Result<Program> State::open(const std::string& text, const Options& options,
   return error == diagnostics.end() ? failure("Clang cannot read this file") : *error;
 }
 
-const driver::Translation& State::translation_of(const Program& program) {
+const driver::Translation& Program::State::translation_of(const Program& program) {
   driver::complete(program.state_->translation, program.state_->options);
   return program.state_->translation;
 }
 
-Names State::names() const {
+Names Program::State::names() const {
   Names all =
       mapped(translation.functions, [](const driver::Function& own) { return own.kernel.name; });
   for (const driver::Finding& finding : translation.findings) {
@@ -95,7 +94,7 @@ Names State::names() const {
   return all;
 }
 
-State::Part State::part(const std::string& name) const {
+Program::State::Part Program::State::part(const std::string& name) const {
   const Names all = names();
   const std::string& wanted = name.empty() && all.size() == 1 ? all.front() : name;
   for (const driver::Function& own : translation.functions) {
@@ -110,7 +109,7 @@ State::Part State::part(const std::string& name) const {
   fail("there is no kernel '{}'; there are {}{}", name, joined(all), suggestion(name, all));
 }
 
-std::vector<transform::Scheduler>& State::schedulers_of(const Part& part) {
+std::vector<transform::Scheduler>& Program::State::schedulers_of(const Part& part) {
   const std::string& name = part.kernel->name;
   if (schedulers.contains(name)) return schedulers.at(name);
   std::vector<transform::Scheduler> all = mapped(options.machines, [&](const Machine& machine) {
@@ -125,7 +124,7 @@ std::vector<transform::Scheduler>& State::schedulers_of(const Part& part) {
   return schedulers[name] = std::move(all);
 }
 
-void State::forget_code(const std::string& name) {
+void Program::State::forget_code(const std::string& name) {
   for (driver::Function& function : translation.functions) {
     if (function.kernel.name == name) function.versions.clear();
   }
@@ -137,13 +136,13 @@ void State::forget_code(const std::string& name) {
   }
 }
 
-Program::Program(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Program::Program(std::unique_ptr<Program::State> state) : state_(std::move(state)) {}
 Program::Program(Program&& other) noexcept = default;
 Program& Program::operator=(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 Result<Program> Program::parse(const std::string& text, const Options& options) {
-  return State::open(text, options, nullptr);
+  return Program::State::open(text, options, nullptr);
 }
 
 Names Program::kernels() const {
@@ -155,7 +154,7 @@ Names Program::transforms() {
 }
 
 Result<Names> Program::apply(const std::string& step, const std::string& kernel) {
-  return on_part(*state_, kernel, [&](const State::Part& part) {
+  return on_part(*state_, kernel, [&](const Program::State::Part& part) {
     Step parsed = text::parse_step(step, "<step>");
     std::vector<transform::Scheduler> after = state_->schedulers_of(part);
     for (transform::Scheduler& scheduler : after) parsed = scheduler.apply_and_name(parsed);
@@ -170,7 +169,7 @@ Result<Names> Program::apply(const std::string& step, const std::string& kernel)
 Result<> Program::plan(const std::string& kernel) {
   return attempt([&] {
     const std::scoped_lock lock(state_->mutex);
-    const State::Part part = state_->part(kernel);
+    const Program::State::Part part = state_->part(kernel);
     const poly::InContext in_context(part.context);
     const std::string& name = part.kernel->name;
     driver::Options options = state_->options;
@@ -186,7 +185,7 @@ Result<> Program::plan(const std::string& kernel) {
 }
 
 Result<Index> Program::value(const std::string& name, const std::string& kernel) const {
-  return on_part(*state_, kernel, [&](const State::Part& part) {
+  return on_part(*state_, kernel, [&](const Program::State::Part& part) {
     const IndexValues& values = state_->schedulers_of(part).front().values();
     if (!values.contains(name))
       fail("no step has named a number '{}'{}", name, suggestion(name, keys_of(values)));

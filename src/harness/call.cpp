@@ -10,8 +10,6 @@
 namespace tilewright::harness {
 namespace {
 
-using Role = Parameter::Role;
-
 const Parameter& find_parameter(const Kernel& kernel, const std::string& spelling,
                                 const std::function<bool(const Parameter&)>& fits,
                                 const char* what) {
@@ -23,7 +21,7 @@ const Parameter& find_parameter(const Kernel& kernel, const std::string& spellin
 }
 
 bool is_input(const Parameter& parameter) {
-  return parameter.role == Role::Input || parameter.role == Role::InPlace;
+  return parameter.role == Parameter::Role::Input || parameter.role == Parameter::Role::InPlace;
 }
 
 template <typename Number>
@@ -60,7 +58,7 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
   for (const Parameter& parameter : kernel.parameters) {
     if (is_input(parameter) && !inputs.contains(parameter.spelling))
       fail("the tensor '{0}' is missing; add --in {0}=FILE.npy", parameter.spelling);
-    if (parameter.role == Role::Scalar && !storage_.contains(parameter.name))
+    if (parameter.role == Parameter::Role::Scalar && !storage_.contains(parameter.name))
       fail("the scalar '{0}' is missing; add --set {0}=VALUE", parameter.spelling);
   }
   read_shapes(inputs);
@@ -71,7 +69,7 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
   for (const auto& [value, message] : kernel.requirements)
     require_met({value.substitute(kernel.derived_sizes), message}, sizes_);
   for (const Parameter& parameter : kernel.parameters) {
-    if (parameter.role == Role::Result) store(parameter, nullptr);
+    if (parameter.role == Parameter::Role::Result) store(parameter, nullptr);
   }
 }
 

@@ -9,17 +9,16 @@ namespace {
 #define TW_ENTRY static inline
 #include "../../runtime/tiles.c"  // NOLINT(bugprone-suspicious-include)
 
-using Kind = Partition::Kind;
-
 tw_tiles cut(const TileIterator& iterator, const Sizes& values) {
   const int64_t begin = evaluate(iterator.whole.range.begin, values);
   const int64_t end = evaluate(iterator.whole.range.end, values);
   const Partition& partition = iterator.partition;
   const int64_t size = evaluate(partition.size, values);
-  if (partition.kind == Kind::Descending) return tw_descending(begin, end, size);
-  if (partition.kind == Kind::Whole) return tw_counted(begin, end, 1, 1);
-  if (partition.kind == Kind::Counted) return tw_counted(begin, end, size, partition.divisor);
-  if (partition.kind == Kind::Even || partition.kind == Kind::Spread)
+  if (partition.kind == Partition::Kind::Descending) return tw_descending(begin, end, size);
+  if (partition.kind == Partition::Kind::Whole) return tw_counted(begin, end, 1, 1);
+  if (partition.kind == Partition::Kind::Counted)
+    return tw_counted(begin, end, size, partition.divisor);
+  if (partition.kind == Partition::Kind::Even || partition.kind == Partition::Kind::Spread)
     return tw_even(begin, end, size, partition.divisor);
   return tw_fixed(begin, end, size);
 }
@@ -29,7 +28,7 @@ std::map<std::string, tw_tiles> spread(const TiledLoop& loop, const Sizes& value
   std::vector<tw_tiles*> axes;
   std::vector<tw_index> overheads;
   for (const TileIterator& iterator : loop.iterators) {
-    if (!loop.shares(iterator) || iterator.partition.kind != Kind::Spread) continue;
+    if (!loop.shares(iterator) || iterator.partition.kind != Partition::Kind::Spread) continue;
     axes.push_back(&(cuts[iterator.name] = cut(iterator, values)));
     if (codegen::fills_pipeline(iterator)) tw_fill_pipeline(team, axes.back());
     overheads.push_back(evaluate(iterator.partition.overhead, values));
@@ -45,7 +44,8 @@ std::vector<Sizes> tiles_of(const TiledLoop& loop, const Sizes& values, int team
   const std::map<std::string, tw_tiles> shared = spread(loop, values, team);
   std::vector<Sizes> tiles = {values};
   for (const TileIterator& iterator : loop.iterators) {
-    const auto start = iterator.partition.kind == Kind::Descending ? tw_descending_start : tw_start;
+    const auto start =
+        iterator.partition.kind == Partition::Kind::Descending ? tw_descending_start : tw_start;
     for (Sizes tile : std::exchange(tiles, {})) {
       tw_tiles own =
           shared.contains(iterator.name) ? shared.at(iterator.name) : cut(iterator, tile);

@@ -8,7 +8,6 @@ namespace {
 using clang_c::Binding;
 using clang_c::Variable;
 using Kind = Binding::Kind;
-using Role = Variable::Role;
 
 constexpr std::string_view kWrapper = R"(
 {definitions}
@@ -88,7 +87,7 @@ class RegionWrapper : public Wrapper {
       : subject_(subject), kernel_(subject.kernel), bindings_(subject.surroundings.bindings) {
     const std::vector<Variable>& variables = subject.surroundings.variables;
     for (const Variable& variable : variables) {
-      if (variable.role != Role::Temporary || variable.value.empty()) continue;
+      if (variable.role != Variable::Role::Temporary || variable.value.empty()) continue;
       const std::string declarator = variable.c_type + " " + variable.spelling;
       // The compiler must know the constants that the tiles were made for.
       if (subject.fixed_sizes.contains(variable.value)) {
@@ -99,9 +98,9 @@ class RegionWrapper : public Wrapper {
     }
     for (const std::string& declaration : subject.surroundings.declarations) before(declaration);
     for (const Variable& variable : variables) {
-      if (variable.role == Role::Array) add_array(variable);
-      if (variable.role == Role::Reference) add_reference(variable);
-      if (variable.role == Role::Temporary && variable.value.empty())
+      if (variable.role == Variable::Role::Array) add_array(variable);
+      if (variable.role == Variable::Role::Reference) add_reference(variable);
+      if (variable.role == Variable::Role::Temporary && variable.value.empty())
         before(fmt::format("{} {};", variable.c_type, variable.spelling));
     }
     for (const Binding& binding : bindings_) bind(binding);

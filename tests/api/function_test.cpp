@@ -5,7 +5,7 @@
 namespace tilewright::test {
 namespace {
 
-class Function : public WithFiles {
+class Calling : public WithFiles {
  protected:
   // What `statements` print, as the body of a main that is linked with the kernels.
   std::string run(const std::string& kernels, const std::string& statements,
@@ -19,7 +19,7 @@ class Function : public WithFiles {
   }
 };
 
-TEST_F(Function, HasSizesThenArgumentsThenResults) {
+TEST_F(Calling, HasSizesThenArgumentsThenResults) {
   const std::string header =
       optimized(read_file(in_project("tests/kernels/interface.tw")), {"--emit", "header"});
   EXPECT_THAT(replaced(header, "\n   ", ""),
@@ -31,7 +31,7 @@ TEST_F(Function, HasSizesThenArgumentsThenResults) {
   EXPECT_EQ(run_command({"g++", "-fsyntax-only", "-Wall", "-x", "c++", names}).err, "");
 }
 
-TEST_F(Function, PadsAnEmptySourceAndRefusesBadSizes) {
+TEST_F(Calling, PadsAnEmptySourceAndRefusesBadSizes) {
   EXPECT_EQ(run(read_file(in_project("tests/kernels/interface.tw")), R"(
     int32_t y[10] = {0}, x[1] = {5};
     printf("%d ", framed(1, 1, x, -1, 0, 1, y));
@@ -44,7 +44,7 @@ TEST_F(Function, PadsAnEmptySourceAndRefusesBadSizes) {
             "1 1 1 1 3 0; 0: 7 7 8 8 9 9 10 10 11 11");
 }
 
-TEST_F(Function, TestsTheDivisorBeforeItWrites) {
+TEST_F(Calling, TestsTheDivisorBeforeItWrites) {
   EXPECT_EQ(run("kernel k(x: i32[N]) -> (y: i32[N]) { y[i] = x[i] + 1 } schedule k { tile(y, i = "
                 "multisize(8, divisor = 8)) }",
                 R"(
@@ -56,7 +56,7 @@ TEST_F(Function, TestsTheDivisorBeforeItWrites) {
             "10 10 00 01 ");
 }
 
-TEST_F(Function, RefusesADivisorBelowOneInAnyIndex) {
+TEST_F(Calling, RefusesADivisorBelowOneInAnyIndex) {
   EXPECT_EQ(run(R"(
     kernel shape(x: i32[N], d: index) -> (y: i32[N / d]) { y[i] = 1 }
     kernel range(x: i32[N], d: index) -> (y: i32[]) { y[] = sum(r < ceildiv(N, d * d)) 1 }
@@ -79,7 +79,7 @@ TEST_F(Function, RefusesADivisorBelowOneInAnyIndex) {
             "10101 10001 10101 10101 ");
 }
 
-TEST_F(Function, MayHaveTheNameOfAHelper) {
+TEST_F(Calling, MayHaveTheNameOfAHelper) {
   EXPECT_EQ(run("kernel count(x: i32[M, N]) -> (rows: i32[M]) { rows[i] = sum(j) x[i, j] }", R"(
     const int x[2] = {3, 4};
     int rows = 0;
@@ -88,7 +88,7 @@ TEST_F(Function, MayHaveTheNameOfAHelper) {
             "7");
 }
 
-TEST_F(Function, TakesAWorkspace) {
+TEST_F(Calling, TakesAWorkspace) {
   EXPECT_EQ(run(read_file(in_project("samples/matmul.tw")), R"(
     const float a[2] = {1, 2}, b[2] = {3, 4};
     float c[4] = {0};
@@ -102,7 +102,7 @@ TEST_F(Function, TakesAWorkspace) {
             "2 0 0 8");
 }
 
-TEST_F(Function, HasAWorkspaceForEitherRangeOfBytes) {
+TEST_F(Calling, HasAWorkspaceForEitherRangeOfBytes) {
   EXPECT_EQ(run("kernel k(a: u8[M, K], b: i8[K, N]) -> (c: i32[M, N]) { c[i, j] = sum(p) i32(a[i, "
                 "p]) * i32(b[p, j]) }",
                 R"(
@@ -120,7 +120,7 @@ TEST_F(Function, HasAWorkspaceForEitherRangeOfBytes) {
             "0 -64 0 -128 ");
 }
 
-TEST_F(Function, ComputesOneTileIntoTheCallersBuffer) {
+TEST_F(Calling, ComputesOneTileIntoTheCallersBuffer) {
   EXPECT_EQ(run("kernel k(x: i32[N]) -> (y: i32[N, N]) { y[i, j] = x[i] * 10 + i32(j) } schedule k "
                 "{ select_tile(y, i, j) }",
                 R"(
@@ -131,7 +131,7 @@ TEST_F(Function, ComputesOneTileIntoTheCallersBuffer) {
             "0 31 32 1");
 }
 
-TEST_F(Function, NeverBuildsAHugePad) {
+TEST_F(Calling, NeverBuildsAHugePad) {
   const std::string kernel = R"(kernel k(x: f32[4, 5]) -> (y: f32[30004]) {
     let p = pad(x, low = [15000, 15000], high = [15000, 15000], value = 1)
     y[i] = sum(j) p[i, j] })";
@@ -150,7 +150,7 @@ TEST_F(Function, NeverBuildsAHugePad) {
 }
 
 // Tiles by count have no bound of their own, and their buffers must take that of the range.
-TEST_F(Function, NeedsNoMoreScratchForCountedTilesThanForAll) {
+TEST_F(Calling, NeedsNoMoreScratchForCountedTilesThanForAll) {
   EXPECT_EQ(output_of(optimized(R"(
     kernel k(x: i32[M, N]) -> (y: i32[M, N]) {
       let p = pad(x, low = [1, 1], value = 3)

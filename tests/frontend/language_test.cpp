@@ -6,13 +6,13 @@
 namespace tilewright::test {
 namespace {
 
-struct Case {
+struct BadText {
   const char* name;
   const char* body;
   const char* message;
 };
 
-class BadKernel : public testing::TestWithParam<Case> {};
+class BadKernel : public testing::TestWithParam<BadText> {};
 
 TEST_P(BadKernel, GetsALocatedError) {
   const std::string message = refusal_of(
@@ -25,39 +25,40 @@ TEST_P(BadKernel, GetsALocatedError) {
 INSTANTIATE_TEST_SUITE_P(
     All, BadKernel,
     testing::Values(
-        Case{"UnknownTensor", "y[i, j] = imgae[i, j]", "did you mean 'image'?"},
-        Case{"UnknownFunction", "y[i, j] = sqr(image[i, j])", "did you mean 'sqrt'?"},
-        Case{"UnknownIterator", "y[i, j] = image[i, q]", "'q' is no size or index"},
-        Case{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},
-        Case{"UnknownArgument", "y = pad(image, hihg = [0, 0])", "did you mean 'high'?"},
-        Case{"UnknownType", "let t: float[H]", "did you mean 'f32'?"},
-        Case{"DotInAName", "let t: f32[a.b]", "since it has a '.'"},
-        Case{"TimesSign", "y[i, j] = H×W", "'×' cannot stand in a name"},
-        Case{"MinusSign", "y[i, j] = H−W", "'−' cannot stand in a name"},
-        Case{"WrongRank", "y[i, j] = image[i]", "has 2 dimensions, and here 1 subscript"},
-        Case{"WrongType", "y[i, j] = image[i, j] + n[j]", "write f32(n[j])"},
-        Case{"IteratorAsValue", "y[i, j] = i", "write f32(i)"},
-        Case{"PastTheEnd", "y[i, j] = image[i, j + 1]",
-             "at j = 0, W = 1 it is 1, and the extent is 1"},
-        Case{"Transposed", "y[i, j] = image[j, i]", "can leave its tensor"},
-        Case{"Shifted", "y[i, j] = image[i + shift, j]", "can leave its tensor"},
-        Case{"NotAffine", "y[i, j] = image[i * j, j]", "not affine"},
-        Case{"NoRange", "y[i, j] = sum(r) image[i, j]", "needs a range"},
-        Case{"TwoRanges", "y[i, j] = sum(r) image[r, r]", "runs over both H and W"},
-        Case{"NeverDefined", "", "the result 'y' is never defined"},
-        Case{"DefinedTwice", "y[i, j] = 0 y[i, j] = 1", "defined already"},
-        Case{"ReadEarly", "y[i, j] = y[i, j]", "read before it is defined"},
-        Case{"WritesAnArgument", "image[i, j] = 0", "'inout image'"},
-        Case{"NegativePad", "let p = pad(image, low = [-1, 0])", "a pad amount, -1, is negative"},
-        Case{"ShortList", "let p = pad(image, low = [1])", "1 items, where 2 are needed"},
-        Case{"WrongShape", "y = pad(image, low = [1, 0])",
-             "declared as f32[H, W], but this gives f32[H + 1, W]"},
-        Case{"SliceTooLong", "let s = slice(n, offset = [1], size = [W])",
-             "the slice ends at W + 1"},
-        Case{"EmptyMode", "let s = slice(n, size = [0]) let p = pad(s, low = [1], mode = edge)",
-             "cannot pad an empty tensor"},
-        Case{"LiteralTooLarge", "let t: u8[H] t[i] = 256", "256 does not fit in u8"},
-        Case{"Truncated", "y[i, j] = image[i,", "expected a value"}),
+        BadText{"UnknownTensor", "y[i, j] = imgae[i, j]", "did you mean 'image'?"},
+        BadText{"UnknownFunction", "y[i, j] = sqr(image[i, j])", "did you mean 'sqrt'?"},
+        BadText{"UnknownIterator", "y[i, j] = image[i, q]", "'q' is no size or index"},
+        BadText{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},
+        BadText{"UnknownArgument", "y = pad(image, hihg = [0, 0])", "did you mean 'high'?"},
+        BadText{"UnknownType", "let t: float[H]", "did you mean 'f32'?"},
+        BadText{"DotInAName", "let t: f32[a.b]", "since it has a '.'"},
+        BadText{"TimesSign", "y[i, j] = H×W", "'×' cannot stand in a name"},
+        BadText{"MinusSign", "y[i, j] = H−W", "'−' cannot stand in a name"},
+        BadText{"WrongRank", "y[i, j] = image[i]", "has 2 dimensions, and here 1 subscript"},
+        BadText{"WrongType", "y[i, j] = image[i, j] + n[j]", "write f32(n[j])"},
+        BadText{"IteratorAsValue", "y[i, j] = i", "write f32(i)"},
+        BadText{"PastTheEnd", "y[i, j] = image[i, j + 1]",
+                "at j = 0, W = 1 it is 1, and the extent is 1"},
+        BadText{"Transposed", "y[i, j] = image[j, i]", "can leave its tensor"},
+        BadText{"Shifted", "y[i, j] = image[i + shift, j]", "can leave its tensor"},
+        BadText{"NotAffine", "y[i, j] = image[i * j, j]", "not affine"},
+        BadText{"NoRange", "y[i, j] = sum(r) image[i, j]", "needs a range"},
+        BadText{"TwoRanges", "y[i, j] = sum(r) image[r, r]", "runs over both H and W"},
+        BadText{"NeverDefined", "", "the result 'y' is never defined"},
+        BadText{"DefinedTwice", "y[i, j] = 0 y[i, j] = 1", "defined already"},
+        BadText{"ReadEarly", "y[i, j] = y[i, j]", "read before it is defined"},
+        BadText{"WritesAnArgument", "image[i, j] = 0", "'inout image'"},
+        BadText{"NegativePad", "let p = pad(image, low = [-1, 0])",
+                "a pad amount, -1, is negative"},
+        BadText{"ShortList", "let p = pad(image, low = [1])", "1 items, where 2 are needed"},
+        BadText{"WrongShape", "y = pad(image, low = [1, 0])",
+                "declared as f32[H, W], but this gives f32[H + 1, W]"},
+        BadText{"SliceTooLong", "let s = slice(n, offset = [1], size = [W])",
+                "the slice ends at W + 1"},
+        BadText{"EmptyMode", "let s = slice(n, size = [0]) let p = pad(s, low = [1], mode = edge)",
+                "cannot pad an empty tensor"},
+        BadText{"LiteralTooLarge", "let t: u8[H] t[i] = 256", "256 does not fit in u8"},
+        BadText{"Truncated", "y[i, j] = image[i,", "expected a value"}),
     [](const auto& info) { return info.param.name; });
 
 using Files = WithFiles;

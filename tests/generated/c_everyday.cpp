@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 namespace tilewright::generated {
 namespace {
 
@@ -15,6 +17,7 @@ unsigned char *bytes = TAKE(unsigned char, 4096);
 const int pitch = m + steps % 3, stride = $3, block = 1 + (n + steps) % 9;
 unsigned total = 5, bins[256] = {3};
 int at = 1, now = steps % 2;
+$1 carried = 2;
 
 for (int e = 0; e < 64; e++) start[e] = $5;
 )";
@@ -83,7 +86,7 @@ class Everyday {
   }
 
   std::string nest(std::string pragma) {
-    const bool is_shared = !pragma.empty();
+    const bool is_shared = is_shared_ = !pragma.empty();
     std::string loops = "for (int y = 0; y < n; y++)\nfor (int x = 0; x < m; x++)\n";
     const bool is_blocked = dice_.one_in(4);
     if (is_blocked) {
@@ -114,6 +117,17 @@ class Everyday {
         return type_ + " sum = 0;\n" + steered_loop() + store + "sum;\n";
       case 2:
         return store + value() + ";\ntotal += bytes[y * 64 + x];\n";
+      case 3:
+        return under_tests(store);
+      case 4:
+        if (type_ == "unsigned") return under_tests(store);
+        return fill("_Complex $0 z = __builtin_complex($1, $2);\n$3\n$4__real__ z - __imag__ z;\n",
+                    {type_, read(), read(),
+                     fill(dice_.pick({"z *= $0;", "z = z * z - ~$0;",
+                                      "if (bytes[x] > 99) z = z * $0 + 1.5f;",
+                                      "for (int e = 0; e < steps; e++) z += $0 * z;"}),
+                          {"__builtin_complex(" + read() + ", " + read() + ")"}),
+                     store});
       case 6:
         return fill(
             "$0bins[$1]$2;\n",
@@ -127,6 +141,27 @@ class Everyday {
       default:
         return store + value() + ";\n";
     }
+  }
+
+  // Whether `carried` passes from one iteration to the next depends on how the tests fall.
+  std::string under_tests(const std::string& store) {
+    const Names tests = {"bytes[y * m + x] > 99", "bytes[y * m + x] <= 99", "table[x] > 2", "x > y",
+                         "carried > 1"};
+    const std::function<std::string(int)> statements = [&](int depth) {
+      std::string text;
+      for (int count = dice_.below(2); count >= 0; --count) {
+        if (depth == 0 || dice_.one_in(3)) {
+          text += dice_.one_in(3) ? store + "carried;\n" : "carried = " + value() + ";\n";
+          continue;
+        }
+        text += "if (" + dice_.pick(tests) + ") {\n" + statements(depth - 1);
+        text += dice_.one_in(2) ? "}\n" : "} else {\n" + statements(depth - 1) + "}\n";
+      }
+      return text;
+    };
+    // Threads must not share it.
+    const std::string start = is_shared_ ? type_ + " carried = 1;\n" : "";
+    return start + statements(2) + (dice_.one_in(2) ? store + "carried;\n" : "");
   }
 
   std::string steered_loop() {
@@ -176,6 +211,7 @@ class Everyday {
   std::string out_ = "out[$0]";
   bool is_regular_ = false;
   bool repeats_ = false;
+  bool is_shared_ = false;
 };
 
 }  // namespace

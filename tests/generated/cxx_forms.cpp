@@ -41,6 +41,18 @@ template <class T> struct Jagged : Rows<Jagged<T>> {
   Row<T>* table;
   Row<T> rows[48];
 };
+template <class T> struct Ranges {
+  struct Range { T *first, *last; T* begin() const { return first; } T* end() const { return last; } };
+  Ranges(T* cells, int width, int shorter) : table(rows) {
+    for (volatile int i = 0; i < 48; i = i + 1)
+      rows[i] = {cells + i * 48, cells + i * 48 + (i == shorter ? width / 2 : width)};
+  }
+  const Range* table;
+  Range rows[48];
+};
+template <class Body> void for_box(int n, int m, Body&& body) {
+  for (int i = 0; i < n; ++i) for (int j = 0; j < m; ++j) body(i, j);
+}
 template <class T> struct Pair {
   T x = 1, y = x + x;
   Pair operator+(const Pair& other) const { return {x + other.x, y + other.y}; }
@@ -89,7 +101,7 @@ class Forms {
  private:
   std::string nest() {
     const std::string rows = "for (int i = 0; i < n; ++i) {\n";
-    switch (dice_.below(6)) {
+    switch (dice_.below(9)) {
       case 0:
         return rows +
                "auto from = a[i].begin();\nfor (T& out : c[i]) {\nconst T x = *from++;\nout = " +
@@ -99,6 +111,16 @@ class Forms {
                dice_.pick({"std::copy(&a(i, 0), &a(i, 0) + (n % 2 ? 0 : m), &c(i, 0));\n",
                            "std::fill(&c(i, 0), &c(i, 0) + m, own);\n"}) +
                "c(i, 1) += std::accumulate(b[i].cells, b[i].cells + m, T(K));\n}\n";
+      case 2:
+        return "for_box(n, m, [&](int i, int j) {\nauto& out = c[i][j];\nout -= " + value(2) +
+               ";\n});\n";
+      case 3:
+        return "const Ranges<T> rows(c_cells, m, 4 * steps);\n" + rows +
+               dice_.pick(
+                   {"for (T& out : rows.table[i]) out = out * scale + a(i, K);\n",
+                    "for (long j = 0; j < rows.table[i].end() - rows.table[i].begin(); ++j)\n"
+                    "rows.table[i].first[j] += a[i][j] * T(K);\n"}) +
+               "}\n";
       default:
         break;
     }
@@ -128,7 +150,8 @@ class Forms {
       return dice_.pick({"a(i, j)", "b[i][j]", "a(j, i)", "b(i + 1, j + K)", "out", "scale", "T(K)",
                          "a(i, std::min(j + 1, m - 1))"});
     return fill(dice_.pick({"T($0 + $1)", "T($0 * $1)", "T(std::min($0, $1))", "T(within($0, $1))",
-                            "halved($0)", "(j > i ? $0 : $1)", "T(std::clamp($0, T(0), T(3)))"}),
+                            "halved($0)", "std::max<T>({$0, $1, T(K)})", "(j > i ? $0 : $1)",
+                            "T(std::clamp($0, T(0), T(3)))"}),
                 {value(depth - 1), value(depth - 1)});
   }
 

@@ -33,7 +33,8 @@ bool is_valid(const std::string& text) {
   }
 }
 
-std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
+std::vector<Program> draw_kernels(const std::vector<unsigned>& seeds, const Setup& setup,
+                                  Tally& tally) {
   return mapped(seeds, [&](unsigned seed) {
     Dice dice(seed);
     Program program{seed};
@@ -184,7 +185,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
 }  // namespace
 
 const Language& tensor_language() {
-  static const Language language{".tw", draw, run};
+  static const Language language{".tw", draw_kernels, run};
   return language;
 }
 

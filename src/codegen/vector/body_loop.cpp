@@ -12,7 +12,7 @@ namespace tilewright::codegen {
 namespace {
 
 // From this many vectors on, aligned stores repay one more vector at the start.
-constexpr int64_t kLongRow = 24;
+constexpr int64_t kLongBodyRow = 24;
 
 c::Stmt loop_while(const c::Expr& at, const char* op, const c::Expr& limit, int64_t step,
                    c::Body body) {
@@ -133,7 +133,7 @@ class BodyLoop {
       code = {step, c::assign(at_, distance, "+=")};
     }
     code.push_back(unrolled(lanes, last, step, steps()));
-    return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongRow * lanes)),
+    return c::if_then(c::binary(">=", c::binary("-", last, at_), c::number(kLongBodyRow * lanes)),
                       code);
   }
 

@@ -4,6 +4,7 @@
 #include "codegen/tree/shared_parts.h"
 #include "codegen/vector/nan_watch.h"
 #include "codegen/vector/prefetch.h"
+#include "codegen/vector/transposed_loads.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
@@ -169,41 +170,10 @@ class RegisterKernel {
            });
   }
 
-  // A load that is strided across the lanes but contiguous along the innermost loop is read a
-  // square at a time and transposed in registers.
+  // Where results accumulate, sort_loops() has shown that no load reads one.
   void choose_transposed() {
     const Names others = holds_results() ? inner_ : without(outer_, {registers_.vectorized});
-    if (others.empty() || registers_.lanes > kMaxTransposedLanes) return;
-    for (const Access& access : expr::loads(statement_.value)) {
-      const Index across = step(access, registers_.vectorized);
-      // Where results accumulate, sort_loops() has shown that no load reads one.
-      const bool may_read_early = !inner_.empty() || access.tensor != statement_.target.tensor;
-      const bool is_near =
-          across == 0 || across == 1 || (across == 2 && unit_.kernel().is_function);
-      if (!is_near && step(access, others.back()) == 1 && may_read_early &&
-          (is_plain(access, registers_.vectorized) || walks_rows(access))) {
-        transposed_.push_back(access);
-        chunked_ = others.back();
-      }
-    }
-  }
-
-  // True where the elements lie evenly apart along `loop`, and may all be read.
-  bool is_plain(const Access& access, const std::string& loop) const {
-    return !changes_row(unit_.kernel().tensors.at(access.tensor), access, loop) &&
-           is_even(access, loop);
-  }
-
-  // The same for the pointers to their rows, across the lanes.
-  bool walks_rows(const Access& access) const {
-    return walks_table(unit_.kernel(), access, registers_.vectorized) &&
-           is_even(access, registers_.vectorized);
-  }
-
-  bool is_even(const Access& access, const std::string& loop) const {
-    return std::ranges::none_of(expr::nodes(statement_.value), [&](const Expr& node) {
-      return node->access == access && (guard_of(node) || !moves_evenly(node, loop));
-    });
+    if (!others.empty()) transposed_.choose(statement_, others.back(), !inner_.empty());
   }
 
   c::Expr read_memory(const Access& access) const {
@@ -256,25 +226,12 @@ class RegisterKernel {
 
   c::Expr load(const Access& access) const {
     if (contains(targets_, access) && holds_results()) return entry(block_name(access), axes_);
-    if (!contains(transposed_, access)) return read_memory(access);
-    return c::subscript(entry(stage_name(access), axes_of(access)), c::variable(column_name()));
-  }
-
-  Axes axes_of(const Access& access) const {
-    return filtered(axes_, [&](const Axis& axis) { return access.uses(axis.loop); });
+    const std::optional<c::Expr> staged = transposed_.vector_of(access);
+    return staged ? *staged : read_memory(access);
   }
 
   std::string block_name(const Access& target) const {
     return unit_.local(target.tensor + (target == statement_.target ? "_block" : "_twin_block"));
-  }
-
-  std::string chunk_name() const { return unit_.local(chunked_ + "_chunk"); }
-
-  std::string column_name() const { return unit_.local("column"); }
-
-  std::string stage_name(const Access& access) const {
-    const size_t number = position_of(transposed_, access);
-    return unit_.local(access.tensor + "_columns" + (number == 0 ? "" : std::to_string(number)));
   }
 
   std::string type_name(Type type) const {
@@ -296,7 +253,8 @@ class RegisterKernel {
     std::vector<std::pair<Access, std::string>> arrays;
     for (const Access& access : expr::loads(statement_.value)) {
       if (access == statement_.target || access.uses(registers_.vectorized) ||
-          !is_plain(access, rows->loop) || step(access, rows->loop).constant())
+          !reads_evenly(unit_.kernel(), statement_, access, rows->loop) ||
+          step(access, rows->loop).constant())
         continue;
       const std::string name = unit_.local(fmt::format("{}_rows{}", access.tensor, arrays.size()));
       const Index offset = step(access, rows->loop) * Index::variable(rows->counter);
@@ -372,39 +330,8 @@ class RegisterKernel {
 
   // One step of every result in the block, or a chunk of steps where loads are transposed.
   c::Body compute(bool is_whole_chunk) const {
-    c::Body update = update_block();
-    if (transposed_.empty()) return update;
-    const Index chunk = Index::variable(chunk_name());
-    const Index length = is_whole_chunk ? registers_.lanes : range(chunked_).end - chunk;
-    Scalars at_chunk = scalars_;
-    at_chunk.indices[chunked_] = chunk;
-    c::Body body;
-    for (const Access& access : transposed_) {
-      const std::string stage = stage_name(access);
-      body.push_back(
-          declare_array(type_name(type_of(access)), stage, axes_of(access), registers_.lanes));
-      const bool by_rows = walks_rows(access);
-      const std::string helper =
-          fmt::format("transpose{}{}", by_rows ? "_rows" : "", is_whole_chunk ? "" : "_part");
-      const Tensor& tensor = unit_.kernel().tensors.at(access.tensor);
-      std::vector<c::Expr> arguments = {
-          entry(stage, axes_of(access)),
-          c::unary("&",
-                   by_rows ? at_chunk.row(access, tensor.table_levels) : at_chunk.element(access)),
-          scalars_.index(by_rows ? tensor.table_spacing.back().step
-                                 : step(access, registers_.vectorized)),
-          vectors_.lane_count(), scalars_.index(length)};
-      if (by_rows) arguments.push_back(at_chunk.offset(access));
-      append(body,
-             for_each(axes_of(access),
-                      {c::evaluate(c::call(vectors_.helper(helper, type_of(access)), arguments))}));
-    }
-    update.insert(update.begin(),
-                  c::declare_index(c::variable(chunked_),
-                                   scalars_.index(chunk + Index::variable(column_name()))));
-    body.push_back(is_whole_chunk ? c::unrolled(column_name(), scalars_.index(length), update)
-                                  : scalars_.loop(column_name(), {0, length}, update));
-    return body;
+    if (transposed_.empty()) return update_block();
+    return transposed_.around(update_block(), range(transposed_.loop()).end, is_whole_chunk);
   }
 
   Absorbed absorbed() const {
@@ -477,7 +404,7 @@ class RegisterKernel {
 
   // The computation in these loops. Whole chunks get code of their own, with constant counts.
   c::Body steps(const Names& loops) const {
-    const auto chunked = std::ranges::find(loops, chunked_);
+    const auto chunked = std::ranges::find(loops, transposed_.loop());
     if (chunked == loops.end()) {
       c::Body body = compute(false);
       if (loops.empty()) return body;
@@ -489,8 +416,8 @@ class RegisterKernel {
       return wrap({loops.begin(), loops.end() - 1}, body);
     }
     const Names inside(chunked + 1, loops.end());
-    const c::Expr chunk = c::variable(chunk_name());
-    const auto& [begin, end] = range(chunked_);
+    const c::Expr chunk = c::variable(transposed_.chunk_name());
+    const auto& [begin, end] = range(transposed_.loop());
     const c::Body chunks = {
         c::declare("tw_index", chunk, scalars_.index(begin)),
         c::go_on_while(chunk, c::binary("<=", chunk, scalars_.index(end - registers_.lanes)),
@@ -513,9 +440,7 @@ class RegisterKernel {
   Names inner_;
   Names joined_;  // Reductions that the last of `inner_` runs through too.
   Axes axes_;
-
-  std::vector<Access> transposed_;
-  std::string chunked_;  // The loop along which the transposed loads are contiguous.
+  TransposedLoads transposed_{unit_, vectors_, axes_};
 };
 
 }  // namespace

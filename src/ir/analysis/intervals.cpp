@@ -81,7 +81,8 @@ void include(std::vector<Slice>& slices, const Slice& slice) {
     slices.push_back(slice);
     return;
   }
-  std::ranges::transform(known->ranges, slice.ranges, known->ranges.begin(), hull);
+  std::ranges::transform(known->ranges, slice.ranges, known->ranges.begin(),
+                         [](const Range& own, const Range& other) { return hull(own, other); });
 }
 
 std::optional<Slice> slice_of(const std::vector<Slice>& slices, const std::string& tensor) {

@@ -7,7 +7,7 @@ namespace {
 
 using Kind = Index::Kind;
 
-std::string operand_text(const Index& index) {
+std::string factor_text(const Index& index) {
   const bool is_name = index.terms().size() == 1 && index.offset() == 0 &&
                        index.terms()[0].coefficient == 1 && index.terms()[0].factors.size() == 1;
   return is_name || index.constant() ? index.text() : "(" + index.text() + ")";
@@ -24,8 +24,8 @@ std::vector<Index::Term> terms_for_reading(const Index& index) {
 
 std::string operation_text(Kind kind, const Index& left, const Index& right) {
   if (kind == Kind::FloorDiv || kind == Kind::Mod) {
-    return fmt::format("({} {} {})", operand_text(left), kind == Kind::Mod ? '%' : '/',
-                       operand_text(right));
+    return fmt::format("({} {} {})", factor_text(left), kind == Kind::Mod ? '%' : '/',
+                       factor_text(right));
   }
   if (kind == Kind::Gate) return fmt::format("({} >= 0 ? {} : 0)", left.text(), right.text());
   const char* extremum = kind == Kind::Min ? "min" : "max";

@@ -3,7 +3,7 @@
 namespace tilewright {
 namespace {
 
-std::string operand_text(const Term& term) {
+std::string term_text(const Term& term) {
   return term.kind == Term::Kind::Operator ? "(" + print(term) + ")" : print(term);
 }
 
@@ -28,8 +28,8 @@ std::string print(const Term& term) {
   if (term.kind == Term::Kind::List) return "[" + parts_text(term) + "]";
   if (term.kind == Term::Kind::Element) return term.text + "[" + parts_text(term) + "]";
   if (term.kind != Term::Kind::Operator) return term.text;
-  if (term.parts.size() == 1) return term.text + operand_text(term.parts[0]);
-  return joined(mapped(term.parts, operand_text), " " + term.text + " ");
+  if (term.parts.size() == 1) return term.text + term_text(term.parts[0]);
+  return joined(mapped(term.parts, term_text), " " + term.text + " ");
 }
 
 std::string print(const Schedule& schedule) {

@@ -6,7 +6,7 @@ namespace tilewright {
 namespace {
 
 using Id = ValueGraph::Id;
-using Node = ValueGraph::Node;
+using GraphNode = ValueGraph::Node;
 
 constexpr Type kU8{Type::Kind::Unsigned, 8};
 constexpr Type kI8{Type::Kind::Signed, 8};
@@ -18,7 +18,7 @@ class Idioms {
   Idioms(ValueGraph& graph, Type type) : graph_(graph), type_(type) {}
 
   std::optional<Id> choice(Id condition, Id if_true, Id if_false) {
-    const Node test = graph_[condition];
+    const GraphNode test = graph_[condition];
     if ((!test.is("<") && !test.is("<=")) || !graph_[test.operands[0]].is_integer())
       return std::nullopt;
     const Id left = test.operands[0];
@@ -38,9 +38,9 @@ class Idioms {
   // `least <= value && value <= most` takes one comparison, once `least` is moved to the lowest
   // value of the lanes.
   std::optional<Id> within(Id lower, Id upper) {
-    const Node first = graph_[lower];
-    const Node second = graph_[upper];
-    const auto is_bound = [&](const Node& test, size_t side) {
+    const GraphNode first = graph_[lower];
+    const GraphNode second = graph_[upper];
+    const auto is_bound = [&](const GraphNode& test, size_t side) {
       return (test.is("<") || test.is("<=")) && graph_.constant(test.operands[side]);
     };
     if (!is_bound(first, 0) || !is_bound(second, 1) || first.operands[1] != second.operands[0])
@@ -61,10 +61,10 @@ class Idioms {
   }
 
   std::optional<Id> shift(Id value, int64_t count) {
-    const Node node = graph_[value];
+    const GraphNode node = graph_[value];
     if (count == 1 && node.is("+") && graph_.is_exact(value) &&
         graph_.constant(node.operands[1]) == 1) {
-      const Node sum = graph_[node.operands[0]];
+      const GraphNode sum = graph_[node.operands[0]];
       for (const Type type : {kU8, kU16}) {
         if (sum.is("+") && graph_.is_exact(node.operands[0]) && all_fit(sum.operands, type))
           return call("average", type, sum.operands, shifted(node.range, 1));
@@ -143,7 +143,7 @@ class Idioms {
                                  : ValueRange{std::min(a.least, b.least), std::min(a.most, b.most)};
     const Id id = call(is_greater ? "greater" : "lesser", type_, {first, second}, range);
     const Clamp clamp = as_clamp(graph_, id);
-    const Node inner = graph_[clamp.value];
+    const GraphNode inner = graph_[clamp.value];
     if (inner.operands.size() != 2 || !(inner.is("+") || inner.is("-")) ||
         !graph_.is_exact(clamp.value))
       return id;
@@ -165,7 +165,7 @@ class Idioms {
   }
 
   std::optional<Id> absolute(Id value) {
-    const Node node = graph_[value];
+    const GraphNode node = graph_[value];
     if (node.is("-") && node.operands.size() == 2 && graph_.is_exact(value) &&
         narrowest_type(hull(graph_[node.operands[0]].range, graph_[node.operands[1]].range)).bits <
             narrowest_type(node.range).bits)
@@ -177,7 +177,7 @@ class Idioms {
   std::optional<Id> at_threshold(Id value, int64_t last, Id below, Id above) {
     const auto is_near = [&](std::optional<int64_t> own) { return own == last || own == last + 1; };
     const auto bound_of = [&](Id id, const char* name) {
-      const Node& node = graph_[id];
+      const GraphNode& node = graph_[id];
       return node.is(name) && node.operands[0] == value ? graph_.constant(node.operands[1])
                                                         : std::nullopt;
     };
@@ -187,7 +187,7 @@ class Idioms {
     if (const auto most = graph_.constant(above);
         is_near(most) && (below == value || bound_of(below, "greater").value_or(INT64_MAX) <= most))
       return extremum(false, below, above);
-    const Node& negated = graph_[below];
+    const GraphNode& negated = graph_[below];
     const bool is_negation =
         negated.is("-") && negated.operands.back() == value && graph_.is_exact(below) &&
         (negated.operands.size() == 1 || graph_.constant(negated.operands[0]) == 0);
@@ -226,7 +226,7 @@ bool Clamp::saturates(const ValueGraph& graph, Type type) const {
 Clamp as_clamp(const ValueGraph& graph, Id id) {
   Clamp clamp{id};
   for (;;) {
-    const Node& node = graph[clamp.value];
+    const GraphNode& node = graph[clamp.value];
     std::optional<int64_t>& bound = node.is("greater") ? clamp.least : clamp.most;
     if (!(node.is("greater") || node.is("lesser")) || bound || !graph.constant(node.operands[1]))
       return clamp;

@@ -9,7 +9,7 @@
 namespace tilewright::plan {
 namespace {
 
-constexpr double kFriction = 0.25;
+constexpr double kBodyFriction = 0.25;
 // In cycles, to start a row and to add up the lanes of a sum.
 constexpr double kRowStart = 4;
 constexpr double kMerge = 5;
@@ -78,7 +78,7 @@ class Step {
     slots_.arithmetic += costs_.operation;
   }
 
-  Amounts cycles() const { return max(slots_.cycles(kFriction), 1); }
+  Amounts cycles() const { return max(slots_.cycles(kBodyFriction), 1); }
 
  private:
   int bytes_of(const Access& access) const {

@@ -18,7 +18,7 @@ Index tiny(const Index& size) {
 }
 
 // Steps must save this share of the time, or the C compiler's loops stay.
-constexpr double kLeastGain = 0.04;
+constexpr double kLeastStepGain = 0.04;
 // With this gain, the alternatives are not worth the time that it takes to plan them.
 constexpr double kGainEnough = 1;
 // A loss in some calls counts up to this share, since the call site can leave those out.
@@ -119,14 +119,14 @@ double Draft::gain_over(const Draft& before) const {
 
 bool Draft::improves_on(const Draft& before) const {
   // A tie goes to plain loops only where they are the source's, which the user's flags suit.
-  const double least = kernel().has_original_loops ? kLeastGain : -kMostLoss / 2;
+  const double least = kernel().has_original_loops ? kLeastStepGain : -kMostLoss / 2;
   return changes_loops_since(before) && (is_eager() || gain_over(before) > least);
 }
 
 bool Draft::take_best(const std::vector<std::function<void()>>& alternatives) {
   const Draft start = *this;
   std::optional<Draft> best;
-  double most = is_eager() ? -HUGE_VAL : kLeastGain;
+  double most = is_eager() ? -HUGE_VAL : kLeastStepGain;
   for (const auto& steps : alternatives) {
     if (try_steps(steps) && changes_loops_since(start)) {
       const double gain = gain_over(start);

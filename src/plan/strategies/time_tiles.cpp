@@ -10,7 +10,7 @@ using Kind = Partition::Kind;
 constexpr int64_t kSteps = 32;
 constexpr int64_t kMiddleExtent = 16;
 // A wavefront waits at each tile, so it takes more work than a parallel loop to repay a thread.
-constexpr int64_t kWaits = 64;
+constexpr int64_t kWaitsInTime = 64;
 
 // The bytes that the nest keeps for each point of its space.
 int64_t bytes_per_point(const Kernel& kernel, const Nest& nest, const Names& space) {
@@ -89,7 +89,7 @@ void add_time_tiles(Draft& draft, const std::string& op, Cuts cuts, const Enclos
     draft.add_tile(op, cuts);
   } else {
     cuts[1].partition.kind = Kind::Spread;
-    draft.add_wavefront(op, cuts, kWaits);
+    draft.add_wavefront(op, cuts, kWaitsInTime);
   }
 }
 

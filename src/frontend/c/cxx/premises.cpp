@@ -12,11 +12,11 @@
 namespace tilewright::clang_c::cxx {
 namespace {
 
-constexpr unsigned kLargestTable = 2048;
+constexpr unsigned kMostTestedElements = 2048;
 
-class Collector {
+class PremiseCollector {
  public:
-  Collector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions)
+  PremiseCollector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions)
       : syntax_(syntax), context_(syntax.context) {
     const clang::SourceManager& sources = syntax.sources();
     std::multimap<clang::FileID, Extent> texts;
@@ -126,7 +126,7 @@ class Collector {
     if (value.isFloat() && value.getFloat().isFinite() &&
         llvm::APFloat::getSizeInBits(value.getFloat().getSemantics()) <= 64)
       add(tests, fmt::format("{} == {:a}", name, value.getFloat().convertToDouble()));
-    if (!value.isArray() || value.getArraySize() > kLargestTable) return;
+    if (!value.isArray() || value.getArraySize() > kMostTestedElements) return;
     for (unsigned at = 0; at < value.getArraySize(); ++at) {
       add_value(tests, fmt::format("{}[{}]", name, at),
                 at < value.getArrayInitializedElts() ? value.getArrayInitializedElt(at)
@@ -189,7 +189,7 @@ class Collector {
 Glue::Premises premises_of(const Syntax& syntax,
                            const std::vector<const clang::FunctionDecl*>& functions,
                            const Layouts::Uses& uses) {
-  Collector collector(syntax, functions);
+  PremiseCollector collector(syntax, functions);
   for (const clang::CXXRecordDecl* record : uses.classes) collector.add_size(record);
   for (const clang::FieldDecl* field : uses.fields) collector.add_field(field);
   for (const auto& [derived, base] : uses.bases) collector.add_base(derived, base);

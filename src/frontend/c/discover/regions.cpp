@@ -35,7 +35,7 @@ struct Spot {
 };
 
 // What is offered without a pragma of its own.
-enum class Reach : std::uint8_t { Nothing, Nests, Loops };
+enum class Offered : std::uint8_t { Nothing, Nests, Loops };
 
 bool calls_costly_function(const clang::Stmt* loop) {
   return std::ranges::any_of(descendants(loop), [](const clang::Stmt* node) {
@@ -117,7 +117,8 @@ class Finder {
       enter(functions_[index]);
       if (!is_generated(function_) && !is_idle(syntax_, function_) &&
           !is_switched_off(syntax_, function_) && is_readable())
-        visit_children(function_->getBody(), marked_.empty() ? Reach::Nests : Reach::Nothing, 0);
+        visit_children(function_->getBody(), marked_.empty() ? Offered::Nests : Offered::Nothing,
+                       0);
     }
     if (first == 0 && marked_.empty()) report_included();
   }
@@ -368,7 +369,7 @@ class Finder {
       if (offer(std::move(region), spots, marked.range, marked.lines)) return;
       if (spots.size() == 1) whole_region_ = spots.front().statement;
     }
-    visit_all(spots, Reach::Loops, 0);
+    visit_all(spots, Offered::Loops, 0);
   }
 
   bool is_joinable(const Spot& spot) const {
@@ -391,9 +392,9 @@ class Finder {
     return count;
   }
 
-  void visit_all(std::span<const Spot> spots, Reach reach, size_t bound) {
+  void visit_all(std::span<const Spot> spots, Offered reach, size_t bound) {
     while (!spots.empty()) {
-      size_t count = reach != Reach::Nothing && bound == 0 ? count_neighbours(spots) : 0;
+      size_t count = reach != Offered::Nothing && bound == 0 ? count_neighbours(spots) : 0;
       const bool is_settled = count > 1 && offer(spots.first(count), false, true);
       count = std::max<size_t>(count, 1);
       for (const Spot& spot : spots.first(is_settled ? 0 : count)) visit(spot, reach, bound);
@@ -401,14 +402,14 @@ class Finder {
     }
   }
 
-  void visit_children(const clang::Stmt* parent, Reach reach, size_t bound) {
+  void visit_children(const clang::Stmt* parent, Offered reach, size_t bound) {
     if (depth_ == kMaxDepth) return;
     const Scoped deeper(depth_, depth_ + 1);
     visit_all(filtered(spots_in(parent),
                        [&](const Spot& own) {
                          return (!isa<clang::Expr, clang::DeclStmt>(own.statement) ||
                                  runs_lambda_in_loops(own.statement)) &&
-                                (reach == Reach::Loops ||
+                                (reach == Offered::Loops ||
                                  std::ranges::none_of(marked_, [&](const Marked& marked) {
                                    return syntax_.within(own.statement->getBeginLoc(),
                                                          marked.range);
@@ -418,7 +419,7 @@ class Finder {
   }
 
   // `bound` loops, from here inwards, belong to a pragma further out.
-  void visit(const Spot& spot, Reach reach, size_t bound) {
+  void visit(const Spot& spot, Offered reach, size_t bound) {
     const clang::Stmt* statement = spot.statement;
     const Extent gap = gap_of(spot);
     const std::span<const Line> above = syntax_.directives.lines_in(gap);
@@ -427,8 +428,8 @@ class Finder {
     const bool is_call = isa<clang::Expr>(statement);
     const int depth =
         is_loop(statement) || is_call || has(above, Pragma::Parallel) ? loop_depth(statement) : 0;
-    const bool is_found = reach != Reach::Nothing && depth > 0 &&
-                          (reach == Reach::Loops || depth > 1 || has_heavy_body(statement));
+    const bool is_found = reach != Offered::Nothing && depth > 0 &&
+                          (reach == Offered::Loops || depth > 1 || has_heavy_body(statement));
     const bool was_offered = statement == std::exchange(whole_region_, nullptr);
     if ((is_marked || is_found) && bound == 0 && !was_offered &&
         !is_divided(syntax_.extent(statement->getSourceRange())) &&
@@ -443,7 +444,7 @@ class Finder {
     }
     const Scoped team(is_in_team_,
                       is_in_team_ || has(above, Pragma::Parallel) || has(above, Pragma::Team));
-    visit_children(statement, is_marked ? std::max(reach, Reach::Nests) : reach,
+    visit_children(statement, is_marked ? std::max(reach, Offered::Nests) : reach,
                    bound > 0 && is_loop(statement) ? bound - 1 : bound);
   }
 

@@ -223,7 +223,7 @@ Known Values::complex(const clang::Expr* source) {
   if (unary == nullptr || !unary->isArithmeticOp())
     syntax_.decline(at,
                     "this operation on complex numbers is not modelled; write it on their parts");
-  const Known number = complex(unary->getSubExpr());
+  Known number = complex(unary->getSubExpr());
   if (unary->getOpcode() == clang::UO_Plus) return number;
   return pair(unary->getOpcode() == clang::UO_Not ? number.value : expr::unary("-", number.value),
               expr::unary("-", number.imaginary));
