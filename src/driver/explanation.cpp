@@ -258,8 +258,11 @@ Explanation explain(const Finding& finding, const Sizes& sizes) {
               .emplace_back(
                   Explainer(version, region.lifted->kernel, region.lifted->spellings).run())
               .tests;
-      tests.insert(tests.begin(), region.lifted->preconditions.begin(),
-                   region.lifted->preconditions.end());
+      const std::map<std::string, std::string>& spellings = region.lifted->spellings;
+      const Names first = mapped(region.lifted->preconditions, [&](const std::string& own) {
+        return spellings.contains(own) ? spellings.at(own) : own;
+      });
+      tests.insert(tests.begin(), first.begin(), first.end());
     }
   }
   return result;

@@ -115,7 +115,8 @@ class Forms {
         return "for_box(n, m, [&](int i, int j) {\nauto& out = c[i][j];\nout -= " + value(2) +
                ";\n});\n";
       case 3:
-        return "const Ranges<T> rows(c_cells, m, 4 * steps);\n" + rows +
+        return "const Ranges<T> rows(c_cells, m, 4 * steps);\nfor (int t = 0; t < steps; ++t)\n" +
+               rows +
                dice_.pick(
                    {"for (T& out : rows.table[i]) out = out * scale + a(i, K);\n",
                     "for (long j = 0; j < rows.table[i].end() - rows.table[i].begin(); ++j)\n"

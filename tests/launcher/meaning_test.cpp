@@ -85,6 +85,12 @@ using ChangedHeader = WithFiles;
 TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {
   const std::string header = R"(#define SHIFT 1
     using Real = float;
+    typedef struct { float x, y; } Point;
+    struct Counted { float x; mutable int uses; };
+    constexpr Counted kWeights[] = {{0.f, 0}, {2, 0}};
+    template <class T> constexpr T kThird = T(0.33);
+    constexpr int kGain = 3;
+    constexpr int gain() { return kGain; }
     const double kScale = 0.5;
     enum class Step { One = 1 };
     struct Wide { long width = 96; };
@@ -98,15 +104,16 @@ TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {
     };)";
   write_file(path("main.cpp"), R"(#include "grid.h"
     extern "C" int printf(const char *, ...);
-    template <class G> __attribute__((noinline)) void product(int n, G &a, G &c) {
+    template <class G> __attribute__((noinline)) void product(int n, const Point &p, G &a, G &c) {
       for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
-          for (int k = 0; k < n; k++) c(i, j) += a(i, k) * a(k, j + int(Step::One)) * Real(kScale);
+          for (int k = 0; k < n; k++) c(i, j) += a(i, k) * a(k, j + int(Step::One)) * Real(kScale) *
+  (p.y + kWeights[1].x * gain() + kThird<float>);
     }
     Grid<float> a, c;
     int main(int count, char **) {
       for (int i = 0; i < 9500; i++) a(0, i) = i % 13 / 7.0f;
-      product(90 + count, a, c);
+      product(90 + count, {1, 2}, a, c);
       double sum = 0;
       for (int i = 0; i < 9500; i++) sum += c(0, i) * (i % 5);
       printf("%a", sum);
@@ -130,6 +137,11 @@ TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {
                                           {"= float", "= double"},
                                           {"0.5", "0.75"},
                                           {"One = 1", "One = 2"},
+                                          {"x, y", "y, x"},
+                                          {"{2, 0}", "{4, 0}"},
+                                          {"0.f", "-0.f"},
+                                          {"0.33", "0.34"},
+                                          {"kGain = 3", "kGain = 4"},
                                           {"Wide, High", "High, Wide"},
                                           {"kFirst = 2", "kFirst = 3"},
                                           {"pitch = 99, unused = 98", "unused = 98, pitch = 99"}}) {

@@ -181,14 +181,17 @@ std::string contraction_snippet(const std::string& name) {
 // For `tw_real_of_product_f64x4`, `tw_times_f32` and the like.
 std::string complex_snippet(const std::string& name) {
   static const std::regex pattern(
-      R"(tw_(times|over|(real|imag)_of_(product|quotient))_(f(32|64))(x(\d+))?)");
+      R"(tw_(times|over|plain_product|(real|imag)_of_(product|quotient))_(f(32|64))(x(\d+))?)");
   std::smatch match;
   if (!std::regex_match(name, match, pattern)) return "";
   const std::string snippet = match[2].matched
                                   ? match[3].str() + (match[6].matched ? " in lanes" : "")
                                   : "tw_" + match[1].str() + "_$V";
+  const std::string rounded = "tw_rounded_" + match[4].str() + match[6].str();
   return filled(find_snippet({"complex.c.in"}, snippet),
                 {{"F", match[1]},
+                 {"FORMULA", match[2] == "real" ? fmt::format("{0}(a * c) - {0}(b * d)", rounded)
+                                                : fmt::format("{0}(a * d) + {0}(b * c)", rounded)},
                  {"PART", "__" + match[2].str() + "__"},
                  {"S", match[4]},
                  {"V", match[4].str() + match[6].str()},
@@ -270,12 +273,12 @@ std::string vector_snippet(Isa isa, const std::string& name) {
 
 std::string Runtime::snippet(const std::string& name) const {
   const char* target = machine_.is_x86() ? "target_x86.c.in" : "target_portable.c";
-  const std::string text =
-      find_snippet({"tiles.c", "system.c", "overlap.c", "wavefront.c", "platform.c", "caller.c",
-                    "threads.c", "teams.c", "shares.c", "profile.c", "call_site.c", target,
-                    "contraction.c.in", "vectors.c.in", "extrema_x86.c.in", "integers_x86.c.in",
-                    "integers.c.in", "records.c.in", "neon.c.in"},
-                   name);
+  const std::string text = find_snippet(
+      {"tiles.c",           "system.c",      "overlap.c",        "wavefront.c",  "platform.c",
+       "caller.c",          "threads.c",     "teams.c",          "shares.c",     "profile.c",
+       "call_site.c",       target,          "contraction.c.in", "vectors.c.in", "extrema_x86.c.in",
+       "integers_x86.c.in", "integers.c.in", "records.c.in",     "neon.c.in",    "complex.c.in"},
+      name);
   if (!text.empty()) return filled(text, target_values(machine_.isa));
   const std::string own = contraction_snippet(name) + complex_snippet(name);
   return own.empty() ? vector_snippet(machine_.isa, name) : own;

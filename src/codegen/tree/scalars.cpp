@@ -203,6 +203,10 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments) {
   if (joins_factors(node->name) || adds_products(node->name))
     return c::call("tw_" + node->name, arguments);
+  if (is_complex_product(node->name) && scalars.kernel.compiler_fuses)
+    return c::unary(
+        node->name == kRealOfProduct ? "__real__ " : "__imag__ ",
+        c::call("tw_plain_product_" + node->type.name(), {arguments.begin() + 1, arguments.end()}));
   if (is_complex_product(node->name) || is_complex_quotient(node->name))
     return c::call(fmt::format("tw_{}_{}", node->name, node->type.name()), arguments);
   c::Expr call = c::call("__builtin_" + library_function(node->name, node->type), arguments);

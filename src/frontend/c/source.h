@@ -101,7 +101,8 @@ struct Lifted {
   Names preconditions;  ///< C tests that must pass, in order, before the arguments are evaluated.
   Names cases;          ///< The guesses among them, as in "stride is 2".
   bool is_shortcut = false;  ///< An earlier variant takes these cases too, but less well.
-  std::map<std::string, std::string> spellings;  ///< The user's text for names in the kernel.
+  /// The user's words for names in the kernel, and for preconditions.
+  std::map<std::string, std::string> spellings;
 
   Surroundings surroundings;
   std::map<std::string, int64_t> fixed_sizes;  ///< Declared extents, and inputs taken as constant.

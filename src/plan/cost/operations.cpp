@@ -213,6 +213,7 @@ Slots scalar_cost(const Surroundings& around, const Expr& node) {
   if (node->kind == ExprKind::Call && !is_exact_function(node->name) &&
       !is_lane_function(node->name))
     return {.calls = costs.library_call * weight_of_call(node)};
+  if (is_complex_product(node->name)) return {.arithmetic = 4 * costs.operation};
   if (adds_products(node->name)) return {.arithmetic = 5 * costs.operation};
   if (dividing(node) > 0) return {.divider = costs.divide * dividing(node)};
   if (divides(node) && !has_constant_divisor(node) && !node->type.is_float())

@@ -62,6 +62,12 @@ APART void widest(Size n, const Rows& a, const Rows& b, Rows& c) {
         c[i][j] = std::max({c[i][j], std::min({a[i][k], b[k][j], 0.9f})});
 }
 
+// Compilers differ on whether they round the integer to 16 bits first.
+APART void counted(Size n, const _Float16* halves, int* counts) {
+  for (Size i = 0; i < n; ++i)
+    for (Size j = 0; j < n; ++j) counts[(j * n) + i] += halves[(i * n) + j];  // NOLINT
+}
+
 static Rows rows_of(Size n) {
   Rows rows(n, std::vector<float>(n));
   for (auto& row : rows) fill(row.data(), n, -1, 1);
@@ -93,6 +99,9 @@ int main() {
         show_rows("uneven", c);
       }
     }
+    std::vector<int> counts(n * n, 4096);
+    counted(n, std::vector<_Float16>(n * n, 1).data(), counts.data());
+    show("counted", counts.data(), counts.size() * sizeof(int));
     std::vector<std::complex<float>> z(n * n), turns(n * n);
     fill(reinterpret_cast<float*>(z.data()), 2 * n * n, -1, 1);
     fill(reinterpret_cast<float*>(turns.data()), 2 * n * n, -1, 1);

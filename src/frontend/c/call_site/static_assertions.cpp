@@ -123,18 +123,19 @@ void StaticAssertions::assert_command_line() {
   }
 }
 
-void StaticAssertions::assert_plain_macros(clang::SourceRange range) {
-  const auto is_plain = [](const clang::Token& token) {
-    return token.getIdentifierInfo() == nullptr ||
-           token.isOneOf(clang::tok::kw_float, clang::tok::kw_double, clang::tok::kw_char,
-                         clang::tok::kw_short, clang::tok::kw_int, clang::tok::kw_long,
-                         clang::tok::kw_signed, clang::tok::kw_unsigned);
-  };
+void StaticAssertions::assert_users_macros(clang::SourceRange range) {
+  const clang::SourceManager& sources = syntax_.sources();
   for (const Directives::Expansion& expansion : syntax_.directives.expansions) {
     const clang::MacroInfo* macro = expansion.macro;
-    if (syntax_.within(expansion.use, range) && macro->isObjectLike() && !macro->tokens_empty() &&
-        std::ranges::all_of(macro->tokens(), is_plain) &&
-        !syntax_.sources().isWrittenInBuiltinFile(macro->getDefinitionLoc()) &&
+    if (syntax_.within(expansion.use, range) && !macro->isBuiltinMacro() &&
+        !sources.isInSystemHeader(macro->getDefinitionLoc()) &&
+        !sources.isWrittenInMainFile(macro->getDefinitionLoc()) &&
+        !sources.isWrittenInBuiltinFile(macro->getDefinitionLoc()) &&
+        std::ranges::none_of(macro->tokens(),
+                             [](const clang::Token& own) {
+                               return own.is(clang::tok::identifier) &&
+                                      own.getIdentifierInfo()->isStr("_Pragma");
+                             }) &&
         !expansion.name->isStr("_OPENMP") && replacement(syntax_.preprocessor, expansion) &&
         syntax_.preprocessor.getMacroDefinitionAtLoc(expansion.name, scop_.range.getBegin())
                 .getMacroInfo() == macro)

@@ -28,8 +28,8 @@ class StaticAssertions {
   /// The macros from the command line that the file uses anywhere.
   void assert_command_line();
 
-  /// Those that stand for a number or a built-in type, and are expanded in `range`.
-  void assert_plain_macros(clang::SourceRange range);
+  /// The user's own that are expanded in `range`, as far as a test can hold them in place.
+  void assert_users_macros(clang::SourceRange range);
 
   /// That an integer beside a complex number counts as a real one.
   void assert_real_integers() { add_once(assertions_, std::string("TW_ASSERT_REAL_INTEGERS()")); }

@@ -16,16 +16,21 @@ constexpr unsigned kMostTestedElements = 2048;
 
 class PremiseCollector {
  public:
-  PremiseCollector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions)
+  PremiseCollector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions,
+                   const Layouts::Uses& uses)
       : syntax_(syntax), context_(syntax.context) {
     const clang::SourceManager& sources = syntax.sources();
     std::multimap<clang::FileID, Extent> texts;
+    const auto add_text = [&](const clang::Decl* declared) {
+      texts.emplace(sources.getFileID(sources.getExpansionLoc(declared->getBeginLoc())),
+                    syntax.extent(declared->getSourceRange()));
+    };
+    std::ranges::for_each(uses.fields, add_text);
     for (const clang::FunctionDecl* function : functions) {
       while (const auto* outer =
                  dyn_cast_or_null<clang::FunctionDecl>(function->getParentFunctionOrMethod()))
         function = outer;
-      texts.emplace(sources.getFileID(sources.getExpansionLoc(function->getBeginLoc())),
-                    syntax.extent(function->getSourceRange()));
+      add_text(function);
     }
     for (const Directives::Name& own : syntax.directives.names) {
       const auto [file, at] = sources.getDecomposedExpansionLoc(own.place);
@@ -72,9 +77,14 @@ class PremiseCollector {
         for (const clang::CXXRecordDecl* own : family->specializations()) add_named(own);
       } else if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl, clang::TagDecl>(declared)) {
         const auto* inner = cast<clang::DeclContext>(declared);
-        if (!inner->isDependentContext()) add_named(inner);
-      } else if (const auto* named = dyn_cast<clang::NamedDecl>(declared);
-                 named != nullptr && mentioned_.contains(named->getIdentifier())) {
+        if (inner->isDependentContext()) continue;
+        add_named(inner);
+      }
+      const auto* named = dyn_cast<clang::NamedDecl>(declared);
+      if (named == nullptr || !mentioned_.contains(named->getIdentifier())) continue;
+      if (const auto* family = dyn_cast<clang::VarTemplateDecl>(named)) {
+        for (const clang::VarDecl* own : family->specializations()) add_declaration(own);
+      } else {
         add_declaration(named);
       }
     }
@@ -83,8 +93,11 @@ class PremiseCollector {
  private:
   // Such a name may mean something else at the end of the file.
   void add(std::set<std::string>& tests, const std::string& test) const {
+    const clang::Preprocessor& preprocessor = syntax_.preprocessor;
     if (std::ranges::none_of(identifiers_in(test), [&](const std::string& own) {
-          return syntax_.preprocessor.isMacroDefined(own);
+          const clang::MacroInfo* macro =
+              preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(own));
+          return macro != nullptr && macro->isObjectLike();
         }))
       tests.insert(test);
   }
@@ -118,31 +131,53 @@ class PremiseCollector {
       add(premises.constant, fmt::format("__is_same({}, {}{})", spelled, name, extents));
   }
 
-  void add_value(std::set<std::string>& tests, const std::string& name,
+  void add_real(std::set<std::string>& tests, const std::string& name, llvm::APFloat value) {
+    bool is_inexact = false;
+    value.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &is_inexact);
+    const char* sign = value.isNegative() ? "-" : "";
+    if (value.isZero()) add(tests, fmt::format("__builtin_copysign(1, {}) == {}1", name, sign));
+    if (value.isInfinity()) add(tests, fmt::format("{} == {}__builtin_inf()", name, sign));
+    if (value.isFinite())
+      add(tests, fmt::format("(double){} == {:a}", name, value.convertToDouble()));
+  }
+
+  void add_value(std::set<std::string>& tests, const std::string& name, clang::QualType type,
                  const clang::APValue& value) {
     if (value.isInt() && value.getInt().getBitWidth() <= 64)
       add(tests, fmt::format("(unsigned long long){} == {}u", name,
                              value.getInt().extOrTrunc(64).getZExtValue()));
-    if (value.isFloat() && value.getFloat().isFinite() &&
-        llvm::APFloat::getSizeInBits(value.getFloat().getSemantics()) <= 64)
-      add(tests, fmt::format("{} == {:a}", name, value.getFloat().convertToDouble()));
+    if (value.isFloat()) add_real(tests, name, value.getFloat());
+    if (value.isComplexFloat()) {
+      add_real(tests, "__real__ " + name, value.getComplexFloatReal());
+      add_real(tests, "__imag__ " + name, value.getComplexFloatImag());
+    }
+    if (value.isStruct()) add_members(tests, name, type->getAsCXXRecordDecl(), nullptr, value);
     if (!value.isArray() || value.getArraySize() > kMostTestedElements) return;
     for (unsigned at = 0; at < value.getArraySize(); ++at) {
-      add_value(tests, fmt::format("{}[{}]", name, at),
+      add_value(tests, fmt::format("{}[{}]", name, at), syntax_.subscripted(type),
                 at < value.getArrayInitializedElts() ? value.getArrayInitializedElt(at)
                                                      : value.getArrayFiller());
     }
   }
 
-  void add_members(std::set<std::string>& tests, const std::string& name, clang::QualType type,
+  // `base` is the part of `whole` that has this value, if not all of it.
+  void add_members(std::set<std::string>& tests, const std::string& name,
+                   const clang::CXXRecordDecl* whole, const clang::CXXRecordDecl* base,
                    const clang::APValue& value) {
-    add_value(tests, name, value);
-    if (!value.isStruct()) return;
-    for (const clang::FieldDecl* field : type->getAsRecordDecl()->fields()) {
-      if (!field->getName().empty() &&
-          (&tests == &premises.constant || field->getAccess() == clang::AS_public))
-        add_members(tests, name + "." + field->getName().str(), field->getType(),
-                    value.getStructField(field->getFieldIndex()));
+    const bool sees_private = &tests == &premises.constant;
+    const clang::CXXRecordDecl* record = base == nullptr ? whole : base;
+    unsigned index = 0;
+    for (const clang::CXXBaseSpecifier& own : record->bases()) {
+      const clang::APValue& part = value.getStructBase(index++);
+      if (part.isStruct() && (sees_private || own.getAccessSpecifier() == clang::AS_public))
+        add_members(tests, name, whole, own.getType()->getAsCXXRecordDecl(), part);
+    }
+    for (const clang::FieldDecl* field : record->fields()) {
+      if (!field->getName().empty() && !field->isMutable() &&
+          !field->getType().isVolatileQualified() && count_named(whole, field) == 1 &&
+          (sees_private || field->getAccess() == clang::AS_public))
+        add_value(tests, name + "." + field->getName().str(), field->getType(),
+                  value.getStructField(field->getFieldIndex()));
     }
   }
 
@@ -159,13 +194,17 @@ class PremiseCollector {
         enumerator != nullptr ? enumerator_name(enumerator) : speller_.name(named);
     if (name.empty() || named->isInvalidDecl()) return;
     if (enumerator != nullptr)
-      add_value(premises.constant, name, clang::APValue(enumerator->getInitVal()));
+      add_value(premises.constant, name, {}, clang::APValue(enumerator->getInitVal()));
+    if (const auto* record = dyn_cast<clang::CXXRecordDecl>(named);
+        record != nullptr && record->isCompleteDefinition())
+      add_size(record);
+    if (const auto* list = dyn_cast<clang::EnumDecl>(named); list != nullptr && list->isFixed())
+      add_type("__underlying_type(" + speller_.type(context_.getEnumType(list)) + ")",
+               list->getIntegerType());
     if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(named))
       add_type(name, alias->getUnderlyingType());
     const auto* variable = dyn_cast<clang::VarDecl>(named);
-    if (variable == nullptr || isa<clang::VarTemplateSpecializationDecl>(variable) ||
-        !variable->isReferenced())
-      return;
+    if (variable == nullptr || !variable->isReferenced()) return;
     const clang::QualType type = variable->getType();
     add_type("decltype(" + name + ")", type);
     if (!type.isConstant(context_) || variable->getInit() == nullptr ||
@@ -174,8 +213,8 @@ class PremiseCollector {
     // As for a `const double`, the compiler knows the value but may not use it in a template.
     const bool is_constant = variable->isUsableInConstantExpressions(context_);
     if (is_constant || !Speller(context_).name(variable).empty())
-      add_members(is_constant ? premises.constant : premises.folded, name, type,
-                  *variable->evaluateValue());
+      add_value(is_constant ? premises.constant : premises.folded, name, type,
+                *variable->evaluateValue());
   }
 
   const Syntax& syntax_;
@@ -189,7 +228,7 @@ class PremiseCollector {
 Glue::Premises premises_of(const Syntax& syntax,
                            const std::vector<const clang::FunctionDecl*>& functions,
                            const Layouts::Uses& uses) {
-  PremiseCollector collector(syntax, functions);
+  PremiseCollector collector(syntax, functions, uses);
   for (const clang::CXXRecordDecl* record : uses.classes) collector.add_size(record);
   for (const clang::FieldDecl* field : uses.fields) collector.add_field(field);
   for (const auto& [derived, base] : uses.bases) collector.add_base(derived, base);

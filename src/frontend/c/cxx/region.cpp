@@ -70,6 +70,17 @@ Translation attempt(const Syntax& syntax, const Scop& scop, const Extent& whole,
                      .half_uses = translator.half_uses(),
                      .functions = translator.inlined()};
   result.functions.push_back(scop.function);
+  // Those whose results were worked out as constants.
+  for (size_t next = 0; !syntax.directives.is_preprocessed && next < result.functions.size();
+       ++next) {
+    for (const clang::Stmt* node : descendants(result.functions[next]->getBody())) {
+      const auto* call = dyn_cast<clang::CallExpr>(node);
+      const clang::FunctionDecl* callee = call == nullptr ? nullptr : call->getDirectCallee();
+      if (callee != nullptr && callee->isConstexpr() && callee->hasBody(callee) &&
+          !syntax.sources().isInSystemHeader(callee->getLocation()))
+        add_once(result.functions, callee);
+    }
+  }
   result.glue.types = layouts.definitions();
   result.glue.roots = roots.in_cxx();
   result.glue.c_declarations = result.glue.types + declared.globals;
@@ -185,7 +196,7 @@ void add_assertions(const Syntax& syntax, const Scop& scop, const Liveness& live
   assertions.assert_macros(scop.range);
   assertions.assert_command_line();
   for (const clang::FunctionDecl* function : translation.functions)
-    assertions.assert_plain_macros(function->getSourceRange());
+    assertions.assert_users_macros(function->getSourceRange());
   for (const HalfUse use : translation.half_uses) assertions.assert_excess(use);
   if (contains(lifted.static_assertions, "TW_ASSERT_OPTIMIZED()")) assertions.assert_optimization();
   if (translation.text.find("struct ") != std::string::npos)
@@ -233,6 +244,7 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
   for (Lifted& variant : variants) {
     add_assertions(syntax, scop, liveness, translation, variant);
     if (!glue.premises.empty()) variant.static_assertions.emplace_back("TW_ASSERT_PREMISES()");
+    for (const std::string& test : variant.preconditions) variant.spellings.try_emplace(test, test);
     for (auto& [own, text] : variant.spellings) text = in_users_words(text, translation.references);
     for (std::string& text : variant.cases) text = in_users_words(text, translation.references);
     variant.glue = glue;

@@ -14,7 +14,8 @@ std::string Speller::type(clang::QualType type) const {
   } else if (const clang::TagDecl* tag = type->getAsTagDecl()) {
     // The keyword passes over a function of the same name.
     text = name(tag);
-    if (!text.empty()) text = tag->getKindName().str() + " " + text;
+    if (!text.empty() && tag->getIdentifier() != nullptr)
+      text = tag->getKindName().str() + " " + text;
   } else if (type->isPointerType() || type->isReferenceType()) {
     text = this->type(type->getPointeeType());
     const char* sign = type->isLValueReferenceType() ? "&" : "&&";
@@ -27,6 +28,9 @@ std::string Speller::type(clang::QualType type) const {
 }
 
 std::string Speller::name(const clang::NamedDecl* named, bool is_open) const {
+  if (const auto* tag = dyn_cast<clang::TagDecl>(named);
+      tag != nullptr && tag->getTypedefNameForAnonDecl() != nullptr)
+    return name(tag->getTypedefNameForAnonDecl(), is_open);
   const bool is_public =
       named->getAccess() == clang::AS_none || named->getAccess() == clang::AS_public;
   if (named->getIdentifier() == nullptr || !(is_public || is_open || sees_private_)) return "";
@@ -34,6 +38,11 @@ std::string Speller::name(const clang::NamedDecl* named, bool is_open) const {
   if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(named)) {
     const Names all = arguments(instance->getTemplateArgs().asArray(), false);
     if (contains(all, "") || name(instance->getSpecializedTemplate()).empty()) return "";
+    text += "< " + joined(all) + " >";
+  }
+  if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(named)) {
+    const Names all = arguments(instance->getTemplateArgs().asArray(), false);
+    if (contains(all, "")) return "";
     text += "< " + joined(all) + " >";
   }
   const clang::NamedDecl* inner = named;

@@ -38,6 +38,11 @@ std::vector<HalfUse> half_uses(const Syntax& syntax, const clang::Expr* node) {
                    "compilers round this literal in different places; put it in a variable");
   const auto* binary = dyn_cast<clang::BinaryOperator>(node);
   const auto* cast = dyn_cast<clang::CastExpr>(node);
+  if (const auto* update = dyn_cast<clang::CompoundAssignOperator>(node);
+      update != nullptr && update->getComputationResultType()->isFloat16Type() &&
+      !update->getType()->isFloat16Type())
+    syntax.decline(node->getExprLoc(),
+                   "compilers convert this integer in different ways; cast it to 'float'");
   // A result is rounded where it is assigned, passed or cast to its own type.
   if (isa<clang::ParenExpr, clang::CallExpr, clang::CXXConstructExpr, clang::InitListExpr,
           clang::FullExpr, clang::MaterializeTemporaryExpr>(node) ||

@@ -42,14 +42,26 @@ std::optional<Index> Addresses::row_length(const Address& end, const Address& st
   const Path low = in_last_row(start);
   const std::string length = fmt::format("({} - {})", high.text, low.text);
   if (!inputs_.may_evaluate(length, reach)) return std::nullopt;
-  if (!reach.is_probe)
-    add_once(lifting_.lifted.preconditions,
-             fmt::format("tw_has_even_rows(&{}, &{}, sizeof {}[0], {})", low.text, high.text,
-                         table.text, *count));
+  // The test comes before the kernel's own on the sizes, so it must be small beside the loops.
+  const bool reuses_rows = std::ranges::any_of(
+      lifting_.scop.statements, [](const clang::Stmt* own) { return loop_depth(own) > 2; });
+  const std::string is_large =
+      reuses_rows ? fmt::format("{} >= 16", length)
+                  : fmt::format("{0} >= 32 && {0} * ({1}) >= 32768", length, *count);
+  const std::string are_even = fmt::format("tw_has_even_rows(&{}, &{}, sizeof {}[0], {})", low.text,
+                                           high.text, table.text, *count);
+  Lifted& lifted = lifting_.lifted;
+  if (!reach.is_probe) {
+    add_once(lifted.preconditions, is_large);
+    add_once(lifted.preconditions, are_even);
+  }
+  lifted.spellings[is_large] =
+      fmt::format("the rows of {} repay a test of their lengths", table.text);
+  lifted.spellings[are_even] = fmt::format("the rows of {} are equally long", table.text);
   const Index size = inputs_.size(inputs_.computed(kIndexType, table.hint + "_row_length", length));
   lifting_.pointer_sizes.push_back({size.text(), high, low});
-  lifting_.lifted.surroundings.obstacle =
-      fmt::format("the rows of '{}' hold their own lengths", table.text);
+  lifted.spellings[size.text()] = fmt::format("row_length({})", table.text);
+  lifted.surroundings.obstacle = fmt::format("the rows of '{}' hold their own lengths", table.text);
   return size;
 }
 
