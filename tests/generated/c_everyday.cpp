@@ -179,8 +179,11 @@ class Everyday {
 
   std::string value() {
     std::string text = read();
-    for (int count = dice_.below(4); count > 0; --count)
-      text += dice_.pick({" + ", " - ", " * "}) + read();
+    for (int count = dice_.below(4); count > 0; --count) {
+      // gcc drops the reads of `a - a`, which would then not be recorded.
+      const std::string next = read();
+      if (text.find(next) == std::string::npos) text += dice_.pick({" + ", " - ", " * "}) + next;
+    }
     return type_ == "unsigned" ? text : "(" + text + ") / 4";
   }
 

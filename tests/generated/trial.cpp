@@ -50,7 +50,8 @@ std::optional<Fault> Trial::build(Names command, const Names& files, const char*
   const std::filesystem::path header = kDriverHeader;
   append(command, {"-fno-exceptions", "-include", header, "-o", directory_.path() / "program"});
   append(command, files);
-  append(command, {header.parent_path() / "driver.c", header.parent_path() / arrays, "-lm", "-lc"});
+  append(command,
+         {header.parent_path() / "driver.c", header.parent_path() / arrays, "-lm", "-lc", "-lgcc"});
   const Outcome built = run_command(command);
   if (built.status == 0) return std::nullopt;
   return Fault{Fault::Stage::Compiler, built.err.substr(0, kLongestDetail)};
