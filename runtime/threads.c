@@ -145,6 +145,22 @@ static inline int tw_possible_team(int team) {
 /* The size of the last team that this thread started. */
 static __thread int tw_last_team;
 
+//@ tw_harmless_team
+/* A thread that gcc's OpenMP starts keeps the rounding mode of that moment, also in the user's own
+   parallel regions. So none is started under a directed one. */
+static inline int tw_harmless_team(int threads) {
+#if TW_IS_KNOWN_SYSTEM && !defined __clang__
+#ifdef __x86_64__
+  const unsigned long direction = 0xC006000;
+#else
+  const unsigned long direction = 0xC00000;
+#endif
+  if (threads > tw_last_team && (tw_get_modes().control & direction) != 0)
+    return tw_last_team > 1 ? tw_last_team : 1;
+#endif
+  return threads;
+}
+
 //@ tw_prepare_team
 /* The source starts no threads, so these must never take a signal. New ones inherit the caller's
    mask. OpenMP keeps those of the last team, so only a larger one needs the system calls. */

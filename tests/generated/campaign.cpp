@@ -95,7 +95,9 @@ std::vector<Finding> run_batch(const Language& language, unsigned batch, const S
     if (findings.size() == 1 && fault->stage != Fault::Stage::Source)
       findings.front() = shrunk(language, findings.front(), setup);
   }
-  if (findings.empty()) findings.push_back({{.seed = seeds.front()}, *together});
+  if (findings.empty())
+    findings.push_back(
+        {{.seed = seeds.front(), .text = joined(mapped(programs, &Program::text), "")}, *together});
   return findings;
 }
 

@@ -148,8 +148,10 @@ c::Body TileLoops::on_threads(const std::vector<TileIterator>& iterators, const 
   const c::Expr history = c::unary("&", c::variable(past));
   code.push_back(c::declare("static __thread tw_history", c::variable(past), std::nullopt));
   const c::Expr has_several = c::binary(">", members.most, c::number(1));
+  const c::Expr most =
+      unit_.kernel().needs_threads ? members.most : c::call("tw_harmless_team", {members.most});
   const c::Expr chosen =
-      c::call("tw_choose_team", {history, members.most, members.work, c::number(threads.grain)});
+      c::call("tw_choose_team", {history, most, members.work, c::number(threads.grain)});
   code.push_back(c::declare("const int", team, c::ternary(has_several, chosen, c::number(1))));
   const bool is_wavefront = iterators.front().kind == IteratorKind::Wavefront;
   const c::Expr hold = c::call("tw_hold_modes", {members.caller.address()});
