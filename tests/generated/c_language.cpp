@@ -40,15 +40,18 @@ std::string source_of(const std::vector<Program>& programs, const std::string& l
     unsigned turn = program.seed;
     // The source's own threads would keep the mode that they started with.
     const bool has_team = program.text.find("omp parallel") != std::string::npos;
+    // On AArch64, gcc's OpenMP leaves EAGAIN at random where those threads wait, tiled or not.
+    const char* waits = has_team ? "if (errno == EAGAIN) errno = EBUSY;\n" : "";
     for (const auto& size : sizes) {
       const char* mode = turn % 3 == 0 && !has_team ? "round_toward_zero();\n" : "";
-      calls += fmt::format("announce(\"{0}\", {1});\n{2}{0};\nfinish(\"{0}\");\n",
+      calls += fmt::format("announce(\"{0}\", {1});\n{2}{0};\n{3}finish(\"{0}\");\n",
                            fmt::format("{}({})", program.name(), fmt::join(size, ", ")),
-                           1 + (turn++ % 7), mode);
+                           1 + (turn++ % 7), mode, waits);
     }
   }
   return fmt::format(
-      "#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{}{}void run_all(void) "
+      "#include <errno.h>\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n{}{}void "
+      "run_all(void) "
       "{{\n{}}}\n",
       library, joined(mapped(programs, &Program::text), ""), calls);
 }
