@@ -46,7 +46,8 @@ class Program {
   /// Reads the tensor language.
   static Result<Program> parse(const std::string& text, const Options& options = {});
 
-  /// Reads C, whose regions count as kernels. This alone needs the library `Tilewright::c`.
+  /// Reads C or, by the file's name, C++. Its regions count as kernels. This alone needs the
+  /// library `Tilewright::c`.
   static Result<Program> parse_c(const std::string& text, const Options& options = {});
 
   Program(Program&& other) noexcept;

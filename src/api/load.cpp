@@ -63,7 +63,7 @@ Names command_for(const driver::Options& options, const Names& compiler) {
 }
 
 std::string output_of(Names command, const Names& flags, const std::string& source) {
-  append(command, {"-w", "-x", "c", "-"});
+  append(command, {"-w", "-"});
   append(command, flags);
   const Outcome outcome = run_compiler(command, source, kCompilerOption);
   if (outcome.status != 0)
@@ -72,13 +72,16 @@ std::string output_of(Names command, const Names& flags, const std::string& sour
 }
 
 std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, Names key,
-                             const std::function<std::string()>& source) {
+                             const std::function<std::string()>& source, bool is_cxx = false) {
   append(key, command);
   key.push_back(identity_of_compiler(command, kCompilerOption));
   // That flag means another thing on each machine that shares the cache.
   if (contains(command, "-march=native")) key.push_back(output_of(command, {"-dM", "-E"}, ""));
   return load_cached(options.cache, key, [&](const fs::path& library) {
-    output_of(command, {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"}, source());
+    Names flags = {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"};
+    // Clang takes this for the library that -stdlib names.
+    if (is_cxx) flags.emplace_back("-lstdc++");
+    output_of(command, flags, source());
   });
 }
 
@@ -110,7 +113,8 @@ Function load_kernel(Program::State& state, const std::string& name, const LoadO
     return source_with_entry(
         state.translation.functions.at(position_of(state.names(), kernel->name)).versions);
   };
-  const Names command = command_for(state.options, options.compiler);
+  Names command = command_for(state.options, options.compiler);
+  append(command, {"-x", "c"});
   const Names recipe = recipe_of(state, kernel->name);
   const auto loaded = std::make_shared<Function::State>(*kernel);
   loaded->library = cached(options, command, recipe.empty() ? Names{source()} : recipe, source);
@@ -127,13 +131,17 @@ Function load_from_c(Program::State& state, const std::string& name, const LoadO
   Names command = command_for(state.options, options.compiler);
   append(command, state.options.compiler_flags);
   append(command, {"-iquote", fs::absolute(state.translation.c_source().file).parent_path()});
+  const bool is_cxx = state.translation.c_source().is_cxx;
+  append(command, {"-x", is_cxx ? "c++" : "c"});
   const std::string source = driver::print_c(state.translation);
   const std::string symbol = name.empty() ? state.part("").kernel->name : name;
   const auto loaded = std::make_shared<Function::State>();
-  loaded->library = cached(options, command, {output_of(command, {"-E"}, source)},
-                           [&]() -> const std::string& { return source; });
+  loaded->library = cached(
+      options, command, {output_of(command, {"-E"}, source)},
+      [&]() -> const std::string& { return source; }, is_cxx);
   loaded->address = dlsym(loaded->library.get(), symbol.c_str());
-  if (loaded->address == nullptr) fail("the file has no external function '{}'", symbol);
+  if (loaded->address == nullptr)
+    fail("the file has no {} function '{}'", is_cxx ? "extern \"C\"" : "external", symbol);
   return Function(loaded);
 }
 

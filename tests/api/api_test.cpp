@@ -110,6 +110,26 @@ TEST_F(Api, SchedulesAndLoadsCAndFollowsItsHeaders) {
   }
 }
 
+TEST_F(Api, SchedulesAndLoadsCxx) {
+  const std::string source = R"(#include <vector>
+    double unreachable() { return 1; }
+    extern "C" double corner(int n) {
+      std::vector<std::vector<double>> rows(n, std::vector<double>(n));
+      #pragma scop
+      for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) rows[i][j] = 3 * i + j;
+      #pragma endscop
+      return rows.at(n - 1).at(n - 2);
+    })";
+  Program program = checked(Program::parse_c(source, {.file = path("a.cpp")}));
+  checked(program.apply("tile(rows, j = 2, i = 2)"));
+  EXPECT_THAT(checked(program.c()), HasSubstr("tw_fixed(0, n, 2)"));
+  const LoadOptions options{.cache = path("cache")};
+  const Function function = checked(program.load("corner", options));
+  EXPECT_EQ(reinterpret_cast<double (*)(int)>(function.address())(37), 3 * 36 + 35);
+  EXPECT_THAT(program.load("unreachable", options).failure().message, HasSubstr("extern \"C\""));
+}
+
 // The planner gives up on the outer loop, whose inner nests then get tiles of their own.
 TEST(Splicing, TakesInTheNestsOfARegionThatIsScheduledLater) {
   const std::string source = fmt::format(
