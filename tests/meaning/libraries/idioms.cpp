@@ -68,17 +68,21 @@ APART void counted(Size n, const _Float16* halves, int* counts) {
     for (Size j = 0; j < n; ++j) counts[(j * n) + i] += halves[(i * n) + j];  // NOLINT
 }
 
-static Rows rows_of(Size n) {
+namespace {
+
+Rows rows_of(Size n) {
   Rows rows(n, std::vector<float>(n));
   for (auto& row : rows) fill(row.data(), n, -1, 1);
   return rows;
 }
 
-static void show_rows(const char* name, const Rows& rows) {
+void show_rows(const char* name, const Rows& rows) {
   std::vector<float> all;
   for (const auto& row : rows) all.insert(all.end(), row.begin(), row.end());
   show(name, all.data(), all.size() * sizeof(float));
 }
+
+}  // namespace
 
 int main() {
   for (const Size n : {0, 1, 7, 211}) {

@@ -58,7 +58,7 @@ std::optional<Index> Addresses::row_length(const Address& end, const Address& st
   lifted.spellings[is_large] =
       fmt::format("the rows of {} repay a test of their lengths", table.text);
   lifted.spellings[are_even] = fmt::format("the rows of {} are equally long", table.text);
-  const Index size = inputs_.size(inputs_.computed(kIndexType, table.hint + "_row_length", length));
+  Index size = inputs_.size(inputs_.computed(kIndexType, table.hint + "_row_length", length));
   lifting_.pointer_sizes.push_back({size.text(), high, low});
   lifted.spellings[size.text()] = fmt::format("row_length({})", table.text);
   lifted.surroundings.obstacle = fmt::format("the rows of '{}' hold their own lengths", table.text);
