@@ -72,15 +72,15 @@ std::string output_of(Names command, const Names& flags, const std::string& sour
 }
 
 std::shared_ptr<void> cached(const LoadOptions& options, const Names& command, Names key,
-                             const std::function<std::string()>& source, bool is_cxx = false) {
+                             const std::function<std::string()>& source,
+                             const Names& libraries = {}) {
   append(key, command);
   key.push_back(identity_of_compiler(command, kCompilerOption));
   // That flag means another thing on each machine that shares the cache.
   if (contains(command, "-march=native")) key.push_back(output_of(command, {"-dM", "-E"}, ""));
   return load_cached(options.cache, key, [&](const fs::path& library) {
     Names flags = {"-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", library, "-lm"};
-    // Clang takes this for the library that -stdlib names.
-    if (is_cxx) flags.emplace_back("-lstdc++");
+    append(flags, libraries);
     output_of(command, flags, source());
   });
 }
@@ -136,9 +136,11 @@ Function load_from_c(Program::State& state, const std::string& name, const LoadO
   const std::string source = driver::print_c(state.translation);
   const std::string symbol = name.empty() ? state.part("").kernel->name : name;
   const auto loaded = std::make_shared<Function::State>();
+  // Clang takes this for the library that -stdlib names.
+  const Names libraries = is_cxx ? Names{"-lstdc++"} : Names{};
   loaded->library = cached(
       options, command, {output_of(command, {"-E"}, source)},
-      [&]() -> const std::string& { return source; }, is_cxx);
+      [&]() -> const std::string& { return source; }, libraries);
   loaded->address = dlsym(loaded->library.get(), symbol.c_str());
   if (loaded->address == nullptr)
     fail("the file has no {} function '{}'", is_cxx ? "extern \"C\"" : "external", symbol);

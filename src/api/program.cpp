@@ -71,7 +71,7 @@ void add_step(driver::Options& options, const std::string& kernel, const Step& s
 Result<Program> Program::State::open(const std::string& text, const Options& options,
                                      clang_c::Parser parser) {
   std::vector<Diagnostic> diagnostics;
-  Result<std::unique_ptr<Program::State>> state =
+  Result<std::unique_ptr<State>> state =
       attempt([&] { return read(text, options, parser, diagnostics); });
   if (!state) diagnostics.push_back(state.failure());
   if (options.on_diagnostic) std::ranges::for_each(diagnostics, options.on_diagnostic);
@@ -136,13 +136,13 @@ void Program::State::forget_code(const std::string& name) {
   }
 }
 
-Program::Program(std::unique_ptr<Program::State> state) : state_(std::move(state)) {}
+Program::Program(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Program::Program(Program&& other) noexcept = default;
 Program& Program::operator=(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 Result<Program> Program::parse(const std::string& text, const Options& options) {
-  return Program::State::open(text, options, nullptr);
+  return State::open(text, options, nullptr);
 }
 
 Names Program::kernels() const {
@@ -154,7 +154,7 @@ Names Program::transforms() {
 }
 
 Result<Names> Program::apply(const std::string& step, const std::string& kernel) {
-  return on_part(*state_, kernel, [&](const Program::State::Part& part) {
+  return on_part(*state_, kernel, [&](const State::Part& part) {
     Step parsed = text::parse_step(step, "<step>");
     std::vector<transform::Scheduler> after = state_->schedulers_of(part);
     for (transform::Scheduler& scheduler : after) parsed = scheduler.apply_and_name(parsed);
@@ -169,7 +169,7 @@ Result<Names> Program::apply(const std::string& step, const std::string& kernel)
 Result<> Program::plan(const std::string& kernel) {
   return attempt([&] {
     const std::scoped_lock lock(state_->mutex);
-    const Program::State::Part part = state_->part(kernel);
+    const State::Part part = state_->part(kernel);
     const poly::InContext in_context(part.context);
     const std::string& name = part.kernel->name;
     driver::Options options = state_->options;
@@ -185,7 +185,7 @@ Result<> Program::plan(const std::string& kernel) {
 }
 
 Result<Index> Program::value(const std::string& name, const std::string& kernel) const {
-  return on_part(*state_, kernel, [&](const Program::State::Part& part) {
+  return on_part(*state_, kernel, [&](const State::Part& part) {
     const IndexValues& values = state_->schedulers_of(part).front().values();
     if (!values.contains(name))
       fail("no step has named a number '{}'{}", name, suggestion(name, keys_of(values)));

@@ -254,9 +254,10 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
                                   is_grouped ? most : fitted(extent_or(nest, loop, most), most)};
   };
   // Each term of twin sums takes two dependent steps, so several must be under way.
+  constexpr int64_t kTemporariesOfTwins = 5;
   const auto sums = std::ssize(nest.statements());
   const int64_t spare = machine.vector_registers -
-                        (sums > 1 ? 5 : temporaries(nest.statements().front())) -
+                        (sums > 1 ? kTemporariesOfTwins : temporaries(nest.statements().front())) -
                         static_cast<int64_t>(shape.broadcast_operands.size());
   // Prefer the innermost row loop, unless another is known to give more rows.
   const std::string& row = *std::max_element(shape.rows.rbegin(), shape.rows.rend(),

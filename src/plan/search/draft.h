@@ -68,7 +68,7 @@ class Draft {
   std::string add_shares(const std::string& op, const Cuts& cuts, bool is_uneven = false);
   /// The same where the tiles may depend on each other. `waits` is how many times as much work it
   /// then takes to repay a thread.
-  std::string add_wavefront(const std::string& op, const Cuts& cuts, int64_t waits);
+  std::string add_wavefront(const std::string& op, const Cuts& cuts, int64_t waits = 6);
   /// These give threads to a loop that has a handle.
   void add_parallel(const std::string& handle, bool is_uneven = false);
   void add_wavefront(const std::string& handle, int64_t waits);

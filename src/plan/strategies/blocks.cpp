@@ -9,9 +9,6 @@ namespace {
 
 using Kind = Partition::Kind;
 
-// A block waits for its neighbours.
-constexpr int64_t kWaitsForBlocks = 6;
-
 // A statement that stands outside a loop of `main` goes just before or after its iterations.
 Index place_along(const Statement& statement, const Statement& main, const std::string& loop,
                   bool is_reversed) {
@@ -81,7 +78,7 @@ class Blocks {
       if (cuts[1].partition.kind == Kind::Even) cuts[1].partition.kind = Kind::Spread;
       // The rows of a triangle differ in length, so each thread needs several.
       if (is_triangle()) cuts[0].partition.overhead = 0;
-      draft_.add_wavefront(op, cuts, kWaitsForBlocks);
+      draft_.add_wavefront(op, cuts);
     } else {
       draft_.add_shares(op, cuts, true);
     }

@@ -6,8 +6,6 @@ namespace {
 
 constexpr int64_t kRows = 8;
 constexpr int64_t kSide = 32;
-// A tile waits for its neighbours.
-constexpr int64_t kWaits = 6;
 
 // The row and the column at which a nest of one statement and two loops touches each matrix that it
 // passes over.
@@ -66,8 +64,7 @@ void add_pass(Draft& draft, const Names& ops, const Enclosure& enclosure, bool i
   const transform::Cut columns{loops[1], {Partition::Kind::Even, row, lanes}};
   const Names parallel = parallel_loops(*nest);
   if (!enclosure.on_threads && parallel.empty()) {
-    draft.add_wavefront(ops.front(), {rows, {loops[1], {Partition::Kind::Spread, row, lanes}}},
-                        kWaits);
+    draft.add_wavefront(ops.front(), {rows, {loops[1], {Partition::Kind::Spread, row, lanes}}});
   } else {
     if (!enclosure.on_threads)
       draft.add_shares(ops.front(),
