@@ -8,8 +8,8 @@ namespace tilewright::test {
 
 Kernel kernel_of(const std::string& text, const std::string& steps) {
   std::vector<Diagnostic> warnings;
-  const Kernel kernel =
-      text::build_kernel(text::parse_file("k.tw", text).kernels.at(0), {}, warnings);
+  const text::FileSyntax file = text::parse_file("k.tw", text);
+  const Kernel kernel = text::build_kernel(file.kernels.back(), file, {}, warnings);
   return transform::apply(text::parse_schedules("s.tws", "schedule k {" + steps + "}").front(),
                           kernel, 32);
 }

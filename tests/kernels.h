@@ -7,7 +7,7 @@
 
 namespace tilewright::test {
 
-/// The first kernel in `text`, after these steps. Throws Error.
+/// The last kernel in `text`, after these steps. Throws Error.
 Kernel kernel_of(const std::string& text, const std::string& steps = "");
 
 /// The message with which the kernel or a step is refused.

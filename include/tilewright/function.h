@@ -50,13 +50,15 @@ class Function {
     std::string name;
     Role role = Role::Number;
     Type type;
+    bool is_boolean = false;  ///< A `bool` travels as `u8`, and is true unless it is zero.
   };
 
   /// The kernel's arguments, and then its results. A function of a C file lists none.
   const std::vector<Parameter>& parameters() const;
 
   /// Takes one argument for each parameter. Sizes come from the arrays, and else from `sizes`.
-  /// With no `threads`, OpenMP's count holds. After a failure, nothing has been written.
+  /// With no `threads`, OpenMP's count holds. After a failure, nothing has been written, unless an
+  /// index that the kernel computed lay outside its tensor.
   Result<> call(const std::vector<Argument>& arguments, const Sizes& sizes = {},
                 int threads = 0) const;
 

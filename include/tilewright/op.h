@@ -51,6 +51,8 @@ struct Piece {
   struct Loop {
     std::string variable;
     Range range;  ///< It may depend on the loops around it, and may be empty.
+    Expr picked =
+        nullptr;  ///< Where set, only the iteration with this value runs, if there is one.
   };
 
   std::vector<Loop> loops;  ///< Outermost first.

@@ -90,7 +90,7 @@ class Binding {
   }
 
   void take_number(size_t index) {
-    const auto& [name, role, type] = state_.parameters[index];
+    const auto& [name, role, type, is_boolean] = state_.parameters[index];
     const auto* whole = std::get_if<int64_t>(&arguments_[index]);
     if (type.is_float() && (whole != nullptr || std::holds_alternative<double>(arguments_[index])))
       return;
@@ -104,7 +104,7 @@ class Binding {
   }
 
   void take(size_t index, std::vector<SizeEquation>& equations) {
-    const auto& [name, role, type] = state_.parameters[index];
+    const auto& [name, role, type, is_boolean] = state_.parameters[index];
     if (role == Role::Number) {
       take_number(index);
       return;
@@ -134,7 +134,7 @@ class Binding {
   }
 
   void check_layout(size_t index, const Array& array) const {
-    const auto& [name, role, type] = state_.parameters[index];
+    const auto& [name, role, type, is_boolean] = state_.parameters[index];
     const State::Slot& slot = state_.slots[index];
     uint64_t dense = 1;
     for (size_t dimension = array.shape.size(); dimension-- > 0;) {
@@ -179,6 +179,7 @@ class Binding {
   [[noreturn]] void explain(codegen::Status status) const {
     if (status == codegen::Status::NoMemory)
       fail("there is not enough memory for the kernel's scratch space");
+    if (status == codegen::Status::BadIndex) fail("an index in the data lies outside its tensor");
     check_requirements();
     const Names results =
         mapped(filtered(state_.parameters,
@@ -221,6 +222,7 @@ State::State(const Kernel& kernel) {
       parameter.type = std::ranges::find(kernel.scalars, own.name, &Scalar::name)->type;
     if (!own.is_tensor()) continue;
     parameter.type = kernel.tensors.at(own.name).type;
+    parameter.is_boolean = kernel.tensors.at(own.name).is_boolean;
     for (const Tensor::Dimension& dimension : kernel.tensors.at(own.name).dimensions) {
       slot.shape.push_back(plain(dimension.extent));
       if (dimension.stride) slot.strides.push_back(plain(*dimension.stride));

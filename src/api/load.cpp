@@ -97,7 +97,9 @@ Names recipe_of(const Program::State& state, const std::string& kernel) {
     recipe.push_back(fmt::format("{} {} {} {} {} {} {}", static_cast<int>(machine.choices.plan),
                                  machine.choices.starts_threads, machine.name, machine.vector_bytes,
                                  machine.vector_registers, machine.l1_bytes, machine.l2_bytes));
-    for (const Schedule& schedule : find_schedules(state.options.schedules, kernel, machine.name))
+  }
+  for (const Schedule& schedule : state.options.schedules) {
+    if (schedule.kernel == kernel || schedule.kernel.starts_with(kernel + "."))
       recipe.push_back(print(schedule));
   }
   return recipe;

@@ -176,7 +176,9 @@ Result<> Program::plan(const std::string& kernel) {
     std::erase_if(options.schedules, [&](const Schedule& own) { return own.kernel == name; });
     const codegen::Versions versions =
         at_place(part.location, [&] { return driver::make_versions(*part.kernel, options); });
-    append(options.schedules, mapped(versions, &codegen::Version::schedule));
+    for (const codegen::Version& version : versions) {
+      if (!version.is_in_parts) options.schedules.push_back(version.schedule);
+    }
     state_->options = options;
     state_->schedulers.erase(name);
     state_->forget_code(name);

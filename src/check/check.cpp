@@ -18,7 +18,10 @@ struct Summary {
 class Walk {
  public:
   Walk(const Kernel& source, const Kernel& tiled)
-      : source_(source), tiled_(tiled), place_(tiled), reader_(source_, tiled, place_) {}
+      : source_(source, tiled.twins),
+        tiled_(tiled),
+        place_(tiled),
+        reader_(source_, tiled, place_) {}
 
   void confirm() {
     const Summary all = block(tiled_.body);

@@ -12,7 +12,9 @@ isl::set writes_of(const Step& step, Position& place) {
              : elements_in(step.result, place);
 }
 
-void require_run(const Step& step, const isl::set& needed, const Runs& runs, Position& place) {
+void require_run(const Step& step, isl::set needed, const Runs& runs, Position& place) {
+  for (const Index& margin : step.statement ? step.statement->mask : std::vector<Index>{})
+    needed = meet(needed, at_most(0, margin));
   const auto found = runs.find(step.position);
   if (place.allows({found == runs.end() ? needed : needed.subtract(found->second)}))
     throw Failure(fmt::format("some instances of {} would never run", step.name), step.location());
@@ -71,7 +73,7 @@ isl::set over_any_tiles(const isl::set& instances, const TileIterator& iterator,
                         const isl::set& tile, Position& place) {
   const Partition::Kind kind = iterator.partition.kind;
   const Names variables = iterator.variables();
-  if (kind == Partition::Kind::Whole || kind == Partition::Kind::Exact)
+  if (kind == Partition::Kind::Whole || kind == Partition::Kind::Exact || iterator.has_known_cuts())
     return place.eliminated(meet(instances, tile), variables);
   const std::string name = "#point";
   const Index point = Index::variable(name);
@@ -91,7 +93,7 @@ void require_operands(const Source& source, const Kernel& tiled, const Names& bu
     const isl::set read = place.second(touch.points);
     for (const Step& step : source.steps()) {
       if (step.tensor == touch.tensor && !contains(tiled.dissolved, step.name) &&
-          !is_merged_in(step, tiled))
+          (!tiled.is_function || step.node <= touch.step->node) && !is_merged_in(step, tiled))
         require_run(step, meet(writes_of(step, place), read), runs, place);
     }
   }

@@ -42,6 +42,10 @@ isl::set Position::facts_of(const TileIterator& iterator) {
     add(equal(end, begin + partition.size));
     if (partition.size != 1)
       add(equal(begin, whole.begin + partition.size * Index::variable(iterator.ordinal)));
+  } else if (iterator.has_known_cuts()) {
+    add(at_most(whole.begin, begin));
+    add(equal(begin, whole.begin + partition.size * Index::variable(iterator.ordinal)));
+    add(equal(end, min(begin + partition.size, whole.end)));
   } else {
     add(at_most(whole.begin, begin));
     add(at_most(end, whole.end));

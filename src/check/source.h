@@ -27,13 +27,14 @@ struct Step {
 /// The kernel before any transform.
 class Source {
  public:
-  explicit Source(const Kernel& kernel);
+  /// Each of `twins` gets the steps of its original.
+  Source(const Kernel& kernel, const std::map<std::string, std::string>& twins);
 
   const std::deque<Step>& steps() const { return steps_; }
 
   /// Null where the source has none.
   const Step* statement(const std::string& name) const;
-  const Step* definition(const std::string& tensor) const;
+  const Step* definition(const Op& op, const std::string& tensor) const;
 
  private:
   std::deque<Step> steps_;

@@ -64,7 +64,7 @@ Touches Reader::touches(const Op& op) const {
   isl::set has_results = poly::never();
   const Step* first = nullptr;
   for (const Slice& result : op.results()) {
-    const Step* step = source_.definition(result.tensor);
+    const Step* step = source_.definition(op, result.tensor);
     all.push_back({.step = step,
                    .name = result.tensor,
                    .tensor = result.tensor,
@@ -153,7 +153,7 @@ Runs Reader::runs(const OpPtr& op) const {
   const NestPtr nest = nest_or_null(op);
   if (!nest) {
     for (const Slice& result : op->results()) {
-      if (const Step* step = source_.definition(result.tensor))
+      if (const Step* step = source_.definition(*op, result.tensor))
         all.emplace(step->position, elements_in(result, place_));
     }
     return all;

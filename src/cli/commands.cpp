@@ -8,6 +8,8 @@
 #include "codegen/link/functions.h"
 #include "harness/call.h"
 #include "interpreter/interpreter.h"
+#include "ir/ops/assertion.h"
+#include "ir/ops/call.h"
 #include "launcher/launcher.h"
 #include "report/pages.h"
 #include "support/files.h"
@@ -17,6 +19,12 @@ namespace tilewright::cli {
 namespace {
 
 using Files = std::map<std::string, std::string>;
+
+bool has_assertions(const Kernel& kernel) {
+  return std::ranges::any_of(with_all_parts(kernel), [](const Kernel* part) {
+    return std::ranges::any_of(ops_in(part->body), [](const OpPtr& op) { return dynamic_cast<const Assertion*>(op.get()) != nullptr; });
+  });
+}
 
 void write_with_report(const Request& request, const Input& input,
                        const driver::Translation& translation, Files files) {
@@ -114,8 +122,7 @@ void call_and_save(const Request& request, const harness::Subject& subject,
                                only_compiler_of(request).without_contraction(), workspace);
     if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
       fail(
-          "the kernel refused to run: its tensors or its scratch memory are too large, or a "
-          "result's strides make elements overlap");
+          "{}", has_assertions(subject.kernel) ? "an index in the data lies outside its tensor, or there is too little memory; --interpret names the subscript" : "the kernel refused to run: its tensors or its scratch memory are too large, or a result's strides make elements overlap");
     }
   }
   std::map<std::string, std::string> files;

@@ -6,6 +6,7 @@
 #include "codegen/entry/inspections.h"
 #include "codegen/entry/overlap.h"
 #include "codegen/entry/scratch.h"
+#include "codegen/entry/stops.h"
 #include "codegen/loops/isl_loops.h"
 #include "codegen/loops/nests.h"
 #include "codegen/loops/row_groups.h"
@@ -17,9 +18,18 @@
 #include "ir/analysis/errors.h"
 #include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
+#include "ir/ops/named.h"
 
 namespace tilewright::codegen {
 namespace {
+
+c::Body picked_iteration(const Scalars& scalars, const Piece::Loop& loop, const c::Body& body) {
+  const c::Expr at = c::variable(loop.variable);
+  const c::Expr is_inside = c::binary("&&", c::binary(">=", at, scalars.index(loop.range.begin)),
+                                      c::binary("<", at, scalars.index(loop.range.end)));
+  return {c::block({c::declare_index(at, c::cast("tw_index", scalars.value(loop.picked))),
+                    c::if_then(is_inside, body)})};
+}
 
 c::Body piece_code(Unit& unit, const Op& op) {
   const Scalars scalars{unit.kernel()};
@@ -40,7 +50,8 @@ c::Body piece_code(Unit& unit, const Op& op) {
       return c::assign(scalars.element(assignment.target), scalars.value(assignment.value));
     });
     for (auto loop = piece.loops.rbegin(); loop != piece.loops.rend(); ++loop)
-      body = {scalars.loop(loop->variable, loop->range, body)};
+      body = loop->picked ? picked_iteration(scalars, *loop, body)
+                          : c::Body{scalars.loop(loop->variable, loop->range, body)};
     if (!piece.condition.constant())
       body = {c::if_then(c::binary(">", scalars.index(piece.condition), c::number(0)), body)};
     if (!piece.condition.constant() && !code.empty() && code.back().kind == c::Stmt::Kind::If &&
@@ -88,25 +99,36 @@ class Lowering {
     if (is_judged) body.push_back(c::declare_index(inspected, now));
     append(body, quad_tests(unit_.kernel()));
     append(body, scratch_.allocate());
-    c::Body work = caller_.enter();
-    append(work, block(unit_.kernel().body));
-    append(work, caller_.leave());
-    // Clang sets OpenMP up as a function with a parallel region starts, which may change errno.
-    if (is_parallel) {
-      unit_.describe(threads_, "int " + threads_);
-      work = {c::evaluate(
-          unit_.outline("TW_ENTRY void", "all_tiles", "Shares the tiles out.", work).call())};
-    }
-    append(body, work);
+    append(body, all_work(is_parallel));
     if (is_judged)
       body.push_back(c::evaluate(c::call(
           "tw_judge_team", {c::unary("&", history), c::binary("-", now, inspected), threads})));
     append(body, scratch_.release());
-    body.push_back(c::leave_with(c::number(0)));
+    body.push_back(c::leave_with(may_stop(unit_.kernel()) ? status() : c::number(0)));
     return body;
   }
 
  private:
+  c::Expr status() const { return unit_.variable("status"); }
+
+  c::Body all_work(bool is_parallel) {
+    const bool stops = may_stop(unit_.kernel());
+    c::Body work = caller_.enter();
+    if (stops) work.push_back(c::declare("int", status(), c::number(0)));
+    append(work, block(unit_.kernel().body));
+    append(work, caller_.leave());
+    if (!is_parallel) return work;
+    // Clang sets OpenMP up as a function with a parallel region starts, which may change errno.
+    unit_.describe(threads_, "int " + threads_);
+    if (stops) work.push_back(c::leave_with(status()));
+    const c::Expr call = unit_
+                             .outline(stops ? "TW_ENTRY int" : "TW_ENTRY void", "all_tiles",
+                                      "Shares the tiles out.", work)
+                             .call();
+    if (!stops) return {c::evaluate(call)};
+    return {c::declare("int", status(), std::nullopt), c::assign(status(), call)};
+  }
+
   int64_t least_grain() const {
     int64_t grain = INT32_MAX;
     for_each_node(unit_.kernel().body, [&](const Node& node) {
@@ -202,8 +224,9 @@ class Lowering {
                                 : declare_buffer(buffer, storage));
       hidden.push_back(unit_.rebind(storage));
     }
+    bool may_have_stopped = false;
     for (const Node& node : block.nodes) {
-      c::Body code = node.op() ? c::Body{op(node.op(), locals)} : loop(*node.loop());
+      c::Body code = code_of(node, locals);
       const NestPtr nest = node.op() ? nest_or_null(node.op()) : groups_around(*node.loop());
       if (nest && nest->registers().group != 0 &&
           (node.loop() != nullptr || nest != inside_groups_))
@@ -215,11 +238,20 @@ class Lowering {
         code = {c::if_then(c::unary("!", unit_.variable(filled->name + "_is_source")), code,
                            unit_.reach(filled->name + ": read in place"))};
       }
+      if (may_have_stopped) code = {c::if_then(c::unary("!", status()), code)};
+      may_have_stopped = may_have_stopped || is_whole_op(node.op());
       // Loops that mirror each other use the same names.
       append(body, block.nodes.size() == 1 || code.size() == 1 ? code : c::Body{c::block(code)});
     }
     for (const Tensor& tensor : hidden) unit_.rebind(tensor);
     return body;
+  }
+
+  c::Body code_of(const Node& node, const Names& locals) {
+    if (!node.op()) return loop(*node.loop());
+    if (!is_whole_op(node.op())) return {op(node.op(), locals)};
+    return run_or_stop(unit_, node.op(), status(), scratch_.for_parts(),
+                       scratch_.bytes_for_parts());
   }
 
   c::Stmt declare_local(const std::string& name) const {
@@ -234,8 +266,7 @@ class Lowering {
 
   c::Stmt op(const OpPtr& op, const Names& locals) {
     const NestPtr nest = nest_or_null(op);
-    const std::string name =
-        nest ? nest->core().statements().back().name : tensors_written({op}).front();
+    const std::string name = nest ? nest->core().statements().back().name : own_name(*op);
     const std::vector<Scalar> parked =
         nest ? parked_scalars(unit_.kernel(), *nest) : std::vector<Scalar>{};
     for (const auto& [scalar, type] : parked)

@@ -120,7 +120,7 @@ CallSites::Site CallSites::add(const std::vector<Variant>& variants,
   }
   site.failure =
       source_.is_cxx ? through_glue(variants, failures, site.definitions) : all_of(failures);
-  codegen::map_identifiers(site.definitions, [&](const std::string& name) {
+  map_identifiers(site.definitions, [&](const std::string& name) {
     if (could_be_a_macro(name) && !linker_.is_own(name) && !source_.macros.contains(name))
       names_.insert(name);
     return name;

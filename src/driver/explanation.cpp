@@ -53,7 +53,7 @@ class Explainer {
 
  private:
   std::string spelled(const std::string& text) const {
-    return codegen::map_identifiers(text, [&](const std::string& name) {
+    return map_identifiers(text, [&](const std::string& name) {
       return spellings_.contains(name) ? spellings_.at(name) : name;
     });
   }
@@ -303,8 +303,18 @@ std::vector<Explanation> explain(const Translation& translation, const Sizes& si
     all.push_back({function.kernel.name, function.kernel.name, function.location,
                    function.location.line, true});
     all.back().comparison = compare(function.kernel, function.contenders, sizes, {});
-    for (const codegen::Version& version : function.versions)
-      all.back().plans.push_back(Explainer(version, function.kernel, {}).run());
+    const size_t whole = all.size() - 1;
+    for (const codegen::Version* version : with_parts({&function.versions})) {
+      const std::string& name = version->kernel.name;
+      if (name != function.kernel.name && name != all.back().name)
+        all.push_back(
+            {name, function.kernel.name, function.location, function.location.line, true});
+      (name == function.kernel.name ? all[whole] : all.back())
+          .plans.push_back(
+              Explainer(*version, name == function.kernel.name ? function.kernel : version->kernel,
+                        {})
+                  .run());
+    }
   }
   return all;
 }

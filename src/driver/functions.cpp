@@ -2,6 +2,7 @@
 #include "driver/given_schedules.h"
 #include "driver/pipeline.h"
 #include "frontend/text/kernels.h"
+#include "poly/memo.h"
 #include "support/compilers.h"
 
 namespace tilewright::driver {
@@ -20,14 +21,14 @@ Translation read_functions(const std::string& file, const std::string& text, Opt
   const poly::InContext own_context(translation.contexts.emplace_back(poly::new_context()).get());
   const text::FileSyntax syntax = text::parse_file(file, text);
   if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
-  const Names names =
+  Names names =
       mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
-  require_owners(options.schedules, names, "kernel");
-  require_owners(syntax.schedules, names, "kernel");
+  const std::vector<Schedule> given = options.schedules;
   const Names replaced = mapped(options.schedules, &Schedule::kernel);
   append(options.schedules, filtered(syntax.schedules, [&](const Schedule& own) {
            return !contains(replaced, own.kernel);
          }));
+  const poly::Memo memo;
   std::set<std::string> seen;
   for (const text::KernelSyntax& kernel : syntax.kernels) {
     if (!seen.insert(kernel.name.text).second) {
@@ -36,10 +37,17 @@ Translation read_functions(const std::string& file, const std::string& text, Opt
     at_place(kernel.name.location, [&] {
       poly::within_budget([&] {
         translation.functions.push_back(
-            {text::build_kernel(kernel, options.ops, diagnostics), kernel.name.location});
+            {text::build_kernel(kernel, syntax, options.ops, diagnostics), kernel.name.location});
       });
     });
   }
+  const auto is_for_a_part = [](const Schedule& own) { return contains(own.kernel, '.'); };
+  if (std::ranges::any_of(options.schedules, is_for_a_part)) {
+    for (const Function& function : translation.functions)
+      poly::within_budget([&] { append(names, part_names(function.kernel, options.schedules)); });
+  }
+  require_owners(given, names, "kernel");
+  require_owners(syntax.schedules, names, "kernel");
   return translation;
 }
 

@@ -79,7 +79,7 @@ std::string premises_text(const Glue::Premises& premises, const codegen::Linker&
 }
 
 std::string as_cxx(const std::string& code) {
-  return codegen::map_identifiers(code, [](const std::string& name) -> std::string {
+  return map_identifiers(code, [](const std::string& name) -> std::string {
     if (name == "_Bool") return "bool";
     if (name == "__auto_type") return "auto";
     return name == "restrict" ? "__restrict" : name;

@@ -2,10 +2,13 @@
 
 #include "check/check.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/masks.h"
+#include "ir/analysis/outline.h"
 #include "ir/core/verifier.h"
 #include "plan/search/obstacle.h"
 #include "plan/search/planner.h"
 #include "poly/memo.h"
+#include "transform/program/parts.h"
 #include "transform/script/scheduler.h"
 
 namespace tilewright::driver {
@@ -25,6 +28,29 @@ std::vector<plan::Plan> plans_for(const Kernel& untiled, const Machine& machine,
                                           "the given schedule"};
                       });
   return plan::chosen_plans(untiled, contenders.plans);
+}
+
+Versions within_means(const Kernel& kernel, Machine machine, const Options& options,
+                      unsigned long budget, Contenders* contenders);
+
+bool is_part(const Kernel& kernel) {
+  return contains(kernel.name, '.');
+}
+
+std::shared_ptr<const Versions> versions_of_part(const Kernel& part, const Machine& machine,
+                                                 Options options, unsigned long budget) {
+  if (!options.known_parts) options.known_parts = std::make_shared<KnownParts>();
+  const bool has_schedule = std::ranges::any_of(options.schedules, [&](const Schedule& own) {
+    return own.kernel == part.name || own.kernel.starts_with(part.name + ".");
+  });
+  const std::string key = machine.name + fingerprint(part);
+  KnownParts& known = *options.known_parts;
+  if (known.contains(key + part.name)) return known.at(key + part.name);
+  if (!has_schedule && known.contains(key)) return known.at(key);
+  const auto made =
+      std::make_shared<const Versions>(within_means(part, machine, options, budget, nullptr));
+  known.try_emplace(key, made);
+  return known[key + part.name] = made;
 }
 
 Version lowered(const Kernel& untiled, plan::Plan plan, const Machine& machine,
@@ -58,6 +84,8 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
                        unsigned long budget, Contenders* contenders) {
   const poly::Memo memo;
   Contenders unused;
+  const size_t loops = parts_of(untiled).size();
+  poly::within_budget([&] { untiled = structured(std::move(untiled), options.schedules); }, budget);
   untiled = check::traced(with_options(std::move(untiled), options));
   std::vector<plan::Plan> plans;
   poly::within_budget(
@@ -68,7 +96,13 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
   Versions variants = mapped(plans, [&](const plan::Plan& own) {
     return lowered(untiled, own, machine, options, budget);
   });
-  for (const Version& variant : variants) {
+  std::map<KernelPtr, std::shared_ptr<const Versions>> parts;
+  for (const KernelPtr& part : parts_of(untiled))
+    parts[part] = versions_of_part(*part, machine, options, budget);
+  for (Version& variant : variants) {
+    variant.is_in_parts = parts.size() > loops;
+    variant.parts =
+        mapped(parts_of(variant.kernel), [&](const KernelPtr& own) { return parts.at(own); });
     if (mapped(variant.kernel.parameters, &Parameter::name) !=
         mapped(variants.front().kernel.parameters, &Parameter::name))
       fail_at(variant.schedule.location,
@@ -79,7 +113,7 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
 
 namespace {
 
-// Settles for cheaper plans where a region's best are beyond the budget.
+// Settles for cheaper plans where a region's or a part's best are beyond the budget.
 Versions within_means(const Kernel& kernel, Machine machine, const Options& options,
                       unsigned long budget, Contenders* contenders) {
   using Effort = Machine::Choices::Effort;
@@ -88,7 +122,7 @@ Versions within_means(const Kernel& kernel, Machine machine, const Options& opti
   try {
     return make_variants(kernel, machine, options, budget, contenders);
   } catch (const poly::OverBudget&) {
-    if (!kernel.has_original_loops ||
+    if ((!kernel.has_original_loops && !is_part(kernel)) ||
         !find_schedules(options.schedules, kernel.name, machine.name).empty())
       throw;
     std::vector<Effort> efforts;
@@ -119,7 +153,9 @@ Versions make_versions(const Kernel& kernel, const Options& options, unsigned lo
   return versions;
 }
 
-void complete(Translation& translation, const Options& options, const std::string& only) {
+void complete(Translation& translation, const Options& given, const std::string& only) {
+  Options options = given;
+  options.known_parts = std::make_shared<KnownParts>();
   const auto make = [&](const Kernel& kernel, const Location& location, Versions& versions,
                         Contenders& contenders) {
     if (versions.empty() && (only.empty() || only == kernel.name))
@@ -139,9 +175,26 @@ void complete(Translation& translation, const Options& options, const std::strin
     make(function.kernel, function.location, function.versions, function.contenders);
 }
 
+Kernel structured(Kernel untiled, const std::vector<Schedule>& schedules) {
+  if (!untiled.is_function) return untiled;
+  untiled = transform::with_time_loops(std::move(untiled));
+  const auto is_own = [&](const Schedule& own) { return own.kernel == untiled.name; };
+  return std::ranges::any_of(schedules, is_own) ? untiled : transform::in_parts(std::move(untiled));
+}
+
+Names part_names(const Kernel& untiled, const std::vector<Schedule>& schedules) {
+  Names names;
+  for (const KernelPtr& part : parts_of(structured(untiled, schedules))) {
+    names.push_back(part->name);
+    append(names, part_names(*part, schedules));
+  }
+  return names;
+}
+
 Kernel with_options(Kernel untiled, const Options& options) {
   untiled.reassociates = options.reassociate;
   untiled.approximates = options.approximate;
+  if (untiled.is_function) find_masks(untiled);
   choose_fused_products(untiled);
   return untiled;
 }

@@ -11,6 +11,9 @@
 
 namespace tilewright::driver {
 
+/// The parts that have their code, by machine and fingerprint.
+using KnownParts = std::map<std::string, std::shared_ptr<const codegen::Versions>>;
+
 struct Options {
   std::vector<Machine> machines;
   Names compiler_flags;
@@ -25,6 +28,9 @@ struct Options {
 
   /// For tests: changes each transformed kernel before it is checked and lowered.
   std::function<void(Kernel&)> adjust;
+
+  /// Where set, several kernels share their equal parts.
+  std::shared_ptr<KnownParts> known_parts;
 };
 
 /// A kernel of a `.tw` file.
@@ -77,12 +83,19 @@ std::optional<Translation> translate_regions(clang_c::Parser parse, const std::s
                                              std::vector<Diagnostic>& diagnostics);
 
 /// Makes the versions that are missing, of all kernels or just one. Throws Error.
-void complete(Translation& translation, const Options& options, const std::string& only = "");
+void complete(Translation& translation, const Options& given, const std::string& only = "");
 
 /// Adds the schedule from the region's pragmas, unless the options have one for it.
 void adopt_schedule(const clang_c::Region& region, Options& options);
 
 Kernel with_options(Kernel untiled, const Options& options);
+
+/// The kernel as its schedule finds it: with its time loops as nests, and in parts if it is long
+/// and has no schedule.
+Kernel structured(Kernel untiled, const std::vector<Schedule>& schedules);
+
+/// The names of all parts that it then has, at any depth.
+Names part_names(const Kernel& untiled, const std::vector<Schedule>& schedules);
 
 /// Uses tiles and threads however small the problem is, so that small sizes test them.
 void drop_thresholds(Kernel& tiled);
@@ -97,6 +110,10 @@ codegen::Versions make_variants(Kernel untiled, const Machine& machine, const Op
 codegen::Versions make_versions(const Kernel& kernel, const Options& options,
                                 unsigned long budget = poly::kDefaultBudget,
                                 Contenders* contenders = nullptr);
+
+/// The versions, each after those of its parts. A shared part stands once.
+std::vector<const codegen::Version*> with_parts(
+    const std::vector<const codegen::Versions*>& kernels);
 
 std::string print_c(const Translation& translation);
 std::string print_header(const Translation& translation);

@@ -47,8 +47,7 @@ struct Edit {
 bool bears_on(const clang_c::SkippedBranch& branch, const clang_c::Lifted& lifted) {
   Names names = lifted.plain_names;
   for (const std::string& assertion : lifted.static_assertions) {
-    codegen::map_identifiers(assertion,
-                             [&](const std::string& name) { return names.emplace_back(name); });
+    map_identifiers(assertion, [&](const std::string& name) { return names.emplace_back(name); });
   }
   static const Names settings = {"optimize", "target", "weak", "Thread_local", "thread"};
   return std::ranges::any_of(branch.words, [&](const std::string& word) {

@@ -114,7 +114,9 @@ void Call::complete_sizes() {
 
 HostArray Call::empty_array(const Tensor& tensor) const {
   return {tensor.type,
-          mapped(tensor.shape(), [&](const Index& extent) { return evaluate(extent, sizes_); })};
+          mapped(tensor.shape(), [&](const Index& extent) { return evaluate(extent, sizes_); }),
+          {},
+          tensor.is_boolean};
 }
 
 std::vector<int64_t> Call::strides_of(const Tensor& tensor) const {

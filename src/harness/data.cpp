@@ -1,5 +1,6 @@
 #include "harness/data.h"
 #include "harness/steering.h"
+#include "ir/ops/call.h"
 #include "support/memory.h"
 
 #include <sys/mman.h>
@@ -13,7 +14,9 @@ namespace {
 // True where a negative or zero input would fault, or turn the results into NaN.
 bool needs_positive_inputs(const Kernel& kernel) {
   static const Names partial = {"sqrt", "log", "log2", "log10", "pow", "<<", ">>"};
-  return std::ranges::any_of(statements_in(kernel.body), [](const Statement& statement) {
+  std::vector<Statement> all;
+  for (const Kernel* part : with_all_parts(kernel)) append(all, statements_in(part->body));
+  return std::ranges::any_of(all, [](const Statement& statement) {
     return std::ranges::any_of(expr::nodes(statement.value), [](const Expr& node) {
       return expr::may_trap(node) || (!node->operands.empty() && contains(partial, node->name));
     });
@@ -137,7 +140,7 @@ Data::Data(const Subject& subject, const SizeChooser& chooser, const Sizes& size
     link(index, numbers.at(array.block), placement,
          overlap && overlap->first == array.name && overlap->second == array.name);
   }
-  fill(subject);
+  fill(subject, sizes);
 }
 
 void Data::add_argument(const Subject& subject, const SizeChooser& chooser, const Sizes& sizes,
@@ -237,7 +240,8 @@ void Data::link(size_t index, size_t block, Placement placement, bool repeats_a_
   }
 }
 
-void Data::fill(const Subject& subject) {
+void Data::fill(const Subject& subject, const Sizes& sizes) {
+  const std::map<std::string, int64_t> limits = index_limits(subject, sizes);
   const Kernel& kernel = subject.kernel;
   std::mt19937_64 random(arrays_.size());
   const bool is_positive = needs_positive_inputs(kernel);
@@ -250,9 +254,8 @@ void Data::fill(const Subject& subject) {
     for (size_t index = 0; index < array.values.count() && !array.members.empty(); ++index) {
       if (array.holds(index)) array.values.at(index).fill(random, is_positive);
     }
-    for (size_t index = 0; contains(subject.steering, array.name) && index < array.values.count();
-         ++index) {
-      const uint64_t value = random() % kSteeringLimit;
+    for (size_t index = 0; limits.contains(array.name) && index < array.values.count(); ++index) {
+      const uint64_t value = random() % static_cast<uint64_t>(limits.at(array.name));
       if (array.holds(index))
         std::memcpy(array.values.at(index).bytes.data(), &value,
                     static_cast<size_t>(array.values.type.bytes()));
@@ -267,7 +270,7 @@ void Data::fill(const Subject& subject) {
       std::memcpy(array.values.at(static_cast<size_t>(offset - array.row.first)).bytes.data(),
                   &value, static_cast<size_t>(tensor.type.bytes()));
     }
-    if (tensor.c_type != "_Bool") continue;
+    if (tensor.c_type != "_Bool" && !tensor.is_boolean) continue;
     for (size_t index = 0; index < array.values.count(); ++index) {
       if (array.holds(index)) array.values.bytes[index] &= std::byte{1};
     }

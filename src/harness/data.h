@@ -90,7 +90,7 @@ class Data {
   size_t add_block(int64_t bytes, Placement placement);
   size_t allocate(const std::string& block, Placement placement);
   void link(size_t index, size_t block, Placement placement, bool repeats_a_row);
-  void fill(const Subject& subject);
+  void fill(const Subject& subject, const Sizes& sizes);
   bool is_same_address(const Data& expected, size_t index) const;
 
   std::vector<long long> sizes_;

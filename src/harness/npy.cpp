@@ -26,8 +26,9 @@ std::string field(const std::string& header, const std::string& key, const std::
 
 Type element_type(const std::string& description, const std::string& path) {
   std::smatch match;
-  if (!std::regex_match(description, match, std::regex("[<>|=]?(f[248]|[iu][1248])"))) {
-    fail_at({path}, "its elements are '{}', which is no float or integer type of up to 64 bits",
+  if (!std::regex_match(description, match, std::regex("[<>|=]?(f[248]|[iu][1248]|b1)"))) {
+    fail_at({path},
+            "its elements are '{}', which is no bool, float or integer type of up to 64 bits",
             description);
   }
   const std::string code = match[1];
@@ -86,6 +87,7 @@ HostArray parse_npy(const std::string& content, const std::string& path) {
   const std::string description = field(header, "descr", "['\"]([^'\"]*)", path);
   HostArray array{element_type(description, path),
                   read_shape(field(header, "shape", R"(\(([0-9L, ]*)\))", path))};
+  array.is_boolean = description.ends_with("b1");
 
   const auto element_bytes = static_cast<size_t>(array.type.bytes());
   auto needed = static_cast<double>(element_bytes);
@@ -115,10 +117,10 @@ HostArray parse_npy(const std::string& content, const std::string& path) {
 
 std::string to_npy(const HostArray& array) {
   constexpr size_t kAlignment = 64;
+  const char code = array.type.kind == Type::Kind::Brain ? 'u' : array.type.name().front();
   std::string header = fmt::format(
       "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-      array.type.bytes() == 1 ? '|' : '<',
-      array.type.kind == Type::Kind::Brain ? 'u' : array.type.name().front(), array.type.bytes(),
+      array.type.bytes() == 1 ? '|' : '<', array.is_boolean ? 'b' : code, array.type.bytes(),
       fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
   header.append(kAlignment - 1 - ((kMagic.size() + 4 + header.size()) % kAlignment), ' ')
       .append("\n");

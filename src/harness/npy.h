@@ -15,6 +15,7 @@ struct HostArray {
   Type type;
   std::vector<int64_t> shape;
   std::vector<std::byte> bytes;
+  bool is_boolean = false;
 
   /// `f32[2, 3]`.
   std::string type_text() const;

@@ -109,6 +109,10 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     if (contains(extents_, size) && is_flat_stride(subject, size))
       valid_ = with_value(valid_, size, value);
   }
+  for (const Requirement& requirement :
+       kernel_.is_function ? kernel_.requirements : std::vector<Requirement>{}) {
+    if (is_affine(requirement.value)) valid_ = valid_.intersect(at_most(0, requirement.value));
+  }
   if (!kernel_.is_function) valid_ = within_rows(kernel_, statements_, valid_);
   for (const std::string& size : kernel_.sizes) {
     if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size) ||
@@ -146,17 +150,28 @@ Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
     const Requirement* failed = failed_requirement(kernel_, sizes);
     if (failed == nullptr) return sizes;
     const Names involved = failed->value.substitute(kernel_.derived_sizes).variables();
-    const auto growing = std::ranges::find_if(free_, [&](const std::string& size) {
-      Sizes larger = sizes;
-      ++larger[size];
-      derive_sizes(kernel_, larger);
-      return contains(involved, size) &&
-             (failed->value.terms().size() == 1 ||
-              evaluate(failed->value, larger) >= evaluate(failed->value, sizes));
-    });
-    if (growing == free_.end() || tries == kMaxTries)
+    const auto gain = [&](const std::string& size, int64_t step) {
+      Sizes other = sizes;
+      other[size] += step;
+      derive_sizes(kernel_, other);
+      return evaluate(failed->value, other) - evaluate(failed->value, sizes);
+    };
+    const Names candidates =
+        filtered(free_, [&](const std::string& size) { return contains(involved, size); });
+    auto growing = std::ranges::find_if(candidates,
+                                        [&](const std::string& size) { return gain(size, 1) > 0; });
+    if (growing == candidates.end()) {
+      growing = std::ranges::find_if(candidates, [&](const std::string& size) {
+        return failed->value.terms().size() == 1 || gain(size, 1) == 0;
+      });
+    }
+    if (growing == candidates.end() || tries == kMaxTries)
       fail("at {}, {}", describe(sizes), failed->message);
-    wanted[*growing] = std::max(wanted[*growing], sizes[*growing]) + 1;
+    // A size that the value grows in step with gets there at once.
+    const int64_t slope = gain(*growing, 1);
+    const int64_t steps = slope > 0 ? (slope - 1 - evaluate(failed->value, sizes)) / slope : 1;
+    wanted[*growing] = std::max(wanted[*growing], sizes[*growing]) +
+                       (gain(*growing, steps) == slope * steps ? steps : 1);
   }
 }
 

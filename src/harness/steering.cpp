@@ -3,6 +3,8 @@
 #include "ir/analysis/intervals.h"
 #include "ir/analysis/irregular.h"
 #include "ir/analysis/ranges.h"
+#include "ir/ops/call.h"
+#include "ir/ops/indexed.h"
 
 namespace tilewright::harness {
 namespace {
@@ -97,6 +99,16 @@ class Steering {
   Intervals loops_;
 };
 
+// The tensor whose elements a gather has copied to this one, or else this one.
+std::string source_of(const Kernel& kernel, const std::string& tensor) {
+  for (const OpPtr& op : ops_in(kernel.body)) {
+    const auto* gather = dynamic_cast<const Indexed*>(op.get());
+    if (gather != nullptr && gather->parts().defines_all && gather->name() == tensor)
+      return gather->parts().assignment.value->access.tensor;
+  }
+  return tensor;
+}
+
 }  // namespace
 
 void limit_steering(Subject& subject) {
@@ -109,6 +121,31 @@ void limit_steering(Subject& subject) {
   for (auto& [name, tensor] : subject.kernel.tensors) {
     if (tensor.is_gathered) tensor.dimensions.resize(1);
   }
+}
+
+std::map<std::string, int64_t> index_limits(const Subject& subject, const Sizes& sizes) {
+  std::map<std::string, int64_t> limits;
+  for (const std::string& name : subject.steering) limits[name] = kSteeringLimit;
+  const auto limit = [&](const std::string& name, int64_t extent) {
+    int64_t& known = limits.try_emplace(name, INT64_MAX).first->second;
+    known = std::min(known, std::max<int64_t>(extent, 1));
+  };
+  for (const Kernel* kernel : with_all_parts(subject.untiled)) {
+    for (const OpPtr& op : ops_in(kernel->body)) {
+      const auto* indexed = dynamic_cast<const Indexed*>(op.get());
+      for (const Indexed::Pick& pick :
+           indexed != nullptr ? indexed->parts().picks : std::vector<Indexed::Pick>{}) {
+        const int64_t extent =
+            pick.extent.substitute({sizes.begin(), sizes.end()}).constant().value_or(1);
+        for (const Expr& node : expr::nodes(pick.value)) {
+          if (node->type.is_float()) continue;
+          if (node->kind == ExprKind::Scalar) limit(node->name, extent);
+          if (node->kind == ExprKind::Load) limit(source_of(*kernel, node->access.tensor), extent);
+        }
+      }
+    }
+  }
+  return limits;
 }
 
 }  // namespace tilewright::harness

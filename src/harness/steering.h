@@ -11,4 +11,7 @@ inline constexpr int64_t kSteeringLimit = 8;
 /// elements that those can reach. Notes an obstacle where random data could lead anywhere.
 void limit_steering(Subject& subject);
 
+/// For each argument that picks elements, a bound below which its values stay inside their tensors.
+std::map<std::string, int64_t> index_limits(const Subject& subject, const Sizes& sizes);
+
 }  // namespace tilewright::harness

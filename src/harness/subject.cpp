@@ -7,6 +7,7 @@
 #include "driver/splice.h"
 #include "harness/steering.h"
 #include "harness/wrapper.h"
+#include "ir/ops/call.h"
 
 namespace tilewright::harness {
 namespace {
@@ -156,8 +157,12 @@ Subject function_subject(const driver::Function& function, const Names& flags) {
   Schedule plain{function.kernel.name};
   plain.steps = filtered(general.schedule.steps,
                          [](const Step& step) { return step.call.text == "select_tile"; });
+  std::vector<Schedule> schedules = {plain};
+  for (const Kernel* part : with_all_parts(function.kernel)) {
+    if (part != &function.kernel) schedules.push_back({part->name});
+  }
   const codegen::Version original =
-      driver::make_variants(function.kernel, {}, {.schedules = {plain}}).front();
+      driver::make_variants(function.kernel, {}, {.schedules = schedules}).front();
   Kernel kernel = original.kernel;
   kernel.assumptions = general.kernel.assumptions;
   kernel.requirements = general.kernel.requirements;
@@ -173,6 +178,11 @@ Subject function_subject(const driver::Function& function, const Names& flags) {
 }
 
 void trace(codegen::Version& version, bool names_target, Names& paths) {
+  for (auto& part : version.parts) {
+    codegen::Versions traced = *part;
+    for (codegen::Version& own : traced) trace(own, names_target, paths);
+    part = std::make_shared<const codegen::Versions>(traced);
+  }
   const size_t first = paths.size();
   driver::drop_thresholds(version.kernel);
   version.code = codegen::lower(version.kernel, version.machine, &paths);
@@ -195,7 +205,8 @@ Subject with_code(Subject subject, codegen::Versions versions, bool traces) {
   // The general tiles, where the source's own loops on threads may follow them.
   const auto tiles = std::ranges::find(versions, "tiles", &codegen::Version::name);
   subject.tiled = (tiles == versions.end() ? versions.back() : *tiles).kernel;
-  subject.schedules = mapped(versions, &codegen::Version::schedule);
+  subject.schedules = mapped(filtered(versions, std::not_fn(&codegen::Version::is_in_parts)),
+                             &codegen::Version::schedule);
   if (traces) {
     poly::within_budget([&] {
       for (codegen::Version& version : versions)

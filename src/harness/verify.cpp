@@ -118,7 +118,8 @@ class Verifier {
     };
     const Data expected = make_data(1);
     workspace_.announce(fmt::format("{} at {}", original_.name(), at));
-    original_.run(expected, 1);
+    // Where the data leads outside a tensor, a kernel's results mean nothing, but its status does.
+    const bool has_stopped = !original_.run(expected, 1) && subject_.kernel.is_function;
     const Sizes settings = options_.command_for ? deciding(sizes) : Sizes{};
     bool is_tiled = true;
     bool depends_on_pragmas = false;
@@ -138,6 +139,9 @@ class Verifier {
       if (!overlap) sanitize();
       const bool tiles_ran = optimized_.run(found, threads);
       is_tiled = is_tiled && tiles_ran;
+      if (has_stopped && tiles_ran)
+        fail_at(subject_.location, "{} returns 0, and the original does not{}", run, again);
+      if (has_stopped) continue;
       // The user's own loops ran instead. Overlap may break what `restrict`, `memcpy` or a pragma
       // promises there, and parallel ones may race, or sum in another order.
       if (!tiles_ran && (overlap || (threads > 1 && subject_.kernel.needs_threads))) continue;

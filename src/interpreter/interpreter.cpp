@@ -4,6 +4,10 @@
 
 #include "interpreter/arithmetic.h"
 #include "interpreter/elements.h"
+#include "ir/core/sizes.h"
+#include "ir/ops/assertion.h"
+#include "ir/ops/call.h"
+#include "ir/ops/indexed.h"
 #include "ir/ops/pack.h"
 #include "ir/ops/pad.h"
 #include "support/error.h"
@@ -57,8 +61,66 @@ class Interpreter {
   void run(const OpPtr& op) {
     if (const NestPtr nest = nest_or_null(op)) {
       run_statements(nest->statements(), *nest, 0);
-      return;
+    } else if (const auto* indexed = dynamic_cast<const Indexed*>(op.get())) {
+      run_indexed(indexed->parts());
+    } else if (const auto* assertion = dynamic_cast<const Assertion*>(op.get())) {
+      in_loops(assertion->loops(), [&] {
+        if (value(assertion->fails()).integer != 0) fail("{}", assertion->message());
+      });
+    } else if (const CallOp* call = as_call(op)) {
+      std::vector<Piece::Loop> loops;
+      if (const auto& loop = call->loop()) loops.push_back(*loop);
+      in_loops(loops, [&] { run_part(*call); });
+    } else {
+      run_points(op);
     }
+  }
+
+ private:
+  void in_loops(std::span<const Piece::Loop> loops, const std::function<void()>& visit) {
+    if (loops.empty()) return visit();
+    const Piece::Loop& loop = loops.front();
+    for (int64_t at = index(loop.range.begin); at < index(loop.range.end); ++at) {
+      variables_[loop.variable] = at;
+      in_loops(loops.subspan(1), visit);
+    }
+  }
+
+  void run_indexed(const Indexed::Parts& parts) {
+    const auto is_inside = [&](const Indexed::Pick& pick) {
+      const int64_t at = variables_[pick.variable] = value(pick.value).integer;
+      return at >= 0 && at < index(pick.extent);
+    };
+    const auto loops = mapped(parts.loops, [](const Indexed::Loop& own) {
+      return Piece::Loop{own.name, own.span.range};
+    });
+    in_loops(loops, [&] {
+      const Access& target = parts.assignment.target;
+      if (std::ranges::all_of(parts.picks, is_inside))
+        store(target.tensor, point(target.subscripts), value(parts.assignment.value));
+    });
+  }
+
+  void run_part(const CallOp& call) const {
+    const Kernel& part = *call.part();
+    Sizes sizes;
+    std::vector<void*> addresses;
+    for (size_t place = 0; place < part.parameters.size(); ++place) {
+      const std::string& argument = call.arguments()[place];
+      if (part.parameters[place].is_integer()) {
+        sizes[part.parameters[place].name] = variables_.at(argument);
+      } else {
+        addresses.push_back(memory_.at(argument));
+      }
+    }
+    derive_sizes(part, sizes);
+    interpret(
+        part,
+        mapped(part.sizes, [&](const std::string& own) -> long long { return sizes.at(own); }),
+        addresses);
+  }
+
+  void run_points(const OpPtr& op) {
     const Names iterators = op->iterators();
     IndexValues names;
     for (const std::string& iterator : iterators) names[iterator] = Index::variable("#" + iterator);
@@ -79,7 +141,6 @@ class Interpreter {
         });
   }
 
- private:
   int64_t factor(const Index::Factor& factor) const {
     using Kind = Index::Kind;
     if (factor.kind == Kind::Variable) return variables_.at(factor.text);
@@ -165,7 +226,8 @@ class Interpreter {
       size_t count = 1;
       while (count < statements.size() && shared_depth(first, statements[count]) > depth) ++count;
       if (first.loops.size() == depth) {
-        store(first.target.tensor, point(first.target.subscripts), value(first.value));
+        if (std::ranges::all_of(point(first.written_margins), [](int64_t own) { return own >= 0; }))
+          store(first.target.tensor, point(first.target.subscripts), value(first.value));
       } else {
         const Range range = nest.span(first, first.loops[depth]).range;
         for (int64_t at = index(range.begin); at < index(range.end); ++at) {

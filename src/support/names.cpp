@@ -31,6 +31,20 @@ size_t distance(const std::string& from, const std::string& to) {
   return edits.back().back();
 }
 
+// The end of the comment, string or word at `at`, or the next byte where none starts there.
+size_t token_end(std::string_view text, size_t at) {
+  if (text.substr(at).starts_with("/*")) return text.find("*/", at + 2) + 2;
+  if (text[at] == '"') return text.find('"', at + 1) + 1;
+  size_t end = at + 1;
+  if (!continues_identifier(text[at])) return end;
+  const bool is_number = !starts_identifier(text[at]);
+  while (end < text.size() &&
+         (continues_identifier(text[end]) || (is_number && text[end] == '.'))) {
+    ++end;
+  }
+  return end;
+}
+
 }  // namespace
 
 std::string suggestion(const std::string& name, const std::vector<std::string>& known) {
@@ -75,6 +89,18 @@ bool starts_identifier(char byte) {
 
 bool continues_identifier(char byte) {
   return starts_identifier(byte) || (byte >= '0' && byte <= '9');
+}
+
+std::string map_identifiers(std::string_view text,
+                            const std::function<std::string(const std::string&)>& rename) {
+  std::string out;
+  for (size_t at = 0; at < text.size();) {
+    const size_t end = token_end(text, at);
+    const std::string token(text.substr(at, end - at));
+    out += starts_identifier(text[at]) ? rename(token) : token;
+    at = end;
+  }
+  return out;
 }
 
 }  // namespace tilewright

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tilewright {
@@ -32,5 +34,9 @@ bool is_keyword(const std::string& name);
 /// Letters, `_`, `$`, and the bytes of non-ASCII characters.
 bool starts_identifier(char byte);
 bool continues_identifier(char byte);
+
+/// Replaces each identifier of generated text by what `rename` returns. Skips comments and strings.
+std::string map_identifiers(std::string_view text,
+                            const std::function<std::string(const std::string&)>& rename);
 
 }  // namespace tilewright

@@ -1,3 +1,4 @@
+#include "ir/ops/named.h"
 #include "support/error.h"
 #include "transform/boxes.h"
 #include "transform/transforms.h"
@@ -10,7 +11,11 @@ void drop_dead_nodes(Block& block, Names live) {
   live = without(live, block.buffer_names());
   for (size_t index = block.nodes.size(); index-- > 0;) {
     Node& node = block.nodes[index];
-    const auto is_dead = [&] { return without(live, tensors_written(node)) == live; };
+    // An assertion has no result, and a part may hold one.
+    const auto is_dead = [&] {
+      const Names written = tensors_written(node);
+      return !is_whole_op(node.op()) && std::ranges::find_first_of(written, live) == written.end();
+    };
     if (node.loop() != nullptr && !is_dead()) {
       // A later iteration may read what this one writes.
       Names in_loop = live;
@@ -116,10 +121,13 @@ void bound_by_sizes(Kernel& kernel, Buffer& buffer, const std::vector<TiledLoop*
 }
 
 void tidy(Kernel& kernel, Block& block, std::vector<TiledLoop*> enclosing) {
-  std::erase_if(block.buffers, [&](const Buffer& buffer) {
-    return std::ranges::none_of(block.nodes,
-                                [&](const Node& node) { return touches(node, buffer.name); });
-  });
+  std::set<std::string> touched;
+  for (const Node& node : block.nodes) {
+    for (const Names& names : {tensors_read(node), tensors_written(node)})
+      touched.insert(names.begin(), names.end());
+  }
+  std::erase_if(block.buffers,
+                [&](const Buffer& buffer) { return !touched.contains(buffer.name); });
   for (Buffer& buffer : block.buffers) {
     if (!can_alias(block, buffer)) buffer.alias.reset();
     bound_by_sizes(kernel, buffer, enclosing);
@@ -137,7 +145,8 @@ void tidy(Kernel& kernel, Block& block, std::vector<TiledLoop*> enclosing) {
 
 void fold(Kernel& kernel) {
   drop_dead_nodes(kernel.body, kernel.arguments);
-  if (kernel.is_function) {
+  const auto is_loop = [](const Node& node) { return node.loop() != nullptr; };
+  if (kernel.is_function && std::ranges::any_of(kernel.body.nodes, is_loop)) {
     for (const std::string& buffer : kernel.body.buffer_names()) localize(kernel, buffer);
   }
   tidy(kernel, kernel.body, {});

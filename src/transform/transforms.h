@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/core/kernel.h"
+#include "ir/ops/pad.h"
 #include "tilewright/multisize.h"
 
 // The mechanisms behind a schedule's steps, one file each. None judges profit. Each throws Error
@@ -37,6 +38,26 @@ int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators);
 /// Moves or copies the op called `name` into the loops, as a producer or as a consumer.
 void fuse(Kernel& kernel, const std::string& name, const std::vector<int>& loops, bool guard);
 void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>& loops);
+
+/// Gives each read of a temporary in the loop that lies far from the first a twin of the temporary,
+/// with an op of its own. Returns the twins.
+Names separate_reads(Kernel& kernel, const std::string& tensor, int loop);
+
+/// Replaces `loop` by two, of which the inner one has `by` iterations, and so clears quotients and
+/// remainders out of the subscripts.
+void divide(Kernel& kernel, const OpPtr& op, const std::string& loop, int64_t by);
+
+/// Leaves out the steps of a reduction that its mask rules out for the whole tile.
+void trim(Kernel& kernel, const OpPtr& op);
+
+/// Makes each pad of which only a slice is read a pad of a slice.
+void shrink_pads(Kernel& kernel);
+
+/// Keeps what `op` writes in one iteration of `loop` in a buffer, which is copied in and out.
+void promote_result(Kernel& kernel, const OpPtr& op, int loop);
+
+/// The value of an element of a constant or an edge pad, in terms of its source.
+Expr padded_element(const Pad& pad, const Access& element);
 
 /// Runs a loop's parallel iterators on threads.
 void parallel(Kernel& kernel, int loop, TiledLoop::Threads threads);

@@ -25,6 +25,7 @@ class Steps {
     for (const std::string& op : defined_) {
       if (dice_.one_in(6)) attempt("write_out({})", op);
       if (dice_.one_in(6)) attempt("inline({})", op);
+      if (is_function() && dice_.one_in(8)) attempt("divide({}, j, by = {})", op, dice_.pick({"2", "4"}));
       if (!is_function() && dice_.one_in(3))
         attempt("{}({})", dice_.pick({"expand", "in_place"}), op);
     }
@@ -86,6 +87,7 @@ class Steps {
   void fuse(const std::string& op, const std::string& loop) {
     if (dice_.one_in(3) && attempt("fuse({}, into = {}, guard = true)", op, loop)) return;
     attempt("fuse({}, into = {})", op, loop);
+    if (is_function()) attempt("trim({})", op);
     if (dice_.one_in(2)) attempt("fuse({}.init, into = {})", op, loop);
   }
 

@@ -18,7 +18,7 @@ Kernel fused(const std::string& name) {
   for (const text::KernelSyntax& kernel : syntax.kernels) {
     if (kernel.name.text != name) continue;
     return driver::make_versions(
-               text::build_kernel(kernel, {}, diagnostics),
+               text::build_kernel(kernel, syntax, {}, diagnostics),
                {.machines = machines_for("aarch64"), .schedules = syntax.schedules})
         .front()
         .kernel;

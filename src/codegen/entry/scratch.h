@@ -9,7 +9,7 @@
 namespace tilewright::codegen {
 
 /// Lays out all buffers in one allocation: the shared ones, then one arena for each thread.
-/// Buffers of loops that run one after another share their space.
+/// Buffers that are never in use together share their space.
 class Scratch {
  public:
   /// `threads` names the variable that bounds every parallel loop's team.
@@ -37,6 +37,10 @@ class Scratch {
   /// `buffer` must be one in the unit's kernel.
   c::Expr address(const Buffer& buffer) const { return addresses_.at(&buffer); }
 
+  /// The workspace of the kernel's parts.
+  c::Expr for_parts() const { return for_parts_; }
+  c::Expr bytes_for_parts() const { return unit_.variable("parts_bytes"); }
+
  private:
   struct Arena {
     std::string base;
@@ -44,13 +48,18 @@ class Scratch {
   };
 
   void lay_out(const Block& block, Arena& arena, c::Expr offset);
+  /// Gives the buffers one place at `offset`, and returns where that ends.
+  c::Expr reserve(const std::vector<const Buffer*>& buffers, const Arena& arena,
+                  const c::Expr& offset);
   c::Expr size_of(const Arena& arena) const;
+  bool is_empty() const { return layout_.empty(); }
 
   Unit& unit_;
   std::string threads_;
   Arena shared_;
   Arena own_;
   c::Body layout_;
+  c::Expr for_parts_;
   std::map<const Buffer*, c::Expr> addresses_;
   std::optional<Workspace> workspace_;
 };

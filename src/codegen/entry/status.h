@@ -4,14 +4,15 @@
 
 namespace tilewright::codegen {
 
-/// What a generated function returns. Past Done, it has written nothing. After WrongCpu the
-/// next version is tried, so a variant that is meant for other sizes returns that too.
+/// What a generated function returns. Past Done and but for BadIndex, it has written nothing. After
+/// WrongCpu the next version is tried, so a variant that is meant for other sizes returns that too.
 enum class Status : std::uint8_t {
   Done,
   BadSize,
   NoMemory,
   Overlap,
   WrongCpu,
+  BadIndex,
   // Only a C region returns these.
   LittleWork,
   NoGain,

@@ -1,6 +1,10 @@
 #include "codegen/link/linker.h"
 
 #include "codegen/entry/guards.h"
+#include "codegen/entry/stops.h"
+#include "codegen/link/entries.h"
+#include "codegen/tree/printer.h"
+#include "support/text.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -10,8 +14,9 @@ std::string tag_of(const Machine& machine) {
   return machine.isa == Machine::Isa::Avx2 ? "avx2" : "avx512";
 }
 
-Lowered with_fresh_names(Lowered code, NameTable& taken) {
-  std::map<std::string, std::string> changes;
+using Changes = std::map<std::string, std::string>;
+
+Lowered with_fresh_names(Lowered code, NameTable& taken, Changes changes) {
   for (const std::string& name : code.function_names) {
     const std::string fresh = taken.fresh(name);
     if (fresh != name) changes[name] = fresh;
@@ -27,6 +32,26 @@ Lowered with_fresh_names(Lowered code, NameTable& taken) {
 
 }  // namespace
 
+std::string Linker::Library::add(const Version& version, std::string& code) {
+  Changes symbols;
+  for (size_t place = 0; place < version.parts.size(); ++place) {
+    const Versions& part = *version.parts[place];
+    if (!parts.contains(&part)) {
+      const Names entries = mapped(part, [&](const Version& own) { return add(own, code); });
+      const std::string name =
+          function_names.fresh("tw_" + replaced(part.back().kernel.name, ".", "_") + "_part");
+      const std::string size_name = function_names.fresh(name + "_bytes");
+      parts[&part] = {name, size_name};
+      for (const c::Function& function : part_functions(part, entries, name, size_name))
+        code += "\n" + c::print_function(function);
+    }
+    std::tie(symbols[part_symbol(place)], symbols[part_size_symbol(place)]) = parts.at(&part);
+  }
+  const Lowered lowered = with_fresh_names(version.code, function_names, symbols);
+  code += (code.empty() ? "" : "\n") + lowered.functions;
+  return lowered.entry;
+}
+
 Linker::Library& Linker::library(const Machine& machine, const std::string& tag) {
   if (!libraries_.contains(tag))
     libraries_.emplace(tag, Library{Runtime(machine), {identifiers_, macros_, tag}});
@@ -38,10 +63,10 @@ Names Linker::define(const Versions& versions, std::string& out, std::string& he
   const bool has_one_target = versions.front().machine.isa == versions.back().machine.isa;
   return mapped(versions, [&](const Version& version) {
     Library& own = library(version.machine, has_one_target ? "" : tag_of(version.machine));
-    const Lowered lowered = with_fresh_names(version.code, own.function_names);
-    std::string entry = own.hygiene.apply(lowered.entry);
-    std::string needed = own.hygiene.apply(own.runtime.helpers_for(lowered.functions));
-    std::string code = own.hygiene.apply(lowered.functions);
+    std::string functions;
+    std::string entry = own.hygiene.apply(own.add(version, functions));
+    std::string needed = own.hygiene.apply(own.runtime.helpers_for(functions));
+    std::string code = own.hygiene.apply(functions);
     if (runs_anywhere && version.machine.is_x86()) {
       needed = "#ifdef __x86_64__\n" + needed + "#endif\n";
       code = fmt::format("#ifdef __x86_64__\n{}#else\n#define {}(...) {}\n#endif\n", code, entry,

@@ -19,6 +19,10 @@ struct Version {
   Kernel kernel;
   Lowered code;
   std::string name;  ///< Of its plan, for people.
+  /// For each of parts_of(kernel), its versions for this machine.
+  std::vector<std::shared_ptr<const std::vector<Version>>> parts;
+  /// It was cut into parts for want of a schedule, so only those have one to show.
+  bool is_in_parts = false;
 };
 
 /// A kernel's versions, from the widest vectors down. A machine may have several, for different
@@ -55,6 +59,11 @@ class Linker {
     Runtime runtime;
     Hygiene hygiene;
     NameTable function_names;
+    /// For each part that is defined, its function and the one for its workspace's size.
+    std::map<const Versions*, std::pair<std::string, std::string>> parts;
+
+    /// Appends a version's functions, after those of its new parts. Returns its entry.
+    std::string add(const Version& version, std::string& code);
   };
 
   Library& library(const Machine& machine, const std::string& tag);

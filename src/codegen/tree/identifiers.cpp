@@ -7,20 +7,6 @@
 namespace tilewright::codegen {
 namespace {
 
-// The end of the comment, string or word at `at`, or the next byte where none starts there.
-size_t token_end(std::string_view text, size_t at) {
-  if (text.substr(at).starts_with("/*")) return text.find("*/", at + 2) + 2;
-  if (text[at] == '"') return text.find('"', at + 1) + 1;
-  size_t end = at + 1;
-  if (!continues_identifier(text[at])) return end;
-  const bool is_number = !starts_identifier(text[at]);
-  while (end < text.size() &&
-         (continues_identifier(text[end]) || (is_number && text[end] == '.'))) {
-    ++end;
-  }
-  return end;
-}
-
 bool is_reserved(const std::string& name) {
   return name.size() > 1 && name[0] == '_' &&
          (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
@@ -40,18 +26,6 @@ bool any_starts_with(const std::set<std::string>& names, const std::string& pref
 }
 
 }  // namespace
-
-std::string map_identifiers(std::string_view text,
-                            const std::function<std::string(const std::string&)>& rename) {
-  std::string out;
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = token_end(text, at);
-    const std::string token(text.substr(at, end - at));
-    out += starts_identifier(text[at]) ? rename(token) : token;
-    at = end;
-  }
-  return out;
-}
 
 Hygiene::Hygiene(const std::set<std::string>& identifiers, std::set<std::string> macros,
                  const std::string& tag)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -8,10 +7,6 @@
 #include "support/names.h"
 
 namespace tilewright::codegen {
-
-/// Replaces each identifier of generated C by what `rename` returns. Skips comments and strings.
-std::string map_identifiers(std::string_view text,
-                            const std::function<std::string(const std::string&)>& rename);
 
 /// Keeps generated C clear of the names in the user's file.
 class Hygiene {

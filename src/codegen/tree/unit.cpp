@@ -59,7 +59,7 @@ Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& s
     body.insert(body.begin(), c::evaluate(c::word("TW_TOUCHES_MEMORY")));
   const std::set<std::string> needed = c::close_over(body);
   const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
-  const std::string wanted = fmt::format("tw_{}_{}", kernel_.name, ending);
+  const std::string wanted = fmt::format("tw_{}_{}", replaced(kernel_.name, ".", "_"), ending);
   // The runtime's helpers have the same prefix.
   if (!Runtime({.isa = Machine::Isa::Avx512}).helpers_for(wanted).empty())
     function_names_.reserve(wanted);

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "frontend/text/scope.h"
 
 namespace tilewright::text {
 
-/// Adds the nest for an equation on elements, after one for each reduction inside its values.
+/// Adds the op for an equation on elements, after those that its values need.
 /// Throws a located Error.
-void add_equation(Scope& scope, const Equation& equation, std::vector<Diagnostic>& warnings);
+void add_equation(Scope& scope, const Equation& equation);
 
 }  // namespace tilewright::text

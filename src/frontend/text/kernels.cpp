@@ -1,7 +1,10 @@
 #include "frontend/text/kernels.h"
 
-#include "frontend/text/equations.h"
+#include "frontend/text/numbers.h"
+#include "frontend/text/statements.h"
 #include "frontend/text/tensor_ops.h"
+#include "frontend/text/terms.h"
+#include "frontend/text/values.h"
 #include "ir/core/math_functions.h"
 #include "support/error.h"
 
@@ -28,31 +31,41 @@ std::string function_name(const std::string& kernel) {
                                       : "my_" + kernel;
 }
 
+// One that nothing calls is checked too.
+void check_functions(Scope& scope) {
+  Names seen = reduction_names();
+  for (const FunctionSyntax& function : scope.build().file.functions) {
+    const std::string& name = function.name.text;
+    if (contains(seen, name) || name == "select" || arity_of(name) || element_type(name) ||
+        gives_tensors(scope.build(), name))
+      fail_at(function.name.location, "the name '{}' is taken already", name);
+    seen.push_back(name);
+    const auto scalar_type = [](const Term& term) {
+      if (term.kind != Term::Kind::Name || read_type(term).is_storage())
+        fail_at(term.location,
+                "a function takes and gives scalars, such as f32; write a kernel for tensors");
+      return stored_type(read_type(term));
+    };
+    scalar_type(function.type);
+    const std::vector<Expr> arguments = mapped(function.arguments, [&](const Declaration& own) {
+      return expr::scalar(scalar_type(own.type), own.name.text);
+    });
+    at_place(function.name.location, [&] { Values(scope, {}, "").result_of(function, arguments); });
+  }
+}
+
 }  // namespace
 
-Kernel build_kernel(const KernelSyntax& syntax, const OpRegistry& registry,
+Kernel build_kernel(const KernelSyntax& syntax, const FileSyntax& file, const OpRegistry& registry,
                     std::vector<Diagnostic>& warnings) {
   Kernel kernel{.name = syntax.name.text,
                 .is_function = true,
                 .function_name = function_name(syntax.name.text)};
   if (syntax.results.empty()) fail_at(syntax.name.location, "a kernel needs at least one result");
-  Scope scope(syntax, kernel);
-  for (const auto& [declaration, equation] : syntax.body) {
-    if (declaration) scope.declare(*declaration);
-    if (!equation) continue;
-    if (equation->targets.front().kind == Term::Kind::Element) {
-      add_equation(scope, *equation, warnings);
-    } else {
-      add_tensor_op(scope, *equation, registry);
-    }
-  }
-  for (const Declaration& result : syntax.results) {
-    const auto state = scope.tensor(result.name).state;
-    if (state == Scope::TensorSymbol::State::Declared ||
-        state == Scope::TensorSymbol::State::InPlace) {
-      fail_at(result.name.location, "the result '{}' is never defined", result.name.text);
-    }
-  }
+  Build build{kernel, file, registry, warnings};
+  Scope scope(build, syntax);
+  if (syntax.name.text == file.kernels.front().name.text) check_functions(scope);
+  add_body(scope, syntax);
   if (kernel.function_name != kernel.name) {
     warnings.push_back({Severity::Note, syntax.name.location,
                         fmt::format("C has a use for this name, so the function is called '{}'",

@@ -9,7 +9,7 @@ namespace tilewright::text {
 
 /// Checks a kernel's names, types, shapes and subscripts, and builds its ops.
 /// Throws a located Error.
-Kernel build_kernel(const KernelSyntax& syntax, const OpRegistry& registry,
+Kernel build_kernel(const KernelSyntax& syntax, const FileSyntax& file, const OpRegistry& registry,
                     std::vector<Diagnostic>& warnings);
 
 }  // namespace tilewright::text

@@ -10,8 +10,9 @@
 namespace tilewright::text {
 namespace {
 
-constexpr std::string_view kSymbols = "(){}[],=+-*/%:;<>!";
-constexpr std::array<std::string_view, 8> kPairs = {"->", "+=", "<=", ">=", "==", "!=", "&&", "||"};
+constexpr std::string_view kSymbols = "(){}[],=+-*/%:;<>!&|^~";
+constexpr std::array<std::string_view, 10> kPairs = {
+    "<<", ">>", "->", "+=", "<=", ">=", "==", "!=", "&&", "||"};
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr size_t kMaxLineBytes = 4096;
 

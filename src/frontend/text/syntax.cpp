@@ -6,7 +6,9 @@
 namespace tilewright::text {
 namespace {
 
-constexpr size_t kMaxLines = 256;
+constexpr size_t kMaxLines = 4096;
+constexpr size_t kMaxParameters = 1024;
+constexpr size_t kMaxLoopDepth = 8;
 constexpr size_t kMaxSteps = 4096;
 
 class Parser : public TermParser {
@@ -20,8 +22,10 @@ class Parser : public TermParser {
         syntax.schedules.push_back(schedule());
       } else if (allows_kernels && accept_word("kernel")) {
         syntax.kernels.push_back(kernel());
+      } else if (allows_kernels && accept_word("function")) {
+        syntax.functions.push_back(function());
       } else {
-        expected(allows_kernels ? "'kernel' or 'schedule'" : "'schedule'");
+        expected(allows_kernels ? "'kernel', 'function' or 'schedule'" : "'schedule'");
       }
     }
     return syntax;
@@ -86,7 +90,7 @@ class Parser : public TermParser {
     expect("(");
     std::vector<Declaration> all;
     while (!accept(")")) {
-      require_room(all, kMaxLines, "parameters");
+      require_room(all, kMaxParameters, "parameters");
       Declaration& declared = all.emplace_back(declaration());
       declared.is_strided = accept_word("strided");
       if (declared.is_strided && token().is("[")) declared.strides = primary();
@@ -95,17 +99,37 @@ class Parser : public TermParser {
     return all;
   }
 
-  KernelSyntax::Line line() {
+  // A tensor may have the name of a keyword.
+  bool accept_keyword(std::string_view word) {
+    return !following().is("[") && !following().is("=") && !following().is(",") &&
+           accept_word(word);
+  }
+
+  Line line(size_t depth) {
     start_statement();
-    Equation equation{.declares =
-                          !following().is("[") && !following().is("=") && accept_word("let")};
-    if (equation.declares && following().is(":")) return {.declaration = declaration()};
-    if (equation.declares && !following().is("[")) {
+    Line line{token().location};
+    if (accept_keyword("for")) {
+      if (depth == kMaxLoopDepth)
+        fail_at(line.location, "loops nest deeper than {}", kMaxLoopDepth);
+      line.range = expression();
+      line.body = lines(depth + 1);
+      return line;
+    }
+    Equation equation{.declares = accept_keyword("let")};
+    if (equation.declares && following().is(":")) {
+      line.declaration = declaration();
+      if (accept("="))
+        line.equation = {.targets = {line.declaration->name}, .values = {expression()}};
+      return line;
+    }
+    if (token().is("(")) {
+      if (!equation.declares) expected("a statement or '}'");
       equation.targets = names();
     } else {
       do {
         if (token().kind != Token::Kind::Name)
-          expected(equation.targets.empty() ? "a statement or '}'" : "a tensor");
+          expected(equation.targets.empty() && !equation.declares ? "a statement or '}'"
+                                                                  : "a name");
         equation.targets.push_back(primary());
       } while (accept(","));
     }
@@ -114,20 +138,46 @@ class Parser : public TermParser {
     do {
       equation.values.push_back(expression());
     } while (accept(","));
-    return {.equation = equation};
+    line.equation = equation;
+    return line;
+  }
+
+  std::vector<Line> lines(size_t depth) {
+    expect("{");
+    std::vector<Line> all;
+    while (!accept("}")) {
+      require_room(all, kMaxLines, "statements");
+      all.push_back(line(depth));
+      accept(";");
+    }
+    return all;
   }
 
   KernelSyntax kernel() {
     KernelSyntax kernel{name("the kernel's name"), parameters()};
     expect("->");
     kernel.results = parameters();
+    kernel.body = lines(0);
+    return kernel;
+  }
+
+  FunctionSyntax function() {
+    FunctionSyntax function{name("the function's name"), parameters()};
+    expect("->");
+    function.type = name("a type");
     expect("{");
-    while (!accept("}")) {
-      require_room(kernel.body, kMaxLines, "statements");
-      kernel.body.push_back(line());
+    for (start_statement(); accept_word("let"); start_statement()) {
+      require_room(function.lets, kMaxLines, "statements");
+      const Term own = name("a name");
+      expect("=");
+      function.lets.emplace_back(own, expression());
       accept(";");
     }
-    return kernel;
+    if (!accept_word("return")) expected("'let' or 'return'");
+    function.value = expression();
+    accept(";");
+    expect("}");
+    return function;
   }
 };
 
@@ -155,7 +205,7 @@ Term parse_term(std::string_view text) {
 bool is_tensor_language(std::string_view text) {
   try {
     const TermParser parser("", text);
-    return (parser.token().text == "kernel" || parser.token().text == "schedule") &&
+    return contains(Names{"kernel", "function", "schedule"}, parser.token().text) &&
            parser.following().kind == Token::Kind::Name;
   } catch (const Error&) {
     return false;

@@ -19,7 +19,7 @@ struct Declaration {
   std::optional<Term> strides;
 };
 
-/// `targets = values`, where the targets are all elements or all whole tensors.
+/// `targets = values`, for elements, whole tensors or a scalar.
 struct Equation {
   bool declares = false;     ///< It starts with `let`.
   bool accumulates = false;  ///< It has `+=`.
@@ -27,12 +27,25 @@ struct Equation {
   std::vector<Term> values;
 };
 
-struct KernelSyntax {
-  struct Line {
-    std::optional<Declaration> declaration;
-    std::optional<Equation> equation;
-  };
+/// A declaration, an equation, both, or a loop.
+struct Line {
+  Location location;
+  std::optional<Declaration> declaration;
+  std::optional<Equation> equation;
+  std::optional<Term> range;
+  std::vector<Line> body;
+};
 
+/// `function name(arguments) -> type { lets return value }`, on scalars.
+struct FunctionSyntax {
+  Term name;
+  std::vector<Declaration> arguments;
+  Term type;
+  std::vector<std::pair<Term, Term>> lets;
+  Term value;
+};
+
+struct KernelSyntax {
   Term name;
   std::vector<Declaration> arguments;
   std::vector<Declaration> results;
@@ -41,6 +54,7 @@ struct KernelSyntax {
 
 struct FileSyntax {
   std::vector<KernelSyntax> kernels;
+  std::vector<FunctionSyntax> functions;
   std::vector<Schedule> schedules;
 };
 
@@ -52,7 +66,7 @@ std::vector<Schedule> parse_schedules(const std::string& file, std::string_view 
 Step parse_step(std::string_view text, const std::string& file = "");
 Term parse_term(std::string_view text);
 
-/// True when the first word of `text` starts a kernel or a schedule.
+/// True when the first word of `text` starts a kernel, a function or a schedule.
 bool is_tensor_language(std::string_view text);
 
 }  // namespace tilewright::text

@@ -12,7 +12,9 @@ constexpr int kMaxTermsInStatement = 1000;
 // Loosest first.
 const std::vector<Names>& operators() {
   static const std::vector<Names> levels = {
-      {"||"}, {"&&"}, {"<", "<=", ">", ">=", "==", "!="}, {"+", "-"}, {"*", "/", "%"}};
+      {"||"},       {"&&"},     {"<", "<=", ">", ">=", "==", "!="},
+      {"|"},        {"^"},      {"&"},
+      {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
   return levels;
 }
 
@@ -23,7 +25,7 @@ Term make(Term::Kind kind, const Token& token, std::vector<Term> parts = {}) {
 }  // namespace
 
 const Names& reduction_names() {
-  static const Names names = {"sum", "product", "maximum", "minimum"};
+  static const Names names = {"sum", "product", "maximum", "minimum", "argmax", "argmin", "reduce"};
   return names;
 }
 
@@ -94,7 +96,8 @@ Term TermParser::primary() {
     fail_at(token_.location, "this statement has more than {} terms", kMaxTermsInStatement);
   }
   const Token first = token_;
-  if (accept("-") || accept("!")) return make(Term::Kind::Operator, first, {primary()});
+  if (accept("-") || accept("!") || accept("~"))
+    return make(Term::Kind::Operator, first, {primary()});
   if (accept("[")) return make(Term::Kind::List, first, parts_until("]"));
   if (accept("(")) {
     Term inner = expression();

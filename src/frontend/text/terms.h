@@ -9,7 +9,7 @@
 
 namespace tilewright::text {
 
-/// The words that start a reduction, in the order of Combiner.
+/// The words that start a reduction. The first four are in the order of Combiner.
 const Names& reduction_names();
 
 /// Reads tokens, and the expressions that kernels and schedules share. Throws a located Error.

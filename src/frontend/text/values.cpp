@@ -1,9 +1,9 @@
 #include "frontend/text/values.h"
 
-#include <charconv>
-#include <cmath>
-
-#include "ir/analysis/reductions.h"
+#include "frontend/text/nests.h"
+#include "frontend/text/numbers.h"
+#include "frontend/text/ranges.h"
+#include "frontend/text/tensor_ops.h"
 #include "ir/core/arguments.h"
 #include "ir/core/math_functions.h"
 #include "support/error.h"
@@ -22,61 +22,8 @@ bool is_condition(const Term& term) {
   return term.kind == Kind::Operator && contains(operators, term.text);
 }
 
-bool has_real_literal(const Term& term) {
-  return term.kind == Kind::Real || term.text == "inf" ||
-         std::ranges::any_of(term.parts, has_real_literal);
-}
-
-template <typename Number>
-Number parse_number(const std::string& text, const Term& term, Type type) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc()) fail_at(term.location, "{} does not fit in {}", text, type.name());
-  return value;
-}
-
-Expr literal(Type type, const Term& term, const std::string& sign) {
-  const std::string text = sign + term.text;
-  if (type.is_float()) {
-    return expr::real(type, type.bits == 32 ? parse_number<float>(text, term, type)
-                                            : parse_number<double>(text, term, type));
-  }
-  if (term.kind != Kind::Number)
-    fail_at(term.location, "{} is no integer, and the type here is {}", text, type.name());
-  const auto wanted = parse_number<int64_t>(text, term, type);
-  Expr number = expr::integer(type, wanted);
-  if (number->integer != wanted) fail_at(term.location, "{} does not fit in {}", text, type.name());
-  return number;
-}
-
-// Where C's conversion is undefined, this one saturates, and gives 0 for NaN.
-Expr converted(Type type, const Expr& operand) {
-  if (type.is_storage()) return expr::cast(kFloat, expr::cast(type, expr::cast(kFloat, operand)));
-  if (type.is_float() || !operand->type.is_float()) return expr::cast(type, operand);
-  const Expr least = identity_of(Combiner::Maximum, type);
-  const Expr greatest = identity_of(Combiner::Minimum, type);
-  const Expr low = expr::real(operand->type, static_cast<double>(least->integer));
-  const Expr high = expr::real(
-      operand->type, std::ldexp(1.0, type.kind == Type::Kind::Signed ? type.bits - 1 : type.bits));
-  const Expr in_range =
-      expr::binary("&&", expr::binary(">", operand, low), expr::binary("<", operand, high));
-  const Expr inner =
-      expr::cast(type, expr::select(in_range, operand, expr::real(operand->type, 0)));
-  return expr::select(expr::binary(">=", operand, high), greatest,
-                      expr::select(expr::binary("<=", operand, low), least, inner));
-}
-
-// Where C's integer division traps, this one gives 0 for a zero divisor, and otherwise wraps.
-Expr divided(const std::string& op, const Expr& left, const Expr& right) {
-  Expr plain = expr::binary(op, left, right);
-  if (!expr::may_trap(plain)) return plain;
-  const auto divisor_is = [&](int64_t value) {
-    return expr::binary("==", right, expr::integer(right->type, value));
-  };
-  const Expr zero = expr::integer(left->type, 0);
-  if (left->type.kind == Type::Kind::Signed)
-    plain = expr::select(divisor_is(-1), op == "/" ? expr::unary("-", left) : zero, plain);
-  return expr::select(divisor_is(0), zero, plain);
+bool is_shift(const Term& term) {
+  return term.text == "<<" || term.text == ">>";
 }
 
 void require_arguments(const Term& call, size_t count) {
@@ -88,45 +35,66 @@ void require_arguments(const Term& call, size_t count) {
 
 }  // namespace
 
-isl::set domain_of(const std::vector<Loop>& loops) {
-  isl::set domain = poly::always();
-  for (const Loop& loop : loops)
-    domain = domain.intersect(inside(Index::variable(loop.name), {0, loop.extent}));
-  return domain;
+const Named* Values::find(const std::string& name) const {
+  if (locals_.contains(name)) return &locals_.at(name);
+  return !is_in_function_ && scope_.scalars().contains(name) ? &scope_.scalars().at(name) : nullptr;
 }
 
-IndexValues Values::indices() const {
-  IndexValues known = scope_.sizes();
-  for (const Loop& loop : loops_) known[loop.spelling] = Index::variable(loop.name);
-  return known;
+const FunctionSyntax* Values::function_called(const std::string& name) const {
+  const std::vector<FunctionSyntax>& all = scope_.build().file.functions;
+  const auto found =
+      std::ranges::find(all, name, [](const FunctionSyntax& own) { return own.name.text; });
+  return found == all.end() ? nullptr : &*found;
 }
 
-// Nothing for a term of literals alone.
 std::optional<Type> Values::natural_type(const Term& term) const {
   if (term.kind == Kind::Name) {
-    if (scope_.scalars().contains(term.text)) return scope_.scalars().at(term.text)->type;
-    return indices().contains(term.text) ? std::optional(kIndexType) : std::nullopt;
+    if (const Named* known = find(term.text)) return known->type;
+    if (!is_in_function_ && indices_of(scope_, loops_).contains(term.text)) return kIndexType;
+    return term.text == "true" || term.text == "false" ? std::optional(kBool) : std::nullopt;
   }
-  if (term.kind == Kind::Element) return arithmetic_type(scope_.tensor(term).view.type);
-  if (term.kind == Kind::Reduction) return natural_type(term.parts.back());
-  if (const auto type = term.kind == Kind::Call ? element_type(term.text) : std::nullopt)
-    return arithmetic_type(*type);
-  if (is_condition(term)) return std::nullopt;
-  for (const Term& part : term.parts) {
-    if (const auto type = natural_type(part)) return type;
+  if (term.kind == Kind::Element) {
+    if (is_in_function_)
+      fail_at(term.location, "a function computes on scalars, and reads no tensor");
+    return arithmetic_type(scope_.tensor(term).operand.type());
+  }
+  if (term.kind == Kind::Reduction)
+    return term.text.starts_with("arg") ? kIndexType : natural_type(term.parts.back());
+  if (term.kind == Kind::Call) {
+    if (const auto type = element_type(term.text)) return arithmetic_type(*type);
+    if (const FunctionSyntax* function = function_called(term.text))
+      return read_type(function->type);
+  }
+  if (is_condition(term)) return kBool;
+  if (is_shift(term)) return natural_type(term.parts.front());
+  for (size_t index = term.text == "select" ? 1 : 0; index < term.parts.size(); ++index) {
+    if (const auto type = natural_type(term.parts[index])) return type;
   }
   return std::nullopt;
+}
+
+bool Values::is_real(const Term& term) const {
+  const Named* known = term.kind == Kind::Name ? find(term.text) : nullptr;
+  return term.kind == Kind::Real || term.text == "inf" || (known != nullptr && known->is_real) ||
+         std::ranges::any_of(term.parts, [&](const Term& part) { return is_real(part); });
 }
 
 Type Values::common_type(const std::vector<Term>& terms) const {
   for (const Term& term : terms) {
     if (const auto type = natural_type(term)) return *type;
   }
-  return std::ranges::any_of(terms, has_real_literal) ? kDouble : kIndexType;
+  return std::ranges::any_of(terms, [&](const Term& own) { return is_real(own); }) ? kDouble
+                                                                                   : kIndexType;
 }
 
 Expr Values::of_type(Type type, const Term& term) {
   if (type.is_storage()) return expr::cast(type, of_type(kFloat, term));
+  if (type == kBool)
+    return expr::select(condition(term), expr::number(kByte, 1), expr::number(kByte, 0));
+  if (term.kind != Kind::Operator ? natural_type(term) == kBool : is_condition(term)) {
+    fail_at(term.location, "a {} is no number; write select(..., 1, 0), or convert it with {}(...)",
+            is_condition(term) ? "comparison" : "bool", type.name());
+  }
   Expr result = at_place(term.location, [&] { return value(type, term); });
   if (result->type != type) {
     const bool is_short = term.kind == Kind::Name || term.kind == Kind::Element;
@@ -137,138 +105,186 @@ Expr Values::of_type(Type type, const Term& term) {
   return result;
 }
 
-Expr Values::named(const Term& term) const {
-  if (scope_.scalars().contains(term.text)) return scope_.scalars().at(term.text);
-  const IndexValues known = indices();
+Expr Values::named(Type type, const Term& term) {
+  if (const Named* known = find(term.text))
+    return known->type ? known->value : of_type(type, known->literal);
+  const IndexValues known = is_in_function_ ? IndexValues{} : indices_of(scope_, loops_);
   if (known.contains(term.text)) return expr::index_value(kIndexType, known.at(term.text));
-  if (scope_.tensors().contains(term.text))
-    fail("'{}' is a tensor, and needs subscripts", term.text);
-  Names names = scope_.all_names();
-  append(names, keys_of(known));
+  if (term.text == "inf") return literal(type, term, "");
+  if (term.text == "true" || term.text == "false")
+    return expr::number(kByte, term.text == "true" ? 1 : 0);
+  Names names = keys_of(locals_);
+  if (!is_in_function_) {
+    if (scope_.tensors().contains(term.text))
+      fail("'{}' is a tensor, and needs subscripts", term.text);
+    append(names, scope_.all_names());
+    append(names, keys_of(known));
+  }
   fail("there is nothing called '{}'{}", term.text, suggestion(term.text, names));
 }
 
-void Values::require_inside(const Term& term, const Index& subscript, const Index& extent) const {
-  const isl::set outside = domain_of(loops_)
-                               .intersect(scope_.kernel().assumptions)
-                               .subtract(inside(subscript, {0, extent}));
-  if (outside.is_empty()) return;
-  Names shown = filtered(mapped(loops_, &Loop::name),
-                         [&](const std::string& loop) { return subscript.uses(loop); });
-  for (const Loop& loop : loops_) {
-    if (subscript.uses(loop.name)) append(shown, without(loop.extent.variables(), shown));
-  }
-  append(shown, without(subscript.variables(), shown));
-  append(shown, without(extent.variables(), shown));
-  const std::vector<int64_t> example = poly::small_example(outside, shown);
-  IndexValues values;
-  Names settings;
-  for (size_t index = 0; index < shown.size(); ++index) {
-    values[shown[index]] = example[index];
-    settings.push_back(fmt::format("{} = {}", shown[index], example[index]));
-  }
-  fail_at(term.location, "the subscript {} can leave its tensor: {}it is {}, and the extent is {}",
-          print(term), shown.empty() ? "" : "at " + joined(settings) + " ",
-          subscript.substitute(values).text(), extent.substitute(values).text());
-}
-
-Expr Values::element(const Term& term) {
-  const View& view = scope_.read(term);
-  if (term.parts.size() != view.axes.size()) {
-    fail("'{}' has {}, and here {}", term.text, plural(view.axes.size(), "dimension"),
-         plural(term.parts.size(), "subscript"));
-  }
-  std::vector<Index> subscripts;
-  for (const Term& part : term.parts) {
-    const Index subscript = with_derived_sizes(scope_.kernel(), read_index(part, indices()));
-    require_divisors(scope_.kernel(), part, indices(), scope_.kernel().sizes);
-    if (!is_affine(subscript)) {
-      fail_at(part.location,
-              "the subscript {} is not affine: an iterator may be multiplied or divided by "
-              "constants only",
-              print(part));
-    }
-    require_inside(part, subscript, view.axes[subscripts.size()].extent);
-    subscripts.push_back(subscript);
-  }
-  return expr::cast(arithmetic_type(view.type), view.load(subscripts));
-}
-
 Expr Values::condition(const Term& term) {
-  if (!is_condition(term)) fail_at(term.location, "expected a comparison, such as 'x[i] > 0'");
+  if (natural_type(term) != kBool)
+    fail_at(term.location, "expected a comparison, such as 'x[i] > 0', or a bool");
+  if (!is_condition(term)) {
+    const Expr byte = at_place(term.location, [&] { return value(kBool, term); });
+    return expr::binary("!=", byte, expr::number(kByte, 0));
+  }
   if (term.text == "!") return expr::unary("!", condition(term.parts[0]));
-  const bool is_logical = term.text == "&&" || term.text == "||";
-  const Type type = common_type(term.parts);
-  const std::vector<Expr> sides = mapped(term.parts, [&](const Term& part) {
-    return is_logical ? condition(part) : of_type(type, part);
-  });
-  return expr::binary(term.text, sides[0], sides[1]);
+  if (term.text != "&&" && term.text != "||") {
+    const Type type = common_type(term.parts);
+    const Expr left = of_type(type, term.parts[0]);
+    return expr::binary(term.text, left, of_type(type, term.parts[1]));
+  }
+  const Expr first = condition(term.parts[0]);
+  Values rest = *this;
+  append(rest.known_, margins_of(term.parts[0], term.text == "&&"));
+  rest.selected_by_.push_back(term.text == "&&" ? first : expr::unary("!", first));
+  return expr::binary(term.text, first, rest.condition(term.parts[1]));
+}
+
+// A quotient is left out, since that of values rounds otherwise than that of indices.
+bool Values::is_of_indices(const Term& term) const {
+  static const Names operations = {"+", "-", "*", "min", "max"};
+  if (term.kind == Kind::Name) {
+    const Named* known = find(term.text);
+    return !is_in_function_ && (known == nullptr || !known->type) &&
+           indices_of(scope_, loops_).contains(term.text);
+  }
+  if (term.kind == Kind::Number) return term.text.size() < 12;
+  return (term.kind == Kind::Operator || (term.kind == Kind::Call && term.parts.size() == 2)) &&
+         contains(operations, term.text) &&
+         std::ranges::all_of(term.parts, [&](const Term& part) { return is_of_indices(part); });
+}
+
+// What is known not to be negative where the condition holds, or where it fails.
+std::vector<Index> Values::margins_of(const Term& condition, bool holds) const {
+  if (!is_condition(condition)) return {};
+  const std::vector<Term>& parts = condition.parts;
+  if (condition.text == "!") return margins_of(parts[0], !holds);
+  if (condition.text == "&&" || condition.text == "||") {
+    std::vector<Index> first = margins_of(parts[0], holds);
+    const std::vector<Index> second = margins_of(parts[1], holds);
+    if (holds == (condition.text == "&&")) {
+      append(first, second);
+      return first;
+    }
+    if (first.size() != 1 || second.size() != 1) return {};
+    return {max(first.front(), second.front())};
+  }
+  if (!is_of_indices(parts[0]) || !is_of_indices(parts[1])) return {};
+  const Index margin =
+      with_derived_sizes(scope_.kernel(), read_margin(condition, indices_of(scope_, loops_)));
+  return {holds ? margin : -1 - margin};
+}
+
+Expr Values::selection(Type type, const Term& term) {
+  require_arguments(term, 3);
+  const Expr test = condition(term.parts[0]);
+  const auto arm = [&](bool holds) {
+    Values inner = *this;
+    append(inner.known_, margins_of(term.parts[0], holds));
+    inner.selected_by_.push_back(holds ? test : expr::unary("!", test));
+    return inner.of_type(type, term.parts[holds ? 1 : 2]);
+  };
+  const Expr if_true = arm(true);
+  return expr::select(test, if_true, arm(false));
 }
 
 Expr Values::arithmetic(Type type, const Term& term) {
-  if (is_condition(term))
-    fail("a comparison is no number; write select(..., 1, 0), or convert it with {}(...)",
-         type.name());
+  const std::string& op = term.text;
+  const bool is_bitwise = op == "&" || op == "|" || op == "^";
+  if (type == kBool && !is_bitwise) fail("'{}' needs numbers; convert a bool with i32(...)", op);
+  if (type.is_float() && (is_bitwise || op == "~" || is_shift(term)))
+    fail("'{}' needs integers, and the type here is {}", op, type.name());
   const Term& first = term.parts.front();
   if (term.parts.size() == 1) {
-    const bool is_literal = first.kind == Kind::Number || first.kind == Kind::Real;
-    return is_literal ? literal(type, first, "-") : expr::unary("-", of_type(type, first));
+    const bool is_literal = op == "-" && (first.kind == Kind::Number || first.kind == Kind::Real);
+    return is_literal ? literal(type, first, "-") : expr::unary(op, of_type(type, first));
   }
   const Expr left = of_type(type, first);
+  if (is_shift(term)) {
+    const Type counted = natural_type(term.parts[1]).value_or(kInt);
+    return shifted(op, left,
+                   of_type(counted.is_float() || counted == kBool ? kInt : counted, term.parts[1]));
+  }
   const Expr right = of_type(type, term.parts[1]);
-  if (type.is_float() && term.text == "%") return expr::call(type, "fmod", {left, right});
-  return term.text == "/" || term.text == "%" ? divided(term.text, left, right)
-                                              : expr::binary(term.text, left, right);
+  if (type.is_float() && op == "%") return expr::call(type, "fmod", {left, right});
+  return op == "/" || op == "%" ? divided(op, left, right) : expr::binary(op, left, right);
+}
+
+Expr Values::conversion(Type target, const Term& operand) {
+  const Type result = stored_type(arithmetic_type(target));
+  const auto from = natural_type(operand);
+  const auto as_number = [&](const Expr& test) {
+    return expr::select(test, expr::number(result, 1), expr::number(result, 0));
+  };
+  if (from == kBool) return as_number(condition(operand));
+  const bool is_wide = result.bits == 64 && !is_real(operand);
+  const Expr number = of_type(
+      from.value_or(result.is_float() || is_wide ? result : common_type({operand})), operand);
+  if (target == kBool) return as_number(expr::binary("!=", number, expr::number(number->type, 0)));
+  return converted(target, number);
+}
+
+Expr Values::result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const {
+  Build& build = scope_.build();
+  build.enter(function.name.text);
+  Values body(scope_, {}, owner_);
+  body.is_in_function_ = true;
+  const auto add = [&](const Term& name, const Named& value) {
+    if (!body.locals_.try_emplace(name.text, value).second)
+      fail_at(name.location, "'{}' is declared already", name.text);
+  };
+  for (size_t index = 0; index < arguments.size(); ++index)
+    add(function.arguments[index].name,
+        {read_type(function.arguments[index].type), arguments[index]});
+  for (const auto& [name, term] : function.lets) {
+    const auto type = body.natural_type(term);
+    const Expr value = body.of_type(body.common_type({term}), term);
+    add(name, {type, value, term, body.is_real(term)});
+  }
+  Expr result = body.of_type(read_type(function.type), function.value);
+  build.callers.pop_back();
+  return result;
 }
 
 Expr Values::call(Type type, const Term& term) {
   const std::string& name = term.text;
   if (const auto target = element_type(name)) {
     require_arguments(term, 1);
-    const Term& operand = term.parts.front();
-    const Type result = arithmetic_type(*target);
-    if (is_condition(operand))
-      return expr::select(condition(operand), expr::number(result, 1), expr::number(result, 0));
-    return converted(*target, of_type(natural_type(operand).value_or(
-                                          result.is_float() ? result : common_type(term.parts)),
-                                      operand));
+    return conversion(*target, term.parts.front());
   }
-  if (name == "select") {
-    require_arguments(term, 3);
-    const Expr test = condition(term.parts[0]);
-    const Expr if_true = of_type(type, term.parts[1]);
-    return expr::select(test, if_true, of_type(type, term.parts[2]));
+  if (name == "select") return selection(type, term);
+  if (const FunctionSyntax* function = function_called(name)) {
+    require_arguments(term, function->arguments.size());
+    std::vector<Expr> arguments;
+    for (const Declaration& own : function->arguments)
+      arguments.push_back(of_type(read_type(own.type), term.parts[arguments.size()]));
+    return result_of(*function, arguments);
   }
-  static const std::map<std::string, size_t> own = {{"abs", 1}, {"max", 2}, {"min", 2}};
-  const auto arity = own.contains(name) ? own.at(name) : math_function_arity(name);
+  const auto arity = arity_of(name);
   if (!arity) {
     if (scope_.tensors().contains(name)) fail("'{0}' is a tensor; write {0}[...]", name);
-    static const Names whole_tensor_ops = {"pad", "slice", "pack", "unpack"};
-    if (contains(whole_tensor_ops, name))
+    if (gives_tensors(scope_.build(), name))
       fail("{0} gives a whole tensor; name it first with 'let t = {0}(...)'", name);
     Names known = math_function_names();
     append(known, {"abs", "max", "min", "select"});
+    for (const FunctionSyntax& own : scope_.build().file.functions) known.push_back(own.name.text);
     fail("there is no function '{}'{}", name, suggestion(name, known));
   }
   require_arguments(term, *arity);
-  if (!type.is_float() && !own.contains(name))
+  if (!type.is_float() && math_function_arity(name))
     fail("{} needs floats, and the type here is {}", name, type.name());
-  const std::vector<Expr> arguments =
-      mapped(term.parts, [&](const Term& part) { return of_type(type, part); });
-  if (name == "max" || name == "min")
-    return combine(name == "max" ? Combiner::Maximum : Combiner::Minimum, arguments[0],
-                   arguments[1]);
-  // Some compilers would do this and others would not, and libm rounds otherwise.
-  const Expr one = expr::number(type, 1);
-  if (name == "pow" && expr::same(arguments[1], expr::number(type, 2)))
-    return expr::binary("*", arguments[0], arguments[0]);
-  if (name == "pow" && expr::same(arguments[1], expr::number(type, -1)))
-    return expr::binary("/", one, arguments[0]);
-  if (name != "abs" || type.is_float())
-    return expr::call(type, name == "abs" ? "fabs" : name, arguments);
-  if (type.kind == Type::Kind::Unsigned) return arguments[0];
-  return expr::select(expr::binary("<", arguments[0], expr::integer(type, 0)),
-                      expr::unary("-", arguments[0]), arguments[0]);
+  return applied(name, mapped(term.parts, [&](const Term& part) { return of_type(type, part); }));
+}
+
+// Such a term becomes an op that runs first.
+void Values::require_own_op(const Term& term, const char* what) const {
+  if (is_in_function_) fail("a function computes on scalars, and cannot hold {}", what);
+  for (const auto& [name, value] : locals_) {
+    if (mentions(term, name)) fail("{} cannot depend on the running value '{}'", what, name);
+  }
 }
 
 Expr Values::value(Type type, const Term& term) {
@@ -277,7 +293,7 @@ Expr Values::value(Type type, const Term& term) {
     case Kind::Real:
       return literal(type, term, "");
     case Kind::Name:
-      return term.text == "inf" && !natural_type(term) ? literal(type, term, "") : named(term);
+      return named(type, term);
     case Kind::Element:
       return element(term);
     case Kind::Operator:
@@ -285,7 +301,8 @@ Expr Values::value(Type type, const Term& term) {
     case Kind::Call:
       return call(type, term);
     case Kind::Reduction:
-      return reduce_(term, type);
+      require_own_op(term, "a reduction");
+      return add_reduction(scope_, loops_, known_, owner_, term, type);
     default:
       fail("expected a value, found a list");
   }

@@ -1,48 +1,86 @@
 #pragma once
 
-#include <functional>
-
+#include "frontend/text/loop.h"
 #include "frontend/text/scope.h"
+#include "ir/ops/indexed.h"
 
 namespace tilewright::text {
 
-/// An iterator of an equation. It runs from zero.
-struct Loop {
-  std::string spelling;
-  std::string name;
-  Index extent;
+/// An element as an equation names it.
+struct Place {
+  Access access;  ///< It has a variable for each pick.
+  std::vector<Indexed::Pick> picks;
+  Expr guard;  ///< Where set, it may leave its tensor in iterations that do not select it.
 };
 
-/// The condition that each loop is within its extent.
-isl::set domain_of(const std::vector<Loop>& loops);
-
-/// Turns the terms of an equation into typed values. Methods throw a located Error.
+/// Turns the terms of an equation into typed values, and adds the ops that those need first.
+/// Methods throw a located Error.
 class Values {
  public:
-  /// Gives the value of a reduction that stands inside a larger expression.
-  using Reduce = std::function<Expr(const Term& reduction, Type type)>;
+  /// `owner` gives its name to temporaries. No iteration in which one of `known` is negative uses
+  /// the values.
+  Values(Scope& scope, Loops loops, std::string owner, std::vector<Index> known = {})
+      : scope_(scope),
+        loops_(std::move(loops)),
+        owner_(std::move(owner)),
+        known_(std::move(known)) {}
 
-  Values(Scope& scope, std::vector<Loop> loops, Reduce reduce)
-      : scope_(scope), loops_(std::move(loops)), reduce_(std::move(reduce)) {}
-
-  /// `term`, which must have this type. Literals take it.
+  /// `term`, which must have this type. Literals take it, and a `bool` is a byte.
   Expr of_type(Type type, const Term& term);
 
- private:
+  /// Nothing for a term of literals alone.
   std::optional<Type> natural_type(const Term& term) const;
   Type common_type(const std::vector<Term>& terms) const;
+  bool is_real(const Term& term) const;
+
+  void bind(const std::string& name, const Named& value) { locals_[name] = value; }
+  /// Lets elements that are spelled like `target` mean the one that is being written.
+  void bind_target(const Term& target, const Expr& load) { target_ = {print(target), load}; }
+
+  /// True for an element with a subscript that data decides.
+  bool has_data_subscript(const Term& term) const;
+
+  /// Also adds the test of the subscripts that data decides.
+  Place place(const Term& term, const Operand& operand);
+
+  /// The value of a function of the file for these arguments.
+  Expr result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const;
+
+ private:
+  const Named* find(const std::string& name) const;
+  const FunctionSyntax* function_called(const std::string& name) const;
+  bool is_from_data(const Term& term) const;
+  bool is_of_indices(const Term& term) const;
+  std::vector<Index> margins_of(const Term& condition, bool holds) const;
+
   Expr value(Type type, const Term& term);
-  Expr named(const Term& term) const;
-  Expr element(const Term& term);
+  Expr named(Type type, const Term& term);
   Expr condition(const Term& term);
   Expr arithmetic(Type type, const Term& term);
+  Expr conversion(Type target, const Term& operand);
+  Expr selection(Type type, const Term& term);
   Expr call(Type type, const Term& term);
-  void require_inside(const Term& term, const Index& subscript, const Index& extent) const;
-  IndexValues indices() const;
+  void require_own_op(const Term& term, const char* what) const;
+
+  Expr element(const Term& term);
+  Expr gathered(const Term& term);
+  Place unchecked_place(const Term& term, const Operand& operand);
+  Index subscript(const Term& term);
+  void add_assertion(const Term& term, const Place& place);
 
   Scope& scope_;
-  std::vector<Loop> loops_;
-  Reduce reduce_;
+  Loops loops_;
+  std::string owner_;
+  std::vector<Index> known_;
+  std::vector<Expr> selected_by_;  // The conditions around the term that is being read.
+  const Values* outer_ = nullptr;  // In a subscript from data, those of the equation around it.
+  std::map<std::string, Named> locals_;
+  bool is_in_function_ = false;  // Then there are only the locals.
+  std::pair<std::string, Expr> target_;
 };
+
+/// The op that runs `assignment` in the iterations of `loops` that pick an element.
+OpPtr indexed_op(const std::string& name, const Loops& loops, std::vector<Indexed::Pick> picks,
+                 const Assignment& assignment, bool defines_all);
 
 }  // namespace tilewright::text

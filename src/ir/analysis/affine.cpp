@@ -126,7 +126,8 @@ bool is_linear(const Index& index) {
 }
 
 isl::pw_aff to_isl(const Index& index) {
-  if (!is_affine(index)) throw std::logic_error("not affine: " + index.text());
+  if (!is_affine(index))
+    refuse(Reason::Form, "this needs affine indices, and {} is none", index.text());
   isl::pw_aff sum = poly::constant(index.offset());
   for (const Index::Term& term : index.terms()) {
     sum = sum.add(factor_to_isl(*term.factors[0]).scale(term.coefficient));

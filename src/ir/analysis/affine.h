@@ -19,7 +19,7 @@ bool is_linear(const Index& index);
 /// True when it depends on any of these variables.
 bool moves(const Index& index, const Names& loops);
 
-/// These assume affine arguments.
+/// These throw Refusal for an argument that is not affine.
 isl::pw_aff to_isl(const Index& index);
 isl::set equal(const Index& left, const Index& right);
 isl::set less(const Index& left, const Index& right);

@@ -22,6 +22,29 @@ std::optional<int64_t> constant_of(const Expr& value) {
              : std::nullopt;
 }
 
+std::optional<Index> as_index(const Expr& value) {
+  constexpr int64_t kLargestLiteral = int64_t{1} << 40U;
+  if (value->type != kIndexType) return std::nullopt;
+  if (value->kind == ExprKind::IndexValue) return value->index;
+  if (value->kind == ExprKind::Literal && value->integer > -kLargestLiteral &&
+      value->integer < kLargestLiteral)
+    return value->integer;
+  if (value->kind != ExprKind::Binary) return std::nullopt;
+  const auto left = as_index(value->operands[0]);
+  const auto right = as_index(value->operands[1]);
+  if (!left || !right) return std::nullopt;
+  if (value->name == "+") return *left + *right;
+  if (value->name == "-") return *left - *right;
+  const auto is_small = [](const Index& own) {
+    return own.constant() && std::abs(own.offset()) <= 1024;
+  };
+  const auto is_name = [](const Expr& own) { return own->operands.empty(); };
+  if (value->name != "*" || !(is_small(*left) || is_small(*right)) ||
+      !std::ranges::all_of(value->operands, is_name))
+    return std::nullopt;
+  return *left * *right;
+}
+
 // Null where it always holds.
 Expr remaining(const Expr& condition, const std::vector<Expr>& facts) {
   Expr rest;
@@ -84,6 +107,25 @@ Expr tests_for(const isl::set& condition) {
 bool has_only_tests(const Expr& condition) {
   if (condition->name != "&&" && condition->name != "||") return as_test(condition).has_value();
   return std::ranges::all_of(condition->operands, has_only_tests);
+}
+
+std::vector<Index> margins_where(const Expr& condition, bool holds) {
+  const std::string& op = condition->name;
+  const std::vector<Expr>& sides = condition->operands;
+  if (op == "!") return margins_where(sides[0], !holds);
+  if (op == (holds ? "&&" : "||")) {
+    std::vector<Index> both = margins_where(sides[0], holds);
+    append(both, margins_where(sides[1], holds));
+    return both;
+  }
+  const auto left = expr::is_comparison(condition) ? as_index(sides[0]) : std::nullopt;
+  const auto right = left ? as_index(sides[1]) : std::nullopt;
+  if (!left || !right) return {};
+  if (op == (holds ? "==" : "!=")) return {*left - *right, *right - *left};
+  if (op == "==" || op == "!=") return {};
+  const Index margin =
+      (op.starts_with('<') ? *right - *left : *left - *right) - (op.ends_with('=') ? 0 : 1);
+  return {holds ? margin : -1 - margin};
 }
 
 isl::set where_possible(const Expr& condition) {

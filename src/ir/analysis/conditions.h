@@ -26,6 +26,9 @@ Expr tests_for(const isl::set& condition);
 /// True for a condition that is made of tests alone.
 bool has_only_tests(const Expr& condition);
 
+/// What is not negative where a condition on indices holds, or else where it fails.
+std::vector<Index> margins_where(const Expr& condition, bool holds);
+
 /// Holds wherever `condition` does, whatever the data is.
 isl::set where_possible(const Expr& condition);
 

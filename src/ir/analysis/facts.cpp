@@ -24,6 +24,11 @@ isl::set facts_of(const TileIterator& iterator, Linearizer& linear) {
            {at_most(whole.begin, tile.begin), at_most(tile.end, whole.end),
             at_most(tile.extent(), linear(partition.largest_tile(iterator.whole.capacity)))});
   }
+  if (iterator.has_known_cuts()) {
+    append(facts,
+           {equal(tile.begin, whole.begin + partition.size * Index::variable(iterator.ordinal)),
+            equal(tile.end, min(tile.begin + partition.size, whole.end))});
+  }
   return std::accumulate(facts.begin() + 1, facts.end(), facts.front(), poly::both);
 }
 

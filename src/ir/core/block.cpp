@@ -1,6 +1,7 @@
 #include "ir/core/block.h"
 
 #include "ir/analysis/intervals.h"
+#include "ir/ops/named.h"
 #include "ir/ops/pad.h"
 
 namespace tilewright {
@@ -86,12 +87,19 @@ std::vector<Statement> statements_in(const Block& block) {
 
 bool answers_to(const OpPtr& op, const std::string& name) {
   const NestPtr nest = nest_or_null(op);
+  if (const auto* named = dynamic_cast<const NamedOp*>(op.get()))
+    return named->name() == name || named->name().starts_with(name + ".");
   if (!nest) return contains(tensors_written({op}), name);
   return std::ranges::any_of(nest->statements(), [&](const Statement& statement) {
     if (statement.turn != Statement::Turn::Every) return false;
     return statement.name == name ||
            (statement.name.starts_with(name + ".") && !statement.is_initializer());
   });
+}
+
+std::string own_name(const Op& op) {
+  const auto* named = dynamic_cast<const NamedOp*>(&op);
+  return named != nullptr ? named->name() : op.results().front().tensor;
 }
 
 Names tensors_read(const Node& node) {

@@ -49,9 +49,15 @@ struct TileIterator {
   Range limits;  ///< The op's own range, of which `whole` may be a part that isl cannot place.
 
   bool runs_if_empty = false;  ///< It only names the bounds of `whole`, which may be equal.
+  /// Its body relies on each tile starting at a multiple of the constant size.
+  bool is_aligned = false;
 
   std::string begin() const { return tile.range.begin.text(); }
   Names variables() const { return {begin(), end, ordinal}; }
+  bool has_known_cuts() const {
+    return is_aligned && partition.size.constant() &&
+           (partition.kind == Partition::Kind::Fixed || partition.kind == Partition::Kind::Exact);
+  }
 };
 
 /// The part of an output that one iteration of a tiled loop gives.
@@ -128,6 +134,9 @@ NestPtr nest_or_null(const OpPtr& op);
 
 /// True when a schedule means `op` by `name`.
 bool answers_to(const OpPtr& op, const std::string& name);
+
+/// What a schedule calls an op that is no nest.
+std::string own_name(const Op& op);
 
 /// The tensors from outside a node that it reads, or writes.
 Names tensors_read(const Node& node);

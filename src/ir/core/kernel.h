@@ -148,6 +148,10 @@ struct Kernel {
 
   /// Names that stand for part of a tensor, and for no op.
   Names views;
+  Names sliced;  ///< The tensors that they are parts of.
+
+  /// For a tensor that repeats the equation of one of the source's, that one.
+  std::map<std::string, std::string> twins;
 
   /// The source's statements whose work others have taken over, as by inlining.
   Names dissolved;

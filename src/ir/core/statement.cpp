@@ -1,6 +1,7 @@
 #include "ir/core/statement.h"
 
 #include "ir/analysis/conditions.h"
+#include "ir/analysis/intervals.h"
 #include "poly/memo.h"
 
 namespace tilewright {
@@ -75,7 +76,9 @@ isl::set Statement::elements(const Access& access, const isl::set& condition) {
   Names coordinates;
   for (const Index& subscript : access.subscripts) {
     coordinates.push_back("#" + std::to_string(coordinates.size()));
-    touched = touched.intersect(equal(Index::variable(coordinates.back()), subscript));
+    // Any other subscript stands for the whole dimension.
+    if (is_affine(subscript))
+      touched = touched.intersect(equal(Index::variable(coordinates.back()), subscript));
   }
   return poly::to_tuples(touched, access.tensor, coordinates);
 }
@@ -100,9 +103,14 @@ isl::set Statement::instances_with(const Access& access) const {
 void Statement::widen(std::vector<Range>& box, const Access& access) const {
   const isl::set instances = instances_with(access);
   for (size_t dimension = 0; dimension < access.subscripts.size(); ++dimension) {
-    const Range range = bounds_of(access.subscripts[dimension], instances, loops);
-    if (dimension == box.size()) box.push_back(range);
-    box[dimension] = hull(box[dimension], range);
+    const Index& subscript = access.subscripts[dimension];
+    Intervals ranges;
+    for (const std::string& loop : is_affine(subscript) ? Names{} : loops)
+      ranges[loop] = range(loop);
+    const Range values = is_affine(subscript) ? bounds_of(subscript, instances, loops)
+                                              : values_of(subscript, ranges);
+    if (dimension == box.size()) box.push_back(values);
+    box[dimension] = hull(box[dimension], values);
   }
 }
 
@@ -124,6 +132,7 @@ Statement Statement::substituted(const IndexValues& values) const {
   result.part = replace_in(part);
   result.target = expr::substitute(target, values);
   result.value = expr::substitute(value, values);
+  for (Index& margin : result.mask) margin = margin.substitute(values);
   result.origin = origin.substituted(values);
   return result;
 }

@@ -54,6 +54,11 @@ struct Statement {
 
   /// The ranges that a front end knows. Unlike the domain, they stay put where another is empty.
   std::map<std::string, Range> declared_ranges;
+  /// For a range that depends on another loop, what must not be negative. Only the interpreter
+  /// reads this.
+  std::vector<Index> written_margins;
+  /// An instance in which one of these is negative changes nothing, and need not run.
+  std::vector<Index> mask;
   /// Narrows the domain in terms of the tiles around the statement, where no box can say that.
   isl::set part = poly::always();
 

@@ -56,6 +56,9 @@ struct Tensor {
   /// computed anywhere before they are read, and more than once.
   bool is_defined_once = false;
 
+  /// Its elements are bytes that stand for truth values.
+  bool is_boolean = false;
+
   /// It has no dimensions, and stands for any element of an array. See irregular.h.
   bool is_gathered = false;
 

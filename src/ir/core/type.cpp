@@ -6,6 +6,7 @@ namespace tilewright {
 
 std::string Type::name() const {
   if (is_storage()) return kind == Kind::Half ? "f16" : "bf16";
+  if (bits == 1) return "bool";
   const char* integer = kind == Kind::Signed ? "i" : "u";
   return (is_float() ? "f" : integer) + std::to_string(bits);
 }

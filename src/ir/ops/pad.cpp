@@ -1,5 +1,7 @@
 #include "ir/ops/pad.h"
 
+#include "ir/analysis/affine.h"
+
 namespace tilewright {
 namespace {
 
@@ -170,18 +172,27 @@ std::string Pad::text() const {
   const std::vector<Parts> own = parts();
   const bool is_known = std::ranges::all_of(
       own, [](const Parts& part) { return part.low.constant() && part.high.constant(); });
+  const bool is_whole = ranges() == mapped(padded_shape(source().shape(), options_),
+                                           [](const Index& extent) { return Range{0, extent}; });
   const auto list = [](const std::vector<Index>& amounts) {
     return joined(mapped(amounts, &Index::text));
   };
   const std::string flags = std::string(options_.nofold ? ", nofold" : "") +
                             (guards && !has_data().constant() ? ", guard" : "");
-  if (is_known && options_.mode == Mode::Constant) {
+  const auto is_fixed = [](const Range& range) { return range.begin.constant().has_value(); };
+  if ((is_known || (std::ranges::all_of(ranges(), is_fixed) && !is_whole)) &&
+      options_.mode == Mode::Constant) {
     return fmt::format("{} = pad({}, low = [{}], high = [{}], {}{})", tile,
                        operands().front().text(), list(mapped(own, &Parts::low)),
                        list(mapped(own, &Parts::high)), padding, flags);
   }
-  return fmt::format("{} of pad({}, low = [{}], high = [{}], {}{})", tile, source().tensor,
-                     list(options_.low), list(options_.high), padding, flags);
+  const bool is_sliced = source().offsets != std::vector<Index>(source().offsets.size()) ||
+                         !std::ranges::all_of(source().shape(), is_linear);
+  const auto from_zero = [](const Index& extent) { return Range{0, extent}; };
+  return fmt::format(
+      "{} of pad({}, low = [{}], high = [{}], {}{})", tile,
+      is_sliced ? source().slice(mapped(source().shape(), from_zero)).text() : source().tensor,
+      list(options_.low), list(options_.high), padding, flags);
 }
 
 }  // namespace tilewright

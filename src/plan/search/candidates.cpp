@@ -3,6 +3,7 @@
 #include "frontend/text/syntax.h"
 #include "ir/analysis/irregular.h"
 #include "ir/analysis/pairs.h"
+#include "ir/ops/named.h"
 #include "plan/strategies/clearing.h"
 #include "plan/strategies/groups.h"
 #include "plan/strategies/stages.h"
@@ -13,8 +14,10 @@ namespace tilewright::plan {
 namespace {
 
 bool is_single_assignment(const Kernel& kernel) {
-  return std::ranges::all_of(ops_in(kernel.body),
-                             [&](const OpPtr& op) { return defines_once(kernel, op); });
+  const std::vector<OpPtr> ops = ops_in(kernel.body);
+  // Equations that update one tensor in turn are planned like any others.
+  if (!kernel.has_original_loops && (ops.size() != 1 || !nest_or_null(ops.front()))) return true;
+  return std::ranges::all_of(ops, [&](const OpPtr& op) { return defines_once(kernel, op); });
 }
 
 // A product under a test gets its register kernel, for data that mostly passes.
@@ -60,9 +63,10 @@ void plan_in_order(Draft& draft) {
 // Consumers go first, and take along the producers that they can.
 void plan_in_groups(Draft& draft, bool has_many_rows) {
   merge_stages(draft);
+  divide_iterators(draft);
   const std::vector<OpPtr> ops = ops_in(draft.kernel().body);
   for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-    if (contains(mapped(draft.kernel().body.nodes, &Node::op), *op))
+    if (!is_whole_op(*op) && contains(mapped(draft.kernel().body.nodes, &Node::op), *op))
       plan_group(draft, *op, has_many_rows);
   }
 }

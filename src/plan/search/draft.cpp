@@ -243,7 +243,7 @@ Names Draft::add_distribute(const std::string& op, const Names& kept) {
 
 std::string name_of(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
-  if (!nest) return tensors_written({op}).front();
+  if (!nest) return own_name(*op);
   return deepest(nest->has_absorbed() ? nest->core().statements() : nest->statements()).name;
 }
 

@@ -21,6 +21,14 @@ bool follows(const Range& range, const std::string& loop) {
   return range.begin.uses("#" + loop) || range.end.uses("#" + loop + "_end");
 }
 
+// Lower tiles leave out more of a triangle, and pack the other operand more often.
+constexpr int64_t kMaskedRows = 96;
+
+std::vector<Index> mask_of(const OpPtr& op) {
+  const NestPtr nest = nest_or_null(op);
+  return nest ? nest->statements().back().mask : std::vector<Index>{};
+}
+
 bool has_long_reduction(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
   return nest && std::ranges::any_of(nest->statements(), [](const Statement& statement) {
@@ -43,6 +51,7 @@ class Group {
       product_ = root;
       product_box_ = box;
     }
+    note_masks(root, box);
     if (shared_.empty() || (product_ && !chains) || !draft.machine().choices.fuses) return;
     add_reader(root, box);
     const std::vector<Node>& nodes = draft.kernel().body.nodes;
@@ -55,7 +64,16 @@ class Group {
 
   bool is_chain() const { return !chain_.empty(); }
 
-  Cuts cuts() const { return product_ ? product_cuts() : cache_cuts(); }
+  bool is_masked() const { return !masked_.empty(); }
+
+  Cuts cuts() const {
+    Cuts all = product_ ? product_cuts() : cache_cuts();
+    for (transform::Cut& cut : all) {
+      if (contains(masked_, cut.iterator))
+        cut.partition.size = min(cut.partition.size, kMaskedRows);
+    }
+    return all;
+  }
 
   // The rows that the threads can share out. Nothing where batches give them enough to do.
   std::optional<Index> rows() const {
@@ -69,8 +87,17 @@ class Group {
   }
 
  private:
+  void note_masks(const OpPtr& op, const Box& box) {
+    for (const auto& [iterator, loop] : root_loops(box)) {
+      for (const Index& margin : mask_of(op)) {
+        if (margin.uses(iterator)) add_once(masked_, loop);
+      }
+    }
+  }
+
   void add_reader(const OpPtr& op, const Box& box) {
     readers_.push_back(op);
+    note_masks(op, box);
     for (const OpPtr& part : granted(op->tile(box)).ops) {
       for (const Slice& slice : part->operands()) include(demand_, slice);
     }
@@ -88,7 +115,7 @@ class Group {
     const auto needed = std::ranges::find_if(
         results, [&](const std::string& result) { return slice_of(demand_, result).has_value(); });
     const bool is_initializer = name_of(op).ends_with(kInitializerSuffix);
-    if (needed == results.end() || is_initializer ||
+    if (needed == results.end() || is_initializer || !defines_once(draft_.kernel(), op) ||
         without(results, draft_.kernel().arguments) != results)
       return;
     const bool has_other_readers = is_read_by(results, [&](const Node& node) {
@@ -119,7 +146,14 @@ class Group {
       });
     });
     const bool is_product = product_shape(draft_, op).has_value();
-    if (has_other_readers || followed.empty() || (feeds_product && !keeps_rows(followed)) ||
+    // Reads far apart would each need a tile of their own.
+    const bool is_read_apart = std::ranges::any_of(value.ranges, [&](const Range& range) {
+      return !is_linear(range.begin) &&
+             std::ranges::count_if(
+                 shared_, [&](const std::string& loop) { return follows(range, loop); }) > 1;
+    });
+    if (has_other_readers || is_read_apart || followed.empty() ||
+        (feeds_product && !keeps_rows(followed)) ||
         (is_product && ((product_ && !feeds_product) || root_loops(*box).empty())))
       return;
     if (feeds_product) chain_.push_back(op);
@@ -235,6 +269,7 @@ class Group {
   std::vector<OpPtr> producers_;  // Last first.
   std::vector<OpPtr> readers_;    // The ops whose operands are in `demand_`.
   std::vector<OpPtr> chain_;      // The producers that lead to the product.
+  Names masked_;                  // The root's loops whose tiles let a reduction leave out steps.
   std::vector<Slice> demand_;
   Slice largest_;
   OpPtr product_;
@@ -243,11 +278,17 @@ class Group {
 
 void plan_together(Draft& draft, const OpPtr& root, const Group& group) {
   const Cuts cuts = group.cuts();
-  const std::string shares = draft.add_shares(name_of(root), cuts);
+  const std::string shares = draft.add_shares(name_of(root), cuts, group.is_masked());
   if (shares.empty()) return;
+  // Before its producers are fused, which then compute less too.
+  const auto trim = [&](const OpPtr& op) {
+    if (!mask_of(op).empty()) draft.try_add(step::Trim{name_of(op)});
+  };
+  trim(root);
   std::vector<OpPtr> members = {root};
   for (const OpPtr& producer : group.producers()) {
     draft.add(step::Fuse{name_of(producer), shares});
+    trim(producer);
     members.push_back(producer);
   }
   for (auto member = members.rbegin(); member != members.rend(); ++member) {
@@ -269,7 +310,7 @@ step::Condition chain_condition(const Draft& draft) {
   const int64_t least = draft.machine().has_tiny_tiles ? 9 : kChainRows;
   std::vector<Index> margins;
   for (const OpPtr& op : ops_in(draft.kernel().body)) {
-    if (!defines_once(draft.kernel(), op) ||
+    if (op->iterators().empty() || !defines_once(draft.kernel(), op) ||
         without(tensors_written({op}), draft.kernel().arguments) == tensors_written({op}))
       continue;
     const Group group(draft, op, true);
@@ -284,7 +325,7 @@ void plan_group(Draft& draft, const OpPtr& root, bool has_many_rows) {
   const Group chained(before, root, true);
   const bool keeps_chain = chained.is_chain() && (has_many_rows || !chained.rows());
   const Group group = keeps_chain ? chained : Group(before, root, false);
-  if ((!group.producers().empty() || !nest_or_null(root)) &&
+  if ((!group.producers().empty() || !mask_of(root).empty() || !nest_or_null(root)) &&
       draft.try_steps([&] { plan_together(draft, root, group); }))
     return;
   if (nest_or_null(root)) plan_nest(draft, name_of(root), {});

@@ -8,4 +8,8 @@ namespace tilewright::plan {
 /// the pads of small windows, and values that are read once.
 void merge_stages(Draft& draft);
 
+/// Splits each iterator of a product that a subscript divides by a constant, as in a grouped or a
+/// transposed convolution.
+void divide_iterators(Draft& draft);
+
 }  // namespace tilewright::plan

@@ -69,9 +69,13 @@ bool shares_elements(const Nest& nest, const Statement& writer) {
 bool can_recompute(const Kernel& kernel, const OpPtr& op, const Block& body) {
   const Names results = tensors_written({op});
   if (kernel.is_function) {
-    return std::ranges::none_of(kernel.parameters, [&](const Parameter& parameter) {
-      return parameter.role == Parameter::Role::InPlace && contains(results, parameter.name);
-    });
+    const auto is_defined_once = [&](const std::string& own) {
+      return kernel.tensors.at(own).is_defined_once;
+    };
+    return std::ranges::all_of(results, is_defined_once) &&
+           std::ranges::none_of(kernel.parameters, [&](const Parameter& parameter) {
+             return parameter.role == Parameter::Role::InPlace && contains(results, parameter.name);
+           });
   }
   const Nest& nest = as_nest(op);
   for (const std::string& result : results) {

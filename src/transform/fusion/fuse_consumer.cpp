@@ -1,5 +1,6 @@
 #include <span>
 
+#include "ir/ops/pack.h"
 #include "support/error.h"
 #include "transform/boxes.h"
 #include "transform/site.h"
@@ -26,6 +27,27 @@ Intervals iterations_over(const Op& consumer, const std::vector<Slice>& yielded)
           iterations[iterator] = yield->ranges[dimension];
       }
     }
+  }
+  return iterations;
+}
+
+// Those of a pack or an unpack whose blocks start in a tile of its whole source. Nothing for
+// another op.
+std::optional<Intervals> blocks_in(const Op& consumer, const std::vector<Range>& tile) {
+  const auto* pack = dynamic_cast<const Pack*>(&consumer);
+  const auto* unpack = dynamic_cast<const Unpack*>(&consumer);
+  if (pack == nullptr && unpack == nullptr) return std::nullopt;
+  const Blocks& blocks = pack != nullptr ? pack->blocks() : unpack->blocks();
+  if (dynamic_cast<const Movement&>(consumer).source().axes.size() != tile.size())
+    return std::nullopt;
+  const Names iterators = consumer.iterators();
+  Intervals iterations;
+  for (size_t plain = 0; plain < blocks.order.size(); ++plain) {
+    const Index size = blocks.size_of(plain);
+    const Range& own = tile[pack != nullptr ? plain : blocks.outer(plain)];
+    iterations[iterators[pack != nullptr ? blocks.outer(plain) : plain]] =
+        pack != nullptr ? Range{ceil_div(own.begin, size), ceil_div(own.end, size)}
+                        : Range{own.begin * size, own.end * size};
   }
   return iterations;
 }
@@ -91,6 +113,7 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
   std::vector<std::vector<Range>> covered;
   std::vector<std::vector<Node>> tiles;
   Names shared;
+  bool is_blocked = false;  // Then the tiles cover the consumer if they cover its source.
   for (const int id : loops) {
     const Site site = find_loop(kernel, id);
     move_reductions_inside(kernel, site.loop(), "a consumer needs finished tiles");
@@ -103,15 +126,19 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
     if (yielded.empty())
       refuse(Reason::Form,
              "this op reads nothing that the loop writes, and nothing in the loop reads it");
-    const Intervals iterations = iterations_over(*consumer, yielded);
+    const auto blocks = blocks_in(*consumer, yielded.front().ranges);
+    is_blocked = blocks.has_value();
+    for (TiledLoop* loop : is_blocked ? site.loops_from(level) : std::vector<TiledLoop*>{}) {
+      for (TileIterator& iterator : loop->iterators) iterator.is_aligned = true;
+    }
+    const Intervals iterations = blocks ? *blocks : iterations_over(*consumer, yielded);
     tiles.push_back(restrict_to(kernel, site.loops_from(0), consumer, iterations).nodes);
     require_within(tiles.back(), yielded, Facts(kernel, site.loops_from(0)));
-    const auto box = swept(mapped(iterators,
-                                  [&](const std::string& iterator) {
-                                    return iterations.contains(iterator)
-                                               ? iterations.at(iterator)
-                                               : consumer->span(iterator).range;
-                                  }),
+    const auto range_of = [&](const std::string& iterator) {
+      return iterations.contains(iterator) ? iterations.at(iterator)
+                                           : consumer->span(iterator).range;
+    };
+    const auto box = swept(is_blocked ? yielded.front().ranges : mapped(iterators, range_of),
                            site.loops_from(level));
     if (box) covered.push_back(*box);
     for (const Slice& slice : yielded) {
@@ -121,8 +148,10 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
       add_once(shared, slice.tensor);
     }
   }
-  const auto whole = mapped(
-      iterators, [&](const std::string& iterator) { return consumer->span(iterator).range; });
+  const auto whole = is_blocked ? kernel.tensors.at(operands.front()).ranges()
+                                : mapped(iterators, [&](const std::string& iterator) {
+                                    return consumer->span(iterator).range;
+                                  });
   if (covered.size() != loops.size() || !fill_exactly(covered, whole)) {
     refuse(Reason::Form,
            "these tiles do not cover the consumer exactly once; tile the consumer, and fuse the "

@@ -7,9 +7,7 @@
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
-namespace {
-
-Expr element_of(const Pad& pad, const Access& element) {
+Expr padded_element(const Pad& pad, const Access& element) {
   const Pad::Options& options = pad.options();
   IndexValues at;
   for (const std::string& iterator : pad.iterators())
@@ -34,6 +32,8 @@ Expr element_of(const Pad& pad, const Access& element) {
              : expr::select(is_inside, load, options.value);
 }
 
+namespace {
+
 Expr element_of(const Statement& definition, const Access& element) {
   IndexValues at;
   for (const Index& subscript : definition.target.subscripts)
@@ -44,8 +44,10 @@ Expr element_of(const Statement& definition, const Access& element) {
 bool is_element_wise(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
   return nest && is_as_written(*nest) && nest->statements().size() == 1 &&
-         !nest->statements().front().is_update() &&
-         nest->statements().front().ignored_loops().empty();
+         !contains(nest->tensors_read(), nest->writes().front().tensor) &&
+         nest->statements().front().ignored_loops().empty() &&
+         without(mapped(nest->writes().front().subscripts, &Index::text), nest->iterators())
+             .empty();
 }
 
 }  // namespace
@@ -56,8 +58,8 @@ void inline_tensor(Kernel& kernel, const std::string& tensor) {
       filtered(ops, [&](const OpPtr& op) { return contains(tensors_written({op}), tensor); });
   const OpPtr writer = writers.size() == 1 ? writers.front() : nullptr;
   const auto* pad = dynamic_cast<const Pad*>(writer.get());
-  if (!writer || (pad == nullptr && !is_element_wise(writer)) ||
-      !find_op(kernel, writer).enclosing.empty())
+  if (!writer || !kernel.tensors.at(tensor).is_defined_once ||
+      (pad == nullptr && !is_element_wise(writer)) || !find_op(kernel, writer).enclosing.empty())
     refuse(Reason::Form, "'{}' is not defined by one untiled pad, or equation without a reduction",
            tensor);
   const Names operands = without(tensors_read({writer}), {tensor});
@@ -77,7 +79,7 @@ void inline_tensor(Kernel& kernel, const std::string& tensor) {
         if (node->access.tensor != tensor) return nullptr;
         if (guard_of(node))
           refuse(Reason::Form, "'{}' is read through a pad that is inlined already", tensor);
-        return pad != nullptr ? element_of(*pad, node->access)
+        return pad != nullptr ? padded_element(*pad, node->access)
                               : element_of(only_statement(as_nest(writer)), node->access);
       });
     }

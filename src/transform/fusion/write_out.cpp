@@ -29,8 +29,8 @@ Expr after_steps(const Statement& update, std::span<const std::string> loops, In
 void write_out(Kernel& kernel, const OpPtr& op) {
   const Nest& nest = as_nest(op);
   const std::vector<Statement>& statements = nest.statements();
-  if (!kernel.tensors.at(statements.front().target.tensor).is_defined_once ||
-      !is_as_written(nest) || statements.size() != 2 || !statements.front().is_initializer())
+  if (!kernel.is_function || !is_as_written(nest) || statements.size() != 2 ||
+      !statements.front().is_initializer())
     refuse(Reason::Form, "write_out needs an untiled equation with one reduction");
   const Statement& update = statements.back();
   if (update.value->kind == ExprKind::Select)

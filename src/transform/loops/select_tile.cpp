@@ -29,7 +29,8 @@ int select_tile(Kernel& kernel, const OpPtr& op, const Names& iterators) {
              return touches(node, result);
            });
   });
-  if (!kernel.is_function || !stands_alone || !without(results, kernel.arguments).empty()) {
+  if (results.empty() || !kernel.tensors.at(results.front()).is_defined_once || !stands_alone ||
+      !without(results, kernel.arguments).empty()) {
     refuse(
         Reason::Form,
         "only an untiled op can be selected whose results leave the kernel, and serve no other op");

@@ -140,7 +140,12 @@ std::vector<int> tile(Kernel& kernel, OpPtr op, const std::vector<Cut>& cuts) {
   const auto ordering = [&](const Cut& cut) {
     return Ordering{cut.iterator, nests.size() == 1 && !cut.multisize && cut.partition.is_unit()};
   };
-  require_order(kernel, op, mapped(cuts, ordering), "this tiling");
+  // One tile that holds all of an iterator changes no order.
+  const auto reorders = [&](const Cut& cut) {
+    return cut.multisize || cut.partition.kind != Kind::Fixed ||
+           cut.partition.most_tiles(op->span(cut.iterator).range.extent()) != 1;
+  };
+  require_order(kernel, op, mapped(filtered(cuts, reorders), ordering), "this tiling");
 
   std::vector<TiledLoop> loops = mapped(nests, [&](const std::vector<Axis>& axes) {
     return make_loop(kernel, op, axes, site.enclosing.size());

@@ -11,7 +11,7 @@ Names op_names(const Kernel& kernel) {
   for (const OpPtr& op : ops_in(kernel.body)) {
     const NestPtr nest = nest_or_null(op);
     for (const std::string& name :
-         nest ? mapped(nest->statements(), &Statement::name) : tensors_written({op})) {
+         nest ? mapped(nest->statements(), &Statement::name) : Names{own_name(*op)}) {
       if (!contains(name, ' ')) add_once(names, name);
     }
   }

@@ -1,5 +1,6 @@
 #include "transform/script/fixed_size.h"
 
+#include "ir/ops/named.h"
 #include "transform/site.h"
 
 namespace tilewright::transform {
@@ -14,6 +15,7 @@ bool can_fix(const Kernel& kernel, const std::string& size) {
     const OpPtr op = node.op();
     if (const NestPtr nest = nest_or_null(op))
       return nest->parts().box.empty() && !nest->registers().is_set();
+    if (dynamic_cast<const NamedOp*>(op.get()) != nullptr) return true;
     return op && std::ranges::none_of(op->results(), uses_it) &&
            std::ranges::none_of(op->operands(), uses_it);
   };

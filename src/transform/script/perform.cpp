@@ -41,6 +41,12 @@ class Scheduler::Performer {
     return {};
   }
 
+  Values operator()(const step::Divide& own) const {
+    return each(own.ops, divide, own.loop, own.by);
+  }
+
+  Values operator()(const step::Trim& own) const { return each(own.ops, trim); }
+
   Values operator()(const step::Expand& own) const {
     expand(kernel_, own.tensor);
     return {};
@@ -57,8 +63,23 @@ class Scheduler::Performer {
 
   Values operator()(const step::Fuse& own) const {
     // Reading through a view is reading its source, so a view is in every loop already.
-    if (!contains(kernel_.views, own.op) && !scheduler_.ops_named(own.op).empty())
-      fuse(kernel_, own.op, scheduler_.loops_of(own.into), own.is_guarded);
+    if (contains(kernel_.views, own.op) || scheduler_.ops_named(own.op).empty()) return {};
+    const Loops loops = scheduler_.loops_of(own.into);
+    std::map<int, Names> twins;
+    for (const int loop : loops) {
+      for (const std::string& twin : separate_reads(kernel_, own.op, loop)) {
+        fuse(kernel_, twin, {loop}, own.is_guarded);
+        twins[loop].push_back(twin);
+      }
+    }
+    fuse(kernel_, own.op, loops, own.is_guarded);
+    // From here on, the name means all its tiles.
+    for (const auto& [loop, names] : twins) {
+      for_each_node(find_loop(kernel_, loop).loop().body, [&](Node& node) {
+        if (node.op() && without(names, tensors_written(node)) != names)
+          node.handles.push_back(own.op);
+      });
+    }
     return {};
   }
 
@@ -72,7 +93,7 @@ class Scheduler::Performer {
   Values operator()(const step::Inline& own) const {
     const auto found = kernel_.tensors.find(own.tensor);
     const bool is_defined_once = found != kernel_.tensors.end() && found->second.is_defined_once;
-    (is_defined_once ? inline_tensor : inline_scalar)(kernel_, own.tensor);
+    (is_defined_once || kernel_.is_function ? inline_tensor : inline_scalar)(kernel_, own.tensor);
     return {};
   }
 

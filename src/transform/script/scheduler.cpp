@@ -55,11 +55,12 @@ Kernel apply(const Schedule& schedule, const Kernel& kernel, int vector_bytes) {
 Scheduler::Scheduler(Kernel kernel, int vector_bytes)
     : kernel_(std::move(kernel)), vector_bytes_(vector_bytes) {
   fold(kernel_);
+  shrink_pads(kernel_);
 }
 
 void Scheduler::change(bool follows_absorb, const std::string& name,
                        const std::function<void(Scheduler&)>& edit) {
-  constexpr size_t kMaxOps = 1024;
+  constexpr size_t kMaxOps = 8192;
   if (!follows_absorb && has_absorbed(kernel_))
     refuse(Reason::Form, "'{}' must come before every absorb", name);
   Scheduler changed = *this;

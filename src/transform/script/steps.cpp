@@ -156,10 +156,32 @@ Values select_tile_step(Call& call) {
       select_tile(call.kernel(), ops.front(), call.remaining_names("the name of an iterator"))}};
 }
 
+// Producers go from the last to the first, and then consumers from the first to the last.
 Values fuse_step(Call& call) {
-  const Term& term = call.next("the name of an op");
-  const step::Fuse own{term.text, call.handles(call.required("into")), call.flag("guard")};
-  if (!contains(call.kernel().views, term.text)) call.ops_named(term);
+  const Term& argument = call.next("the name of an op");
+  const Names into = call.handles(call.required("into"));
+  const bool is_guarded = call.flag("guard");
+  std::vector<OpPtr> order;
+  ptrdiff_t loop = -1;
+  for_each_node(call.kernel().body, [&](const Node& node) {
+    if (node.op()) order.push_back(node.op());
+    if (loop < 0 && node.loop() != nullptr && without(node.handles, into) != node.handles)
+      loop = std::ssize(order);
+  });
+  std::multimap<ptrdiff_t, std::string> turns;
+  for (const Term& term :
+       argument.kind == Term::Kind::List ? argument.parts : std::vector{argument}) {
+    const Ops ops = contains(call.kernel().views, term.text) ? Ops{} : call.ops_named(term);
+    const auto place = static_cast<ptrdiff_t>(ops.empty() ? 0 : position_of(order, ops.front()));
+    turns.emplace(place < loop ? -place - 1 : place, term.text);
+  }
+  for (const auto& [turn, name] : turns) call.perform(step::Fuse{name, into, is_guarded});
+  return {};
+}
+
+Values divide_step(Call& call) {
+  step::Divide own{call.next_op_names(), call.next_iterator(), call.constant("by", 2, 0)};
+  if (own.by == 0) fail("divide needs 'by = ...'");
   return call.perform(own);
 }
 
@@ -312,6 +334,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"absorb", absorb_step},
       {"align", align_step},
       {"distribute", distribute_step},
+      {"divide", divide_step},
       {"expand", step_on_temporary<step::Expand>},
       {"fallback", fallback_step},
       {"fuse", fuse_step},
@@ -338,6 +361,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"stage", stage_step},
       {"tile", tile_step},
       {"transpose", step_on_iterators<step::Transpose>},
+      {"trim", step_on_ops<step::Trim>},
       {"untile", step_on_iterators<step::Untile>},
       {"unroll", unroll_step},
       {"unroll_loop", unroll_loop_step},

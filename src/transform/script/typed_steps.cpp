@@ -48,6 +48,10 @@ std::string spelled(const Distribute& own) {
               {named(own.ops), option("keep", own.kept.empty() ? "" : list(own.kept))});
 }
 
+std::string spelled(const Divide& own) {
+  return call("divide", {named(own.ops), own.loop, option("by", own.by, 0)});
+}
+
 std::string spelled(const Expand& own) {
   return call("expand", {own.tensor});
 }
@@ -134,6 +138,10 @@ std::string spelled(const Tile& own) {
 
 std::string spelled(const Transpose& own) {
   return call("transpose", {named(own.ops), joined(own.loops)});
+}
+
+std::string spelled(const Trim& own) {
+  return call("trim", {named(own.ops)});
 }
 
 std::string spelled(const Unroll& own) {

@@ -48,6 +48,11 @@ struct Distribute {
   Subjects ops;
   Names kept;
 };
+struct Divide {
+  Subjects ops;
+  std::string loop;
+  int64_t by = 1;
+};
 struct Expand {
   std::string tensor;
 };
@@ -131,6 +136,9 @@ struct Transpose {
   Subjects ops;
   Names loops;
 };
+struct Trim {
+  Subjects ops;
+};
 struct Unroll {
   Subjects ops;
   Names loops;
@@ -164,9 +172,9 @@ struct WriteOut {
   Subjects ops;
 };
 
-using Any = std::variant<Absorb, Align, Distribute, Expand, Fallback, Fuse, Guard, InPlace, Inline,
-                         Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
-                         Snapshot, Speculate, SplitReduction, Stage, Tile, Transpose, Unroll,
+using Any = std::variant<Absorb, Align, Distribute, Divide, Expand, Fallback, Fuse, Guard, InPlace,
+                         Inline, Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
+                         Snapshot, Speculate, SplitReduction, Stage, Tile, Transpose, Trim, Unroll,
                          UnrollLoop, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
 
 /// As in a schedule.

@@ -296,6 +296,9 @@ void promote(Kernel& kernel, OpPtr op, const std::string& tensor, const std::str
     return contains(mapped(expr::loads(operand), &Access::tensor), tensor) &&
            (along.empty() ? !loops_used(statement, operand).empty() : expr::uses(operand, along));
   });
+  if (operands.empty() && statement.target.tensor == tensor && along.empty() &&
+      in_place.constant().value_or(0) < 0)
+    return promote_result(kernel, op, loop);
   if (operands.empty())
     refuse(Reason::Form, "{} has no operand that reads the array '{}'", statement.name, tensor);
 

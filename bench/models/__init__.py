@@ -1,0 +1,1 @@
+"""Tensor programs against PyTorch and ONNX Runtime."""

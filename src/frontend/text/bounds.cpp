@@ -1,0 +1,164 @@
+#include "frontend/text/bounds.h"
+
+#include "ir/analysis/conditions.h"
+#include "ir/analysis/intervals.h"
+#include "support/error.h"
+
+namespace tilewright::text {
+namespace {
+
+// A choice among tests stays out of the assumptions, where it would double isl's work.
+void require_any(Kernel& kernel, const std::vector<Index>& margins, const std::string& message) {
+  const auto may_hold = [&](const Index& own) {
+    return !is_affine(own) || !kernel.assumptions.is_disjoint(at_most(0, own));
+  };
+  const std::vector<Index> open = filtered(margins, may_hold);
+  if (open.empty()) throw Error(message);
+  if (open.size() == 1) return require(kernel, open.front(), message);
+  Index any = open.front();
+  for (const Index& margin : open) any = max(any, margin);
+  if (kernel.assumptions.is_subset(at_most(0, any)) ||
+      contains(mapped(kernel.requirements, &Requirement::value), any))
+    return;
+  kernel.requirements.push_back({any, message});
+}
+
+[[noreturn]] void report_outside(const Loops& loops, const isl::set& outside,
+                                 const std::string& spelled, const Index& subscript,
+                                 const Index& extent) {
+  Names shown = filtered(mapped(loops, &Loop::name),
+                         [&](const std::string& loop) { return subscript.uses(loop); });
+  for (const Loop& loop : loops) {
+    if (subscript.uses(loop.name)) append(shown, without(loop.extent.variables(), shown));
+  }
+  append(shown, without(subscript.variables(), shown));
+  append(shown, without(extent.variables(), shown));
+  const std::vector<int64_t> example = poly::small_example(outside, shown);
+  IndexValues values;
+  for (size_t index = 0; index < shown.size(); ++index) values[shown[index]] = example[index];
+  const Names settings = mapped(shown, [&](const std::string& name) {
+    const auto loop = std::ranges::find(loops, name, &Loop::name);
+    const Index value = loop == loops.end() ? Index::variable(name) : loop->value();
+    return fmt::format("{} = {}", name, value.substitute(values).text());
+  });
+  fail("the subscript {} can leave its tensor: {}it is {}, and the extent is {}", spelled,
+       shown.empty() ? "" : "at " + joined(settings) + " ", subscript.substitute(values).text(),
+       extent.substitute(values).text());
+}
+
+// Sizes at which only a lone iteration stays inside are a mistake, and no condition.
+bool is_mistake(const Kernel& kernel, const Loops& loops, const isl::set& failing) {
+  isl::set usual = kernel.assumptions;
+  for (const Loop& loop : loops) {
+    for (const int64_t least : {1, 2}) {
+      const isl::set longer = usual.intersect(at_most(least, loop.extent));
+      if (!longer.is_empty()) usual = longer;
+    }
+  }
+  return usual.is_subset(failing);
+}
+
+Expr require_by_intervals(Kernel& kernel, const Loops& loops, const std::vector<Index>& known,
+                          const std::string& spelled, const Index& subscript, const Index& extent) {
+  require_signs(kernel, subscript, loops, spelled);
+  Expr guard;
+  for (const Index& margin : {subscript, extent - 1 - subscript}) {
+    const auto implies = [&](const Index& fact) {
+      return (margin - fact).constant().value_or(-1) >= 0;
+    };
+    if (std::ranges::any_of(known, implies)) {
+      guard = conjunction(guard, test_of(margin));
+    } else {
+      require_throughout(kernel, margin, loops,
+                         fmt::format("the subscript {} leaves its tensor", spelled));
+    }
+  }
+  return guard;
+}
+
+}  // namespace
+
+isl::set domain_of(const Loops& loops) {
+  isl::set domain = poly::always();
+  for (const Loop& loop : loops) {
+    domain = poly::both(domain, inside(loop.variable(), {0, loop.extent}));
+    for (const Index& margin : loop.margins) domain = poly::both(domain, at_most(0, margin));
+  }
+  return domain;
+}
+
+void require_equal(Kernel& kernel, const Index& left, const Index& right,
+                   const std::string& message) {
+  require(kernel, left - right, message);
+  require(kernel, right - left, message);
+}
+
+void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
+                        const std::string& message) {
+  Intervals box;
+  for (const Loop& loop : loops) box[loop.name] = {0, loop.extent};
+  std::vector<Index> margins = {with_derived_sizes(kernel, values_of(margin, box).begin)};
+  if (margins.front().constant().value_or(0) < 0 &&
+      !kernel.assumptions.is_disjoint(domain_of(loops)))
+    throw Error(message);
+  for (const Loop& loop : loops) margins.push_back(0 - loop.extent);
+  require_any(kernel, margins, message);
+}
+
+void require_signs(Kernel& kernel, const Index& index, const Loops& loops,
+                   const std::string& spelled) {
+  const Names names = mapped(loops, &Loop::name);
+  for (const Index::Term& term : index.terms()) {
+    for (const auto& factor : term.factors) {
+      const Index own(Index::Term{1, {factor}});
+      const bool divides = factor->kind != Index::Kind::Min && factor->kind != Index::Kind::Max;
+      if (divides && !factor->operands.empty() && moves(factor->operands[1], names))
+        fail("the subscript {} divides by an iterator", spelled);
+      for (const Index& operand : factor->operands) require_signs(kernel, operand, loops, spelled);
+      if (term.factors.size() > 1 && moves(Index(term), names)) {
+        require_throughout(
+            kernel, own, loops,
+            fmt::format("the subscript {} has the negative factor {}", spelled, own.text()));
+      }
+    }
+  }
+}
+
+Expr require_inside(Kernel& kernel, const Loops& loops, const std::vector<Index>& known,
+                    const std::string& spelled, const Index& subscript, const Index& extent) {
+  if (!is_affine(subscript))
+    return require_by_intervals(kernel, loops, known, spelled, subscript, extent);
+  const isl::set runs = poly::both(domain_of(loops), kernel.assumptions);
+  const isl::set within = inside(subscript, {0, extent});
+  if (runs.is_subset(within)) return nullptr;
+  isl::set selected = runs;
+  for (const Index& margin : filtered(known, is_affine))
+    selected = selected.intersect(at_most(0, margin));
+  const isl::set outside = selected.subtract(within);
+  const Names names = mapped(loops, &Loop::name);
+  const isl::set failing = poly::exists(outside, names);
+  if (!outside.is_empty() && is_mistake(kernel, loops, failing))
+    report_outside(loops, outside, spelled, subscript, extent);
+  const std::string message = fmt::format("the subscript {} leaves its tensor", spelled);
+  const isl::set simple = failing.gist(kernel.assumptions).coalesce();
+  if (simple.involves_locals()) {
+    const Range values = bounds_of(subscript, selected, names);
+    require_throughout(kernel, values.begin, loops, message);
+    require_throughout(kernel, extent - values.end, loops, message);
+  } else if (!outside.is_empty()) {
+    simple.foreach_basic_set([&](const isl::set& piece) {
+      require_any(kernel,
+                  mapped(margins_of(piece).value_or(std::vector<Index>{}),
+                         [](const Index& margin) { return -1 - margin; }),
+                  message);
+    });
+  }
+  Expr guard;
+  const isl::set skipped = runs.subtract(selected);
+  for (const Index& margin : {subscript, extent - 1 - subscript}) {
+    if (!skipped.is_subset(at_most(0, margin))) guard = conjunction(guard, test_of(margin));
+  }
+  return guard;
+}
+
+}  // namespace tilewright::text

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/core/kernel.h"
+#include "ir/ops/named.h"
+
+namespace tilewright {
+
+using KernelPtr = std::shared_ptr<const Kernel>;
+
+/// Runs a part: a kernel with a plan and code of its own, which several calls may share.
+class CallOp final : public WholeOp {
+ public:
+  /// `arguments` holds the caller's name for each parameter. With a `loop`, the part runs once for
+  /// each value of that variable.
+  CallOp(const Kernel& caller, std::string name, KernelPtr part, Names arguments,
+         std::optional<Piece::Loop> loop = std::nullopt);
+
+  const KernelPtr& part() const { return part_; }
+  const Names& arguments() const { return arguments_; }
+  const std::optional<Piece::Loop>& loop() const { return loop_; }
+
+  std::string text() const override;
+  std::vector<Slice> results() const override { return results_; }
+  std::vector<Slice> operands() const override { return operands_; }
+
+ private:
+  KernelPtr part_;
+  Names arguments_;
+  std::optional<Piece::Loop> loop_;
+  std::vector<Slice> results_;
+  std::vector<Slice> operands_;
+};
+
+/// Null for any other op.
+const CallOp* as_call(const OpPtr& op);
+
+/// The distinct parts that the kernel itself calls, in order.
+std::vector<KernelPtr> parts_of(const Kernel& kernel);
+
+/// The kernel, and then its parts at any depth.
+std::vector<const Kernel*> with_all_parts(const Kernel& kernel);
+
+}  // namespace tilewright

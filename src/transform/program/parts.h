@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/core/kernel.h"
+
+// What happens to a whole program before any schedule. See docs/programs.md.
+namespace tilewright::transform {
+
+/// Makes one nest of each loop whose body is a few sweeps, so that tiles can span its steps.
+Kernel with_time_loops(Kernel kernel);
+
+/// Cuts a long kernel into calls of parts, between ops that would not fuse. Equal parts become one.
+Kernel in_parts(Kernel kernel);
+
+}  // namespace tilewright::transform

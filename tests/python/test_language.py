@@ -1,0 +1,191 @@
+"""What each form of the tensor language computes, against NumPy."""
+
+import numpy as np
+import pytest
+
+import tilewright as tw
+
+SIZES = [0, 1, 7, 131]
+RANDOM = np.random.default_rng(20)
+
+
+def load(text, **options):
+    program = tw.parse(text, **options)
+    return program[program.kernels[-1]].load()
+
+
+def floats(*shape):
+    return RANDOM.standard_normal(shape).astype(np.float32)
+
+
+def integers(*shape):
+    return RANDOM.integers(-9, 10, shape, np.int32)
+
+
+def same(found, expected):
+    np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_a_gather_tests_only_the_indices_that_are_selected():
+    kernel = load("""kernel k(table: f32[V, D], ids: i32[T]) -> (y: f32[T, D]) {
+      y[t, d] = select(ids[t] == -1, 0, table[ids[t], d]) }""")
+    for count in SIZES:
+        table, ids = floats(11, 5), RANDOM.integers(-1, 11, count, np.int32)
+        same(kernel(table, ids), np.where(ids[:, None] < 0, 0, table[ids]))
+    for bad in (11, -2, 2**31 - 1):
+        with pytest.raises(tw.ArgumentError, match="outside its tensor"):
+            kernel(table, np.array([0, bad], np.int32))
+
+
+def test_a_scatter_adds_in_order_or_writes_nothing():
+    kernel = load("""kernel k(ids: i64[T], g: f32[T, D]) -> (inout w: f32[V, D], inout top: f32[V]) {
+      w[ids[t], d] += g[t, d]
+      top[ids[t]] = max(top[ids[t]], g[t, 0]) }""")
+    for count in SIZES:
+        ids, g, w, top = RANDOM.integers(0, 3, count), floats(count, 67), floats(3, 67), floats(3)
+        expected, greatest = w.copy(), top.copy()
+        np.add.at(expected, ids, g)
+        np.maximum.at(greatest, ids, g[:, 0])
+        kernel(ids, g, w, top)
+        same(w, expected)
+        same(top, greatest)
+    ids[-1] = 3
+    with pytest.raises(tw.ArgumentError, match="outside its tensor"):
+        kernel(ids, g, w, top)
+    same(w, expected)
+
+
+def test_an_update_keeps_the_rest_and_reads_the_old_values():
+    kernel = load("""kernel k(new: i32[D], at: index) -> (inout rows: i32[T, D]) {
+      rows[1 <= t < T, d] = rows[t - 1, d]
+      rows[at, d] = new[d] }""")
+    rows, new = integers(7, 19), integers(19)
+    expected = np.concatenate([rows[:1], rows[:-1]])
+    expected[3] = new
+    same(kernel(new, 3, rows), expected)
+    for at in (-1, 7):
+        with pytest.raises(tw.ArgumentError, match="the subscript at leaves its tensor"):
+            kernel(new, at, rows)
+    same(rows, expected)
+
+
+def test_reshapes_and_joins():
+    kernel = load("""kernel k(x: i32[A, B, C], tail: i32[N]) -> (y: i32[A * B * C + N], z: i32[B, A * C]) {
+      let flat = reshape(x, shape = [A * B * C])
+      y = concat(flat, tail)
+      z = reshape(x) }""")
+    for a, b, c, n in [(0, 3, 2, 4), (2, 0, 3, 0), (1, 1, 1, 1), (5, 7, 13, 3)]:
+        x, tail = integers(a, b, c), integers(n)
+        y, z = kernel(x, tail)
+        same(y, np.concatenate([x.ravel(), tail]))
+        same(z, x.reshape(b, a * c))
+
+
+def test_sizes_that_must_agree_are_tested():
+    kernel = load("""kernel k(x: i32[W], w: i32[R], s: index) -> (y: i32[N]) {
+      y[i] = sum(r) x[s * i + r] * w[r] }""")
+    x, w = integers(131), integers(4)
+    same(kernel(x, w, 3, N=43), np.correlate(x, w)[::3])
+    assert kernel(x[:0], w, 3, N=0).size == 0
+    with pytest.raises(tw.ArgumentError, match="leaves its tensor"):
+        kernel(x, w, 3, N=44)
+
+
+def test_scans_take_linear_time_and_keep_the_order():
+    kernel = load("""kernel k(x: f32[M, N]) -> (a: f32[M, N], b: f32[M, N], c: i64[M, N]) {
+      a[i, j] = sum(k < j + 1) x[i, k]
+      b[i, j] = minimum(k < j) x[i, k]
+      c[i, j] = argmax(k < j + 1) x[i, k] }""")
+    for m, n in [(0, 3), (3, 0), (1, 1), (19, 131), (1, 3_000_000)]:
+        x = floats(m, n)
+        a, b, c = kernel(x)
+        same(a, np.cumsum(x, 1))
+        same(b, np.minimum.accumulate(np.insert(x, 0, np.inf, 1), 1)[:, :-1])
+        same(np.take_along_axis(x, c, 1), np.maximum.accumulate(x, 1))
+
+
+def test_a_search_finds_the_first_extreme_or_nan():
+    kernel = load("""kernel k(x: f32[M, N]) -> (high: i64[M], low: i64[M]) {
+      high[i], low[i] = argmax(j) x[i, j], argmin(j) x[i, j] }""")
+    for n in SIZES[1:]:
+        x = integers(19, n).astype(np.float32)
+        x[RANDOM.random(x.shape) < 0.01] = np.nan
+        x[0] = -np.inf
+        high, low = kernel(x)
+        same(high, x.argmax(1))
+        same(low, x.argmin(1))
+    with pytest.raises(tw.ArgumentError, match="the range of argmax is empty"):
+        kernel(floats(2, 0))
+
+
+def test_ranges_and_bodies_of_the_users():
+    kernel = load("""kernel k(a: i32[N, N]) -> (upper: i32[N], horner: i32[N]) {
+      upper[i] = sum(i <= k < N) a[i, k]
+      horner[i] = reduce(k, value = 1) 3 * value + a[i, k] }""")
+    for n in SIZES:
+        a = integers(n, n)
+        expected = np.ones(n, np.int32)
+        for column in a.T:
+            expected = 3 * expected + column
+        upper, horner = kernel(a)
+        same(upper, np.triu(a).sum(1, np.int32))
+        same(horner, expected)
+
+
+def test_bits_and_truth_values():
+    kernel = load("""kernel k(x: i16[N], by: i32[N], keep: bool[N]) -> (y: i16[N], z: u64[N], b: bool[N]) {
+      y[i] = (x[i] << by[i]) ^ (x[i] >> by[i])
+      z[i] = u64(x[i]) | 9223372036854775808
+      b[i] = keep[i] && x[i] & 1 == 1 }""")
+    x = RANDOM.integers(-(2**15), 2**15, 131, np.int16)
+    by, keep = RANDOM.integers(-2, 20, 131, np.int32), RANDOM.random(131) < 0.5
+    y, z, b = kernel(x, by, keep)
+    same(y, (x << by.astype(np.int16)) ^ (x >> by.astype(np.int16)))
+    same(z, x.astype(np.uint64) | np.uint64(2**63))
+    same(b, keep & (x & 1 == 1))
+
+
+def test_a_loop_of_calls_is_its_steps_one_after_another():
+    kernel = load("""
+      function twice(x: i32) -> i32 { return x + x }
+      kernel smooth(u: i32[N]) -> (v: i32[N]) {
+        let p = pad(u, low = [1], high = [1], mode = edge)
+        v[i] = p[i] + twice(p[i + 1]) + p[i + 2] }
+      kernel k(steps: index) -> (inout u: i32[N]) { for t < steps { u = smooth(u) } }""")
+    for n, steps in [(1, 3), (7, 0), (7, 1), (4201, 70)]:
+        u = integers(n)
+        expected = u.copy()
+        for _ in range(steps):
+            p = np.pad(expected, 1, "edge")
+            expected = p[:-2] + 2 * p[1:-1] + p[2:]
+        same(kernel(steps, u), expected)
+
+
+def test_equal_layers_share_their_code_and_their_memory():
+    def model(layers):
+        weights = ", ".join(f"w{n}: i32[E, E]" for n in range(layers))
+        lines = "\n".join(f"let x{n + 1} = layer(x{n}, w{n})" for n in range(layers))
+        return f"""
+          kernel layer(x: i32[T, E], w: i32[E, E]) -> (y: i32[T, E]) {{
+            y[t, e] = max(sum(k) x[t, k] * w[k, e], -5) + x[t, e] }}
+          kernel k(x0: i32[T, E], {weights}) -> (y: i32[T, E]) {{ {lines} y = x{layers} }}"""
+
+    few, many = (tw.parse(model(layers)).c() for layers in (12, 48))
+    assert many.count("TW_FUNCTION") == few.count("TW_FUNCTION")
+    assert many.count("tw_reserve(") == few.count("tw_reserve(")
+    x, weights = integers(19, 7), integers(12, 7, 7)
+    found = load(model(12))(x, *weights)
+    for w in weights:
+        x = np.maximum(x @ w, -5) + x
+    same(found, x)
+
+
+def test_a_mask_leaves_out_work_and_no_result():
+    text = """kernel k(s: f32[B, T, T], v: f32[B, T, 16]) -> (y: f32[B, T, 16]) {
+      let p[b, t, u] = select(u <= t, s[b, t, u], 0)
+      y[b, t, d] = sum(u) p[b, t, u] * v[b, u, d] }"""
+    assert "trim(" in tw.parse(text, reassociate=True).schedule()
+    s, v = integers(2, 301, 301).astype(np.float32), integers(2, 301, 16).astype(np.float32)
+    same(load(text, reassociate=True)(s, v), np.tril(s) @ v)
+    v[:, -1] = np.inf
+    assert np.isnan(load(text)(s, v)[:, 0]).all()
