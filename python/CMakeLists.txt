@@ -17,7 +17,7 @@ else()
   add_subdirectory(.. tilewright EXCLUDE_FROM_ALL)
 endif()
 
-nanobind_add_module(_core NOMINSIZE module.cpp calls.cpp)
+nanobind_add_module(_core NOMINSIZE arrays.cpp calls.cpp elements.cpp module.cpp)
 target_link_libraries(_core PRIVATE Tilewright::core)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _core LIBRARY DESTINATION tilewright)

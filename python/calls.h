@@ -2,21 +2,13 @@
 
 #include <nanobind/nanobind.h>
 
-#include <stdexcept>
+#include <vector>
 
 #include "tilewright/function.h"
 
 namespace tilewright::python {
 
-/// These become Python's exceptions of the same names.
-struct Error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-struct ArgumentError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// A loaded kernel, which Python calls on buffers.
+/// A loaded kernel, which Python calls on arrays.
 class Callable {
  public:
   explicit Callable(Function function);
@@ -27,9 +19,13 @@ class Callable {
   nanobind::object call(const nanobind::args& positional, const nanobind::kwargs& named) const;
 
  private:
+  class Call;
+
   Function function_;
-  nanobind::object empty_;                // NumPy's function.
-  std::vector<nanobind::object> dtypes_;  // For each parameter.
+  nanobind::object ndarray_;              // NumPy's type,
+  nanobind::object empty_;                // and its function.
+  nanobind::object libraries_;            // The module that knows PyTorch and JAX.
+  std::vector<nanobind::object> dtypes_;  // NumPy's, for each parameter.
 };
 
 }  // namespace tilewright::python

@@ -4,7 +4,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "arrays.h"
 #include "calls.h"
+#include "errors.h"
 #include "tilewright/program.h"
 
 namespace tilewright::python {
@@ -93,6 +95,7 @@ void define(nb::module_& module) {
       });
 
   module.def("parse", parse, unlocked);
+  module.def("numpy_view", numpy_view);
   module.attr("TRANSFORMS") = Program::transforms();
   module.attr("COMPILER") = LoadOptions{}.compiler;
 }

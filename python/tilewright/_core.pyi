@@ -1,6 +1,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from numpy.typing import NDArray
+
 TRANSFORMS: list[str]
 COMPILER: list[str]
 
@@ -18,7 +20,8 @@ class Function:
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         """Takes the arguments and any results, and by name also sizes and `threads`.
 
-        Returns the result, or a tuple of several.
+        Returns the result, or a tuple of several. A new one is a PyTorch or JAX array where an
+        argument is.
         """
 
 class Program:
@@ -35,3 +38,4 @@ class Program:
 def parse(
     text: str, file: str, target: str, reassociate: bool, approximate: bool, schedule: str, /
 ) -> tuple[Program, list[str]]: ...
+def numpy_view(capsule: object, name: str, /) -> tuple[NDArray[Any], bool]: ...
