@@ -1,135 +1,139 @@
-"""NumPy's einsum, as a chain of kernels of one or two operands."""
+"""NumPy's einsum, as a chain of kernels."""
 
-import functools
-import string
-from typing import Any, NamedTuple
+import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from ._core import ArgumentError, Function
-from ._kernel import Kernel
-from ._subscripts import Shape, expanded, extents_of
-from ._values import Value, reduce
-
-Array = NDArray[Any]
-
-
-class Step(NamedTuple):
-    """Takes the operands at these positions out of the list, and appends its result."""
-
-    positions: tuple[int, ...]
-    function: Function
+from ._contraction import dense
+from ._core import ArgumentError, numpy_view
+from ._dtypes import BFLOAT16, check_casting, check_types, dtype_from, name_of, promoted
+from ._layout import memory_order, rearranged, resolved_order
+from ._libraries import NUMPY, Array, DType, Library, capsule_of, library_of
+from ._paths import strategy_of
+from ._plan import Plan, Problem, check_out, plan_of, problem_of
+from ._subscripts import Shape, separated
 
 
-class Plan(NamedTuple):
-    shapes: list[Shape]  # Of the operands, in memory's order and without extents of 1.
-    steps: list[Step]
-    result_shape: Shape
+def einsum(
+    *arguments: Any,
+    out: Any = None,
+    dtype: Any = None,
+    order: str | None = "K",
+    casting: str = "safe",
+    optimize: Any = True,
+) -> Any:
+    """Like `numpy.einsum`, but `optimize` is on by default. Takes PyTorch and JAX arrays too."""
+    subscripts, given = separated(arguments)
+    operands = [_array_from(own, f"operand {number}") for number, own in enumerate(given)]
+    shapes = tuple([own.shape for own in operands])
+    dtypes = tuple([own.dtype for own in operands])
+    problem = problem_of(subscripts, shapes)
+    order = resolved_order(order, operands)
+    strategy = strategy_of(optimize)
+    check_casting(casting)
+    chosen = None if dtype is None else dtype_from(dtype)
+    layouts = tuple(map(memory_order, operands))
+
+    if out is not None:
+        target = _target_from(out, problem)
+        computed = promoted((*dtypes, target.dtype) if chosen is None else (chosen,))
+        check_types(dtypes, computed, target.dtype, casting)
+        layout = memory_order(target)
+        plan = plan_of(subscripts, shapes, layouts, dtypes, computed, layout, strategy)
+        is_apart = not any(np.may_share_memory(target, own) for own in operands)
+        _run(plan, operands, layouts, target.transpose(layout), is_apart)
+        return out
+
+    library = library_of(given)
+    if library is NUMPY and (view := _view(problem, operands, chosen, order)) is not None:
+        return view if view.ndim else view[()]
+    computed = promoted(dtypes if chosen is None else (chosen,))
+    check_types(dtypes, computed, computed, casting)
+    if chosen is None:
+        computed = library.nearest(computed)
+    wanted = _new_layout(order if library.has_strides else "C", operands, len(problem.output))
+    plan = plan_of(subscripts, shapes, layouts, dtypes, computed, wanted, strategy)
+    target = library.empty(plan.shape, computed, "out")
+    _run(plan, operands, layouts, target, is_apart=True)
+    return _finished(target, plan.layout, library)
 
 
-@functools.lru_cache(256)
-def _compiled(terms: tuple[str, ...], output: str, element: str) -> Function:
-    def shape(term: str) -> list[str]:
-        return [f"n_{letter}" for letter in term]
-
-    def at(tensor: Value, term: str) -> Value:
-        return tensor[tuple(term)]
-
-    kernel = Kernel("einsum")
-    factors = [
-        at(kernel.input(f"x{number}", element, shape(term)), term)
-        for number, term in enumerate(terms)
-    ]
-    value = functools.reduce(lambda left, right: left * right, factors)
-    summed = [letter for letter in dict.fromkeys("".join(terms)) if letter not in output]
-    result = at(kernel.output("out", element, shape(output)), output)
-    kernel.define(result, reduce("sum", summed, value) if summed else value)
-    return kernel.program(reassociate=True).load()
+def _array_from(given: Any, name: str, is_written: bool = False) -> Array:
+    """Like NumPy's einsum, this sees only the data of a subclass, and so no mask."""
+    if isinstance(given, np.ndarray) or not hasattr(given, "__dlpack__"):
+        return np.asarray(given)
+    array, is_bfloat16 = numpy_view(capsule_of(given, name, is_written), name)
+    return array.view(BFLOAT16) if is_bfloat16 else array
 
 
-def _function(terms: list[str], output: str, element: str) -> Function:
-    """Contractions that differ only in their letters share a kernel."""
-    letters = dict.fromkeys(output + "".join(terms))
-    renamed = str.maketrans(dict(zip(letters, string.ascii_letters, strict=False)))
-    return _compiled(
-        tuple(own.translate(renamed) for own in terms), output.translate(renamed), element
+def _target_from(out: Any, problem: Problem) -> Array:
+    if not isinstance(out, np.ndarray) and not hasattr(out, "__dlpack__"):
+        raise ArgumentError(f"'out' must be an array, and is a {type(out).__name__}")
+    target = _array_from(out, "out", is_written=True)
+    check_out(problem, target.shape)
+    if not target.flags.writeable:
+        raise ArgumentError("'out' is read-only")
+    return target
+
+
+def _view(problem: Problem, operands: list[Array], dtype: DType | None, order: str) -> Array | None:
+    """The result as a view of the only operand, if nothing is summed and nothing else is asked."""
+    if len(operands) > 1 or len(problem.extents) > len(problem.output):
+        return None
+    view = rearranged(operands[0], problem.terms[0], problem.output)
+    has_type = view.dtype != BFLOAT16 and (dtype is None or dtype == view.dtype)
+    has_order = order == "K" or (
+        view.flags.c_contiguous if order == "C" else view.flags.f_contiguous
     )
+    return view if has_type and has_order else None
 
 
-def _pairs(terms: list[str], output: str, extents: dict[str, int]) -> list[tuple[int, ...]]:
-    if len(terms) <= 2:
-        return [tuple(range(len(terms)))]
-    shaped = [np.broadcast_to(0, [extents[letter] for letter in term]) for term in terms]
-    path, _ = np.einsum_path(f"{','.join(terms)}->{output}", *shaped, optimize="greedy")
-    return [tuple(sorted(positions)) for positions in path[1:]]
+def _new_layout(order: str, operands: list[Array], rank: int) -> Shape | None:
+    """None follows the operands. Row-major ones give a row-major result, which kernels take."""
+    if order == "K" and not all(own.flags.c_contiguous for own in operands):
+        return None
+    return tuple(range(rank))[:: -1 if order == "F" else 1]
 
 
-@functools.lru_cache(1024)
-def _plan(
-    subscripts: str, shapes: tuple[Shape, ...], orders: tuple[Shape, ...], element: str
-) -> Plan:
-    terms, whole_output = expanded(subscripts, shapes)
-    extents = extents_of(terms, shapes)
-    terms = [
-        "".join(term[axis] for axis in order if shape[axis] != 1)
-        for term, shape, order in zip(terms, shapes, orders, strict=True)
-    ]
-    output = "".join(letter for letter in whole_output if extents[letter] != 1)
-    plan = Plan(
-        [tuple(extents[letter] for letter in term) for term in terms],
-        [],
-        tuple(extents[letter] for letter in whole_output),
-    )
-    for positions in _pairs(terms, output, extents):
-        taken = [terms[position] for position in positions]
-        terms = [term for position, term in enumerate(terms) if position not in positions]
-        needed = output + "".join(terms)
-        kept = "".join(letter for letter in dict.fromkeys("".join(taken)) if letter in needed)
-        terms.append(kept if terms else output)
-        plan.steps.append(Step(positions, _function(taken, terms[-1], element)))
-    return plan
+def _run(
+    plan: Plan,
+    operands: list[Array],
+    layouts: Sequence[Shape],
+    target: Array,
+    is_apart: bool,
+) -> None:
+    """`target` has its axes in the plan's layout. `is_apart` says that it overlaps no operand."""
+    if not plan.steps:
+        target[...] = np.zeros((), target.dtype)
+        return
+    arrays = {
+        number: own.transpose(layouts[number]).squeeze() for number, own in enumerate(operands)
+    }
+    *earlier, last = plan.steps
+    for step in earlier:
+        step.run(arrays)
+    flags = target.flags
+    if (
+        is_apart
+        and flags.c_contiguous
+        and flags.aligned
+        and plan.axes is None
+        and target.dtype == last.result.dtype
+        and target.size == math.prod(plan.shape)
+    ):
+        last.run(arrays, target)
+        return
+    last.run(arrays)
+    result = dense(arrays[last.result.number], target.dtype)
+    target[...] = (result if plan.axes is None else result.transpose(plan.axes)).reshape(plan.shape)
 
 
-def _memory_order(array: Array) -> Shape:
-    axes = range(array.ndim)
-    if array.flags.c_contiguous:
-        return tuple(axes)
-    return tuple(sorted(axes, key=lambda axis: -abs(array.strides[axis])))
-
-
-def einsum(subscripts: str, /, *operands: ArrayLike, out: Array | None = None) -> Any:
-    """Like `numpy.einsum(optimize=True)`, for integers and floats. The result is C-contiguous."""
-    arrays = [np.asarray(operand) for operand in operands]
-    for number, array in enumerate(arrays):
-        if array.dtype.kind not in "fiu" or array.itemsize > 8:
-            raise ArgumentError(
-                f"operand {number} is {array.dtype}; einsum takes integers and floats"
-            )
-    dtype = np.result_type(*arrays, np.bool_)
-    # Unsigned integers wrap to the same bits as signed ones.
-    computed = dtype if dtype.kind == "f" else np.dtype(f"i{dtype.itemsize}")
-    orders = tuple(map(_memory_order, arrays))
-    shapes = tuple(array.shape for array in arrays)
-    plan = _plan(subscripts, shapes, orders, f"{computed.kind}{8 * computed.itemsize}")
-    if out is not None and (out.shape, out.dtype) != (plan.result_shape, dtype):
-        raise ArgumentError(f"'out' must be {dtype} in the shape {plan.result_shape}")
-    arrays = [
-        np.require(array.transpose(order), dtype, ["C", "A"]).reshape(shape).view(computed)
-        for array, order, shape in zip(arrays, orders, plan.shapes, strict=True)
-    ]
-    for step in plan.steps:
-        taken = [arrays.pop(position) for position in reversed(step.positions)][::-1]
-        if out is not None and not arrays and _can_hold_result(out, taken):
-            step.function(*taken, out.squeeze().view(computed))
-            return out
-        arrays.append(step.function(*taken))
-    result = arrays[0].reshape(plan.result_shape).view(dtype)
-    if out is None:
+def _finished(target: Array, layout: Shape, library: Library) -> Any:
+    result = target.view(np.uint16) if target.dtype == BFLOAT16 else target
+    if layout != tuple(range(len(layout))):
+        result = result.transpose([layout.index(axis) for axis in range(len(layout))])
+    if library is NUMPY:
         return result if result.ndim else result[()]
-    out[...] = result
-    return out
-
-
-def _can_hold_result(out: Array, operands: list[Array]) -> bool:
-    return out.flags.carray and not any(np.may_share_memory(out, own) for own in operands)
+    return library.adopt(result, name_of(target.dtype))

@@ -8,12 +8,14 @@ import tilewright as tw
 
 def operands_of(*shapes, dtype=np.float32):
     random = np.random.default_rng(1)
-    return [random.integers(0, 5, shape).astype(dtype) for shape in shapes]
+    unit = 1j if np.dtype(dtype).kind == "c" else 0
+    parts = [random.integers(0, 5, (2, *shape)) for shape in shapes]
+    return [(real + unit * imaginary).astype(dtype) for real, imaginary in parts]
 
 
-def assert_same(subscripts, *operands):
-    expected = np.einsum(subscripts, *operands)
-    found = tw.einsum(subscripts, *operands)
+def assert_same(*arguments, optimize=True, **options):
+    expected = np.einsum(*arguments, **options)
+    found = tw.einsum(*arguments, optimize=optimize, **options)
     assert type(found) is type(expected)
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
     np.testing.assert_array_equal(found, expected)
@@ -49,6 +51,117 @@ def test_types(dtypes):
 def test_views():
     a, b = operands_of((7, 5), (14, 3))
     assert_same("ij,jk->ik", a.T, b[::-2])
+
+
+def test_sublists():
+    a, b = operands_of((3, 7, 13), (3, 13, 5))
+    assert_same(a, [..., 0, 51], b, [..., 51, 26])
+    assert_same(a, np.arange(3), b, (0, 2, 3), [0, 1, 3])
+    assert_same(a[0], [26, 0])
+
+
+@pytest.mark.parametrize(
+    ("subscripts", "shapes", "dtype"),
+    [
+        ("ij,jk", [(7, 13), (13, 19)], "c8"),
+        ("i,i,i,i,i,->i", [(5,)] * 5 + [()], "c16"),
+        ("ii", [(3, 3)], ">c8"),
+    ],
+)
+def test_complex_values(subscripts, shapes, dtype):
+    assert_same(subscripts, *operands_of(*shapes, dtype=dtype))
+
+
+def test_bools_mean_and_and_or():
+    a, b = (own > 3 for own in operands_of((9, 20), (20, 11)))
+    assert_same("ij,jk", a, b)
+    assert_same("ij,jk", a, b.astype(np.float32))
+    # Neither a count of 256 nor a product of 16 and 16 wraps to false.
+    sixteens = np.full((2, 256), 16, np.uint8).view(bool)
+    assert tw.einsum("ij,jk", sixteens, sixteens.T.copy()).view(np.uint8).tolist() == [[1, 1]] * 2
+
+
+def test_float16_is_rounded_once():
+    a = np.full(4, 300, np.float16)
+    path = ["einsum_path", (0, 1), (0, 1)]
+    assert tw.einsum("i,i,", a, a, np.float16(1 / 64), optimize=path) == np.float16(5625)
+
+
+def test_subclasses_give_their_data():
+    masked = np.ma.array(np.float32([1, 2, 3]), mask=[0, 1, 0])
+    assert_same("i,i", masked, masked)
+    assert_same("i->i", masked)
+
+
+def test_dtype_and_casting():
+    a = np.int8([100, 100])
+    assert_same("i,i", a, a, dtype="f4")
+    assert_same("i,i", a / 3, a.astype(object), dtype="f4", casting="unsafe", optimize=False)
+    assert tw.einsum("i,i", a, a, out=np.zeros((), "f4")) == 20_000
+    assert tw.einsum("i,i", a, a, dtype="f4", out=np.zeros((), "i2"), casting="unsafe") == 20_000
+
+
+def test_out_broadcasts_and_takes_an_empty_sum():
+    a, b = operands_of((1, 3), (3, 4))
+    out = np.empty((2, 4), np.float32)
+    np.testing.assert_array_equal(tw.einsum("ij,jk", a, b, out=out), [(a @ b)[0]] * 2)
+    assert not tw.einsum("ij,jk", a[:, :0], b[:0], out=out).any()
+
+
+@pytest.mark.parametrize("order", ["C", "F", "A", "K", "f", None])
+@pytest.mark.parametrize("layout", "CF")
+def test_order(order, layout):
+    a, b = (np.asarray(own, order=layout) for own in operands_of((3, 4), (3, 4)))
+    found, expected = (own.einsum("ij,ij->ij", a, b, order=order) for own in (tw, np))
+    assert found.strides == expected.strides
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_one_operand_without_a_sum_gives_a_view():
+    a = np.zeros((3, 2, 3), object)
+    tw.einsum("iji->ji", a)[1] = 7
+    assert a[:, 1].tolist() == (7 * np.eye(3)).tolist()
+    (b,) = operands_of((3, 4))
+    assert tw.einsum("ij->ji", b, order="C").flags.c_contiguous
+    b.flags.writeable = False
+    assert not tw.einsum("ii->i", b[:, :3]).flags.writeable
+
+
+@pytest.mark.parametrize(
+    "optimize",
+    [
+        False,
+        "greedy",
+        "optimal",
+        ("greedy", 0),
+        ("optimal", 1e9),
+        ["einsum_path", (1, 2), (0, 1)],
+        ["einsum_path", (0,), (2, 1, 0)],
+    ],
+)
+def test_optimize(optimize):
+    assert_same("ij,jk,kl->il", *operands_of((17, 3), (3, 19), (19, 2)), optimize=optimize)
+
+
+def test_a_path_is_followed():
+    big, small = np.float32(1e30), np.float32(1e-30)
+    for first, is_finite in [((0, 1), False), ((1, 2), True)]:
+        found = tw.einsum(",,", big, big, small, optimize=["einsum_path", first, (0, 1)])
+        assert np.isfinite(found) == is_finite
+
+
+def test_more_than_a_kernel_takes():
+    a, b = operands_of((2,) * 14, (2,) * 6)
+    axes = np.random.default_rng(2).permutation(14).tolist()
+    assert_same("...,...", a, a)
+    assert_same("...,...", a.reshape(a.shape + (1,) * 46), 2 * np.float32(1))
+    assert_same(a, range(14), axes[:13])
+    assert_same(a, range(14), b, [axes[0], 14, axes[1], 15, 16, 16], [15, *axes[1:], 14])
+    # A chain of 18 letters, and 70 factors.
+    (link,) = operands_of((2, 2), dtype=np.int64)
+    chain = [own for number in range(17) for own in (link, [number, number + 1])]
+    assert_same(*chain, optimize=False)
+    assert tw.einsum(",".join("i" * 70), *[np.float32([1, -1, 2])] * 70) == np.float32(2**70)
 
 
 def test_out_may_be_a_view_or_an_operand():
@@ -87,9 +200,33 @@ def test_out_may_overlap_operands_in_part(subscripts, views):
         ("i,i", operands_of((2,)), "name 2 operands"),
         ("i->ii", operands_of((2,)), "'i' is repeated"),
         ("i}", operands_of((2,)), "not made of letters"),
-        ("i", operands_of((2,), dtype=complex), "operand 0 is complex128"),
+        ("...,...", operands_of((2,), (3,)), "a dimension of '...' is 2"),
+        ("i->", operands_of((2,), dtype=object), "no kernel computes in object"),
+        ("i->", operands_of((2,), dtype=np.longdouble), "no kernel computes in longdouble"),
+        (np.ones(2), [[52]], "52 is not from 0 to 51"),
+        (np.ones(2), [[0.0]], "no list of integers"),
     ],
 )
 def test_faults(subscripts, operands, message):
     with pytest.raises(tw.ArgumentError, match=message):
         tw.einsum(subscripts, *operands)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"dtype": "i4"}, TypeError, "operand 0 is float32, which casting='safe' .* int32"),
+        ({"out": np.zeros(2, "f2")}, TypeError, "the result is float32, .* float16"),
+        ({"out": np.zeros(1)}, ValueError, r"'out' has the shape \(1,\)"),
+        ({"out": [0, 0]}, TypeError, "'out' must be an array"),
+        ({"order": "W"}, ValueError, "'order' is 'W'"),
+        ({"casting": "any"}, ValueError, "'casting' is 'any'"),
+        ({"optimize": "best"}, TypeError, "'optimize' is 'best'"),
+        ({"optimize": ["einsum_path", (0,)]}, RuntimeError, "leaves 2 operands"),
+        ({"optimize": ["einsum_path", (0, 2)]}, RuntimeError, "does not pick from 2"),
+    ],
+)
+def test_faulty_options(options, error, message):
+    with pytest.raises(error, match=message) as caught:
+        tw.einsum("i,i->i", *operands_of((2,), (2,)), **options)
+    assert isinstance(caught.value, tw.ArgumentError)
