@@ -30,6 +30,7 @@ def ones(*shape):
 
 
 def test_the_manuals_examples_run():
+    # The one that is marked `py` needs PyTorch and JAX, and runs in test_jax.py.
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     assert examples
     exec("".join(examples), {})
