@@ -9,6 +9,9 @@ find_package(nanobind CONFIG REQUIRED)
 if(TILEWRIGHT_INSTALLED)
   find_package(Tilewright REQUIRED COMPONENTS core)
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+  # A RUNPATH would hide the interpreter's own RPATH. Under conda the module would then load the
+  # system's libstdc++, which may be too old for a PyTorch that is imported later.
+  add_link_options(LINKER:--disable-new-dtags)
 else()
   set(TILEWRIGHT_WITH_CLANG OFF)
   set(TILEWRIGHT_SHARED OFF)
@@ -17,7 +20,7 @@ else()
   add_subdirectory(.. tilewright EXCLUDE_FROM_ALL)
 endif()
 
-nanobind_add_module(_core NOMINSIZE arrays.cpp calls.cpp elements.cpp module.cpp)
+nanobind_add_module(_core NOMINSIZE NB_DOMAIN tilewright arrays.cpp calls.cpp elements.cpp module.cpp)
 target_link_libraries(_core PRIVATE Tilewright::core)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _core LIBRARY DESTINATION tilewright)

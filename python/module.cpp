@@ -51,6 +51,8 @@ int64_t value(const Program& program, const std::string& name, const std::string
 }
 
 void define(nb::module_& module) {
+  // torch.compile keeps a program's globals past its exit, and with them its kernels.
+  nb::set_leak_warnings(false);
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
   const nb::exception<ArgumentError> argument_error(
       module, "ArgumentError", nb::make_tuple(error, nb::handle(PyExc_TypeError)));

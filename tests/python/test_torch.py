@@ -112,7 +112,7 @@ def test_einsum_takes_torchs_types(torch):
 
 
 THREADS = """
-import numpy as np, tilewright as tw
+import tilewright as tw, numpy as np
 product = tw.parse('''kernel k(a: f32[M, K], b: f32[K, N]) -> (c: f32[M, N]) {
   c[i, j] = sum(k) a[i, k] * b[k, j] }''')
 %s
