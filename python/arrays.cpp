@@ -44,6 +44,14 @@ bool has_code(const nb::ndarray<>& tensor, Code code) {
                    ", which kernels do not take");
 }
 
+[[noreturn]] void refuse_object(nb::handle object, const std::string& name) {
+  PyErr_Clear();
+  std::string kind = Py_TYPE(object.ptr())->tp_name;
+  const nb::object dtype = nb::getattr(object, "dtype", nb::none());
+  if (!dtype.is_none()) kind += std::string(" of ") + nb::str(dtype).c_str();
+  refuse(name, "must be an array of numbers, and is a " + kind);
+}
+
 template <typename... Traits>
 nb::object exported(const nb::ndarray<>& tensor, nb::dlpack::dtype dtype) {
   const std::vector<size_t> shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim());
@@ -58,8 +66,7 @@ nb::object exported(const nb::ndarray<>& tensor, nb::dlpack::dtype dtype) {
 
 Array Memory::hold_buffer(nb::handle object, const std::string& name) {
   if (PyObject_GetBuffer(object.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0)
-    refuse(name,
-           std::string("must be an array of numbers, and is a ") + Py_TYPE(object.ptr())->tp_name);
+    refuse_object(object, name);
   const std::optional<Type> type = type_of(buffer_.format, static_cast<int>(buffer_.itemsize));
   if (!type)
     refuse(name, std::string("has elements of the format '") + buffer_.format +

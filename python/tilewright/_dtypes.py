@@ -21,6 +21,8 @@ _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 def name_of(dtype: DType) -> str:
     if dtype == BFLOAT16:
         return "bfloat16"
+    if dtype.type.__module__ == "ml_dtypes":
+        return f"ml_dtypes.{dtype.name}"
     return {"g": "longdouble", "G": "clongdouble"}.get(dtype.char, dtype.name)
 
 

@@ -16,10 +16,9 @@ def memory_order(array: Array) -> Shape:
 
 def rearranged(array: Array, term: str, wanted: str) -> Array:
     """A view with each letter once, in the wanted order. A repeated letter is a diagonal."""
-    is_writable = array.flags.writeable
     for letter in wanted:
         while term.count(letter) > 1:
-            first = term.index(letter)
+            first, is_writable = term.index(letter), array.flags.writeable
             array = array.diagonal(0, first, term.index(letter, first + 1))
             array.flags.writeable = is_writable
             term = term.replace(letter, "", 2) + letter

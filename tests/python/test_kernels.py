@@ -62,6 +62,7 @@ def test_results_are_written_in_place(axpy, shape):
             "'x' .* not aligned",
         ),
         ((2, [[1.0]], ones(1, 1)), "'x' must be an array of numbers, and is a list"),
+        ((2, np.zeros((1, 1), "M8[s]"), ones(1, 1)), "is a numpy.ndarray of datetime64"),
         ((2, ones(2, 3), np.broadcast_to(ones(3), (2, 3))), "'y' is a result, but is read-only"),
         (("2", ones(2, 3), ones(2, 3)), "'a' must be a number"),
         ((2, ones(2, 3)), "'y' is missing"),
