@@ -4,7 +4,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "arrays.h"
 #include "calls.h"
+#include "errors.h"
 #include "tilewright/program.h"
 
 namespace tilewright::python {
@@ -49,6 +51,8 @@ int64_t value(const Program& program, const std::string& name, const std::string
 }
 
 void define(nb::module_& module) {
+  // torch.compile keeps a program's globals past its exit, and with them its kernels.
+  nb::set_leak_warnings(false);
   const nb::exception<Error> error(module, "Error", PyExc_ValueError);
   const nb::exception<ArgumentError> argument_error(
       module, "ArgumentError", nb::make_tuple(error, nb::handle(PyExc_TypeError)));
@@ -93,6 +97,7 @@ void define(nb::module_& module) {
       });
 
   module.def("parse", parse, unlocked);
+  module.def("numpy_view", numpy_view);
   module.attr("TRANSFORMS") = Program::transforms();
   module.attr("COMPILER") = LoadOptions{}.compiler;
 }
