@@ -90,7 +90,7 @@ class Callable::Call {
     }
     for (const size_t index : to_adopt_) {
       nb::object& result = given_.objects[index];
-      result = library_.attr("adopt")(result, result_dtype(parameters_[index].type));
+      result = library_.attr("adopt")(result, result_dtype(parameters_[index]));
     }
     nb::list results;
     for (size_t index = 0; index < parameters_.size(); ++index) {
@@ -154,7 +154,7 @@ Callable::Callable(Function function)
       empty_(nb::module_::import_("numpy").attr("empty")),
       libraries_(nb::module_::import_("tilewright._libraries")) {
   for (const Parameter& parameter : function_.parameters())
-    dtypes_.push_back(libraries_.attr("numpy_dtype")(result_dtype(parameter.type)));
+    dtypes_.push_back(libraries_.attr("numpy_dtype")(result_dtype(parameter)));
 }
 
 nb::object Callable::call(const nb::args& positional, const nb::kwargs& named) const {

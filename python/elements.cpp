@@ -46,7 +46,9 @@ std::optional<Type> type_of(nanobind::dlpack::dtype dtype) {
   return std::nullopt;
 }
 
-std::string result_dtype(Type type) {
+std::string result_dtype(const Function::Parameter& result) {
+  if (result.is_boolean) return "bool";
+  const Type type = result.type;
   const std::string bits = std::to_string(type.bits);
   if (type.kind == Kind::Signed) return "int" + bits;
   if (type.kind == Kind::Unsigned) return "uint" + bits;

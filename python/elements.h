@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "tilewright/type.h"
+#include "tilewright/function.h"
 
 namespace tilewright::python {
 
@@ -17,6 +17,6 @@ std::optional<Type> type_of(std::string_view format, int bytes);
 std::optional<Type> type_of(nanobind::dlpack::dtype dtype);
 
 /// The dtype of a result that a call allocates, by the name that NumPy, PyTorch and JAX share.
-std::string result_dtype(Type type);
+std::string result_dtype(const Function::Parameter& result);
 
 }  // namespace tilewright::python

@@ -50,8 +50,11 @@ std::string CallSites::failure_of(const Variant& variant, int& plans, std::strin
   const auto& [lifted, versions] = variant;
   const auto linked = [&](const std::string& text) {
     static const Names helpers = {"tw_extent", "tw_has_even_rows", "TW_IS_QUIET"};
-    return contains(helpers, text.substr(0, text.find('('))) ? with_helper(text, definitions)
-                                                             : text;
+    // A variable of the user's may have such a name.
+    const auto is_called = [&](const std::string& helper) {
+      return text.starts_with(helper + "(");
+    };
+    return std::ranges::any_of(helpers, is_called) ? with_helper(text, definitions) : text;
   };
   const Names entries = linker_.define(versions, definitions, definitions);
   Names calls;

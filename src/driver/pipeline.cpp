@@ -177,7 +177,7 @@ void complete(Translation& translation, const Options& given, const std::string&
 
 Kernel structured(Kernel untiled, const std::vector<Schedule>& schedules) {
   if (!untiled.is_function) return untiled;
-  untiled = transform::with_time_loops(std::move(untiled));
+  untiled = transform::with_time_loops(transform::without_dead_fills(std::move(untiled)));
   const auto is_own = [&](const Schedule& own) { return own.kernel == untiled.name; };
   return std::ranges::any_of(schedules, is_own) ? untiled : transform::in_parts(std::move(untiled));
 }
@@ -194,7 +194,10 @@ Names part_names(const Kernel& untiled, const std::vector<Schedule>& schedules) 
 Kernel with_options(Kernel untiled, const Options& options) {
   untiled.reassociates = options.reassociate;
   untiled.approximates = options.approximate;
-  if (untiled.is_function) find_masks(untiled);
+  if (untiled.is_function) {
+    make_index_tests(untiled);
+    find_masks(untiled);
+  }
   choose_fused_products(untiled);
   return untiled;
 }

@@ -147,7 +147,9 @@ void fold(Kernel& kernel) {
   drop_dead_nodes(kernel.body, kernel.arguments);
   const auto is_loop = [](const Node& node) { return node.loop() != nullptr; };
   if (kernel.is_function && std::ranges::any_of(kernel.body.nodes, is_loop)) {
-    for (const std::string& buffer : kernel.body.buffer_names()) localize(kernel, buffer);
+    for (const std::string& buffer : kernel.body.buffer_names()) {
+      if (kernel.tensors.at(buffer).is_defined_once) localize(kernel, buffer);
+    }
   }
   tidy(kernel, kernel.body, {});
 }

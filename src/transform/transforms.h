@@ -47,6 +47,9 @@ Names separate_reads(Kernel& kernel, const std::string& tensor, int loop);
 /// remainders out of the subscripts.
 void divide(Kernel& kernel, const OpPtr& op, const std::string& loop, int64_t by);
 
+/// Takes offsets such as zero points out of an integer sum of products, and into its first value.
+void factor_out(Kernel& kernel, const OpPtr& op);
+
 /// Leaves out the steps of a reduction that its mask rules out for the whole tile.
 void trim(Kernel& kernel, const OpPtr& op);
 

@@ -199,7 +199,9 @@ Expr Values::arithmetic(Type type, const Term& term) {
     fail("'{}' needs integers, and the type here is {}", op, type.name());
   const Term& first = term.parts.front();
   if (term.parts.size() == 1) {
-    const bool is_literal = op == "-" && (first.kind == Kind::Number || first.kind == Kind::Real);
+    const bool is_literal = op == "-" && (first.kind == Kind::Number || first.kind == Kind::Real ||
+                                          (first.kind == Kind::Name && first.text == "inf" &&
+                                           !scope_.has("inf") && find("inf") == nullptr));
     return is_literal ? literal(type, first, "-") : expr::unary(op, of_type(type, first));
   }
   const Expr left = of_type(type, first);

@@ -84,6 +84,26 @@ class Finder {
 
 }  // namespace
 
+void make_index_tests(Kernel& kernel) {
+  const auto as_tests = [](const Expr& node) -> Expr {
+    Expr all;
+    for (const Index& margin :
+         expr::is_comparison(node) ? margins_where(node, true) : std::vector<Index>{}) {
+      if (!is_linear(margin)) return nullptr;
+      all = conjunction(all, test_of(margin));
+    }
+    return all;
+  };
+  for (Node& node : kernel.body.nodes) {
+    const NestPtr nest = nest_or_null(node.op());
+    if (!nest) continue;
+    Nest::Parts parts = nest->parts();
+    for (Statement& statement : parts.statements)
+      statement.value = expr::rewrite(statement.value, as_tests);
+    node.content = Nest::make(parts);
+  }
+}
+
 void find_masks(Kernel& kernel) {
   Finder finder(kernel);
   for (Node& node : kernel.body.nodes) {

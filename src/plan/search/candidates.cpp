@@ -106,8 +106,15 @@ Draft with_unit_size(Draft draft, const std::string& size) {
 std::optional<Draft> with_quads(Draft draft) {
   if (!draft.machine().facts->multiplies_pairs) return std::nullopt;
   Names tensors;
+  Names offset;  // The products whose factors are bytes without their zero points.
   for (const Statement& statement : statements_in(draft.kernel().body)) {
-    const auto factors = byte_factors(statement);
+    auto factors = byte_factors(statement);
+    if (!factors && draft.kernel().is_function && short_factors(statement)) {
+      Draft trial = draft;
+      if (trial.try_add(step::FactorOut{statement.name}))
+        factors = byte_factors(trial.nest(statement.name)->statements().back());
+      if (factors) offset.push_back(statement.name);
+    }
     if (factors) add_once(tensors, tensor_of_factor((*factors)[1]));
   }
   tensors = without(tensors, {""});
@@ -115,6 +122,7 @@ std::optional<Draft> with_quads(Draft draft) {
         draft.apply_only_when(text::parse_term(fmt::format("{}({})", kFitsQuads, joined(tensors))));
       }))
     return std::nullopt;
+  for (const std::string& op : offset) draft.add(step::FactorOut{op});
   draft = with_tiles(draft);
   const auto takes_four = [](const Statement& own) { return own.value->name == kAddFittingQuads; };
   return std::ranges::any_of(statements_in(draft.kernel().body), takes_four) ? std::optional(draft)

@@ -21,13 +21,26 @@ void try_on(Kernel& kernel, const std::function<void(Kernel&)>& change) {
   kernel = changed;
 }
 
+// A product uses its operands for several rows or columns, and is better off in a register kernel.
+bool is_window(const OpPtr& op) {
+  const NestPtr nest = nest_or_null(op);
+  return nest && std::ranges::all_of(nest->reads(), [&](const Access& access) {
+           const Names loops = nest->iterators();
+           const Names used =
+               filtered(loops, [&](const std::string& loop) { return access.uses(loop); });
+           return used.empty() || used == loops;
+         });
+}
+
 // Without the pads and the short sums, as far as they can go.
 Kernel as_plain_sweeps(Kernel body) {
   for (const OpPtr& op : ops_in(body.body)) {
     if (const auto* pad = dynamic_cast<const Pad*>(op.get()))
       try_on(body, [&](Kernel& own) { inline_tensor(own, pad->result()); });
   }
-  for (const OpPtr& op : ops_in(body.body)) try_on(body, [&](Kernel& own) { write_out(own, op); });
+  for (const OpPtr& op : ops_in(body.body)) {
+    if (is_window(op)) try_on(body, [&](Kernel& own) { write_out(own, op); });
+  }
   return body;
 }
 

@@ -52,6 +52,8 @@ class Scheduler::Performer {
     return {};
   }
 
+  Values operator()(const step::FactorOut& own) const { return each(own.ops, factor_out); }
+
   Values operator()(const step::Fallback& own) const {
     if (!kernel_.has_original_loops)
       refuse(Reason::Form, "only a C region has original loops to fall back to");

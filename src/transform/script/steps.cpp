@@ -336,6 +336,7 @@ const std::map<std::string, Values (*)(Call&)>& steps() {
       {"distribute", distribute_step},
       {"divide", divide_step},
       {"expand", step_on_temporary<step::Expand>},
+      {"factor_out", step_on_ops<step::FactorOut>},
       {"fallback", fallback_step},
       {"fuse", fuse_step},
       {"guard", step_on_ops<step::Guard>},

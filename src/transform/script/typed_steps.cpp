@@ -56,6 +56,10 @@ std::string spelled(const Expand& own) {
   return call("expand", {own.tensor});
 }
 
+std::string spelled(const FactorOut& own) {
+  return call("factor_out", {named(own.ops)});
+}
+
 std::string spelled(const Fallback& own) {
   return call("fallback", {option("below", own.below, -1), option("threads", own.threads, 1),
                            option("unless", own.unless.text())});

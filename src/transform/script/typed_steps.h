@@ -56,6 +56,9 @@ struct Divide {
 struct Expand {
   std::string tensor;
 };
+struct FactorOut {
+  Subjects ops;
+};
 struct Fallback {
   int64_t below = 0;
   int64_t threads = 1;
@@ -172,10 +175,11 @@ struct WriteOut {
   Subjects ops;
 };
 
-using Any = std::variant<Absorb, Align, Distribute, Divide, Expand, Fallback, Fuse, Guard, InPlace,
-                         Inline, Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
-                         Snapshot, Speculate, SplitReduction, Stage, Tile, Transpose, Trim, Unroll,
-                         UnrollLoop, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
+using Any =
+    std::variant<Absorb, Align, Distribute, Divide, Expand, FactorOut, Fallback, Fuse, Guard,
+                 InPlace, Inline, Interchange, Isolate, Pair, Parallel, Prefetch, Promote, Separate,
+                 Snapshot, Speculate, SplitReduction, Stage, Tile, Transpose, Trim, Unroll,
+                 UnrollLoop, Untile, Vectorize, VectorizeBody, Wavefront, WriteOut>;
 
 /// As in a schedule.
 std::string text(const Any& step);
