@@ -31,7 +31,7 @@ class Model:
     def logits(self, tokens: Sequence[int], past: int) -> Floats:
         """For the token after these, which follow `past` others in the cache."""
         results = self.kernel(np.array(tokens, np.int64), past, **self.weights, **self.cache)
-        return np.asarray(results[0])
+        return np.ravel(results[0])[: self.tokenizer.get_vocab_size()]
 
     def continued(self, prompt: Sequence[int], count: int) -> Iterator[int]:
         """The likeliest token, `count` times over."""
@@ -40,6 +40,17 @@ class Model:
             token = int(self.logits(tokens, past).argmax())
             yield token
             tokens, past = [token], past + len(tokens)
+
+
+def in_panels(matrices: Floats) -> Floats:
+    """From [..., rows, columns] to [..., panels, rows, 16], with zeros in the last panel."""
+    padded = np.pad(matrices, [(0, 0)] * (matrices.ndim - 1) + [(0, -matrices.shape[-1] % 16)])
+    panels = padded.reshape(*padded.shape[:-1], -1, 16).swapaxes(-2, -3)
+    # Each row of a panel is to fill one cache line.
+    memory = np.empty(panels.size + 16, np.float32)
+    aligned = memory[-memory.ctypes.data % 64 // 4 :][: panels.size].reshape(panels.shape)
+    aligned[...] = panels
+    return aligned
 
 
 def stacked(saved: dict[str, Floats]) -> dict[str, Floats]:
@@ -51,14 +62,14 @@ def stacked(saved: dict[str, Floats]) -> dict[str, Floats]:
         return [own[f"{name}.weight"], own[f"{name}.bias"]]
 
     weights = {
-        "words": own["wte.weight"],
+        "words": in_panels(own["wte.weight"].T),
         "positions": own["wpe.weight"],
         "norms": np.array([[norm(f"{layer}.ln_1"), norm(f"{layer}.ln_2")] for layer in layers]),
         "last_norm": np.array(norm("ln_f")),
     }
     for short, name in PRODUCTS.items():
-        weights[f"w_{short}"] = np.stack([own[f"{layer}.{name}.weight"] for layer in layers])
-        weights[f"b_{short}"] = np.stack([own[f"{layer}.{name}.bias"] for layer in layers])
+        weights[f"w_{short}"] = in_panels(np.stack([own[f"{at}.{name}.weight"] for at in layers]))
+        weights[f"b_{short}"] = np.stack([own[f"{at}.{name}.bias"].reshape(-1, 16) for at in layers])
     return weights
 
 

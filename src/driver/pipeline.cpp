@@ -2,6 +2,7 @@
 
 #include "check/check.h"
 #include "ir/analysis/contraction.h"
+#include "ir/analysis/flat_reads.h"
 #include "ir/analysis/masks.h"
 #include "ir/analysis/outline.h"
 #include "ir/core/verifier.h"
@@ -195,6 +196,7 @@ Kernel with_options(Kernel untiled, const Options& options) {
   untiled.reassociates = options.reassociate;
   untiled.approximates = options.approximate;
   if (untiled.is_function) {
+    flatten_reads(untiled);
     make_index_tests(untiled);
     find_masks(untiled);
   }

@@ -67,6 +67,14 @@ std::optional<Number> computed(const Expr& formula, const Sizes& sizes) {
   });
 }
 
+// Of the ways to meet a requirement, the later ones are that some loop is empty.
+Index first_choice(const Index& value) {
+  if (value.terms().size() != 1 || value.terms().front().coefficient != 1) return value;
+  const auto& factors = value.terms().front().factors;
+  const bool is_choice = factors.size() == 1 && factors.front()->kind == Index::Kind::Max;
+  return is_choice ? first_choice(factors.front()->operands.front()) + value.offset() : value;
+}
+
 // The largest valid value from zero to `wanted`, or else the valid one that is nearest.
 int64_t nearest(const isl::set& valid, const std::string& size, int64_t wanted) {
   const Index value = Index::variable(size);
@@ -149,12 +157,13 @@ Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
     Sizes sizes = computable(wanted, padding);
     const Requirement* failed = failed_requirement(kernel_, sizes);
     if (failed == nullptr) return sizes;
-    const Names involved = failed->value.substitute(kernel_.derived_sizes).variables();
+    const Index value = first_choice(failed->value);
+    const Names involved = value.substitute(kernel_.derived_sizes).variables();
     const auto gain = [&](const std::string& size, int64_t step) {
       Sizes other = sizes;
       other[size] += step;
       derive_sizes(kernel_, other);
-      return evaluate(failed->value, other) - evaluate(failed->value, sizes);
+      return evaluate(value, other) - evaluate(value, sizes);
     };
     const Names candidates =
         filtered(free_, [&](const std::string& size) { return contains(involved, size); });
@@ -162,14 +171,14 @@ Sizes SizeChooser::near(Sizes wanted, int64_t padding) const {
                                         [&](const std::string& size) { return gain(size, 1) > 0; });
     if (growing == candidates.end()) {
       growing = std::ranges::find_if(candidates, [&](const std::string& size) {
-        return failed->value.terms().size() == 1 || gain(size, 1) == 0;
+        return value.terms().size() == 1 || gain(size, 1) == 0;
       });
     }
     if (growing == candidates.end() || tries == kMaxTries)
       fail("at {}, {}", describe(sizes), failed->message);
     // A size that the value grows in step with gets there at once.
     const int64_t slope = gain(*growing, 1);
-    const int64_t steps = slope > 0 ? (slope - 1 - evaluate(failed->value, sizes)) / slope : 1;
+    const int64_t steps = slope > 0 ? (slope - 1 - evaluate(value, sizes)) / slope : 1;
     wanted[*growing] = std::max(wanted[*growing], sizes[*growing]) +
                        (gain(*growing, steps) == slope * steps ? steps : 1);
   }

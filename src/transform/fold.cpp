@@ -74,6 +74,28 @@ void localize(Kernel& kernel, const std::string& tensor) {
     loop->body.buffers.insert(loop->body.buffers.begin(), buffer);
 }
 
+// Where a subscript has several loops, as after `divide`, the box around a tile holds more than it.
+std::optional<isl::set> elements_written(const TiledLoop& loop, const std::string& tensor) {
+  isl::set elements = poly::never();
+  for (const Statement& statement : statements_in(loop.body)) {
+    if (statement.target.tensor != tensor) continue;
+    const auto has_several = [&](const Index& own) {
+      return without(statement.loops, own.variables()).size() + 1 < statement.loops.size();
+    };
+    if (std::ranges::none_of(statement.target.subscripts, has_several)) return std::nullopt;
+    isl::set instances = statement.domain;
+    for (const TileIterator& iterator : loop.iterators) {
+      if (!contains(statement.loops, iterator.name)) return std::nullopt;
+      instances = instances.intersect(inside(Index::variable(iterator.name), iterator.tile.range));
+    }
+    for (size_t index = 0; index < statement.target.subscripts.size(); ++index)
+      instances = instances.intersect(
+          equal(Index::variable(fmt::format("#{}", index)), statement.target.subscripts[index]));
+    elements = elements.unite(poly::exists(instances, statement.loops));
+  }
+  return elements.is_empty() ? std::nullopt : std::optional(elements);
+}
+
 void update_lists(Node& node) {
   TiledLoop& loop = *node.loop();
   const Names written = tensors_written(node);
@@ -89,7 +111,7 @@ void update_lists(Node& node) {
       }
     }
     loop.outputs.push_back(output);
-    loop.yields.push_back({slices.front(), slices.front()});
+    loop.yields.push_back({slices.front(), slices.front(), elements_written(loop, output)});
   }
 }
 

@@ -50,8 +50,12 @@ bool is_held(const Kernel& kernel, const std::vector<Instance>& instances, const
         std::ranges::any_of(statement->accesses(), is_elsewhere))
       return false;
   }
-  return std::ranges::all_of(statements_in(kernel.body), [&](const Statement& other) {
-    return !other.touches(target.tensor) || contains(users, other.name);
+  return std::ranges::all_of(ops_in(kernel.body), [&](const OpPtr& op) {
+    const NestPtr nest = nest_or_null(op);
+    if (!nest) return !touches({op}, target.tensor);
+    return std::ranges::all_of(nest->statements(), [&](const Statement& other) {
+      return !other.touches(target.tensor) || contains(users, other.name);
+    });
   });
 }
 

@@ -84,18 +84,37 @@ std::optional<Growth> growth_of(const Fold& fold, const Loops& outer) {
   return std::nullopt;
 }
 
-// Each result takes one step from the one before it, in the order that the reduction has.
-Expr as_scan(const Fold& fold, const Growth& growth, const Access& target) {
-  const Index at = Index::variable(growth.loop);
-  const Expr is_later = test_of(at - 1);
+// Each result takes one step from the one before it, in the order that the reduction has. The first
+// ones are the initializer.
+OpPtr scan_of(const Fold& fold, const Growth& growth, const Output& output, Loops loops,
+              const Location& at) {
+  const auto place = std::ranges::find(loops, growth.loop, &Loop::name);
+  const Index position = place->variable();
+  const Index extent = place->extent;
+  const std::string& inner = fold.loops.back().name;
+  const Access& target = output.target;
   const Expr before =
-      expr::load(fold.step->type, expr::substitute(target, {{growth.loop, at - 1}}));
-  const Expr step = expr::substitute(fold.step, {{fold.loops.back().name, at - growth.lag}});
-  if (growth.lag == 1)
-    return expr::select(is_later, with_guards(with_running(step, before), is_later), fold.first);
-  const Expr guarded = with_guards(before, is_later);
-  const bool starts_at_zero = expr::same(fold.first, expr::number(before->type, 0));
-  return with_running(step, starts_at_zero ? guarded : expr::select(is_later, guarded, fold.first));
+      expr::load(fold.step->type, expr::substitute(target, {{growth.loop, position - 1}}));
+  const Expr next =
+      with_running(expr::substitute(fold.step, {{inner, position - growth.lag}}), before);
+  Statement rest =
+      statement_of(output.name, loops, {target, assuming(next, {test_of(position - 1)})}, at);
+  rest.declared_ranges[growth.loop].begin = 1;
+  rest.domain = rest.domain.intersect(less(0, position));
+  const auto shared = static_cast<size_t>(place - loops.begin());
+  loops.erase(place);
+  const Expr value =
+      growth.lag == 1
+          ? fold.first
+          : with_running(without_settled_tests(expr::substitute(fold.step, {{inner, 0}})),
+                         fold.first);
+  Statement first = statement_of(output.name + std::string(kInitializerSuffix), loops,
+                                 {expr::substitute(target, {{growth.loop, 0}}), value}, at);
+  first.domain = first.domain.intersect(less(0, extent));
+  first.written_margins.push_back(extent - 1);
+  std::vector<Statement> statements = {first, rest};
+  assign_ranks(statements, {0, shared});
+  return Nest::make({.statements = statements});
 }
 
 class NestBuilder {
@@ -280,8 +299,7 @@ class NestBuilder {
       const auto growth =
           starts && is_injective(output.target, loops_) ? growth_of(fold, loops_) : std::nullopt;
       if (growth)
-        return add_assignment(scope_, output.name, loops_,
-                              {output.target, as_scan(fold, *growth, output.target)}, at_);
+        return scope_.kernel().body.nodes.push_back({scan_of(fold, *growth, output, loops_, at_)});
       if (starts) {
         initializers.push_back(statement_of(output.name + std::string(kInitializerSuffix), loops_,
                                             {output.target, fold.first}, at_));

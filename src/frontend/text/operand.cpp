@@ -86,11 +86,11 @@ Operand Operand::reshaped(Kernel& kernel, const std::vector<Index>& wanted) cons
     Index position;
     for (const size_t end = next + news; next < end; ++next)
       position = position * wanted[next] + placeholder(next);
-    for (size_t index = 0; index < olds; ++index) {
-      const Index stride =
-          with_derived_sizes(kernel, product_of(old.first(olds).subspan(index + 1)));
-      const Index quotient = floor_div(position, max(stride, 1));
-      subscripts.push_back(index == 0 ? quotient : mod(quotient, max(old[index], 1)));
+    const size_t first = subscripts.size();
+    subscripts.resize(first + olds);
+    for (size_t index = olds; index-- > 0;) {
+      subscripts[first + index] = index == 0 ? position : mod(position, max(old[index], 1));
+      position = floor_div(position, max(old[index], 1));
     }
   }
   Operand other = *this;

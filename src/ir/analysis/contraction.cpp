@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/analysis/operands.h"
+#include "ir/core/values.h"
 
 namespace tilewright {
 namespace {
@@ -27,21 +28,6 @@ Expr with_fusing(const Expr& product, Fusing fusing) {
 Expr rebuilt(const Expr& node, const std::function<Expr(const Expr&)>& change) {
   return change(expr::with_operands(
       node, mapped(node->operands, [&](const Expr& own) { return rebuilt(own, change); })));
-}
-
-void change_values(Kernel& kernel,
-                   const std::function<Expr(const Nest&, const Statement&)>& value_of) {
-  for_each_node(kernel.body, [&](Node& node) {
-    const NestPtr nest = nest_or_null(node.op());
-    if (!nest) return;
-    const std::vector<Expr> values =
-        mapped(nest->statements(), [&](const Statement& own) { return value_of(*nest, own); });
-    if (values == mapped(nest->statements(), &Statement::value)) return;
-    Nest::Parts parts = nest->parts();
-    for (size_t index = 0; index < values.size(); ++index)
-      parts.statements[index].value = values[index];
-    node.content = Nest::make(parts);
-  });
 }
 
 // Any other product is better computed once, outside a loop or as its operand is packed.

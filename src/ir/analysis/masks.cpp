@@ -4,6 +4,7 @@
 
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/values.h"
 
 namespace tilewright {
 namespace {
@@ -94,14 +95,9 @@ void make_index_tests(Kernel& kernel) {
     }
     return all;
   };
-  for (Node& node : kernel.body.nodes) {
-    const NestPtr nest = nest_or_null(node.op());
-    if (!nest) continue;
-    Nest::Parts parts = nest->parts();
-    for (Statement& statement : parts.statements)
-      statement.value = expr::rewrite(statement.value, as_tests);
-    node.content = Nest::make(parts);
-  }
+  change_values(kernel, [&](const Nest&, const Statement& own) {
+    return expr::rewrite(own.value, as_tests);
+  });
 }
 
 void find_masks(Kernel& kernel) {

@@ -51,6 +51,8 @@ Index with_derived_sizes(Kernel& kernel, const Index& index) {
     Index product(Index::Term{1, term.factors});
     const Names factors = product.variables();
     if (!is_affine(product) && without(factors, kernel.sizes).empty()) {
+      // A function's callers work each one out from its own sizes, in one step.
+      if (kernel.is_function) product = product.substitute(kernel.derived_sizes);
       auto known = std::ranges::find(kernel.derived_sizes, product,
                                      [](const auto& entry) { return entry.second; });
       if (known == kernel.derived_sizes.end()) {

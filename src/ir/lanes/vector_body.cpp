@@ -235,13 +235,10 @@ class Builder {
         return layout_.distance(records.first, own) == field;
       });
     };
-    const auto writes = [&](const Statement& own) {
-      return own.target.tensor == records.first.tensor;
-    };
     bool is_whole = true;
     for (int64_t field = 0; field < records.fields; ++field)
       is_whole = is_whole && is_touched(field);
-    return is_whole || std::ranges::none_of(statements_in(kernel_.body), writes);
+    return is_whole || !writes_to(kernel_.body, records.first.tensor);
   }
 
   // Records are laid from the end at which the loop starts, so only the next iteration has to

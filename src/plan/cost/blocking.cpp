@@ -128,6 +128,14 @@ bool is_packed(const Kernel& kernel, const Nest& nest, const Shape& shape, const
          step_of(kernel, operand->access, shape.reductions.back()) == row;
 }
 
+bool reads_panels(const Kernel& kernel, const Nest& nest, const Shape& shape) {
+  constexpr int64_t kWidestPanel = 64;
+  return !shape.vector_operands.empty() &&
+         std::ranges::all_of(shape.vector_operands, [&](const Expr& operand) {
+           return is_packed(kernel, nest, shape, operand, kWidestPanel);
+         });
+}
+
 void choose_packing(const Kernel& kernel, const Nest& nest, const Shape& shape,
                     const Machine& machine, int64_t width, Blocking& blocking) {
   const auto pack = [&](Names& level, const Expr& operand) {
@@ -246,6 +254,10 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
     // Transposing loads are slower than any chain of sums, so one vector is enough for them.
     const int64_t vectors =
         streams_along_vector(kernel, shape) ? machine.blocks().sums_in_flight : 1;
+    // Panels of packed weights are streams of their own, and memory serves several at once best.
+    if (most_vectors < vectors && shape.parallel.size() > 1 &&
+        shape.parallel.back() == shape.vector && reads_panels(kernel, nest, shape))
+      return {{{*(shape.parallel.end() - 2), vectors / most_vectors}}, most_vectors};
     return {.vectors = fitted(most_vectors, vectors)};
   }
   const bool is_grouped = can_group_rows(kernel, nest, shape, machine);
@@ -273,8 +285,12 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
   const auto broadcasts = static_cast<int64_t>(shape.broadcast_operands.size());
   // By the sums for each load. Between equal ratios, more rows make fewer passes over the panel.
   std::map<std::tuple<double, int64_t, int64_t>, RegisterTile, std::greater<>> ranked;
+  // With one vector to a row, only more rows keep the units busy.
+  const int64_t most_rows =
+      std::max<int64_t>(machine.blocks().most_rows,
+                        most_vectors == 1 && is_grouped ? machine.blocks().sums_in_flight : 0);
   ranked[{0, 0, 0}] = {{rows_of(row, 1)}, 1};
-  for (int64_t rows = 1; rows <= machine.blocks().most_rows; ++rows) {
+  for (int64_t rows = 1; rows <= most_rows; ++rows) {
     for (int64_t vectors = 1; vectors <= machine.blocks().most_vectors; ++vectors) {
       const RegisterTile tile{{rows_of(row, rows)}, fitted(most_vectors, vectors)};
       const int64_t count = tile.unrolled[0].count;
@@ -306,7 +322,8 @@ Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& sh
   blocking.depth = one_at_a_time(without(shape.batch, blocking.unrolled));
   if (shape.rows.empty()) {
     append(blocking.depth, one_at_a_time(without(other_columns, blocking.unrolled)));
-    if (streams_along_vector(kernel, shape) && !in_cache && !is_window(nest, shape))
+    if (streams_along_vector(kernel, shape) && !in_cache && !is_window(nest, shape) &&
+        (tile.unrolled.empty() || !reads_panels(kernel, nest, shape)))
       blocking.depth.push_back(depth_cut(nest, shape, kStreams));
   } else {
     const auto [cut, steps] = choose_depth(kernel, nest, shape, machine);
@@ -355,7 +372,13 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   for (const std::string& loop : without(shape.parallel, shape.batch)) {
     batch = floor_div(batch, max(main.statements().front().range(loop).extent(), 1));
   }
-  Cuts cuts = share_budget(main, among(shape.batch), batch, Partition::Kind::Spread);
+  // The groups or phases of a divided iterator read the same pixels, and stay together.
+  const std::vector<Index>& subscripts = main.statements().front().target.subscripts;
+  const Names apart = filtered(among(shape.batch), [&](const std::string& loop) {
+    return !shape.is_product() || !kernel.is_function || position_of(shape.parallel, loop) == 0 ||
+           contains(subscripts, Index::variable(loop));
+  });
+  Cuts cuts = share_budget(main, apart, batch, Partition::Kind::Spread);
   // A transposing tile reads whole cache lines.
   Names plane = among(shape.batch);
   plane.push_back(shape.vector);
@@ -377,10 +400,13 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
       overhead = ceil_div(overhead, extent_of(main, cut->iterator));
     }
     // A block that is one register tile wide stays whole.
-    const bool is_block = group.size() > 1 && group.back() == shape.vector &&
+    const bool has_others =
+        group.size() > 1 || (group.size() == 1 && !cuts.empty() && !shape.is_product() &&
+                             !shape.reductions.empty() && reads_panels(kernel, main, shape));
+    const bool is_block = has_others && group.back() == shape.vector &&
                           extent_of(main, shape.vector).constant().value_or(INT64_MAX) <=
                               blocks.most_vectors * shape.lanes;
-    if (is_block && shape.is_product()) own.pop_back();
+    if (is_block && !shape.reductions.empty()) own.pop_back();
     append(cuts, own);
   };
   add_group(among(shape.rows), size.rows, shape.broadcast_operands,

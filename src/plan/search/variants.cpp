@@ -10,7 +10,7 @@ Names unit_sizes(const Draft& draft) {
     const auto shape = product_shape(draft, op);
     if (!shape) continue;
     if (!nest_or_null(op)->is_rectangular() || shape->rows.size() != 1 ||
-        shape->columns.size() != 1)
+        (shape->columns.size() != 1 && !op->span(shape->vector).range.extent().constant()))
       return {};
     products.push_back(mapped(Names{shape->rows.front(), shape->vector}, [&](const auto& loop) {
       return op->span(loop).range.extent().text();

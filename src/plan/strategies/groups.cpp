@@ -72,6 +72,11 @@ class Group {
       if (contains(masked_, cut.iterator))
         cut.partition.size = min(cut.partition.size, kMaskedRows);
     }
+    // A loop of one vector or two keeps its constant length.
+    if (all.size() > 1 &&
+        root_->span(all.back().iterator).range.extent().constant().value_or(INT64_MAX) <=
+            all.back().partition.divisor)
+      all.pop_back();
     return all;
   }
 

@@ -317,7 +317,8 @@ class ProducerFusion {
       const std::string initializer = statement.target.tensor + std::string(kInitializerSuffix);
       for (const int id : group_.loops) {
         const auto is_initializer = [&](const OpPtr& op) { return answers_to(op, initializer); };
-        if (!statement.is_update() || std::ranges::any_of(ops_in(site(id).node()), is_initializer))
+        if (!statement.reads(statement.target.tensor) ||
+            std::ranges::any_of(ops_in(site(id).node()), is_initializer))
           continue;
         std::optional<Group> group = find_producer(site(id), initializer);
         if (!group)

@@ -30,7 +30,7 @@ void write_out(Kernel& kernel, const OpPtr& op) {
   const Nest& nest = as_nest(op);
   const std::vector<Statement>& statements = nest.statements();
   if (!kernel.is_function || !is_as_written(nest) || statements.size() != 2 ||
-      !statements.front().is_initializer())
+      !statements.front().is_initializer() || statements.front().target != statements.back().target)
     refuse(Reason::Form, "write_out needs an untiled equation with one reduction");
   const Statement& update = statements.back();
   if (update.value->kind == ExprKind::Select)

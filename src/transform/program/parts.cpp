@@ -8,7 +8,7 @@ namespace tilewright::transform {
 namespace {
 
 // The time to plan a kernel grows faster than its ops.
-constexpr size_t kMostOpsInOnePlan = 16;
+constexpr ptrdiff_t kMostOpsInOnePlan = 16;
 
 enum class Work : std::uint8_t {
   Light,
@@ -105,7 +105,10 @@ class Partitioner {
       const bool is_chain = own.follows_batch && reader.work == Work::BatchedProduct;
       if (reader.work != Work::Light && !is_pad && !is_chain) return;
     }
-    if (root && can_wait(index, *root)) own.root = *root;
+    const auto is_in_it = [&](const Member& other) { return other.root == root; };
+    if (root && std::ranges::count_if(members_, is_in_it) < kMostOpsInOnePlan &&
+        can_wait(index, *root))
+      own.root = *root;
   }
 
   bool can_wait(size_t index, size_t root) const {
@@ -134,7 +137,7 @@ std::string name_of_root(const OpPtr& op) {
 }  // namespace
 
 Kernel in_parts(Kernel kernel) {
-  if (kernel.body.nodes.size() <= kMostOpsInOnePlan) return kernel;
+  if (std::ssize(kernel.body.nodes) <= kMostOpsInOnePlan) return kernel;
   fold(kernel);
   std::map<std::string, KernelPtr> known;
   Block calls{kernel.body.buffers};

@@ -22,13 +22,14 @@ void try_on(Kernel& kernel, const std::function<void(Kernel&)>& change) {
 }
 
 // A product uses its operands for several rows or columns, and is better off in a register kernel.
-bool is_window(const OpPtr& op) {
+bool is_window(const Kernel& body, const OpPtr& op) {
+  const auto changes = [&](const std::string& tensor) { return writes_to(body.body, tensor); };
   const NestPtr nest = nest_or_null(op);
   return nest && std::ranges::all_of(nest->reads(), [&](const Access& access) {
            const Names loops = nest->iterators();
            const Names used =
                filtered(loops, [&](const std::string& loop) { return access.uses(loop); });
-           return used.empty() || used == loops;
+           return used == loops || (used.empty() && !changes(access.tensor));
          });
 }
 
@@ -39,7 +40,7 @@ Kernel as_plain_sweeps(Kernel body) {
       try_on(body, [&](Kernel& own) { inline_tensor(own, pad->result()); });
   }
   for (const OpPtr& op : ops_in(body.body)) {
-    if (is_window(op)) try_on(body, [&](Kernel& own) { write_out(own, op); });
+    if (is_window(body, op)) try_on(body, [&](Kernel& own) { write_out(own, op); });
   }
   return body;
 }

@@ -107,8 +107,10 @@ class Absorption {
     Names paired;
     for (const std::string& loop : other_.loops) {
       const size_t dimension = position_of(theirs.subscripts, Index::variable(loop));
-      const bool is_closed = dimension == theirs.subscripts.size();
-      paired.push_back(is_closed ? loop : own.subscripts[dimension].text());
+      const bool is_alone = dimension < theirs.subscripts.size();
+      // Where both spell the element alike, as after `divide`, their loops pair by name.
+      const bool is_closed = !is_alone && (own != theirs || !own.uses(loop));
+      paired.push_back(!is_alone ? loop : own.subscripts[dimension].text());
       if (!contains(main_.loops, paired.back()) || std::ranges::count(paired, paired.back()) > 1 ||
           (is_closed && neighbour_.span(loop).range.extent() != 1))
         refuse(Reason::Form, "'{}' has no counterpart in '{}'", loop, main_.name);
