@@ -35,7 +35,8 @@ Real compute(char op, Real left, Real right) {
   return op == '*' ? left * right : left / right;
 }
 
-uint64_t compute_bits(const std::string& op, int64_t left, int64_t right) {
+template <typename Integer>
+uint64_t compute_bits(const std::string& op, Integer left, Integer right) {
   const auto first = static_cast<uint64_t>(left);
   const auto second = static_cast<uint64_t>(right);
   switch (op.front()) {
@@ -138,7 +139,14 @@ Number unary(const std::string& op, const Number& operand) {
 
 Number binary(const std::string& op, const Number& left, const Number& right) {
   const Type type = left.type;
-  if (op == "<" || op == ">" || op.ends_with('=')) {
+  const bool compares = op == "<" || op == ">" || op.ends_with('=');
+  if (type.kind == Type::Kind::Unsigned) {
+    const auto first = static_cast<uint64_t>(left.integer);
+    const auto second = static_cast<uint64_t>(right.integer);
+    return compares ? truth(compare(op, first, second))
+                    : wrapped(type, compute_bits(op, first, second));
+  }
+  if (compares) {
     return truth(type.is_float() ? compare(op, left.real, right.real)
                                  : compare(op, left.integer, right.integer));
   }
@@ -158,6 +166,12 @@ Number math(const std::string& function, const std::vector<Number>& arguments) {
 Number converted(Type type, const Number& value) {
   if (type.is_storage()) return {type, 0, to_storage(type, value.real)};
   if (value.type.is_storage()) return {type, from_storage(value.type, value.integer)};
+  if (type == kAddressType && value.type.is_float())
+    return wrapped(type, static_cast<uint64_t>(value.real));
+  if (value.type == kAddressType && type.is_float()) {
+    const auto number = static_cast<uint64_t>(value.integer);
+    return {type, type.bits == 32 ? static_cast<float>(number) : static_cast<double>(number)};
+  }
   if (!type.is_float()) {
     return wrapped(type,
                    static_cast<uint64_t>(value.type.is_float() ? static_cast<int64_t>(value.real)

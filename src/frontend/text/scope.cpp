@@ -354,7 +354,12 @@ std::string Scope::name_iterator(const std::string& spelling, const Names& other
 
 Operand Scope::add_temporary(const std::string& wanted, Type type,
                              const std::vector<Index>& shape) {
-  Operand operand = Operand::of(make_tensor(kernel().names.fresh(safe_name(wanted)), type, shape));
+  // The range of an iterator may end before it begins.
+  const std::vector<Index> extents = mapped(shape, [&](const Index& extent) {
+    return kernel().assumptions.is_subset(at_most(0, extent)) ? extent : max(extent, 0);
+  });
+  Operand operand =
+      Operand::of(make_tensor(kernel().names.fresh(safe_name(wanted)), type, extents));
   kernel().body.buffers.push_back({operand.tensor()});
   return operand;
 }
