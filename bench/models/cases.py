@@ -120,7 +120,9 @@ def quantized_product() -> Contenders:
         [onnx.helper.make_tensor_value_info("y", onnx.TensorProto.INT32, None)],
         [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
-    model = onnx.helper.make_model_gen_version(graph, opset_imports=[onnx.helper.make_opsetid("", 17)])
+    model = onnx.helper.make_model_gen_version(
+        graph, opset_imports=[onnx.helper.make_opsetid("", 17)]
+    )
     return {
         "Tilewright": _ours("quantized", a, b, 120, 3),
         "ONNX Runtime": _in_onnx(model.SerializeToString(), a),

@@ -83,7 +83,10 @@ def cases(name: str) -> dict[str, Contenders]:
     ours = runpy.run_path(str(SAMPLE))["Model"](name)
     theirs = transformers.AutoModelForCausalLM.from_pretrained(name).eval()
     steps: dict[str, Step] = {
-        "Tilewright": lambda tokens, past: (ours.logits(tokens, past or 0), (past or 0) + len(tokens)),
+        "Tilewright": lambda tokens, past: (
+            ours.logits(tokens, past or 0),
+            (past or 0) + len(tokens),
+        ),
         "PyTorch": _in_torch(theirs),
         "ONNX Runtime": _in_onnx(theirs),
     }

@@ -20,7 +20,9 @@ class Model:
     def __init__(self, name: str) -> None:
         """Takes a model's name on the hub, or a folder with its files."""
         files = ["model.safetensors", "tokenizer.json"]
-        folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files))
+        folder = Path(
+            name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files)
+        )
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.weights = stacked(load_file(folder / "model.safetensors"))
         shape = (len(self.weights["norms"]), 12, len(self.weights["positions"]), 64)
@@ -69,7 +71,9 @@ def stacked(saved: dict[str, Floats]) -> dict[str, Floats]:
     }
     for short, name in PRODUCTS.items():
         weights[f"w_{short}"] = in_panels(np.stack([own[f"{at}.{name}.weight"] for at in layers]))
-        weights[f"b_{short}"] = np.stack([own[f"{at}.{name}.bias"].reshape(-1, 16) for at in layers])
+        weights[f"b_{short}"] = np.stack(
+            [own[f"{at}.{name}.bias"].reshape(-1, 16) for at in layers]
+        )
     return weights
 
 
