@@ -1,4 +1,4 @@
-"""Times tensor programs and GPT-2 against PyTorch and ONNX Runtime, after comparing their results."""
+"""Times tensor programs and GPT-2 against PyTorch and ONNX Runtime, which must agree."""
 
 import argparse
 import os

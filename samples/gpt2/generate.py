@@ -1,4 +1,4 @@
-"""Continues a prompt with GPT-2. It needs the packages huggingface_hub, safetensors and tokenizers."""
+"""Continues a prompt with GPT-2. It needs huggingface_hub, safetensors and tokenizers."""
 
 import argparse
 from collections.abc import Iterator, Sequence

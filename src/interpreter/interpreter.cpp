@@ -215,6 +215,7 @@ class Interpreter {
         return converted(type, {kIndexType, 0, index(leaf->index)});
       if (leaf->kind == ExprKind::Scalar)
         return read(type, {memory_.at(leaf->name), static_cast<size_t>(type.bytes())});
+      if (!leaf->operands.empty() && !value(leaf->operands[0]).is_true()) return Number{type};
       return read(type, cell(leaf->access.tensor, point(leaf->access.subscripts)));
     });
   }

@@ -11,7 +11,8 @@ class Pipeline {
  public:
   explicit Pipeline(Dice& dice)
       : dice_(dice),
-        type_(dice.pick({"f32", "f32", "f64", "i32", "i32", "i64", "i16", "i8", "u8", "u16", "u32", "u64"})),
+        type_(dice.pick(
+            {"f32", "f32", "f64", "i32", "i32", "i64", "i16", "i8", "u8", "u16", "u32", "u64"})),
         rows_(dice.pick({"H", "H", "H", "H", "1", "4", "13"})),
         columns_(dice.pick({"W", "W", "W", "W", "0", "1", "5", "24"})) {
     arguments_ = {fmt::format("x: {}{}", type(), dice.one_in(4) ? " strided" : ""), "a: index",
@@ -21,17 +22,19 @@ class Pipeline {
   std::string text(const std::string& name) {
     name_ = name;
     using Stage = void (Pipeline::*)();
-    const std::vector<Stage> stages = {&Pipeline::pad,     &Pipeline::pad,       &Pipeline::stencil,
-                                       &Pipeline::window,  &Pipeline::slice,     &Pipeline::mapped,
-                                       &Pipeline::product, &Pipeline::product,   &Pipeline::by_rows,
-                                       &Pipeline::blocks,  &Pipeline::two_values, &Pipeline::gather, &Pipeline::scatter, &Pipeline::update, &Pipeline::scan,
- &Pipeline::range, &Pipeline::reshape, &Pipeline::concat, &Pipeline::resize, &Pipeline::masked, &Pipeline::grouped, &Pipeline::loop, &Pipeline::chain, &Pipeline::far_reads};
+    const std::vector<Stage> stages = {
+        &Pipeline::pad,     &Pipeline::pad,    &Pipeline::stencil,    &Pipeline::window,
+        &Pipeline::slice,   &Pipeline::mapped, &Pipeline::product,    &Pipeline::product,
+        &Pipeline::by_rows, &Pipeline::blocks, &Pipeline::two_values, &Pipeline::gather,
+        &Pipeline::scatter, &Pipeline::update, &Pipeline::scan,       &Pipeline::range,
+        &Pipeline::reshape, &Pipeline::concat, &Pipeline::resize,     &Pipeline::masked,
+        &Pipeline::grouped, &Pipeline::loop,   &Pipeline::chain,      &Pipeline::far_reads};
     for (int count = 1 + dice_.below(3); count > 0; --count)
       (this->*stages[dice_.below(stages.size())])();
     results_.push_back(fmt::format("y: {}{}", type(), dice_.one_in(6) ? " strided" : ""));
     add(dice_.one_in(5) ? "y = pad({0})" : "y[i, j] = {0}[i, j] * 2 + v", last_);
     return functions_ + fmt::format("kernel {}({}) -> ({}) {{\n{}}}\n", name, joined(arguments_),
-                       joined(results_), body_);
+                                    joined(results_), body_);
   }
 
  private:
@@ -142,38 +145,47 @@ class Pipeline {
 
   void gather() {
     const std::string source = next();
-    add("{1}[i, j] = " + dice_.pick({"{0}[{2}, j]", "{0}[i, {3}] + v", "select(i + 1 < {4}, {0}[i + 1, {3}], 1)",
-                                    "select(u8({0}[i, j]) < u8({4}), {0}[u8({0}[i, j]), j], v)", "sum(r < 2) {0}[{2}, {3}]"}),
-        source, last_, index_from(source + "[i, j]", rows_), index_from(source + "[i, j]", columns_), rows_);
+    add("{1}[i, j] = " +
+            dice_.pick({"{0}[{2}, j]", "{0}[i, {3}] + v", "select(i + 1 < {4}, {0}[i + 1, {3}], 1)",
+                        "select(u8({0}[i, j]) < u8({4}), {0}[u8({0}[i, j]), j], v)",
+                        "sum(r < 2) {0}[{2}, {3}]"}),
+        source, last_, index_from(source + "[i, j]", rows_),
+        index_from(source + "[i, j]", columns_), rows_);
   }
 
   void scatter() {
     const std::string source = next();
     if (dice_.one_in(2)) add("{}[i, j] = {}(j)", last_, type_);
-    add(dice_.pick({"{1}[{2}, j] += {0}[i, j]", "{1}[i, {3}] = {0}[i, j] * v", "{1}[{2}, {3}] = max({1}[{2}, {3}], {0}[i, j])"}),
-        source, last_, index_from(source + "[i, j]", rows_), index_from(source + "[i, j]", columns_));
+    add(dice_.pick({"{1}[{2}, j] += {0}[i, j]", "{1}[i, {3}] = {0}[i, j] * v",
+                    "{1}[{2}, {3}] = max({1}[{2}, {3}], {0}[i, j])"}),
+        source, last_, index_from(source + "[i, j]", rows_),
+        index_from(source + "[i, j]", columns_));
   }
 
   void update() {
     const std::string source = next();
     add("{}[i, j] = {}[i, j] + 1", last_, source);
-    add(dice_.pick({"{1}[1 <= i < {2}, j] = {1}[i - 1, j] + {0}[i, j]", "{1}[i, j < min(a, {3})] += sum(k) {0}[i, k]",
+    add(dice_.pick({"{1}[1 <= i < {2}, j] = {1}[i - 1, j] + {0}[i, j]",
+                    "{1}[i, j < min(a, {3})] += sum(k) {0}[i, k]",
                     "{1}[i, 0 <= j < min(i, {3})] = v", "{1}[i / 2, j] += {0}[i, j]"}),
         source, last_, rows_, columns_);
   }
 
   void scan() {
     const std::string source = next();
-    add("{1}[i, j] = " + dice_.pick({"{2}(k < j + 1) {0}[i, k]", "{2}(k < i) {0}[k, j]", "reduce(k < j + 1, s = v) s / 2 + {0}[i, k]",
-                                    "{3}(argmax(k < j + 1) {0}[i, k])", "{3}(argmin(k) {0}[k, j] * v) + {0}[i, j]"}),
+    add("{1}[i, j] = " + dice_.pick({"{2}(k < j + 1) {0}[i, k]", "{2}(k < i) {0}[k, j]",
+                                     "reduce(k < j + 1, s = v) s / 2 + {0}[i, k]",
+                                     "{3}(argmax(k < j + 1) {0}[i, k])",
+                                     "{3}(argmin(k) {0}[k, j] * v) + {0}[i, j]"}),
         source, last_, dice_.pick({"sum", "maximum", "minimum"}), type_);
   }
 
   void range() {
     const std::string source = next();
-    add("{1}[i, j] = " + dice_.pick({"sum(j <= k < {3}) {0}[i, k]", "sum(k < i + 1) {0}[k, j] * {0}[i, j]",
-                                    "maximum(max(j - 2, 0) <= k < min(j + a, {3})) {0}[i, k]",
-                                    "reduce(k < min(i, {3}), s = {0}[i, j]) {0}[i, k] - s"}),
+    add("{1}[i, j] = " +
+            dice_.pick({"sum(j <= k < {3}) {0}[i, k]", "sum(k < i + 1) {0}[k, j] * {0}[i, j]",
+                        "maximum(max(j - 2, 0) <= k < min(j + a, {3})) {0}[i, k]",
+                        "reduce(k < min(i, {3}), s = {0}[i, j]) {0}[i, k] - s"}),
         source, last_, rows_, columns_);
   }
 
@@ -194,10 +206,14 @@ class Pipeline {
   }
 
   void resize() {
+    // With no columns at all, the reads would be a mistake.
+    if (columns_.find('W') == std::string::npos) return masked();
     const std::string old = std::exchange(columns_, "K");
     arguments_.push_back(fmt::format("{}: {}[K]", fresh(), type_));
     const std::string source = next();
-    add("{1}[i, j] = " + dice_.pick({"{0}[i, j * ({2}) / K]", "select(a * j < {2}, {0}[i, a * j], 2)", "{0}[i, (j + b) % ({2})]"}),
+    add("{1}[i, j] = " +
+            dice_.pick({"{0}[i, j * ({2}) / K]", "select(a * j < {2}, {0}[i, a * j], 2)",
+                        "{0}[i, (j + b) % ({2})]"}),
         source, last_, old);
   }
 
@@ -211,7 +227,8 @@ class Pipeline {
     const std::string source = next();
     const std::string weights = fresh();
     add("let {}: {}[2, 2] = [[1, 2], [3, v]]", weights, type_);
-    add("let {}_wide[i, j < 4 * ({})] = sum(r) {}[i, j / 4] * {}[r, j % 2]", last_, columns_, source, weights);
+    add("let {}_wide[i, j < 4 * ({})] = sum(r) {}[i, j / 4] * {}[r, j % 2]", last_, columns_,
+        source, weights);
     add("{0}[i, j] = {0}_wide[i, 4 * j + 1] - {0}_wide[i, 4 * j + 2]", last_);
   }
 
@@ -221,15 +238,18 @@ class Pipeline {
     const std::string own = fresh();
     add("for n{3} < b {{ " +
             dice_.pick({"{1}[i, 1 <= j < {2}] = {1}[i, j - 1] - {1}[i, j] / 2",
-                        "let {3} = pad({1}, low = [1, 0], high = [0, 1]) {1}[i, j] = {3}[i, j] - {3}[i + 1, j + 1]",
-                        "{1}[i, j] = {0}[i, j] + (maximum(k) {1}[i, k]) - {4}(n{3})"}) + " }}",
+                        "let {3} = pad({1}, low = [1, 0], high = [0, 1]) {1}[i, j] = {3}[i, j] - "
+                        "{3}[i + 1, j + 1]",
+                        "{1}[i, j] = {0}[i, j] + (maximum(k) {1}[i, k]) - {4}(n{3})"}) +
+            " }}",
         source, last_, columns_, own, type_);
   }
 
   // Long enough to be cut into parts.
   void chain() {
     const std::string function = name_ + "_" + fresh();
-    functions_ += fmt::format("function {0}(x: {1}) -> {1} {{ let half = x / 2 return half + 1 }}\n", function, type_);
+    functions_ += fmt::format(
+        "function {0}(x: {1}) -> {1} {{ let half = x / 2 return half + 1 }}\n", function, type_);
     for (int count = 0; count < 9; ++count) {
       const std::string source = std::exchange(last_, fresh());
       add("let {1}[i, j] = {2}({0}[i, j]) - (minimum(k) {0}[k, j])", source, last_, function);

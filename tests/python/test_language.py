@@ -38,7 +38,8 @@ def test_a_gather_tests_only_the_indices_that_are_selected():
 
 
 def test_a_scatter_adds_in_order_or_writes_nothing():
-    kernel = load("""kernel k(ids: i64[T], g: f32[T, D]) -> (inout w: f32[V, D], inout top: f32[V]) {
+    kernel = load("""
+    kernel k(ids: i64[T], g: f32[T, D]) -> (inout w: f32[V, D], inout top: f32[V]) {
       w[ids[t], d] += g[t, d]
       top[ids[t]] = max(top[ids[t]], g[t, 0]) }""")
     for count in SIZES:
@@ -70,7 +71,8 @@ def test_an_update_keeps_the_rest_and_reads_the_old_values():
 
 
 def test_reshapes_and_joins():
-    kernel = load("""kernel k(x: i32[A, B, C], tail: i32[N]) -> (y: i32[A * B * C + N], z: i32[B, A * C]) {
+    kernel = load("""kernel k(x: i32[A, B, C], tail: i32[N])
+        -> (y: i32[A * B * C + N], z: i32[B, A * C]) {
       let flat = reshape(x, shape = [A * B * C])
       y = concat(flat, tail)
       z = reshape(x) }""")
@@ -133,7 +135,8 @@ def test_ranges_and_bodies_of_the_users():
 
 
 def test_bits_and_truth_values():
-    kernel = load("""kernel k(x: i16[N], by: i32[N], keep: bool[N]) -> (y: i16[N], z: u64[N], b: bool[N]) {
+    kernel = load("""kernel k(x: i16[N], by: i32[N], keep: bool[N])
+        -> (y: i16[N], z: u64[N], b: bool[N]) {
       y[i] = (x[i] << by[i]) ^ (x[i] >> by[i])
       z[i] = u64(x[i]) | 9223372036854775808
       b[i] = keep[i] && x[i] & 1 == 1 }""")

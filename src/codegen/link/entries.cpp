@@ -6,6 +6,10 @@
 namespace tilewright::codegen {
 namespace {
 
+c::Stmt unused(const std::string& name) {
+  return c::evaluate(c::cast("void", c::variable(name)));
+}
+
 class Entries {
  public:
   explicit Entries(const Versions& versions)
@@ -44,10 +48,15 @@ class Entries {
                      run(entries, {c::variable(workspace_), c::unary("&", c::variable(bytes_))})};
     append(call.parameters, {"void *" + workspace_, "size_t " + bytes_});
     for (const std::string& own : {workspace_, bytes_})
-      call.body.insert(call.body.begin(), c::evaluate(c::cast("void", c::variable(own))));
-    return {call,
-            {"Its scratch memory.", "static size_t", size_name,
-             declarators(filtered(kernel_.parameters, &Parameter::is_integer)), measure(entries)}};
+      call.body.insert(call.body.begin(), unused(own));
+    const std::vector<Parameter> sizes = filtered(kernel_.parameters, &Parameter::is_integer);
+    c::Function size{"Its scratch memory.", "static size_t", size_name, declarators(sizes),
+                     measure(entries)};
+    if (!has_workspace(versions_)) {
+      size.body = mapped(sizes, [](const Parameter& own) { return unused(own.name); });
+      size.body.push_back(c::leave_with(c::number(0)));
+    }
+    return {call, size};
   }
 
  private:
@@ -80,7 +89,7 @@ class Entries {
     c::Body body;
     for (const Parameter& parameter : parameters) {
       if (!contains(versions_.back().code.parameters, parameter.name))
-        body.push_back(c::evaluate(c::cast("void", c::variable(parameter.name))));
+        body.push_back(unused(parameter.name));
     }
     return body;
   }
