@@ -108,7 +108,8 @@ class Interpreter {
     for (size_t place = 0; place < part.parameters.size(); ++place) {
       const std::string& argument = call.arguments()[place];
       if (part.parameters[place].is_integer()) {
-        sizes[part.parameters[place].name] = variables_.at(argument);
+        const std::optional<int64_t> number = call.number(argument);
+        sizes[part.parameters[place].name] = number ? *number : variables_.at(argument);
       } else {
         addresses.push_back(memory_.at(argument));
       }

@@ -48,6 +48,11 @@ TEST(Fusion, LeavesOnlyTileSizedBuffers) {
       {"dropped_dimension", {"squares: 1, min(4, M), min(8, N)"}},
       {"second_result", {"low: min(5, M)", "high: min(5, M)"}},
       {"consumer", {"c: min(8, M), min(16, N)"}},
+      {"listed", {"scaled: min(3, M), min(8, N)", "halved: min(3, M), min(8, N)"}},
+      {"read_twice", {"mixed: min(4, N), min(6, N)", "mixed_2: min(6, N), min(4, N)"}},
+      {"packed_after", {"negated: 8, 4"}},
+      {"unpacked_after", {"blocks: 2, 8"}},
+      {"promoted_result", {"y_promoted: min(5, M), min(7, N)"}},
       {"unaligned_blocks", {"plain: min(15, N)", "blocks: min(3, ceildiv(N, 8)), 8"}}};
   for (const auto& [name, shapes] : expected) {
     const Kernel kernel = fused(name);

@@ -23,6 +23,13 @@ c::Expr assertion_call(Unit& unit, const Assertion& assertion) {
   return unit.outline("TW_FUNCTION int", "test_indices", assertion.text(), body).call();
 }
 
+std::vector<c::Expr> passed(const CallOp& call, const Names& arguments) {
+  return mapped(arguments, [&](const std::string& own) {
+    const std::optional<int64_t> number = call.number(own);
+    return number ? c::number(*number) : c::variable(own);
+  });
+}
+
 }  // namespace
 
 std::string part_symbol(size_t place) {
@@ -48,9 +55,9 @@ c::Body measure_parts(Unit& unit, const c::Expr& bytes) {
     for (size_t index = 0; index < call->arguments().size(); ++index) {
       if (call->part()->parameters[index].is_integer()) sizes.push_back(call->arguments()[index]);
     }
-    const c::Expr own = c::cast(
-        "tw_index",
-        c::call(part_size_symbol(position_of(parts, call->part())), mapped(sizes, c::variable)));
+    const c::Expr own =
+        c::cast("tw_index",
+                c::call(part_size_symbol(position_of(parts, call->part())), passed(*call, sizes)));
     const c::Stmt widen = c::assign(bytes, c::call("tw_max", {bytes, own}));
     const std::optional<Piece::Loop>& loop = call->loop();
     if (loop && contains(sizes, loop->variable)) {
@@ -68,7 +75,7 @@ c::Body run_or_stop(Unit& unit, const OpPtr& op, const c::Expr& status, const c:
   const CallOp* call = as_call(op);
   if (call == nullptr)
     return {c::assign(status, assertion_call(unit, dynamic_cast<const Assertion&>(*op)))};
-  std::vector<c::Expr> arguments = mapped(call->arguments(), c::variable);
+  std::vector<c::Expr> arguments = passed(*call, call->arguments());
   append(arguments, {workspace, c::cast("size_t", bytes)});
   const size_t place = position_of(parts_of(unit.kernel()), call->part());
   const c::Stmt once = c::assign(status, c::call(part_symbol(place), arguments));

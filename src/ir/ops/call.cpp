@@ -3,11 +3,12 @@
 namespace tilewright {
 
 CallOp::CallOp(const Kernel& caller, std::string name, KernelPtr part, Names arguments,
-               std::optional<Piece::Loop> loop)
+               std::optional<Piece::Loop> loop, Numbers numbers)
     : WholeOp(std::move(name)),
       part_(std::move(part)),
       arguments_(std::move(arguments)),
-      loop_(std::move(loop)) {
+      loop_(std::move(loop)),
+      numbers_(std::move(numbers)) {
   for (size_t index = 0; index < arguments_.size(); ++index) {
     const Parameter& parameter = part_->parameters[index];
     if (!parameter.is_tensor()) continue;
@@ -17,9 +18,17 @@ CallOp::CallOp(const Kernel& caller, std::string name, KernelPtr part, Names arg
   }
 }
 
+std::optional<int64_t> CallOp::number(const std::string& argument) const {
+  const auto found = numbers_.find(argument);
+  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::string CallOp::text() const {
+  const Names shown = mapped(arguments_, [&](const std::string& own) {
+    return numbers_.contains(own) ? std::to_string(numbers_.at(own)) : own;
+  });
   return fmt::format(
-      "call {}({}){}", part_->name, joined(arguments_),
+      "call {}({}){}", part_->name, joined(shown),
       loop_ ? fmt::format(" for {} in {}", loop_->variable, loop_->range.text()) : "");
 }
 

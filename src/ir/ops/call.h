@@ -12,13 +12,17 @@ using KernelPtr = std::shared_ptr<const Kernel>;
 /// Runs a part: a kernel with a plan and code of its own, which several calls may share.
 class CallOp final : public WholeOp {
  public:
-  /// `arguments` holds the caller's name for each parameter. With a `loop`, the part runs once for
-  /// each value of that variable.
+  using Numbers = std::map<std::string, int64_t>;
+
+  /// `arguments` holds the caller's name for each parameter, or a key of `numbers`. With a `loop`,
+  /// the part runs once for each value of that variable.
   CallOp(const Kernel& caller, std::string name, KernelPtr part, Names arguments,
-         std::optional<Piece::Loop> loop = std::nullopt);
+         std::optional<Piece::Loop> loop = std::nullopt, Numbers numbers = {});
 
   const KernelPtr& part() const { return part_; }
   const Names& arguments() const { return arguments_; }
+  /// The value of an argument that is a constant.
+  std::optional<int64_t> number(const std::string& argument) const;
   const std::optional<Piece::Loop>& loop() const { return loop_; }
 
   std::string text() const override;
@@ -29,6 +33,7 @@ class CallOp final : public WholeOp {
   KernelPtr part_;
   Names arguments_;
   std::optional<Piece::Loop> loop_;
+  Numbers numbers_;
   std::vector<Slice> results_;
   std::vector<Slice> operands_;
 };

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/outline.h"
 #include "ir/ops/pad.h"
+#include "transform/program/planes.h"
 #include "transform/transforms.h"
 
 namespace tilewright::transform {
@@ -140,6 +141,7 @@ Kernel in_parts(Kernel kernel) {
   if (std::ssize(kernel.body.nodes) <= kMostOpsInOnePlan) return kernel;
   fold(kernel);
   std::map<std::string, KernelPtr> known;
+  PlaneOutliner outliner(kernel);
   Block calls{kernel.body.buffers};
   for (auto& [root, body] : Partitioner(kernel).parts()) {
     const OpPtr last = body.nodes.back().op();
@@ -150,11 +152,11 @@ Kernel in_parts(Kernel kernel) {
     const Names inner = body.buffer_names();
     std::erase_if(calls.buffers, [&](const Buffer& own) { return contains(inner, own.name); });
     const std::string name = name_of_root(last);
-    const auto part =
-        std::make_shared<const Kernel>(outlined(kernel, kernel.name + "." + name, std::move(body)));
+    auto [own, planes] = outliner.outline(kernel.name + "." + name, std::move(body));
+    const auto part = std::make_shared<const Kernel>(std::move(own));
     const KernelPtr& first = known.try_emplace(fingerprint(*part), part).first->second;
-    calls.nodes.push_back({std::make_shared<CallOp>(kernel, name, first,
-                                                    mapped(part->parameters, &Parameter::name))});
+    calls.nodes.push_back({std::make_shared<CallOp>(
+        kernel, name, first, mapped(part->parameters, &Parameter::name), std::nullopt, planes)});
   }
   kernel.body = calls;
   return kernel;
