@@ -192,3 +192,49 @@ def test_a_mask_leaves_out_work_and_no_result():
     same(load(text, reassociate=True)(s, v), np.tril(s) @ v)
     v[:, -1] = np.inf
     assert np.isnan(load(text)(s, v)[:, 0]).all()
+
+
+def test_a_select_around_a_reduction_rules_out_its_indices():
+    kernel = load("""kernel k(table: i32[V, D], ids: i64[T]) -> (y: i32[T]) {
+      y[t] = select(ids[t] >= 0, sum(d) table[ids[t], d], 7) }""")
+    for count in SIZES:
+        table, ids = integers(5, 9), RANDOM.integers(-1, 5, count)
+        same(kernel(table, ids), np.where(ids < 0, 7, table[ids].sum(1, np.int32)))
+
+
+def test_a_test_on_a_remainder_guards_a_read():
+    kernel = load("""kernel k(x: i32[2 * N]) -> (y: i32[2 * N]) {
+      y[i] = select(i % 2 == 0, -x[i + 1], x[i - 1]) }""")
+    for count in SIZES:
+        x = integers(2 * count)
+        same(kernel(x), np.stack([-x[1::2], x[::2]], 1).ravel())
+
+
+def test_a_band_is_clipped_at_both_ends():
+    kernel = load("""kernel k(x: i32[N]) -> (total: i32[N], best: i64[N]) {
+      total[j], best[j] = sum(max(j - 2, 0) <= k < min(j + 4, N)) x[k],
+                          argmax(max(j - 2, 0) <= k < j + 1) x[k] }""")
+    for count in SIZES:
+        x, starts = integers(count), [max(j - 2, 0) for j in range(count)]
+        total, best = kernel(x)
+        assert list(total) == [x[start : j + 4].sum() for j, start in enumerate(starts)]
+        assert list(best) == [start + x[start : j + 1].argmax() for j, start in enumerate(starts)]
+
+
+def test_targets_that_repeat_each_pass_their_element_on():
+    kernel = load("""kernel k(x: i32[N]) -> (inout y: i32[M], inout seen: i32[M]) {
+      y[i / 2], seen[i / 2] = y[i / 2] + x[i], seen[i / 2] + 1 }""")
+    x, y, seen = integers(14), np.zeros(7, np.int32), np.zeros(7, np.int32)
+    kernel(x, y, seen)
+    same(y, x[::2] + x[1::2])
+    same(seen, np.full(7, 2, np.int32))
+
+
+def test_a_long_chain_of_lets_stays_small():
+    rounds = "\n".join(f"let a{n + 1} = (a{n} ^ (a{n} >> 7)) * 40503 + a{n}" for n in range(30))
+    kernel = load(f"""function mixed(a0: u32) -> u32 {{ {rounds} return a30 }}
+      kernel k(x: u32[N]) -> (y: u32[N]) {{ y[i] = mixed(x[i]) }}""")
+    x = expected = integers(131).astype(np.uint32)
+    for _ in range(30):
+        expected = (expected ^ (expected >> 7)) * np.uint32(40503) + expected
+    same(kernel(x), expected)

@@ -77,7 +77,8 @@ TEST_F(OutsideOp, IsTakenAtItsWordAndARefusalChangesNothing) {
               HasSubstr("'column' must run in order"));
   EXPECT_FALSE(program.apply("tile(y, i = 2, q = 2)"));
   EXPECT_EQ(checked(program.ir()), before);
-  EXPECT_THAT(Program::parse(kKernel, {}).failure().message, HasSubstr("no op 'running_extremes'"));
+  EXPECT_THAT(Program::parse(kKernel, {}).failure().message,
+              HasSubstr("no op or kernel 'running_extremes'"));
 }
 
 }  // namespace

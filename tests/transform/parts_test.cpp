@@ -13,8 +13,8 @@ namespace {
 std::string stack_of(int layers, const std::string& parameters, const std::string& weights) {
   std::string text = "kernel stack(x0: f32[M, 8], " + parameters + ") -> (y: f32[M, 8]) {\n";
   for (int layer = 0; layer < layers; ++layer) {
-    text += fmt::format("let x{1}[i, j] = max(x{0}[i, j] + sum(k) x{0}[i, k] * {2}k, j], 0)\n", layer,
-                        layer + 1, fmt::format(fmt::runtime(weights), layer));
+    text += fmt::format("let x{1}[i, j] = max(x{0}[i, j] + sum(k) x{0}[i, k] * {2}k, j], 0)\n",
+                        layer, layer + 1, fmt::format(fmt::runtime(weights), layer));
   }
   return text + fmt::format("y[i, j] = sum(k) x{}[i, k] * x0[0, j]\n}}\n", layers);
 }
@@ -22,15 +22,24 @@ std::string stack_of(int layers, const std::string& parameters, const std::strin
 size_t distinct_parts(const std::string& text) {
   std::vector<Diagnostic> diagnostics;
   const text::FileSyntax syntax = text::parse_file("stack.tw", text);
-  return parts_of(
-             transform::in_parts(text::build_kernel(syntax.kernels.back(), syntax, {}, diagnostics)))
+  return parts_of(transform::in_parts(
+                      text::build_kernel(syntax.kernels.back(), syntax, {}, diagnostics)))
       .size();
 }
 
 TEST(Parts, OfEqualLayersAreOne) {
   Names parameters;
-  for (int layer = 0; layer < 24; ++layer) parameters.push_back(fmt::format("w{}: f32[8, 8]", layer));
+  for (int layer = 0; layer < 24; ++layer)
+    parameters.push_back(fmt::format("w{}: f32[8, 8]", layer));
   EXPECT_EQ(distinct_parts(stack_of(24, joined(parameters), "w{}[")), 2);
+}
+
+TEST(Parts, ThatCallOtherFunctionsStayApart) {
+  std::string text = stack_of(24, "w: f32[24, 8, 8]", "w[{}, ");
+  text = replaced(text, "let x1[",
+                  "let cos[i, j] = cos(x0[i, j])\nlet sin[i, j] = sin(x0[i, j])\nlet x1[");
+  text = replaced(text, "* w[", "* cos[i, k] * sin[i, k] * w[");
+  EXPECT_EQ(distinct_parts(text), 4);
 }
 
 TEST(Parts, ThatDifferInAPlaneAreOne) {

@@ -34,9 +34,10 @@ c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scala
     const c::Expr address =
         c::call("tw_beside", {c::variable(tensor), scalars.offset(later),
                               c::number(scalars.kernel.tensors.at(tensor).type.bytes())});
-    // A whole tile would not fit L1.
+    // A whole tile or panel would not fit L1.
+    const bool is_near = ahead != 0 && nest.registers().is_loop;
     body.push_back(c::evaluate(
-        c::call("__builtin_prefetch", {address, c::number(0), c::number(ahead != 0 ? 3 : 2)})));
+        c::call("__builtin_prefetch", {address, c::number(0), c::number(is_near ? 3 : 2)})));
   }
   return body;
 }
@@ -69,6 +70,24 @@ c::Body Prefetcher::next_results(const Absorbed& absorbed) const {
   if (!is_last || last == sums.target || finished.empty()) return finished;
   return {c::if_then(vectors.scalars.value(is_last), finished,
                      each_line("tw_prefetch_store", sums.target, width, &Axis::needed_count))};
+}
+
+c::Body Prefetcher::later_panels(const Names& reductions) const {
+  if (whole.registers().prefetches.empty() || reductions.size() != 1 || !whole.is_rectangular())
+    return {};
+  const std::string& rows = whole.registers().unrolled.front();
+  if (!contains(sums.loops, rows)) return {};
+  const Range all = sums.range(rows);
+  const Range steps = whole.span(sums, reductions.front()).range;
+  const auto step_for = [&](const Index& row) {
+    return steps.begin + floor_div(steps.extent() * (row - all.begin), max(all.extent(), 1));
+  };
+  const Range own = whole.span(sums, rows).range;
+  Scalars scalars = vectors.scalars;
+  for (const std::string& loop : without(sums.loops, reductions))
+    scalars.indices[loop] = whole.span(sums, loop).range.begin;
+  return {scalars.loop(reductions.front(), {step_for(own.begin), step_for(own.end)},
+                       prefetch_ahead(whole, sums, scalars))};
 }
 
 c::Body Prefetcher::next_window(const Names& reductions) const {

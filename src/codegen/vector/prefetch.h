@@ -21,6 +21,10 @@ struct Prefetcher {
   /// counts.
   c::Body next_results(const Absorbed& absorbed) const;
 
+  /// For the arrays that `prefetch` steps name: this block's share of a later panel. All rows
+  /// together fetch all of it.
+  c::Body later_panels(const Names& reductions) const;
+
   /// For strided windows over large tensors: what the next block along the rows loads and stores.
   c::Body next_window(const Names& reductions) const;
 

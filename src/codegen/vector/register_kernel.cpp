@@ -386,6 +386,8 @@ class RegisterKernel {
     }
     append(body, start);
     if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
+    if (is_vector())
+      append(body, Prefetcher{whole_, statement_, vectors_, axes_}.later_panels(inner_));
     const auto all_steps = [&] { return steps(inner_); };
     append(body, is_vector() && !inner_.empty()
                      ? with_nan_watch(unit_, vectors_, statement_, start, all_steps)

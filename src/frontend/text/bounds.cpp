@@ -95,6 +95,9 @@ void require_equal(Kernel& kernel, const Index& left, const Index& right,
 
 void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
                         const std::string& message) {
+  if (is_affine(margin) &&
+      poly::both(domain_of(loops), kernel.assumptions).is_subset(at_most(0, margin)))
+    return;
   Intervals box;
   for (const Loop& loop : loops) box[loop.name] = {0, loop.extent};
   std::vector<Index> margins = {with_derived_sizes(kernel, values_of(margin, box).begin)};

@@ -172,7 +172,7 @@ Expr Values::gathered(const Term& term) {
   require_own_op(term, "a subscript from data");
   const Operand source = scope_.read(term);
   const Loops used = loops_in(term, loops_);
-  Values inner(scope_, used, owner_, margins_within(known_, used, loops_));
+  Values inner(scope_, used, owner_, {margins_within(known_, used, loops_)});
   inner.outer_ = outer_ != nullptr ? outer_ : this;
   if (outer_ != nullptr) inner.selected_by_ = selected_by_;
   const Place place = inner.unchecked_place(term, source);

@@ -1,5 +1,6 @@
 #include "frontend/text/equations.h"
 
+#include "frontend/text/bounds.h"
 #include "frontend/text/nests.h"
 #include "frontend/text/ranges.h"
 #include "frontend/text/targets.h"
@@ -59,6 +60,7 @@ class EquationReader {
       if (is_partial_) start_at_zero(scope_, symbol, target.location);
       const Term& value = equation_.values[outputs.size()];
       const Place place = place_of(target, symbol.operand);
+      if (is_partial_) require_plain_reads(target, place, value);
       if (add_as_indexed(target, place, value)) return mark_written(symbol);
       outputs.push_back({name_for(target, symbol), place.access, symbol.operand.type(), &value,
                          equation_.accumulates});
@@ -161,6 +163,50 @@ class EquationReader {
     return name_writer(scope_, operand.tensor(), is_partial_ || !operand.is_whole(scope_.kernel()));
   }
 
+  bool may_repeat(const Place& place) const {
+    const std::vector<Index>& subscripts = place.access.subscripts;
+    if (!place.picks.empty() || !std::ranges::all_of(subscripts, is_affine)) return true;
+    IndexValues twins;
+    Loops others = loops_;
+    isl::set same_iteration = poly::always();
+    for (Loop& other : others) {
+      const Loop loop = other;
+      other.name = "#other_" + loop.name;
+      twins[loop.name] = other.variable();
+      for (Index& margin : other.margins) margin = margin.substitute(twins);
+      same_iteration = same_iteration.intersect(equal(loop.variable(), other.variable()));
+    }
+    isl::set meets = domain_of(loops_).intersect(domain_of(others));
+    for (const Index& own : subscripts) meets = meets.intersect(equal(own, own.substitute(twins)));
+    return !meets.is_subset(same_iteration);
+  }
+
+  // A target that is written more than once passes its element on, which only one statement can do.
+  void require_plain_reads(const Term& target, const Place& place, const Term& value) const {
+    const std::string spelled = print(without_ranges(target));
+    bool reads_own = false;
+    bool is_tangled = false;
+    const std::function<void(const Term&, bool)> visit = [&](const Term& term, bool is_apart) {
+      const bool is_element = term.kind == Term::Kind::Element;
+      if (is_element && print(term) == spelled) {
+        reads_own = true;
+        is_tangled = is_tangled || is_apart;
+        return;
+      }
+      if (is_element && contains(mapped(equation_.targets, &Term::text), term.text))
+        is_tangled = true;
+      for (const Term& part : term.parts)
+        visit(part, is_apart || is_element || term.kind == Term::Kind::Reduction);
+    };
+    visit(value, false);
+    if (reads_own && is_tangled && may_repeat(place)) {
+      fail_at(value.location,
+              "{} may be written more than once, so it can be read only outside reductions and "
+              "subscripts, and with no other element of a target; copy '{}' to a temporary first",
+              spelled, target.text);
+    }
+  }
+
   // A scatter, or a gather that needs no temporary.
   bool add_as_indexed(const Term& target, const Place& place, const Term& value) const {
     const Scope::TensorSymbol& symbol = scope_.tensor(target);
@@ -204,12 +250,6 @@ class EquationReader {
     const bool reads_others = std::ranges::any_of(
         read, [&](const Access& own) { return own.tensor == tensor && own != place.access; });
     const bool reads_own = contains(read, place.access);
-    if (reads_others && reads_own) {
-      fail_at(term.location,
-              "this reads other elements of '{}' while it is being overwritten; copy them to a "
-              "temporary first",
-              target.text);
-    }
     // Calls run in vectors only in a nest.
     const bool has_calls = contains(mapped(expr::nodes(value), &ExprNode::kind), ExprKind::Call);
     if (reads_others || (has_calls && !reads_own))

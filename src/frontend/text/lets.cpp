@@ -51,6 +51,7 @@ Named named_value(Scope& scope, const std::string& name, const Term& term,
     fail_at(term.location, "{} is for tensors only; a scalar is f32", type->name());
   Expr value = values.of_type(type.value_or(values.common_type({term})), term);
   if (!expr::loads(value).empty()) value = add_copy(scope, name, {}, value, term.location);
+  if (type) value = values.for_several_uses({.text = "value", .location = term.location}, value);
   return {type, value, term, values.is_real(term)};
 }
 

@@ -19,4 +19,10 @@ struct Loop {
 
 using Loops = std::vector<Loop>;
 
+/// What holds in each iteration that uses a value.
+struct Use {
+  std::vector<Index> margins;  ///< None is negative.
+  std::vector<Expr> conditions;
+};
+
 }  // namespace tilewright::text

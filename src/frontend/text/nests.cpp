@@ -117,26 +117,28 @@ OpPtr scan_of(const Fold& fold, const Growth& growth, const Output& output, Loop
   return Nest::make({.statements = statements});
 }
 
+bool has_gather(const Values& values, const Term& term) {
+  return values.has_data_subscript(term) || std::ranges::any_of(term.parts, [&](const Term& part) {
+           return has_gather(values, part);
+         });
+}
+
+bool have_same_loops(const Fold& left, const Fold& right) {
+  return mapped(left.loops, &Loop::name) == mapped(right.loops, &Loop::name) &&
+         mapped(left.loops, &Loop::extent) == mapped(right.loops, &Loop::extent) &&
+         mapped(left.loops, &Loop::margins) == mapped(right.loops, &Loop::margins);
+}
+
 class NestBuilder {
  public:
-  NestBuilder(Scope& scope, Loops loops, std::vector<Index> known, Location at)
-      : scope_(scope), loops_(std::move(loops)), known_(std::move(known)), at_(std::move(at)) {}
+  NestBuilder(Scope& scope, Loops loops, Use use, Location at)
+      : scope_(scope), loops_(std::move(loops)), use_(std::move(use)), at_(std::move(at)) {}
 
   void add(const std::vector<Output>& outputs) {
     std::vector<Fold> folds =
         mapped(outputs, [&](const Output& own) { return fold_of(own, outputs.size()); });
     for (size_t index = 0; index < outputs.size(); ++index) {
-      const Loops& own = folds[index].loops;
-      const Loops& first = folds.front().loops;
-      if (mapped(own, &Loop::name) != mapped(first, &Loop::name) ||
-          mapped(own, &Loop::extent) != mapped(first, &Loop::extent) ||
-          mapped(own, &Loop::margins) != mapped(first, &Loop::margins)) {
-        fail_at(outputs[index].value->location,
-                "the values of one equation must reduce over the same iterators, or none");
-      }
-    }
-    for (size_t index = 0; index < outputs.size(); ++index) {
-      if (reads_results(folds[index], outputs))
+      if (reads_results(folds[index], outputs[index], outputs))
         folds[index] = by_temporary(folds[index], outputs[index]);
     }
     emit(outputs, folds);
@@ -144,7 +146,7 @@ class NestBuilder {
 
  private:
   Values values_in(const Loops& loops, const Output& output) const {
-    return {scope_, loops, output.target.tensor, known_};
+    return {scope_, loops, output.target.tensor, use_};
   }
 
   Fold fold_of(const Output& output, size_t outputs) {
@@ -257,13 +259,13 @@ class NestBuilder {
   }
 
   // Values are those from before the equation, which holds in place only element by element.
-  static bool reads_results(const Fold& fold, const std::vector<Output>& outputs) {
+  static bool reads_results(const Fold& fold, const Output& own,
+                            const std::vector<Output>& outputs) {
     std::vector<Access> read = expr::loads(fold.step);
     if (fold.first) append(read, expr::loads(fold.first));
     return std::ranges::any_of(read, [&](const Access& access) {
       return std::ranges::any_of(outputs, [&](const Output& output) {
-        return access.tensor == output.target.tensor &&
-               (access != output.target || fold.first || outputs.size() > 1);
+        return access.tensor == output.target.tensor && (access != own.target || fold.first);
       });
     });
   }
@@ -282,8 +284,7 @@ class NestBuilder {
 
   void emit(const std::vector<Output>& outputs, const std::vector<Fold>& folds) {
     const auto is_apart = [&](const Fold& own) {
-      return own.loops.size() != folds.front().loops.size() ||
-             (own.first && growth_of(own, loops_));
+      return !have_same_loops(own, folds.front()) || (own.first && growth_of(own, loops_));
     };
     if (outputs.size() > 1 && std::ranges::any_of(folds, is_apart)) {
       for (size_t index = 0; index < outputs.size(); ++index)
@@ -334,15 +335,15 @@ class NestBuilder {
 
   Scope& scope_;
   Loops loops_;
-  std::vector<Index> known_;
+  Use use_;
   Location at_;
 };
 
 }  // namespace
 
-void add_nest(Scope& scope, const std::vector<Output>& outputs, const Loops& loops,
-              const std::vector<Index>& known, const Location& at) {
-  NestBuilder(scope, loops, known, at).add(outputs);
+void add_nest(Scope& scope, const std::vector<Output>& outputs, const Loops& loops, const Use& use,
+              const Location& at) {
+  NestBuilder(scope, loops, use, at).add(outputs);
 }
 
 void add_assignment(Scope& scope, const std::string& name, const Loops& loops,
@@ -359,18 +360,20 @@ Expr add_copy(Scope& scope, const std::string& wanted, const Loops& loops, const
   return expr::load(value->type, element);
 }
 
-Expr add_reduction(Scope& scope, const Loops& loops, const std::vector<Index>& known,
-                   const std::string& owner, const Term& reduction, Type type) {
+Expr add_reduction(Scope& scope, const Loops& loops, Use use, const std::string& owner,
+                   const Term& reduction, Type type) {
   for (size_t index = 0; index + 1 < reduction.parts.size(); ++index) {
     const Term& part = reduction.parts[index];
     if (part.keyword.empty()) new_loop(scope, iterator_of(part), 0, loops);
   }
-  const Loops used = loops_in(reduction, loops);
+  // Only the test of a subscript from data needs the conditions, and so their loops.
+  if (!has_gather(Values(scope, loops, owner), reduction)) use.conditions.clear();
+  const Loops used = use.conditions.empty() ? loops_in(reduction, loops) : loops;
+  use.margins = margins_within(use.margins, used, loops);
   const Operand temporary =
       scope.add_temporary(owner + "_" + reduction.text, type, mapped(used, &Loop::extent));
   const Access element = temporary.at(mapped(used, &Loop::variable));
-  add_nest(scope, {{temporary.tensor(), element, type, &reduction}}, used,
-           margins_within(known, used, loops), reduction.location);
+  add_nest(scope, {{temporary.tensor(), element, type, &reduction}}, used, use, reduction.location);
   return expr::load(stored_type(type), element);
 }
 

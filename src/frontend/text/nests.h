@@ -15,10 +15,9 @@ struct Output {
   bool accumulates = false;
 };
 
-/// Adds the nest, after the ops that its values need. No iteration in which one of `known` is
-/// negative gives a result that is used.
-void add_nest(Scope& scope, const std::vector<Output>& outputs, const Loops& loops,
-              const std::vector<Index>& known, const Location& at);
+/// Adds the nest, after the ops that its values need.
+void add_nest(Scope& scope, const std::vector<Output>& outputs, const Loops& loops, const Use& use,
+              const Location& at);
 
 /// Adds a nest of one assignment.
 void add_assignment(Scope& scope, const std::string& name, const Loops& loops,
@@ -29,8 +28,8 @@ Expr add_copy(Scope& scope, const std::string& wanted, const Loops& loops, const
               const Location& at);
 
 /// The same for a reduction that stands inside a larger value.
-Expr add_reduction(Scope& scope, const Loops& loops, const std::vector<Index>& known,
-                   const std::string& owner, const Term& reduction, Type type);
+Expr add_reduction(Scope& scope, const Loops& loops, Use use, const std::string& owner,
+                   const Term& reduction, Type type);
 
 /// True for a value that uses the running value of a `reduce`.
 bool has_running_value(const Expr& value);

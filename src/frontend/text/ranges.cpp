@@ -57,12 +57,43 @@ Index read_bound(Scope& scope, const Term& term, const Loops& outer) {
   return bound;
 }
 
-// A window of one length moves with the loops around it. Any other range is cut from a box.
+// The operands of the minima or maxima that `end` consists of.
+std::vector<Index> limits_in(const Index& end, Index::Kind kind) {
+  for (const Index::Term& term : end.terms()) {
+    if (term.coefficient != 1 || term.factors.size() != 1 || term.factors[0]->kind != kind)
+      continue;
+    std::vector<Index> limits;
+    for (const Index& operand : term.factors[0]->operands)
+      append(limits, limits_in(end - Index(term) + operand, kind));
+    return limits;
+  }
+  return {end};
+}
+
+// What a range would be without the ends that clip it, if that moves and keeps its length.
+std::optional<Range> band_around(const Range& range, const Names& outer) {
+  for (const Index& begin : limits_in(range.begin, Index::Kind::Max)) {
+    for (const Index& end : limits_in(range.end, Index::Kind::Min)) {
+      if (moves(begin, outer) && (end - begin).constant()) return Range{begin, end};
+    }
+  }
+  return std::nullopt;
+}
+
+// A window of one length moves with the loops around it. Any other range is cut from such a window,
+// or from a box.
 void set_range(Loop& loop, const Range& range, const Loops& outer) {
   const Names names = mapped(outer, &Loop::name);
   loop.offset = range.begin;
   loop.extent = range.extent();
   if (!moves(loop.extent, names)) return;
+  if (const auto band = band_around(range, names)) {
+    loop.offset = band->begin;
+    loop.extent = band->extent();
+    if (range.begin != band->begin) loop.margins.push_back(loop.value() - range.begin);
+    if (range.end != band->end) loop.margins.push_back(range.end - 1 - loop.value());
+    return;
+  }
   Intervals box;
   for (const Loop& own : outer) box[own.name] = {0, own.extent};
   loop.offset = values_of(range.begin, box).begin;

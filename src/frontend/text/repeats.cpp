@@ -30,6 +30,18 @@ Scope scope_of_body(Scope& scope, const std::vector<Line>& body, const Location&
   return inner;
 }
 
+// A condition that only the smallest tensors meet is a mistake.
+bool nearly_always_fails(const Kernel& kernel, const Index& margin, const Loop& counter) {
+  if (!is_affine(margin) || !margin.uses(counter.name)) return false;
+  isl::set usual = kernel.assumptions;
+  for (const Parameter& own : kernel.parameters) {
+    if (own.role == Parameter::Role::Size)
+      usual = usual.intersect(at_most(2, Index::variable(own.name)));
+  }
+  return !usual.is_empty() && usual.is_subset(poly::exists(
+                                  domain_of({counter}).intersect(less(margin, 0)), {counter.name}));
+}
+
 // What the body has found out about the sizes, apart from its counter, holds for the kernel.
 void leave_loop(Kernel& kernel, const Loop& counter, size_t first_requirement) {
   IndexValues moving;
@@ -46,7 +58,8 @@ void leave_loop(Kernel& kernel, const Loop& counter, size_t first_requirement) {
   kernel.requirements.resize(first_requirement);
   for (const Requirement& requirement : inner) {
     const Index value = requirement.value.substitute(moving);
-    require_signs(kernel, value, {counter}, value.text());
+    if (nearly_always_fails(kernel, value, counter)) throw Error(requirement.message);
+    require_signs(kernel, value, {counter}, "in this loop");
     require_throughout(kernel, value, {counter}, requirement.message);
   }
 }

@@ -286,6 +286,9 @@ Index Scope::at_least(int64_t least, const Term& term, const std::string& what) 
 
 Scope::TensorSymbol& Scope::tensor(const Term& name) {
   const bool is_name = name.kind == Term::Kind::Name || name.kind == Term::Kind::Element;
+  if (name.kind == Term::Kind::Call)
+    fail_at(name.location,
+            "expected the name of a tensor; name this first, as in 'let t = {}(...)'", name.text);
   if (!is_name) fail_at(name.location, "expected the name of a tensor");
   if (!tensors_.contains(name.text)) {
     if (has(name.text)) fail_at(name.location, "'{}' is no tensor", name.text);

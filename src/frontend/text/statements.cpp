@@ -33,6 +33,12 @@ void add_statement(Scope& scope, const Equation& equation) {
   const bool is_single =
       equation.targets.size() == 1 && equation.values.size() == 1 && !equation.accumulates;
   const bool has_elements = target.kind == Term::Kind::Element && !is_tensor(scope, target);
+  if (!equation.declares && target.kind == Term::Kind::Name &&
+      scope.scalars().contains(target.text))
+    fail_at(target.location,
+            "the scalar '{0}' cannot change; use a tensor of one value, as in 'let {0}: f32[]' and "
+            "'{0}[] = ...'",
+            target.text);
   if (!has_elements && is_tensor_call(scope, value) && !is_op(scope.build(), value.text)) {
     const std::vector<KernelSyntax>& kernels = scope.build().file.kernels;
     add_call(scope, equation, *std::ranges::find(kernels, value.text, [](const KernelSyntax& own) {

@@ -49,7 +49,11 @@ std::string name_writer(Scope& scope, const std::string& tensor, bool is_partial
     node.content = as_first_of_several(node.op(), tensor);
     ++writers;
   }
-  return writers == 0 ? tensor : fmt::format("{}.{}", tensor, writers + 1);
+  if (writers == 0) return tensor;
+  // Steps number the statements that they add in the same way.
+  for (const int number : {1, writers + 1})
+    kernel.names.reserve(fmt::format("{}.{}", tensor, number));
+  return fmt::format("{}.{}", tensor, writers + 1);
 }
 
 void mark_written(Scope::TensorSymbol& symbol) {

@@ -1,5 +1,6 @@
 #include "frontend/text/values.h"
 
+#include "frontend/text/bounds.h"
 #include "frontend/text/nests.h"
 #include "frontend/text/numbers.h"
 #include "frontend/text/ranges.h"
@@ -143,7 +144,6 @@ Expr Values::condition(const Term& term) {
   return expr::binary(term.text, first, rest.condition(term.parts[1]));
 }
 
-// A quotient is left out, since that of values rounds otherwise than that of indices.
 bool Values::is_of_indices(const Term& term) const {
   static const Names operations = {"+", "-", "*", "min", "max"};
   if (term.kind == Kind::Name) {
@@ -152,6 +152,15 @@ bool Values::is_of_indices(const Term& term) const {
            indices_of(scope_, loops_).contains(term.text);
   }
   if (term.kind == Kind::Number) return term.text.size() < 12;
+  // Values and indices round alike only where the dividend is not negative.
+  if (term.kind == Kind::Operator && (term.text == "/" || term.text == "%")) {
+    if (!is_of_indices(term.parts[0]) || !is_of_indices(term.parts[1])) return false;
+    const IndexValues known = indices_of(scope_, loops_);
+    const Index margin =
+        min(read_index(term.parts[0], known), read_index(term.parts[1], known) - 1);
+    return is_affine(margin) &&
+           domain_of(loops_).intersect(scope_.kernel().assumptions).is_subset(at_most(0, margin));
+  }
   return (term.kind == Kind::Operator || (term.kind == Kind::Call && term.parts.size() == 2)) &&
          contains(operations, term.text) &&
          std::ranges::all_of(term.parts, [&](const Term& part) { return is_of_indices(part); });
@@ -229,10 +238,29 @@ Expr Values::conversion(Type target, const Term& operand) {
   return converted(target, number);
 }
 
+// Each use of a name repeats its value, so a chain of them would grow exponentially.
+Expr Values::for_several_uses(const Term& name, const Expr& value) const {
+  constexpr size_t kLargestRepeated = 100;
+  if (value->size <= kLargestRepeated || has_running_value(value) ||
+      contains(mapped(expr::loads(value), &Access::tensor), owner_))
+    return value;
+  Loops used;
+  for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
+    const auto is_bounded = [&](const Loop& own) {
+      return std::ranges::any_of(own.margins,
+                                 [&](const Index& margin) { return margin.uses(loop->name); });
+    };
+    if (expr::uses(value, loop->name) || !loop->margins.empty() ||
+        std::ranges::any_of(used, is_bounded))
+      used.insert(used.begin(), *loop);
+  }
+  return add_copy(scope_, owner_ + "_" + name.text, used, value, name.location);
+}
+
 Expr Values::result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const {
   Build& build = scope_.build();
   build.enter(function.name.text);
-  Values body(scope_, {}, owner_);
+  Values body(scope_, loops_, owner_);
   body.is_in_function_ = true;
   const auto add = [&](const Term& name, const Named& value) {
     if (!body.locals_.try_emplace(name.text, value).second)
@@ -240,11 +268,12 @@ Expr Values::result_of(const FunctionSyntax& function, const std::vector<Expr>& 
   };
   for (size_t index = 0; index < arguments.size(); ++index)
     add(function.arguments[index].name,
-        {read_type(function.arguments[index].type), arguments[index]});
+        {read_type(function.arguments[index].type),
+         for_several_uses(function.arguments[index].name, arguments[index])});
   for (const auto& [name, term] : function.lets) {
     const auto type = body.natural_type(term);
     const Expr value = body.of_type(body.common_type({term}), term);
-    add(name, {type, value, term, body.is_real(term)});
+    add(name, {type, type ? for_several_uses(name, value) : value, term, body.is_real(term)});
   }
   Expr result = body.of_type(read_type(function.type), function.value);
   build.callers.pop_back();
@@ -304,7 +333,7 @@ Expr Values::value(Type type, const Term& term) {
       return call(type, term);
     case Kind::Reduction:
       require_own_op(term, "a reduction");
-      return add_reduction(scope_, loops_, known_, owner_, term, type);
+      return add_reduction(scope_, loops_, {known_, selected_by_}, owner_, term, type);
     default:
       fail("expected a value, found a list");
   }

@@ -17,13 +17,13 @@ struct Place {
 /// Methods throw a located Error.
 class Values {
  public:
-  /// `owner` gives its name to temporaries. No iteration in which one of `known` is negative uses
-  /// the values.
-  Values(Scope& scope, Loops loops, std::string owner, std::vector<Index> known = {})
+  /// `owner` gives its name to temporaries.
+  Values(Scope& scope, Loops loops, std::string owner, const Use& use = {})
       : scope_(scope),
         loops_(std::move(loops)),
         owner_(std::move(owner)),
-        known_(std::move(known)) {}
+        known_(use.margins),
+        selected_by_(use.conditions) {}
 
   /// `term`, which must have this type. Literals take it, and a `bool` is a byte.
   Expr of_type(Type type, const Term& term);
@@ -45,6 +45,9 @@ class Values {
 
   /// The value of a function of the file for these arguments.
   Expr result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const;
+
+  /// `value`, or if that is large, an element of a temporary that holds it.
+  Expr for_several_uses(const Term& name, const Expr& value) const;
 
  private:
   const Named* find(const std::string& name) const;

@@ -8,36 +8,73 @@
 namespace tilewright {
 namespace {
 
-// All that decides what the op computes, and no name of its own.
-std::string description_of(const OpPtr& op) {
-  if (const CallOp* call = as_call(op)) {
-    return fmt::format("({}) {}", joined(call->arguments()),
-                       call->loop() ? call->loop()->variable + call->loop()->range.text() : "");
+// Spells out all that decides what ops compute, and no name of their own. The tensors and scalars
+// in `numbered` go by their places there.
+struct Describer {
+  Names numbered;
+
+  std::string name(const std::string& own) const {
+    return contains(numbered, own) ? fmt::format("@{}", position_of(numbered, own)) : own;
   }
-  if (is_whole_op(op)) return op->text();
-  Names lines;
-  if (const NestPtr nest = nest_or_null(op)) {
-    for (const Statement& own : nest->statements()) {
-      lines.push_back(fmt::format("{:d} {} {} {} {}", own.is_initializer(), joined(own.loops),
+
+  Access access(const Access& own) const { return {name(own.tensor), own.subscripts}; }
+
+  Expr renamed(const Expr& value) const {
+    return expr::rewrite(value, [&](const Expr& node) -> Expr {
+      if (node->kind == ExprKind::Scalar) return expr::scalar(node->type, name(node->name));
+      if (node->kind != ExprKind::Load) return nullptr;
+      return expr::with_operands(
+          expr::load(node->type, access(node->access)),
+          mapped(node->operands, [&](const Expr& own) { return renamed(own); }));
+    });
+  }
+
+  // A value's text leaves out some types.
+  std::string text(const Expr& value) const {
+    if (!value) return "";
+    const Names types =
+        mapped(expr::nodes(value), [](const Expr& own) { return own->type.name(); });
+    return expr::text(renamed(value)) + " " + joined(types, " ");
+  }
+
+  std::string text(const Piece::Loop& loop) const {
+    return loop.variable + loop.range.text() + text(loop.picked);
+  }
+
+  std::string text(const Assignment& own) const {
+    return access(own.target).text() + " = " + text(own.value);
+  }
+
+  Names lines(const OpPtr& op) const {
+    Names all;
+    if (const CallOp* call = as_call(op)) {
+      for (const std::string& own : call->arguments())
+        all.push_back(fmt::format("{} {}", name(own), call->number(own).value_or(-1)));
+      if (const auto& loop = call->loop()) all.push_back(text(*loop));
+    } else if (const auto* assertion = dynamic_cast<const Assertion*>(op.get())) {
+      for (const Piece::Loop& loop : assertion->loops()) all.push_back(text(loop));
+      all.push_back("stop if " + text(assertion->fails()));
+    } else if (const NestPtr nest = nest_or_null(op)) {
+      for (const Statement& own : nest->statements()) {
+        all.push_back(fmt::format("{:d} {} {} {} {}", own.is_initializer(), joined(own.loops),
                                   fmt::join(own.ranks, " "), poly::describe(own.domain),
-                                  own.text()));
-      for (const auto& [loop, range] : own.declared_ranges) lines.push_back(range.text());
+                                  text(Assignment{own.target, own.value})));
+        for (const auto& [loop, range] : own.declared_ranges) all.push_back(range.text());
+      }
+    } else {
+      for (const std::string& iterator : op->iterators())
+        all.push_back(iterator + op->span(iterator).range.text());
+      int variables = 0;
+      for (const Piece& piece :
+           op->pieces([&](const std::string&) { return fmt::format("#{}", ++variables); })) {
+        all.push_back(piece.condition.text());
+        for (const Piece::Loop& loop : piece.loops) all.push_back(text(loop));
+        for (const Assignment& own : piece.body) all.push_back(text(own));
+      }
     }
-    return joined(lines, "\n");
+    return all;
   }
-  for (const std::string& iterator : op->iterators())
-    lines.push_back(iterator + op->span(iterator).range.text());
-  int variables = 0;
-  for (const Piece& piece :
-       op->pieces([&](const std::string&) { return fmt::format("#{}", ++variables); })) {
-    lines.push_back(piece.condition.text());
-    for (const auto& [variable, range, picked] : piece.loops)
-      lines.push_back(variable + range.text() + (picked ? expr::text(picked) : ""));
-    for (const auto& [target, value] : piece.body)
-      lines.push_back(target.text() + " = " + expr::text(value));
-  }
-  return joined(lines, "\n");
-}
+};
 
 std::string description_of(const Tensor& tensor) {
   const Names dimensions = mapped(tensor.dimensions, [](const Tensor::Dimension& own) {
@@ -138,7 +175,8 @@ Kernel outlined(const Kernel& whole, const std::string& name, Block body) {
               .sliced = whole.sliced,
               .body = std::move(body)};
   add_tensors(whole, part);
-  Names texts = mapped(ops_in(part.body), [](const OpPtr& op) { return description_of(op); });
+  Names texts;
+  for (const OpPtr& op : ops_in(part.body)) append(texts, Describer{}.lines(op));
   for (const auto& [own, tensor] : part.tensors)
     texts.push_back(own + " " + description_of(tensor));
   std::set<std::string> used;
@@ -147,6 +185,10 @@ Kernel outlined(const Kernel& whole, const std::string& name, Block body) {
   for (const std::string& word : used) part.names.reserve(word);
   for (const std::string& size : part.sizes) part.names.reserve(size);
   for (const Statement& statement : statements_in(part.body)) part.names.reserve(statement.name);
+  for (const OpPtr& op : ops_in(part.body)) {
+    if (const auto* named = dynamic_cast<const NamedOp*>(op.get()))
+      part.names.reserve(named->name());
+  }
   return part;
 }
 
@@ -154,9 +196,11 @@ std::string fingerprint(const Kernel& part) {
   Names own = mapped(part.scalars, &Scalar::name);
   append(own, part.arguments);
   append(own, part.body.buffer_names());
+  const Describer describer{own};
   Names lines = {poly::describe(part.assumptions)};
   for (const Parameter& parameter : part.parameters)
-    lines.push_back(fmt::format("{} {}", parameter.name, static_cast<int>(parameter.role)));
+    lines.push_back(
+        fmt::format("{} {}", describer.name(parameter.name), static_cast<int>(parameter.role)));
   for (const auto& [size, product] : part.derived_sizes)
     lines.push_back(size + " = " + product.text());
   for (const Requirement& requirement : part.requirements)
@@ -165,10 +209,8 @@ std::string fingerprint(const Kernel& part) {
   for (const std::string& name : own) {
     if (part.tensors.contains(name)) lines.push_back(description_of(part.tensors.at(name)));
   }
-  for (const OpPtr& op : ops_in(part.body)) lines.push_back(description_of(op));
-  std::string text = map_identifiers(joined(lines, "\n"), [&](const std::string& word) {
-    return contains(own, word) ? fmt::format("@{}", position_of(own, word)) : word;
-  });
+  for (const OpPtr& op : ops_in(part.body)) append(lines, describer.lines(op));
+  std::string text = joined(lines, "\n");
   for (const Node& node : part.body.nodes) {
     if (const CallOp* call = as_call(node.op())) text += "{" + fingerprint(*call->part()) + "}";
   }

@@ -49,6 +49,13 @@ Index with_derived_sizes(Kernel& kernel, const Index& index) {
   Index sum = index.offset();
   for (const Index::Term& term : index.terms()) {
     Index product(Index::Term{1, term.factors});
+    // isl then still knows which operand bounds it.
+    const Index::Factor& first = *term.factors.front();
+    if (kernel.is_function && term.factors.size() == 1 && !is_affine(product) &&
+        (first.kind == Index::Kind::Min || first.kind == Index::Kind::Max)) {
+      const Index left = with_derived_sizes(kernel, first.operands[0]);
+      product = Index::apply(first.kind, left, with_derived_sizes(kernel, first.operands[1]));
+    }
     const Names factors = product.variables();
     if (!is_affine(product) && without(factors, kernel.sizes).empty()) {
       // A function's callers work each one out from its own sizes, in one step.

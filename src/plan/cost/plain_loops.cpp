@@ -36,7 +36,7 @@ constexpr int64_t kMostInterleaved = 8;
 int64_t constant_trips(const Statement& statement, const std::string& loop) {
   if (exit_of(statement, loop)) return INT32_MAX;
   if (loop == statement.loops.back() && Count::of(statement)) return 1;
-  return statement.range(loop).extent().constant().value_or(INT32_MAX);
+  return std::max<int64_t>(statement.range(loop).extent().constant().value_or(INT32_MAX), 0);
 }
 
 Expr with_shorter_arms(const Expr& value) {
@@ -372,7 +372,7 @@ class InnerLoop {
     const Names used =
         filtered(statement.loops, [&](const std::string& loop) { return access.uses(loop); });
     const auto filled = static_cast<int64_t>(copies(statement, used));
-    return *step > 0 ? std::max<int64_t>(*step / filled, 1) : *step;
+    return *step > 0 ? std::max<int64_t>(*step / std::max<int64_t>(filled, 1), 1) : *step;
   }
 
   const Surroundings& around_;

@@ -20,6 +20,39 @@ int64_t capacity_of(const Nest& nest, const Statement& statement, const std::str
   return nest.span(statement, loop).capacity.constant().value_or(INT32_MAX);
 }
 
+// Weights that come in panels have no copy that would bring them into the cache. So while the rows
+// use one group of panels, they fetch the next.
+void prefetch_panels(Draft& draft, const std::string& op, const Nest& nest,
+                     const std::string& sum) {
+  const Kernel kernel = draft.kernel();
+  const Statement& main = nest.statements().front();
+  const RegisterBlock& registers = nest.registers();
+  for (const Access& access : expr::loads(main.value)) {
+    const Names others = filtered(without(main.loops, {sum, registers.vectorized}),
+                                  [&](const std::string& loop) { return access.uses(loop); });
+    const int64_t row = step_of(kernel, access, sum).constant().value_or(0);
+    if (!contains(kernel.arguments, access.tensor) || others.size() != 1 ||
+        contains(registers.unrolled, others.front()) ||
+        step_of(kernel, access, registers.vectorized) != 1 ||
+        row != capacity_of(nest, main, registers.vectorized) ||
+        row * kernel.tensors.at(access.tensor).type.bytes() > kCacheLineBytes ||
+        std::ranges::any_of(main.accesses(), [&](const Access& own) {
+          return own.uses(others.front()) && own.uses(sum) && own != access;
+        }))
+      continue;
+    int64_t group = 0;
+    for_each_node(kernel.body, [&](const Node& node) {
+      if (node.loop() == nullptr || !writes_to(node.loop()->body, main.target.tensor)) return;
+      for (const TileIterator& own : node.loop()->iterators) {
+        const int64_t most = own.tile.capacity.constant().value_or(0);
+        if (own.name == others.front() && most > 1)
+          group = group == 0 ? most : std::min(group, most);
+      }
+    });
+    if (group != 0) draft.try_add(step::Prefetch{op, {access.tensor, others.front(), group}});
+  }
+}
+
 void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest) {
   constexpr int64_t kShortSum = 16;
   constexpr int64_t kFewSums = 12;
@@ -39,6 +72,8 @@ void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest)
   };
   if (registers.lanes != 0 && (is_long || std::ranges::any_of(nest.reads(), skips)))
     draft.try_add(step::Prefetch{op});
+  if (registers.lanes != 0 && is_long && steps.size() == 1)
+    prefetch_panels(draft, op, nest, steps.front());
 
   // Lanes that are loaded one by one make a long loop already.
   if (std::ranges::any_of(nest.reads(), [&](const Access& own) {

@@ -82,6 +82,7 @@ bool has_affine_accesses(const Statement& statement) {
 OpPtr as_time_loop(const Kernel& kernel, const CallOp& call, const Piece::Loop& loop) {
   if (call.part()->body.nodes.size() > 2 * kMostSweeps) return nullptr;
   Kernel body = as_plain_sweeps(*call.part());
+  fold(body);
   const auto grows = [&](const Index& size) { return size.uses(loop.variable); };
   std::vector<Statement> sweeps;
   for (const OpPtr& op : ops_in(body.body)) {
