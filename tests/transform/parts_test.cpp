@@ -5,6 +5,7 @@
 #include "ir/ops/call.h"
 #include "kernels.h"
 #include "support.h"
+#include "support/text.h"
 
 namespace tilewright::test {
 namespace {
