@@ -74,16 +74,17 @@ PlaneOutliner::Part PlaneOutliner::outline(const std::string& name, Block body) 
     for (size_t axis = 0; axis < subscripts.size(); ++axis) {
       const Index extent = whole_.tensors.at(tensor).dimensions[axis].extent;
       const int64_t number = subscripts[axis].offset();
-      // A read under a test may name a plane that does not exist.
-      if (extent == 1 || number < 0 || !assumptions.is_subset(at_most(number + 1, extent))) {
+      if (extent == 1 || number < 0) {
         leading[tensor].push_back(subscripts[axis]);
         continue;
       }
       whole_.sizes.push_back(parameter(numbers.size()));
       numbers[whole_.sizes.back()] = number;
       const Index plane = leading[tensor].emplace_back(Index::variable(whole_.sizes.back()));
-      whole_.assumptions =
-          whole_.assumptions.intersect(at_most(0, plane)).intersect(at_most(plane + 1, extent));
+      whole_.assumptions = whole_.assumptions.intersect(at_most(0, plane));
+      // A plane need not exist where no iteration reads it.
+      if (assumptions.is_subset(less(number, extent)))
+        whole_.assumptions = whole_.assumptions.intersect(less(plane, extent));
     }
   }
   const auto generalized = [&](Access access) {
