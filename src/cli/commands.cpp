@@ -22,7 +22,9 @@ using Files = std::map<std::string, std::string>;
 
 bool has_assertions(const Kernel& kernel) {
   return std::ranges::any_of(with_all_parts(kernel), [](const Kernel* part) {
-    return std::ranges::any_of(ops_in(part->body), [](const OpPtr& op) { return dynamic_cast<const Assertion*>(op.get()) != nullptr; });
+    return std::ranges::any_of(ops_in(part->body), [](const OpPtr& op) {
+      return dynamic_cast<const Assertion*>(op.get()) != nullptr;
+    });
   });
 }
 
@@ -121,8 +123,11 @@ void call_and_save(const Request& request, const harness::Subject& subject,
     const harness::Build build("the kernel", subject, subject.optimized,
                                only_compiler_of(request).without_contraction(), workspace);
     if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
-      fail(
-          "{}", has_assertions(subject.kernel) ? "an index in the data lies outside its tensor, or there is too little memory; --interpret names the subscript" : "the kernel refused to run: its tensors or its scratch memory are too large, or a result's strides make elements overlap");
+      fail("{}", has_assertions(subject.kernel)
+                     ? "an index in the data lies outside its tensor, or there is too little "
+                       "memory; --interpret names the subscript"
+                     : "the kernel refused to run: its tensors or its scratch memory are too "
+                       "large, or a result's strides make elements overlap");
     }
   }
   std::map<std::string, std::string> files;

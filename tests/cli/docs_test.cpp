@@ -29,8 +29,8 @@ TEST_P(Manual, ExamplesRun) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
-                         testing::Values("README.md", "docs/tutorial.md", "docs/language.md", "docs/programs.md",
-                                         "docs/schedules.md"),
+                         testing::Values("README.md", "docs/tutorial.md", "docs/language.md",
+                                         "docs/programs.md", "docs/schedules.md"),
                          file_label);
 
 }  // namespace

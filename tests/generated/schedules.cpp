@@ -25,7 +25,8 @@ class Steps {
     for (const std::string& op : defined_) {
       if (dice_.one_in(6)) attempt("write_out({})", op);
       if (dice_.one_in(6)) attempt("inline({})", op);
-      if (is_function() && dice_.one_in(8)) attempt("divide({}, j, by = {})", op, dice_.pick({"2", "4"}));
+      if (is_function() && dice_.one_in(8))
+        attempt("divide({}, j, by = {})", op, dice_.pick({"2", "4"}));
       if (!is_function() && dice_.one_in(3))
         attempt("{}({})", dice_.pick({"expand", "in_place"}), op);
     }

@@ -26,8 +26,11 @@ bool is_valid(const std::string& text) {
     return true;
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    const auto is_named = [&](const std::string& cause) { return message.find(cause) != std::string::npos; };
-    if (std::ranges::none_of(Names{"empty tensor", "is negative", "is empty", "divisor"}, is_named)) throw;
+    const auto is_named = [&](const std::string& cause) {
+      return message.find(cause) != std::string::npos;
+    };
+    if (std::ranges::none_of(Names{"empty tensor", "is negative", "is empty", "divisor"}, is_named))
+      throw;
     return false;
   }
 }
