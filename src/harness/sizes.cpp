@@ -85,6 +85,13 @@ int64_t nearest(const isl::set& valid, const std::string& size, int64_t wanted) 
   return poly::extremes(valid, size).second.value_or(wanted);
 }
 
+isl::set meeting_requirements(const Kernel& function, isl::set valid) {
+  for (const Requirement& requirement : function.requirements) {
+    if (is_affine(requirement.value)) valid = valid.intersect(at_most(0, requirement.value));
+  }
+  return valid;
+}
+
 }  // namespace
 
 SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
@@ -117,11 +124,8 @@ SizeChooser::SizeChooser(const Subject& subject, const Sizes& forced)
     if (contains(extents_, size) && is_flat_stride(subject, size))
       valid_ = with_value(valid_, size, value);
   }
-  for (const Requirement& requirement :
-       kernel_.is_function ? kernel_.requirements : std::vector<Requirement>{}) {
-    if (is_affine(requirement.value)) valid_ = valid_.intersect(at_most(0, requirement.value));
-  }
-  if (!kernel_.is_function) valid_ = within_rows(kernel_, statements_, valid_);
+  valid_ = kernel_.is_function ? meeting_requirements(kernel_, valid_)
+                               : within_rows(kernel_, statements_, valid_);
   for (const std::string& size : kernel_.sizes) {
     if (kernel_.derived_sizes.contains(size) || subject.fixed_sizes.contains(size) ||
         subject.surroundings.computed.contains(size))

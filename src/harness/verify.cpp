@@ -108,14 +108,20 @@ class Verifier {
     return sequential_ ? &*sequential_ : nullptr;
   }
 
+  Data data_for(const Sizes& sizes, const std::optional<Overlap>& overlap, int threads) const {
+    return {subject_, chooser_, sizes,
+            threads == 2 ? Data::Placement::AtPageStart : Data::Placement::AtPageEnd, overlap};
+  }
+
+  std::string how_to_repeat(const Sizes& settings, int threads) const {
+    if (!options_.command_for) return "";
+    return "\nTo run this case again: " + options_.command_for(settings, threads);
+  }
+
   void check(const Sizes& sizes, const std::optional<Overlap>& overlap) {
     const std::string at =
         chooser_.describe(sizes) + (overlap ? ", with " + overlap->text(subject_) + "," : "");
-    const auto make_data = [&](int threads) {
-      return Data(subject_, chooser_, sizes,
-                  threads == 2 ? Data::Placement::AtPageStart : Data::Placement::AtPageEnd,
-                  overlap);
-    };
+    const auto make_data = [&](int threads) { return data_for(sizes, overlap, threads); };
     const Data expected = make_data(1);
     workspace_.announce(fmt::format("{} at {}", original_.name(), at));
     // Where the data leads outside a tensor, a kernel's results mean nothing, but its status does.
@@ -126,9 +132,7 @@ class Verifier {
     for (const int threads : options_.thread_counts) {
       const std::string run =
           fmt::format("{} at {} on {}", optimized_.name(), at, plural(threads, "thread"));
-      const std::string again = options_.command_for ? "\nTo run this case again: " +
-                                                           options_.command_for(settings, threads)
-                                                     : "";
+      const std::string again = how_to_repeat(settings, threads);
       const Data found = make_data(threads);
       workspace_.announce(run + again);
       const auto sanitize = [&] {

@@ -108,7 +108,7 @@ bool is_range(const Term& term) {
   return is_operator(term, "<");
 }
 
-const Term& iterator_of(const Term& term) {
+Term iterator_of(const Term& term) {
   if (!is_range(term)) return term;
   const Term& left = term.parts[0];
   return is_operator(left, "<=") ? left.parts[1] : left;

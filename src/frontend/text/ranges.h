@@ -9,7 +9,7 @@ namespace tilewright::text {
 /// True for `i < end`, and for `begin <= i < end`.
 bool is_range(const Term& term);
 /// The iterator of a range, or else the term itself.
-const Term& iterator_of(const Term& term);
+Term iterator_of(const Term& term);
 
 bool mentions(const Term& term, const std::string& name);
 

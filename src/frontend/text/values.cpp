@@ -290,6 +290,7 @@ Expr Values::call(Type type, const Term& term) {
   if (const FunctionSyntax* function = function_called(name)) {
     require_arguments(term, function->arguments.size());
     std::vector<Expr> arguments;
+    arguments.reserve(term.parts.size());
     for (const Declaration& own : function->arguments)
       arguments.push_back(of_type(read_type(own.type), term.parts[arguments.size()]));
     return result_of(*function, arguments);
