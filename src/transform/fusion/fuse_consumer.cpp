@@ -104,6 +104,19 @@ void require_can_pass(const Node& node, const OpPtr& consumer, const std::vector
   }
 }
 
+std::vector<Slice> yielded_of(const TiledLoop& loop, const Names& operands) {
+  std::vector<Slice> yielded;
+  for (const Node& node : loop.body.nodes) {
+    for (const Slice& slice : slices_written(node)) {
+      if (contains(operands, slice.tensor)) include(yielded, slice);
+    }
+  }
+  if (yielded.empty())
+    refuse(Reason::Form,
+           "this op reads nothing that the loop writes, and nothing in the loop reads it");
+  return yielded;
+}
+
 }  // namespace
 
 void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>& loops) {
@@ -117,15 +130,7 @@ void fuse_consumer(Kernel& kernel, const OpPtr& consumer, const std::vector<int>
   for (const int id : loops) {
     const Site site = find_loop(kernel, id);
     move_reductions_inside(kernel, site.loop(), "a consumer needs finished tiles");
-    std::vector<Slice> yielded;
-    for (const Node& node : site.loop().body.nodes) {
-      for (const Slice& slice : slices_written(node)) {
-        if (contains(operands, slice.tensor)) include(yielded, slice);
-      }
-    }
-    if (yielded.empty())
-      refuse(Reason::Form,
-             "this op reads nothing that the loop writes, and nothing in the loop reads it");
+    const std::vector<Slice> yielded = yielded_of(site.loop(), operands);
     const auto blocks = blocks_in(*consumer, yielded.front().ranges);
     is_blocked = blocks.has_value();
     for (TiledLoop* loop : is_blocked ? site.loops_from(level) : std::vector<TiledLoop*>{}) {

@@ -75,8 +75,9 @@ void promote_result(Kernel& kernel, const OpPtr& op, int loop) {
     tile = over_all_tiles(tile, **inner);
   const std::vector<Range> whole =
       mapped(loops, [&](const std::string& own) { return statement.range(own); });
-  const Tensor buffer{kernel.names.fresh(tensor.name + "_promoted"), tensor.type, tensor.c_type,
-                      *buffer_for(tile, whole, Facts(kernel, around)).part};
+  const Tensor buffer{
+      kernel.names.fresh(tensor.name + "_promoted"), tensor.type, tensor.c_type,
+      buffer_for(tile, whole, Facts(kernel, around)).part.value_or(tensor.dimensions)};
   kernel.tensors[buffer.name] = buffer;
   Intervals ranges;
   for (const std::string& own : loops) ranges.emplace(own, tile.ranges[ranges.size()]);
