@@ -163,6 +163,10 @@ class Verifier {
     ++verified_.cases;
     if (depends_on_pragmas) ++verified_.cases_changed_by_pragmas;
     if (is_tiled) ++verified_.tiled_cases;
+    count_paths();
+  }
+
+  void count_paths() {
     const std::span<char> reached = optimized_.reached(subject_.paths.size());
     for (size_t path = 0; path < reached.size(); ++path)
       verified_.reached[path] += std::exchange(reached[path], 0);
