@@ -303,17 +303,15 @@ std::vector<Explanation> explain(const Translation& translation, const Sizes& si
     all.push_back({function.kernel.name, function.kernel.name, function.location,
                    function.location.line, true});
     all.back().comparison = compare(function.kernel, function.contenders, sizes, {});
-    const size_t whole = all.size() - 1;
+    for (const codegen::Version& version : function.versions)
+      all.back().plans.push_back(Explainer(version, function.kernel, {}).run());
     for (const codegen::Version* version : with_parts({&function.versions})) {
-      const std::string& name = version->kernel.name;
-      if (name != function.kernel.name && name != all.back().name)
+      const Kernel& part = version->kernel;
+      if (part.name == function.kernel.name) continue;
+      if (part.name != all.back().name)
         all.push_back(
-            {name, function.kernel.name, function.location, function.location.line, true});
-      (name == function.kernel.name ? all[whole] : all.back())
-          .plans.push_back(
-              Explainer(*version, name == function.kernel.name ? function.kernel : version->kernel,
-                        {})
-                  .run());
+            {part.name, function.kernel.name, function.location, function.location.line, true});
+      all.back().plans.push_back(Explainer(*version, part, {}).run());
     }
   }
   return all;

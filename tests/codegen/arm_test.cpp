@@ -52,6 +52,7 @@ TEST(Samples, MatchTheInterpreterOnOtherCpus) {
     const auto fault = generated::tensor_language().run(samples, setup, tally);
     EXPECT_FALSE(fault) << setup.target << ": " << fault.value_or(generated::Fault{}).detail;
     EXPECT_GE(tally["programs optimized"], samples.size());
+    EXPECT_EQ(tally["programs never called"], 0);
   }
 }
 

@@ -7,11 +7,15 @@
 #include "harness/call.h"
 #include "interpreter/elements.h"
 #include "interpreter/interpreter.h"
+#include "ir/ops/assertion.h"
 
 namespace tilewright::generated {
 namespace {
 
 constexpr int kCallsOfKernel = 8;
+constexpr int kMostDraws = 200;
+// What the interpreter and an emulator get through in a few seconds.
+constexpr int64_t kMostElements = 8'000'000;
 
 driver::Translation read(const std::string& text) {
   driver::Options options;
@@ -53,28 +57,50 @@ std::vector<Program> draw_kernels(const std::vector<unsigned>& seeds, const Setu
   });
 }
 
-harness::HostArray random_array(const Tensor& tensor, const Sizes& sizes, Dice& dice) {
+// A test that fails ends the call, so data that a kernel takes as subscripts unchanged must be
+// small.
+bool holds_subscripts(const Kernel& kernel, const std::string& name) {
+  return std::ranges::any_of(ops_in(kernel.body), [&](const OpPtr& op) {
+    const auto* test = dynamic_cast<const Assertion*>(op.get());
+    return test != nullptr && contains(mapped(test->operands(), &Slice::tensor), name) &&
+           !contains(mapped(expr::nodes(test->fails()), &ExprNode::name), "%");
+  });
+}
+
+int64_t elements_of(const Kernel& kernel, const Sizes& sizes) {
+  int64_t count = 0;
+  for (const std::string& name : kernel.arguments) {
+    const Tensor& tensor = kernel.tensors.at(name);
+    count += harness::footprint_of(tensor, tensor.ranges(), sizes).count;
+  }
+  return count;
+}
+
+harness::HostArray random_array(const Tensor& tensor, const Sizes& sizes, bool is_small,
+                                Dice& dice) {
   harness::HostArray array{tensor.type, mapped(tensor.shape(), [&](const Index& extent) {
                              return evaluate(extent, sizes);
                            })};
   size_t bytes = tensor.type.bytes();
   for (const int64_t extent : array.shape) bytes *= extent;
   array.bytes.resize(bytes);
-  harness::with_elements(
-      tensor.type, array.bytes, [&]<typename Element>(std::span<Element> elements) {
-        for (Element& element : elements) {
-          const int number = dice.below(2001) - 1000;
-          element = tensor.type.is_float() ? static_cast<Element>(number / 301.0)
-                                           : static_cast<Element>(number * 1'000'003LL);
-        }
-      });
+  harness::with_elements(tensor.type, array.bytes,
+                         [&]<typename Element>(std::span<Element> elements) {
+                           for (Element& element : elements) {
+                             const int number = dice.below(2001) - 1000;
+                             element = tensor.type.is_float() ? static_cast<Element>(number / 301.0)
+                                       : is_small ? static_cast<Element>(std::abs(number) % 16)
+                                                  : static_cast<Element>(number * 1'000'003LL);
+                           }
+                         });
   return array;
 }
 
 // The C that calls each kernel, with its data, and what the interpreter makes of that.
 class Calls {
  public:
-  void add(const Kernel& plain, const Kernel& kernel, Dice& dice) {
+  // Returns false where the sizes that it drew do not suit the kernel.
+  bool add(const Kernel& plain, const Kernel& kernel, Dice& dice) {
     Sizes sizes;
     std::string description = kernel.name;
     for (const auto& [role, size, spelling] : filtered(kernel.parameters, &Parameter::is_integer)) {
@@ -85,7 +111,8 @@ class Calls {
     }
     derive_sizes(kernel, sizes);
     choose_strides(kernel, sizes, {}, dice.below(3));
-    if (failed_requirement(kernel, sizes) != nullptr) return;
+    if (failed_requirement(kernel, sizes) != nullptr || elements_of(kernel, sizes) > kMostElements)
+      return false;
     std::map<std::string, std::string> settings;
     std::map<std::string, harness::Call::Input> inputs;
     for (const Parameter& parameter : kernel.parameters) {
@@ -93,7 +120,8 @@ class Calls {
         settings[parameter.name] = std::to_string(sizes.at(parameter.name));
       if (parameter.role == Parameter::Role::Scalar) settings[parameter.name] = "2";
       if (parameter.role == Parameter::Role::Input || parameter.role == Parameter::Role::InPlace)
-        inputs[parameter.name] = {"", random_array(kernel.tensors.at(parameter.name), sizes, dice)};
+        inputs[parameter.name] = {"", random_array(kernel.tensors.at(parameter.name), sizes,
+                                                   holds_subscripts(plain, parameter.name), dice)};
     }
     harness::Call call(kernel, inputs, settings);
     const std::vector<void*> addresses = call.addresses();
@@ -121,6 +149,7 @@ class Calls {
       code_ += fmt::format("    print_array({}, {});\n", name, bytes_of(name).size());
     }
     code_ += "  }\n";
+    return true;
   }
 
   std::string code() const { return "void run_all(void) {\n" + code_ + "}\n"; }
@@ -171,8 +200,10 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
     const poly::InContext own(function.context);
     trial.trace(function.kernel.name, function.versions, tally);
     Dice dice(static_cast<unsigned>(std::hash<std::string>{}(function.kernel.name)));
-    for (int count = 0; count < kCallsOfKernel; ++count)
-      calls.add(function.kernel, function.versions.back().kernel, dice);
+    int made = 0;
+    for (int count = 0; count < kCallsOfKernel || (made == 0 && count < kMostDraws); ++count)
+      made += calls.add(function.kernel, function.versions.back().kernel, dice) ? 1 : 0;
+    if (made == 0) ++tally["programs never called"];
   }
   trial.write("data", calls.data());
   const Names tiled = {"-Wall", "-Wextra", "-Werror",

@@ -87,6 +87,24 @@ isl::set domain_of(const Loops& loops) {
   return domain;
 }
 
+bool is_injective(const Access& access, const Loops& loops) {
+  if (!std::ranges::all_of(access.subscripts, is_affine)) return false;
+  IndexValues twins;
+  Loops others = loops;
+  isl::set same_iteration = poly::always();
+  for (Loop& other : others) {
+    const Loop loop = other;
+    other.name = "#other_" + loop.name;
+    twins[loop.name] = other.variable();
+    for (Index& margin : other.margins) margin = margin.substitute(twins);
+    same_iteration = same_iteration.intersect(equal(loop.variable(), other.variable()));
+  }
+  isl::set meets = domain_of(loops).intersect(domain_of(others));
+  for (const Index& own : access.subscripts)
+    meets = meets.intersect(equal(own, own.substitute(twins)));
+  return meets.is_subset(same_iteration);
+}
+
 void require_equal(Kernel& kernel, const Index& left, const Index& right,
                    const std::string& message) {
   require(kernel, left - right, message);

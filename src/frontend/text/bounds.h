@@ -10,6 +10,9 @@ namespace tilewright::text {
 /// The condition that each loop is within its range.
 isl::set domain_of(const Loops& loops);
 
+/// True where each iteration is known to touch an element of its own.
+bool is_injective(const Access& access, const Loops& loops);
+
 void require_equal(Kernel& kernel, const Index& left, const Index& right,
                    const std::string& message);
 

@@ -2,6 +2,7 @@
 #include "frontend/text/bounds.h"
 #include "frontend/text/nests.h"
 #include "frontend/text/ranges.h"
+#include "frontend/text/terms.h"
 #include "frontend/text/values.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/ranges.h"
@@ -76,11 +77,10 @@ OpPtr indexed_op(const std::string& name, const Loops& loops, std::vector<Indexe
 }
 
 bool Values::is_from_data(const Term& term) const {
-  static const Names of_indices = {"+", "-", "*", "/", "%", "min", "max", "ceildiv"};
   if (term.kind == Term::Kind::Name)
     return find(term.text) != nullptr && find(term.text)->type.has_value();
   if (term.kind == Term::Kind::Number || term.kind == Term::Kind::Real) return false;
-  return term.kind == Term::Kind::Element || !contains(of_indices, term.text) ||
+  return (!is_exact_on_indices(term) && !is_quotient(term)) ||
          std::ranges::any_of(term.parts, [&](const Term& part) { return is_from_data(part); });
 }
 

@@ -163,24 +163,6 @@ class EquationReader {
     return name_writer(scope_, operand.tensor(), is_partial_ || !operand.is_whole(scope_.kernel()));
   }
 
-  bool may_repeat(const Place& place) const {
-    const std::vector<Index>& subscripts = place.access.subscripts;
-    if (!place.picks.empty() || !std::ranges::all_of(subscripts, is_affine)) return true;
-    IndexValues twins;
-    Loops others = loops_;
-    isl::set same_iteration = poly::always();
-    for (Loop& other : others) {
-      const Loop loop = other;
-      other.name = "#other_" + loop.name;
-      twins[loop.name] = other.variable();
-      for (Index& margin : other.margins) margin = margin.substitute(twins);
-      same_iteration = same_iteration.intersect(equal(loop.variable(), other.variable()));
-    }
-    isl::set meets = domain_of(loops_).intersect(domain_of(others));
-    for (const Index& own : subscripts) meets = meets.intersect(equal(own, own.substitute(twins)));
-    return !meets.is_subset(same_iteration);
-  }
-
   // A target that is written more than once passes its element on, which only one statement can do.
   void require_plain_reads(const Term& target, const Place& place, const Term& value) const {
     const std::string spelled = print(without_ranges(target));
@@ -199,7 +181,7 @@ class EquationReader {
         visit(part, is_apart || is_element || term.kind == Term::Kind::Reduction);
     };
     visit(value, false);
-    if (reads_own && is_tangled && may_repeat(place)) {
+    if (reads_own && is_tangled && (!place.picks.empty() || !is_injective(place.access, loops_))) {
       fail_at(value.location,
               "{} may be written more than once, so it can be read only outside reductions and "
               "subscripts, and with no other element of a target; copy '{}' to a temporary first",

@@ -12,12 +12,9 @@ namespace {
 
 // Between literals alone, a quotient could be meant as a fraction.
 bool is_size(const Scope& scope, const Term& term, bool may_divide) {
-  static const Names operations = {"+", "-", "*", "min", "max"};
-  static const Names quotients = {"/", "%", "ceildiv"};
   if (term.kind == Term::Kind::Number) return term.text.size() < 12;
   if (term.kind == Term::Kind::Name) return scope.sizes().contains(term.text);
-  return (term.kind == Term::Kind::Operator || term.kind == Term::Kind::Call) &&
-         (contains(operations, term.text) || (may_divide && contains(quotients, term.text))) &&
+  return (is_exact_on_indices(term) || (may_divide && is_quotient(term))) &&
          std::ranges::all_of(term.parts,
                              [&](const Term& part) { return is_size(scope, part, may_divide); });
 }

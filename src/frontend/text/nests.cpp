@@ -52,17 +52,6 @@ Statement statement_of(const std::string& name, const Loops& loops, const Assign
   return made;
 }
 
-// True where each iteration writes an element of its own.
-bool is_injective(const Access& target, const Loops& loops) {
-  const Names names = mapped(loops, &Loop::name);
-  return std::ranges::all_of(loops, [&](const Loop& loop) {
-    return std::ranges::any_of(target.subscripts, [&](const Index& subscript) {
-      const int64_t step = subscript.step(loop.name).constant().value_or(0);
-      return step != 0 && !moves(subscript - loop.variable() * step, names);
-    });
-  });
-}
-
 // A range that gains one step with each iteration of a loop of the target. `lag` is 1 where it
 // starts out empty, and else 0.
 struct Growth {
@@ -297,9 +286,8 @@ class NestBuilder {
       const Fold& fold = folds[updates.size()];
       const Expr old = expr::load(fold.step->type, output.target);
       const bool starts = fold.first && !output.accumulates;
-      const auto growth =
-          starts && is_injective(output.target, loops_) ? growth_of(fold, loops_) : std::nullopt;
-      if (growth)
+      const auto growth = starts ? growth_of(fold, loops_) : std::nullopt;
+      if (growth && is_injective(output.target, loops_))
         return scope_.kernel().body.nodes.push_back({scan_of(fold, *growth, output, loops_, at_)});
       if (starts) {
         initializers.push_back(statement_of(output.name + std::string(kInitializerSuffix), loops_,

@@ -29,6 +29,18 @@ const Names& reduction_names() {
   return names;
 }
 
+bool is_exact_on_indices(const Term& term) {
+  if (term.kind == Term::Kind::Operator) return contains(Names{"+", "-", "*"}, term.text);
+  return term.kind == Term::Kind::Call && term.parts.size() == 2 &&
+         (term.text == "min" || term.text == "max");
+}
+
+bool is_quotient(const Term& term) {
+  return term.kind == Term::Kind::Operator
+             ? term.text == "/" || term.text == "%"
+             : term.kind == Term::Kind::Call && term.text == "ceildiv";
+}
+
 void TermParser::expected(std::string_view what) const {
   fail_at(token_.location, "expected {}, found {}", what,
           at_end() ? "the end of the file" : "'" + token_.text + "'");

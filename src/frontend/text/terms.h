@@ -12,6 +12,11 @@ namespace tilewright::text {
 /// The words that start a reduction. The first four are in the order of Combiner.
 const Names& reduction_names();
 
+/// True for the operators and functions that mean the same on indices as on values.
+bool is_exact_on_indices(const Term& term);
+/// True for those that round otherwise on indices.
+bool is_quotient(const Term& term);
+
 /// Reads tokens, and the expressions that kernels and schedules share. Throws a located Error.
 class TermParser {
  public:

@@ -145,7 +145,6 @@ Expr Values::condition(const Term& term) {
 }
 
 bool Values::is_of_indices(const Term& term) const {
-  static const Names operations = {"+", "-", "*", "min", "max"};
   if (term.kind == Kind::Name) {
     const Named* known = find(term.text);
     return !is_in_function_ && (known == nullptr || !known->type) &&
@@ -161,8 +160,7 @@ bool Values::is_of_indices(const Term& term) const {
     return is_affine(margin) &&
            domain_of(loops_).intersect(scope_.kernel().assumptions).is_subset(at_most(0, margin));
   }
-  return (term.kind == Kind::Operator || (term.kind == Kind::Call && term.parts.size() == 2)) &&
-         contains(operations, term.text) &&
+  return is_exact_on_indices(term) &&
          std::ranges::all_of(term.parts, [&](const Term& part) { return is_of_indices(part); });
 }
 

@@ -122,10 +122,10 @@ Index volume_of(const Nest& nest, const Names& loops) {
 // True for an operand that lies in memory as its copy would, as after `pack`.
 bool is_packed(const Kernel& kernel, const Nest& nest, const Shape& shape, const Expr& operand,
                int64_t width) {
-  const int64_t row = extent_of(nest, shape.vector).constant().value_or(INT64_MAX);
-  return operand->kind == ExprKind::Load && row <= width && row % shape.lanes == 0 &&
-         step_of(kernel, operand->access, shape.vector) == 1 &&
-         step_of(kernel, operand->access, shape.reductions.back()) == row;
+  if (operand->kind != ExprKind::Load) return false;
+  const int64_t row =
+      panel_width(kernel, nest, operand->access, shape.vector, shape.reductions.back());
+  return row != 0 && row <= width && row % shape.lanes == 0;
 }
 
 bool reads_panels(const Kernel& kernel, const Nest& nest, const Shape& shape) {
@@ -307,6 +307,12 @@ RegisterTile choose_register_tile(const Kernel& kernel, const Nest& nest, const 
 }
 
 }  // namespace
+
+int64_t panel_width(const Kernel& kernel, const Nest& nest, const Access& operand,
+                    const std::string& vector, const std::string& sum) {
+  const int64_t row = extent_of(nest, vector).constant().value_or(0);
+  return step_of(kernel, operand, vector) == 1 && step_of(kernel, operand, sum) == row ? row : 0;
+}
 
 Cuts one_at_a_time(const Names& loops) {
   return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });

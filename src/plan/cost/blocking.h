@@ -31,6 +31,11 @@ struct Blocking {
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
                          const Machine& machine, bool in_cache);
 
+/// The width of the panels in which the operand lies, as after `pack`, where its rows of `vector`
+/// follow each other along `sum`. Otherwise zero.
+int64_t panel_width(const Kernel& kernel, const Nest& nest, const Access& operand,
+                    const std::string& vector, const std::string& sum);
+
 /// The most results in a thread's tile. That bounds the packed rows, and the results that a tile
 /// passes over more than once.
 struct ShareSize {

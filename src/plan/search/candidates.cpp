@@ -13,7 +13,7 @@
 namespace tilewright::plan {
 namespace {
 
-bool is_single_assignment(const Kernel& kernel) {
+bool plans_by_equations(const Kernel& kernel) {
   const std::vector<OpPtr> ops = ops_in(kernel.body);
   // Equations that update one tensor in turn are planned like any others.
   if (!kernel.has_original_loops && (ops.size() != 1 || !nest_or_null(ops.front()))) return true;
@@ -86,7 +86,7 @@ Draft with_tiles(Draft draft, bool has_many_rows) {
       (draft.kernel().is_irregular &&
        std::ranges::any_of(statements_in(draft.kernel().body), is_steered)))
     return draft.is_eager() ? with_threads(draft).value_or(draft) : draft;
-  if (is_single_assignment(draft.kernel())) {
+  if (plans_by_equations(draft.kernel())) {
     plan_in_groups(draft, has_many_rows);
   } else {
     plan_in_order(draft);
@@ -142,7 +142,7 @@ std::optional<Draft> with_threads(Draft draft) {
 }
 
 step::Condition many_rows_condition(Draft draft) {
-  if (!is_single_assignment(draft.kernel())) return {};
+  if (!plans_by_equations(draft.kernel())) return {};
   merge_stages(draft);
   return chain_condition(draft);
 }

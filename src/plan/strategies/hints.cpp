@@ -3,6 +3,7 @@
 #include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
 #include "ir/lanes/vector_body.h"
+#include "plan/cost/blocking.h"
 #include "plan/strategies/strategies.h"
 #include "target/hardware.h"
 
@@ -30,11 +31,9 @@ void prefetch_panels(Draft& draft, const std::string& op, const Nest& nest,
   for (const Access& access : expr::loads(main.value)) {
     const Names others = filtered(without(main.loops, {sum, registers.vectorized}),
                                   [&](const std::string& loop) { return access.uses(loop); });
-    const int64_t row = step_of(kernel, access, sum).constant().value_or(0);
+    const int64_t row = panel_width(kernel, nest, access, registers.vectorized, sum);
     if (!contains(kernel.arguments, access.tensor) || others.size() != 1 ||
-        contains(registers.unrolled, others.front()) ||
-        step_of(kernel, access, registers.vectorized) != 1 ||
-        row != capacity_of(nest, main, registers.vectorized) ||
+        contains(registers.unrolled, others.front()) || row == 0 ||
         row * kernel.tensors.at(access.tensor).type.bytes() > kCacheLineBytes ||
         std::ranges::any_of(main.accesses(), [&](const Access& own) {
           return own.uses(others.front()) && own.uses(sum) && own != access;
