@@ -7,6 +7,7 @@ project(
 
 include(CMakeDependentOption)
 option(TILEWRIGHT_WITH_CLANG "Build the C front end and the program" ON)
+option(TILEWRIGHT_WITH_MLIR "Build the MLIR front end, if MLIR 22 is installed" ${TILEWRIGHT_WITH_CLANG})
 option(TILEWRIGHT_SHARED "Build shared libraries" ON)
 option(TILEWRIGHT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 cmake_dependent_option(TILEWRIGHT_INSTALL "Add rules to install and package" ${PROJECT_IS_TOP_LEVEL}

@@ -21,6 +21,11 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 tilewright_pkgconfig(tilewright "${PROJECT_DESCRIPTION}" -ltilewright)
 install(EXPORT Tilewright NAMESPACE Tilewright:: FILE TilewrightCore.cmake DESTINATION ${package_directory})
 
+if(TARGET tilewright-mlir)
+  set_target_properties(tilewright-mlir PROPERTIES INSTALL_RPATH $ORIGIN/${libraries_from_programs})
+  install(TARGETS tilewright-mlir)
+endif()
+
 if(TILEWRIGHT_WITH_CLANG)
   set_target_properties(tilewright_c PROPERTIES INSTALL_RPATH $ORIGIN)
   set_target_properties(tilewright PROPERTIES INSTALL_RPATH $ORIGIN/${libraries_from_programs})

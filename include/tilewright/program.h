@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "tilewright/function.h"
 #include "tilewright/op.h"
@@ -18,7 +19,7 @@ struct Options {
   bool strict = false;
   Names compiler_flags;  ///< Those with which C is read.
 
-  std::string schedule;  ///< The text of a `.tws` file.
+  std::string schedule;  ///< The text of a `.tws` file, or for MLIR, of a transform script.
   std::string schedule_file = "<schedule>";
 
   OpRegistry ops;
@@ -29,6 +30,7 @@ struct Options {
   std::string plan = "best";  ///< Or "tiles" or "threads".
   bool no_threads = false;
   std::string compiler = "any";  ///< Or "gcc" or "clang": whose loops a plan must beat.
+  std::string kernel;            ///< Of MLIR, the one function to take.
 };
 
 struct LoadOptions {
@@ -49,6 +51,11 @@ class Program {
   /// Reads C or, by the file's name, C++. Its regions count as kernels. This alone needs the
   /// library `Tilewright::c`.
   static Result<Program> parse_c(const std::string& text, const Options& options = {});
+
+  /// Reads MLIR, as text or bytecode. These two run the program `tilewright-mlir`.
+  static Result<Program> parse_mlir(const std::string& text, const Options& options = {});
+  /// The same for a file of any size, whose path is then its name in diagnostics.
+  static Result<Program> read_mlir(const std::string& path, const Options& options = {});
 
   Program(Program&& other) noexcept;
   Program& operator=(Program&& other) noexcept;
@@ -74,6 +81,11 @@ class Program {
   Result<std::string> header() const;
   Result<std::string> ir() const;
   Result<std::string> schedule() const;
+  /// Where there are weights, the text names this file for them.
+  Result<std::string> tw(const std::string& weights_file = "weights") const;
+
+  /// The bytes of the file of weights, which last as long as the program. Empty where it has none.
+  Result<std::string_view> weights() const;
 
   /// Loads a kernel, or any external function of a C file. It is built unless the cache has it.
   Result<Function> load(const std::string& name = "", const LoadOptions& options = {}) const;

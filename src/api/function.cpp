@@ -1,4 +1,5 @@
 // Function: checks a caller's arrays against a kernel's parameters.
+#include <cstdlib>
 #include <cstring>
 
 #include "api/attempt.h"
@@ -71,6 +72,7 @@ class Binding {
       store(index, &words[state_.slots[index].position]);
     std::vector<void*> values(words.size());
     std::ranges::transform(words, values.begin(), [](int64_t& word) { return &word; });
+    values.push_back(state_.weights.get());
     const int status = state_.entry(values.data(), threads);
     if (status != 0) explain(static_cast<codegen::Status>(status));
   }
@@ -180,6 +182,7 @@ class Binding {
     if (status == codegen::Status::NoMemory)
       fail("there is not enough memory for the kernel's scratch space");
     if (status == codegen::Status::BadIndex) fail("an index in the data lies outside its tensor");
+    if (status == codegen::Status::FailedAssertion) fail("an assertion of the kernel fails");
     check_requirements();
     const Names results =
         mapped(filtered(state_.parameters,
@@ -209,7 +212,13 @@ State::State(const Kernel& kernel) {
                                               {Given::InPlace, Role::InPlace}};
   const auto plain = [&](const Index& index) { return index.substitute(kernel.derived_sizes); };
   const Names strides = stride_sizes(kernel);
-  for (const tilewright::Parameter& own : kernel.parameters) {
+  if (!kernel.stored.empty()) {
+    const std::string_view bytes = kernel.weights->bytes(end_of_weights(kernel));
+    weights = {std::aligned_alloc(weights::kLineBytes, bytes.size()), std::free};
+    if (!weights) throw std::bad_alloc();
+    std::memcpy(weights.get(), bytes.data(), bytes.size());
+  }
+  for (const tilewright::Parameter& own : public_parameters(kernel)) {
     const size_t position = sizes.size() + slots.size();
     if (own.role == Given::Size) {
       sizes.push_back({position, own.name, own.spelling, contains(strides, own.name)});

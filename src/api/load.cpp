@@ -39,12 +39,15 @@ int {0}_by_address(void *const *{0}_values, int {0}_threads) {{
 std::string source_with_entry(const codegen::Versions& versions) {
   const Kernel& kernel = versions.back().kernel;
   Names arguments;
-  for (const Parameter& parameter : kernel.parameters) {
+  for (const Parameter& parameter : public_parameters(kernel)) {
     const std::string declarator = codegen::declarator(kernel, parameter);
     arguments.push_back(fmt::format("*({} *){}_values[{}]",
                                     declarator.substr(0, declarator.size() - parameter.name.size()),
                                     kernel.function_name, arguments.size()));
   }
+  if (!kernel.stored.empty())
+    arguments.insert(arguments.begin(),
+                     fmt::format("{}_values[{}]", kernel.function_name, arguments.size()));
   return codegen::print_functions({versions}) +
          fmt::format(kEntry, kernel.function_name, joined(arguments));
 }

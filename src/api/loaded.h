@@ -29,6 +29,7 @@ struct Function::State {
   std::vector<Size> sizes;
   std::vector<Requirement> requirements;
 
+  std::shared_ptr<void> weights;  ///< Their address comes after the other values.
   std::shared_ptr<void> library;
   void* address = nullptr;
   /// Takes the address of each parameter's value. Null for a function of a C file.

@@ -29,31 +29,21 @@ Result<std::string> printed(Program::State& state,
   });
 }
 
-std::unique_ptr<Program::State> read(const std::string& text, const Options& options,
-                                     clang_c::Parser parser, std::vector<Diagnostic>& diagnostics) {
-  if (std::max(text.size(), options.schedule.size()) > kMaxSourceBytes)
-    fail_at({options.file}, "the text is larger than the limit of {} MiB", kMaxSourceBytes >> 20U);
-  auto state = std::make_unique<Program::State>();
-  state->text = text;
-  state->options = {with_choices(machines_for(options.target), options.plan, !options.no_threads,
-                                 options.compiler),
-                    options.compiler_flags,
-                    text::parse_schedules(options.schedule_file, options.schedule),
-                    options.strict,
-                    options.reassociate,
-                    options.approximate,
-                    options.ops};
-  if (parser == nullptr) {
-    state->translation = driver::read_functions(options.file, text, state->options, diagnostics);
-    return state;
-  }
-  auto translation =
-      driver::translate_regions(parser, options.file, text, state->options, diagnostics);
-  if (!translation) return nullptr;
-  state->translation = std::move(*translation);
-  for (const driver::Finding& finding : state->translation.findings)
-    driver::adopt_schedule(finding.region, state->options);
-  return state;
+void require_small(const std::string& file, const std::string& text) {
+  if (text.size() > kMaxSourceBytes)
+    fail_at({file}, "the text is larger than the limit of {} MiB", kMaxSourceBytes >> 20U);
+}
+
+driver::Options options_of(const Options& options) {
+  require_small(options.file, options.schedule);
+  return {with_choices(machines_for(options.target), options.plan, !options.no_threads,
+                       options.compiler),
+          options.compiler_flags,
+          text::parse_schedules(options.schedule_file, options.schedule),
+          options.strict,
+          options.reassociate,
+          options.approximate,
+          options.ops};
 }
 
 void add_step(driver::Options& options, const std::string& kernel, const Step& step) {
@@ -68,11 +58,18 @@ void add_step(driver::Options& options, const std::string& kernel, const Step& s
 
 }  // namespace
 
-Result<Program> Program::State::open(const std::string& text, const Options& options,
-                                     clang_c::Parser parser) {
+void Program::State::set_text(const std::string& file, const std::string& given) {
+  require_small(file, given);
+  text = given;
+}
+
+Result<Program> Program::State::open(const Options& options, const Reader& read) {
   std::vector<Diagnostic> diagnostics;
-  Result<std::unique_ptr<State>> state =
-      attempt([&] { return read(text, options, parser, diagnostics); });
+  Result<std::unique_ptr<State>> state = attempt([&] {
+    auto own = std::make_unique<State>();
+    own->options = options_of(options);
+    return read(*own, diagnostics) ? std::move(own) : nullptr;
+  });
   if (!state) diagnostics.push_back(state.failure());
   if (options.on_diagnostic) std::ranges::for_each(diagnostics, options.on_diagnostic);
   if (state && *state) return Program(std::move(*state));
@@ -142,7 +139,11 @@ Program& Program::operator=(Program&& other) noexcept = default;
 Program::~Program() = default;
 
 Result<Program> Program::parse(const std::string& text, const Options& options) {
-  return State::open(text, options, nullptr);
+  return State::open(options, [&](State& state, std::vector<Diagnostic>& diagnostics) {
+    state.set_text(options.file, text);
+    state.translation = driver::read_functions(options.file, text, state.options, diagnostics);
+    return true;
+  });
 }
 
 Names Program::kernels() const {
@@ -212,6 +213,22 @@ Result<std::string> Program::ir() const {
 
 Result<std::string> Program::schedule() const {
   return printed(*state_, driver::print_schedules);
+}
+
+Result<std::string> Program::tw(const std::string& weights_file) const {
+  return attempt([&] {
+    const driver::Translation& translation = state_->translation;
+    if (translation.source)
+      fail_at({translation.source->file}, "C cannot be written in the tensor language");
+    const bool lacks_line = state_->is_from_mlir && translation.weights;
+    return (lacks_line ? driver::weights_line(weights_file, translation.weights->checksum()) : "") +
+           state_->text;
+  });
+}
+
+Result<std::string_view> Program::weights() const {
+  const auto& file = state_->translation.weights;
+  return attempt([&] { return file ? file->bytes() : ""; });
 }
 
 }  // namespace tilewright

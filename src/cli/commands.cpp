@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "api/state.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/reports.h"
@@ -28,11 +29,12 @@ bool has_assertions(const Kernel& kernel) {
   });
 }
 
-void write_with_report(const Request& request, const Input& input,
-                       const driver::Translation& translation, Files files) {
+void write_with_report(const Request& request, const Input& input, const Program& program,
+                       Files files) {
   if (!request.report.empty())
-    files[request.report] += report_json(input.file, driver::explain(translation, request.sizes));
-  write_results(files);
+    files[request.report] +=
+        report_json(input.file, driver::explain(translation_of(program), request.sizes));
+  write_results(std::move(files));
 }
 
 // Only C may replace its input, since it keeps all of that.
@@ -41,7 +43,8 @@ void require_own_files(const Request& request, bool may_replace_input) {
   for (const auto& [option, file] :
        {std::pair("the input", request.files.front()), std::pair("--schedule", request.schedule),
         std::pair("--output", request.output), std::pair("--helpers", request.helpers),
-        std::pair("--depfile", request.depfile), std::pair("--report", request.report)}) {
+        std::pair("--weights", request.weights), std::pair("--depfile", request.depfile),
+        std::pair("--report", request.report)}) {
     std::error_code error;
     const std::filesystem::path path =
         std::filesystem::weakly_canonical(std::filesystem::absolute(file, error), error);
@@ -72,7 +75,8 @@ std::string depfile_of(const Request& request, const driver::Translation& transl
 }
 
 // The C file names the helpers by their path from itself.
-Files with_helpers_apart(const Request& request, const driver::Translation& translation) {
+Files with_helpers_apart(const Request& request, const driver::Translation& translation,
+                         Files files) {
   if (translation.source || request.emit != "c")
     fail("--helpers is for the C that a .tw file gives");
   const std::filesystem::path output = std::filesystem::absolute(request.output);
@@ -81,7 +85,44 @@ Files with_helpers_apart(const Request& request, const driver::Translation& tran
   const auto [code, helpers] =
       codegen::print_apart(mapped(translation.functions, &driver::Function::versions),
                            std::filesystem::relative(header, output.parent_path()).string());
-  return {{request.output, code}, {request.helpers, helpers}};
+  files[request.output] = code;
+  files[request.helpers] = helpers;
+  return files;
+}
+
+// For the commands that take all kernels of a file in any other language than MLIR.
+std::optional<Program> load_whole(const Request& request, const Input& input, Purpose purpose) {
+  if (!request.kernel.empty() && !driver::is_mlir(input.file, input.text))
+    fail("this command takes --kernel only for MLIR");
+  return load(request, input, purpose);
+}
+
+// Empty where none are to be written. A `.tw` file has its own already.
+std::string weights_path(const Request& request, const Input& input, const Program& program) {
+  const Program::State& state = Program::State::of(program);
+  if (!state.translation.weights) return "";
+  if (request.weights == "-") fail("--weights needs a file of its own");
+  if (!request.weights.empty() || !state.is_from_mlir ||
+      (request.emit != "c" && request.emit != "tw"))
+    return request.weights;
+  std::error_code error;
+  if (request.output == "-" || std::filesystem::is_character_file(request.output, error))
+    fail_at({input.file},
+            "this program has weights, which go to a file beside the output; name one with -o or "
+            "--weights");
+  return std::filesystem::path(request.output).replace_extension(".weights");
+}
+
+Result<std::string> printed(const Request& request, const Program& program) {
+  static const std::map<std::string, Result<std::string> (Program::*)() const> printers = {
+      {"c", &Program::c},
+      {"header", &Program::header},
+      {"ir", &Program::ir},
+      {"schedule", &Program::schedule}};
+  if (printers.contains(request.emit)) return std::invoke(printers.at(request.emit), program);
+  if (request.weights.empty()) return program.tw();
+  const std::filesystem::path folder = std::filesystem::absolute(request.output).parent_path();
+  return program.tw(std::filesystem::relative(std::filesystem::absolute(request.weights), folder));
 }
 
 std::string page_of(const Request& request, const Input& input,
@@ -124,8 +165,8 @@ void call_and_save(const Request& request, const harness::Subject& subject,
                                only_compiler_of(request).without_contraction(), workspace);
     if (!build.run(call.sizes(), call.addresses(), threads_of(request))) {
       fail("{}", has_assertions(subject.kernel)
-                     ? "an index in the data lies outside its tensor, or there is too little "
-                       "memory; --interpret names the subscript"
+                     ? "an index in the data lies outside its tensor, an assertion fails, or there "
+                       "is too little memory; --interpret names the cause"
                      : "the kernel refused to run: its tensors or its scratch memory are too "
                        "large, or a result's strides make elements overlap");
     }
@@ -137,22 +178,22 @@ void call_and_save(const Request& request, const harness::Subject& subject,
 
 }  // namespace
 
-int compile(const Request& request) {
+int compile(const Request& given) {
   return reporting_errors([&] {
-    const Input input = read_input(request, request.files.front());
-    const std::optional<Program> program = load(request, input);
+    const Input input = read_input(given, given.files.front());
+    const std::optional<Program> program = load_whole(given, input, Purpose::Running);
     if (!program) return kFailed;
-    require_own_files(request, translation_of(*program).source && request.emit == "c");
-    static const std::map<std::string, Result<std::string> (Program::*)() const> printers = {
-        {"c", &Program::c},
-        {"header", &Program::header},
-        {"ir", &Program::ir},
-        {"schedule", &Program::schedule}};
-    Files files = {{request.output, checked(std::invoke(printers.at(request.emit), *program))}};
-    if (!request.helpers.empty()) files = with_helpers_apart(request, translation_of(*program));
+    Request request = given;
+    request.weights = weights_path(given, input, *program);
+    require_own_files(request,
+                      Program::State::of(*program).translation.source && request.emit == "c");
+    Files files = {{request.output, checked(printed(request, *program))}};
+    if (!request.weights.empty()) files[request.weights] = checked(program->weights());
+    if (!request.helpers.empty())
+      files = with_helpers_apart(request, translation_of(*program), std::move(files));
     if (!request.depfile.empty())
       files[request.depfile] = depfile_of(request, translation_of(*program));
-    write_with_report(request, input, translation_of(*program), files);
+    write_with_report(request, input, *program, std::move(files));
     return kDone;
   });
 }
@@ -160,14 +201,14 @@ int compile(const Request& request) {
 int explain(const Request& request) {
   return reporting_errors([&] {
     const Input input = read_input(request, request.files.front());
-    const std::optional<Program> program = load(request, input, Purpose::Explaining);
+    const std::optional<Program> program = load_whole(request, input, Purpose::Explaining);
     if (!program) return kFailed;
     const driver::Translation& translation = translation_of(*program);
     Files files = {{"-", request.report == "-"
                              ? ""
                              : explanation_text(driver::explain(translation, request.sizes))}};
     if (!request.html.empty()) files[request.html] = page_of(request, input, translation);
-    write_with_report(request, input, translation, files);
+    write_with_report(request, input, *program, files);
     return kDone;
   });
 }
@@ -192,7 +233,8 @@ int run(const Request& request) {
     if (!subjects) return kFailed;
     const harness::Subject& subject = subjects.all().front();
     if (!subject.kernel.is_function)
-      fail_at({subject.location.file}, "run takes a .tw file; for C there are verify and bench");
+      fail_at({subject.location.file},
+              "run takes a .tw or MLIR file; for C there are verify and bench");
     if (subjects.all().size() > 1)
       fail_at({subject.location.file},
               "the file has several kernels; pick one, as in '--kernel {}'", subject.kernel.name);

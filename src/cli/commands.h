@@ -31,6 +31,7 @@ struct Request {
   std::string emit = "c";
   std::string depfile;
   std::string helpers;
+  std::string weights;
 
   std::map<std::string, std::string> inputs;
   std::map<std::string, std::string> outputs;

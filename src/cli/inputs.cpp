@@ -30,6 +30,8 @@ std::vector<harness::Subject> matching(const std::vector<harness::Subject>& all,
 }  // namespace
 
 Input read_input(const Request& request, const std::string& file) {
+  // A model is too large to be held twice.
+  if (driver::is_mlir(file)) return {file};
   Input input = file == "-" ? Input{"<stdin>", read_stream(std::cin, "<stdin>", kMaxSourceBytes)}
                             : Input{file, read_file(file, kMaxSourceBytes)};
   if (!request.build_directory.empty()) {
@@ -54,10 +56,13 @@ std::optional<Program> load(const Request& request, const Input& input, Purpose 
       .on_diagnostic = [&](const Diagnostic& diagnostic) { messages += render(diagnostic); },
       .plan = request.plan,
       .no_threads = request.no_threads,
-      .compiler = request.compiler};
-  const auto parse =
-      driver::holds_functions(input.file, input.text) ? Program::parse : Program::parse_c;
-  Result<Program> program = parse(input.text, options);
+      .compiler = request.compiler,
+      .kernel = request.kernel};
+  Result<Program> program =
+      driver::is_mlir(input.file)                       ? Program::read_mlir(input.file, options)
+      : driver::is_mlir(input.file, input.text)         ? Program::parse_mlir(input.text, options)
+      : driver::holds_functions(input.file, input.text) ? Program::parse(input.text, options)
+                                                        : Program::parse_c(input.text, options);
   if (!program || purpose != Purpose::Explaining) std::cerr << messages;
   return program ? std::optional(std::move(*program)) : std::nullopt;
 }

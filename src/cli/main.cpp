@@ -60,7 +60,7 @@ void add_translation_options(CLI::App& command, Request& request) {
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
                       Request& request, int most_files = 1) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("FILE", request.files, "A C or .tw file, or - for standard input")
+  command.add_option("FILE", request.files, "A C, C++, .tw or MLIR file, or - for standard input")
       ->required()
       ->expected(1, most_files)
       ->allow_extra_args(most_files > 1);
@@ -71,7 +71,8 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
       ->check(CLI::IsMember(compiler_names()))
       ->option_text("NAME");
   command
-      .add_option("--schedule", request.schedule, "Use these schedules instead of the planner's")
+      .add_option("--schedule", request.schedule,
+                  "Use these schedules, or this transform script, instead of the planner's")
       ->option_text("FILE");
   command
       .add_option("-p", request.build_directory,
@@ -172,7 +173,7 @@ void add_output_option(CLI::App& command, Request& request) {
 }
 
 void add_run_options(CLI::App& command, Request& request) {
-  command.get_option("FILE")->description("A .tw file, or - for standard input");
+  command.get_option("FILE")->description("A .tw or MLIR file, or - for standard input");
   for (const char* for_c : {"-p", "--strict"}) command.get_option(for_c)->group("");
   command.footer("");
   const auto add_map = [&](const std::string& option, const char* placeholder, const char* help,
@@ -241,9 +242,14 @@ int dispatch(const Names& words) {
   app.require_subcommand(1);
   CLI::App& compiling = add_command(
       app, "compile",
-      "Write a C file back with its regions optimized, or the functions of a .tw file", request);
+      "Write a C file back with its regions optimized, or the functions of a .tw or MLIR file",
+      request);
   compiling.add_option("--emit", request.emit, "What to write [c]")
-      ->check(CLI::IsMember({"c", "header", "ir", "schedule"}));
+      ->check(CLI::IsMember({"c", "header", "ir", "schedule", "tw"}));
+  compiling
+      .add_option("--weights", request.weights,
+                  "Where to write a model's weights [beside the output]")
+      ->option_text("OUT");
   compiling
       .add_option("--depfile", request.depfile,
                   "Write a Make rule that lists the files which were read")
@@ -254,11 +260,14 @@ int dispatch(const Names& words) {
       ->option_text("OUT.h");
   CLI::App& explaining = add_command(
       app, "explain", "Say what was done to each loop nest, or what is in the way", request);
-  for (CLI::App* command : {&compiling, &explaining})
+  for (CLI::App* command : {&compiling, &explaining}) {
     command->add_option("--report", request.report, "Write the explanation as JSON")
         ->option_text("OUT.json");
+    command->add_option("--kernel", request.kernel, "Take only this function of an MLIR file")
+        ->option_text("NAME");
+  }
   const CLI::App& launching = add_launcher(app, request);
-  CLI::App& running = add_command(app, "run", "Run a .tw kernel on .npy files", request);
+  CLI::App& running = add_command(app, "run", "Run a .tw or MLIR kernel on .npy files", request);
   add_run_options(running, request);
   CLI::App& verifying = add_command(
       app, "verify", "Compare the original and the optimized code on generated data", request);

@@ -6,20 +6,13 @@
 #include "support/compilers.h"
 
 namespace tilewright::driver {
+namespace {
 
-bool holds_functions(const std::string& file, const std::string& text) {
-  if (file.ends_with(".tws"))
-    fail_at({file},
-            "this is a schedule; name the kernel's file, and pass this one with --schedule");
-  return file.ends_with(".tw") ||
-         (!file.ends_with(".c") && !is_cxx_file(file) && text::is_tensor_language(text));
-}
-
-Translation read_functions(const std::string& file, const std::string& text, Options& options,
-                           std::vector<Diagnostic>& diagnostics) {
+Translation checked_functions(const std::string& file, const text::FileSyntax& syntax,
+                              Options& options, std::vector<Diagnostic>& diagnostics) {
   Translation translation;
   const poly::InContext own_context(translation.contexts.emplace_back(poly::new_context()).get());
-  const text::FileSyntax syntax = text::parse_file(file, text);
+  translation.weights = syntax.weights;
   if (syntax.kernels.empty()) fail_at({file}, "the file holds no kernel");
   Names names =
       mapped(syntax.kernels, [](const text::KernelSyntax& kernel) { return kernel.name.text; });
@@ -49,6 +42,28 @@ Translation read_functions(const std::string& file, const std::string& text, Opt
   require_owners(given, names, "kernel");
   require_owners(syntax.schedules, names, "kernel");
   return translation;
+}
+
+}  // namespace
+
+bool holds_functions(const std::string& file, const std::string& text) {
+  if (file.ends_with(".tws"))
+    fail_at({file},
+            "this is a schedule; name the kernel's file, and pass this one with --schedule");
+  return file.ends_with(".tw") ||
+         (!file.ends_with(".c") && !is_cxx_file(file) && text::is_tensor_language(text));
+}
+
+Translation read_functions(const std::string& file, const std::string& text, Options& options,
+                           std::vector<Diagnostic>& diagnostics) {
+  return checked_functions(file, text::parse_file(file, text), options, diagnostics);
+}
+
+Translation read_functions(const std::string& file, const FromMlir& mlir, Options& options,
+                           std::vector<Diagnostic>& diagnostics) {
+  text::FileSyntax syntax = text::parse_file(file, mlir.text, mlir.origins);
+  syntax.weights = mlir.weights;
+  return checked_functions(file, syntax, options, diagnostics);
 }
 
 }  // namespace tilewright::driver

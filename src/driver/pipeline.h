@@ -7,6 +7,7 @@
 
 #include "codegen/link/linker.h"
 #include "driver/comparison.h"
+#include "driver/mlir.h"
 #include "frontend/c/source.h"
 
 namespace tilewright::driver {
@@ -63,6 +64,7 @@ struct Translation {
   std::optional<clang_c::Source> source;
   std::list<Finding> findings;  ///< In the order of the text.
   std::vector<Function> functions;
+  std::shared_ptr<const weights::File> weights;
 
   /// Assumes a C file.
   const clang_c::Source& c_source() const;
@@ -74,6 +76,8 @@ bool holds_functions(const std::string& file, const std::string& text);
 
 /// Checks a file's kernels, and adds its schedules to the options. Throws Error.
 Translation read_functions(const std::string& file, const std::string& text, Options& options,
+                           std::vector<Diagnostic>& diagnostics);
+Translation read_functions(const std::string& file, const FromMlir& mlir, Options& options,
                            std::vector<Diagnostic>& diagnostics);
 
 /// Finds, transforms and lowers the regions of a C file. Gives nothing where `diagnostics` gained

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <span>
 
 #include "harness/data.h"
 #include "interpreter/elements.h"
@@ -14,8 +15,9 @@ const Parameter& find_parameter(const Kernel& kernel, const std::string& spellin
                                 const std::function<bool(const Parameter&)>& fits,
                                 const char* what) {
   const auto found = std::ranges::find(kernel.parameters, spelling, &Parameter::spelling);
-  if (found != kernel.parameters.end() && fits(*found)) return *found;
-  const Names known = mapped(filtered(kernel.parameters, fits), &Parameter::spelling);
+  if (found != kernel.parameters.end() && fits(*found) && !kernel.stored.contains(found->name))
+    return *found;
+  const Names known = mapped(filtered(public_parameters(kernel), fits), &Parameter::spelling);
   fail("'{}' is no {} of the kernel '{}', which has {}{}", spelling, what, kernel.name,
        known.empty() ? "none" : joined(known), suggestion(spelling, known));
 }
@@ -55,7 +57,7 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
     }
   }
   for (const auto& [spelling, text] : settings) apply_setting(spelling, text);
-  for (const Parameter& parameter : kernel.parameters) {
+  for (const Parameter& parameter : public_parameters(kernel)) {
     if (is_input(parameter) && !inputs.contains(parameter.spelling))
       fail("the tensor '{0}' is missing; add --in {0}=FILE.npy", parameter.spelling);
     if (parameter.role == Parameter::Role::Scalar && !storage_.contains(parameter.name))
@@ -64,8 +66,12 @@ Call::Call(const Kernel& kernel, const std::map<std::string, Input>& inputs,
   read_shapes(inputs);
   complete_sizes();
   // A wrong shape says more than the requirement that it fails.
-  for (const Parameter& parameter : filtered(kernel.parameters, is_input))
+  for (const Parameter& parameter : filtered(public_parameters(kernel), is_input))
     store(parameter, &inputs.at(parameter.spelling));
+  for (const std::string& name : keys_of(kernel.stored)) {
+    const auto bytes = std::as_bytes(std::span(stored_bytes(kernel, name)));
+    storage_[name].assign(bytes.begin(), bytes.end());
+  }
   for (const auto& [value, message] : kernel.requirements)
     require_met({value.substitute(kernel.derived_sizes), message}, sizes_);
   for (const Parameter& parameter : kernel.parameters) {
@@ -92,7 +98,7 @@ void Call::apply_setting(const std::string& spelling, const std::string& text) {
 void Call::read_shapes(const std::map<std::string, Input>& inputs) {
   std::list<Index> extents;
   std::vector<SizeEquation> equations;
-  for (const Parameter& parameter : filtered(kernel_.parameters, is_input)) {
+  for (const Parameter& parameter : filtered(public_parameters(kernel_), is_input)) {
     const std::vector<Index> shape = kernel_.tensors.at(parameter.name).shape();
     for (size_t index = 0; index < shape.size(); ++index) {
       equations.push_back({&extents.emplace_back(shape[index].substitute(kernel_.derived_sizes)),

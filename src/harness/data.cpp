@@ -250,6 +250,11 @@ void Data::fill(const Subject& subject, const Sizes& sizes) {
   std::ranges::stable_partition(
       order, [&](const Array& own) { return !contains(subject.steering, own.name); });
   for (const Array& array : order) {
+    if (kernel.stored.contains(array.name)) {
+      std::ranges::copy(std::as_bytes(std::span(stored_bytes(kernel, array.name))),
+                        array.values.bytes.begin());
+      continue;
+    }
     if (array.members.empty()) array.values.fill(random, is_positive || array.extents.empty());
     for (size_t index = 0; index < array.values.count() && !array.members.empty(); ++index) {
       if (array.holds(index)) array.values.at(index).fill(random, is_positive);

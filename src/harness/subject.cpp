@@ -145,6 +145,8 @@ Subject translated_subject(const clang_c::Region& original, const clang_c::Lifte
 std::string function_source(codegen::Versions versions) {
   Kernel& kernel = versions.back().kernel;
   kernel.function_name = "tilewright_function";
+  // The harness passes each tensor of the weights like any other.
+  kernel.stored.clear();
   const std::string call = fmt::format("  tilewright_tiled = {}({}) == 0;", kernel.function_name,
                                        joined(mapped(kernel.parameters, &Parameter::name)));
   return kAllowThreads + wrap_function(kernel, codegen::print_functions({versions}), call) +

@@ -30,6 +30,9 @@ bool write_in_place(const fs::path& path, std::string_view content) {
 
 std::string read_stream(std::istream& stream, const std::string& name, size_t limit) {
   std::string content;
+  // Growing by steps would take twice the room of a large file.
+  content.reserve(std::min(
+      static_cast<size_t>(std::max<std::streamsize>(stream.rdbuf()->in_avail(), 0)), limit));
   std::array<char, 65536> chunk{};
   while (stream.read(chunk.data(), chunk.size()) || stream.gcount() > 0) {
     content.append(chunk.data(), static_cast<size_t>(stream.gcount()));

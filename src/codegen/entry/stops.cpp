@@ -18,9 +18,14 @@ c::Expr assertion_call(Unit& unit, const Assertion& assertion) {
   for (const Piece::Loop& loop : std::views::reverse(assertion.loops()))
     body = {scalars.loop(loop.variable, loop.range, body)};
   body.insert(body.begin(), c::declare("int", failed, c::number(0)));
-  body.push_back(c::leave_with(
-      c::ternary(failed, c::number(static_cast<int>(Status::BadIndex)), c::number(0))));
-  return unit.outline("TW_FUNCTION int", "test_indices", assertion.text(), body).call();
+  const bool is_claim = assertion.subject() == Assertion::Subject::Claim;
+  const Status status = is_claim ? Status::FailedAssertion : Status::BadIndex;
+  body.push_back(
+      c::leave_with(c::ternary(failed, c::number(static_cast<int>(status)), c::number(0))));
+  return unit
+      .outline("TW_FUNCTION int", is_claim ? "test_assertion" : "test_indices", assertion.text(),
+               body)
+      .call();
 }
 
 std::vector<c::Expr> passed(const CallOp& call, const Names& arguments) {

@@ -18,11 +18,13 @@ class Entries {
     workspace_ = names.fresh("workspace");
     bytes_ = names.fresh("workspace_bytes");
     status_ = names.fresh("status");
+    weights_ = names.fresh("weights");
   }
 
   std::vector<c::Function> functions(const Names& entries) const {
     const std::string& name = kernel_.function_name;
-    const Names all = declarators(kernel_.parameters);
+    Names all = declarators(public_parameters(kernel_));
+    if (!kernel_.stored.empty()) all.insert(all.begin(), "const void *" + weights_);
     std::vector<c::Function> functions = {
         {description(), "int", name, all, run(entries, {c::word("NULL"), c::word("NULL")})}};
     if (!has_workspace(versions_)) return functions;
@@ -66,7 +68,8 @@ class Entries {
 
   std::string description() const {
     const Names tensors = mapped(
-        filtered(kernel_.parameters, &Parameter::is_tensor), [&](const Parameter& parameter) {
+        filtered(public_parameters(kernel_), &Parameter::is_tensor),
+        [&](const Parameter& parameter) {
           return fmt::format(
               "{}[{}]", parameter.name,
               joined(mapped(kernel_.tensors.at(parameter.name).shape(), [&](const Index& extent) {
@@ -95,7 +98,15 @@ class Entries {
   }
 
   c::Body run(const Names& entries, const std::vector<c::Expr>& workspace) const {
-    c::Body body = mark_unused(kernel_.parameters);
+    c::Body body;
+    for (const auto& [name, offset] : kernel_.stored) {
+      const std::string type = kernel_.tensors.at(name).pointer_type(false);
+      const c::Expr address =
+          c::binary("+", c::cast("const char *", c::variable(weights_)), c::number(offset));
+      body.push_back(c::declare(type + "const", c::variable(name),
+                                c::cast(type, c::cast("const void *", address))));
+    }
+    append(body, mark_unused(kernel_.parameters));
     const c::Expr status = c::variable(status_);
     for (size_t index = 0; index < entries.size(); ++index) {
       const c::Expr attempt = call(entries[index], versions_[index], {}, workspace);
@@ -144,6 +155,7 @@ class Entries {
   std::string workspace_;
   std::string bytes_;
   std::string status_;
+  std::string weights_;
 };
 
 }  // namespace

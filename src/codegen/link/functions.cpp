@@ -1,6 +1,7 @@
 #include "codegen/link/functions.h"
 
 #include "codegen/link/entries.h"
+#include "codegen/link/weights.h"
 #include "codegen/tree/printer.h"
 #include "support/error.h"
 
@@ -16,7 +17,7 @@ constexpr const char* kStatuses =
  *   2  there is not enough memory, or the workspace is too small
  *   3  a result overlaps another tensor
  *   4  this CPU lacks the instructions that the kernel was made for
- * Status 5 says that an index from data lies outside its tensor.
+ * Status 5 says that an index from data lies outside its tensor, and 6 that an assertion failed.
  */
 
 )";
@@ -24,9 +25,11 @@ constexpr const char* kStatuses =
 std::set<std::string> public_names(const std::vector<Versions>& kernels) {
   std::set<std::string> names;
   for (const Versions& versions : kernels) {
-    for (const c::Function& function : public_functions(versions)) {
-      if (!names.insert(function.name).second)
-        fail("two kernels would define the function '{}'; rename one", function.name);
+    Names own = mapped(public_functions(versions), &c::Function::name);
+    if (!versions.back().kernel.stored.empty()) own.push_back(loader_name(versions.back().kernel));
+    for (const std::string& name : own) {
+      if (!names.insert(name).second)
+        fail("two kernels would define the function '{}'; rename one", name);
     }
   }
   return names;
@@ -41,7 +44,10 @@ std::string define_all(const std::vector<Versions>& kernels, std::string& out,
     append(entries, mapped(public_functions(versions, linker.define(versions, out, helpers)),
                            c::print_function));
   }
-  return joined(entries, "\n");
+  std::string all = joined(entries, "\n");
+  // Last, since they include a header of the C library.
+  for (const Versions& versions : kernels) all += define_loader(versions.back().kernel);
+  return all;
 }
 
 }  // namespace
@@ -87,6 +93,7 @@ std::string print_header(const std::vector<Versions>& kernels) {
   for (const Versions& versions : kernels) {
     for (const c::Function& function : public_functions(versions))
       out += c::print_prototype(function) + "\n";
+    out += declare_loader(versions.back().kernel);
   }
   return out + "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
 }

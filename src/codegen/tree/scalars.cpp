@@ -60,8 +60,9 @@ c::Expr literal(const ExprNode& node) {
   std::string text = expr::literal_text(node);
   if (node.type.is_float()) {
     if (std::isinf(node.real)) text = node.real < 0 ? "-__builtin_inff()" : "__builtin_inff()";
-    if (std::isinf(node.real) && node.type.bits == 64) return c::cast("double", c::word(text));
-    if (node.type.bits == 32 && !std::isinf(node.real)) text += "f";
+    if (std::isnan(node.real)) text = "__builtin_nanf(\"\")";
+    if (!std::isfinite(node.real) && node.type.bits == 64) return c::cast("double", c::word(text));
+    if (node.type.bits == 32 && std::isfinite(node.real)) text += "f";
   } else if (node.type.bits < 32) {
     return c::cast(node.type.c_name(), c::number(node.integer));
   } else {

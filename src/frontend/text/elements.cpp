@@ -129,6 +129,26 @@ Place Values::unchecked_place(const Term& term, const Operand& operand) {
 }
 
 // A test of the arguments alone comes first of all, so that nothing is written where it fails.
+void add_test(Kernel& kernel, const Loops& loops, const Expr& fails, const std::string& message,
+              Assertion::Subject subject) {
+  const Expr stops = conjunction(is_in_domain(loops), fails);
+  const std::vector<Piece::Loop> ranges = mapped(loops, [&](const Loop& loop) {
+    return Piece::Loop{loop.name,
+                       {0, expr::uses(stops, loop.name) ? loop.extent : min(loop.extent, 1)}};
+  });
+  const auto is_input = [&](const Access& access) {
+    return std::ranges::any_of(kernel.parameters, [&](const Parameter& own) {
+      return own.name == access.tensor && !own.is_written();
+    });
+  };
+  std::vector<Node>& nodes = kernel.body.nodes;
+  const auto first = std::ranges::find_if_not(nodes, [](const Node& own) {
+    return dynamic_cast<const Assertion*>(own.op().get()) != nullptr;
+  });
+  nodes.insert(std::ranges::all_of(expr::loads(stops), is_input) ? first : nodes.end(),
+               {std::make_shared<Assertion>(ranges, stops, message, subject)});
+}
+
 void Values::add_assertion(const Term& term, const Place& place) {
   Kernel& kernel = scope_.kernel();
   Expr outside;
@@ -140,25 +160,13 @@ void Values::add_assertion(const Term& term, const Place& place) {
   const Values& whole = outer_ != nullptr ? *outer_ : *this;
   std::vector<Expr> conditions = whole.selected_by_;
   if (outer_ != nullptr) append(conditions, selected_by_);
-  Expr fails = is_in_domain(whole.loops_);
+  Expr fails;
   for (const Expr& condition : conditions) {
     if (!has_running_value(condition)) fails = conjunction(fails, condition);
   }
-  fails = conjunction(fails, outside);
-  const std::vector<Piece::Loop> loops = mapped(whole.loops_, [&](const Loop& loop) {
-    return Piece::Loop{loop.name,
-                       {0, expr::uses(fails, loop.name) ? loop.extent : min(loop.extent, 1)}};
-  });
-  const auto is_input = [&](const Access& access) {
-    return std::ranges::any_of(kernel.parameters, [&](const Parameter& own) {
-      return own.name == access.tensor && !own.is_written();
-    });
-  };
-  std::vector<Node>& nodes = kernel.body.nodes;
-  const OpPtr assertion = std::make_shared<Assertion>(
-      loops, fails, fmt::format("a subscript of {} lies outside '{}'", print(term), term.text));
-  nodes.insert(std::ranges::all_of(expr::loads(fails), is_input) ? nodes.begin() : nodes.end(),
-               {assertion});
+  add_test(kernel, whole.loops_, conjunction(fails, outside),
+           fmt::format("a subscript of {} lies outside '{}'", print(term), term.text),
+           Assertion::Subject::Index);
 }
 
 Place Values::place(const Term& term, const Operand& operand) {

@@ -82,6 +82,14 @@ class EquationReader {
       fail_at(first_.location, "'{}' has {}, and here {}", first_.text,
               plural(shape.size(), "dimension"), plural(first_.parts.size(), "subscript"));
     }
+    std::vector<Term> users = equation_.values;
+    append(users, first_.parts);
+    if (!equation_.ranges.empty()) {
+      users.push_back(first_);
+      loops_ = loops_for(scope_, equation_.ranges, users);
+      is_partial_ = true;
+      return;
+    }
     std::vector<Term> iterators;
     std::map<std::string, Index> alone;
     for (size_t index = 0; index < first_.parts.size(); ++index) {
@@ -96,8 +104,6 @@ class EquationReader {
         collect_iterators(scope_, part, iterators);
       }
     }
-    std::vector<Term> users = equation_.values;
-    append(users, first_.parts);
     for (const Term& term : iterators) {
       loops_.push_back(alone.contains(term.text)
                            ? new_loop(scope_, term, alone.at(term.text), loops_)

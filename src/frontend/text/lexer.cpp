@@ -48,8 +48,8 @@ std::optional<std::string> sign_in(std::string_view name) {
 
 }  // namespace
 
-Lexer::Lexer(std::string file, std::string_view text)
-    : file_(std::move(file)), text_(without_byte_order_mark(text)) {
+Lexer::Lexer(std::string file, std::string_view text, std::span<const Location> origins)
+    : file_(std::move(file)), text_(without_byte_order_mark(text)), origins_(origins) {
   if (text_.find('\0') != std::string_view::npos) {
     fail_at({.file = file_}, "the file holds NUL bytes; save it as UTF-8 text");
   }
@@ -114,6 +114,7 @@ Token Lexer::next() {
   }
   Token token;
   token.location = {file_, line_, static_cast<int>(offset_ - line_start_) + 1, std::string(line)};
+  if (line_ <= std::ssize(origins_)) token.location = origins_[line_ - 1];
   if (offset_ == text_.size()) return token;
   const size_t end = token_end(token);
   const size_t quote = token.kind == Token::Kind::String ? 1 : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,8 @@ struct Token {
 /// Splits text into tokens, dropping white space and `#` comments.
 class Lexer {
  public:
-  Lexer(std::string file, std::string_view text);
+  /// A text that was made from another has an origin for each line, which its tokens get.
+  Lexer(std::string file, std::string_view text, std::span<const Location> origins = {});
 
   /// Throws Error at a byte that starts no token.
   Token next();
@@ -32,6 +34,7 @@ class Lexer {
 
   std::string file_;
   std::string_view text_;
+  std::span<const Location> origins_;
   size_t offset_ = 0;
   size_t line_start_ = 0;
   int line_ = 1;

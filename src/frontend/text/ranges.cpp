@@ -145,6 +145,12 @@ Loop loop_for(Scope& scope, const Term& term, const std::vector<Term>& users, co
   return loop;
 }
 
+Loops loops_for(Scope& scope, const std::vector<Term>& terms, const std::vector<Term>& users) {
+  Loops loops;
+  for (const Term& term : terms) loops.push_back(loop_for(scope, term, users, loops));
+  return loops;
+}
+
 IndexValues indices_of(const Scope& scope, const Loops& loops) {
   IndexValues known = scope.sizes();
   for (const Loop& loop : loops) known[loop.spelling] = loop.value();

@@ -18,6 +18,9 @@ Loop new_loop(Scope& scope, const Term& name, const Index& extent, const Loops& 
 /// The loop for a range, or for an iterator that stands alone in some subscripts of `users`.
 Loop loop_for(Scope& scope, const Term& term, const std::vector<Term>& users, const Loops& outer);
 
+/// The same for several, each inside the one before.
+Loops loops_for(Scope& scope, const std::vector<Term>& terms, const std::vector<Term>& users);
+
 /// The user's names for the sizes and the loops.
 IndexValues indices_of(const Scope& scope, const Loops& loops);
 

@@ -51,8 +51,13 @@ void collect_names(const std::vector<Line>& lines, Names& names) {
     }
     if (line.range) collect_names(*line.range, true, names);
     collect_names(line.body, names);
+    if (line.claim) {
+      collect_names(line.claim->condition, true, names);
+      for (const Term& range : line.claim->ranges) collect_names(range, true, names);
+    }
     if (!line.equation) continue;
-    for (const std::vector<Term>* side : {&line.equation->targets, &line.equation->values}) {
+    for (const std::vector<Term>* side :
+         {&line.equation->targets, &line.equation->values, &line.equation->ranges}) {
       for (const Term& term : *side) collect_names(term, true, names);
     }
   }
@@ -335,6 +340,25 @@ Scope::TensorSymbol& Scope::declare(const Term& name, Type type, const std::vect
       at_place(name.location, [&] { return Operand::of(make_tensor(own, type, shape)); });
   kernel().body.buffers.push_back({own});
   return tensors_[name.text] = {operand, State::Declared};
+}
+
+// The C function finds it among its weights. To all else it is an argument.
+void Scope::declare_stored(const Term& name, Type type, const std::vector<Index>& shape,
+                           int64_t offset) {
+  if (!std::ranges::all_of(shape, [](const Index& own) { return own.constant().has_value(); }))
+    fail_at(name.location, "a stored tensor needs a constant shape");
+  if (offset < static_cast<int64_t>(weights::kLineBytes) || offset > kLargestSize ||
+      offset % stored_type(type).bytes() != 0)
+    fail_at(name.location,
+            "a stored tensor must start after the header, at a multiple of its elements' size");
+  TensorSymbol& symbol = declare(name, type, shape);
+  const std::string own = symbol.operand.tensor();
+  symbol.state = State::Input;
+  kernel().body.buffers.pop_back();
+  kernel().arguments.push_back(own);
+  kernel().parameters.push_back({Role::Input, own, name.text});
+  kernel().weights = build_->file.weights;
+  kernel().stored[own] = offset;
 }
 
 void Scope::declare_view(const Term& name, const Operand& operand) {

@@ -98,6 +98,7 @@ class Scope {
 
   void require_new(const Term& name) const;
   TensorSymbol& declare(const Term& name, Type type, const std::vector<Index>& shape);
+  void declare_stored(const Term& name, Type type, const std::vector<Index>& shape, int64_t offset);
   void declare_view(const Term& name, const Operand& operand);
   void bind(const std::string& spelling, const Index& size) { sizes_[spelling] = size; }
   void bind(const std::string& spelling, const Named& value) { scalars_[spelling] = value; }

@@ -1,9 +1,11 @@
 #include "frontend/text/statements.h"
 
+#include "frontend/text/assertions.h"
 #include "frontend/text/equations.h"
 #include "frontend/text/lets.h"
 #include "frontend/text/numbers.h"
 #include "frontend/text/tensor_ops.h"
+#include "ir/core/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {
@@ -33,6 +35,9 @@ void add_statement(Scope& scope, const Equation& equation) {
   const bool is_single =
       equation.targets.size() == 1 && equation.values.size() == 1 && !equation.accumulates;
   const bool has_elements = target.kind == Term::Kind::Element && !is_tensor(scope, target);
+  if (!equation.ranges.empty() && (!has_elements || equation.declares))
+    fail_at(equation.ranges.front().location,
+            "'where' is for the elements of a tensor that is declared already");
   if (!equation.declares && target.kind == Term::Kind::Name &&
       scope.scalars().contains(target.text))
     fail_at(target.location,
@@ -66,7 +71,13 @@ void add_statement(Scope& scope, const Equation& equation) {
 void add_declaration(Scope& scope, const Declaration& declaration,
                      const std::optional<Equation>& equation) {
   const Type type = read_type(declaration.type);
-  if (declaration.type.kind == Term::Kind::Element) {
+  const Term* value = equation ? &equation->values.front() : nullptr;
+  if (value != nullptr && value->kind == Term::Kind::Call && value->text == "stored" &&
+      scope.build().file.weights) {
+    if (value->parts.size() != 1) fail_at(value->location, "stored takes an offset in bytes");
+    scope.declare_stored(declaration.name, type, scope.shape_of(declaration),
+                         read_index(value->parts[0], {}).offset());
+  } else if (declaration.type.kind == Term::Kind::Element) {
     scope.require_new(declaration.name);
     scope.declare(declaration.name, type, scope.shape_of(declaration));
     if (equation) add_statement(scope, *equation);
@@ -87,6 +98,8 @@ void add_lines(Scope& scope, const std::vector<Line>& lines) {
       scope.build().count_step();
       if (line.range) {
         add_loop(scope, *line.range, line.body);
+      } else if (line.claim) {
+        add_assert(scope, *line.claim);
       } else if (line.declaration) {
         add_declaration(scope, *line.declaration, line.equation);
       } else if (line.equation) {

@@ -1,5 +1,7 @@
 #include "frontend/text/syntax.h"
 
+#include <filesystem>
+
 #include "frontend/text/terms.h"
 #include "support/error.h"
 
@@ -24,6 +26,8 @@ class Parser : public TermParser {
         syntax.kernels.push_back(kernel());
       } else if (allows_kernels && accept_word("function")) {
         syntax.functions.push_back(function());
+      } else if (allows_kernels && !syntax.weights && accept_word("weights")) {
+        syntax.weights = weights_file();
       } else {
         expected(allows_kernels ? "'kernel', 'function' or 'schedule'" : "'schedule'");
       }
@@ -46,6 +50,25 @@ class Parser : public TermParser {
   }
 
  private:
+  // Its path starts from the file that names it.
+  std::shared_ptr<const weights::File> weights_file() {
+    const Token path = take(Token::Kind::String, "the name of a file, in quotes");
+    if (!accept_word("checksum")) expected("'checksum'");
+    const Token sum = take(Token::Kind::String, "a checksum in quotes");
+    if (sum.text.size() != weights::Checksum().text().size() ||
+        sum.text.find_first_not_of("0123456789abcdef") != std::string::npos)
+      fail_at(sum.location, "a checksum has 16 hexadecimal digits, in lower case");
+    return std::make_shared<const weights::File>(
+        std::filesystem::path(path.location.file).parent_path() / path.text, sum.text);
+  }
+
+  std::vector<Term> ranges() {
+    std::vector<Term> all;
+    for (bool has_more = accept_keyword("where"); has_more; has_more = accept(","))
+      all.push_back(expression());
+    return all;
+  }
+
   // `name`, or `(name, name)`.
   std::vector<Term> names() {
     const bool several = accept("(");
@@ -115,6 +138,12 @@ class Parser : public TermParser {
       line.body = lines(depth + 1);
       return line;
     }
+    if (accept_keyword("assert")) {
+      Claim& claim = line.claim.emplace(Claim{expression(), ranges()});
+      if (following().kind == Token::Kind::String && accept_word("else"))
+        claim.message = take(Token::Kind::String, "a message").text;
+      return line;
+    }
     Equation equation{.declares = accept_keyword("let")};
     if (equation.declares && following().is(":")) {
       line.declaration = declaration();
@@ -138,6 +167,7 @@ class Parser : public TermParser {
     do {
       equation.values.push_back(expression());
     } while (accept(","));
+    equation.ranges = ranges();
     line.equation = equation;
     return line;
   }
@@ -183,8 +213,9 @@ class Parser : public TermParser {
 
 }  // namespace
 
-FileSyntax parse_file(const std::string& file, std::string_view text) {
-  return Parser(file, text).file(true);
+FileSyntax parse_file(const std::string& file, std::string_view text,
+                      std::span<const Location> origins) {
+  return Parser(file, text, origins).file(true);
 }
 
 std::vector<Schedule> parse_schedules(const std::string& file, std::string_view text) {
@@ -205,6 +236,7 @@ Term parse_term(std::string_view text) {
 bool is_tensor_language(std::string_view text) {
   try {
     const TermParser parser("", text);
+    if (parser.token().text == "weights") return parser.following().kind == Token::Kind::String;
     return contains(Names{"kernel", "function", "schedule"}, parser.token().text) &&
            parser.following().kind == Token::Kind::Name;
   } catch (const Error&) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ir/core/schedule.h"
+#include "support/weights.h"
 
 // The grammar of `.tw` and `.tws` files, as docs/language.md and docs/schedules.md give it.
 namespace tilewright::text {
@@ -25,15 +27,24 @@ struct Equation {
   bool accumulates = false;  ///< It has `+=`.
   std::vector<Term> targets;
   std::vector<Term> values;
+  std::vector<Term> ranges;  ///< The iterators after `where`.
 };
 
-/// A declaration, an equation, both, or a loop.
+/// `assert condition where ranges else "message"`.
+struct Claim {
+  Term condition;
+  std::vector<Term> ranges;
+  std::string message;
+};
+
+/// A declaration, an equation, both, a loop, or an assertion.
 struct Line {
   Location location;
   std::optional<Declaration> declaration;
   std::optional<Equation> equation;
   std::optional<Term> range;
   std::vector<Line> body;
+  std::optional<Claim> claim;
 };
 
 /// `function name(arguments) -> type { lets return value }`, on scalars.
@@ -56,17 +67,20 @@ struct FileSyntax {
   std::vector<KernelSyntax> kernels;
   std::vector<FunctionSyntax> functions;
   std::vector<Schedule> schedules;
+  std::shared_ptr<const weights::File> weights;
 };
 
 /// These throw a located Error.
-FileSyntax parse_file(const std::string& file, std::string_view text);
+FileSyntax parse_file(const std::string& file, std::string_view text,
+                      std::span<const Location> origins = {});
 std::vector<Schedule> parse_schedules(const std::string& file, std::string_view text);
 
 /// Parses one line of a schedule's body.
 Step parse_step(std::string_view text, const std::string& file = "");
 Term parse_term(std::string_view text);
 
-/// True when the first word of `text` starts a kernel, a function or a schedule.
+/// True when the first word of `text` starts a kernel, a function, a schedule or the line of
+/// weights.
 bool is_tensor_language(std::string_view text);
 
 }  // namespace tilewright::text

@@ -9,20 +9,19 @@ namespace {
 
 constexpr int kMaxTermsInStatement = 1000;
 
-// Loosest first.
-const std::vector<Names>& operators() {
+Term make(Term::Kind kind, const Token& token, std::vector<Term> parts = {}) {
+  return {kind, token.text, "", std::move(parts), token.location};
+}
+
+}  // namespace
+
+const std::vector<Names>& operator_levels() {
   static const std::vector<Names> levels = {
       {"||"},       {"&&"},     {"<", "<=", ">", ">=", "==", "!="},
       {"|"},        {"^"},      {"&"},
       {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
   return levels;
 }
-
-Term make(Term::Kind kind, const Token& token, std::vector<Term> parts = {}) {
-  return {kind, token.text, "", std::move(parts), token.location};
-}
-
-}  // namespace
 
 const Names& reduction_names() {
   static const Names names = {"sum", "product", "maximum", "minimum", "argmax", "argmin", "reduce"};
@@ -77,9 +76,9 @@ void TermParser::expect(std::string_view symbol) {
 }
 
 Term TermParser::operation(size_t level) {
-  if (level == operators().size()) return primary();
+  if (level == operator_levels().size()) return primary();
   Term left = operation(level + 1);
-  while (token_.kind == Token::Kind::Symbol && contains(operators()[level], token_.text)) {
+  while (token_.kind == Token::Kind::Symbol && contains(operator_levels()[level], token_.text)) {
     Term joined = make(Term::Kind::Operator, advance());
     joined.parts.push_back(std::move(left));
     joined.parts.push_back(operation(level + 1));

@@ -12,6 +12,9 @@ namespace tilewright::text {
 /// The words that start a reduction. The first four are in the order of Combiner.
 const Names& reduction_names();
 
+/// The binary operators, loosest first.
+const std::vector<Names>& operator_levels();
+
 /// True for the operators and functions that mean the same on indices as on values.
 bool is_exact_on_indices(const Term& term);
 /// True for those that round otherwise on indices.
@@ -20,8 +23,8 @@ bool is_quotient(const Term& term);
 /// Reads tokens, and the expressions that kernels and schedules share. Throws a located Error.
 class TermParser {
  public:
-  TermParser(const std::string& file, std::string_view text)
-      : lexer_(file, text), token_(lexer_.next()), following_(lexer_.next()) {}
+  TermParser(const std::string& file, std::string_view text, std::span<const Location> origins = {})
+      : lexer_(file, text, origins), token_(lexer_.next()), following_(lexer_.next()) {}
 
   const Token& token() const { return token_; }
   const Token& following() const { return following_; }

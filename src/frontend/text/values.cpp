@@ -76,7 +76,8 @@ std::optional<Type> Values::natural_type(const Term& term) const {
 
 bool Values::is_real(const Term& term) const {
   const Named* known = term.kind == Kind::Name ? find(term.text) : nullptr;
-  return term.kind == Kind::Real || term.text == "inf" || (known != nullptr && known->is_real) ||
+  return term.kind == Kind::Real || term.text == "inf" || term.text == "nan" ||
+         (known != nullptr && known->is_real) ||
          std::ranges::any_of(term.parts, [&](const Term& part) { return is_real(part); });
 }
 
@@ -111,7 +112,7 @@ Expr Values::named(Type type, const Term& term) {
     return known->type ? known->value : of_type(type, known->literal);
   const IndexValues known = is_in_function_ ? IndexValues{} : indices_of(scope_, loops_);
   if (known.contains(term.text)) return expr::index_value(kIndexType, known.at(term.text));
-  if (term.text == "inf") return literal(type, term, "");
+  if (term.text == "inf" || term.text == "nan") return literal(type, term, "");
   if (term.text == "true" || term.text == "false")
     return expr::number(kByte, term.text == "true" ? 1 : 0);
   Names names = keys_of(locals_);

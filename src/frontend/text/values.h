@@ -2,6 +2,7 @@
 
 #include "frontend/text/loop.h"
 #include "frontend/text/scope.h"
+#include "ir/ops/assertion.h"
 #include "ir/ops/indexed.h"
 
 namespace tilewright::text {
@@ -28,6 +29,11 @@ class Values {
   /// `term`, which must have this type. Literals take it, and a `bool` is a byte.
   Expr of_type(Type type, const Term& term);
 
+  Expr condition(const Term& term);
+
+  /// True for a term that means the same as a value and as an index.
+  bool is_of_indices(const Term& term) const;
+
   /// Nothing for a term of literals alone.
   std::optional<Type> natural_type(const Term& term) const;
   Type common_type(const std::vector<Term>& terms) const;
@@ -53,12 +59,12 @@ class Values {
   const Named* find(const std::string& name) const;
   const FunctionSyntax* function_called(const std::string& name) const;
   bool is_from_data(const Term& term) const;
-  bool is_of_indices(const Term& term) const;
+
   std::vector<Index> margins_of(const Term& condition, bool holds) const;
 
   Expr value(Type type, const Term& term);
   Expr named(Type type, const Term& term);
-  Expr condition(const Term& term);
+
   Expr arithmetic(Type type, const Term& term);
   Expr conversion(Type target, const Term& operand);
   Expr selection(Type type, const Term& term);
@@ -81,6 +87,10 @@ class Values {
   bool is_in_function_ = false;  // Then there are only the locals.
   std::pair<std::string, Expr> target_;
 };
+
+/// Adds the op that ends the call where `fails` holds in some iteration.
+void add_test(Kernel& kernel, const Loops& loops, const Expr& fails, const std::string& message,
+              Assertion::Subject subject);
 
 /// The op that runs `assignment` in the iterations of `loops` that pick an element.
 OpPtr indexed_op(const std::string& name, const Loops& loops, std::vector<Indexed::Pick> picks,

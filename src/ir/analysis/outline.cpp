@@ -53,7 +53,8 @@ struct Describer {
       if (const auto& loop = call->loop()) all.push_back(text(*loop));
     } else if (const auto* assertion = dynamic_cast<const Assertion*>(op.get())) {
       for (const Piece::Loop& loop : assertion->loops()) all.push_back(text(loop));
-      all.push_back("stop if " + text(assertion->fails()));
+      all.push_back(fmt::format("stop {} if {}", static_cast<int>(assertion->subject()),
+                                text(assertion->fails())));
     } else if (const NestPtr nest = nest_or_null(op)) {
       for (const Statement& own : nest->statements()) {
         all.push_back(fmt::format("{:d} {} {} {} {}", own.is_initializer(), joined(own.loops),

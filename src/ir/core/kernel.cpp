@@ -45,6 +45,23 @@ Tensor storage_of(const Kernel& kernel, const Buffer& buffer) {
   return tensor;
 }
 
+std::vector<Parameter> public_parameters(const Kernel& kernel) {
+  return filtered(kernel.parameters,
+                  [&](const Parameter& own) { return !kernel.stored.contains(own.name); });
+}
+
+size_t end_of_weights(const Kernel& kernel) {
+  size_t end = 0;
+  for (const auto& [name, offset] : kernel.stored)
+    end = std::max<size_t>(end, (kernel.tensors.at(name).bytes() + offset).offset());
+  return end;
+}
+
+std::string_view stored_bytes(const Kernel& kernel, const std::string& tensor) {
+  return kernel.weights->bytes(end_of_weights(kernel))
+      .substr(kernel.stored.at(tensor), kernel.tensors.at(tensor).bytes().offset());
+}
+
 Index with_derived_sizes(Kernel& kernel, const Index& index) {
   Index sum = index.offset();
   for (const Index::Term& term : index.terms()) {

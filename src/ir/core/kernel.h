@@ -7,6 +7,7 @@
 
 #include "ir/core/block.h"
 #include "support/names.h"
+#include "support/weights.h"
 
 namespace tilewright {
 
@@ -143,6 +144,10 @@ struct Kernel {
   std::string function_name;
   std::vector<Parameter> parameters;
 
+  /// The inputs that come from a file of weights, and where in that each starts.
+  std::map<std::string, int64_t> stored;
+  std::shared_ptr<const weights::File> weights;
+
   /// The kernel's name for each name of the user's that C would not take.
   std::map<std::string, std::string> renamed;
 
@@ -163,6 +168,15 @@ struct Kernel {
 
 /// Throws Error with the message where `value` is always negative.
 void require(Kernel& kernel, const Index& value, const std::string& message);
+
+/// The parameters but for the stored ones.
+std::vector<Parameter> public_parameters(const Kernel& kernel);
+
+/// How many bytes the file of weights must have.
+size_t end_of_weights(const Kernel& kernel);
+
+/// The elements of a stored tensor. Throws Error where its file does not serve.
+std::string_view stored_bytes(const Kernel& kernel, const std::string& tensor);
 
 /// `index`, with a derived size in place of each product of sizes.
 Index with_derived_sizes(Kernel& kernel, const Index& index);

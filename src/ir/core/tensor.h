@@ -79,6 +79,13 @@ struct Tensor {
   bool is_strided() const { return !dimensions.empty() && dimensions.front().stride; }
   std::vector<Index> shape() const { return mapped(dimensions, &Dimension::extent); }
 
+  /// Assumes that it is dense.
+  Index bytes() const {
+    Index product = type.bytes();
+    for (const Dimension& own : dimensions) product = product * own.extent;
+    return product;
+  }
+
   /// In C.
   std::string pointer_type(bool is_written) const {
     std::string text = (is_written ? "" : "const ") + c_type + " *";

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "frontend/mlir/graph/graph.h"
+
+// What is done to a whole function before the planner sees its ops.
+namespace tilewright::graph {
+
+struct Choices {
+  bool reassociates = false;
+  int64_t panel_bytes = 0;  ///< The width of a register kernel.
+};
+
+/// All of the below, in their order.
+void optimize(Graph& graph, const Choices& choices);
+
+/// Also stops a loop from carrying what it does not change.
+void remove_unused(Graph& graph);
+
+/// Temporaries lose their dimensions of extent 1, and definitions such iterators.
+void drop_unit_dimensions(Graph& graph);
+
+/// Broadcasts, transposes and other equations that only move elements.
+void inline_moves(Graph& graph);
+
+/// Computes what depends on constants alone, unless the result would be far larger than they are.
+void fold_constants(Graph& graph);
+
+/// Element-wise equations whose one reader needs each element once.
+void inline_chains(Graph& graph);
+
+/// Gives a temporary the dimensions that it had before a reshape joined them.
+void undo_reshapes(Graph& graph);
+
+/// Orders each temporary's dimensions. A product with weights puts its output channels last, and
+/// other ops follow their input.
+void choose_layouts(Graph& graph, const Choices& choices);
+
+/// Lays each constant out in the order in which it is read, and a product's weights in panels.
+void pack_constants(Graph& graph, const Choices& choices);
+
+}  // namespace tilewright::graph

@@ -1,0 +1,161 @@
+// Calls, conditions, loops and assertions.
+#include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+
+#include "frontend/mlir/read/reader.h"
+
+namespace tilewright::from_mlir {
+
+bool Reader::read_control(mlir::Operation* op) {
+  if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op)) {
+    read_call(call);
+  } else if (auto test = llvm::dyn_cast<mlir::cf::AssertOp>(op)) {
+    add_assertion(scalar_of(test.getArg()), test.getMsg().str());
+  } else if (llvm::isa<mlir::scf::IfOp>(op)) {
+    read_if(op);
+  } else if (llvm::isa<mlir::scf::ForOp, mlir::scf::ForallOp>(op)) {
+    if (body_) refuse(op, " inside an op's body or an 'scf.if'");
+    read_loops(op);
+  } else if (llvm::isa<mlir::scf::ExecuteRegionOp>(op)) {
+    bind(op->getResults(), read(op->getRegion(0), {}));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Reader::read_call(mlir::func::CallOp call) {
+  constexpr size_t kDeepest = 32;
+  auto callee =
+      mlir::SymbolTable::lookupNearestSymbolFrom<mlir::func::FuncOp>(call, call.getCalleeAttr());
+  const std::string name = call.getCallee().str();
+  if (callee.isExternal()) refuse(call, fmt::format(" of '{}', which has no body here,", name));
+  if (contains(callers_, callee.getOperation())) fail("'{}' calls itself", name);
+  if (callers_.size() == kDeepest) fail("calls nest deeper than {}", kDeepest);
+  callers_.push_back(callee);
+  bind(call.getResults(), read(callee.getBody(), bindings_of(call.getOperands())));
+  callers_.pop_back();
+}
+
+// Unless the condition is constant, both branches must be scalar code.
+void Reader::read_if(mlir::Operation* op) {
+  const Value condition = scalar_of(op->getOperand(0));
+  if (const auto truth = graph::constant_of(condition)) {
+    mlir::Region& taken = op->getRegion(truth->integer != 0 ? 0 : 1);
+    if (!taken.empty()) bind(op->getResults(), read(taken, {}));
+    return;
+  }
+  if (!llvm::all_of(op->getResultTypes(), [](mlir::Type own) { return own.isIntOrIndexOrFloat(); }))
+    refuse(op, " that yields a tensor or a memref");
+  const Value outer = guard_;
+  const auto branch = [&](unsigned number, const Value& holds) {
+    guard_ = outer ? graph::binary("&&", outer, holds) : holds;
+    mlir::Region& region = op->getRegion(number);
+    return region.empty() ? Values{} : read_body(region, body_.value_or(Iterators{}), {});
+  };
+  const Values if_true = branch(0, condition);
+  const Values if_false = branch(1, graph::unary("!", condition));
+  guard_ = outer;
+  for (unsigned place = 0; place < op->getNumResults(); ++place)
+    bind(op->getResult(place), graph::select(condition, if_true[place], if_false[place]));
+}
+
+// The iterations of an `scf.forall` may run in any order, and so in this one.
+void Reader::read_loops(mlir::Operation* op) {
+  auto loop = llvm::cast<mlir::LoopLikeOpInterface>(op);
+  auto forall = llvm::dyn_cast<mlir::scf::ForallOp>(op);
+  const llvm::SmallVector<mlir::OpFoldResult> none;
+  const Shape begins = sizes_of(loop.getLoopLowerBounds().value_or(none));
+  const Shape ends = sizes_of(loop.getLoopUpperBounds().value_or(none));
+  const Shape steps = sizes_of(loop.getLoopSteps().value_or(none));
+  if (op->hasAttr("unsignedCmp") && !(graph_.is_natural(begins[0]) && graph_.is_natural(ends[0])))
+    refuse(op, " with unsigned bounds");
+  const size_t first_cell = cells_.size();
+  const Bindings initial = bindings_of(loop.getInits());
+  for (const Binding& own : initial) {
+    const View* view = std::get_if<View>(&own);
+    if (view != nullptr && view->cell)
+      refuse(op, " that passes a memref from one iteration to the next");
+    cells_.push_back(whole(own));
+  }
+  const auto carried = [&](size_t place) -> Binding {
+    const std::string& tensor = cells_[first_cell + place];
+    if (std::holds_alternative<Value>(initial[place])) return graph_.element(tensor, {});
+    return View::of(tensor, graph_.tensors.at(tensor).shape);
+  };
+  const auto iteration = [&](Bindings arguments) {
+    for (size_t place = 0; place < initial.size(); ++place) arguments.push_back(carried(place));
+    const Bindings yielded = read(op->getRegion(0), arguments);
+    for (size_t place = 0; place < yielded.size(); ++place)
+      cells_[first_cell + place] = whole(yielded[place]);
+    if (!forall) return;
+    for (mlir::Operation& yield : forall.getTerminator().getYieldingOps()) {
+      auto insert = llvm::dyn_cast<mlir::tensor::ParallelInsertSliceOp>(yield);
+      if (!insert) refuse(&yield);
+      const size_t place =
+          llvm::cast<mlir::BlockArgument>(insert.getDest()).getArgNumber() - ends.size();
+      cells_[first_cell + place] =
+          insert_slice(insert, view_of(insert.getSource()), std::get<View>(carried(place))).tensor;
+    }
+  };
+  const std::function<void(const Bindings&)> nest = [&](const Bindings& counters) {
+    const size_t level = counters.size();
+    if (level == ends.size()) return iteration(counters);
+    repeat(ceil_div(ends[level] - begins[level], steps[level]), [&](const Index& counter) {
+      Bindings inner = counters;
+      inner.emplace_back(
+          graph::converted(element_type(op->getRegion(0).getArgument(level).getType()),
+                           graph::index_value(begins[level] + counter * steps[level])));
+      nest(inner);
+    });
+  };
+  nest({});
+  for (unsigned place = 0; place < op->getNumResults(); ++place)
+    bind(op->getResult(place), carried(place));
+  cells_.resize(first_cell);
+}
+
+// It carries every cell. Those that do not change are left out later.
+void Reader::repeat(const Index& trips, const std::function<void(const Index&)>& body) {
+  constexpr int kDeepest = 8;
+  if (depth_ == kDeepest) fail("loops nest deeper than {}", kDeepest);
+  Definition loop{graph::Form::Loop, source_.locate(op_->getLoc())};
+  loop.iterators = {{fmt::format("n{}", graph_.counts["n"]++), trips}};
+  const auto like = [&](const std::string& tensor) {
+    return graph_.add("t", {graph_.tensors.at(tensor).type, graph_.tensors.at(tensor).shape});
+  };
+  for (std::string& cell : cells_) {
+    loop.carried.push_back({cell, like(cell)});
+    cell = loop.carried.back().inner;
+  }
+  graph::Block* const outer = std::exchange(block_, &loop.body);
+  ++depth_;
+  body(loop.iterators.front().variable());
+  cells_.resize(loop.carried.size());
+  for (size_t place = 0; place < cells_.size(); ++place) {
+    graph::Carried& own = loop.carried[place];
+    own.next = std::exchange(cells_[place], like(own.initial));
+    own.result = cells_[place];
+    for (const auto& [before, after] :
+         llvm::zip(graph_.tensors.at(own.inner).shape, graph_.tensors.at(own.next).shape))
+      require_equal(before, after);
+  }
+  --depth_;
+  block_ = outer;
+  block_->push_back(std::move(loop));
+}
+
+void Reader::add_assertion(Value condition, const std::string& message) {
+  if (guard_) condition = graph::binary("||", graph::unary("!", guard_), condition);
+  if (graph::constant_of(condition).value_or(graph::Number{}).integer != 0) return;
+  if (!graph::nodes_of(condition, graph::Kind::Running).empty())
+    refuse(op_, " on the value of an 'outs' operand");
+  block_->push_back({.form = graph::Form::Assertion,
+                     .location = source_.locate(op_->getLoc()),
+                     .iterators = body_.value_or(Iterators{}),
+                     .value = condition,
+                     .text = message});
+}
+
+}  // namespace tilewright::from_mlir

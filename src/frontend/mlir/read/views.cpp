@@ -1,0 +1,201 @@
+// Reads and writes through views.
+#include "frontend/mlir/graph/constants.h"
+#include "frontend/mlir/graph/quotients.h"
+#include "frontend/mlir/read/reader.h"
+
+namespace tilewright::from_mlir {
+namespace {
+
+Iterators placeholders_over(const Shape& shape) {
+  Iterators all;
+  for (const Index& extent : shape) all.push_back({View::placeholder(all.size()).text(), extent});
+  return all;
+}
+
+}  // namespace
+
+View View::of(const std::string& tensor, const Shape& shape) {
+  return {tensor, std::nullopt, shape,
+          mapped(placeholders_over(shape), &graph::Iterator::variable)};
+}
+
+std::vector<Index> View::at(const std::vector<Index>& own) const {
+  IndexValues values;
+  for (const Index& subscript : own) values.emplace(placeholder(values.size()).text(), subscript);
+  return mapped(subscripts, [&](const Index& subscript) { return subscript.substitute(values); });
+}
+
+View View::through(const Shape& other, const std::vector<Index>& own) const {
+  return {tensor, cell, other, mapped(at(own), [&](const Index& subscript) {
+            return graph::simplified(subscript, placeholders_over(other));
+          })};
+}
+
+// Each group lists the dimensions of the shape with more of them that make one of the other.
+View View::reshaped(const Shape& wanted, llvm::ArrayRef<mlir::ReassociationIndices> groups) const {
+  std::vector<Index> own(shape.size());
+  for (size_t group = 0; group < groups.size(); ++group) {
+    if (wanted.size() > shape.size()) {
+      for (const int64_t axis : groups[group])
+        own[group] = own[group] * wanted[axis] + (wanted[axis] == 1 ? 0 : placeholder(axis));
+      continue;
+    }
+    Index position = placeholder(group);
+    for (const int64_t axis : llvm::reverse(groups[group])) {
+      const Index extent = shape[axis] == 0 ? 1 : shape[axis];
+      own[axis] = axis == groups[group].front() ? position : mod(position, extent);
+      position = floor_div(position, extent);
+    }
+  }
+  return through(wanted, own);
+}
+
+std::string Reader::tensor_of(const View& view) const {
+  return view.cell ? cells_.at(*view.cell) : view.tensor;
+}
+
+bool Reader::is_whole(const View& view) const {
+  const Shape& shape = graph_.tensors.at(tensor_of(view)).shape;
+  return view.shape == shape && view.subscripts == View::of("", shape).subscripts;
+}
+
+Value Reader::element(const View& view, const Values& subscripts) {
+  const std::string tensor = tensor_of(view);
+  if (splats_.contains(tensor)) return splats_.at(tensor);
+  const auto indices = graph::indices_of(subscripts);
+  if (!indices) return graph_.element(whole(view), subscripts);
+  const std::vector<Index> at = mapped(view.at(*indices), [&](const Index& own) {
+    return graph::simplified(own, body_.value_or(Iterators{}));
+  });
+  if (lists_.contains(tensor) && at.front().constant().value_or(-1) >= 0 &&
+      at.front().offset() < std::ssize(lists_.at(tensor)))
+    return lists_.at(tensor)[at.front().offset()];
+  const Value load = graph_.element(tensor, graph::index_values(at));
+  const Value known = graph::known_element(graph_, load);
+  return known ? known : load;
+}
+
+View Reader::define(Type type, Definition definition, const Shape& shape) {
+  definition.target = graph_.add("t", {type, shape});
+  definition.location = source_.locate(op_->getLoc());
+  definition.substitute({});
+  block_->push_back(std::move(definition));
+  return View::of(block_->back().target, shape);
+}
+
+View Reader::define(Type type, const Iterators& iterators, const Value& value) {
+  return define(type, graph::equation("", iterators, value, {}),
+                mapped(iterators, &graph::Iterator::extent));
+}
+
+View Reader::filled(Type type, const Shape& shape, const Value& value) {
+  View view = define(type, graph::iterators_over(shape), value);
+  if (value->operands.empty()) splats_[view.tensor] = value;
+  return view;
+}
+
+std::string Reader::whole(const Binding& binding) {
+  if (const Value* scalar = std::get_if<Value>(&binding)) {
+    const bool is_all = (*scalar)->kind == graph::Kind::Load && (*scalar)->operands.empty();
+    return is_all ? (*scalar)->name : define((*scalar)->type, Iterators{}, *scalar).tensor;
+  }
+  const View& view = std::get<View>(binding);
+  if (is_whole(view)) return tensor_of(view);
+  const Iterators iterators = graph::iterators_over(view.shape);
+  return define(type_of(view), iterators, element(view, graph::variables_of(iterators))).tensor;
+}
+
+View Reader::in_cell(const Binding& binding) {
+  cells_.push_back(whole(binding));
+  View view = View::of("", graph_.tensors.at(cells_.back()).shape);
+  view.cell = cells_.size() - 1;
+  return view;
+}
+
+View Reader::contents(const View& view) const {
+  return {tensor_of(view), std::nullopt, view.shape, view.subscripts};
+}
+
+View Reader::update(const View& target, const Iterators& iterators, Values subscripts,
+                    const Value& value) {
+  if (iterators.empty() && target.shape.empty() && is_whole(target))
+    return store(target, define(type_of(target), Iterators{}, value));
+  if (!target.cell && !is_whole(target))
+    return update(View::of(whole(target), target.shape), iterators, subscripts, value);
+  if (const auto indices = graph::indices_of(subscripts)) {
+    subscripts = graph::index_values(target.at(*indices));
+  } else if (!is_whole(target)) {
+    const View changed = update(contents(target), iterators, subscripts, value);
+    return store(target, changed);
+  }
+  const std::string source = tensor_of(target);
+  Definition definition{.form = graph::Form::Update,
+                        .iterators = iterators,
+                        .subscripts = subscripts,
+                        .value = value,
+                        .source = source};
+
+  const View changed = define(type_of(target), definition, graph_.tensors.at(source).shape);
+  if (target.cell) cells_[*target.cell] = changed.tensor;
+  return target.cell ? target : changed;
+}
+
+View Reader::store(const View& target, const View& whole) {
+  for (const auto& [left, right] : llvm::zip(target.shape, whole.shape)) require_equal(left, right);
+  if (!target.cell) return whole;
+  const Iterators iterators = graph::iterators_over(target.shape);
+  const Values all = graph::variables_of(iterators);
+  if (!is_whole(target)) return update(target, iterators, all, element(whole, all));
+  cells_[*target.cell] = is_whole(whole) && whole.shape == target.shape
+                             ? tensor_of(whole)
+                             : define(type_of(target), iterators, element(whole, all)).tensor;
+  return target;
+}
+
+// The iterators of the slice, which has this rank, and where they lead in the whole.
+std::pair<Iterators, Values> Reader::slice_of(mlir::OffsetSizeAndStrideOpInterface op,
+                                              size_t rank) {
+  const Shape sizes = sizes_of(op.getMixedSizes());
+  // Dimensions of extent 1 are alike, so it does not matter which of them are dropped, but for
+  // the place of the others.
+  const auto slice = llvm::cast<mlir::ShapedType>(
+      op->getNumOperands() > 1 && llvm::isa<mlir::ShapedType>(op->getOperand(1).getType())
+          ? op->getOperand(0).getType()
+          : op->getResult(0).getType());
+  Iterators iterators;
+  Values subscripts;
+  for (size_t axis = 0; axis < sizes.size(); ++axis) {
+    subscripts.push_back(scalar_of(op.getMixedOffsets()[axis]));
+    if (op.getStaticSizes()[axis] == 1 &&
+        (iterators.size() == rank || slice.getDimSize(iterators.size()) != 1))
+      continue;
+    iterators.push_back({fmt::format("d{}", iterators.size()), sizes[axis]});
+    const Value step = graph::binary("*", graph::index_value(iterators.back().variable()),
+                                     scalar_of(op.getMixedStrides()[axis]));
+    subscripts.back() = graph::binary("+", subscripts.back(), step);
+  }
+  return {iterators, subscripts};
+}
+
+View Reader::slice(mlir::Operation* op, const View& source, size_t rank) {
+  const auto [iterators, subscripts] =
+      slice_of(llvm::cast<mlir::OffsetSizeAndStrideOpInterface>(op), rank);
+  const auto indices = graph::indices_of(subscripts);
+  if (!indices && source.cell) refuse(op, " with an offset or a stride that comes from data");
+  if (!indices) return define(type_of(source), iterators, element(source, subscripts));
+  IndexValues places;
+  for (const graph::Iterator& own : iterators)
+    places.emplace(own.name, View::placeholder(places.size()));
+  return source.through(mapped(iterators, &graph::Iterator::extent),
+                        mapped(*indices, [&](const Index& own) { return own.substitute(places); }));
+}
+
+View Reader::insert_slice(mlir::Operation* op, const View& source, const View& target) {
+  const auto [iterators, subscripts] =
+      slice_of(llvm::cast<mlir::OffsetSizeAndStrideOpInterface>(op), source.shape.size());
+  for (const auto& [iterator, extent] : llvm::zip(iterators, source.shape))
+    require_equal(iterator.extent, extent);
+  return update(target, iterators, subscripts, element(source, graph::variables_of(iterators)));
+}
+
+}  // namespace tilewright::from_mlir
