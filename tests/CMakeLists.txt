@@ -16,7 +16,8 @@ add_library(generators STATIC ${generator_sources})
 target_include_directories(generators PUBLIC .)
 target_link_libraries(generators PUBLIC tilewright_options tilewright_harness)
 target_compile_definitions(generators PUBLIC TILEWRIGHT_ROOT="${PROJECT_SOURCE_DIR}"
-                                             TILEWRIGHT_ARCHER="${ARCHER_LIBRARY}")
+                                             TILEWRIGHT_ARCHER="${ARCHER_LIBRARY}"
+                                             TILEWRIGHT_MLIR_TOOLS="${MLIR_PREFIX}/bin")
 target_precompile_headers(generators PRIVATE ${PROJECT_SOURCE_DIR}/src/precompiled.h)
 add_executable(tilewright_campaign EXCLUDE_FROM_ALL generated/main.cpp)
 target_link_libraries(tilewright_campaign PRIVATE generators CLI11::CLI11)

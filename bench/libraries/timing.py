@@ -3,12 +3,21 @@
 import math
 import statistics
 import time
+from collections.abc import Callable
 
 from .native import Repeat
 
 BLOCK_SECONDS = 0.01
 # The threads of the one before spin for less than this.
 PAUSE_SECONDS = 0.008
+
+
+def repeated(work: Callable[[], object]) -> Repeat:
+    def repeat(count: int) -> None:
+        for _ in range(count):
+            work()
+
+    return repeat
 
 
 def _seconds(repeat: Repeat, count: int) -> float:

@@ -13,18 +13,9 @@ os.environ["OMP_NUM_THREADS"] = "2"
 import numpy as np
 import torch
 
-from ..libraries.native import Repeat
-from ..libraries.timing import ratio, seconds_by_round
+from ..libraries.timing import ratio, repeated, seconds_by_round
 from . import gpt2
-from .cases import CASES, Contenders, Work
-
-
-def repeated(work: Work) -> Repeat:
-    def repeat(count: int) -> None:
-        for _ in range(count):
-            work()
-
-    return repeat
+from .cases import CASES, Contenders
 
 
 def measure(name: str, contenders: Contenders, rounds: int) -> float:

@@ -13,6 +13,7 @@ int main(int count, char** arguments) {
       {"pixels", &generated::pixel_language()},
       {"everyday", &generated::everyday_language()},
       {"cxx", &generated::cxx_language()},
+      {"mlir", &generated::mlir_language()},
       {"tw", &generated::tensor_language()}};
   std::string kind;
   unsigned first = 0;

@@ -51,5 +51,6 @@ const Language& pixel_language();
 const Language& everyday_language();
 const Language& cxx_language();
 const Language& tensor_language();
+const Language& mlir_language();
 
 }  // namespace tilewright::generated

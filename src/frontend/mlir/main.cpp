@@ -17,7 +17,6 @@ class Translator {
  public:
   explicit Translator(MlirRequest request)
       : request_(std::move(request)), source_(*context_, request_.path, request_.file) {
-    shared_.reassociates = request_.reassociate;
     if (request_.script_path.empty()) return;
     const Source& script = beside_.emplace(*context_, request_.script_path, request_.script_file);
     if (script_in(script) == nullptr)
@@ -27,10 +26,19 @@ class Translator {
 
   void run(std::vector<Diagnostic>& diagnostics) {
     NameTable names;
-    for (mlir::Operation* op : chosen_functions(source_, request_.kernel)) {
-      Function function = read_function(source_, op);
-      function.graph.name = names.fresh(function.graph.name);
-      at_place(function.graph.location, [&] { add(op, function, diagnostics); });
+    const std::vector<mlir::Operation*> chosen = chosen_functions(source_, request_.kernel);
+    for (mlir::Operation* op : chosen) {
+      try {
+        Function function = read_function(source_, op);
+        function.graph.name = names.fresh(function.graph.name);
+        add(op, function, diagnostics);
+      } catch (const Error& error) {
+        throw Error(
+            error.what() + std::string(chosen.size() > 1
+                                           ? "; --kernel takes just one of the file's functions"
+                                           : ""),
+            error.placed(source_.locate(op->getLoc())).location());
+      }
     }
   }
 
@@ -48,6 +56,7 @@ class Translator {
   void add(mlir::Operation* op, Function& function, std::vector<Diagnostic>& diagnostics) {
     graph::Graph& graph = function.graph;
     graph::remove_unused(graph);
+    if (request_.reassociate) graph::relax_extremes(graph);
     const Lines steps = steps_for(op, function, diagnostics);
     if (steps.empty()) graph::optimize(graph, {request_.reassociate, request_.panel_bytes});
     if (!lines_.empty()) lines_.emplace_back();
@@ -62,7 +71,7 @@ class Translator {
                   std::vector<Diagnostic>& diagnostics) const {
     const Source& script = beside_ ? *beside_ : source_;
     if (script_in(script) == nullptr) return {};
-    graph::Shared alone{request_.reassociate};
+    graph::Shared alone;
     const graph::WrittenKernel kernel = graph::write_kernel(function.graph, alone);
     const std::string text =
         driver::weights_line("", weights::Checksum().text()) +

@@ -1,5 +1,6 @@
 #include "frontend/text/assertions.h"
 
+#include "frontend/text/lets.h"
 #include "frontend/text/ranges.h"
 #include "frontend/text/values.h"
 #include "ir/analysis/conditions.h"
@@ -16,9 +17,9 @@ bool collect_margins(Scope& scope, const Term& condition, std::vector<Index>& ma
   if (condition.kind != Term::Kind::Operator) return false;
   if (condition.text == "&&")
     return collect_margins(scope, sides[0], margins) && collect_margins(scope, sides[1], margins);
-  const Values values(scope, {}, "");
-  if (!contains(Names{"<", "<=", ">", ">=", "=="}, condition.text) ||
-      !values.is_of_indices(sides[0]) || !values.is_of_indices(sides[1]))
+
+  if (!contains(Names{"<", "<=", ">", ">=", "=="}, condition.text) || !is_size(scope, sides[0]) ||
+      !is_size(scope, sides[1]))
     return false;
   const Index lead = scope.size(sides[0]) - scope.size(sides[1]);
   const int64_t gap = condition.text.size() == 1 ? 1 : 0;

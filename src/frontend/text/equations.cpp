@@ -65,7 +65,8 @@ class EquationReader {
       outputs.push_back({name_for(target, symbol), place.access, symbol.operand.type(), &value,
                          equation_.accumulates});
     }
-    add_nest(scope_, outputs, loops_, {}, first_.location);
+    const bool is_written_once = !is_partial_ || is_injective(outputs.front().target, loops_);
+    add_nest(scope_, outputs, loops_, {.is_written_once = is_written_once}, first_.location);
     for (size_t index = 0; index < outputs.size(); ++index) {
       Scope::TensorSymbol& symbol = scope_.tensor(equation_.targets[index]);
       mark_written(symbol);

@@ -10,15 +10,6 @@
 namespace tilewright::text {
 namespace {
 
-// Between literals alone, a quotient could be meant as a fraction.
-bool is_size(const Scope& scope, const Term& term, bool may_divide) {
-  if (term.kind == Term::Kind::Number) return term.text.size() < 12;
-  if (term.kind == Term::Kind::Name) return scope.sizes().contains(term.text);
-  return (is_exact_on_indices(term) || (may_divide && is_quotient(term))) &&
-         std::ranges::all_of(term.parts,
-                             [&](const Term& part) { return is_size(scope, part, may_divide); });
-}
-
 void collect_elements(Values& values, const Operand& table, const Term& term,
                       std::vector<Index>& at, std::vector<Assignment>& elements) {
   const std::vector<Index> shape = table.shape();
@@ -40,6 +31,14 @@ void collect_elements(Values& values, const Operand& table, const Term& term,
 
 }  // namespace
 
+bool is_size(const Scope& scope, const Term& term, bool may_divide) {
+  if (term.kind == Term::Kind::Number) return term.text.size() < 12;
+  if (term.kind == Term::Kind::Name) return scope.sizes().contains(term.text);
+  return (is_exact_on_indices(term) || (may_divide && is_quotient(term))) &&
+         std::ranges::all_of(term.parts,
+                             [&](const Term& part) { return is_size(scope, part, may_divide); });
+}
+
 Named named_value(Scope& scope, const std::string& name, const Term& term,
                   std::optional<Type> type) {
   Values values(scope, {}, name);
@@ -55,6 +54,7 @@ Named named_value(Scope& scope, const std::string& name, const Term& term,
 void add_scalar(Scope& scope, const Term& name, const Term& term, std::optional<Type> type) {
   scope.require_new(name);
   const bool has_type = Values(scope, {}, "").natural_type(term).has_value();
+  // Between literals alone, a quotient could be meant as a fraction.
   const bool is_index = !type && is_size(scope, term, has_type);
   if (!is_index || !has_type) scope.bind(name.text, named_value(scope, name.text, term, type));
   if (is_index) scope.bind(name.text, scope.size(term));

@@ -5,6 +5,9 @@
 // Names for scalars and for tables. These throw a located Error.
 namespace tilewright::text {
 
+/// True for an index expression over sizes.
+bool is_size(const Scope& scope, const Term& term, bool may_divide = true);
+
 /// The value of `term`, under a name. One that reads a tensor is computed here, once.
 Named named_value(Scope& scope, const std::string& name, const Term& term,
                   std::optional<Type> type);

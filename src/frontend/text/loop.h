@@ -23,6 +23,7 @@ using Loops = std::vector<Loop>;
 struct Use {
   std::vector<Index> margins;  ///< None is negative.
   std::vector<Expr> conditions;
+  bool is_written_once = false;  ///< No iteration can read what another has written.
 };
 
 }  // namespace tilewright::text

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 #include "ir/core/math_functions.h"
 #include "support/error.h"
@@ -59,9 +60,16 @@ Expr divided(const std::string& op, const Expr& left, const Expr& right) {
     return expr::binary("==", right, expr::integer(right->type, value));
   };
   const Expr zero = expr::integer(left->type, 0);
-  if (left->type.kind == Type::Kind::Signed)
+  // Compilers warn of a test that the divisor's bits decide.
+  const auto sets_bits = [](const Expr& own) {
+    return own->kind == ExprKind::Literal && own->integer != 0;
+  };
+  const ValueRange values = range_of(right);
+  const bool is_never_zero =
+      values.least > 0 || (right->name == "|" && std::ranges::any_of(right->operands, sets_bits));
+  if (left->type.kind == Type::Kind::Signed && values.least < 0)
     plain = expr::select(divisor_is(-1), op == "/" ? expr::unary("-", left) : zero, plain);
-  return expr::select(divisor_is(0), zero, plain);
+  return is_never_zero ? plain : expr::select(divisor_is(0), zero, plain);
 }
 
 Expr shifted(const std::string& op, const Expr& value, const Expr& count) {

@@ -199,6 +199,12 @@ Expr Values::selection(Type type, const Term& term) {
   return expr::select(test, if_true, arm(false));
 }
 
+Expr Values::repeated(Type type, const Term& term) {
+  constexpr size_t kLargest = 300;
+  return for_several_uses({.text = "operand", .location = term.location}, of_type(type, term),
+                          kLargest);
+}
+
 Expr Values::arithmetic(Type type, const Term& term) {
   const std::string& op = term.text;
   const bool is_bitwise = op == "&" || op == "|" || op == "^";
@@ -212,13 +218,14 @@ Expr Values::arithmetic(Type type, const Term& term) {
                                            !scope_.has("inf") && find("inf") == nullptr));
     return is_literal ? literal(type, first, "-") : expr::unary(op, of_type(type, first));
   }
-  const Expr left = of_type(type, first);
+  const bool repeats = !type.is_float() && (op == "/" || op == "%" || is_shift(term));
+  const Expr left = repeats ? repeated(type, first) : of_type(type, first);
   if (is_shift(term)) {
     const Type counted = natural_type(term.parts[1]).value_or(kInt);
-    return shifted(op, left,
-                   of_type(counted.is_float() || counted == kBool ? kInt : counted, term.parts[1]));
+    return shifted(
+        op, left, repeated(counted.is_float() || counted == kBool ? kInt : counted, term.parts[1]));
   }
-  const Expr right = of_type(type, term.parts[1]);
+  const Expr right = repeats ? repeated(type, term.parts[1]) : of_type(type, term.parts[1]);
   if (type.is_float() && op == "%") return expr::call(type, "fmod", {left, right});
   return op == "/" || op == "%" ? divided(op, left, right) : expr::binary(op, left, right);
 }
@@ -231,17 +238,17 @@ Expr Values::conversion(Type target, const Term& operand) {
   };
   if (from == kBool) return as_number(condition(operand));
   const bool is_wide = result.bits == 64 && !is_real(operand);
-  const Expr number = of_type(
-      from.value_or(result.is_float() || is_wide ? result : common_type({operand})), operand);
+  const Type given = from.value_or(result.is_float() || is_wide ? result : common_type({operand}));
+  const Expr number =
+      given.is_float() && !result.is_float() ? repeated(given, operand) : of_type(given, operand);
   if (target == kBool) return as_number(expr::binary("!=", number, expr::number(number->type, 0)));
   return converted(target, number);
 }
 
 // Each use of a name repeats its value, so a chain of them would grow exponentially.
-Expr Values::for_several_uses(const Term& name, const Expr& value) const {
-  constexpr size_t kLargestRepeated = 100;
-  if (value->size <= kLargestRepeated || has_running_value(value) ||
-      contains(mapped(expr::loads(value), &Access::tensor), owner_))
+Expr Values::for_several_uses(const Term& name, const Expr& value, size_t largest) const {
+  if (value->size <= largest || has_running_value(value) ||
+      (!is_written_once_ && contains(mapped(expr::loads(value), &Access::tensor), owner_)))
     return value;
   Loops used;
   for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
@@ -259,7 +266,7 @@ Expr Values::for_several_uses(const Term& name, const Expr& value) const {
 Expr Values::result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const {
   Build& build = scope_.build();
   build.enter(function.name.text);
-  Values body(scope_, loops_, owner_);
+  Values body(scope_, loops_, owner_, {.is_written_once = is_written_once_});
   body.is_in_function_ = true;
   const auto add = [&](const Term& name, const Named& value) {
     if (!body.locals_.try_emplace(name.text, value).second)
@@ -307,7 +314,10 @@ Expr Values::call(Type type, const Term& term) {
   require_arguments(term, *arity);
   if (!type.is_float() && math_function_arity(name))
     fail("{} needs floats, and the type here is {}", name, type.name());
-  return applied(name, mapped(term.parts, [&](const Term& part) { return of_type(type, part); }));
+  const bool is_choice = !math_function_arity(name);
+  return applied(name, mapped(term.parts, [&](const Term& part) {
+                   return is_choice ? repeated(type, part) : of_type(type, part);
+                 }));
 }
 
 // Such a term becomes an op that runs first.

@@ -24,15 +24,13 @@ class Values {
         loops_(std::move(loops)),
         owner_(std::move(owner)),
         known_(use.margins),
-        selected_by_(use.conditions) {}
+        selected_by_(use.conditions),
+        is_written_once_(use.is_written_once) {}
 
   /// `term`, which must have this type. Literals take it, and a `bool` is a byte.
   Expr of_type(Type type, const Term& term);
 
   Expr condition(const Term& term);
-
-  /// True for a term that means the same as a value and as an index.
-  bool is_of_indices(const Term& term) const;
 
   /// Nothing for a term of literals alone.
   std::optional<Type> natural_type(const Term& term) const;
@@ -53,18 +51,21 @@ class Values {
   Expr result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const;
 
   /// `value`, or if that is large, an element of a temporary that holds it.
-  Expr for_several_uses(const Term& name, const Expr& value) const;
+  Expr for_several_uses(const Term& name, const Expr& value, size_t largest = 100) const;
 
  private:
   const Named* find(const std::string& name) const;
   const FunctionSyntax* function_called(const std::string& name) const;
   bool is_from_data(const Term& term) const;
 
+  bool is_of_indices(const Term& term) const;
   std::vector<Index> margins_of(const Term& condition, bool holds) const;
 
   Expr value(Type type, const Term& term);
   Expr named(Type type, const Term& term);
 
+  /// The operand of an operation that is spelled with several copies of it.
+  Expr repeated(Type type, const Term& term);
   Expr arithmetic(Type type, const Term& term);
   Expr conversion(Type target, const Term& operand);
   Expr selection(Type type, const Term& term);
@@ -82,6 +83,7 @@ class Values {
   std::string owner_;
   std::vector<Index> known_;
   std::vector<Expr> selected_by_;  // The conditions around the term that is being read.
+  bool is_written_once_ = false;
   const Values* outer_ = nullptr;  // In a subscript from data, those of the equation around it.
   std::map<std::string, Named> locals_;
   bool is_in_function_ = false;  // Then there are only the locals.

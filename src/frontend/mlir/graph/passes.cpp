@@ -72,6 +72,16 @@ void name_iterators(Definition& own) {
 
 }  // namespace
 
+void relax_extremes(Graph& graph) {
+  for_each_definition(graph.body, [](Definition& own) {
+    if (!own.value || own.value->kind != Kind::Call ||
+        own.value->operands[0]->kind != Kind::Running)
+      return;
+    if (own.value->name == "maximumf") own.value = call("greatest", own.value->operands);
+    if (own.value->name == "minimumf") own.value = call("least", own.value->operands);
+  });
+}
+
 void remove_unused(Graph& graph) {
   drop_invariants(graph, graph.body);
   std::set<std::string> needed;

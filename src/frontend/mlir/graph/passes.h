@@ -10,8 +10,11 @@ struct Choices {
   int64_t panel_bytes = 0;  ///< The width of a register kernel.
 };
 
-/// All of the below, in their order.
+/// Runs all passes but the next one.
 void optimize(Graph& graph, const Choices& choices);
+
+/// Lets a maximum or a minimum over zeros of both signs give either, so that it can be reordered.
+void relax_extremes(Graph& graph);
 
 /// Also stops a loop from carrying what it does not change.
 void remove_unused(Graph& graph);

@@ -38,9 +38,7 @@ std::vector<mlir::Operation*> chosen_functions(const Source& source, const std::
 Function read_function(const Source& source, mlir::Operation* function) {
   for (Findings findings;;) {
     const Findings before = findings;
-    Function read = at_place(source.locate(function->getLoc()), [&] {
-      return Reader(source, findings).function(llvm::cast<mlir::func::FuncOp>(function));
-    });
+    Function read = Reader(source, findings).function(llvm::cast<mlir::func::FuncOp>(function));
     if (findings == before) return read;
   }
 }

@@ -25,7 +25,7 @@ struct Function {
 /// The functions with a body: the one that is named, else the public ones, else all.
 std::vector<mlir::Operation*> chosen_functions(const Source& source, const std::string& name);
 
-/// Throws a located Error.
+/// Throws Error.
 Function read_function(const Source& source, mlir::Operation* function);
 
 }  // namespace tilewright::from_mlir

@@ -3,10 +3,14 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/Bytecode/BytecodeReader.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/InitAllDialects.h>
 #include <mlir/InitAllExtensions.h>
 #include <mlir/Parser/Parser.h>
+#include <sys/mman.h>
+
+#include <thread>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -34,7 +38,12 @@ std::unique_ptr<mlir::MLIRContext> new_context() {
   mlir::DialectRegistry registry;
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
-  return std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
+  auto context =
+      std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
+  // Exporters leave attributes of their own. An unknown op is refused where it is needed.
+  context->allowUnregisteredDialects();
+  context->loadDialect<mlir::scf::SCFDialect>();
+  return context;
 }
 
 Source::Source(mlir::MLIRContext& context, const std::string& path, std::string name)
@@ -48,6 +57,14 @@ Source::Source(mlir::MLIRContext& context, const std::string& path, std::string 
   const bool is_bytecode = mlir::isBytecode(**buffer);
   if (!is_bytecode && text.substr(0, 2 * sizeof(char32_t)).find('\0') != std::string_view::npos)
     fail_at({name_}, "the file holds NUL bytes; save it as UTF-8 text");
+  // A model's text is twice as large as its weights, and is read once. So its pages can go.
+  const std::jthread releaser([&](const std::stop_token& done) {
+    constexpr auto kPause = std::chrono::milliseconds(5);
+    if ((*buffer)->getBufferKind() != llvm::MemoryBuffer::MemoryBuffer_MMap) return;
+    for (; !done.stop_requested(); std::this_thread::sleep_for(kPause))
+      madvise(const_cast<char*>((*buffer)->getBufferStart()), (*buffer)->getBufferSize(),
+              MADV_DONTNEED);
+  });
   if (!is_bytecode) lines_ = starts_of_lines(text);
 
   std::optional<Error> first;
@@ -60,6 +77,7 @@ Source::Source(mlir::MLIRContext& context, const std::string& path, std::string 
   manager.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name_), {});
   module_ = mlir::parseSourceFile<mlir::ModuleOp>(manager, &context);
   if (!module_) throw first.value_or(Error("MLIR cannot read this file", {name_}));
+  decompose_winograd_ops(*module_);
 }
 
 Location Source::locate(mlir::Location location) const {

@@ -11,6 +11,9 @@ namespace tilewright::from_mlir {
 /// A context with all of MLIR's dialects.
 std::unique_ptr<mlir::MLIRContext> new_context();
 
+/// Puts loops and products in their place, as MLIR's own lowering does.
+void decompose_winograd_ops(mlir::ModuleOp module);
+
 /// A file of text or bytecode, which MLIR has parsed and verified.
 class Source {
  public:

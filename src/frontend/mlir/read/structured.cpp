@@ -63,6 +63,7 @@ class StructuredReader {
 
   // `loops` has the value of each of the op's loops, of which `open` are still iterators.
   void read(const Values& loops, const Iterators& open) {
+    const size_t definitions = reader_.block_->size();
     read_values(loops, open);
     const Iterators in_turn = ordered(open);
     const Values firsts = mapped(outputs_, [&](const Output& own) { return first_of(own); });
@@ -70,6 +71,8 @@ class StructuredReader {
       for (size_t place = 0; place < outputs_.size(); ++place) write(place, open, firsts);
       return;
     }
+    // The body's assertions would see a memref as it was before the loops.
+    if (op_.hasPureBufferSemantics()) reader_.block_->resize(definitions);
     // A result that needs no other gets an equation as well. Where it is the only one in use, as
     // the maximum often is beside its position, the loops then vanish.
     std::map<size_t, Output> alone;

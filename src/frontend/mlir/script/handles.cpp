@@ -54,13 +54,15 @@ bool passes(mlir::Operation* match, const Item& item) {
 
 bool only_lowers(const std::string& name) {
   static const Names starts = {
-      "annotate",   "apply_",       "bufferization.",  "debug.",  "gpu.",  "loop.forall_to_",
-      "loop.hoist", "loop.outline", "loop.promote_if", "memref.", "print", "verify"};
+      "affine.", "annotate",        "apply_",     "bufferization.", "debug.",
+      "gpu.",    "loop.forall_to_", "loop.hoist", "loop.outline",   "loop.promote_if",
+      "memref.", "print",           "verify"};
   static const Names structured = {"bufferize_to_allocation",
                                    "convert_to_loops",
                                    "decompose",
                                    "eliminate_empty_tensors",
                                    "generalize",
+                                   "gpu.",
                                    "hoist_",
                                    "lower_",
                                    "rewrite_in_destination",

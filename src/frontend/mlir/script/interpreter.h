@@ -94,6 +94,7 @@ class Interpreter {
   graph::Lines steps_;
   /// The steps for registers come last in a schedule.
   std::vector<std::pair<mlir::Operation*, std::function<void()>>> last_steps_;
+  std::set<std::string> vectorized_;
   NameTable names_;
   int depth_ = 0;
   int64_t ops_ = 0;

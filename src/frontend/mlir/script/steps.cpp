@@ -422,7 +422,8 @@ std::vector<Interpreter::Items> Interpreter::vectorize(const Item& item, size_t 
           return found != own.iterators.end() && found->extent != 1 &&
                  !contains(payload.reductions, name);
         });
-    if (results.empty()) continue;
+    // A peeled loop and its remainder hold the same op.
+    if (results.empty() || !vectorized_.insert(own.name).second) continue;
     const auto take = [this, own, results, reduces = !payload.reductions.empty()] {
       if (reduces && results.size() > 1)
         step(fmt::format("unroll({}, {})", own.name, *(results.end() - 2)), {}, true);

@@ -29,6 +29,18 @@ std::string where(const Iterators& iterators) {
   return iterators.empty() ? "" : " where " + ranges_of(iterators);
 }
 
+std::optional<std::string> test_of_sizes(const Value& condition) {
+  if (condition->kind != Kind::Operator || condition->operands.size() != 2 ||
+      condition->name == "!=")
+    return std::nullopt;
+  if (const auto sides = indices_of(condition->operands))
+    return fmt::format("{} {} {}", sides->front().text(), condition->name, sides->back().text());
+  const auto left = test_of_sizes(condition->operands[0]);
+  const auto right = test_of_sizes(condition->operands[1]);
+  return left && right && condition->name == "&&" ? std::optional(*left + " && " + *right)
+                                                  : std::nullopt;
+}
+
 std::string table_of(Type type, std::span<const Index> shape, const char*& next) {
   if (shape.empty())
     return spell_literal(type, read_element(type, std::exchange(next, next + element_bytes(type))));
@@ -89,8 +101,10 @@ class KernelWriter {
  private:
   template <typename... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
-    kernel_.lines.push_back(
-        {std::string(2 * depth_, ' ') + fmt::format(format, std::forward<Args>(args)...), at_});
+    Names texts = speller_.take_declarations();
+    texts.push_back(fmt::format(format, std::forward<Args>(args)...));
+    for (const std::string& text : texts)
+      kernel_.lines.push_back({std::string(2 * depth_, ' ') + text, at_});
   }
 
   std::string declaration_of(const Parameter& own) const {
@@ -151,6 +165,7 @@ class KernelWriter {
     for (size_t step = 0; step < block.size(); ++step) {
       const Definition& own = block[step];
       at_ = own.location;
+      speller_.enter(own.all_iterators());
       if (own.form == Form::Loop) {
         write_loop(own, lifetimes, step);
       } else if (own.form == Form::Assertion) {
@@ -201,7 +216,14 @@ class KernelWriter {
     std::string message = own.text.substr(0, kLongestMessage);
     std::ranges::replace(message, '"', '\'');
     std::ranges::replace_if(message, [](char byte) { return byte < ' ' || byte > '~'; }, ' ');
-    line("assert {}{} else \"{}\"", speller_.text(own.value), where(own.iterators), message);
+    const auto test = own.iterators.empty() ? test_of_sizes(own.value) : std::nullopt;
+    // As a value, it is not taken for a test of sizes, whose quotients round down.
+    const bool might_be = own.iterators.empty() && own.loads().empty();
+    line("assert {}{} else \"{}\"",
+         test       ? *test
+         : might_be ? "bool(" + speller_.text(own.value) + ")"
+                    : speller_.text(own.value),
+         where(own.iterators), message);
   }
 
   void write_definition(const Definition& own, const std::string& storage) {
@@ -240,10 +262,8 @@ class KernelWriter {
     if (first && own.value->kind != Kind::Load && parts.size() == 2 &&
         parts[0]->kind == Kind::Running && nodes_of(parts[1], Kind::Running).empty()) {
       const bool is_zero = first->integer == 0 && first->real == 0 && !std::signbit(first->real);
-      // These take zeros of both signs as equal.
-      const bool is_maximum = first->real == -INFINITY &&
-                              (op == "greatest" || (op == "maximumf" && shared_.reassociates));
-      const bool is_minimum = first->real == INFINITY && op == "minimumf" && shared_.reassociates;
+      const bool is_maximum = first->real == -INFINITY && op == "greatest";
+      const bool is_minimum = first->real == INFINITY && op == "least";
       const bool has_terms = parts[1]->name == "+" || parts[1]->name == "-";
       if (op == "+" && is_zero && !has_terms)
         return fmt::format("sum({}) {}", ranges, speller_.text(parts[1]));

@@ -27,7 +27,6 @@ class WeightsFile {
 
 /// What a file's kernels share.
 struct Shared {
-  bool reassociates = false;
   Functions functions;
   WeightsFile weights;
 };

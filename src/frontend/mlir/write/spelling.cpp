@@ -9,14 +9,18 @@ namespace {
 
 constexpr int kPrimary = 100;
 
-int level_of(const Node& node) {
-  if (node.kind == Kind::Index)
-    return node.index.text().find(' ') == std::string::npos ? kPrimary : -1;
-  if (node.kind != Kind::Operator || node.operands.size() == 1) return kPrimary;
+int level_of(const std::string& op) {
   const std::vector<Names>& levels = text::operator_levels();
   return static_cast<int>(
-      std::ranges::find_if(levels, [&](const Names& own) { return contains(own, node.name); }) -
+      std::ranges::find_if(levels, [&](const Names& own) { return contains(own, op); }) -
       levels.begin());
+}
+
+int level_of(const Node& node) {
+  if (node.kind == Kind::Index)
+    return node.index.text().find(' ') == std::string::npos ? kPrimary : level_of("+");
+  if (node.kind != Kind::Operator || node.operands.size() == 1) return kPrimary;
+  return level_of(node.name);
 }
 
 // The bodies of the functions of `a` and `b` that the language lacks.
@@ -24,6 +28,9 @@ const std::map<std::string, std::string>& helper_bodies() {
   static const std::map<std::string, std::string> bodies = {
       {"maximumf", "select(a > b, a, select(b > a || (a == b && a != 0), b, a + b))"},
       {"minimumf", "select(a < b, a, select(b < a || (a == b && a != 0), b, -(-a - b)))"},
+      // These two take zeros of both signs as equal, as the language's own reductions do.
+      {"greatest", "select(a > b || a != a, a, b)"},
+      {"least", "select(a < b || a != a, a, b)"},
       {"floor_div", "a / b - select(a % b != 0 && (a ^ b) < 0, 1, 0)"},
       {"ceil_div", "a / b + select(a % b != 0 && (a ^ b) >= 0, 1, 0)"},
       {"floor_mod", "a % b + select(a % b < 0, b, 0)"}};
@@ -105,43 +112,46 @@ std::string Speller::spelled(const Node& node) {
   }
 }
 
-// As a value, a quotient rounds toward zero.
 std::string Speller::index(const Index& index) {
-  using Factor = Index::Kind;
   Index sum = index.offset();
   for (const Index::Term& term : index.terms()) {
     Index product = term.coefficient;
-    for (const auto& factor : term.factors) {
-      const std::vector<Index>& parts = factor->operands;
-      std::string text = factor->text;
-      if (!parts.empty()) {
-        static const std::map<Factor, std::string> names = {{Factor::FloorDiv, "floor_div"},
-                                                            {Factor::CeilDiv, "ceil_div"},
-                                                            {Factor::Mod, "floor_mod"},
-                                                            {Factor::Min, "min"},
-                                                            {Factor::Max, "max"}};
-        const bool is_plain = (factor->kind == Factor::FloorDiv || factor->kind == Factor::Mod) &&
-                              graph_.is_natural(parts[0]);
-        const auto side = [&](const Index& own) {
-          return operand(index_value(own), is_plain ? kPrimary : -1, true);
-        };
-        const std::string left = side(parts[0]);
-        text = is_plain ? fmt::format("({} {} {})", left, factor->kind == Factor::Mod ? '%' : '/',
-                                      side(parts[1]))
-                        : fmt::format("{}({}, {})", helper(names.at(factor->kind), kLong), left,
-                                      side(parts[1]));
-      }
-      product = product * Index::variable(text);
-    }
+    for (const auto& factor : term.factors)
+      product = product * Index::variable(factor_text(*factor));
     sum = sum + product;
   }
   return sum.text();
 }
 
+// As a value, a quotient rounds toward zero. As a size it rounds down, and can keep a read inside.
+std::string Speller::factor_text(const Index::Factor& factor) {
+  using Factor = Index::Kind;
+  static const std::map<Factor, std::string> names = {{Factor::FloorDiv, "floor_div"},
+                                                      {Factor::CeilDiv, "ceil_div"},
+                                                      {Factor::Mod, "floor_mod"},
+                                                      {Factor::Min, "min"},
+                                                      {Factor::Max, "max"}};
+  const std::vector<Index>& parts = factor.operands;
+  if (parts.empty()) return factor.text;
+  const bool divides = factor.kind != Factor::Min && factor.kind != Factor::Max;
+  if (divides && parts[1].constant() &&
+      without(parts[0].variables(), iterators_) == parts[0].variables()) {
+    std::string name = fmt::format("size{}", sizes_++);
+    declarations_.push_back(fmt::format("let {} = {}", name, factor.text));
+    return name;
+  }
+  const bool is_plain = divides && factor.kind != Factor::CeilDiv && graph_.is_natural(parts[0]);
+  const Names sides = mapped(parts, [&](const Index& own) {
+    return operand(index_value(own), is_plain ? kPrimary : -1, true);
+  });
+  return is_plain ? "(" + joined(sides, factor.kind == Factor::Mod ? " % " : " / ") + ")"
+                  : fmt::format("{}({})", helper(names.at(factor.kind), kLong), joined(sides));
+}
+
 std::string Speller::helper(const std::string& name, Type type) {
-  const auto body = helper_bodies().find(name == "greatest" ? "maximumf" : name);
+  const auto body = helper_bodies().find(name);
   if (body == helper_bodies().end()) return name;
-  const std::string own = type.is_float() ? body->first + "_" + type.name() : name;
+  const std::string own = type.is_float() ? name + "_" + type.name() : name;
   functions_[own] = {fmt::format("function {0}(a: {1}, b: {1}) -> {1} {{", own, type.name()),
                      "  return " + body->second, "}"};
   return own;

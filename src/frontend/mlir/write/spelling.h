@@ -19,10 +19,16 @@ class Speller {
   std::string text(const Value& value, const std::string& running = "");
   std::string subscripts(const Values& subscripts);
 
+  /// Starts a statement with these iterators.
+  void enter(const Iterators& iterators) { iterators_ = mapped(iterators, &Iterator::name); }
+  /// The sizes that must be declared before the statement.
+  Names take_declarations() { return std::exchange(declarations_, {}); }
+
  private:
   std::string operand(const Value& value, int least_level, bool has_type);
   std::string spelled(const Node& node);
   std::string index(const Index& index);
+  std::string factor_text(const Index::Factor& factor);
   std::string helper(const std::string& name, Type type);
   std::string outlined(const Value& value);
 
@@ -30,6 +36,9 @@ class Speller {
   const std::map<std::string, std::string>& storage_;
   Functions& functions_;
   std::string running_;
+  Names iterators_;
+  Names declarations_;
+  int sizes_ = 0;
   std::map<const Node*, std::string> named_;  // Within a function.
 };
 

@@ -1,0 +1,1 @@
+"""Whole models, from ONNX through MLIR."""

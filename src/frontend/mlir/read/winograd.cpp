@@ -1,0 +1,23 @@
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
+
+#include "frontend/mlir/read/source.h"
+
+namespace tilewright::from_mlir {
+
+// An op that MLIR cannot decompose stays, and is refused where it is met.
+void decompose_winograd_ops(mlir::ModuleOp module) {
+  namespace linalg = mlir::linalg;
+  mlir::IRRewriter rewriter(module.getContext());
+  module.walk([&](mlir::Operation* op) {
+    rewriter.setInsertionPoint(op);
+    if (auto own = llvm::dyn_cast<linalg::WinogradFilterTransformOp>(op)) {
+      static_cast<void>(linalg::decomposeWinogradFilterTransformOp(rewriter, own));
+    } else if (auto own = llvm::dyn_cast<linalg::WinogradInputTransformOp>(op)) {
+      static_cast<void>(linalg::decomposeWinogradInputTransformOp(rewriter, own));
+    } else if (auto own = llvm::dyn_cast<linalg::WinogradOutputTransformOp>(op)) {
+      static_cast<void>(linalg::decomposeWinogradOutputTransformOp(rewriter, own));
+    }
+  });
+}
+
+}  // namespace tilewright::from_mlir
