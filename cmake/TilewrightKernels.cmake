@@ -4,7 +4,8 @@ cmake_policy(VERSION 3.20...3.25)
 
 # tilewright_add_kernels(TARGET SOURCES FILE... [SCHEDULE FILE] [OPTIONS OPTION...])
 #
-# Adds the optimized C of .tw and C files to a target. It can then include NAME.h for NAME.tw.
+# Adds the optimized C of .tw, MLIR and C files to a target. It can then include NAME.h for NAME.tw or
+# NAME.mlir. A model's weights go to NAME.weights in the current binary directory.
 function(tilewright_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 given "" SCHEDULE "SOURCES;OPTIONS")
   if(NOT given_SOURCES OR given_UNPARSED_ARGUMENTS)
@@ -43,7 +44,11 @@ function(tilewright_add_kernels target)
     endif()
     set(compile Tilewright::tilewright compile ${source} ${given_OPTIONS})
     set(command)
-    if(source MATCHES "\\.tw$")
+    set(weights)
+    if(source MATCHES "\\.mlir(bc)?$")
+      set(weights --weights ${CMAKE_CURRENT_BINARY_DIR}/${name}.weights)
+    endif()
+    if(weights OR source MATCHES "\\.tw$")
       add_custom_command(
         OUTPUT ${directory}/${name}.h
         COMMAND ${compile} --emit header -o ${directory}/${name}.h
@@ -64,7 +69,7 @@ function(tilewright_add_kernels target)
     endif()
     add_custom_command(
       OUTPUT ${output}
-      COMMAND ${compile} -o ${output} --depfile ${output}.d
+      COMMAND ${compile} ${weights} -o ${output} --depfile ${output}.d
       DEPENDS ${source} ${command} Tilewright::tilewright
       DEPFILE ${output}.d
       VERBATIM)

@@ -3,7 +3,7 @@ _tilewright() {
   local word=${COMP_WORDS[COMP_CWORD]} choices=
   case ${COMP_WORDS[COMP_CWORD - 1]} in
     --target) choices="native x86-64-v3 x86-64-v4 aarch64" ;;
-    --emit) choices="c header ir schedule" ;;
+    --emit) choices="c header ir schedule tw" ;;
     --format) choices="table json csv" ;;
     *)
       if ((COMP_CWORD == 1)); then

@@ -26,19 +26,26 @@ Value checked(Result<Value> result) {
   return std::move(*result);
 }
 
-std::pair<Program, Names> parse(const std::string& text, const std::string& file,
-                                const std::string& target, bool reassociate, bool approximate,
-                                const std::string& schedule) {
+// `form` is "tw" or "mlir" for a text, and "mlir file" where `file` is to be read.
+std::pair<Program, Names> parse(const std::string& form, const std::string& text,
+                                const std::string& file, const std::string& target,
+                                bool reassociate, bool approximate, const std::string& schedule,
+                                const std::string& kernel) {
   Names warnings;
-  Program program = checked(Program::parse(text, {.file = file,
-                                                  .target = target,
-                                                  .reassociate = reassociate,
-                                                  .approximate = approximate,
-                                                  .schedule = schedule,
-                                                  .on_diagnostic = [&](const Diagnostic& own) {
-                                                    if (own.severity == Severity::Warning)
-                                                      warnings.push_back(text_of(own));
-                                                  }}));
+  const Options options{.file = file,
+                        .target = target,
+                        .reassociate = reassociate,
+                        .approximate = approximate,
+                        .schedule = schedule,
+                        .on_diagnostic =
+                            [&](const Diagnostic& own) {
+                              if (own.severity == Severity::Warning)
+                                warnings.push_back(text_of(own));
+                            },
+                        .kernel = kernel};
+  Program program = checked(form == "tw"     ? Program::parse(text, options)
+                            : form == "mlir" ? Program::parse_mlir(text, options)
+                                             : Program::read_mlir(file, options));
   return {std::move(program), warnings};
 }
 
@@ -87,6 +94,13 @@ void define(nb::module_& module) {
           "ir", [](const Program& self) { return checked(self.ir()); }, unlocked)
       .def(
           "schedule", [](const Program& self) { return checked(self.schedule()); }, unlocked)
+      .def("tw",
+           [](const Program& self, const std::string& file) { return checked(self.tw(file)); })
+      .def("weights",
+           [](const Program& self) {
+             const std::string_view bytes = checked(self.weights());
+             return nb::bytes(bytes.data(), bytes.size());
+           })
       .def("load", [](const Program& self, const std::string& kernel, const Names& compiler,
                       const std::string& cache) {
         const auto load = [&] {

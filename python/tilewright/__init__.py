@@ -3,7 +3,7 @@
 from ._core import ArgumentError, Error, Function
 from ._einsum import einsum
 from ._kernel import Kernel
-from ._program import Program, parse
+from ._program import Program, parse, parse_mlir
 from ._values import Value, call, names, reduce
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "einsum",
     "names",
     "parse",
+    "parse_mlir",
     "reduce",
 ]

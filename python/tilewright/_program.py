@@ -67,6 +67,13 @@ class Program:
     def schedule(self) -> str:
         return self._program.schedule()
 
+    def tw(self, weights_file: str = "weights") -> str:
+        """The program in the tensor language. Where it has weights, it names this file for them."""
+        return self._program.tw(weights_file)
+
+    def weights(self) -> bytes:
+        return self._program.weights()
+
     def load(
         self, *, compiler: Sequence[str] = _core.COMPILER, cache: str | os.PathLike[str] = ""
     ) -> _core.Function:
@@ -76,6 +83,12 @@ class Program:
 
 def _text_of(source: str | os.PathLike[str]) -> str:
     return source if isinstance(source, str) else Path(source).read_text("utf-8", "replace")
+
+
+def _warned(program: _core.Program, messages: list[str]) -> Program:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
+    return Program(program)
 
 
 def parse(
@@ -89,7 +102,18 @@ def parse(
     """Reads the tensor language from a string, or from the file that a Path names."""
     file = "<text>" if isinstance(source, str) else os.fspath(source)
     text, steps = _text_of(source), _text_of(schedule)
-    program, messages = _core.parse(text, file, target, reassociate, approximate, steps)
-    for message in messages:
-        warnings.warn(message, stacklevel=2)
-    return Program(program)
+    return _warned(*_core.parse("tw", text, file, target, reassociate, approximate, steps, ""))
+
+
+def parse_mlir(
+    source: str | os.PathLike[str],
+    *,
+    kernel: str = "",
+    schedule: str | os.PathLike[str] = "",
+    target: str = "native",
+    reassociate: bool = False,
+    approximate: bool = False,
+) -> Program:
+    """The same for MLIR. It runs the program `tilewright-mlir`."""
+    given = ("mlir", source, "<text>") if isinstance(source, str) else ("mlir file", "", os.fspath(source))
+    return _warned(*_core.parse(*given, target, reassociate, approximate, _text_of(schedule), kernel))

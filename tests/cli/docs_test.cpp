@@ -1,5 +1,5 @@
-// Every `tw` block of the manual is a file that must verify, and every `tws` block a schedule for
-// the `tw` block before it.
+// Every `tw` or `mlir` block of the manual is a file that must verify, and every `tws` block a
+// schedule for the `tw` block before it.
 #include "support.h"
 
 namespace tilewright::test {
@@ -11,8 +11,10 @@ TEST_P(Manual, ExamplesRun) {
   const std::string page = read_file(in_project(GetParam()));
   std::string kernel;
   int examples = 0;
-  for (size_t at = page.find("```tw"); at != std::string::npos;
-       at = page.find("```tw", at + 1), ++examples) {
+  const auto next = [&](size_t from) {
+    return std::min(page.find("```tw", from), page.find("```mlir", from));
+  };
+  for (size_t at = next(0); at != std::string::npos; at = next(at + 1), ++examples) {
     const size_t begin = page.find('\n', at) + 1;
     const std::string block = page.substr(begin, page.find("```", begin) - begin);
     Names arguments = {"verify", "-", "--cc", "gcc -O1"};
@@ -30,7 +32,7 @@ TEST_P(Manual, ExamplesRun) {
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          testing::Values("README.md", "docs/tutorial.md", "docs/language.md",
-                                         "docs/programs.md", "docs/schedules.md"),
+                                         "docs/programs.md", "docs/mlir.md", "docs/schedules.md"),
                          file_label);
 
 }  // namespace

@@ -26,6 +26,10 @@ INSTANTIATE_TEST_SUITE_P(
     All, BadKernel,
     testing::Values(
         BadText{"UnknownTensor", "y[i, j] = imgae[i, j]", "did you mean 'image'?"},
+        BadText{"WhereWithLet", "let t[i] = n[i] where i < 2", "'where' is for the elements"},
+        BadText{"WhereLacksAnIterator", "y[i, j] = 1 where i < H", "'j' is no iterator"},
+        BadText{"AssertOfANumber", "assert image[0, 0]", "expected a comparison"},
+        BadText{"AssertNeverHolds", "assert H < 0 else \"no way\"", "no way"},
         BadText{"UnknownFunction", "y[i, j] = sqr(image[i, j])", "did you mean 'sqrt'?"},
         BadText{"UnknownIterator", "y[i, j] = image[i, q]", "write 'sum(q)' before the value"},
         BadText{"UnknownMode", "y = pad(image, mode = relfect)", "did you mean 'reflect'?"},

@@ -67,6 +67,13 @@ TEST(GeneratedPrograms, InCxxKeepTheirBits) {
   EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 2);
 }
 
+TEST(GeneratedPrograms, InMlirMatchItsOwnLowering) {
+  const Tally tally = run_share(generated::mlir_language(), 12);
+  expect_all(tally, "step", {"absorb", "fuse", "parallel", "split", "tile", "unroll", "vectorize"});
+  expect_all(tally, "path", {"register kernel", "threads", "vector loop"});
+  EXPECT_GT(tally.at("programs with weights"), 0);
+}
+
 TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
   const Tally tally = run_share(generated::tensor_language(), 12);
   expect_all(tally, "step",

@@ -45,7 +45,7 @@ std::string lowered_by_mlir(const Trial& trial, const std::string& file) {
   const std::string object = trial.write("reference.o", "");
   run_llvm_tool(
       "mlir-opt",
-      {file, "-o", object + ".mlir", "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor",
+      {file, "-o", object + ".mlir", "--convert-elementwise-to-linalg", "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor",
        "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
        "copy-before-write "
        "function-boundary-type-conversion=identity-layout-map",

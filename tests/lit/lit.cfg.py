@@ -7,7 +7,7 @@ import lit.formats
 
 config.name = "Tilewright"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".c", ".test", ".tw"]
+config.suffixes = [".c", ".mlir", ".test", ".tw"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = lit_config.params["scratch"]
 config.environment["PATH"] = os.pathsep.join([lit_config.params["tools"], os.environ["PATH"]])

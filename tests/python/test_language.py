@@ -238,3 +238,26 @@ def test_a_long_chain_of_lets_stays_small():
     for _ in range(30):
         expected = (expected ^ (expected >> 7)) * np.uint32(40503) + expected
     same(kernel(x), expected)
+
+
+def test_where_repeats_an_update_in_its_order():
+    kernel = load("""kernel k(x: i32[M, N]) -> (inout y: i32[M + N]) {
+      y[i + j] = 3 * y[i + j] - x[i, j] where j < N, i < M }""")
+    for rows, columns in zip(SIZES, SIZES[::-1], strict=True):
+        x, y = integers(rows, columns), integers(rows + columns)
+        expected = y.copy()
+        for j in range(columns):
+            expected[j : j + rows] = 3 * expected[j : j + rows] - x[:, j]
+        same(kernel(x, y), expected)
+
+
+def test_an_assertion_ends_the_call():
+    kernel = load("""kernel k(x: f32[N]) -> (y: f32[N]) {
+      assert (N - 3) / 2 >= 0 else "too short"
+      assert x[i] != 0 where 1 <= i < N
+      y[i] = select(x[i] == 0, nan, x[i]) }""")
+    same(kernel(np.arange(3, dtype=np.float32)), np.array([np.nan, 1, 2], np.float32))
+    with pytest.raises(tw.ArgumentError, match="too short"):
+        kernel(floats(2))
+    with pytest.raises(tw.ArgumentError, match="assertion"):
+        kernel(np.zeros(3, np.float32))
