@@ -215,6 +215,8 @@ class Packing {
     if (!is_plain_ || cuts_of(loops_.back()).empty() || is_stepped(loops_.back())) return {};
     std::vector<Axis> axes;
     for (const std::string& loop : loops_) {
+      // The copy stores whole vectors, which may reach past the end of a row but not of a band.
+      if (loop == registers_.vectorized) continue;
       if ((cuts_of(loop).empty() || is_stepped(loop)) && copy.span(loop).capacity != 1)
         axes.push_back({loop, copy.span(loop)});
     }

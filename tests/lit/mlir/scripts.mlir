@@ -5,7 +5,7 @@
 // RUN: not %compile %s --strict
 
 // CHECK-LABEL: schedule uneven {
-// CHECK-NEXT: let (low, high, point) = multisizes(result0, d0, 3, divisor = 1)
+// CHECK-NEXT: let (low, high, point) = multisizes(result0, d0, 3, divisor = 1, remainder = true)
 // CHECK-NEXT: let (first, rest) = split(result0, d0, at = point)
 // CHECK-NEXT: let tiles = tile(first, d0 = low)
 // CHECK-NEXT: let tiles_2 = tile(rest, d0 = high)

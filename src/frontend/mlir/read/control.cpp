@@ -15,7 +15,7 @@ bool Reader::read_control(mlir::Operation* op) {
   } else if (llvm::isa<mlir::scf::IfOp>(op)) {
     read_if(op);
   } else if (llvm::isa<mlir::scf::ForOp, mlir::scf::ForallOp>(op)) {
-    if (body_) refuse(op, " inside an op's body or an 'scf.if'");
+    if (body_) refuse(op, " inside scalar code");
     read_loops(op);
   } else if (llvm::isa<mlir::scf::ExecuteRegionOp>(op)) {
     bind(op->getResults(), read(op->getRegion(0), {}));
@@ -38,7 +38,7 @@ void Reader::read_call(mlir::func::CallOp call) {
   callers_.pop_back();
 }
 
-// Unless the condition is constant, both branches must be scalar code.
+// Scalar code becomes a choice between values.
 void Reader::read_if(mlir::Operation* op) {
   const Value condition = scalar_of(op->getOperand(0));
   if (const auto truth = graph::constant_of(condition)) {
@@ -46,8 +46,20 @@ void Reader::read_if(mlir::Operation* op) {
     if (!taken.empty()) bind(op->getResults(), read(taken, {}));
     return;
   }
-  if (!llvm::all_of(op->getResultTypes(), [](mlir::Type own) { return own.isIntOrIndexOrFloat(); }))
-    refuse(op, " that yields a tensor or a memref");
+  const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
+  const auto finds_tensors = [&](mlir::Operation* inner) {
+    const bool writes =
+        inner->getNumResults() == 0 && llvm::any_of(inner->getOperandTypes(), is_shaped);
+    return writes || llvm::any_of(inner->getResultTypes(), is_shaped)
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
+  if (op->walk(finds_tensors).wasInterrupted()) {
+    const auto holds = as_index(condition, true);
+    if (!holds)
+      refuse(op, " around ops on tensors or memrefs, with a condition that comes from data,");
+    return read_branches(op, *holds);
+  }
   const Value outer = guard_;
   const auto branch = [&](unsigned number, const Value& holds) {
     guard_ = outer ? graph::binary("&&", outer, holds) : holds;
@@ -59,6 +71,46 @@ void Reader::read_if(mlir::Operation* op) {
   guard_ = outer;
   for (unsigned place = 0; place < op->getNumResults(); ++place)
     bind(op->getResult(place), graph::select(condition, if_true[place], if_false[place]));
+}
+
+// Each branch is a loop of one iteration or none. A first reading finds the shapes of its results.
+void Reader::read_branches(mlir::Operation* op, const Index& holds) {
+  if (body_) refuse(op, " around ops on tensors or memrefs, inside scalar code,");
+  const auto results_of = [&](unsigned branch) {
+    mlir::Region& region = op->getRegion(branch);
+    const Bindings all = region.empty() ? Bindings{} : read(region, {});
+    return mapped(all, [&](const Binding& own) {
+      if (const View* view = std::get_if<View>(&own); view != nullptr && view->cell)
+        refuse(op, " that yields a memref");
+      return whole(own);
+    });
+  };
+  const Names cells = cells_;
+  const size_t definitions = block_->size();
+  std::array<Names, 2> found;
+  for (unsigned branch = 0; branch < found.size() && op->getNumResults() != 0; ++branch)
+    repeat(1, [&](const Index&) { found.at(branch) = results_of(branch); });
+  cells_ = cells;
+  block_->resize(definitions);
+  for (const auto& [first, second] : llvm::zip(found[0], found[1])) {
+    graph::Tensor either = graph_.tensors.at(first);
+    for (const auto& [own, other] : llvm::zip(either.shape, graph_.tensors.at(second).shape))
+      own = other + (own - other) * holds;
+    cells_.push_back(filled(either.type, either.shape, graph::integer(either.type, 0)).tensor);
+  }
+  for (unsigned branch = 0; branch < found.size(); ++branch) {
+    repeat(branch == 0 ? holds : 1 - holds, [&](const Index&) {
+      const Names results = results_of(branch);
+      std::ranges::copy(results, cells_.begin() + std::ssize(cells));
+    });
+  }
+  for (const mlir::OpResult result : op->getResults()) {
+    const std::string& tensor = cells_[cells.size() + result.getResultNumber()];
+    const View view = View::of(tensor, graph_.tensors.at(tensor).shape);
+    bind(result, llvm::isa<mlir::ShapedType>(result.getType()) ? Binding(view)
+                                                               : graph_.element(tensor, {}));
+  }
+  cells_.resize(cells.size());
 }
 
 // The iterations of an `scf.forall` may run in any order, and so in this one.

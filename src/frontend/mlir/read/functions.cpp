@@ -125,9 +125,9 @@ void Reader::read(mlir::Operation* op) {
     const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
     const bool writes = op->getNumResults() == 0 && llvm::any_of(op->getOperandTypes(), is_shaped);
     if (body_ && (writes || llvm::any_of(op->getResultTypes(), is_shaped)))
-      refuse(op, " on tensors or memrefs inside an op's body or an 'scf.if'");
+      refuse(op, " on tensors or memrefs inside scalar code");
     if (!read_control(op) && !read_tensor(op) && !read_shaping(op) && !read_memref(op) &&
-        !read_linalg(op) && !read_scalar(op))
+        !read_linalg(op) && !read_affine(op) && !read_scalar(op))
       refuse(op);
   } catch (const Error& error) {
     throw error.placed(source_.locate(op->getLoc()));

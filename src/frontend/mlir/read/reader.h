@@ -76,12 +76,14 @@ class Reader {
   bool read_control(mlir::Operation* op);
   void read_call(mlir::func::CallOp call);
   void read_if(mlir::Operation* op);
+  void read_branches(mlir::Operation* op, const Index& holds);
   void read_loops(mlir::Operation* op);
   void repeat(const Index& trips, const std::function<void(const Index&)>& body);
   void add_assertion(Value condition, const std::string& message);
 
   // scalars.cpp
   bool read_scalar(mlir::Operation* op);
+  bool read_affine(mlir::Operation* op);
   Value compared(const std::string& op, const Value& left, const Value& right) const;
   Value value_of(mlir::AffineExpr expression, const Values& operands, unsigned dimensions);
   Values values_of(mlir::AffineMap map, const Values& operands);

@@ -71,13 +71,11 @@ Values Reader::values_of(mlir::AffineMap map, const Values& operands) {
                 [&](mlir::AffineExpr own) { return value_of(own, operands, map.getNumDims()); });
 }
 
-bool Reader::read_scalar(mlir::Operation* op) {
+bool Reader::read_affine(mlir::Operation* op) {
   namespace affine = mlir::affine;
-  if (auto own = llvm::dyn_cast<mlir::arith::ConstantOp>(op)) {
-    element_type(own.getType());
-    bind(own.getResult(), number_of(own.getValue()));
-    return true;
-  }
+  const auto scalars = [&](llvm::ArrayRef<mlir::OpFoldResult> all) {
+    return mapped(all, [&](mlir::OpFoldResult own) { return scalar_of(own); });
+  };
   if (llvm::isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op)) {
     const Values all = values_of(op->getAttrOfType<mlir::AffineMapAttr>("map").getValue(),
                                  scalars_of(op->getOperands()));
@@ -85,6 +83,36 @@ bool Reader::read_scalar(mlir::Operation* op) {
     for (const Value& own : llvm::drop_begin(all))
       result = graph::call(llvm::isa<affine::AffineMinOp>(op) ? "min" : "max", {result, own});
     bind(op->getResult(0), result);
+  } else if (auto own = llvm::dyn_cast<affine::AffineLinearizeIndexOp>(op)) {
+    const Values digits = scalars_of(own.getMultiIndex());
+    const Values bases = scalars(own.getEffectiveBasis());
+    Value sum = digits.at(0);
+    for (const auto& [base, digit] : llvm::zip(bases, llvm::drop_begin(digits)))
+      sum = graph::binary("+", graph::binary("*", sum, base), digit);
+    bind(own.getResult(), sum);
+  } else if (auto own = llvm::dyn_cast<affine::AffineDelinearizeIndexOp>(op)) {
+    const Values bases = scalars(own.getEffectiveBasis());
+    Value rest = scalar_of(own.getLinearIndex());
+    for (size_t place = bases.size(); place > 0; --place) {
+      bind(op->getResult(place), settled(graph::call("floor_mod", {rest, bases[place - 1]})));
+      rest = settled(graph::call("floor_div", {rest, bases[place - 1]}));
+    }
+    bind(op->getResult(0), rest);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool Reader::read_scalar(mlir::Operation* op) {
+  if (op->getName().getStringRef() == "ub.poison" &&
+      op->getResult(0).getType().isIntOrIndexOrFloat()) {
+    bind(op->getResult(0), graph::integer(element_type(op->getResult(0).getType()), 0));
+    return true;
+  }
+  if (auto own = llvm::dyn_cast<mlir::arith::ConstantOp>(op)) {
+    element_type(own.getType());
+    bind(own.getResult(), number_of(own.getValue()));
     return true;
   }
   const llvm::StringRef dialect = op->getName().getDialectNamespace();

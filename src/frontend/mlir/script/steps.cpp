@@ -237,8 +237,8 @@ std::vector<Interpreter::Items> Interpreter::fuse_into(const Item& item, size_t 
 std::vector<Interpreter::Items> Interpreter::multitile_sizes(const Item& item, size_t /*place*/) {
   std::vector<Items> all(3, {size_item(0)});
   if (!is_scheduled(item)) return all;
-  const auto names = step(fmt::format("multisizes({}, {}, {}, divisor = {})", item.name,
-                                      iterator_at(item, integer("dimension")).name,
+  const auto names = step(fmt::format("multisizes({}, {}, {}, divisor = {}, remainder = true)",
+                                      item.name, iterator_at(item, integer("dimension")).name,
                                       integer("target_size"), integer("divisor", 1)),
                           {"low", "high", "point"});
   return names
