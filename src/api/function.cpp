@@ -1,5 +1,5 @@
 // Function: checks a caller's arrays against a kernel's parameters.
-#include <cstdlib>
+
 #include <cstring>
 
 #include "api/attempt.h"
@@ -212,12 +212,8 @@ State::State(const Kernel& kernel) {
                                               {Given::InPlace, Role::InPlace}};
   const auto plain = [&](const Index& index) { return index.substitute(kernel.derived_sizes); };
   const Names strides = stride_sizes(kernel);
-  if (!kernel.stored.empty()) {
-    const std::string_view bytes = kernel.weights->bytes(end_of_weights(kernel));
-    weights = {std::aligned_alloc(weights::kLineBytes, bytes.size()), std::free};
-    if (!weights) throw std::bad_alloc();
-    std::memcpy(weights.get(), bytes.data(), bytes.size());
-  }
+  if (!kernel.stored.empty())
+    weights = weights::loaded(kernel.weights->bytes(end_of_weights(kernel)));
   for (const tilewright::Parameter& own : public_parameters(kernel)) {
     const size_t position = sizes.size() + slots.size();
     if (own.role == Given::Size) {

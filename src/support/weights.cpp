@@ -1,6 +1,9 @@
 #include "support/weights.h"
 
+#include <sys/mman.h>
+
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
@@ -17,6 +20,16 @@ std::string header(const std::string& checksum) {
   std::string line = std::string(kFormat) + checksum + "\n";
   line.resize(kLineBytes);
   return line;
+}
+
+std::shared_ptr<void> loaded(std::string_view bytes) {
+  const size_t page = bytes.size() > kHugePageBytes ? kHugePageBytes : kLineBytes;
+  const size_t room = (bytes.size() + page - 1) / page * page;
+  std::shared_ptr<void> copy(std::aligned_alloc(page, room), std::free);
+  if (!copy) throw std::bad_alloc();
+  if (page == kHugePageBytes) madvise(copy.get(), room, MADV_HUGEPAGE);
+  std::memcpy(copy.get(), bytes.data(), bytes.size());
+  return copy;
 }
 
 void Checksum::add(std::string_view bytes) {

@@ -11,11 +11,15 @@
 namespace tilewright::weights {
 
 inline constexpr size_t kLineBytes = 64;
+inline constexpr size_t kHugePageBytes = size_t{2} << 20U;
 inline constexpr std::string_view kFormat = "tilewright-weights 1 ";
 inline constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
 
 size_t padded(size_t bytes);
 std::string header(const std::string& checksum);
+
+/// A copy that is aligned as a kernel reads it best.
+std::shared_ptr<void> loaded(std::string_view bytes);
 
 /// Of all that follows the header.
 class Checksum {

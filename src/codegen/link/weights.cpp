@@ -11,10 +11,12 @@ constexpr std::string_view kLoaderComment =
 constexpr std::string_view kLoaderBody = R"( {{
   static const char header[{line}] = "{format}{checksum}\n";
   extern void *aligned_alloc(size_t, size_t);
+  extern int madvise(void *, size_t, int);
   char first[{line}];
   const char *fault = "the file cannot be read";
   unsigned char *weights = NULL;
   long bytes = 0;
+  size_t page, room;
   FILE *file = fopen(path, "rb");
   if (!file) goto done;
   fault = "this is no file of weights";
@@ -23,7 +25,13 @@ constexpr std::string_view kLoaderBody = R"( {{
   if (__builtin_memcmp(first, header, {line}) != 0) goto done;
   fault = "the weights are damaged or cut short";
   if (fseek(file, 0, SEEK_END) != 0 || (bytes = ftell(file)) < {needed} || bytes % {line} != 0) goto done;
-  weights = (unsigned char *)aligned_alloc({line}, (size_t)bytes);
+  /* Huge pages spare each call a miss of the TLB for every 4 KiB. */
+  page = bytes > {huge} ? {huge} : {line};
+  room = ((size_t)bytes + page - 1) / page * page;
+  weights = (unsigned char *)aligned_alloc(page, room);
+#ifdef __linux__
+  if (weights && page == {huge}) madvise(weights, room, 14 /* MADV_HUGEPAGE */);
+#endif
   if (!weights) fault = "there is not enough memory";
   if (weights && fseek(file, 0, SEEK_SET) == 0 && fread(weights, (size_t)bytes, 1, file) == 1) {{
     uint64_t sum = 1, word;
@@ -63,7 +71,7 @@ std::string define_loader(const Kernel& kernel) {
          fmt::format(kLoaderBody, arg("line", weights::kLineBytes), arg("format", weights::kFormat),
                      arg("format_bytes", weights::kFormat.size()),
                      arg("checksum", kernel.weights->checksum()),
-                     arg("needed", end_of_weights(kernel)),
+                     arg("huge", weights::kHugePageBytes), arg("needed", end_of_weights(kernel)),
                      arg("multiplier", weights::kMultiplier));
 }
 

@@ -44,6 +44,11 @@ void RowGroups::bind(Scalars& scalars, const c::Expr& row) const {
   };
 }
 
+std::pair<Range, Range> RowGroups::place() const {
+  const Index group = Index::variable(unit_.local("group"));
+  return {{group, group + 1}, {0, Index::variable(unit_.local("group_count"))}};
+}
+
 c::Expr RowGroups::value(const c::Expr& row, const std::string& loop) const {
   const Names& loops = core_.registers().unrolled;
   return c::subscript(
@@ -88,6 +93,8 @@ c::Body RowGroups::around(c::Body body) const {
         row.name(), c::number(0), c::variable(count_),
         {c::assign(c::subscript(c::variable(name), row), of_row.index(offsets_[number]))}));
   }
+  if (const std::string count = unit_.local("group_count"); needed.contains(count))
+    step.push_back(c::declare_index(c::variable(count), c::member(groups, "count")));
   append(step, body);
   const c::Expr total = c::call("tw_count_rows", {c::number(rank), first, end});
   return {array(first.name(), &Range::begin), array(next.name(), &Range::begin),

@@ -15,6 +15,8 @@ class RowGroups {
 
   /// The iterations in the current group.
   Index count() const { return Index::variable(count_); }
+  /// The current group, and all of them.
+  std::pair<Range, Range> place() const;
   /// Makes `scalars` describe the iteration `row` of the group.
   void bind(Scalars& scalars, const c::Expr& row) const;
 

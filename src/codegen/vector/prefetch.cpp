@@ -1,5 +1,6 @@
 #include "codegen/vector/prefetch.h"
 
+#include "codegen/loops/row_groups.h"
 #include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "target/hardware.h"
@@ -34,8 +35,8 @@ c::Body prefetch_ahead(const Nest& nest, const Statement& statement, const Scala
     const c::Expr address =
         c::call("tw_beside", {c::variable(tensor), scalars.offset(later),
                               c::number(scalars.kernel.tensors.at(tensor).type.bytes())});
-    // A whole tile or panel would not fit L1.
-    const bool is_near = ahead != 0 && nest.registers().is_loop;
+    // A whole tile would not fit L1.
+    const bool is_near = ahead != 0;
     body.push_back(c::evaluate(
         c::call("__builtin_prefetch", {address, c::number(0), c::number(is_near ? 3 : 2)})));
   }
@@ -72,22 +73,55 @@ c::Body Prefetcher::next_results(const Absorbed& absorbed) const {
                      each_line("tw_prefetch_store", sums.target, width, &Axis::needed_count))};
 }
 
-c::Body Prefetcher::later_panels(const Names& reductions) const {
-  if (whole.registers().prefetches.empty() || reductions.size() != 1 || !whole.is_rectangular())
+Prefetcher::Share Prefetcher::later_panels(Unit& unit, const Names& reductions) const {
+  const RegisterBlock& registers = whole.registers();
+  if (registers.prefetches.empty() || reductions.empty() || !whole.is_rectangular() ||
+      !contains(sums.loops, registers.unrolled.front()))
     return {};
-  const std::string& rows = whole.registers().unrolled.front();
-  if (!contains(sums.loops, rows)) return {};
-  const Range all = sums.range(rows);
-  const Range steps = whole.span(sums, reductions.front()).range;
-  const auto step_for = [&](const Index& row) {
-    return steps.begin + floor_div(steps.extent() * (row - all.begin), max(all.extent(), 1));
-  };
-  const Range own = whole.span(sums, rows).range;
-  Scalars scalars = vectors.scalars;
-  for (const std::string& loop : without(sums.loops, reductions))
-    scalars.indices[loop] = whole.span(sums, loop).range.begin;
-  return {scalars.loop(reductions.front(), {step_for(own.begin), step_for(own.end)},
-                       prefetch_ahead(whole, sums, scalars))};
+  const std::string& rows = registers.unrolled.front();
+  const auto [own, all] = registers.group != 0
+                              ? RowGroups(unit, whole).place()
+                              : std::pair(whole.span(sums, rows).range, sums.range(rows));
+  const Scalars& scalars = vectors.scalars;
+  const std::vector<Access> accesses = expr::loads(sums.value);
+  Share share;
+  for (const auto& [tensor, along, ahead] : registers.prefetches) {
+    const auto access = std::ranges::find(accesses, tensor, &Access::tensor);
+    if (access == accesses.end()) continue;
+    const auto bytes_along = [&](const std::string& loop) {
+      return step_of(scalars.kernel, *access, loop) * bytes_of(*access);
+    };
+    const Index row = bytes_along(reductions.back());
+    const auto is_constant = [&](const std::string& loop) {
+      return bytes_along(loop).constant().has_value();
+    };
+    if (!std::ranges::all_of(sums.ignored_loops(), is_constant) || row.offset() <= 0) continue;
+    IndexValues later;
+    Index bytes = row;
+    Index step;
+    for (const std::string& loop : sums.loops) {
+      const Range range = whole.span(sums, loop).range;
+      later[loop] = range.begin + (loop != along ? 0 : ahead != 0 ? ahead : range.extent());
+      if (!sums.target.uses(loop)) bytes = bytes + bytes_along(loop) * (range.extent() - 1);
+      if (contains(reductions, loop))
+        step = step + floor_div(bytes_along(loop), row) * (Index::variable(loop) - range.begin);
+    }
+    const Index first =
+        scalars.kernel.tensors.at(tensor).offset_of(expr::substitute(*access, later).subscripts) *
+            bytes_of(*access) +
+        floor_div(bytes * (own.begin - all.begin), max(all.extent(), 1));
+    const Index start = Index::variable(unit.local(tensor + "_ahead"));
+    const Index pace = Index::variable(unit.local(tensor + "_pace"));
+    append(share.before,
+           {c::declare_index(scalars.index(start), scalars.index(first)),
+            c::declare_index(scalars.index(pace),
+                             scalars.index(ceil_div(row * own.extent(), max(all.extent(), 1))))});
+    const c::Expr address = c::call(
+        "tw_beside", {c::variable(tensor), scalars.index(start + pace * step), c::number(1)});
+    share.in_each_step.push_back(
+        c::evaluate(c::call("__builtin_prefetch", {address, c::number(0), c::number(2)})));
+  }
+  return share;
 }
 
 c::Body Prefetcher::next_window(const Names& reductions) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/tree/unit.h"
 #include "codegen/vector/absorbed.h"
 #include "codegen/vector/axes.h"
 
@@ -22,8 +23,12 @@ struct Prefetcher {
   c::Body next_results(const Absorbed& absorbed) const;
 
   /// For the arrays that `prefetch` steps name: this block's share of a later panel. All rows
-  /// together fetch all of it.
-  c::Body later_panels(const Names& reductions) const;
+  /// together fetch all of it. A burst would stall the sums, so each step fetches a little.
+  struct Share {
+    c::Body before;
+    c::Body in_each_step;
+  };
+  Share later_panels(Unit& unit, const Names& reductions) const;
 
   /// For strided windows over large tensors: what the next block along the rows loads and stores.
   c::Body next_window(const Names& reductions) const;

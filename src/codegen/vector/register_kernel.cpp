@@ -386,9 +386,12 @@ class RegisterKernel {
     }
     append(body, start);
     if (!is_long_sum() || !outer_.empty()) append(body, prefetch());
-    if (is_vector())
-      append(body, Prefetcher{whole_, statement_, vectors_, axes_}.later_panels(inner_));
-    const auto all_steps = [&] { return steps(inner_); };
+    const Prefetcher::Share share =
+        is_vector() && transposed_.loop().empty()
+            ? Prefetcher{whole_, statement_, vectors_, axes_}.later_panels(unit_, inner_)
+            : Prefetcher::Share{};
+    append(body, share.before);
+    const auto all_steps = [&] { return steps(inner_, share.in_each_step); };
     append(body, is_vector() && !inner_.empty()
                      ? with_nan_watch(unit_, vectors_, statement_, start, all_steps)
                      : all_steps());
@@ -405,10 +408,11 @@ class RegisterKernel {
   }
 
   // The computation in these loops. Whole chunks get code of their own, with constant counts.
-  c::Body steps(const Names& loops) const {
+  c::Body steps(const Names& loops, const c::Body& in_each = {}) const {
     const auto chunked = std::ranges::find(loops, transposed_.loop());
     if (chunked == loops.end()) {
-      c::Body body = compute(false);
+      c::Body body = in_each;
+      append(body, compute(false));
       if (loops.empty()) return body;
       body = wrap({loops.back()}, body);
       // The copies at a border are too rare to repay their code.

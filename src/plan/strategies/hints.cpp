@@ -29,8 +29,9 @@ void prefetch_panels(Draft& draft, const std::string& op, const Nest& nest,
   const Statement& main = nest.statements().front();
   const RegisterBlock& registers = nest.registers();
   for (const Access& access : expr::loads(main.value)) {
-    const Names others = filtered(without(main.loops, {sum, registers.vectorized}),
-                                  [&](const std::string& loop) { return access.uses(loop); });
+    const Names others =
+        filtered(without(without(main.loops, main.ignored_loops()), {registers.vectorized}),
+                 [&](const std::string& loop) { return access.uses(loop); });
     const int64_t row = panel_width(kernel, nest, access, registers.vectorized, sum);
     if (!contains(kernel.arguments, access.tensor) || others.size() != 1 ||
         contains(registers.unrolled, others.front()) || row == 0 ||
@@ -71,8 +72,7 @@ void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest)
   };
   if (registers.lanes != 0 && (is_long || std::ranges::any_of(nest.reads(), skips)))
     draft.try_add(step::Prefetch{op});
-  if (registers.lanes != 0 && is_long && steps.size() == 1)
-    prefetch_panels(draft, op, nest, steps.front());
+  if (registers.lanes != 0 && is_long) prefetch_panels(draft, op, nest, steps.back());
 
   // Lanes that are loaded one by one make a long loop already.
   if (std::ranges::any_of(nest.reads(), [&](const Access& own) {

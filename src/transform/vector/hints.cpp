@@ -22,11 +22,12 @@ void prefetch(Kernel& kernel, const OpPtr& op, const RegisterBlock::Prefetch& wa
       refuse(Reason::Form, "only a register kernel has a next block; name an array and a loop");
     registers.prefetches_next = true;
   } else {
-    const bool has_rows =
-        !registers.is_loop && registers.lanes != 0 && registers.unrolled.size() == 1;
+    const bool has_rows = !registers.is_loop && registers.lanes != 0 &&
+                          (registers.unrolled.size() == 1 || registers.group != 0);
     if ((!registers.is_loop && !has_rows) || registers.moves_squares)
       refuse(Reason::Form,
-             "only a vector loop, or a register kernel with one unrolled iterator, can prefetch an "
+             "only a vector loop, or a register kernel with one unrolled iterator or group, can "
+             "prefetch an "
              "array");
     const auto moves = [&](const Statement& own) {
       return contains(own.loops, wanted.loop) &&
