@@ -22,7 +22,8 @@ tilewright_pkgconfig(tilewright "${PROJECT_DESCRIPTION}" -ltilewright)
 install(EXPORT Tilewright NAMESPACE Tilewright:: FILE TilewrightCore.cmake DESTINATION ${package_directory})
 
 if(TARGET tilewright-mlir)
-  set_target_properties(tilewright-mlir PROPERTIES INSTALL_RPATH $ORIGIN/${libraries_from_programs})
+  # Debian keeps libMLIR where the loader does not look.
+  set_target_properties(tilewright-mlir PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries_from_programs};${MLIR_PREFIX}/lib")
   install(TARGETS tilewright-mlir)
 endif()
 

@@ -182,6 +182,20 @@ TEST_F(Mlir, TestsAssertionsAndIndices) {
   EXPECT_THAT(call(2), HasSubstr("outside its tensor"));
 }
 
+TEST_F(Mlir, TruncatesAnArgumentThatIsAlsoASize) {
+  const Function function = loaded(R"(
+    func.func @low_byte(%n: i64) -> i64 {
+      %size = arith.index_cast %n : i64 to index
+      %room = tensor.empty(%size) : tensor<?xf32>
+      %low = arith.trunci %n : i64 to i8
+      %wide = arith.extsi %low : i8 to i64
+      return %wide : i64
+    })");
+  int64_t y = 0;
+  EXPECT_EQ(failure_of(function.call({int64_t{456}, Array(&y, {})})), "");
+  EXPECT_EQ(y, -56);
+}
+
 TEST_F(Mlir, TakesEmptyTensors) {
   const Function function = loaded(R"(
     func.func @product(%a: tensor<2x0xf32>, %b: tensor<0x1xf32>, %c: tensor<2x1xf32>) -> (tensor<2x1xf32>, tensor<0xf32>) {

@@ -381,7 +381,9 @@ class MlirFunction {
         add("tensor.extract_slice $0$1 : $2 to $3", {x.name, place("1"), x.type(), part.type()});
     if (dice_.one_in(2)) return part;
     return {add("tensor.insert_slice $0 into $1$2 : $3 into $4",
-                {elementwise_in_place(part), like(x).name, place("0"), part.type(), x.type()}),
+                {dice_.one_in(2) ? part.name : elementwise_in_place(part),
+                 dice_.one_in(2) ? like(x).name : filled(x.shape, "0.5").name,
+                 place(dice_.one_in(2) ? "0" : "1"), part.type(), x.type()}),
             x.shape};
   }
 
@@ -442,6 +444,37 @@ class MlirFunction {
     return {fmt::format("%l{}#{}", id, dice_.below(2)), x.shape};
   }
 
+  // Loads and stores in a loop. Two of its iterations may store to one element.
+  MlirTensor stored_in_turn(const MlirTensor& x) {
+    const size_t rank = x.shape.size();
+    if (std::ranges::any_of(x.shape, [](const MlirExtent& own) { return own.number == 0; }))
+      return x;
+    const size_t axis = dice_.below(rank);
+    const std::string zero = index(0);
+    const auto at = [&] {
+      return all_but(rank, axis, zero, dice_.pick({"%t", "%t", "%half", zero}));
+    };
+    const std::string target = at();
+    const std::string id = std::to_string(count_++);
+    const Names parts = {id,
+                         zero,
+                         value_of(x.shape[axis]),
+                         index(1),
+                         x.name,
+                         x.type(),
+                         like(x).name + "[" + at() + "]",
+                         dice_.one_in(3) ? at() : target,
+                         random_scalar_code({"%a", "%b"}, {"%t"}, dice_),
+                         target};
+    text_ += fill(
+        "  %l$0 = scf.for %t = $1 to $2 step $3 iter_args(%p = $4) -> $5 {\n    %half = "
+        "arith.shrui %t, $3 : index\n"
+        "    %a = tensor.extract $6 : $5\n    %b = tensor.extract %p[$7] : $5\n$8"
+        "    %next = tensor.insert %result into %p[$9] : $5\n    scf.yield %next : $5\n  }\n",
+        parts);
+    return {"%l" + id, x.shape};
+  }
+
   // An op on two parts of one memref, which overlap.
   MlirTensor in_memory(const MlirTensor& x) {
     const size_t rank = x.shape.size();
@@ -470,15 +503,23 @@ class MlirFunction {
 
   MlirTensor step(MlirTensor x) {
     constexpr int kMostElements = 6000;
-    static const std::array steps = {
-        &MlirFunction::elementwise, &MlirFunction::elementwise,
-        &MlirFunction::elementwise, &MlirFunction::reduction,
-        &MlirFunction::reshaped,    &MlirFunction::reshaped,
-        &MlirFunction::sliced,      &MlirFunction::gathered,
-        &MlirFunction::looped,      &MlirFunction::in_memory,
-        &MlirFunction::product,     &MlirFunction::product,
-        &MlirFunction::product,     &MlirFunction::product,
-        &MlirFunction::padded,      &MlirFunction::joined_with_another};
+    static const std::array steps = {&MlirFunction::elementwise,
+                                     &MlirFunction::elementwise,
+                                     &MlirFunction::elementwise,
+                                     &MlirFunction::reduction,
+                                     &MlirFunction::reshaped,
+                                     &MlirFunction::reshaped,
+                                     &MlirFunction::sliced,
+                                     &MlirFunction::gathered,
+                                     &MlirFunction::looped,
+                                     &MlirFunction::stored_in_turn,
+                                     &MlirFunction::in_memory,
+                                     &MlirFunction::product,
+                                     &MlirFunction::product,
+                                     &MlirFunction::product,
+                                     &MlirFunction::product,
+                                     &MlirFunction::padded,
+                                     &MlirFunction::joined_with_another};
     constexpr size_t kGrowing = 6;
     int elements = 1;
     for (const MlirExtent& own : x.shape) elements *= std::max(own.number, 1);

@@ -45,14 +45,15 @@ std::string lowered_by_mlir(const Trial& trial, const std::string& file) {
   const std::string object = trial.write("reference.o", "");
   run_llvm_tool(
       "mlir-opt",
-      {file, "-o", object + ".mlir", "--convert-elementwise-to-linalg", "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor",
+      {file, "-o", object + ".mlir", "--convert-elementwise-to-linalg",
+       "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor",
        "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
        "copy-before-write "
        "function-boundary-type-conversion=identity-layout-map",
        "--convert-bufferization-to-memref", "--convert-linalg-to-loops",
-       "--expand-strided-metadata", "--lower-affine", "--arith-expand", "--convert-math-to-llvm",
-       "--convert-math-to-libm", "--convert-scf-to-cf", "--convert-to-llvm",
-       "--reconcile-unrealized-casts"});
+       "--expand-strided-metadata", "--lower-affine", "--convert-math-to-llvm",
+       "--convert-math-to-libm", "--convert-arith-to-llvm", "--convert-scf-to-cf",
+       "--convert-to-llvm", "--reconcile-unrealized-casts"});
   run_llvm_tool("mlir-translate", {"--mlir-to-llvmir", object + ".mlir", "-o", object + ".ll"});
   run_llvm_tool("llc",
                 {"-O0", "-filetype=obj", "-relocation-model=pic", object + ".ll", "-o", object});

@@ -39,6 +39,11 @@ class Execution {
         result_{ValueGraph(loop)} {}
 
   Iteration run(Statements statements) {
+    for (const Statement& own : statements) {
+      if (!contains(own.loops, loop_) ||
+          position_of(own.loops, loop_) != position_of(statements.front().loops, loop_))
+        refuse(Reason::Form, "{} does not lie in '{}'", own.name, loop_);
+    }
     sums_ = summed_tensors(statements, loop_);
     scans_ = scans_in(statements, loop_);
     searches_ = searches_in(statements, loop_);

@@ -113,7 +113,7 @@ Names expand_refilled_arrays(Draft& draft) {
     const auto is_neighbour = [&](const Access& read) {
       return read.tensor == target.tensor && read != target;
     };
-    if (own.loops.size() == depth_of(draft) && target.subscripts.size() > 1 &&
+    if (!own.loops.empty() && own.loops.size() == depth_of(draft) && target.subscripts.size() > 1 &&
         own.ignored_loops() == Names{own.loops.front()} && !own.is_update() &&
         std::ranges::any_of(expr::loads(own.value), is_neighbour))
       add_once(arrays, target.tensor);

@@ -102,6 +102,12 @@ OpPtr as_time_loop(const Kernel& kernel, const CallOp& call, const Piece::Loop& 
   assign_ranks(sweeps, std::vector<size_t>(sweeps.size(), 1));
   Kernel frame = kernel;
   frame.tensors.merge(body.tensors);
+  // The body may be alone in using a product of sizes.
+  append(frame.sizes,
+         without(filtered(body.sizes,
+                          [&](const std::string& own) { return body.derived_sizes.contains(own); }),
+                 frame.sizes));
+  frame.derived_sizes.merge(body.derived_sizes);
   Kernel part =
       outlined(frame, body.name, {body.body.buffers, {{Nest::make({.statements = sweeps})}}});
   for (const Statement& sweep : sweeps)

@@ -2,6 +2,7 @@
 #include "frontend/mlir/graph/passes.h"
 #include "frontend/mlir/graph/products.h"
 #include "frontend/mlir/graph/quotients.h"
+#include "ir/analysis/affine.h"
 
 namespace tilewright::graph {
 namespace {
@@ -36,6 +37,12 @@ bool has_tangled_quotient(const Value& value) {
   });
 }
 
+// Only of those can a branch be seen to keep a read inside.
+bool has_affine_indices(const Value& value) {
+  return std::ranges::all_of(nodes_of(value),
+                             [](const Value& node) { return is_affine(node->index); });
+}
+
 // True where `load` gives another element in each iteration.
 bool is_read_once(const Value& load, const Definition& reader) {
   const auto subscripts = indices_of(load->operands);
@@ -50,10 +57,9 @@ bool is_read_once(const Value& load, const Definition& reader) {
   });
 }
 
-// Reading a tensor after its update would take a copy of all of it.
 bool passes_update(const Definition& producer, const Definition& reader) {
   const std::set<std::string> read = producer.reads();
-  return std::any_of(&producer, &reader, [&](const Definition& own) {
+  return std::any_of(&producer, &reader + (reader.may_repeat ? 1 : 0), [&](const Definition& own) {
     return own.form != Form::Pad &&
            std::ranges::any_of(own.sources(),
                                [&](const std::string& name) { return read.contains(name); });
@@ -91,6 +97,8 @@ class ChainInliner {
       return;
     const Value value =
         value_at(producer, indices_of(loads.front()->operands).value_or(Shape{}), reader);
+    if (std::ranges::any_of(nodes_of(reader.value), &Node::is_branch) && !has_affine_indices(value))
+      return;
     Definition joined = reader;
     joined.change_values([&](const Value& own) {
       return rewritten(own, [&](const Value& node) {
@@ -126,14 +134,26 @@ class ChainInliner {
 void inline_moves(Graph& graph) {
   std::map<std::string, const Definition*> moves;
   for_each_definition(graph.body, [&](Definition& reader) {
+    // Reading a tensor after its update would take a copy of all of it.
+    const auto forget_updated = [&] {
+      const Names updated =
+          reader.form == Form::Pad || reader.form == Form::Blocks ? Names{} : reader.sources();
+      if (!updated.empty())
+        std::erase_if(moves,
+                      [&](const auto& own) { return contains(updated, own.second->value->name); });
+    };
+    if (reader.may_repeat) forget_updated();
+    const bool has_branches = std::ranges::any_of(nodes_of(reader.value), &Node::is_branch);
     reader.change_values([&](const Value& value) {
       return rewritten(value, [&](const Value& node) -> Value {
         const auto subscripts = indices_of(node->operands);
         if (node->kind != Kind::Load || !subscripts || !moves.contains(node->name)) return nullptr;
         const Value moved = value_at(*moves.at(node->name), *subscripts, reader);
-        return reader.first && has_tangled_quotient(moved) ? nullptr : moved;
+        const bool is_costly = reader.first && has_tangled_quotient(moved);
+        return is_costly || (has_branches && !has_affine_indices(moved)) ? nullptr : moved;
       });
     });
+    forget_updated();
     if (is_move(reader)) moves[reader.target] = &reader;
   });
 }

@@ -108,7 +108,7 @@ class Packer {
     if (!is_padded && (same(load->operands, variables_of(used)) ||
                        copy.count().value_or(INT64_MAX) > source.count().value_or(0)))
       return nullptr;
-    const Value value = is_padded ? select(binary(">=", index_value(margin), integer(kLong, 0)),
+    const Value value = is_padded ? branch(binary(">=", index_value(margin), integer(kLong, 0)),
                                            load, integer(load->type, 0))
                                   : load;
     const Definition definition = equation("", used, value, {});
@@ -133,6 +133,34 @@ class Packer {
 };
 
 }  // namespace
+
+void free_products(Graph& graph, const Choices& choices) {
+  Readers readers(graph);
+  const auto is_bound = [&](const Definition& own) {
+    const Names columns = weight_columns(graph, own);
+    if (!own.is_plain() || columns.empty() || !own.value->type.is_float()) return false;
+    const Index extent = std::ranges::find(own.iterators, columns.back(), &Iterator::name)->extent;
+    const int64_t width = choices.panel_bytes / own.value->type.bytes();
+    const bool is_even = mod(extent, width) == 0;
+    const std::vector<Definition*>& users = readers.of[own.target];
+    if (extent.constant().value_or(0) < width) return false;
+    if (readers.whole.contains(own.target))
+      return !is_even || columns.back() != own.iterators.back().name;
+    return !is_even && (users.size() != 1 || !users.front()->is_elementwise());
+  };
+  Block body;
+  for (Definition own : graph.body) {
+    if (is_bound(own)) {
+      const std::string target =
+          std::exchange(own.target, graph.add("t", graph.tensors.at(own.target)));
+      body.push_back(own);
+      own =
+          equation(target, own.iterators, graph.element(own.target, own.subscripts), own.location);
+    }
+    body.push_back(own);
+  }
+  graph.body = std::move(body);
+}
 
 void pack_constants(Graph& graph, const Choices& choices) {
   Packer(graph, choices).run(graph.body, {});

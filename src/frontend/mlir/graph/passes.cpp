@@ -94,12 +94,18 @@ void remove_unused(Graph& graph) {
 }
 
 void optimize(Graph& graph, const Choices& choices) {
-  for (const auto pass : {drop_unit_dimensions, inline_moves, fold_constants, undo_reshapes,
-                          inline_chains, undo_reshapes}) {
-    pass(graph);
-    remove_unused(graph);
-  }
+  const auto run = [&](std::initializer_list<void (*)(Graph&)> passes) {
+    for (const auto pass : passes) {
+      pass(graph);
+      remove_unused(graph);
+    }
+  };
+  run({define_spreads, drop_unit_dimensions, inline_moves, fold_constants, undo_reshapes,
+       inline_chains, undo_reshapes, collapse_loops});
+  free_products(graph, choices);
+  run({drop_unit_dimensions});
   choose_layouts(graph, choices);
+  run({join_dimensions, inline_chains});
   pack_constants(graph, choices);
   remove_unused(graph);
   for_each_definition(graph.body, name_iterators);

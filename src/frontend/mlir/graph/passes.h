@@ -31,12 +31,26 @@ void fold_constants(Graph& graph);
 /// Element-wise equations whose one reader needs each element once.
 void inline_chains(Graph& graph);
 
+/// A loop around one update or equation becomes an iterator of that.
+void collapse_loops(Graph& graph);
+
+/// An update of a tensor of one value, as spreads out the input of a transposed convolution,
+/// becomes an equation. That has a layout of its own.
+void define_spreads(Graph& graph);
+
 /// Gives a temporary the dimensions that it had before a reshape joined them.
 void undo_reshapes(Graph& graph);
+
+/// A product with weights whose result must keep its shape goes to a temporary, and is copied from
+/// there.
+void free_products(Graph& graph, const Choices& choices);
 
 /// Orders each temporary's dimensions. A product with weights puts its output channels last, and
 /// other ops follow their input.
 void choose_layouts(Graph& graph, const Choices& choices);
+
+/// Neighbouring dimensions that a reader takes as one become one.
+void join_dimensions(Graph& graph);
 
 /// Lays each constant out in the order in which it is read, and a product's weights in panels.
 void pack_constants(Graph& graph, const Choices& choices);

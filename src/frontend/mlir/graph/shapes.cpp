@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "frontend/mlir/graph/passes.h"
+#include "frontend/mlir/graph/products.h"
 #include "frontend/mlir/graph/quotients.h"
 
 namespace tilewright::graph {
@@ -35,18 +36,36 @@ void drop_unit_reductions(Definition& own) {
       own.value, [&](const Value& node) { return node->kind == Kind::Running ? first : nullptr; });
 }
 
-// The readers must take the blocks as they are, or else as one iterator that they can split too.
+// The readers must take the blocks as they are, or else from one iterator that they can split too.
 bool can_split(const Readers& readers, const std::string& tensor, size_t axis, int64_t size) {
   if (readers.whole.contains(tensor) || !readers.of.contains(tensor)) return false;
   return std::ranges::all_of(readers.of.at(tensor), [&](const Definition* reader) {
     return std::ranges::all_of(reader->loads(), [&](const Value& load) {
       if (load->name != tensor) return true;
       const auto subscript = index_of(load->operands[axis]);
-      return subscript &&
-             (contains(mapped(reader->all_iterators(), &Iterator::variable), *subscript) ||
+      const bool is_digit = subscript && subscript->variables().size() == 1 &&
+                            subscript->terms().size() == 1 && subscript->offset() == 0 &&
+                            subscript->terms().front().coefficient == 1;
+      return is_digit ||
+             (subscript &&
               quotients_in(simplified(mod(*subscript, size), reader->all_iterators())).empty());
     });
   });
+}
+
+// True where a reader takes this dimension and the one before it from one iterator.
+bool is_read_as_one(Readers& readers, const std::string& tensor, size_t axis, const Index& size) {
+  bool is_one = false;
+  for (const Definition* reader : readers.of[tensor]) {
+    for (const Value& load : reader->loads()) {
+      if (load->name != tensor) continue;
+      const auto pair = indices_of({load->operands[axis - 1], load->operands[axis]});
+      if (!pair) return false;
+      const Index whole = simplified(pair->front() * size + pair->back(), reader->all_iterators());
+      is_one = is_one || (!quotients_in(pair->back()).empty() && quotients_in(whole).empty());
+    }
+  }
+  return is_one;
 }
 
 }  // namespace
@@ -151,6 +170,29 @@ void drop_unit_dimensions(Graph& graph) {
     own.high = picked(own.high, kept);
     reshape(graph, readers, own.target, picked(graph.tensors.at(own.target).shape, kept),
             [&](const Values& subscripts) { return picked(subscripts, kept); });
+  });
+}
+
+void join_dimensions(Graph& graph) {
+  Readers readers(graph);
+  for_each_definition(graph.body, [&](Definition& own) {
+    // A product's tiles follow its dimensions.
+    if (own.form != Form::Equation || is_product(own) || readers.whole.contains(own.target)) return;
+    for (size_t axis = own.subscripts.size(); axis-- > 1;) {
+      Shape shape = graph.tensors.at(own.target).shape;
+      const Index size = shape[axis];
+      if (!size.constant() || !is_read_as_one(readers, own.target, axis, size)) continue;
+      const auto joined = [&](Values subscripts) {
+        subscripts[axis - 1] =
+            binary("+", binary("*", subscripts[axis - 1], index_value(size)), subscripts[axis]);
+        subscripts.erase(subscripts.begin() + static_cast<ptrdiff_t>(axis));
+        return subscripts;
+      };
+      shape[axis - 1] = shape[axis - 1] * size;
+      shape.erase(shape.begin() + static_cast<ptrdiff_t>(axis));
+      reshape(graph, readers, own.target, shape, joined);
+      own.subscripts = joined(own.subscripts);
+    }
   });
 }
 

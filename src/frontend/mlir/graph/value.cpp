@@ -39,9 +39,11 @@ Value folded(const Node& node) {
 }
 
 Value on_indices(const std::string& op, const Index& left, const Index& right) {
-  if (op == "+") return index_value(left + right);
-  if (op == "-") return index_value(left - right);
-  if (op == "*") return index_value(left * right);
+  if (may_wrap(left) || may_wrap(right)) return nullptr;
+  if (op == "+" || op == "-" || op == "*") {
+    const Index result = op == "*" ? left * right : op == "+" ? left + right : left - right;
+    return may_wrap(result) ? nullptr : index_value(result);
+  }
   if (op == "min") return index_value(min(left, right));
   if (op == "max") return index_value(max(left, right));
   const auto distance = (left - right).constant();
@@ -54,7 +56,8 @@ Value rebuilt(const Node& node, const Values& operands) {
   if (node.kind == Kind::Operator)
     return operands.size() == 1 ? unary(node.name, operands[0])
                                 : binary(node.name, operands[0], operands[1]);
-  if (node.name == "select") return select(operands[0], operands[1], operands[2]);
+  if (node.name == "select")
+    return (node.is_branch ? branch : select)(operands[0], operands[1], operands[2]);
   Node other = node;
   other.operands = operands;
   return operands.size() == 2 ? call(node.name, operands) : folded(other);
@@ -160,6 +163,31 @@ Value select(const Value& condition, const Value& if_true, const Value& if_false
   return made({Kind::Call, if_true->type, "select", {condition, if_true, if_false}});
 }
 
+Value branch(const Value& condition, const Value& if_true, const Value& if_false) {
+  Node node = *select(condition, if_true, if_false);
+  if (constant_of(condition) || node.name != "select") return select(condition, if_true, if_false);
+  node.is_branch =
+      !nodes_of(if_true, Kind::Load).empty() || !nodes_of(if_false, Kind::Load).empty();
+  return made(node);
+}
+
+bool may_wrap(const Index& index, size_t factors) {
+  // A size has at most 40 bits, and no machine has the memory for two factors of 28.
+  constexpr int64_t kLargestStep = int64_t{1} << 22U;
+  constexpr int64_t kLargestOfProducts = 128;
+  return std::abs(index.offset()) > INT32_MAX ||
+         std::ranges::any_of(index.terms(), [&](const Index::Term& term) {
+           const auto has_wrapping_part = [&](const auto& factor) {
+             return std::ranges::any_of(factor->operands,
+                                        [&](const Index& own) { return may_wrap(own, factors); });
+           };
+           return term.factors.size() > factors ||
+                  std::ranges::any_of(term.factors, has_wrapping_part) ||
+                  std::abs(term.coefficient) >
+                      (term.factors.size() == 1 || factors > 2 ? kLargestStep : kLargestOfProducts);
+         });
+}
+
 Value converted(Type type, const Value& operand) {
   if (operand->type == type) return operand;
   return folded({Kind::Call, computed_as(type), type_name(type), {operand}});
@@ -239,6 +267,34 @@ Value with_indices(const Value& value, const std::function<Index(const Index&)>&
                                                     : rebuilt(*node, operands);
   }
   return done[value.get()];
+}
+
+Value with_data(const Index& index, const std::map<std::string, Value>& data) {
+  static const std::map<Index::Kind, std::string> functions = {{Index::Kind::FloorDiv, "floor_div"},
+                                                               {Index::Kind::CeilDiv, "ceil_div"},
+                                                               {Index::Kind::Mod, "floor_mod"},
+                                                               {Index::Kind::Min, "min"},
+                                                               {Index::Kind::Max, "max"}};
+  Index rest = index;
+  Value sum;
+  for (const Index::Term& term : index.terms()) {
+    const Names variables = Index(term).variables();
+    if (without(variables, keys_of(data)) == variables) continue;
+    rest = rest - Index(term);
+    Value product = term.coefficient == 1 ? nullptr : index_value(term.coefficient);
+    for (const auto& factor : term.factors) {
+      const Value own = !factor->operands.empty()
+                            ? call(functions.at(factor->kind),
+                                   mapped(factor->operands,
+                                          [&](const Index& part) { return with_data(part, data); }))
+                        : data.contains(factor->text) ? data.at(factor->text)
+                                                      : index_value(Index::variable(factor->text));
+      product = product ? binary("*", product, own) : own;
+    }
+    sum = sum ? binary("+", sum, product) : product;
+  }
+  if (!sum) return index_value(rest);
+  return rest == 0 ? sum : binary("+", sum, index_value(rest));
 }
 
 Value substituted(const Value& value, const IndexValues& values) {

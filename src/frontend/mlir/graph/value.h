@@ -41,7 +41,8 @@ struct Node {
   Values operands;
   Number number;
   Index index;
-  int64_t size = 1;  ///< As a tree, up to a bound.
+  bool is_branch = false;  ///< A `select` whose arms may read only where they are chosen.
+  int64_t size = 1;        ///< As a tree, up to a bound.
 };
 
 using Kind = Node::Kind;
@@ -64,7 +65,12 @@ Value unary(const std::string& op, const Value& operand);
 Value binary(const std::string& op, const Value& left, const Value& right);
 Value call(const std::string& function, Values operands);
 Value select(const Value& condition, const Value& if_true, const Value& if_false);
+Value branch(const Value& condition, const Value& if_true, const Value& if_false);
 Value converted(Type type, const Value& operand);
+
+/// True where 64 bits might not hold it. Arithmetic on values wraps, and that on indices must not.
+/// A product of up to `factors` sizes is taken to fit.
+bool may_wrap(const Index& index, size_t factors = 2);
 
 std::optional<Number> constant_of(const Value& value);
 std::optional<Index> index_of(const Value& value);
@@ -82,6 +88,8 @@ bool uses(const Value& value, const std::string& variable);
 /// From the leaves up, puts what `replacement` gives in place of each node, unless that is null.
 Value rewritten(const Value& value, const std::function<Value(const Value&)>& replacement);
 Value with_indices(const Value& value, const std::function<Index(const Index&)>& replacement);
+/// The index as a value, where some of its variables come from data.
+Value with_data(const Index& index, const std::map<std::string, Value>& data);
 Value substituted(const Value& value, const IndexValues& values);
 
 }  // namespace tilewright::graph

@@ -50,14 +50,16 @@ void Reader::read_if(mlir::Operation* op) {
   const auto finds_tensors = [&](mlir::Operation* inner) {
     const bool writes =
         inner->getNumResults() == 0 && llvm::any_of(inner->getOperandTypes(), is_shaped);
-    return writes || llvm::any_of(inner->getResultTypes(), is_shaped)
+    return writes || llvm::isa<mlir::LoopLikeOpInterface>(inner) ||
+                   llvm::any_of(inner->getResultTypes(), is_shaped)
                ? mlir::WalkResult::interrupt()
                : mlir::WalkResult::advance();
   };
   if (op->walk(finds_tensors).wasInterrupted()) {
-    const auto holds = as_index(condition, true);
+    const auto holds = as_index(condition, Need::Size);
     if (!holds)
-      refuse(op, " around ops on tensors or memrefs, with a condition that comes from data,");
+      refuse(op,
+             " around loops or ops on tensors or memrefs, with a condition that comes from data,");
     return read_branches(op, *holds);
   }
   const Value outer = guard_;
@@ -69,8 +71,12 @@ void Reader::read_if(mlir::Operation* op) {
   const Values if_true = branch(0, condition);
   const Values if_false = branch(1, graph::unary("!", condition));
   guard_ = outer;
-  for (unsigned place = 0; place < op->getNumResults(); ++place)
-    bind(op->getResult(place), graph::select(condition, if_true[place], if_false[place]));
+  for (unsigned place = 0; place < op->getNumResults(); ++place) {
+    const Value chosen = graph::branch(condition, if_true[place], if_false[place]);
+    // Outside a body it is read now, so that its tensors can change in place.
+    bind(op->getResult(place),
+         body_ || !chosen->is_branch ? chosen : graph_.element(whole(chosen), {}));
+  }
 }
 
 // Each branch is a loop of one iteration or none. A first reading finds the shapes of its results.

@@ -89,9 +89,11 @@ class Reader {
   Values values_of(mlir::AffineMap map, const Values& operands);
 
   // sizes.cpp
-  std::optional<Index> as_index(const Value& value, bool is_needed);
-  std::optional<Index> quotient(const std::string& op, const Index& left, const Index& right) const;
-  Value settled(const Value& value);
+  /// What an integer is wanted for. The further down, the more is done to make an index of it.
+  enum class Need : std::uint8_t { Value, Subscript, Size };
+  friend class IndexFinder;
+  std::optional<Index> as_index(const Value& value, Need need);
+  Value settled(const Value& value, Need need = Need::Value);
   Index size_of(const Value& value);
   Value scalar_of(mlir::OpFoldResult given);
   Shape sizes_of(llvm::ArrayRef<mlir::OpFoldResult> sizes);
@@ -103,7 +105,10 @@ class Reader {
   std::string tensor_of(const View& view) const;
   Type type_of(const View& view) const { return graph_.tensors.at(tensor_of(view)).type; }
   bool is_whole(const View& view) const;
+  Values in_tensor(const View& view, const Values& subscripts);
   Value element(const View& view, const Values& subscripts);
+  /// For a read under a test, which must be seen to keep it inside.
+  View with_plain_subscripts(const View& view);
   View define(Type type, Definition definition, const Shape& shape);
   View define(Type type, const Iterators& iterators, const Value& value);
   View filled(Type type, const Shape& shape, const Value& value);

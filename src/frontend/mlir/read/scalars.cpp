@@ -26,7 +26,8 @@ void drop_unsigned(Application& own) {
 
 Value Reader::compared(const std::string& op, const Value& left, const Value& right) const {
   const auto sides = graph::indices_of({left, right});
-  if (sides && (op.starts_with('<') || op.starts_with('>'))) {
+  if (sides && !graph::may_wrap(sides->front() - sides->back()) &&
+      (op.starts_with('<') || op.starts_with('>'))) {
     const Index lead =
         op.starts_with('<') ? sides->back() - sides->front() : sides->front() - sides->back();
     const Index margin = lead - (op.size() == 1 ? 1 : 0);
@@ -51,10 +52,13 @@ Value Reader::value_of(mlir::AffineExpr expression, const Values& operands, unsi
   const Value left = value_of(pair.getLHS(), operands, dimensions);
   const Value right = value_of(pair.getRHS(), operands, dimensions);
   const Kind kind = expression.getKind();
+  const auto sides = graph::indices_of({left, right});
+  if (sides && kind == Kind::Add) return graph::index_value(sides->front() + sides->back());
+  if (sides && kind == Kind::Mul) return graph::index_value(sides->front() * sides->back());
   if (kind == Kind::Add || kind == Kind::Mul)
     return graph::binary(kind == Kind::Add ? "+" : "*", left, right);
   // An affine divisor is positive.
-  if (const auto sides = graph::indices_of({left, right})) {
+  if (sides) {
     const Index::Kind own = kind == Kind::Mod        ? Index::Kind::Mod
                             : kind == Kind::FloorDiv ? Index::Kind::FloorDiv
                                                      : Index::Kind::CeilDiv;
@@ -142,8 +146,9 @@ bool Reader::read_scalar(mlir::Operation* op) {
     application.operands.push_back(element(*view, graph::variables_of(all)));
   }
   const auto sizes = graph::indices_of(application.operands);
-  if (sizes &&
-      std::ranges::all_of(*sizes, [&](const Index& own) { return graph_.is_natural(own); }))
+  if (sizes && std::ranges::all_of(*sizes, [&](const Index& own) {
+        return graph_.is_natural(own) && !graph::may_wrap(own);
+      }))
     drop_unsigned(application);
   const Values results = apply(application);
   for (size_t place = 0; place < results.size(); ++place) {

@@ -28,62 +28,128 @@ Index truth_of(const std::string& op, const Index& left, const Index& right) {
 
 }  // namespace
 
-std::optional<Index> Reader::quotient(const std::string& op, const Index& left,
-                                      const Index& right) const {
-  if (!graph_.is_natural(right) || right == 0) return std::nullopt;
-  if (op == "floor_div") return floor_div(left, right);
-  if (op == "floor_mod") return mod(left, right);
-  if (op == "ceil_div") return ceil_div(left, right);
-  const Index::Kind kind = op == "/" ? Index::Kind::FloorDiv : Index::Kind::Mod;
-  if (graph_.is_natural(left)) return Index::apply(kind, left, right);
-  return Index::apply(kind, max(left, 0), right) - Index::apply(kind, max(0 - left, 0), right);
+/// Turns integer arithmetic into an index. It notes what must hold for that not to wrap.
+class IndexFinder {
+ public:
+  using Need = Reader::Need;
+
+  IndexFinder(Reader& reader, Need need) : reader_(reader), need_(need) {}
+
+  std::optional<Index> of(const Value& value) {
+    constexpr int64_t kLargest = 200;
+    if (value->kind == graph::Kind::Index) return value->index;
+    if (value->type.is_float() || value->size > kLargest || value->kind == graph::Kind::Load)
+      return std::nullopt;
+    if (const auto number = graph::constant_of(value))
+      return number->integer == INT64_MIN ||
+                     (number->integer < 0 && value->type.kind == Type::Kind::Unsigned)
+                 ? std::nullopt
+                 : std::optional<Index>(number->integer);
+    if (value->kind == graph::Kind::Scalar && need_ == Need::Size &&
+        value->type.kind == Type::Kind::Signed) {
+      reader_.findings_.index_arguments.insert(value->name);
+      return Index::variable(value->name);
+    }
+    std::vector<Index> parts;
+    for (const Value& operand : value->operands) {
+      const auto part = of(operand);
+      if (!part) return std::nullopt;
+      parts.push_back(*part);
+    }
+    if (parts.empty() || (value->type != graph::kLong && !takes(value->type))) return std::nullopt;
+    if (value->type == graph::kTruth) return truth(*value, parts);
+    const auto result = applied(*value, parts);
+    if (result && value->type != graph::kLong) require_within(*result, value->type);
+    return result;
+  }
+
+  Values conditions;
+
+ private:
+  // Narrower integers are often meant to wrap.
+  bool takes(Type type) const {
+    if (need_ == Need::Size) return type.bits >= kInt.bits || type == graph::kTruth;
+    return need_ == Need::Subscript && type == kInt && !reader_.body_;
+  }
+
+  bool may_wrap(const Index& index) const {
+    return graph::may_wrap(index, need_ == Need::Size ? SIZE_MAX : 2);
+  }
+
+  void require_within(const Index& index, Type type) {
+    const int64_t half = type.bits == graph::kLong.bits ? 0 : int64_t{1} << (type.bits - 1);
+    const int64_t least = type.kind == Type::Kind::Signed ? -half : 0;
+    const Value number = graph::index_value(index);
+    if (!reader_.graph_.is_natural(index - least))
+      conditions.push_back(graph::binary(">=", number, graph::index_value(least)));
+    if (half != 0)
+      conditions.push_back(graph::binary(
+          "<=", number, graph::index_value(std::min<int64_t>(least + (2 * half) - 1, INT32_MAX))));
+  }
+
+  std::optional<Index> truth(const graph::Node& node, const std::vector<Index>& parts) const {
+    if (node.name == "select") return choice(parts);
+    if (node.kind != graph::Kind::Operator ||
+        std::ranges::any_of(parts, [&](const Index& own) { return may_wrap(own); }))
+      return std::nullopt;
+    return node.name == "!" ? 1 - parts[0] : truth_of(node.name, parts[0], parts[1]);
+  }
+
+  static Index choice(const std::vector<Index>& parts) {
+    return parts[2] + (parts[1] - parts[2]) * parts[0];
+  }
+
+  std::optional<Index> applied(const graph::Node& node, const std::vector<Index>& parts) const {
+    constexpr int64_t kWidestShift = 22;
+    const std::string& op = node.name;
+    if (op == graph::type_name(node.type)) return parts[0];
+    if (op == "select") return choice(parts);
+    if (parts.size() != 2) return std::nullopt;
+    const auto& [left, right] = std::tie(parts[0], parts[1]);
+    // Sums and products come out right in the end even if they wrap on the way.
+    if (op == "+" || op == "-") return op == "+" ? left + right : left - right;
+    if (op == "*")
+      return may_wrap(left) || may_wrap(right) ? std::nullopt : std::optional(left * right);
+    if (may_wrap(left) || may_wrap(right)) return std::nullopt;
+    if (op == "min" || op == "max") return op == "min" ? min(left, right) : max(left, right);
+    const int64_t shift = right.constant().value_or(-1);
+    if (op != "<<" && op != ">>") return quotient(op, left, right);
+    if (shift < 0 || shift > kWidestShift) return std::nullopt;
+    return op == "<<" ? left * (int64_t{1} << shift) : floor_div(left, int64_t{1} << shift);
+  }
+
+  std::optional<Index> quotient(const std::string& op, const Index& left,
+                                const Index& right) const {
+    if (!reader_.graph_.is_natural(right) || right == 0) return std::nullopt;
+    if (op == "floor_div") return floor_div(left, right);
+    if (op == "floor_mod") return mod(left, right);
+    if (op == "ceil_div") return ceil_div(left, right);
+    if (op != "/" && op != "%") return std::nullopt;
+    const Index::Kind kind = op == "/" ? Index::Kind::FloorDiv : Index::Kind::Mod;
+    if (reader_.graph_.is_natural(left)) return Index::apply(kind, left, right);
+    return Index::apply(kind, max(left, 0), right) - Index::apply(kind, max(0 - left, 0), right);
+  }
+
+  Reader& reader_;
+  Need need_;
+};
+
+std::optional<Index> Reader::as_index(const Value& value, Need need) {
+  IndexFinder finder(*this, need);
+  std::optional<Index> index = finder.of(value);
+  if (!index || (need == Need::Value && graph::may_wrap(*index))) return std::nullopt;
+  for (const Value& condition : finder.conditions)
+    add_assertion(condition, "an integer that gives a size or a subscript wraps");
+  return index;
 }
 
-// Where one is needed, a choice between sizes becomes a product with a truth value.
-std::optional<Index> Reader::as_index(const Value& value, bool is_needed) {
-  constexpr int64_t kLargest = 200;
-  if (value->kind == graph::Kind::Index || (is_needed && graph::index_of(value)))
-    return graph::index_of(value);
-  if (value->type.is_float() || value->size > kLargest || value->kind == graph::Kind::Load)
-    return std::nullopt;
-  if (is_needed && value->kind == graph::Kind::Scalar && value->type.kind == Type::Kind::Signed) {
-    findings_.index_arguments.insert(value->name);
-    return Index::variable(value->name);
-  }
-  std::vector<Index> parts;
-  for (const Value& operand : value->operands) {
-    const auto part = as_index(operand, is_needed);
-    if (!part) return std::nullopt;
-    parts.push_back(*part);
-  }
-  const std::string& op = value->name;
-  if (parts.empty()) return std::nullopt;
-  if (op == graph::type_name(value->type) && value->type != graph::kTruth) {
-    const bool fits =
-        value->type == graph::kLong || (value->type.kind == Type::Kind::Signed &&
-                                        findings_.index_arguments.contains(parts[0].text()));
-    return fits ? std::optional(parts[0]) : std::nullopt;
-  }
-  if (value->type == graph::kTruth && is_needed && value->kind == graph::Kind::Operator)
-    return op == "!" ? 1 - parts[0] : truth_of(op, parts[0], parts[1]);
-  if (value->type != graph::kLong) return std::nullopt;
-  if (op == "select" && is_needed) return parts[2] + (parts[1] - parts[2]) * parts[0];
-  if (contains(Names{"/", "%", "floor_div", "floor_mod", "ceil_div"}, op))
-    return quotient(op, parts[0], parts[1]);
-  if (parts.size() != 2 || !contains(Names{"+", "-", "*", "min", "max"}, op)) return std::nullopt;
-  const Values operands = graph::index_values(parts);
-  return graph::index_of(value->kind == graph::Kind::Call
-                             ? graph::call(op, operands)
-                             : graph::binary(op, operands[0], operands[1]));
-}
-
-Value Reader::settled(const Value& value) {
-  const auto index = value->type == graph::kLong ? as_index(value, false) : std::nullopt;
+Value Reader::settled(const Value& value, Need need) {
+  const auto index = value->type == graph::kLong ? as_index(value, need) : std::nullopt;
   return index ? graph::index_value(*index) : value;
 }
 
 Index Reader::size_of(const Value& value) {
-  const auto size = as_index(graph::converted(graph::kLong, value), true);
+  const auto size = as_index(graph::converted(graph::kLong, value), Need::Size);
   if (!size) refuse(op_, " with a size or a bound that comes from data");
   return *size;
 }

@@ -66,7 +66,8 @@ class StructuredReader {
     const size_t definitions = reader_.block_->size();
     read_values(loops, open);
     const Iterators in_turn = ordered(open);
-    const Values firsts = mapped(outputs_, [&](const Output& own) { return first_of(own); });
+    const Values firsts =
+        mapped(outputs_, [&](const Output& own) { return first_of(own, !open.empty()); });
     if (in_turn.empty()) {
       for (size_t place = 0; place < outputs_.size(); ++place) write(place, open, firsts);
       return;
@@ -105,7 +106,11 @@ class StructuredReader {
     for (mlir::OpOperand* operand : op_.getOpOperandsMatchingBBargs()) {
       const Reader::Binding binding = reader_.binding_of(operand->get());
       const View* view = std::get_if<View>(&binding);
-      if (op_.isDpsInit(operand)) {
+      if (view != nullptr && !op_.isDpsInit(operand) && !open.empty() && needs_copy(*view, open)) {
+        arguments.push_back(
+            reader_.element(View::of(reader_.whole(*view), view->shape),
+                            reader_.values_of(op_.getMatchingIndexingMap(operand), loops)));
+      } else if (op_.isDpsInit(operand)) {
         const size_t place = operand->getOperandNumber() - op_.getNumDpsInputs();
         arguments.push_back(graph::running(reader_.type_of(*view), std::to_string(place)));
       } else {
@@ -118,6 +123,16 @@ class StructuredReader {
     }
     const Values values = reader_.read_body(op_->getRegion(0), open, arguments);
     for (size_t place = 0; place < outputs_.size(); ++place) outputs_[place].value = values[place];
+  }
+
+  // A copy of such a part lets the rest of its memref change in place.
+  bool needs_copy(const View& view, const Iterators& open) const {
+    return view.cell && std::ranges::any_of(outputs_, [&](const Output& output) {
+             return output.view.cell == view.cell &&
+                    (outputs_.size() > 1 || !std::ranges::all_of(open, [&](const auto& own) {
+                       return stands_alone(own, output);
+                     }));
+           });
   }
 
   static bool stands_alone(const graph::Iterator& iterator, const Output& output) {
@@ -194,10 +209,13 @@ class StructuredReader {
     });
   }
 
-  Value first_of(const Output& output) const {
+  Value first_of(const Output& output, bool has_iterators) const {
     const auto fill = reader_.fills_.find(reader_.tensor_of(output.view));
-    return fill == reader_.fills_.end() ? reader_.element(output.view, output.subscripts)
-                                        : fill->second;
+    if (fill != reader_.fills_.end()) return fill->second;
+    const bool is_copied = outputs_.size() > 1 && output.view.cell && has_iterators;
+    return reader_.element(
+        is_copied ? View::of(reader_.whole(output.view), output.view.shape) : output.view,
+        output.subscripts);
   }
 
   // The target's iterators, where each element has one iteration of them.

@@ -36,7 +36,7 @@ Value chosen(const Index& position, const Shape& ends, const Values& parts, size
              size_t last) {
   if (first == last) return parts[first];
   const size_t middle = (first + last) / 2;
-  return graph::select(
+  return graph::branch(
       graph::binary("<", graph::index_value(position), graph::index_value(ends[middle])),
       chosen(position, ends, parts, first, middle),
       chosen(position, ends, parts, middle + 1, last));
@@ -99,8 +99,9 @@ View Reader::pad(mlir::Operation* op) {
       is_inside =
           graph::binary("&&", is_inside, compared("<", inner.back(), graph::index_value(extent)));
     }
-    padded = define(type_of(source), iterators,
-                    graph::select(is_inside, element(source, inner), definition.value));
+    padded = define(
+        type_of(source), iterators,
+        graph::branch(is_inside, element(with_plain_subscripts(source), inner), definition.value));
   }
   function_.payloads[op] = {{padded.tensor}, iterators, {tensor_of(source)}};
   return padded;
@@ -122,7 +123,7 @@ View Reader::concatenated(mlir::Operation* op) {
     if (part.shape[along] == 0) continue;
     Values subscripts = graph::variables_of(iterators);
     subscripts[along] = graph::index_value(position - end);
-    parts.push_back(element(part, subscripts));
+    parts.push_back(element(with_plain_subscripts(part), subscripts));
     end = ends.emplace_back(end + part.shape[along]);
   }
   if (parts.empty()) return first;

@@ -2,6 +2,8 @@
 #include "frontend/mlir/graph/constants.h"
 #include "frontend/mlir/graph/quotients.h"
 #include "frontend/mlir/read/reader.h"
+#include "ir/analysis/affine.h"
+#include "ir/analysis/intervals.h"
 
 namespace tilewright::from_mlir {
 namespace {
@@ -10,6 +12,31 @@ Iterators placeholders_over(const Shape& shape) {
   Iterators all;
   for (const Index& extent : shape) all.push_back({View::placeholder(all.size()).text(), extent});
   return all;
+}
+
+bool is_plain_test(const Value& test) {
+  if (test->kind != graph::Kind::Operator || test->name == "!=") return false;
+  if (test->name == "!")
+    return test->operands[0]->name != "==" && test->operands[0]->name != "&&" &&
+           is_plain_test(test->operands[0]);
+  if (test->name == "&&") return std::ranges::all_of(test->operands, is_plain_test);
+  const auto sides = graph::indices_of(test->operands);
+  return sides && std::ranges::all_of(*sides, is_linear);
+}
+
+// Any other subscript is tested where it is used, like one from data.
+bool can_be_bounded(const Index& subscript, const Index& extent, const Value& guard,
+                    const Iterators& iterators) {
+  Intervals ranges;
+  for (const graph::Iterator& own : iterators) ranges[own.name] = {0, own.extent};
+  const auto has_fixed_divisor = [&](const Index::Factor* own) {
+    return !moves(own->operands[1], keys_of(ranges));
+  };
+  if (!guard) return std::ranges::all_of(graph::quotients_in(subscript), has_fixed_divisor);
+  if (!is_affine(subscript)) return false;
+  const Range values = values_of(subscript, ranges);
+  return is_plain_test(guard) || (values.begin.constant().value_or(-1) >= 0 &&
+                                  (extent - values.end).constant().value_or(-1) >= 0);
 }
 
 }  // namespace
@@ -59,20 +86,42 @@ bool Reader::is_whole(const View& view) const {
   return view.shape == shape && view.subscripts == View::of("", shape).subscripts;
 }
 
+Values Reader::in_tensor(const View& view, const Values& subscripts) {
+  IndexValues indices;
+  std::map<std::string, Value> data;
+  for (size_t axis = 0; axis < subscripts.size(); ++axis) {
+    const Value own = settled(subscripts[axis], Need::Subscript);
+    if (own->kind == graph::Kind::Index) {
+      indices[View::placeholder(axis).text()] = own->index;
+    } else {
+      data[View::placeholder(axis).text()] = own;
+    }
+  }
+  return mapped(view.subscripts,
+                [&](const Index& own) { return graph::with_data(own.substitute(indices), data); });
+}
+
 Value Reader::element(const View& view, const Values& subscripts) {
   const std::string tensor = tensor_of(view);
   if (splats_.contains(tensor)) return splats_.at(tensor);
-  const auto indices = graph::indices_of(subscripts);
-  if (!indices) return graph_.element(whole(view), subscripts);
-  const std::vector<Index> at = mapped(view.at(*indices), [&](const Index& own) {
-    return graph::simplified(own, body_.value_or(Iterators{}));
-  });
-  if (lists_.contains(tensor) && at.front().constant().value_or(-1) >= 0 &&
-      at.front().offset() < std::ssize(lists_.at(tensor)))
-    return lists_.at(tensor)[at.front().offset()];
-  const Value load = graph_.element(tensor, graph::index_values(at));
+  Values at = in_tensor(view, subscripts);
+  if (lists_.contains(tensor)) {
+    const int64_t place =
+        graph::constant_of(at.front()).value_or(graph::Number{.integer = -1}).integer;
+    if (place >= 0 && place < std::ssize(lists_.at(tensor))) return lists_.at(tensor)[place];
+  }
+  for (const auto& [subscript, extent] : llvm::zip(at, graph_.tensors.at(tensor).shape)) {
+    if (subscript->kind == graph::Kind::Index &&
+        !can_be_bounded(subscript->index, extent, guard_, body_.value_or(Iterators{})))
+      subscript = graph::call("as_data", {subscript});
+  }
+  const Value load = graph_.element(tensor, at);
   const Value known = graph::known_element(graph_, load);
   return known ? known : load;
+}
+
+View Reader::with_plain_subscripts(const View& view) {
+  return std::ranges::all_of(view.subscripts, is_affine) ? view : View::of(whole(view), view.shape);
 }
 
 View Reader::define(Type type, Definition definition, const Shape& shape) {
@@ -122,12 +171,7 @@ View Reader::update(const View& target, const Iterators& iterators, Values subsc
     return store(target, define(type_of(target), Iterators{}, value));
   if (!target.cell && !is_whole(target))
     return update(View::of(whole(target), target.shape), iterators, subscripts, value);
-  if (const auto indices = graph::indices_of(subscripts)) {
-    subscripts = graph::index_values(target.at(*indices));
-  } else if (!is_whole(target)) {
-    const View changed = update(contents(target), iterators, subscripts, value);
-    return store(target, changed);
-  }
+  subscripts = in_tensor(target, subscripts);
   const std::string source = tensor_of(target);
   Definition definition{.form = graph::Form::Update,
                         .iterators = iterators,
@@ -165,14 +209,14 @@ std::pair<Iterators, Values> Reader::slice_of(mlir::OffsetSizeAndStrideOpInterfa
   Iterators iterators;
   Values subscripts;
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
-    subscripts.push_back(scalar_of(op.getMixedOffsets()[axis]));
+    subscripts.push_back(settled(scalar_of(op.getMixedOffsets()[axis]), Need::Subscript));
     if (op.getStaticSizes()[axis] == 1 &&
         (iterators.size() == rank || slice.getDimSize(iterators.size()) != 1))
       continue;
     iterators.push_back({fmt::format("d{}", iterators.size()), sizes[axis]});
     const Value step = graph::binary("*", graph::index_value(iterators.back().variable()),
                                      scalar_of(op.getMixedStrides()[axis]));
-    subscripts.back() = graph::binary("+", subscripts.back(), step);
+    subscripts.back() = settled(graph::binary("+", subscripts.back(), step), Need::Subscript);
   }
   return {iterators, subscripts};
 }

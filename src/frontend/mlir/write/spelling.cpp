@@ -37,8 +37,9 @@ const std::map<std::string, std::string>& helper_bodies() {
   return bodies;
 }
 
+// What a function must get as an argument.
 bool is_leaf(const Value& node) {
-  return node->kind != Kind::Operator && node->kind != Kind::Call;
+  return node->is_branch || (node->kind != Kind::Operator && node->kind != Kind::Call);
 }
 
 }  // namespace
@@ -48,7 +49,7 @@ std::string spell_literal(Type type, Number number) {
   if (type.kind == Type::Kind::Unsigned)
     return std::to_string(static_cast<uint64_t>(number.integer));
   if (type.kind == Type::Kind::Signed) return std::to_string(number.integer);
-  if (std::isnan(number.real)) return "nan";
+  if (std::isnan(number.real)) return std::signbit(number.real) ? "-nan" : "nan";
   return type == kDouble ? fmt::format("{}", number.real)
                          : fmt::format("{}", static_cast<float>(number.real));
 }
@@ -57,7 +58,7 @@ std::string Speller::text(const Value& value, const std::string& running) {
   // A statement may have 1,000 terms.
   constexpr int64_t kLongest = 900;
   constexpr int64_t kLengthy = 300;
-  running_ = running;
+  running_ = std::string(running);
   const bool repeats_much = value->size > kLengthy && value->size > 3 * std::ssize(nodes_of(value));
   return !is_leaf(value) && (value->size > kLongest || repeats_much) ? outlined(value)
                                                                      : operand(value, -1, true);
@@ -67,7 +68,7 @@ std::string Speller::text(const Value& value, const std::string& running) {
 std::string Speller::subscripts(const Values& subscripts) {
   return joined(mapped(subscripts, [&](const Value& own) {
     if (own->kind == Kind::Index) return own->index.text();
-    return own->kind == Kind::Load ? spelled(*own) : "i64(" + operand(own, -1, true) + ")";
+    return own->kind == Kind::Load ? spelled(*own) : "i64(" + text(own, running_) + ")";
   }));
 }
 
@@ -107,7 +108,9 @@ std::string Speller::spelled(const Node& node) {
                          part(1, level_of(node) + 1));
     default:
       Names arguments;
-      while (arguments.size() < parts.size()) arguments.push_back(part(arguments.size(), -1));
+      for (const Value& own : parts)
+        arguments.push_back(node.is_branch && !constant_of(own) ? text(own, running_)
+                                                                : part(arguments.size(), -1));
       return fmt::format("{}({})", helper(node.name, node.type), joined(arguments));
   }
 }
@@ -150,7 +153,7 @@ std::string Speller::factor_text(const Index::Factor& factor) {
 
 std::string Speller::helper(const std::string& name, Type type) {
   const auto body = helper_bodies().find(name);
-  if (body == helper_bodies().end()) return name;
+  if (body == helper_bodies().end()) return name == "as_data" ? type_name(type) : name;
   const std::string own = type.is_float() ? name + "_" + type.name() : name;
   functions_[own] = {fmt::format("function {0}(a: {1}, b: {1}) -> {1} {{", own, type.name()),
                      "  return " + body->second, "}"};
