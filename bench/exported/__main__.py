@@ -68,6 +68,7 @@ def in_iree(mlir: Path, inputs: list[Any]) -> Work:
         "--iree-llvmcpu-target-cpu=host",
         "--iree-opt-level=O3",
         "--iree-opt-data-tiling",
+        "--iree-llvmcpu-stack-allocation-limit=1048576",
     ]
     if not built.exists():
         run_timed(Path(sys.executable).parent / "iree-compile", mlir, *flags, "-o", built)
@@ -93,7 +94,9 @@ def measure(name: str, options: argparse.Namespace) -> None:
     for own, work in contenders.items():
         tolerance = 1e-4 * np.abs(expected).max()
         np.testing.assert_allclose(work(), expected, rtol=0, atol=tolerance, err_msg=own)
-    times = seconds_by_round({own: repeated(work) for own, work in contenders.items()}, options.rounds)
+    times = seconds_by_round(
+        {own: repeated(work) for own, work in contenders.items()}, options.rounds
+    )
     for own, seconds in times.items():
         gain = ratio(seconds, times["Tilewright"])
         print(f"  {own:14}{1e3 * statistics.median(seconds):8.1f} ms{gain:7.2f}", flush=True)

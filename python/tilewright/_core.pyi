@@ -38,6 +38,14 @@ class Program:
     def load(self, kernel: str, compiler: Sequence[str], cache: str, /) -> Function: ...
 
 def parse(
-    form: str, text: str, file: str, target: str, reassociate: bool, approximate: bool, schedule: str, kernel: str, /
+    form: str,
+    text: str,
+    file: str,
+    target: str,
+    reassociate: bool,
+    approximate: bool,
+    schedule: str,
+    kernel: str,
+    /,
 ) -> tuple[Program, list[str]]: ...
 def numpy_view(capsule: object, name: str, /) -> tuple[NDArray[Any], bool]: ...

@@ -115,5 +115,11 @@ def parse_mlir(
     approximate: bool = False,
 ) -> Program:
     """The same for MLIR. It runs the program `tilewright-mlir`."""
-    given = ("mlir", source, "<text>") if isinstance(source, str) else ("mlir file", "", os.fspath(source))
-    return _warned(*_core.parse(*given, target, reassociate, approximate, _text_of(schedule), kernel))
+    given = (
+        ("mlir", source, "<text>")
+        if isinstance(source, str)
+        else ("mlir file", "", os.fspath(source))
+    )
+    return _warned(
+        *_core.parse(*given, target, reassociate, approximate, _text_of(schedule), kernel)
+    )

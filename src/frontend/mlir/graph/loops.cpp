@@ -5,8 +5,21 @@
 namespace tilewright::graph {
 namespace {
 
-// One definition has no temporaries for the shared parts of a large value.
-constexpr int64_t kLargestBody = 150;
+// A function such as `maximumf` is written out with several copies of each argument.
+double written_size(const Value& value) {
+  constexpr double kCopies = 7;
+  const bool repeats = value->kind == Kind::Call && value->operands.size() == 2;
+  double size = 1;
+  for (const Value& own : value->operands) size += (repeats ? kCopies : 1) * written_size(own);
+  return size;
+}
+
+// No temporary can hold a shared part of a running value.
+bool is_too_large(const Value& value) {
+  constexpr int64_t kMostNodes = 150;
+  constexpr double kMostWritten = 1000;
+  return value->size > kMostNodes || written_size(value) > kMostWritten;
+}
 
 // The body must read no other element of what the loop carries than the one that it replaces.
 std::optional<Definition> as_one_definition(const Graph& graph, const Definition& loop) {
@@ -17,8 +30,8 @@ std::optional<Definition> as_one_definition(const Graph& graph, const Definition
   const bool is_update = own.form == Form::Update && own.source == carried.inner;
   const auto grows = [&](const Iterator& inner) { return inner.extent.uses(counter.name); };
   const auto is_plain = [](const Value& subscript) { return is_affine(subscript->index); };
-  if (own.target != carried.next || (!is_update && !own.is_plain()) ||
-      own.value->size > kLargestBody || std::ranges::any_of(own.all_iterators(), grows) ||
+  if (own.target != carried.next || (!is_update && !own.is_plain()) || is_too_large(own.value) ||
+      std::ranges::any_of(own.all_iterators(), grows) ||
       !std::ranges::all_of(own.subscripts, is_plain))
     return std::nullopt;
   const Value element = graph.element(carried.inner, own.subscripts);
