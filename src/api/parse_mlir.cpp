@@ -7,7 +7,7 @@ namespace {
 // Weights are packed in panels as wide as a register kernel.
 int64_t panel_bytes(const Machine& machine) {
   constexpr int64_t kManyRegisters = 32;
-  return machine.vector_bytes * (machine.vector_registers >= kManyRegisters ? 4 : 2);
+  return int64_t{machine.vector_bytes} * (machine.vector_registers >= kManyRegisters ? 4 : 2);
 }
 
 Result<Program> open_mlir(const std::string& path, const std::string& input, const Options& given) {

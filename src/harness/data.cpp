@@ -265,20 +265,23 @@ void Data::fill(const Subject& subject, const Sizes& sizes) {
         std::memcpy(array.values.at(index).bytes.data(), &value,
                     static_cast<size_t>(array.values.type.bytes()));
     }
-    if (!kernel.tensors.contains(array.name)) continue;
-    const Tensor& tensor = kernel.tensors.at(array.name);
-    for (const auto& [at, value] : tensor.contents) {
-      int64_t offset = 0;
-      for (size_t level = 0; level < at.size(); ++level)
-        offset = (offset * array.extents[level]) + at[level];
-      if (offset < array.row.first || offset >= array.row.first + array.row.count) continue;
-      std::memcpy(array.values.at(static_cast<size_t>(offset - array.row.first)).bytes.data(),
-                  &value, static_cast<size_t>(tensor.type.bytes()));
-    }
-    if (tensor.c_type != "_Bool" && !tensor.is_boolean) continue;
-    for (size_t index = 0; index < array.values.count(); ++index) {
-      if (array.holds(index)) array.values.bytes[index] &= std::byte{1};
-    }
+    if (kernel.tensors.contains(array.name)) conform(array, kernel.tensors.at(array.name));
+  }
+}
+
+// Gives an array its tensor's known contents, and truths that are 0 or 1.
+void Data::conform(const Array& array, const Tensor& tensor) {
+  for (const auto& [at, value] : tensor.contents) {
+    int64_t offset = 0;
+    for (size_t level = 0; level < at.size(); ++level)
+      offset = (offset * array.extents[level]) + at[level];
+    if (offset < array.row.first || offset >= array.row.first + array.row.count) continue;
+    std::memcpy(array.values.at(static_cast<size_t>(offset - array.row.first)).bytes.data(), &value,
+                static_cast<size_t>(tensor.type.bytes()));
+  }
+  if (tensor.c_type != "_Bool" && !tensor.is_boolean) return;
+  for (size_t index = 0; index < array.values.count(); ++index) {
+    if (array.holds(index)) array.values.bytes[index] &= std::byte{1};
   }
 }
 

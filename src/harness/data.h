@@ -91,6 +91,7 @@ class Data {
   size_t allocate(const std::string& block, Placement placement);
   void link(size_t index, size_t block, Placement placement, bool repeats_a_row);
   void fill(const Subject& subject, const Sizes& sizes);
+  static void conform(const Array& array, const Tensor& tensor);
   bool is_same_address(const Data& expected, size_t index) const;
 
   std::vector<long long> sizes_;

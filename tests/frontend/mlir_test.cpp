@@ -287,10 +287,10 @@ TEST_F(Mlir, ReadsEachFormOfAFileAlike) {
   const std::string text = layer_with_weights(4);
   const std::string expected = tilewright({"compile", write("plain.mlir", text)}).out;
   ASSERT_THAT(expected, HasSubstr("int layer(const float *arg0, float *result0)"));
-  ASSERT_EQ(run_command({TILEWRIGHT_MLIR_TOOLS "/mlir-opt", path("plain.mlir"), "--emit-bytecode",
-                         "-o", path("bytes.mlirbc")})
-                .err,
-            "");
+  const std::string tool = TILEWRIGHT_MLIR_TOOLS "/mlir-opt";
+  ASSERT_EQ(
+      run_command({tool, path("plain.mlir"), "--emit-bytecode", "-o", path("bytes.mlirbc")}).err,
+      "");
   const std::string saved = std::string(kByteOrderMark) + "// café\r\n" +
                             replaced(replaced(text, "\n", "\r\n"), "  ", "\t");
   EXPECT_EQ(tilewright({"compile", write("größer als.mlir", saved)}).out, expected);

@@ -501,7 +501,7 @@ class MlirFunction {
         x.shape};
   }
 
-  MlirTensor step(MlirTensor x) {
+  MlirTensor step(const MlirTensor& x) {
     constexpr int kMostElements = 6000;
     static const std::array steps = {&MlirFunction::elementwise,
                                      &MlirFunction::elementwise,

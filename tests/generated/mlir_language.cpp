@@ -43,17 +43,16 @@ void run_llvm_tool(const std::string& tool, const Names& arguments) {
 // Gives the object file.
 std::string lowered_by_mlir(const Trial& trial, const std::string& file) {
   const std::string object = trial.write("reference.o", "");
-  run_llvm_tool(
-      "mlir-opt",
-      {file, "-o", object + ".mlir", "--convert-elementwise-to-linalg",
-       "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor",
-       "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
-       "copy-before-write "
-       "function-boundary-type-conversion=identity-layout-map",
-       "--convert-bufferization-to-memref", "--convert-linalg-to-loops",
-       "--expand-strided-metadata", "--lower-affine", "--convert-math-to-llvm",
-       "--convert-math-to-libm", "--convert-arith-to-llvm", "--convert-scf-to-cf",
-       "--convert-to-llvm", "--reconcile-unrealized-casts"});
+  const std::string bufferize =
+      "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops "
+      "copy-before-write function-boundary-type-conversion=identity-layout-map";
+  run_llvm_tool("mlir-opt",
+                {file, "-o", object + ".mlir", "--convert-elementwise-to-linalg",
+                 "--convert-tensor-to-linalg", "--empty-tensor-to-alloc-tensor", bufferize,
+                 "--convert-bufferization-to-memref", "--convert-linalg-to-loops",
+                 "--expand-strided-metadata", "--lower-affine", "--convert-math-to-llvm",
+                 "--convert-math-to-libm", "--convert-arith-to-llvm", "--convert-scf-to-cf",
+                 "--convert-to-llvm", "--reconcile-unrealized-casts"});
   run_llvm_tool("mlir-translate", {"--mlir-to-llvmir", object + ".mlir", "-o", object + ".ll"});
   run_llvm_tool("llc",
                 {"-O0", "-filetype=obj", "-relocation-model=pic", object + ".ll", "-o", object});
@@ -166,10 +165,11 @@ std::optional<Fault> run_functions(const std::vector<Program>& programs, const S
   const auto whole = [](const std::string& calls) {
     return kMlirHelpers + ("void run_all(void) {\n" + calls + "}\n");
   };
-  const auto expected = trial.run(
-      {.compiler = {"gcc"}},
-      {trial.write("reference.c", whole(reference)), object, "-L" TILEWRIGHT_MLIR_TOOLS "/../lib",
-       "-Wl,-rpath," TILEWRIGHT_MLIR_TOOLS "/../lib", "-lmlir_c_runner_utils"});
+  const std::string libraries = TILEWRIGHT_MLIR_TOOLS "/../lib";
+  const auto expected =
+      trial.run({.compiler = {"gcc"}},
+                {trial.write("reference.c", whole(reference)), object, "-L" + libraries,
+                 "-Wl,-rpath," + libraries, "-lmlir_c_runner_utils"});
   if (const auto* fault = std::get_if<Fault>(&expected))
     throw Error("the reference failed: " + fault->detail);
   const auto found =

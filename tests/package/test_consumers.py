@@ -39,12 +39,21 @@ def consumer(root, build, tmp_path_factory):
         (source / f"example{number}.cpp").write_text(example)
     (source / "my headers").mkdir()
     (source / "my headers/step.h").write_text("#define STEP 10\n")
+    (source / "table.mlir").write_text(f"""func.func @table(%at: index) -> i32 {{
+      %squares = arith.constant dense<{[at * at for at in range(300)]}> : tensor<300xi32>
+      %value = tensor.extract %squares[%at] : tensor<300xi32>
+      return %value : i32
+    }}""")
     return build(source, source / "build", "-DCMAKE_CXX_FLAGS=-Wall -Werror")
 
 
 def test_the_manuals_examples_run(consumer, run):
     assert run(consumer / "convolution") == "32 72\n"
     assert run(consumer / "from_c") == "600\n"
+
+
+def test_mlir_brings_its_weights(consumer, run):
+    assert run(consumer / "lookup", consumer / "table.weights") == "89401\n"
 
 
 def test_the_core_needs_no_clang(consumer, run):

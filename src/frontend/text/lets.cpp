@@ -2,6 +2,7 @@
 
 #include "frontend/text/nests.h"
 #include "frontend/text/targets.h"
+#include "frontend/text/terms.h"
 #include "frontend/text/values.h"
 #include "ir/core/arguments.h"
 #include "ir/ops/constant.h"

@@ -56,8 +56,8 @@ void collect_names(const std::vector<Line>& lines, Names& names) {
       for (const Term& range : line.claim->ranges) collect_names(range, true, names);
     }
     if (!line.equation) continue;
-    for (const std::vector<Term>* side :
-         {&line.equation->targets, &line.equation->values, &line.equation->ranges}) {
+    const auto& equation = *line.equation;
+    for (const std::vector<Term>* side : {&equation.targets, &equation.values, &equation.ranges}) {
       for (const Term& term : *side) collect_names(term, true, names);
     }
   }

@@ -5,6 +5,7 @@
 #include "frontend/text/numbers.h"
 #include "frontend/text/ranges.h"
 #include "frontend/text/tensor_ops.h"
+#include "frontend/text/terms.h"
 #include "ir/core/arguments.h"
 #include "ir/core/math_functions.h"
 #include "support/error.h"

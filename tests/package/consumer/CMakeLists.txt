@@ -16,3 +16,7 @@ add_executable(kernels main.c)
 target_include_directories(kernels PRIVATE "my headers")
 target_compile_definitions(kernels PRIVATE OFFSET=2)
 tilewright_add_kernels(kernels SOURCES twice.tw fill.c mirror.cpp OPTIONS --strict)
+
+# The test writes this file, whose table is large enough to become weights.
+add_executable(lookup lookup.c)
+tilewright_add_kernels(lookup SOURCES table.mlir)

@@ -1,4 +1,6 @@
 // A function's arguments and results, and the walk over its ops.
+#include <llvm/ADT/StringExtras.h>
+
 #include "frontend/mlir/read/reader.h"
 
 namespace tilewright::from_mlir {

@@ -159,9 +159,9 @@ Value on_integers(const std::string& op, const Values& operands) {
 
 Value classified(const std::string& op, const Value& operand, Type type) {
   const Value size = call("abs", {operand});
-  const Value is_finite = binary("<", size, graph::real(size->type, INFINITY));
+  Value is_finite = binary("<", size, graph::real(size->type, HUGE_VAL));
   if (op == "isnan") return binary("!=", operand, operand);
-  if (op == "isinf") return binary("==", size, graph::real(size->type, INFINITY));
+  if (op == "isinf") return binary("==", size, graph::real(size->type, HUGE_VAL));
   if (op == "isfinite") return is_finite;
   const int least = type == kDouble ? -1022 : type.kind == Type::Kind::Half ? -14 : -126;
   return binary("&&", is_finite, binary(">=", size, graph::real(size->type, std::ldexp(1, least))));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Utils/ReshapeOpsUtils.h>
 #include <mlir/Interfaces/ViewLikeInterface.h>
 
 #include <variant>

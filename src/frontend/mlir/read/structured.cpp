@@ -334,7 +334,7 @@ void Reader::read_softmax(mlir::Operation* op) {
   const Value input = element(source, graph::variables_of(all));
   // No result shows which zero is the greatest, and any NaN reaches them all.
   const Value top = step(rows, graph::call("greatest", {graph::running(type), input}),
-                         graph::real(type, -INFINITY));
+                         graph::real(type, -HUGE_VAL));
   const Value power =
       step(all, graph::call("exp", {graph::converted(type, graph::binary("-", input, top))}));
   const Value total =

@@ -109,7 +109,7 @@ View Reader::pad(mlir::Operation* op) {
 
 View Reader::concatenated(mlir::Operation* op) {
   const size_t along = llvm::cast<tensor::ConcatOp>(op).getDim();
-  const View first = view_of(op->getOperand(0));
+  View first = view_of(op->getOperand(0));
   Iterators iterators = graph::iterators_over(first.shape);
   const Index position = iterators[along].variable();
   Index end;

@@ -262,8 +262,8 @@ class KernelWriter {
     if (first && own.value->kind != Kind::Load && parts.size() == 2 &&
         parts[0]->kind == Kind::Running && nodes_of(parts[1], Kind::Running).empty()) {
       const bool is_zero = first->integer == 0 && first->real == 0 && !std::signbit(first->real);
-      const bool is_maximum = first->real == -INFINITY && op == "greatest";
-      const bool is_minimum = first->real == INFINITY && op == "least";
+      const bool is_maximum = first->real == -HUGE_VAL && op == "greatest";
+      const bool is_minimum = first->real == HUGE_VAL && op == "least";
       const bool has_terms = parts[1]->name == "+" || parts[1]->name == "-";
       if (op == "+" && is_zero && !has_terms)
         return fmt::format("sum({}) {}", ranges, speller_.text(parts[1]));
