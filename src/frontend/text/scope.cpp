@@ -43,6 +43,10 @@ std::vector<Declaration> parameters_of(const KernelSyntax& syntax) {
   return all;
 }
 
+void collect_names(const std::vector<Term>& terms, Names& names) {
+  for (const Term& term : terms) collect_names(term, true, names);
+}
+
 void collect_names(const std::vector<Line>& lines, Names& names) {
   for (const Line& line : lines) {
     if (line.declaration) {
@@ -53,12 +57,12 @@ void collect_names(const std::vector<Line>& lines, Names& names) {
     collect_names(line.body, names);
     if (line.claim) {
       collect_names(line.claim->condition, true, names);
-      for (const Term& range : line.claim->ranges) collect_names(range, true, names);
+      collect_names(line.claim->ranges, names);
     }
-    if (!line.equation) continue;
-    const auto& equation = *line.equation;
-    for (const std::vector<Term>* side : {&equation.targets, &equation.values, &equation.ranges}) {
-      for (const Term& term : *side) collect_names(term, true, names);
+    if (line.equation) {
+      collect_names(line.equation->targets, names);
+      collect_names(line.equation->values, names);
+      collect_names(line.equation->ranges, names);
     }
   }
 }
