@@ -1,11 +1,29 @@
 // Calls, conditions, loops and assertions.
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 
 #include "frontend/mlir/read/reader.h"
 
 namespace tilewright::from_mlir {
+namespace {
+
+bool is_beyond_scalars(mlir::Operation* op) {
+  const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
+  const bool writes = op->getNumResults() == 0 && llvm::any_of(op->getOperandTypes(), is_shaped);
+  return writes || llvm::isa<mlir::LoopLikeOpInterface>(op) ||
+         llvm::any_of(op->getResultTypes(), is_shaped);
+}
+
+bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)> test) {
+  const auto visit = [&](mlir::Operation* inner) {
+    return test(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return op->walk(visit).wasInterrupted();
+}
+
+}  // namespace
 
 bool Reader::read_control(mlir::Operation* op) {
   if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op)) {
@@ -38,7 +56,6 @@ void Reader::read_call(mlir::func::CallOp call) {
   callers_.pop_back();
 }
 
-// Scalar code becomes a choice between values.
 void Reader::read_if(mlir::Operation* op) {
   const Value condition = scalar_of(op->getOperand(0));
   if (const auto truth = graph::constant_of(condition)) {
@@ -46,36 +63,36 @@ void Reader::read_if(mlir::Operation* op) {
     if (!taken.empty()) bind(op->getResults(), read(taken, {}));
     return;
   }
-  const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
-  const auto finds_tensors = [&](mlir::Operation* inner) {
-    const bool writes =
-        inner->getNumResults() == 0 && llvm::any_of(inner->getOperandTypes(), is_shaped);
-    return writes || llvm::isa<mlir::LoopLikeOpInterface>(inner) ||
-                   llvm::any_of(inner->getResultTypes(), is_shaped)
-               ? mlir::WalkResult::interrupt()
-               : mlir::WalkResult::advance();
+  const bool stores = contains_op(op, is_beyond_scalars);
+  const auto needs_loop = [](mlir::Operation* inner) {
+    return llvm::isa<mlir::func::CallOp>(inner) ||
+           (is_beyond_scalars(inner) && !llvm::isa<mlir::memref::StoreOp>(inner));
   };
-  if (op->walk(finds_tensors).wasInterrupted()) {
-    const auto holds = as_index(condition, Need::Size);
-    if (!holds)
-      refuse(op,
-             " around loops or ops on tensors or memrefs, with a condition that comes from data,");
-    return read_branches(op, *holds);
-  }
+  if (!stores || !contains_op(op, needs_loop)) return read_guarded(op, condition, stores);
+  const auto holds = as_index(condition, Need::Size);
+  if (!holds)
+    refuse(op,
+           " around loops or ops on tensors or memrefs, with a condition that comes from data,");
+  read_branches(op, *holds);
+}
+
+// Scalar code becomes a choice between values, and so does a store.
+void Reader::read_guarded(mlir::Operation* op, const Value& condition, bool stores) {
   const Value outer = guard_;
   const auto branch = [&](unsigned number, const Value& holds) {
     guard_ = outer ? graph::binary("&&", outer, holds) : holds;
     mlir::Region& region = op->getRegion(number);
-    return region.empty() ? Values{} : read_body(region, body_.value_or(Iterators{}), {});
+    if (region.empty()) return Values{};
+    if (!stores) return read_body(region, body_.value_or(Iterators{}), {});
+    return mapped(read(region, {}), [](const Binding& own) { return std::get<Value>(own); });
   };
   const Values if_true = branch(0, condition);
   const Values if_false = branch(1, graph::unary("!", condition));
   guard_ = outer;
   for (unsigned place = 0; place < op->getNumResults(); ++place) {
     const Value chosen = graph::branch(condition, if_true[place], if_false[place]);
-    // Outside a body it is read now, so that its tensors can change in place.
-    bind(op->getResult(place),
-         body_ || !chosen->is_branch ? chosen : graph_.element(whole(chosen), {}));
+    const bool loads = !graph::nodes_of(chosen, graph::Kind::Load).empty();
+    bind(op->getResult(place), !body_ && loads ? snapshot(chosen) : chosen);
   }
 }
 
@@ -176,8 +193,8 @@ void Reader::read_loops(mlir::Operation* op) {
 
 // It carries every cell. Those that do not change are left out later.
 void Reader::repeat(const Index& trips, const std::function<void(const Index&)>& body) {
-  constexpr int kDeepest = 8;
-  if (depth_ == kDeepest) fail("loops nest deeper than {}", kDeepest);
+  constexpr size_t kDeepest = 8;
+  if (counters_.size() == kDeepest) fail("loops nest deeper than {}", kDeepest);
   Definition loop{graph::Form::Loop, source_.locate(op_->getLoc())};
   loop.iterators = {{fmt::format("n{}", graph_.counts["n"]++), trips}};
   const auto like = [&](const std::string& tensor) {
@@ -188,7 +205,7 @@ void Reader::repeat(const Index& trips, const std::function<void(const Index&)>&
     cell = loop.carried.back().inner;
   }
   graph::Block* const outer = std::exchange(block_, &loop.body);
-  ++depth_;
+  counters_[loop.iterators.front().name] = {0, trips};
   body(loop.iterators.front().variable());
   cells_.resize(loop.carried.size());
   for (size_t place = 0; place < cells_.size(); ++place) {
@@ -199,7 +216,7 @@ void Reader::repeat(const Index& trips, const std::function<void(const Index&)>&
          llvm::zip(graph_.tensors.at(own.inner).shape, graph_.tensors.at(own.next).shape))
       require_equal(before, after);
   }
-  --depth_;
+  counters_.erase(loop.iterators.front().name);
   block_ = outer;
   block_->push_back(std::move(loop));
 }

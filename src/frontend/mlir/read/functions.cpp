@@ -147,7 +147,7 @@ void Reader::bind(mlir::Value value, Binding binding) {
   } else if (const Value scalar = std::get<Value>(binding);
              scalar->size > kLargestValue && std::ssize(graph::nodes_of(scalar)) > kLargestValue) {
     fail("this value takes more than {} operations", kLargestValue);
-  } else if (const auto size = graph::index_of(scalar); size && !body_ && depth_ == 0) {
+  } else if (const auto size = graph::index_of(scalar); size && !body_ && counters_.empty()) {
     function_.sizes[value] = *size;
   }
   bound_[value] = {std::move(binding), body_.has_value()};

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "frontend/mlir/read/functions.h"
+#include "ir/analysis/intervals.h"
 #include "support/error.h"
 
 namespace tilewright::from_mlir {
@@ -77,6 +78,7 @@ class Reader {
   bool read_control(mlir::Operation* op);
   void read_call(mlir::func::CallOp call);
   void read_if(mlir::Operation* op);
+  void read_guarded(mlir::Operation* op, const Value& condition, bool stores);
   void read_branches(mlir::Operation* op, const Index& holds);
   void read_loops(mlir::Operation* op);
   void repeat(const Index& trips, const std::function<void(const Index&)>& body);
@@ -107,6 +109,8 @@ class Reader {
   Type type_of(const View& view) const { return graph_.tensors.at(tensor_of(view)).type; }
   bool is_whole(const View& view) const;
   Values in_tensor(const View& view, const Values& subscripts);
+  bool stays_inside(const Index& subscript, const Index& extent) const;
+  bool can_be_bounded(const Index& subscript, const Index& extent) const;
   Value element(const View& view, const Values& subscripts);
   /// For a read under a test, which must be seen to keep it inside.
   View with_plain_subscripts(const View& view);
@@ -119,6 +123,10 @@ class Reader {
   /// Stores in a memref, or else gives the tensor with these elements replaced.
   View update(const View& target, const Iterators& iterators, Values subscripts,
               const Value& value);
+  /// The value as it is now, so that its tensors can change in place.
+  Value snapshot(const Value& value);
+  bool reads_other_elements(const Definition& store) const;
+  void apply_guard(Definition& store) const;
   View store(const View& target, const View& whole);
   std::pair<Iterators, Values> slice_of(mlir::OffsetSizeAndStrideOpInterface op, size_t rank);
   View slice(mlir::Operation* op, const View& source, size_t rank);
@@ -150,13 +158,14 @@ class Reader {
   std::map<std::string, Value> splats_;
   std::map<std::string, Value> fills_;  ///< The same where a script may want to see the op.
   std::map<std::string, Values> lists_;
+  std::map<std::string, Value> snapshots_;
 
   mlir::Operation* op_ = nullptr;
   std::optional<Iterators> body_;  ///< The iterators around scalar code.
   Values loops_;                   ///< What `linalg.index` gives there.
   Value guard_;                    ///< The condition under which it runs.
   std::vector<mlir::Operation*> callers_;
-  int depth_ = 0;  ///< Of loops.
+  Intervals counters_;  ///< Of the loops around the op.
   int64_t ops_ = 0;
 };
 

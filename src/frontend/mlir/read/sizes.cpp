@@ -183,7 +183,7 @@ void Reader::require_equal(const Index& left, const Index& right) {
   if (!argument_extent(other) || (argument_extent(one) && one.text() > other.text()))
     std::swap(one, other);
   const auto name = argument_extent(other);
-  if (!name || depth_ != 0 || guard_ || (!one.constant() && !argument_extent(one))) {
+  if (!name || !counters_.empty() || guard_ || (!one.constant() && !argument_extent(one))) {
     const std::optional<Iterators> outer = std::exchange(body_, std::nullopt);
     add_assertion(graph::binary("==", graph::index_value(left), graph::index_value(right)),
                   message);

@@ -218,8 +218,7 @@ bool Reader::read_shaping(mlir::Operation* op) {
     return give(reshaped(op));
   if (!llvm::isa<tensor::ExtractOp, memref::LoadOp>(op)) return false;
   const Value value = element(source(), scalars_of(op->getOperands().drop_front()));
-  // Outside a body it is read now, so that its tensor can change in place.
-  return give(body_ || value->kind != graph::Kind::Load ? value : graph_.element(whole(value), {}));
+  return give(body_ || value->kind != graph::Kind::Load ? value : snapshot(value));
 }
 
 bool Reader::read_tensor(mlir::Operation* op) {

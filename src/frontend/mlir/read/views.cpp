@@ -24,21 +24,6 @@ bool is_plain_test(const Value& test) {
   return sides && std::ranges::all_of(*sides, is_linear);
 }
 
-// Any other subscript is tested where it is used, like one from data.
-bool can_be_bounded(const Index& subscript, const Index& extent, const Value& guard,
-                    const Iterators& iterators) {
-  Intervals ranges;
-  for (const graph::Iterator& own : iterators) ranges[own.name] = {0, own.extent};
-  const auto has_fixed_divisor = [&](const Index::Factor* own) {
-    return !moves(own->operands[1], keys_of(ranges));
-  };
-  if (!guard) return std::ranges::all_of(graph::quotients_in(subscript), has_fixed_divisor);
-  if (!is_affine(subscript)) return false;
-  const Range values = values_of(subscript, ranges);
-  return is_plain_test(guard) || (values.begin.constant().value_or(-1) >= 0 &&
-                                  (extent - values.end).constant().value_or(-1) >= 0);
-}
-
 }  // namespace
 
 View View::of(const std::string& tensor, const Shape& shape) {
@@ -101,6 +86,24 @@ Values Reader::in_tensor(const View& view, const Values& subscripts) {
                 [&](const Index& own) { return graph::with_data(own.substitute(indices), data); });
 }
 
+bool Reader::stays_inside(const Index& subscript, const Index& extent) const {
+  if (!is_affine(subscript)) return false;
+  Intervals ranges = counters_;
+  for (const graph::Iterator& own : body_.value_or(Iterators{})) ranges[own.name] = {0, own.extent};
+  const Range values = tilewright::values_of(subscript, ranges);
+  return graph_.is_natural(values.begin) && graph_.is_natural(extent - values.end);
+}
+
+// Any other subscript is tested where it is used, like one from data.
+bool Reader::can_be_bounded(const Index& subscript, const Index& extent) const {
+  if (guard_)
+    return (is_affine(subscript) && is_plain_test(guard_)) || stays_inside(subscript, extent);
+  const Names iterators = mapped(body_.value_or(Iterators{}), &graph::Iterator::name);
+  return std::ranges::none_of(graph::quotients_in(subscript), [&](const Index::Factor* own) {
+    return moves(own->operands[1], iterators);
+  });
+}
+
 Value Reader::element(const View& view, const Values& subscripts) {
   const std::string tensor = tensor_of(view);
   if (splats_.contains(tensor)) return splats_.at(tensor);
@@ -111,8 +114,7 @@ Value Reader::element(const View& view, const Values& subscripts) {
     if (place >= 0 && place < std::ssize(lists_.at(tensor))) return lists_.at(tensor)[place];
   }
   for (const auto& [subscript, extent] : llvm::zip(at, graph_.tensors.at(tensor).shape)) {
-    if (subscript->kind == graph::Kind::Index &&
-        !can_be_bounded(subscript->index, extent, guard_, body_.value_or(Iterators{})))
+    if (subscript->kind == graph::Kind::Index && !can_be_bounded(subscript->index, extent))
       subscript = graph::call("as_data", {subscript});
   }
   const Value load = graph_.element(tensor, at);
@@ -165,10 +167,46 @@ View Reader::contents(const View& view) const {
   return {tensor_of(view), std::nullopt, view.shape, view.subscripts};
 }
 
+Value Reader::snapshot(const Value& value) {
+  const Value zero = graph::integer(value->type, 0);
+  const std::string tensor = whole(guard_ ? graph::branch(guard_, value, zero) : value);
+  snapshots_[tensor] = value;
+  return graph_.element(tensor, {});
+}
+
+// Of its own tensor, and through the snapshots that might be inlined.
+bool Reader::reads_other_elements(const Definition& store) const {
+  std::set<std::string> seen;
+  for (Values open = store.loads(); !open.empty();) {
+    const Value load = open.back();
+    open.pop_back();
+    if (load->name == store.source && !graph::same(load->operands, store.subscripts)) return true;
+    if (snapshots_.contains(load->name) && seen.insert(load->name).second)
+      append(open, graph::nodes_of(snapshots_.at(load->name), graph::Kind::Load));
+  }
+  return false;
+}
+
+// Where the guard fails, the store keeps an element as it is. That must be one that exists.
+void Reader::apply_guard(Definition& store) const {
+  Index trips = 1;
+  for (const auto& [subscript, extent] :
+       llvm::zip(store.subscripts, graph_.tensors.at(store.source).shape)) {
+    if (subscript->kind == graph::Kind::Index && stays_inside(subscript->index, extent)) continue;
+    const Value data = graph::call("as_data", {subscript});
+    subscript = graph::branch(guard_, data, graph::integer(data->type, 0));
+    trips = min(trips, extent);
+  }
+  store.value = graph::branch(guard_, store.value, graph::running(store.value->type));
+  if (trips != 1) store.iterators = {{"d0", trips}};
+}
+
 View Reader::update(const View& target, const Iterators& iterators, Values subscripts,
                     const Value& value) {
-  if (iterators.empty() && target.shape.empty() && is_whole(target))
-    return store(target, define(type_of(target), Iterators{}, value));
+  if (iterators.empty() && target.shape.empty() && is_whole(target)) {
+    const Value chosen = guard_ ? graph::branch(guard_, value, element(target, {})) : value;
+    return store(target, define(type_of(target), Iterators{}, chosen));
+  }
   if (!target.cell && !is_whole(target))
     return update(View::of(whole(target), target.shape), iterators, subscripts, value);
   subscripts = in_tensor(target, subscripts);
@@ -178,6 +216,11 @@ View Reader::update(const View& target, const Iterators& iterators, Values subsc
                         .subscripts = subscripts,
                         .value = value,
                         .source = source};
+  if (guard_) apply_guard(definition);
+  // The language takes any store through data for one that may repeat, and so lets it read just
+  // its own element.
+  definition.may_repeat = iterators.empty() && !graph::indices_of(definition.subscripts) &&
+                          reads_other_elements(definition);
 
   const View changed = define(type_of(target), definition, graph_.tensors.at(source).shape);
   if (target.cell) cells_[*target.cell] = changed.tensor;
