@@ -192,6 +192,30 @@ bool starts_chain_of_stores(const Kernel& kernel, const Statement& statement) {
          });
 }
 
+// The results that a choice has once the C compiler has made branches of it.
+std::vector<Expr> outcomes_of(const Expr& value) {
+  if (value->kind != ExprKind::Select) return {value};
+  std::vector<Expr> all = outcomes_of(value->operands[1]);
+  append(all, outcomes_of(value->operands[2]));
+  const std::string& test = value->operands[0]->name;
+  if (test == "||" || test == "&&") all.push_back(value->operands[test == "||" ? 1 : 2]);
+  return all;
+}
+
+// gcc 12 unrolls such a loop, and may then vectorize the one around it wrongly.
+bool keeps_or_replaces_in_short_loop(const Kernel& kernel, const Statement& statement) {
+  constexpr int64_t kLongestUnrolled = 17;
+  if (statement.loops.size() < 2) return false;
+  const std::vector<Expr> outcomes = outcomes_of(statement.value);
+  const auto is_kept = [&](const Expr& own) {
+    return own->kind == ExprKind::Load && own->access == statement.target;
+  };
+  const int64_t trips = statement.range(statement.loops.back()).extent().constant().value_or(0);
+  return outcomes.size() > 2 && std::ranges::any_of(outcomes, is_kept) && trips > 1 &&
+         trips <= kLongestUnrolled &&
+         step_of(kernel, statement.target, statement.loops.back()) == 0;
+}
+
 // The C compiler can vectorize such a loop, where nothing hides its sums.
 bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
   const auto side = fused_operand(statement.value);
@@ -334,7 +358,9 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
                   c::unary("&", element(statement.target)));
       return c::assign(c::unary("*", bits), own.value(statement.value->operands[1]), "+=");
     }
-    if (!starts_chain_of_stores(kernel, statement)) return store(statement.value);
+    if (!starts_chain_of_stores(kernel, statement) &&
+        !keeps_or_replaces_in_short_loop(kernel, statement))
+      return store(statement.value);
     return c::block({store(statement.value), c::evaluate(c::word("TW_TOUCHES_MEMORY"))});
   }
   const std::vector<Expr>& choice = statement.value->operands;
