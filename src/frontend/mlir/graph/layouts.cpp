@@ -11,11 +11,6 @@ namespace {
 
 using Order = std::vector<size_t>;
 
-template <typename List>
-List permuted(const List& list, const Order& order) {
-  return list.empty() ? list : mapped(order, [&](size_t axis) { return list[axis]; });
-}
-
 // Where an iterator moves in a load: its last dimension there, and then its step, largest first.
 std::pair<ptrdiff_t, int64_t> place_in(const Value& load, const std::string& iterator) {
   for (ptrdiff_t axis = std::ssize(load->operands); axis-- > 0;) {
@@ -45,13 +40,7 @@ class Layouts {
     if (!free_.contains(own.target)) return;
     const Order order = own.form == Form::Pad ? orders_.at(own.source) : order_of(own);
     orders_[own.target] = order;
-    if (std::ranges::is_sorted(order)) return;
-    own.iterators = permuted(own.iterators, order);
-    own.subscripts = permuted(own.subscripts, order);
-    own.low = permuted(own.low, order);
-    own.high = permuted(own.high, order);
-    reshape(graph_, readers_, own.target, permuted(graph_.tensors.at(own.target).shape, order),
-            [&](const Values& subscripts) { return permuted(subscripts, order); });
+    if (!std::ranges::is_sorted(order)) pick_dimensions(graph_, readers_, own, order);
   }
 
  private:
@@ -124,10 +113,10 @@ class Layouts {
                         terms[0]->kind == Kind::Running &&
                         nodes_of(terms[1], Kind::Running).empty();
     if (!leader || !is_sum || (own.value->type.is_float() && !choices_.reassociates)) return;
-    own.reductions = permuted(
-        own.reductions, order_by(own.reductions, [&](const std::string& a, const std::string& b) {
-          return place_in(leader, a) < place_in(leader, b);
-        }));
+    const Order order = order_by(own.reductions, [&](const std::string& a, const std::string& b) {
+      return place_in(leader, a) < place_in(leader, b);
+    });
+    own.reductions = mapped(order, [&](size_t place) { return own.reductions[place]; });
   }
 
   Graph& graph_;

@@ -11,12 +11,8 @@ namespace tilewright::graph {
 namespace {
 
 template <typename List>
-List picked(const List& list, const std::vector<bool>& keeps) {
-  List kept;
-  for (size_t axis = 0; axis < list.size(); ++axis) {
-    if (keeps[axis]) kept.push_back(list[axis]);
-  }
-  return kept;
+List picked(const List& list, const std::vector<size_t>& axes) {
+  return list.empty() ? list : mapped(axes, [&](size_t axis) { return list[axis]; });
 }
 
 void drop_unit_reductions(Definition& own) {
@@ -138,6 +134,16 @@ std::optional<int64_t> reshape_divisor(const Definition& definition, const Itera
   return std::nullopt;
 }
 
+void pick_dimensions(Graph& graph, Readers& readers, Definition& own,
+                     const std::vector<size_t>& axes) {
+  own.iterators = picked(own.iterators, axes);
+  own.subscripts = picked(own.subscripts, axes);
+  own.low = picked(own.low, axes);
+  own.high = picked(own.high, axes);
+  reshape(graph, readers, own.target, picked(graph.tensors.at(own.target).shape, axes),
+          [&](const Values& subscripts) { return picked(subscripts, axes); });
+}
+
 void drop_unit_dimensions(Graph& graph) {
   for_each_definition(graph.body, drop_unit_reductions);
   const std::set<std::string> free = free_tensors(graph);
@@ -164,12 +170,11 @@ void drop_unit_dimensions(Graph& graph) {
     if (!free.contains(own.target)) return;
     const std::vector<bool>& kept = keeps.at(origins.at(own.target));
     if (!contains(kept, false)) return;
-    own.iterators = picked(own.iterators, kept);
-    own.subscripts = picked(own.subscripts, kept);
-    own.low = picked(own.low, kept);
-    own.high = picked(own.high, kept);
-    reshape(graph, readers, own.target, picked(graph.tensors.at(own.target).shape, kept),
-            [&](const Values& subscripts) { return picked(subscripts, kept); });
+    std::vector<size_t> axes;
+    for (size_t axis = 0; axis < kept.size(); ++axis) {
+      if (kept[axis]) axes.push_back(axis);
+    }
+    pick_dimensions(graph, readers, own, axes);
   });
 }
 

@@ -13,6 +13,10 @@ void reshape(Graph& graph, Readers& readers, const std::string& tensor, Shape sh
 void split_dimension(Graph& graph, Readers& readers, const std::string& tensor, size_t axis,
                      int64_t size);
 
+/// Leaves the target of a definition with these of its dimensions, in this order.
+void pick_dimensions(Graph& graph, Readers& readers, Definition& own,
+                     const std::vector<size_t>& axes);
+
 /// The tensors whose dimensions may be dropped or reordered: those that plain equations and pads
 /// define, and that nothing but such pads takes whole.
 std::set<std::string> free_tensors(Graph& graph);
