@@ -33,6 +33,8 @@ std::string source_of(const std::vector<Program>& programs, const std::string& l
                                                         {13, 31, 2},
                                                         {32, 16, 8},
                                                         {19, 20, 1},
+                                                        {1, 19, 3},
+                                                        {23, 1, 2},
                                                         {kLargestSize, 23, 10},
                                                         {37, kLargestSize, 4}};
   std::string calls;
@@ -56,6 +58,16 @@ std::string source_of(const std::vector<Program>& programs, const std::string& l
       library, joined(mapped(programs, &Program::text), ""), calls);
 }
 
+// Both Tilewright and the C compiler treat short loops of a known length in ways of their own.
+std::string with_some_constant_sizes(const std::string& text, unsigned seed) {
+  Dice dice(~seed);
+  if (!dice.one_in(5)) return text;
+  const auto size = [&] { return dice.pick({"1", "2", "3", "4", "5", "8", "12", "16", "17"}); };
+  return replaced(
+      text, "(int n, int m, int steps) {\n",
+      fill("(int any_n, int any_m, int steps) {\nconst int n = $0, m = $1;\n", {size(), size()}));
+}
+
 std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup, Tally& tally) {
   std::vector<Program> programs;
   std::map<std::string, Dice> scheduled;
@@ -64,7 +76,8 @@ std::vector<Program> draw(const std::vector<unsigned>& seeds, const Setup& setup
   for (const unsigned seed : seeds) {
     Dice dice(seed);
     Program& program = programs.emplace_back(Program{seed});
-    program.text = (is_exact ? kReassociates : "") + random_region(program.name(), dice, is_exact);
+    program.text = (is_exact ? kReassociates : "") +
+                   with_some_constant_sizes(random_region(program.name(), dice, is_exact), seed);
     if (dice.one_in(4)) scheduled.emplace(program.name(), dice);
   }
   const auto schedule = [&](const clang_c::Region& region) {
@@ -87,7 +100,7 @@ std::vector<Program> draw_unscheduled(const std::vector<unsigned>& seeds, const 
   return mapped(seeds, [](unsigned seed) {
     Dice dice(seed);
     Program program{seed};
-    program.text = function(program.name(), dice);
+    program.text = with_some_constant_sizes(function(program.name(), dice), seed);
     return program;
   });
 }

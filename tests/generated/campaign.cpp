@@ -69,7 +69,7 @@ const std::vector<Setup>& setups() {
       {"native", {"gcc", "-fopenmp", sanitize, stop}},
       {"native", {"clang-19", "-O2", "-march=native", "-fopenmp"}},
       {"aarch64", {"clang-19", "-fopenmp", sanitize, stop}, {"env", "ASAN_OPTIONS=detect_leaks=0"}},
-      {"x86-64-v3", {"gcc", "-O2", "-fopenmp", "-Werror=int-conversion"}},
+      {"x86-64-v3", {"gcc", "-O3", "-fopenmp", "-Werror=int-conversion"}},
       {"x86-64-v3",
        {"clang-19", "-fopenmp", "-fsanitize=thread"},
        {"env", "OMP_TOOL_LIBRARIES=" TILEWRIGHT_ARCHER,
@@ -104,9 +104,11 @@ std::vector<Finding> run_batch(const Language& language, unsigned batch, const S
 std::string report_of(const Finding& finding, const Setup& setup) {
   static const Names stages = {"the program was refused", "Tilewright failed",
                                "the C compiler failed", "the code failed", "the results differ"};
-  return fmt::format("{}{}\nFor {} under `{}`, {}: {}\n", finding.program.text,
-                     finding.program.schedule, setup.target, joined(setup.compiler, " "),
-                     stages[static_cast<size_t>(finding.fault.stage)], finding.fault.detail);
+  static const Names plans = {"the best plan", "tiles", "threads"};
+  return fmt::format("{}{}\nFor {} with {} under `{}`, {}: {}\n", finding.program.text,
+                     finding.program.schedule, setup.target, plans[static_cast<size_t>(setup.plan)],
+                     joined(setup.compiler, " "), stages[static_cast<size_t>(finding.fault.stage)],
+                     finding.fault.detail);
 }
 
 }  // namespace tilewright::generated

@@ -26,10 +26,14 @@ int main(int count, char** arguments) {
   CLI11_PARSE(app, count, arguments);
 
   const generated::Language& language = *languages.at(kind);
+  // Five shares no factor with the number of setups.
+  using enum Machine::Plan;
+  const std::array plans = {Tiles, Tiles, Tiles, Best, Threads};
   generated::Tally tally;
   for (unsigned batch = first; batch < first + batches; ++batch) {
     std::cerr << "batch " << batch << '\n';
-    const generated::Setup& setup = generated::setups()[batch % generated::setups().size()];
+    generated::Setup setup = generated::setups()[batch % generated::setups().size()];
+    setup.plan = plans.at(batch % plans.size());
     for (const generated::Finding& finding : run_batch(language, batch, setup, tally)) {
       const std::filesystem::path file = directory / (finding.program.name() + language.extension);
       write_file(file, finding.program.text + finding.program.schedule);

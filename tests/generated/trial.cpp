@@ -75,7 +75,7 @@ std::variant<std::string, Fault> Trial::record(const std::string& source) const 
 }
 
 std::optional<Fault> Trial::compare_fused(const Setup& setup, const Names& files) const {
-  if (!contains(setup.compiler, "-O2")) return std::nullopt;
+  if (!contains(setup.compiler, "-O2") && !contains(setup.compiler, "-O3")) return std::nullopt;
   Names command = setup.compiler;
   append(command, {"-O3", "-march=native", "-ffp-contract=fast"});
   if (auto fault = build(command, files, "guarded.c")) return fault;
