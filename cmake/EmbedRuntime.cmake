@@ -9,7 +9,7 @@ file(
   WRITE ${OUTPUT}
   "#include <map>
 
-#include \"codegen/link/embedded_runtime.h\"
+#include \"codegen/helpers/embedded_runtime.h\"
 
 std::string_view tilewright::codegen::runtime_file(const std::string& name) {
   static const std::map<std::string, std::string_view> files = {

@@ -150,5 +150,9 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_PLAIN_FUNCTION static __attribute__((__unused__, __noclone__, __noinline__)) TW_PLAIN_TARGET
 #endif
 
+//@ TW_SCALAR
+/* It states no instruction set, and so suits any caller. */
+#define TW_SCALAR static inline __attribute__((__always_inline__, __unused__))
+
 //@ TW_INLINE
 #define TW_INLINE static inline __attribute__((__always_inline__, __unused__)) TW_TARGET

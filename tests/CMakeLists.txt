@@ -69,7 +69,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(FILECHECK FileCheck HINTS /usr/lib/llvm-19/bin REQUIRED)
 cmake_path(GET FILECHECK PARENT_PATH llvm_tools)
 find_program(LIT NAMES lit.py lit HINTS ${llvm_tools}/../build/utils/lit REQUIRED)
-foreach(folder ir messages mlir plans)
+foreach(folder ir messages mlir plans results)
   add_test(NAME Lit.${folder}
            COMMAND ${Python_EXECUTABLE} -B ${LIT} -sv -j1 -Dprogram=$<TARGET_FILE:tilewright> -Dtools=${llvm_tools}
                    -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/lit/${folder} ${CMAKE_CURRENT_SOURCE_DIR}/lit/${folder})

@@ -3,7 +3,7 @@
 #include <string>
 #include "driver/pipeline.h"
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::test {
 

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "support/text.h"
+
 namespace tilewright::test {
 
 namespace {
@@ -35,7 +37,7 @@ Names project_files(const std::string& directory, const std::string& extension) 
 }
 
 std::string file_label(const testing::TestParamInfo<std::string>& info) {
-  return std::filesystem::path(info.param).stem();
+  return replaced(std::filesystem::path(info.param).stem(), "-", "_");
 }
 
 Outcome tilewright(const Names& arguments, const std::string& input) {

@@ -5,7 +5,7 @@
 #include "api/attempt.h"
 #include "api/loaded.h"
 #include "codegen/entry/status.h"
-#include "ir/core/sizes.h"
+#include "ir/kernel/sizes.h"
 
 namespace tilewright {
 namespace {

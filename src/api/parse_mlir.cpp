@@ -1,14 +1,9 @@
 #include "api/state.h"
+#include "plan/cost/blocking.h"
 #include "support/files.h"
 
 namespace tilewright {
 namespace {
-
-// Weights are packed in panels as wide as a register kernel.
-int64_t panel_bytes(const Machine& machine) {
-  constexpr int64_t kManyRegisters = 32;
-  return int64_t{machine.vector_bytes} * (machine.vector_registers >= kManyRegisters ? 4 : 2);
-}
 
 Result<Program> open_mlir(const std::string& path, const std::string& input, const Options& given) {
   Options options = given;
@@ -21,7 +16,7 @@ Result<Program> open_mlir(const std::string& path, const std::string& input, con
         if (has_script) write_file(script, given.schedule);
         const auto mlir = driver::translate_mlir(
             {path, given.file, script, given.schedule_file, given.kernel, given.target,
-             given.reassociate, panel_bytes(state.options.machines.front())},
+             given.reassociate, plan::panel_bytes(state.options.machines.front())},
             input, diagnostics);
         for (Diagnostic& own : diagnostics) {
           if (given.strict && own.severity == Severity::Warning) own.severity = Severity::Error;

@@ -2,7 +2,7 @@
 
 #include "check/coverage.h"
 #include "check/order.h"
-#include "ir/analysis/irregular.h"
+#include "ir/analysis/inspections.h"
 #include "ir/lanes/recurrences.h"
 
 namespace tilewright::check {

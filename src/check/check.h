@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "support/error.h"
 
 // A second opinion on each plan. It reads the source and the final kernel, and uses nothing of the

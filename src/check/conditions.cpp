@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "poly/memo.h"
 
 namespace tilewright::check {

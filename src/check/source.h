@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::check {
 

@@ -9,8 +9,8 @@
 #include "codegen/link/functions.h"
 #include "harness/call.h"
 #include "interpreter/interpreter.h"
+#include "ir/kernel/call.h"
 #include "ir/ops/assertion.h"
-#include "ir/ops/call.h"
 #include "launcher/launcher.h"
 #include "report/pages.h"
 #include "support/files.h"
@@ -38,12 +38,12 @@ void write_with_report(const Request& request, const Input& input, const Program
 }
 
 // Only C may replace its input, since it keeps all of that.
-void require_own_files(const Request& request, bool may_replace_input) {
+void require_own_files(const Request& request, const std::string& weights, bool may_replace_input) {
   std::map<std::filesystem::path, std::string> uses;
   for (const auto& [option, file] :
        {std::pair("the input", request.files.front()), std::pair("--schedule", request.schedule),
         std::pair("--output", request.output), std::pair("--helpers", request.helpers),
-        std::pair("--weights", request.weights), std::pair("--depfile", request.depfile),
+        std::pair("--weights", weights), std::pair("--depfile", request.depfile),
         std::pair("--report", request.report)}) {
     std::error_code error;
     const std::filesystem::path path =
@@ -113,16 +113,17 @@ std::string weights_path(const Request& request, const Input& input, const Progr
   return std::filesystem::path(request.output).replace_extension(".weights");
 }
 
-Result<std::string> printed(const Request& request, const Program& program) {
+Result<std::string> printed(const Request& request, const std::string& weights,
+                            const Program& program) {
   static const std::map<std::string, Result<std::string> (Program::*)() const> printers = {
       {"c", &Program::c},
       {"header", &Program::header},
       {"ir", &Program::ir},
       {"schedule", &Program::schedule}};
   if (printers.contains(request.emit)) return std::invoke(printers.at(request.emit), program);
-  if (request.weights.empty()) return program.tw();
+  if (weights.empty()) return program.tw();
   const std::filesystem::path folder = std::filesystem::absolute(request.output).parent_path();
-  return program.tw(std::filesystem::relative(std::filesystem::absolute(request.weights), folder));
+  return program.tw(std::filesystem::relative(std::filesystem::absolute(weights), folder));
 }
 
 std::string page_of(const Request& request, const Input& input,
@@ -178,17 +179,16 @@ void call_and_save(const Request& request, const harness::Subject& subject,
 
 }  // namespace
 
-int compile(const Request& given) {
+int compile(const Request& request) {
   return reporting_errors([&] {
-    const Input input = read_input(given, given.files.front());
-    const std::optional<Program> program = load_whole(given, input, Purpose::Running);
+    const Input input = read_input(request, request.files.front());
+    const std::optional<Program> program = load_whole(request, input, Purpose::Running);
     if (!program) return kFailed;
-    Request request = given;
-    request.weights = weights_path(given, input, *program);
-    require_own_files(request,
+    const std::string weights = weights_path(request, input, *program);
+    require_own_files(request, weights,
                       Program::State::of(*program).translation.source && request.emit == "c");
-    Files files = {{request.output, checked(printed(request, *program))}};
-    if (!request.weights.empty()) files[request.weights] = checked(program->weights());
+    Files files = {{request.output, checked(printed(request, weights, *program))}};
+    if (!weights.empty()) files[weights] = checked(program->weights());
     if (!request.helpers.empty())
       files = with_helpers_apart(request, translation_of(*program), std::move(files));
     if (!request.depfile.empty())

@@ -27,6 +27,14 @@ std::vector<harness::Subject> matching(const std::vector<harness::Subject>& all,
   return std::ranges::any_of(all, fits) ? filtered(all, fits) : all;
 }
 
+Result<Program> opened(const Input& input, const Options& options) {
+  // read_input() leaves such a file where it is.
+  if (driver::is_mlir(input.file)) return Program::read_mlir(input.file, options);
+  if (driver::is_mlir(input.file, input.text)) return Program::parse_mlir(input.text, options);
+  if (driver::holds_functions(input.file, input.text)) return Program::parse(input.text, options);
+  return Program::parse_c(input.text, options);
+}
+
 }  // namespace
 
 Input read_input(const Request& request, const std::string& file) {
@@ -58,11 +66,7 @@ std::optional<Program> load(const Request& request, const Input& input, Purpose 
       .no_threads = request.no_threads,
       .compiler = request.compiler,
       .kernel = request.kernel};
-  Result<Program> program =
-      driver::is_mlir(input.file)                       ? Program::read_mlir(input.file, options)
-      : driver::is_mlir(input.file, input.text)         ? Program::parse_mlir(input.text, options)
-      : driver::holds_functions(input.file, input.text) ? Program::parse(input.text, options)
-                                                        : Program::parse_c(input.text, options);
+  Result<Program> program = opened(input, options);
   if (!program || purpose != Purpose::Explaining) std::cerr << messages;
   return program ? std::optional(std::move(*program)) : std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "target/machine.h"
 
 namespace tilewright::codegen {

@@ -41,8 +41,9 @@ void CallSites::define_platform() {
 std::string CallSites::with_helper(const std::string& text, std::string& definitions) {
   define_platform();
   const size_t open = text.find('(');
-  const std::string name = linker_.define_helper(text.substr(0, open), machine_, definitions);
-  if (source_.is_cxx) definitions = as_cxx(definitions);
+  std::string own;
+  const std::string name = linker_.define_helper(text.substr(0, open), machine_, own);
+  definitions += source_.is_cxx ? as_cxx(own) : own;
   return name + text.substr(open);
 }
 

@@ -1,7 +1,7 @@
 #include "driver/comparison.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
+#include "ir/core/conditions.h"
 #include "plan/cost/estimate.h"
 
 namespace tilewright::driver {

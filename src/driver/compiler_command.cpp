@@ -54,11 +54,12 @@ bool takes_value(const std::string& word) {
 
 bool shapes_language(const std::string& word) {
   static const Names prefixes = {"-std=", "--std=", "-fno-builtin", "-fpack-struct", "-stdlib="};
-  static const Names words = {"-fwrapv",         "-fno-wrapv",         "-fno-strict-overflow",
-                              "-fsigned-char",   "-funsigned-char",    "-fno-signed-char",
-                              "-fshort-enums",   "-fno-unsigned-char", "-fshort-wchar",
-                              "-fms-extensions", "-fgnu89-inline",     "-fchar8_t",
-                              "-fno-char8_t",    "-fplan9-extensions"};
+  static const Names words = {"-fwrapv",          "-fno-wrapv",         "-fno-strict-overflow",
+                              "-fsigned-char",    "-funsigned-char",    "-fno-signed-char",
+                              "-fshort-enums",    "-fno-unsigned-char", "-fshort-wchar",
+                              "-fms-extensions",  "-fgnu89-inline",     "-fchar8_t",
+                              "-fno-char8_t",     "-fplan9-extensions", "-fno-short-enums",
+                              "-fno-short-wchar", "-fno-pack-struct",   "-fstrict-overflow"};
   return starts_with_any(word, prefixes) || contains(words, word) || is_beyond_kernels(word);
 }
 
@@ -157,6 +158,8 @@ bool is_beyond_kernels(const std::string& flag) {
                                  "-ffp-model=strict",
                                  "-ffp-exception-behavior=strict",
                                  "-mabi=ilp32",
+                                 "-mlong-double-",
+                                 "-mms-bitfields",
                                  "-mno-sse"};
   static const Names words = {"-m16",
                               "-m32",

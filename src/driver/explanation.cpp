@@ -2,9 +2,9 @@
 
 #include "codegen/loops/isl_loops.h"
 #include "codegen/tree/printer.h"
-#include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
-#include "ir/core/spellings.h"
+#include "ir/core/borders.h"
+#include "ir/kernel/spellings.h"
 
 namespace tilewright::driver {
 namespace {
@@ -129,7 +129,7 @@ class Explainer {
         !is_users(source_of(call.parts.at(0).text)))
       return;
     static const std::map<std::string, std::string> sentences = {
-        {"absorb", "{1} runs on the sums of {0} while they are in registers"},
+        {"absorb", "{1} is computed in the registers of the sums"},
         {"write_out", "the reduction of {0} is written out as one expression"},
         {"expand", "each iteration gets its own {0}"},
         {"in_place", "a sum is kept where it is stored"},

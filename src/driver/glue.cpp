@@ -52,6 +52,8 @@ GlueText glue_text(const std::vector<Instance>& instances, const std::string& na
         root.declaration.replace(root.declaration.rfind('$'), 1, parameter(root.address));
       text.definitions += "  " + root.declaration + "\n";
     }
+    if (instance.glue->renames_elements)
+      text.definitions += "  __asm__ __volatile__(\"\" ::: \"memory\");\n";
     text.definitions += "  return " + instance.failure + ";\n}\n\n";
     if (!first.tag.empty())
       (instance.glue->has_builtin_instance() ? text.definitions : text.overloads) +=

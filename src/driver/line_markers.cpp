@@ -2,9 +2,43 @@
 
 #include <charconv>
 
+#include "support/names.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
+
+namespace {
+
+// The last byte of the literal whose quote is at `at`.
+size_t end_of_literal(std::string_view text, size_t at) {
+  size_t start = at;
+  while (start > 0 && continues_identifier(text[start - 1])) --start;
+  const std::string prefix(text.substr(start, at - start));
+  if (text[at] == '"' && contains(Names{"R", "LR", "uR", "UR", "u8R"}, prefix)) {
+    const size_t open = text.find('(', at);
+    const std::string close = fmt::format("){}\"", text.substr(at + 1, open - at - 1));
+    const size_t end = text.find(close, open);
+    return end == std::string_view::npos ? at : end + close.size() - 1;
+  }
+  const bool separates_digits =
+      text[at] == '\'' && !prefix.empty() && !contains(Names{"L", "u", "U", "u8"}, prefix);
+  const char quote = text[at];
+  while (!separates_digits && at + 1 < text.size() && text[at + 1] != '\n' && text[++at] != quote)
+    at += text[at] == '\\' ? 1 : 0;
+  return at;
+}
+
+}  // namespace
+
+std::string_view line_at(std::string_view text, size_t start) {
+  const std::string_view plain = text.substr(start, text.find('\n', start) - start);
+  if (plain.find("R\"") == std::string_view::npos) return plain;
+  size_t at = start;
+  for (; at < text.size() && text[at] != '\n' && !text.substr(at).starts_with("//"); ++at) {
+    if (text[at] == '"' || text[at] == '\'') at = end_of_literal(text, at);
+  }
+  return text.substr(start, text.find('\n', at) - start);
+}
 
 std::optional<LineMarker> LineMarker::read(std::string_view line) {
   const auto skip = [&](std::string_view word) {
@@ -38,9 +72,12 @@ size_t after_first_markers(std::string_view text) {
 }
 
 void LineCounter::move_to(size_t offset) {
-  for (size_t end = 0; (end = text_.find('\n', start_)) < offset; start_ = end + 1) {
-    const auto marker = LineMarker::read(text_.substr(start_, end - start_));
-    line_ = marker ? marker->line : line_ + 1;
+  while (start_ < text_.size()) {
+    const std::string_view own = line_at(text_, start_);
+    if (start_ + own.size() >= offset) return;
+    start_ += own.size() + 1;
+    const auto marker = LineMarker::read(own);
+    line_ = marker ? marker->line : line_ + 1 + static_cast<int>(std::ranges::count(own, '\n'));
     if (marker && !marker->file.empty() && !marker->file.ends_with("//\"")) file_ = marker->file;
   }
 }

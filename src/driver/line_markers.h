@@ -8,6 +8,9 @@
 // `# 12 "a.c" 1 3`.
 namespace tilewright::driver {
 
+/// The line that starts there, without its break. A raw string is a part of one line.
+std::string_view line_at(std::string_view text, size_t start);
+
 struct LineMarker {
   long line = 0;
   std::string_view file;   ///< With its quotes. It may be missing.

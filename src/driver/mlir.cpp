@@ -68,8 +68,8 @@ bool is_mlir(const std::string& file, std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   const bool is_open = !std::filesystem::path(file).has_extension();
   return file.ends_with(".mlir") || file.ends_with(".mlirbc") || text.starts_with("ML\xEFR") ||
-         (is_open &&
-          (has("func.func @") || has("transform.named_sequence @") || has("\"func.func\"()")));
+         (is_open && (has("func.func @") || has("func.func private @") ||
+                      has("transform.named_sequence @") || has("\"func.func\"()")));
 }
 
 Names MlirRequest::words() const {

@@ -2,7 +2,7 @@
 #include "codegen/link/functions.h"
 #include "driver/pipeline.h"
 #include "driver/splice.h"
-#include "ir/core/print.h"
+#include "ir/kernel/print.h"
 
 namespace tilewright::driver {
 namespace {

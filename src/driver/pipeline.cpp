@@ -5,7 +5,7 @@
 #include "ir/analysis/flat_reads.h"
 #include "ir/analysis/masks.h"
 #include "ir/analysis/outline.h"
-#include "ir/core/verifier.h"
+#include "ir/analysis/verifier.h"
 #include "plan/search/obstacle.h"
 #include "plan/search/planner.h"
 #include "poly/memo.h"
@@ -50,7 +50,7 @@ std::shared_ptr<const Versions> versions_of_part(const Kernel& part, const Machi
   if (!has_schedule && known.contains(key)) return known.at(key);
   const auto made =
       std::make_shared<const Versions>(within_means(part, machine, options, budget, nullptr));
-  known.try_emplace(key, made);
+  if (!has_schedule) known.try_emplace(key, made);
   return known[key + part.name] = made;
 }
 
@@ -104,6 +104,10 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
     variant.is_in_parts = parts.size() > loops;
     variant.parts =
         mapped(parts_of(variant.kernel), [&](const KernelPtr& own) { return parts.at(own); });
+    if (is_part(untiled) && (variant.kernel.parameters.size() != untiled.parameters.size() ||
+                             variant.kernel.requirements.size() != untiled.requirements.size()))
+      fail_at(variant.schedule.location,
+              "the schedule of a part cannot add arguments or conditions on sizes");
     if (mapped(variant.kernel.parameters, &Parameter::name) !=
         mapped(variants.front().kernel.parameters, &Parameter::name))
       fail_at(variant.schedule.location,

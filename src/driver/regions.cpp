@@ -5,7 +5,7 @@
 #include "driver/compiler_command.h"
 #include "driver/given_schedules.h"
 #include "driver/pipeline.h"
-#include "ir/core/spellings.h"
+#include "ir/kernel/spellings.h"
 #include "plan/search/obstacle.h"
 #include "poly/memo.h"
 

@@ -1,6 +1,6 @@
 #include "harness/data.h"
 #include "harness/steering.h"
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 #include "support/memory.h"
 
 #include <sys/mman.h>

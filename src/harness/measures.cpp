@@ -2,7 +2,8 @@
 #include <span>
 
 #include "harness/sizes.h"
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
+#include "ir/kernel/call.h"
 
 namespace tilewright::harness {
 namespace {
@@ -54,6 +55,33 @@ int operations_in(const Expr& value) {
   return static_cast<int>(distinct.size());
 }
 
+// Adds what the kernel's parts count for. A loop's middle iteration stands for all.
+double with_parts(const Kernel& kernel, const Sizes& sizes,
+                  double (*count)(const Kernel&, const Sizes&)) {
+  double total = count(kernel, sizes);
+  for (const OpPtr& op : ops_in(kernel.body)) {
+    const CallOp* call = as_call(op);
+    if (call == nullptr) continue;
+    Sizes known = sizes;
+    int64_t trips = 1;
+    if (const auto& loop = call->loop()) {
+      trips = evaluate(loop->range.extent(), sizes);
+      known[loop->variable] = evaluate(loop->range.begin, sizes) + (trips / 2);
+    }
+    if (trips <= 0) continue;
+    Sizes inner;
+    for (size_t place = 0; place < call->arguments().size(); ++place) {
+      const Parameter& parameter = call->part()->parameters[place];
+      const std::string& argument = call->arguments()[place];
+      if (parameter.is_integer())
+        inner[parameter.name] = call->number(argument).value_or(known[argument]);
+    }
+    derive_sizes(*call->part(), inner);
+    total += static_cast<double>(trips) * with_parts(*call->part(), inner, count);
+  }
+  return total;
+}
+
 }  // namespace
 
 Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, const Sizes& sizes) {
@@ -68,24 +96,27 @@ Footprint footprint_of(const Tensor& tensor, const std::vector<Range>& box, cons
 }
 
 double SizeChooser::work(const Sizes& sizes) const {
-  double total = 0;
-  for (const Statement& statement : statements_)
-    total += std::max(instances(statement, sizes), iterations(statement, sizes));
-  for (const OpPtr& op : ops_in(kernel_.body)) {
-    double points = nest_or_null(op) ? 0 : 1;
-    const Volume volume = work_of(op).front();
-    for (const Index& extent : volume) points *= static_cast<double>(evaluate(extent, sizes));
-    total += points;
-  }
-  return total;
+  return with_parts(kernel_, sizes, [](const Kernel& kernel, const Sizes& own) {
+    double total = 0;
+    for (const Statement& statement : statements_in(kernel.body))
+      total += std::max(instances(statement, own), iterations(statement, own));
+    for (const OpPtr& op : ops_in(kernel.body)) {
+      double points = nest_or_null(op) ? 0 : 1;
+      const Volume volume = work_of(op).front();
+      for (const Index& extent : volume) points *= static_cast<double>(evaluate(extent, own));
+      total += points;
+    }
+    return total;
+  });
 }
 
 double SizeChooser::operations(const Sizes& sizes) const {
-  double total = 0;
-  for (const Statement& statement : statements_) {
-    total += instances(statement, sizes) * operations_in(statement.value);
-  }
-  return total;
+  return with_parts(kernel_, sizes, [](const Kernel& kernel, const Sizes& own) {
+    double total = 0;
+    for (const Statement& statement : statements_in(kernel.body))
+      total += instances(statement, own) * operations_in(statement.value);
+    return total;
+  });
 }
 
 Footprint SizeChooser::footprint(const std::string& argument, const Sizes& sizes) const {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "harness/subject.h"
-#include "ir/core/sizes.h"
+#include "ir/kernel/sizes.h"
 
 namespace tilewright::harness {
 

@@ -1,9 +1,9 @@
 #include "harness/steering.h"
 
-#include "ir/analysis/intervals.h"
-#include "ir/analysis/irregular.h"
-#include "ir/analysis/ranges.h"
-#include "ir/ops/call.h"
+#include "ir/core/intervals.h"
+#include "ir/core/irregular.h"
+#include "ir/core/ranges.h"
+#include "ir/kernel/call.h"
 #include "ir/ops/indexed.h"
 
 namespace tilewright::harness {

@@ -7,7 +7,7 @@
 #include "driver/splice.h"
 #include "harness/steering.h"
 #include "harness/wrapper.h"
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 
 namespace tilewright::harness {
 namespace {

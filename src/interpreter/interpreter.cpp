@@ -4,9 +4,9 @@
 
 #include "interpreter/arithmetic.h"
 #include "interpreter/elements.h"
-#include "ir/core/sizes.h"
+#include "ir/kernel/call.h"
+#include "ir/kernel/sizes.h"
 #include "ir/ops/assertion.h"
-#include "ir/ops/call.h"
 #include "ir/ops/indexed.h"
 #include "ir/ops/pack.h"
 #include "ir/ops/pad.h"
@@ -182,15 +182,21 @@ class Interpreter {
 
   std::span<std::byte> cell(const std::string& name, const Point& at) const {
     const Tensor& tensor = kernel_.tensors.at(name);
+    const bool runs_on = !tensor.is_strided() && contains(kernel_.arguments, name);
+    bool is_inside = true;
+    int64_t elements = 1;
     int64_t offset = 0;
     for (size_t axis = 0; axis < at.size(); ++axis) {
       const Tensor::Dimension& dimension = tensor.dimensions[axis];
       const int64_t extent = index(dimension.extent);
-      if (at[axis] < 0 || at[axis] >= extent)
-        fail("{}[{}] is outside its tensor", name, fmt::join(at, ", "));
+      // A read of a dense input may run on into later rows, as in `x[0][e]`.
+      is_inside = is_inside && at[axis] >= 0 && (at[axis] < extent || (axis > 0 && runs_on));
+      elements *= extent;
       offset = dimension.stride ? offset + (at[axis] * index(*dimension.stride))
                                 : (offset * extent) + at[axis];
     }
+    if (!is_inside || (runs_on && offset >= elements))
+      fail("{}[{}] is outside its tensor", name, fmt::join(at, ", "));
     return {memory_.at(name) + (offset * tensor.type.bytes()),
             static_cast<size_t>(tensor.type.bytes())};
   }

@@ -59,27 +59,33 @@ class Launcher {
   bool is_idle() const { return unknown_.empty() && texts_.empty(); }
 
   int run(Workspace& workspace) {
-    // Clang takes about as long to read C++ as the compiler takes to build it, and few files gain.
-    const bool overlaps =
-        !unknown_.empty() && sources_.begin()->second.is_cxx() && !request_.explains;
-    const bool may_skip_plain =
-        !overlaps && command_.plain_object() &&
-        (!command_.asks_for_warnings() || sources_.begin()->second.is_from_clang());
-    const std::shared_future<int> plain = std::async(
-        overlaps ? std::launch::async : std::launch::deferred, [&] { return run_plain(); });
-    if (const int status = may_skip_plain || overlaps ? 0 : plain.get()) return status;
+    const PlainBuild when = plain_build();
+    const std::shared_future<int> plain =
+        std::async(when == PlainBuild::Beside ? std::launch::async : std::launch::deferred,
+                   [&] { return run_attached(plain_); });
+    if (when == PlainBuild::First && plain.get() != 0) return plain.get();
     std::vector<Diagnostic> diagnostics;
     for (const std::string& file : unknown_) append(diagnostics, rewrite_file(file, workspace));
-    if (may_skip_plain && !texts_.empty() && diagnostics.empty() && compiles_once(workspace))
+    if (when == PlainBuild::IfNeeded && !texts_.empty() && diagnostics.empty() &&
+        compiles_once(workspace))
       return 0;
-    if (const int status = plain.get()) return status;
+    if (plain.get() != 0) return plain.get();
     std::ranges::for_each(diagnostics, request_.on_diagnostic);
     if (has_failed_ && request_.strict) return 1;
     return texts_.empty() ? 0 : replace_output(workspace);
   }
 
  private:
-  int run_plain() const { return run_attached(plain_); }
+  // When the user's command runs as it is, for its messages and its status.
+  enum class PlainBuild : std::uint8_t { First, Beside, IfNeeded };
+
+  PlainBuild plain_build() const {
+    const Preprocessed& source = sources_.begin()->second;
+    // Clang takes about as long to read C++ as the compiler takes to build it, and few files gain.
+    if (!unknown_.empty() && source.is_cxx() && !request_.explains) return PlainBuild::Beside;
+    const bool has_same_messages = !command_.asks_for_warnings() || source.is_from_clang();
+    return command_.plain_object() && has_same_messages ? PlainBuild::IfNeeded : PlainBuild::First;
+  }
 
   // All that decides a file's optimized text.
   Names key_of(const std::string& file, const Preprocessed& source) const {

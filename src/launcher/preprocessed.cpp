@@ -12,7 +12,7 @@ using driver::LineMarker;
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   for (size_t at = 0; at < text.size(); at += lines.back().size() + 1)
-    lines.push_back(text.substr(at, text.find('\n', at) - at));
+    lines.push_back(driver::line_at(text, at));
   return lines;
 }
 
@@ -48,6 +48,7 @@ std::string without_inner_markers(std::string_view output) {
     if (stays_in_file && marker->line == now.line - 1 && is_code && line + 1 != lines.end() &&
         !line[1].starts_with('#')) {
       ++line;
+      now.line += static_cast<int>(std::ranges::count(*line, '\n'));
       text.back() = ' ';
       text += line->substr(std::min(line->find_first_not_of(' '), line->size()));
       text += '\n';
@@ -61,7 +62,7 @@ std::string without_inner_markers(std::string_view output) {
     } else {
       text += *line;
       text += '\n';
-      ++now.line;
+      now.line += 1 + static_cast<int>(std::ranges::count(*line, '\n'));
       if (marker) now = *marker;
     }
     is_code = !line->starts_with('#');

@@ -13,6 +13,9 @@ class Preprocessed {
   static std::optional<Preprocessed> of(const driver::CompilerCommand& command,
                                         const std::string& file);
 
+  /// From what `-E -dD` prints.
+  explicit Preprocessed(std::string_view output);
+
   const std::string& text() const { return text_; }
 
   /// True where the compiler itself defines this macro, under the command's flags.
@@ -39,8 +42,6 @@ class Preprocessed {
   std::string for_compiler(const std::string& text) const;
 
  private:
-  explicit Preprocessed(std::string_view output);
-
   std::string text_;
   Names built_in_;
   std::set<std::string> pragma_macros_;  // Those that pragmas name, and those that they lead to.

@@ -29,8 +29,8 @@ class KernelPage {
 
   std::string html() const {
     return element("h2", fmt::format("{} ({}:{})", last_.kernel, last_.file, last_.line)) +
-           "\n<div class=\"row\">\n" + speed_ups() + roofline() + sweep() + scaling() + "</div>\n" +
-           table();
+           "\n<div class=\"charts\">\n" + speed_ups() + roofline() + sweep() + scaling() +
+           "</div>\n" + table();
   }
 
  private:

@@ -6,10 +6,12 @@ namespace tilewright::report {
 namespace {
 
 constexpr std::string_view kStyle = R"(
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; margin: 0 auto; padding: 1em 2em; max-width: 1400px }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; margin: 0; padding: 1em 2em }
 h2 { border-top: 1px solid #d5dae1; padding-top: .8em; overflow-wrap: anywhere }
 .row { display: flex; flex-wrap: wrap; gap: 1em 2em; align-items: flex-start }
 .row > section { flex: 1 1 28em; min-width: 0 }
+.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, max(30em, 40%)), 1fr)); gap: 1em 3em }
+.charts figure, .charts svg { width: 100% !important }
 figure { margin: 0 0 1em; max-width: 100% }
 figcaption { font-weight: 600; margin-bottom: .3em }
 svg { max-width: 100%; height: auto; font-size: 12px; fill: #1c2430 }

@@ -2,7 +2,7 @@
 
 #include "harness/grid.h"
 #include "ir/ops/pad.h"
-#include "plan/search/draft.h"
+#include "plan/strategies/draft.h"
 
 namespace tilewright::report {
 namespace {

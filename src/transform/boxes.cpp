@@ -1,6 +1,6 @@
 #include "transform/boxes.h"
 
-#include "ir/core/verifier.h"
+#include "ir/analysis/verifier.h"
 #include "support/error.h"
 #include "transform/legality.h"
 

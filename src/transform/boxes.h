@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/analysis/facts.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 
 // Running an op on part of its box, which is what tiling, splitting and fusion share.
 namespace tilewright::transform {

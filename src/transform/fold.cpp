@@ -117,7 +117,9 @@ void update_lists(Node& node) {
 
 // Later steps may have given the nodes that fill the buffer more to do, or a source of their own.
 bool can_alias(const Block& block, const Buffer& buffer) {
-  return buffer.alias && std::ranges::all_of(block.nodes, [&](const Node& node) {
+  const auto fills = [&](const Node& node) { return contains(tensors_written(node), buffer.name); };
+  return buffer.alias && std::ranges::any_of(block.nodes, fills) &&
+         std::ranges::all_of(block.nodes, [&](const Node& node) {
            const Names written = tensors_written(node);
            return !contains(written, buffer.name) ||
                   (written.size() == 1 &&

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::transform {
 

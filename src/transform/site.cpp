@@ -1,8 +1,8 @@
 #include "transform/site.h"
 
-#include "ir/analysis/affine.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/twin_sums.h"
+#include "ir/core/affine.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 
 namespace tilewright::transform {

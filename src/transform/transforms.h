@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "ir/ops/pad.h"
 #include "tilewright/multisize.h"
 

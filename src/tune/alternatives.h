@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "ir/kernel/kernel.h"
 #include "target/machine.h"
 
 // The schedules that the tuner tries. Any of them may be refused.

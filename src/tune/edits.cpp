@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "frontend/text/syntax.h"
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 #include "tune/alternatives.h"
 

@@ -1,4 +1,4 @@
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "plan/search/planner.h"
 #include "tune/alternatives.h"
 

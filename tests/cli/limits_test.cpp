@@ -34,6 +34,59 @@ TEST_F(Limits, OfASchedule) {
   expect_refused(kernel + repeated("let (a{0}, b{0}) = split(y, i, at = 1)\n", 4097) + "}", "4096");
 }
 
+TEST_F(Limits, OfMlir) {
+  expect_refused("func.func @f() {\n" + repeated("scf.execute_region {{\n", 50'000),
+                 "<stdin>:501:20: error: brackets nest deeper than 500");
+  expect_refused("!t = tensor<4194304x4194304xf32>\nfunc.func @f(%x: !t) -> !t { return %x : !t }",
+                 "<stdin>:2:1: error: a tensor can have at most");
+  expect_refused(
+      "func.func @f(%x: tensor<2x3xf32>) -> tensor<6xf32> {\n%y = tensor.collapse_shape %x "
+      "[[4294967296, 1]] : tensor<2x3xf32> into tensor<6xf32>\nreturn %y : tensor<6xf32> }",
+      "<stdin>:2:6: error: ");
+}
+
+TEST_F(Limits, LeaveTheOutputAsItWasWhereAFileIsCutShort) {
+  for (const char* name : {"tests/mlir/attention.mlir", "tests/meaning/cxx/scopes.cpp"}) {
+    const std::string text = read_file(in_project(name));
+    const std::string file = path("short" + std::filesystem::path(name).extension().string());
+    const size_t end = text.rfind('}');
+    for (size_t length = text.rfind('{') + 1; length < end; length += (end / 16) + 1) {
+      write_file(file, text.substr(0, length));
+      const Outcome outcome =
+          tilewright({"compile", file, "-o", write("out.c", "old"), "--", "-std=c++20", "-iquote",
+                      in_project("tests/meaning/cxx")});
+      EXPECT_EQ(outcome.status, 1);
+      EXPECT_THAT(outcome.err, testing::ContainsRegex("short\\.[a-z]+:[0-9]+:[0-9]+: error: "));
+      EXPECT_EQ(read_file(path("out.c")), "old");
+    }
+  }
+}
+
+// Each of these doubles in size with each of its 30 levels, once it is written out.
+TEST_F(Limits, OfCxxThatGrowsExponentially) {
+  const auto levels = [](const char* pattern) {
+    std::string text;
+    for (int level = 1; level <= 30; ++level)
+      text += fmt::format(fmt::runtime(pattern), level, level - 1);
+    return text;
+  };
+  const std::string nest =
+      "void f(int n, double *a) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) ";
+  for (const std::string& source :
+       {"inline double f0(double x) { return x * x; }\n" +
+            levels("inline double f{0}(double x) {{ return f{1}(f{1}(x)); }}\n") + nest +
+            "a[j * n + i] = f30(i); }",
+        "template <class, class> struct P {}; using T0 = int;\n" +
+            levels("using T{0} = P<T{1}, T{1}>;\n") + "template <class T> " + nest +
+            "a[j * n + i] = i; }\ntemplate void f<T30>(int, double *);",
+        "struct S { double v[64][64][64][8]; } s;\n" + nest +
+            "{ S t = s; a[j * n + i] = t.v[0][0][0][0]; } }"}) {
+    const Outcome outcome = run_command(
+        {"prlimit", "--cpu=10", TILEWRIGHT_PROGRAM, "explain", write("deep.cpp", source)});
+    EXPECT_THAT(outcome.out, HasSubstr("stays as written")) << source << outcome.err;
+  }
+}
+
 // isl's own count of operations would allow minutes of pivots on this.
 TEST_F(Limits, OfIslsArithmetic) {
   const std::string nest =

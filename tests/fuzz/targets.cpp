@@ -1,9 +1,15 @@
 #include "fuzz/targets.h"
 
+#include <sstream>
+
+#include "driver/line_markers.h"
 #include "driver/pipeline.h"
 #include "frontend/text/syntax.h"
 #include "harness/npy.h"
+#include "launcher/preprocessed.h"
+#include "support/files.h"
 #include "support/text.h"
+#include "support/weights.h"
 #include "transform/script/scheduler.h"
 
 namespace tilewright::fuzz {
@@ -99,11 +105,57 @@ bool arrays(const std::string& input) {
   });
 }
 
+// One word to a line. What is derived from a command must be a command again.
+bool commands(const std::string& input) {
+  Names words = {"cc"};
+  std::istringstream lines(input);
+  for (std::string line; std::getline(lines, line);) words.push_back(line);
+  const driver::CompilerCommand command(words);
+  std::map<std::string, std::string> copies;
+  for (const std::string& file : command.sources())
+    copies[file] = command.is_cxx(file) ? "copy.ii" : "copy.i";
+  command.flag_against_rewriting();
+  command.parse_flags("/build");
+  command.plain_object();
+  command.skips_vectorizer(false);
+  for (const Names& derived : {command.bare(driver::CompilerCommand::Macros::Dropped),
+                               command.with_preprocessed(copies)}) {
+    if (derived.front() != "cc")
+      throw std::logic_error("the compiler is lost: " + joined(derived, " "));
+  }
+  return !copies.empty();
+}
+
+// Nothing may take a line away, since the compiler's messages count them.
+bool preprocessed(const std::string& input) {
+  const launcher::Preprocessed source(input);
+  const std::string& text = source.text();
+  const std::string rest = source.for_compiler(source.without_own_pragmas().value_or(text));
+  if (std::ranges::count(rest, '\n') < std::ranges::count(text, '\n'))
+    throw std::logic_error("lines are lost");
+  driver::LineCounter("fuzz.i", text).move_to(text.size());
+  return source.may_have_regions();
+}
+
+// The file is taken to be the program's own, so that all of it is read.
+bool weights_file(const std::string& input) {
+  static const TemporaryDirectory folder;
+  const std::string path = folder.path() / "fuzz.weights";
+  write_file(path, input);
+  const std::string checksum = input.substr(std::min(weights::kFormat.size(), input.size()), 16);
+  return accepts([&] {
+    if (weights::File(path, checksum).bytes() != input)
+      throw std::logic_error("other bytes were read");
+  });
+}
+
 }  // namespace
 
 const std::map<std::string, Target>& targets() {
   static const std::map<std::string, Target> all = {
-      {"arrays", arrays}, {"kernels", kernels}, {"pragmas", pragmas}, {"schedules", schedules}};
+      {"arrays", arrays},       {"commands", commands},         {"kernels", kernels},
+      {"pragmas", pragmas},     {"preprocessed", preprocessed}, {"schedules", schedules},
+      {"weights", weights_file}};
   return all;
 }
 

@@ -3,7 +3,7 @@
 
 #include "generated/mlir_functions.h"
 #include "generated/trial.h"
-#include "ir/core/sizes.h"
+#include "ir/kernel/sizes.h"
 
 namespace tilewright::generated {
 namespace {

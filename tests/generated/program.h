@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "target/machine.h"
 
 namespace tilewright::generated {

@@ -2,8 +2,8 @@
 
 #include "generated/dice.h"
 #include "generated/program.h"
-#include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::generated {
 

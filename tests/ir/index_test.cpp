@@ -1,5 +1,5 @@
 #include <gmock/gmock.h>
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "support.h"
 #include "support/error.h"
 

@@ -29,9 +29,10 @@ def ones(*shape):
     return np.ones(shape, np.float32)
 
 
-def test_the_manuals_examples_run():
+@pytest.mark.parametrize("page", ["docs/python.md", "tests/released/examples.md"])
+def test_the_manuals_examples_run(page):
     # The one that is marked `py` needs PyTorch and JAX, and runs in test_jax.py.
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
     exec("".join(examples), {})
 

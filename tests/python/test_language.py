@@ -261,3 +261,64 @@ def test_an_assertion_ends_the_call():
         kernel(floats(2))
     with pytest.raises(tw.ArgumentError, match="assertion"):
         kernel(np.zeros(3, np.float32))
+
+
+def test_a_name_for_literals_keeps_the_choice_that_it_made():
+    kernel = load("""kernel k() -> (inout y: f32[N], z: f32[N]) {
+      let s = select(y[0] > 0, 0.5, 2)
+      y[i] = -y[i]
+      z[i] = s
+    }""")
+    assert kernel(np.ones(2, np.float32))[1].tolist() == [0.5, 0.5]
+
+
+def test_a_long_value_is_not_read_for_an_empty_loop():
+    terms = " + ".join(["x[at]"] * 160)
+    kernel = load(f"""kernel k(x: f32[N], z: f32[M], at: index) -> (y: f32[M]) {{
+      y[i] = max(z[i], {terms})
+    }}""")
+    assert kernel(floats(1), floats(0), 10**11).size == 0
+    assert kernel(np.ones(1, np.float32), np.zeros(3, np.float32), 0).tolist() == [160] * 3
+
+
+def test_an_index_is_tested_whatever_the_running_element_selects():
+    kernel = load("""kernel k(js: i64[T], table: f32[V]) -> (inout y: f32[1]) {
+      y[0] = select(y[0] > 0, table[js[t]], 1) where t < T
+    }""")
+    table = np.array([5, 6], np.float32)
+    assert kernel(np.array([0, 1]), table, np.zeros(1, np.float32)).tolist() == [6]
+    with pytest.raises(tw.Error, match="outside"):
+        kernel(np.array([0, 10**6]), table, np.zeros(1, np.float32))
+
+
+def test_a_select_rules_out_the_indices_of_a_sum_in_a_subscript():
+    kernel = load("""kernel k(a: f32[V], c: f32[M], d: i64[V], e: i64[M, K]) -> (y: f32[M]) {
+      y[i] = select(c[i] > 0, a[sum(k) d[e[i, k]]], 0)
+    }""")
+    a, c = np.array([5, 6], np.float32), np.array([1, -1], np.float32)
+    assert kernel(a, c, np.array([0, 1]), np.array([[0, 1], [0, 99]])).tolist() == [6, 0]
+
+
+def test_iterators_of_a_sum_are_integers_and_unwritten_ones_leave_their_names_free():
+    kernel = load("""kernel k(x: f32[N]) -> (y: f32[N], z: f32[]) {
+      y = x
+      let d0 = 2.5
+      z[] = d0 * f32(sum(k < N) k)
+    }""")
+    assert kernel(floats(4))[1] == 15
+
+
+def test_a_masked_term_replaces_a_nan_in_a_maximum_that_forgets_it():
+    kernel = load("""kernel k(s: f32[T, T]) -> (top: f32[T]) {
+      top[t] = reduce(u, value = -inf) max(value, select(u <= t, s[t, u], -inf))
+    }""")
+    s = floats(256, 256)
+    np.fill_diagonal(s, np.nan)
+    assert np.flatnonzero(np.isnan(kernel(s))).tolist() == [255]
+
+
+def test_a_constant_row_may_lie_past_two_gibibytes():
+    kernel = load("kernel k(x: u8[50000, 50000]) -> (y: u8[50000]) { y[j] = x[49999, j] }")
+    x = np.zeros((50000, 50000), np.uint8)  # Only the pages that are touched take memory.
+    x[-1, 3] = 7
+    assert kernel(x)[3] == 7

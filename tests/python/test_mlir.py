@@ -1,5 +1,8 @@
 """MLIR from Python."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -28,3 +31,25 @@ def test_a_loaded_function_has_its_weights(tmp_path):
 def test_an_error_names_its_place():
     with pytest.raises(tw.Error, match=r"<text>:4:\d+: error: custom op 'tensor.gahter'"):
         tw.parse_mlir(LOOKUP.replace("gather %", "gahter %"))
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).with_name("mlir").glob("*.mlir")), ids=lambda file: file.stem
+)
+def test_a_function_gives_the_result_in_its_comment(file):
+    arguments, result = map(eval, re.findall(r"// (?:Arguments|Result): (.*)", file.read_text()))
+    function = tw.parse_mlir(file).load(compiler=["gcc", "-O1", "-ffp-contract=off"])
+    assert np.array(function(*arguments)).tolist() == result
+
+
+@pytest.mark.parametrize(
+    "cast",
+    ["%m = {} %t : tensor<2xf32> to memref<2xf32>", "%m:2 = {} %x : f32 to f32, f32"]
+    + ["%m = {} %x : f32 to tensor<f32>"],
+)
+def test_a_cast_between_other_kinds_is_refused(cast):
+    line = cast.format("builtin.unrealized_conversion_cast")
+    with pytest.raises(tw.Error, match="conversion_cast' is not supported"):
+        tw.parse_mlir(
+            f"func.func @f(%t: tensor<2xf32>, %x: f32) -> f32 {{\n{line}\nreturn %x : f32\n}}"
+        )

@@ -1,7 +1,7 @@
 // Worked values for pushing a pad through a slice.
 #include "ir/ops/pad.h"
 
-#include "ir/core/print.h"
+#include "ir/kernel/print.h"
 #include "kernels.h"
 #include "support.h"
 #include "support/error.h"

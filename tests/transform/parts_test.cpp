@@ -2,7 +2,7 @@
 #include "transform/program/parts.h"
 
 #include "frontend/text/kernels.h"
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 #include "kernels.h"
 #include "support.h"
 #include "support/text.h"

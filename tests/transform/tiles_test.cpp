@@ -1,6 +1,6 @@
 // Worked values for the ways to cut a range, and the verifier of tiled loops.
-#include "ir/core/print.h"
-#include "ir/core/verifier.h"
+#include "ir/analysis/verifier.h"
+#include "ir/kernel/print.h"
 #include "kernels.h"
 #include "support.h"
 #include "support/error.h"

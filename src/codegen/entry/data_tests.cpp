@@ -4,8 +4,8 @@
 
 #include "codegen/entry/guards.h"
 #include "codegen/tree/scalars.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -1,12 +1,12 @@
 #include "codegen/entry/guards.h"
 
-#include "codegen/entry/caller.h"
 #include "codegen/entry/data_tests.h"
+#include "codegen/loops/caller.h"
 #include "codegen/loops/isl_loops.h"
 #include "codegen/tree/scalars.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/conditions.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 
 namespace tilewright::codegen {

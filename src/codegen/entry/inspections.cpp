@@ -2,7 +2,8 @@
 
 #include "codegen/loops/isl_loops.h"
 #include "codegen/loops/steered_loops.h"
-#include "ir/analysis/conditions.h"
+#include "ir/analysis/inspections.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -4,7 +4,7 @@
 #include "codegen/entry/stops.h"
 #include "codegen/tree/scalars.h"
 #include "ir/analysis/locals.h"
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "codegen/entry/status.h"
 #include "codegen/tree/scalars.h"
+#include "ir/kernel/call.h"
 #include "ir/ops/assertion.h"
-#include "ir/ops/call.h"
 
 namespace tilewright::codegen {
 namespace {

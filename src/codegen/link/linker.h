@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/link/runtime.h"
+#include "codegen/helpers/runtime.h"
 #include "codegen/lower.h"
 #include "codegen/tree/identifiers.h"
 #include "ir/core/schedule.h"

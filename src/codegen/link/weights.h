@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // The function with which a kernel's caller reads its weights.
 namespace tilewright::codegen {

@@ -7,8 +7,8 @@
 #include "codegen/vector/body_loop.h"
 #include "codegen/vector/squares.h"
 #include "codegen/vector/vector_loop.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -5,7 +5,7 @@
 #include "codegen/loops/steered_loops.h"
 #include "codegen/vector/body_loop.h"
 #include "codegen/vector/vector_loop.h"
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -1,6 +1,6 @@
 #include "codegen/loops/steered_loops.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 
 namespace tilewright::codegen {

@@ -3,9 +3,9 @@
 #include <span>
 
 #include "codegen/tree/scalars.h"
-#include "ir/analysis/irregular.h"
+#include "ir/core/irregular.h"
 
-// The loops that data steers. See ir/analysis/irregular.h.
+// The loops that data steers. See ir/core/irregular.h.
 namespace tilewright::codegen {
 
 /// A loop over `range` that ends where its exit says.

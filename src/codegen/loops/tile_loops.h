@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "codegen/entry/caller.h"
+#include "codegen/loops/caller.h"
 #include "codegen/tree/scalars.h"
 #include "codegen/tree/unit.h"
 

@@ -2,18 +2,17 @@
 
 #include <cmath>
 
-#include "codegen/tree/shared_parts.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/intervals.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/pairs.h"
-#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/conditions.h"
 #include "ir/core/index_text.h"
+#include "ir/core/intervals.h"
+#include "ir/core/irregular.h"
 #include "ir/core/math_functions.h"
+#include "ir/core/ranges.h"
 #include "support/error.h"
 
 namespace tilewright::codegen {
@@ -77,13 +76,6 @@ c::Expr literal(const ExprNode& node) {
   return c::word(text);
 }
 
-// Compilers warn about arithmetic that is used as a truth value.
-c::Expr truth(const Scalars& scalars, const Expr& value) {
-  c::Expr text = scalars.value(value);
-  if (expr::is_comparison(value) || expr::is_logical(value)) return text;
-  return c::binary("!=", text, c::number(0));
-}
-
 // `a >= b`, for a margin of `a - b`.
 c::Expr test(const Scalars& scalars, const Index& margin) {
   Index taken;
@@ -110,7 +102,7 @@ std::optional<c::Expr> settled_order(const Scalars& scalars, const Expr& node) {
     const bool is_lower_bound = node->name.starts_with('<') == (side == 0);
     if (bound.integer == (is_lower_bound == holds ? least : least + values - 1))
       return c::binary(holds ? "||" : "&&", c::number(holds ? 1 : 0),
-                       truth(scalars, node->operands[1 - side]));
+                       scalars.truth(node->operands[1 - side]));
   }
   return std::nullopt;
 }
@@ -127,7 +119,7 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
   }
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
     if (node->name == "*") return factor(operand);
-    return expr::is_logical(node) ? truth(scalars, operand) : scalars.value(operand);
+    return expr::is_logical(node) ? scalars.truth(operand) : scalars.value(operand);
   });
   // Integers wrap, which C promises only for unsigned ones that are at least as wide as int.
   const bool is_narrow = node->type.bits < 32;
@@ -152,90 +144,13 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
-bool is_signed_sum(const Kernel& kernel, const Statement& statement) {
-  static const Names types = {"int", "long", "long long"};
-  const Expr& value = statement.value;
-  return contains(types, kernel.tensors.at(statement.target.tensor).c_type) &&
-         value->kind == ExprKind::Binary && value->name == "+" && as_reduction(statement) &&
-         !guard_of(value->operands[0]) && value->operands[0]->kind == ExprKind::Load &&
-         value->operands[0]->access == statement.target;
-}
-
-bool starts_integer_sum(const Kernel& kernel, const Statement& statement) {
-  const auto sums = [&](const Statement& other) {
-    return other.target == statement.target && other.is_update() &&
-           other.loops.size() == statement.loops.size() + 1 &&
-           other.range(other.loops.back()).extent().constant().value_or(INT64_MAX) > 16;
-  };
-  return kernel.tensors.at(statement.target.tensor).is_local && !statement.value->type.is_float() &&
-         std::ranges::any_of(statements_in(kernel.body), sums);
-}
-
-// gcc looks for chains of stores up to eight steps of a loop apart. See TW_TOUCHES_MEMORY.
-bool starts_chain_of_stores(const Kernel& kernel, const Statement& statement) {
-  const Access& target = statement.target;
-  if (statement.loops.empty() || !contains(kernel.arguments, target.tensor)) return false;
-  const int64_t step = step_of(kernel, target, statement.loops.back()).constant().value_or(0);
-  const Tensor& tensor = kernel.tensors.at(target.tensor);
-  const auto is_near = [&](const Statement& other) {
-    if (other.target.tensor != target.tensor || other.loops != statement.loops ||
-        shared_depth(other, statement) < statement.loops.size())
-      return false;
-    const Index apart =
-        tensor.offset_of(other.target.subscripts) - tensor.offset_of(target.subscripts);
-    const int64_t elements = std::abs(apart.constant().value_or(0));
-    return elements % step == 0 && elements > std::abs(step) && elements <= 8 * std::abs(step);
-  };
-  return step != 0 && std::ranges::any_of(ops_in(kernel.body), [&](const OpPtr& op) {
-           const NestPtr nest = nest_or_null(op);
-           return nest && std::ranges::any_of(nest->statements(), is_near);
-         });
-}
-
-// The results that a choice has once the C compiler has made branches of it.
-std::vector<Expr> outcomes_of(const Expr& value) {
-  if (value->kind != ExprKind::Select) return {value};
-  std::vector<Expr> all = outcomes_of(value->operands[1]);
-  append(all, outcomes_of(value->operands[2]));
-  const std::string& test = value->operands[0]->name;
-  if (test == "||" || test == "&&") all.push_back(value->operands[test == "||" ? 1 : 2]);
-  return all;
-}
-
-// gcc 12 unrolls such a loop, and may then vectorize the one around it wrongly.
-bool keeps_or_replaces_in_short_loop(const Kernel& kernel, const Statement& statement) {
-  constexpr int64_t kLongestUnrolled = 17;
-  if (statement.loops.size() < 2) return false;
-  const std::vector<Expr> outcomes = outcomes_of(statement.value);
-  const auto is_kept = [&](const Expr& own) {
-    return own->kind == ExprKind::Load && own->access == statement.target;
-  };
-  const int64_t trips = statement.range(statement.loops.back()).extent().constant().value_or(0);
-  return outcomes.size() > 2 && std::ranges::any_of(outcomes, is_kept) && trips > 1 &&
-         trips <= kLongestUnrolled &&
-         step_of(kernel, statement.target, statement.loops.back()) == 0;
-}
-
-// The C compiler can vectorize such a loop, where nothing hides its sums.
-bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
-  const auto side = fused_operand(statement.value);
-  return side && !statement.loops.empty() &&
-         statement.value->operands[1 - *side]->access == statement.target &&
-         step_of(kernel, statement.target, statement.loops.back()) == 1 &&
-         statement.range(statement.loops.back()).extent() != 1;
-}
-
 // A value must not depend on whether its tile runs in vectors.
 c::Expr in_one_lane(const Scalars& scalars, const Expr& node) {
   const Type from = node->operands[0]->type;
   const int lanes = from.bits == 64 ? 2 : 4;
-  const c::Expr operand =
-      c::call(fmt::format("tw_splat_{}x{}", from.is_storage() ? "u16" : from.name(), lanes),
-              {scalars.value(node->operands[0])});
-  const std::string helper =
-      fmt::format("tw_{}_{}x{}", helper_name(scalars.kernel, node),
-                  (node->type.is_storage() ? from : node->type).name(), lanes);
-  return c::subscript(c::call(helper, {operand}), c::number(0));
+  return c::call(fmt::format("tw_scalar_{}_{}x{}", helper_name(scalars.kernel, node),
+                             (node->type.is_storage() ? from : node->type).name(), lanes),
+                 {scalars.value(node->operands[0])});
 }
 
 }  // namespace
@@ -332,39 +247,11 @@ c::Expr Scalars::gathered(const Expr& gather) const {
                       kernel.tensors.at(own.tensor()).c_type);
 }
 
-c::Stmt Scalars::assignment(const Statement& statement) const {
-  Scalars own = *this;
-  // Tiles may add the terms of any sum but a local one in another order.
-  if (kernel.keeps_source_loops) {
-    const bool keeps_order = kernel.tensors.at(statement.target.tensor).is_local;
-    own.wraps_only = keeps_order ? Access{} : statement.target;
-  }
-  const auto store = [&](Expr value) {
-    // gcc would move a written cast into the arms of a `?:`, and then miss a minimum or maximum.
-    if (kernel.keeps_source_loops && value->kind == ExprKind::Cast &&
-        value->operands[0]->kind == ExprKind::Select && !has_helper(kernel, value))
-      value = value->operands[0];
-    return c::assign(element(statement.target), with_shared_parts(own, value));
-  };
-  if (!statement.stores_conditionally) {
-    own.has_other_sums = adds_along_a_row(kernel, statement);
-    if (kernel.keeps_source_loops && starts_integer_sum(kernel, statement))
-      return c::block({c::evaluate(c::word("TW_KEEP_LOOPS")),
-                       c::assign(element(statement.target), own.value(statement.value))});
-    // In no other wrapping sum does gcc find its dot products and sums of differences.
-    if (own.wraps_only == statement.target && is_signed_sum(kernel, statement)) {
-      const c::Expr bits =
-          c::cast(fmt::format("unsigned {} *", kernel.tensors.at(statement.target.tensor).c_type),
-                  c::unary("&", element(statement.target)));
-      return c::assign(c::unary("*", bits), own.value(statement.value->operands[1]), "+=");
-    }
-    if (!starts_chain_of_stores(kernel, statement) &&
-        !keeps_or_replaces_in_short_loop(kernel, statement))
-      return store(statement.value);
-    return c::block({store(statement.value), c::evaluate(c::word("TW_TOUCHES_MEMORY"))});
-  }
-  const std::vector<Expr>& choice = statement.value->operands;
-  return c::if_then(truth(own, choice[0]), {store(assuming(choice[1], conjuncts(choice[0])))});
+// Compilers warn about arithmetic that is used as a truth value.
+c::Expr Scalars::truth(const Expr& value) const {
+  c::Expr text = this->value(value);
+  if (expr::is_comparison(value) || expr::is_logical(value)) return text;
+  return c::binary("!=", text, c::number(0));
 }
 
 c::Expr Scalars::value(const Expr& value) const {
@@ -405,12 +292,12 @@ c::Expr Scalars::unrounded(const Expr& value) const {
         return this->value(
             expr::select(tests[1], operands[1], expr::select(tests[0], operands[1], operands[2])));
       }
-      return c::ternary(truth(*this, operands[0]),
+      return c::ternary(truth(operands[0]),
                         this->value(assuming(operands[1], conjuncts(operands[0]))),
                         this->value(operands[2]));
     case ExprKind::Gather:
       if (const Expr guard = Gather::of(value).guard) {
-        return c::ternary(truth(*this, guard), gathered(assuming(value, conjuncts(guard))),
+        return c::ternary(truth(guard), gathered(assuming(value, conjuncts(guard))),
                           literal(*expr::number(value->type, 0)));
       }
       return gathered(value);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "codegen/tree/c_tree.h"
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::codegen {
 
@@ -36,6 +36,7 @@ struct Scalars {
   /// The element that a gather reads, whatever its guard says.
   c::Expr gathered(const Expr& gather) const;
   c::Expr value(const Expr& value) const;
+  c::Expr truth(const Expr& value) const;
   /// The same for a place in which a product cannot fuse by accident.
   c::Expr unrounded(const Expr& value) const;
   c::Stmt assignment(const Statement& statement) const;

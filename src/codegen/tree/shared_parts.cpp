@@ -43,10 +43,11 @@ Expr repeated_part(const Kernel& kernel, const Expr& value, const std::string& l
   return best;
 }
 
-// A part stands in `value` as a load from the tensor that has its name.
-c::Expr shared(const Kernel& kernel, const Expr& value, const std::string& loop,
-               const std::function<std::string(Type)>& type_name,
-               const std::function<c::Expr(const Expr&)>& code_of, int number = 1) {
+}  // namespace
+
+c::Expr with_shared_parts(const Kernel& kernel, const Expr& value, const std::string& loop,
+                          const std::function<std::string(Type)>& type_name,
+                          const std::function<c::Expr(const Expr&)>& code_of, int number) {
   const Expr part = repeated_part(kernel, value, loop);
   if (!part) return code_of(value);
   const std::string name = fmt::format("tw_part{}", number);
@@ -55,34 +56,21 @@ c::Expr shared(const Kernel& kernel, const Expr& value, const std::string& loop,
   const Expr rest =
       with_part(value, part, expr::load(part->type, {name, {Index::variable(loop)}}), count);
   return c::let(type_name(part->type), name, own,
-                shared(kernel, rest, loop, type_name, code_of, number + 1));
+                with_shared_parts(kernel, rest, loop, type_name, code_of, number + 1));
 }
 
-bool is_part(const Access& access) {
+bool is_shared_part(const Access& access) {
   return access.tensor.starts_with("tw_part");
 }
-
-}  // namespace
 
 c::Expr with_shared_parts(const Scalars& scalars, const Expr& value) {
   Scalars own = scalars;
   own.held = [&](const Access& access) -> std::optional<c::Expr> {
-    if (is_part(access)) return c::word(access.tensor);
+    if (is_shared_part(access)) return c::word(access.tensor);
     return scalars.held ? scalars.held(access) : std::nullopt;
   };
-  return shared(scalars.kernel, value, "", &Type::c_name,
-                [&](const Expr& part) { return own.value(part); });
-}
-
-c::Expr with_shared_parts(const Vectors& vectors, const Expr& value) {
-  Vectors own = vectors;
-  own.load = [&](const Access& access) {
-    return is_part(access) ? c::word(access.tensor) : vectors.load(access);
-  };
-  return shared(
-      vectors.scalars.kernel, value, vectors.loop,
-      [&](Type type) { return vectors.type_name(type); },
-      [&](const Expr& part) { return own.value(part); });
+  return with_shared_parts(scalars.kernel, value, "", &Type::c_name,
+                           [&](const Expr& part) { return own.value(part); });
 }
 
 }  // namespace tilewright::codegen

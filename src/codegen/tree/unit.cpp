@@ -1,6 +1,6 @@
 #include "codegen/tree/unit.h"
 
-#include "codegen/link/runtime.h"
+#include "codegen/helpers/runtime.h"
 #include "codegen/tree/naming.h"
 #include "codegen/tree/simplify.h"
 #include "ir/analysis/locals.h"
@@ -61,8 +61,7 @@ Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& s
   const std::string ending = replaced(replaced(suffix, ".", "_"), " ", "_");
   const std::string wanted = fmt::format("tw_{}_{}", replaced(kernel_.name, ".", "_"), ending);
   // The runtime's helpers have the same prefix.
-  if (!Runtime({.isa = Machine::Isa::Avx512}).helpers_for(wanted).empty())
-    function_names_.reserve(wanted);
+  if (Runtime::has_name(wanted)) function_names_.reserve(wanted);
   Outlined outlined{function_names_.fresh(wanted), {needed.begin(), needed.end()}};
   std::ranges::stable_sort(outlined.parameters, {},
                            [&](const std::string& name) { return position_of(order_, name); });

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "codegen/tree/c_tree.h"
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::codegen {
 

@@ -1,7 +1,8 @@
 #include "codegen/vector/absorbed.h"
 
 #include "codegen/tree/shared_parts.h"
-#include "ir/analysis/conditions.h"
+
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 

@@ -1,6 +1,6 @@
 #include "codegen/vector/inside.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 

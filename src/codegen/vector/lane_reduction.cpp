@@ -1,6 +1,5 @@
 #include "codegen/vector/lane_reduction.h"
 
-#include "codegen/tree/shared_parts.h"
 #include "codegen/vector/nan_watch.h"
 #include "ir/analysis/reductions.h"
 

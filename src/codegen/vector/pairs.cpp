@@ -1,8 +1,8 @@
 #include "codegen/vector/pairs.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 

@@ -1,8 +1,8 @@
 #include "codegen/vector/prefetch.h"
 
-#include "codegen/loops/row_groups.h"
-#include "ir/analysis/conditions.h"
+#include "codegen/vector/row_groups.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "target/hardware.h"
 
 namespace tilewright::codegen {

@@ -1,15 +1,16 @@
 #include "codegen/vector/register_kernel.h"
 
-#include "codegen/loops/row_groups.h"
 #include "codegen/tree/shared_parts.h"
+
 #include "codegen/vector/nan_watch.h"
 #include "codegen/vector/prefetch.h"
+#include "codegen/vector/row_groups.h"
 #include "codegen/vector/transposed_loads.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -321,7 +322,11 @@ class RegisterKernel {
       if (condition) body = {c::if_then(scalars_.value(condition), body)};
     };
     for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-      test_here([&](const Expr& test) { return expr::uses(test, axis->loop); });
+      const bool is_group = registers_.group != 0 && axis->loop != registers_.vectorized;
+      test_here([&](const Expr& test) {
+        return std::ranges::any_of(is_group ? registers_.unrolled : Names{axis->loop},
+                                   [&](const std::string& own) { return expr::uses(test, own); });
+      });
       body = for_each({*axis}, body);
     }
     test_here([](const Expr&) { return true; });

@@ -1,9 +1,8 @@
 #include "codegen/vector/sliding_loop.h"
 
-#include "codegen/tree/shared_parts.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "target/hardware.h"
 
 namespace tilewright::codegen {

@@ -1,6 +1,6 @@
 #include "codegen/vector/squares.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "ir/lanes/squares.h"
 
 namespace tilewright::codegen {

@@ -1,8 +1,8 @@
 #include "codegen/vector/transposed_loads.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::codegen {
 namespace {

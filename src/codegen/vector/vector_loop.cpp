@@ -1,15 +1,14 @@
 #include "codegen/vector/vector_loop.h"
 
-#include "codegen/tree/shared_parts.h"
 #include "codegen/vector/inside.h"
 #include "codegen/vector/prefetch.h"
 #include "codegen/vector/sliding_loop.h"
 #include "codegen/vector/vectors.h"
-#include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/borders.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::codegen {
 namespace {

@@ -2,13 +2,13 @@
 
 #include "codegen/tree/shared_parts.h"
 #include "codegen/vector/pairs.h"
-#include "ir/analysis/borders.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/borders.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::codegen {
 namespace {
@@ -373,7 +373,9 @@ c::Expr Vectors::each_lane(const Expr& call) const {
   std::vector<c::Expr> arguments;
   std::vector<c::Expr> elements;
   for (size_t side = 0; side < 2; ++side) {
-    const bool is_vector = side < operands.size() && varies(operands[side]);
+    // `tw_dated_sqrt` takes the root of the vector itself.
+    const bool is_vector =
+        side < operands.size() && (call->name == "sqrt" || varies(operands[side]));
     arguments.push_back(value(is_vector ? operands[side] : expr::number(call->type, 0)));
     if (is_vector) elements.push_back(c::word(side == 0 ? "tw_a" : "tw_b"));
     if (!is_vector && side < operands.size()) elements.push_back(scalars.value(operands[side]));
@@ -435,6 +437,17 @@ c::Expr Vectors::unrounded(const Expr& value) const {
     default:
       return operation(value);
   }
+}
+
+c::Expr with_shared_parts(const Vectors& vectors, const Expr& value) {
+  Vectors own = vectors;
+  own.load = [&](const Access& access) {
+    return is_shared_part(access) ? c::word(access.tensor) : vectors.load(access);
+  };
+  return with_shared_parts(
+      vectors.scalars.kernel, value, vectors.loop,
+      [&](Type type) { return vectors.type_name(type); },
+      [&](const Expr& part) { return own.value(part); });
 }
 
 }  // namespace tilewright::codegen

@@ -16,7 +16,7 @@ struct Vectors {
   Access target;  ///< Counts as varying, since it is held in a vector.
   std::function<c::Expr(const Access&)> load;
   std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
-  bool watches_nan = false;           ///< See codegen/nan_watch.h.
+  bool watches_nan = false;           ///< See nan_watch.h.
   bool has_other_sums = false;        ///< Its loop has more accumulators than this one.
   bool shares_no_product = false;     ///< See repeats_in_vectors().
   Expr reached;  ///< The lanes in which the source evaluates the value, or null for all.
@@ -69,5 +69,8 @@ struct Vectors {
   c::Expr unrounded(const Expr& value) const;
   Vectors under(const Expr& condition) const;
 };
+
+/// See codegen/tree/shared_parts.h.
+c::Expr with_shared_parts(const Vectors& vectors, const Expr& value);
 
 }  // namespace tilewright::codegen

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "frontend/c/surroundings.h"
-#include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "ir/kernel/kernel.h"
 #include "support/error.h"
 
 // What the C front end finds in a file. No Clang type leaves this directory.
@@ -76,6 +76,9 @@ struct Glue {
   Names tag;       ///< In a template, types that tell its instantiations apart.
   Names instance;  ///< What they are in this one, as the end of the file names them.
   bool is_constexpr = false;
+  /// It reads memory through other types than the user's, so the compiler must not move stores past
+  /// it.
+  bool renames_elements = false;
   Names environment;  ///< Conditions on the macros at the top of the file.
   Premises premises;
 

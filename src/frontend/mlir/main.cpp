@@ -27,6 +27,8 @@ class Translator {
   void run(std::vector<Diagnostic>& diagnostics) {
     NameTable names;
     const std::vector<mlir::Operation*> chosen = chosen_functions(source_, request_.kernel);
+    for (mlir::Operation* op : chosen)
+      shared_.functions.kernels.push_back(mlir::SymbolTable::getSymbolName(op).str());
     for (mlir::Operation* op : chosen) {
       try {
         Function function = read_function(source_, op);
@@ -71,7 +73,7 @@ class Translator {
                   std::vector<Diagnostic>& diagnostics) const {
     const Source& script = beside_ ? *beside_ : source_;
     if (script_in(script) == nullptr) return {};
-    graph::Shared alone;
+    graph::Shared alone{{.kernels = shared_.functions.kernels}};
     const graph::WrittenKernel kernel = graph::write_kernel(function.graph, alone);
     const std::string text =
         driver::weights_line("", weights::Checksum().text()) +

@@ -3,8 +3,8 @@
 #include "frontend/text/lets.h"
 #include "frontend/text/ranges.h"
 #include "frontend/text/values.h"
-#include "ir/analysis/conditions.h"
-#include "ir/core/arguments.h"
+#include "ir/core/conditions.h"
+#include "ir/kernel/arguments.h"
 #include "ir/ops/assertion.h"
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
 #include "frontend/text/bounds.h"
 
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/conditions.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontend/text/loop.h"
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // What must hold of sizes and subscripts. Where that cannot be proved the kernel tests it, and
 // where it cannot hold these throw Error.

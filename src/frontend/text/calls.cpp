@@ -3,7 +3,7 @@
 #include "frontend/text/ranges.h"
 #include "frontend/text/statements.h"
 #include "frontend/text/targets.h"
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {

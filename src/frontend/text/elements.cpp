@@ -4,9 +4,9 @@
 #include "frontend/text/ranges.h"
 #include "frontend/text/terms.h"
 #include "frontend/text/values.h"
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/ranges.h"
-#include "ir/core/arguments.h"
+#include "ir/core/conditions.h"
+#include "ir/core/ranges.h"
+#include "ir/kernel/arguments.h"
 #include "ir/ops/assertion.h"
 #include "support/error.h"
 
@@ -36,6 +36,10 @@ Expr is_outside(const Kernel& kernel, const Indexed::Pick& pick) {
                       expr::index_value(kAddressType, pick.extent));
 }
 
+bool has_reduction(const Term& term) {
+  return term.kind == Term::Kind::Reduction || std::ranges::any_of(term.parts, has_reduction);
+}
+
 void require_known_names(const Term& term, const IndexValues& known, const Scope& scope) {
   if (term.kind == Term::Kind::Name && !known.contains(term.text) && !scope.has(term.text)) {
     fail_at(term.location,
@@ -53,7 +57,7 @@ void require_divisors_in_use(Kernel& kernel, const Term& term, const IndexValues
   if (std::ranges::none_of(loops, is_mentioned))
     return require_divisors(kernel, term, known, kernel.sizes);
   for (const Term& part : term.parts) require_divisors_in_use(kernel, part, known, loops);
-  if (!contains(Names{"/", "%", "ceildiv"}, term.text) || term.parts.size() != 2) return;
+  if (!is_quotient(term) || term.parts.size() != 2) return;
   require_throughout(kernel, read_index(term.parts[1], known) - 1, loops,
                      fmt::format("the divisor {} is less than 1", print(term.parts[1])));
 }
@@ -161,9 +165,7 @@ void Values::add_assertion(const Term& term, const Place& place) {
   std::vector<Expr> conditions = whole.selected_by_;
   if (outer_ != nullptr) append(conditions, selected_by_);
   Expr fails;
-  for (const Expr& condition : conditions) {
-    if (!has_running_value(condition)) fails = conjunction(fails, condition);
-  }
+  for (const Expr& condition : conditions) fails = conjunction(fails, condition);
   add_test(kernel, whole.loops_, conjunction(fails, outside),
            fmt::format("a subscript of {} lies outside '{}'", print(term), term.text),
            Assertion::Subject::Index);
@@ -179,10 +181,12 @@ Place Values::place(const Term& term, const Operand& operand) {
 Expr Values::gathered(const Term& term) {
   require_own_op(term, "a subscript from data");
   const Operand source = scope_.read(term);
-  const Loops used = loops_in(term, loops_);
+  // A reduction in the subscript tests its own subscripts, under the conditions around this one.
+  const bool keeps_all = !selected_by_.empty() && has_reduction(term);
+  const Loops used = keeps_all ? loops_ : loops_in(term, loops_);
   Values inner(scope_, used, owner_, {margins_within(known_, used, loops_)});
   inner.outer_ = outer_ != nullptr ? outer_ : this;
-  if (outer_ != nullptr) inner.selected_by_ = selected_by_;
+  if (outer_ != nullptr || keeps_all) inner.selected_by_ = selected_by_;
   const Place place = inner.unchecked_place(term, source);
   add_assertion(term, place);
   const Operand copy =

@@ -141,12 +141,17 @@ class EquationReader {
   void require_alike(const Term& target) const {
     const auto spelled = [](const Term& part) { return print(iterator_of(part)); };
     const bool is_repeated = std::ranges::count(equation_.targets, target.text, &Term::text) > 1;
-    if (is_repeated ||
+    const auto has_other_range = [&](const Term& part) {
+      return is_range(part) &&
+             !contains(mapped(first_.parts, [](const Term& own) { return print(own); }),
+                       print(part));
+    };
+    if (is_repeated || std::ranges::any_of(target.parts, has_other_range) ||
         scope_.tensor(target).operand.shape() != scope_.tensor(first_).operand.shape() ||
         mapped(target.parts, spelled) != mapped(first_.parts, spelled)) {
       fail_at(target.location,
               "the targets of one equation must be different tensors of one shape, with the same "
-              "iterators");
+              "iterators and ranges");
     }
   }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "frontend/text/syntax.h"
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::text {
 

@@ -4,8 +4,8 @@
 #include "frontend/text/ranges.h"
 #include "frontend/text/terms.h"
 #include "frontend/text/values.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -3,9 +3,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
 #include "ir/core/math_functions.h"
+#include "ir/core/ranges.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "ir/ops/view.h"
 
 namespace tilewright::text {

@@ -1,8 +1,8 @@
 #include "frontend/text/ranges.h"
 
 #include "frontend/text/bounds.h"
-#include "ir/analysis/intervals.h"
-#include "ir/core/arguments.h"
+#include "ir/core/intervals.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {
@@ -249,6 +249,10 @@ void Scope::declare_parameter(const Declaration& declaration, bool is_result) {
 
 Tensor& Scope::make_tensor(const std::string& name, Type type, const std::vector<Index>& shape) {
   if (shape.size() > kMaxRank) fail("a tensor can have at most {} dimensions", kMaxRank);
+  double elements = 1;
+  for (const Index& extent : shape) elements *= static_cast<double>(extent.constant().value_or(0));
+  if (elements > static_cast<double>(kLargestSize))
+    fail("a tensor can have at most {} elements", kLargestSize);
   build_->variables.insert(name);
   return kernel().tensors[name] = {
              .name = name,
@@ -374,6 +378,10 @@ void Scope::declare_view(const Term& name, const Operand& operand) {
 
 std::string Scope::name_iterator(const std::string& spelling, const Names& others) {
   iterators_.insert(spelling);
+  return name_own_iterator(spelling, others);
+}
+
+std::string Scope::name_own_iterator(const std::string& spelling, const Names& others) {
   std::string name = callee_.empty() ? name_of(spelling) : safe_name(spelling);
   while (build_->variables.contains(name) || contains(kernel().sizes, name) ||
          contains(others, name))

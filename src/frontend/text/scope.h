@@ -47,6 +47,8 @@ struct Named {
   Expr value;
   Term literal;
   bool is_real = false;  ///< A literal in it is no integer.
+  bool is_stored =
+      false;  ///< It has read a tensor, which may change, so `literal` cannot be read again.
 };
 
 /// The names of one body as its lines are read. Methods throw a located Error.
@@ -105,6 +107,8 @@ class Scope {
 
   /// The kernel's name for an iterator, which is none of `others`.
   std::string name_iterator(const std::string& spelling, const Names& others);
+  /// For one that the user has not written, and whose spelling stays free.
+  std::string name_own_iterator(const std::string& spelling, const Names& others);
 
   /// A temporary that the user did not name.
   Operand add_temporary(const std::string& wanted, Type type, const std::vector<Index>& shape);

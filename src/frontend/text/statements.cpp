@@ -5,7 +5,7 @@
 #include "frontend/text/lets.h"
 #include "frontend/text/numbers.h"
 #include "frontend/text/tensor_ops.h"
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {

@@ -2,7 +2,7 @@
 
 #include "frontend/text/bounds.h"
 #include "frontend/text/nests.h"
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 #include "ir/ops/indexed.h"
 #include "support/error.h"
 
@@ -66,7 +66,7 @@ Loops loops_over(Scope& scope, const std::vector<Index>& shape) {
   Loops loops;
   for (const Index& extent : shape) {
     const std::string name =
-        scope.name_iterator(fmt::format("d{}", loops.size()), mapped(loops, &Loop::name));
+        scope.name_own_iterator(fmt::format("d{}", loops.size()), mapped(loops, &Loop::name));
     loops.push_back({name, name, extent});
   }
   return loops;

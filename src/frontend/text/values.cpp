@@ -1,13 +1,15 @@
 #include "frontend/text/values.h"
 
+#include <span>
+
 #include "frontend/text/bounds.h"
 #include "frontend/text/nests.h"
 #include "frontend/text/numbers.h"
 #include "frontend/text/ranges.h"
 #include "frontend/text/tensor_ops.h"
 #include "frontend/text/terms.h"
-#include "ir/core/arguments.h"
 #include "ir/core/math_functions.h"
+#include "ir/kernel/arguments.h"
 #include "support/error.h"
 
 namespace tilewright::text {
@@ -60,8 +62,15 @@ std::optional<Type> Values::natural_type(const Term& term) const {
       fail_at(term.location, "a function computes on scalars, and reads no tensor");
     return arithmetic_type(scope_.tensor(term).operand.type());
   }
-  if (term.kind == Kind::Reduction)
-    return term.text.starts_with("arg") ? kIndexType : natural_type(term.parts.back());
+  if (term.kind == Kind::Reduction) {
+    if (term.text.starts_with("arg")) return kIndexType;
+    Values inner = *this;
+    for (const Term& part : std::span(term.parts).first(term.parts.size() - 1)) {
+      if (part.keyword.empty())
+        inner.loops_.push_back({iterator_of(part).text, iterator_of(part).text});
+    }
+    return inner.natural_type(term.parts.back());
+  }
   if (term.kind == Kind::Call) {
     if (const auto type = element_type(term.text)) return arithmetic_type(*type);
     if (const FunctionSyntax* function = function_called(term.text))
@@ -109,8 +118,11 @@ Expr Values::of_type(Type type, const Term& term) {
 }
 
 Expr Values::named(Type type, const Term& term) {
-  if (const Named* known = find(term.text))
-    return known->type ? known->value : of_type(type, known->literal);
+  if (const Named* known = find(term.text)) {
+    if (known->type || (known->is_stored && known->is_real && !type.is_float()))
+      return known->value;
+    return known->is_stored ? converted(type, known->value) : of_type(type, known->literal);
+  }
   const IndexValues known = is_in_function_ ? IndexValues{} : indices_of(scope_, loops_);
   if (known.contains(term.text)) return expr::index_value(kIndexType, known.at(term.text));
   if (term.text == "inf" || term.text == "nan") return literal(type, term, "");
@@ -124,6 +136,17 @@ Expr Values::named(Type type, const Term& term) {
     append(names, keys_of(known));
   }
   fail("there is nothing called '{}'{}", term.text, suggestion(term.text, names));
+}
+
+// True where it is not known before the equation runs.
+bool Values::reads_own_writes(const Expr& value) const {
+  return has_running_value(value) ||
+         (!is_written_once_ && contains(mapped(expr::loads(value), &Access::tensor), owner_));
+}
+
+// Subscripts from data are tested before the equation, and so under just the tests known by then.
+void Values::select_by(const Expr& test) {
+  if (!reads_own_writes(test)) selected_by_.push_back(test);
 }
 
 Expr Values::condition(const Term& term) {
@@ -142,7 +165,7 @@ Expr Values::condition(const Term& term) {
   const Expr first = condition(term.parts[0]);
   Values rest = *this;
   append(rest.known_, margins_of(term.parts[0], term.text == "&&"));
-  rest.selected_by_.push_back(term.text == "&&" ? first : expr::unary("!", first));
+  rest.select_by(term.text == "&&" ? first : expr::unary("!", first));
   return expr::binary(term.text, first, rest.condition(term.parts[1]));
 }
 
@@ -193,7 +216,7 @@ Expr Values::selection(Type type, const Term& term) {
   const auto arm = [&](bool holds) {
     Values inner = *this;
     append(inner.known_, margins_of(term.parts[0], holds));
-    inner.selected_by_.push_back(holds ? test : expr::unary("!", test));
+    inner.select_by(holds ? test : expr::unary("!", test));
     return inner.of_type(type, term.parts[holds ? 1 : 2]);
   };
   const Expr if_true = arm(true);
@@ -248,20 +271,25 @@ Expr Values::conversion(Type target, const Term& operand) {
 
 // Each use of a name repeats its value, so a chain of them would grow exponentially.
 Expr Values::for_several_uses(const Term& name, const Expr& value, size_t largest) const {
-  if (value->size <= largest || has_running_value(value) ||
-      (!is_written_once_ && contains(mapped(expr::loads(value), &Access::tensor), owner_)))
-    return value;
+  if (value->size <= largest || reads_own_writes(value)) return value;
   Loops used;
+  IndexValues firsts;
   for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
     const auto is_bounded = [&](const Loop& own) {
       return std::ranges::any_of(own.margins,
                                  [&](const Index& margin) { return margin.uses(loop->name); });
     };
     if (expr::uses(value, loop->name) || !loop->margins.empty() ||
-        std::ranges::any_of(used, is_bounded))
+        std::ranges::any_of(used, is_bounded)) {
       used.insert(used.begin(), *loop);
+    } else if (!expr::loads(value).empty() && loop->extent.constant().value_or(0) < 1) {
+      // Its reads stay inside only where this loop runs at all.
+      used.insert(used.begin(), *loop)->extent = min(loop->extent, 1);
+      firsts[loop->name] = 0;
+    }
   }
-  return add_copy(scope_, owner_ + "_" + name.text, used, value, name.location);
+  return expr::substitute(add_copy(scope_, owner_ + "_" + name.text, used, value, name.location),
+                          firsts);
 }
 
 Expr Values::result_of(const FunctionSyntax& function, const std::vector<Expr>& arguments) const {

@@ -61,6 +61,9 @@ class Values {
   bool is_of_indices(const Term& term) const;
   std::vector<Index> margins_of(const Term& condition, bool holds) const;
 
+  void select_by(const Expr& test);
+  bool reads_own_writes(const Expr& value) const;
+
   Expr value(Type type, const Term& term);
   Expr named(Type type, const Term& term);
 

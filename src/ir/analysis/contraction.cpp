@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ir/analysis/operands.h"
-#include "ir/core/values.h"
+#include "ir/kernel/values.h"
 
 namespace tilewright {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // Which multiplications fuse with an addition. A statement is compiled in several copies, and the
 // number of threads decides which copy computes an element. The C compiler would fuse each copy in

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // Calls that report errors in `errno`. They must run just where the source's do. Where a region can
 // report two kinds of error, the one that the source would report last counts: each such call then

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright {
 

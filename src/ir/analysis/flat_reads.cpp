@@ -1,6 +1,6 @@
 #include "ir/analysis/flat_reads.h"
 
-#include "ir/core/values.h"
+#include "ir/kernel/values.h"
 
 namespace tilewright {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/reductions.h"
-#include "ir/core/values.h"
+#include "ir/core/conditions.h"
+#include "ir/kernel/values.h"
 
 namespace tilewright {
 namespace {
@@ -112,6 +112,8 @@ void find_masks(Kernel& kernel) {
     const auto reduction = first.is_initializer() ? as_reduction(update) : std::nullopt;
     const auto masked = reduction ? finder.mask_of(reduction->term) : std::nullopt;
     if (!reduction || !masked) continue;
+    // `a > b ? a : b` forgets a NaN in `a`, even where `b` is the identity.
+    if (keeping_nan(reduction->combiner, update.value->type) != reduction->combiner) continue;
     // A sum that starts at +0 is never -0, which adding +0 would change.
     const Expr identity = identity_of(reduction->combiner, update.value->type);
     if (!expr::same(masked->outside, identity) || !expr::same(first.value, identity)) continue;

@@ -1,6 +1,7 @@
 #include "ir/analysis/narrowing.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/analysis/errors.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright {
 namespace {
@@ -38,12 +39,15 @@ Expr narrowed(const Expr& value) {
   });
 }
 
-int widest_along(const Expr& value, const std::string& loop) {
+int widest_along(const Expr& value, const std::string& loop, bool is_conditional) {
   int widest = value->type.bytes();
   // A test becomes a range of lanes, and its index never enters a vector.
   if (as_test(value) || value->kind == ExprKind::Gather) return widest;
+  is_conditional = is_conditional || value->kind == ExprKind::Select || expr::is_logical(value);
   for (const Expr& operand : value->operands) {
-    if (expr::uses(operand, loop)) widest = std::max(widest, widest_along(operand, loop));
+    // Under a test, a call that sets errno runs in the lanes that reach it.
+    if (expr::uses(operand, loop) || (is_conditional && may_set_errno(operand)))
+      widest = std::max(widest, widest_along(operand, loop, is_conditional));
   }
   return widest;
 }

@@ -9,6 +9,6 @@ namespace tilewright {
 Expr narrowed(const Expr& value);
 
 /// The widest type, in bytes, among the parts of `value` that vary along `loop`, and its own.
-int widest_along(const Expr& value, const std::string& loop);
+int widest_along(const Expr& value, const std::string& loop, bool is_conditional = false);
 
 }  // namespace tilewright

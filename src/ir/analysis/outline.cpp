@@ -89,8 +89,10 @@ bool writes_all(const Statement& statement, const Tensor& tensor) {
   for (size_t index = 0; index < tensor.dimensions.size(); ++index) {
     if (index >= statement.loops.size()) return false;
     const std::string& loop = statement.loops[index];
+    // A loop of a triangle has no range of its own.
+    const auto range = statement.declared_ranges.find(loop);
     if (statement.target.subscripts[index] != Index::variable(loop) ||
-        statement.range(loop) != tensor.ranges()[index])
+        range == statement.declared_ranges.end() || range->second != tensor.ranges()[index])
       return false;
   }
   return true;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 
 // Untiled ops of a kernel, as a kernel of their own.
 namespace tilewright {

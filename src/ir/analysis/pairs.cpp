@@ -1,7 +1,7 @@
 #include "ir/analysis/pairs.h"
 
-#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/ranges.h"
 
 namespace tilewright {
 

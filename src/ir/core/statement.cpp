@@ -1,7 +1,7 @@
 #include "ir/core/statement.h"
 
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/conditions.h"
+#include "ir/core/intervals.h"
 #include "poly/memo.h"
 
 namespace tilewright {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "ir/core/expr.h"
 #include "support/names.h"
 #include "tilewright/diagnostic.h"
@@ -54,8 +54,7 @@ struct Statement {
 
   /// The ranges that a front end knows. Unlike the domain, they stay put where another is empty.
   std::map<std::string, Range> declared_ranges;
-  /// For a range that depends on another loop, what must not be negative. Only the interpreter
-  /// reads this.
+  /// For a range that depends on another loop, what must not be negative.
   std::vector<Index> written_margins;
   /// An instance in which one of these is negative changes nothing, and need not run.
   std::vector<Index> mask;

@@ -1,11 +1,11 @@
 #include "ir/lanes/iteration.h"
 
-#include "ir/analysis/borders.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
+#include "ir/core/borders.h"
+#include "ir/core/irregular.h"
 #include "ir/lanes/phases.h"
 #include "support/error.h"
 

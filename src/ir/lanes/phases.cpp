@@ -3,10 +3,10 @@
 #include <bit>
 #include <numeric>
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
-#include "ir/analysis/ranges.h"
+#include "ir/core/conditions.h"
+#include "ir/core/ranges.h"
 #include "ir/lanes/vector_body.h"
 
 namespace tilewright {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // Loops whose iterations are alike only in groups, as where a subscript is `x / 2`. A lane then
 // takes one whole group, and each place in a group is a phase.

@@ -1,10 +1,10 @@
 #include "ir/lanes/recurrences.h"
 
-#include "ir/analysis/borders.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/ranges.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/borders.h"
+#include "ir/core/conditions.h"
+#include "ir/core/ranges.h"
 
 namespace tilewright {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright {
 

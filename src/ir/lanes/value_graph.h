@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ir/analysis/ranges.h"
+#include "ir/core/ranges.h"
 
 namespace tilewright {
 

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "ir/lanes/iteration.h"
 #include "ir/lanes/phases.h"
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ir/analysis/reductions.h"
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "ir/lanes/lane_types.h"
 
 namespace tilewright {

@@ -1,7 +1,7 @@
 #include "ir/ops/assertion.h"
 
-#include "ir/analysis/intervals.h"
 #include "ir/core/expr.h"
+#include "ir/core/intervals.h"
 
 namespace tilewright {
 

@@ -1,6 +1,6 @@
 #include "ir/ops/indexed.h"
 
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "ir/core/expr.h"
 
 namespace tilewright {

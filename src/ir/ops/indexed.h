@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 #include "ir/ops/named.h"
 
 namespace tilewright {

@@ -1,7 +1,7 @@
 #include "ir/ops/nest.h"
 
-#include "ir/analysis/intervals.h"
-#include "ir/analysis/irregular.h"
+#include "ir/core/intervals.h"
+#include "ir/core/irregular.h"
 #include "poly/memo.h"
 
 namespace tilewright {

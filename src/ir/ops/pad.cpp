@@ -1,6 +1,6 @@
 #include "ir/ops/pad.h"
 
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 
 namespace tilewright {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "ir/analysis/borders.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/borders.h"
 
 namespace tilewright::plan {
 namespace {
@@ -62,6 +62,13 @@ void order_outer_columns(Shape& shape) {
   }
   shape.columns = in_memory_order(without(shape.columns, inner), shape.vector_operands.front());
   append(shape.columns, inner);
+}
+
+// True for a value without calls and choices, which keep a C compiler from vectorizing it.
+bool is_arithmetic(const Statement& statement) {
+  return std::ranges::none_of(expr::nodes(statement.value), [](const Expr& node) {
+    return node->kind == ExprKind::Call || node->kind == ExprKind::Select;
+  });
 }
 
 }  // namespace
@@ -187,12 +194,6 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
   return shape;
 }
 
-bool is_arithmetic(const Statement& statement) {
-  return std::ranges::none_of(expr::nodes(statement.value), [](const Expr& node) {
-    return node->kind == ExprKind::Call || node->kind == ExprKind::Select;
-  });
-}
-
 bool is_scattered(const Kernel& kernel, const Nest& nest) {
   const Names loops = long_loops(nest, deepest(nest.statements()));
   const auto jumps = [&](const Access& access) {
@@ -233,6 +234,11 @@ std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest) {
       return OuterSum{other.target, without(picking, results)};
   }
   return std::nullopt;
+}
+
+bool is_short(const Statement& statement, const std::string& loop) {
+  constexpr int64_t kMostTaps = 16;
+  return statement.range(loop).extent().constant().value_or(INT64_MAX) <= kMostTaps;
 }
 
 }  // namespace tilewright::plan

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "target/machine.h"
 
 namespace tilewright::plan {
@@ -61,9 +61,6 @@ std::optional<Shape> shape_of(const Kernel& kernel, const Nest& nest, const Mach
 /// True when `loop` steps through every load in `operand` that it moves by one element.
 bool is_contiguous(const Kernel& kernel, const Expr& operand, const std::string& loop);
 
-/// True for a value without calls and choices, which keep a C compiler from vectorizing it.
-bool is_arithmetic(const Statement& statement);
-
 /// True for arithmetic in which an access runs along memory in none of the long loops, as one
 /// member of an array of structs does. A C compiler's shuffles beat loads lane by lane there.
 bool is_scattered(const Kernel& kernel, const Nest& nest);
@@ -77,5 +74,8 @@ struct OuterSum {
   Names loops;
 };
 std::optional<OuterSum> outer_sum(const Kernel& kernel, const Nest& nest);
+
+/// True for a loop that is known to be as short as a filter's taps.
+bool is_short(const Statement& statement, const std::string& loop);
 
 }  // namespace tilewright::plan

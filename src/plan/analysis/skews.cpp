@@ -1,6 +1,6 @@
 #include "plan/analysis/skews.h"
 
-#include "plan/search/draft.h"
+#include "plan/analysis/shape.h"
 #include "transform/legality.h"
 
 namespace tilewright::plan {

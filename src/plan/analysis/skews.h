@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 namespace tilewright::plan {
 

@@ -1,10 +1,10 @@
 #include "plan/cost/blocking.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
-#include "plan/strategies/windows.h"
+#include "ir/core/conditions.h"
+
 #include "target/hardware.h"
 
 namespace tilewright::plan {
@@ -316,6 +316,13 @@ int64_t panel_width(const Kernel& kernel, const Nest& nest, const Access& operan
 
 Cuts one_at_a_time(const Names& loops) {
   return mapped(loops, [](const std::string& loop) { return Cut{loop, {}}; });
+}
+
+int64_t panel_bytes(const Machine& machine) {
+  // Each vector of a row takes a register for each row, and one for its operand.
+  const BlockSizes& blocks = machine.blocks();
+  return machine.vector_bytes *
+         std::min(blocks.most_vectors, (machine.vector_registers - 1) / (blocks.most_rows + 1));
 }
 
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,

@@ -31,6 +31,9 @@ struct Blocking {
 Blocking choose_blocking(const Kernel& kernel, const Nest& nest, const Shape& shape,
                          const Machine& machine, bool in_cache);
 
+/// The width of a product's usual register kernel, and so of the panels to store its weights in.
+int64_t panel_bytes(const Machine& machine);
+
 /// The width of the panels in which the operand lies, as after `pack`, where its rows of `vector`
 /// follow each other along `sum`. Otherwise zero.
 int64_t panel_width(const Kernel& kernel, const Nest& nest, const Access& operand,

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "ir/lanes/phases.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/cost/loop_costs.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "plan/cost/amounts.h"
 
 // The calls of a kernel for which plans are compared.

@@ -1,7 +1,7 @@
 #include "plan/cost/chains.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::plan {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "ir/analysis/contraction.h"
-#include "ir/analysis/irregular.h"
+#include "ir/analysis/inspections.h"
 #include "ir/analysis/locals.h"
 #include "plan/cost/domains.h"
 #include "plan/cost/loop_costs.h"

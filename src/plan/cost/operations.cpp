@@ -3,11 +3,11 @@
 #include <cmath>
 #include <span>
 
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/pairs.h"
-#include "ir/analysis/ranges.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 #include "ir/core/math_functions.h"
+#include "ir/core/ranges.h"
 #include "ir/lanes/lane_types.h"
 
 namespace tilewright::plan {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "plan/cost/amounts.h"
 #include "target/machine.h"
 

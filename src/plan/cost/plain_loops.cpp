@@ -1,15 +1,15 @@
 #include <ranges>
 
-#include "ir/analysis/affine.h"
-#include "ir/analysis/borders.h"
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
-#include "ir/analysis/ranges.h"
+#include "ir/core/affine.h"
+#include "ir/core/borders.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 #include "ir/core/math_functions.h"
+#include "ir/core/ranges.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 

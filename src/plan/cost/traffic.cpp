@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "target/hardware.h"
 
 namespace tilewright::plan {

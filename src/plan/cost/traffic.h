@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 #include "plan/cost/amounts.h"
 #include "target/machine.h"
 

@@ -1,11 +1,11 @@
 #include <cmath>
 
-#include "ir/analysis/borders.h"
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/rows.h"
+#include "ir/core/borders.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 

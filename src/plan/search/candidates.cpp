@@ -1,8 +1,8 @@
 #include "plan/search/candidates.h"
 
 #include "frontend/text/syntax.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/pairs.h"
+#include "ir/core/irregular.h"
 #include "ir/ops/named.h"
 #include "plan/strategies/clearing.h"
 #include "plan/strategies/groups.h"
@@ -109,7 +109,7 @@ std::optional<Draft> with_quads(Draft draft) {
   Names offset;  // The products whose factors are bytes without their zero points.
   for (const Statement& statement : statements_in(draft.kernel().body)) {
     auto factors = byte_factors(statement);
-    if (!factors && draft.kernel().is_function && short_factors(statement)) {
+    if (!factors && short_factors(statement)) {
       Draft trial = draft;
       if (trial.try_add(step::FactorOut{statement.name}))
         factors = byte_factors(trial.nest(statement.name)->statements().back());

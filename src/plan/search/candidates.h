@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/search/draft.h"
+#include "plan/strategies/draft.h"
 
 // The schedules among which the planner chooses. Each starts from a draft without steps.
 namespace tilewright::plan {

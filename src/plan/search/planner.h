@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "ir/kernel/kernel.h"
 #include "target/machine.h"
 
 namespace tilewright::plan {

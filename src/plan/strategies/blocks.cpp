@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ir/analysis/affine.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/affine.h"
 #include "plan/strategies/strategies.h"
 
 namespace tilewright::plan {

@@ -1,6 +1,6 @@
 #include "plan/strategies/groups.h"
 
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 #include "ir/ops/pad.h"
 #include "plan/cost/blocking.h"
 #include "plan/strategies/nests.h"

@@ -1,7 +1,7 @@
 // Where vector code prefetches, and how far its innermost loops are unrolled.
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/locals.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "ir/lanes/vector_body.h"
 #include "plan/cost/blocking.h"
 #include "plan/strategies/strategies.h"

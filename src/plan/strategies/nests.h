@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/search/draft.h"
+#include "plan/strategies/draft.h"
 
 namespace tilewright::plan {
 

@@ -1,4 +1,4 @@
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "plan/strategies/strategies.h"
 
 namespace tilewright::plan {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/search/draft.h"
+#include "plan/strategies/draft.h"
 
 // The temporaries that tie a region's iterations together for no reason.
 namespace tilewright::plan {

@@ -1,4 +1,4 @@
-#include "ir/analysis/irregular.h"
+#include "ir/core/irregular.h"
 #include "plan/strategies/strategies.h"
 #include "plan/strategies/temporaries.h"
 #include "target/hardware.h"

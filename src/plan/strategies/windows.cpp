@@ -61,11 +61,6 @@ Cuts window_cuts(const Nest& nest, const Expr& element, const Machine& machine) 
 
 }  // namespace
 
-bool is_short(const Statement& statement, const std::string& loop) {
-  constexpr int64_t kMostTaps = 16;
-  return statement.range(loop).extent().constant().value_or(INT64_MAX) <= kMostTaps;
-}
-
 Names whole_pads(const Draft& draft, const std::string& name) {
   const auto is_pad = [](const Node& node) { return dynamic_cast<const Pad*>(node.op().get()); };
   if (std::ranges::none_of(draft.kernel().body.nodes, is_pad) || draft.ops(name).empty()) return {};

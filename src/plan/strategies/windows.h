@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/search/draft.h"
+#include "plan/strategies/draft.h"
 
 namespace tilewright::plan {
 
@@ -17,8 +17,5 @@ Names whole_pads(const Draft& draft, const std::string& name);
 /// Tiles the one-statement nest `op` so that what a tile reads of each such pad fits a cache, and
 /// fuses the pads there.
 void fuse_pads(Draft& draft, const std::string& op);
-
-/// True for a loop that is known to be as short as a filter's taps.
-bool is_short(const Statement& statement, const std::string& loop);
 
 }  // namespace tilewright::plan

@@ -1,6 +1,6 @@
 #include <span>
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "ir/ops/pad.h"
 #include "support/error.h"
 #include "transform/site.h"

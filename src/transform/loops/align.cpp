@@ -1,4 +1,4 @@
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "support/error.h"
 #include "support/graph.h"
 #include "transform/legality.h"

@@ -1,4 +1,4 @@
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

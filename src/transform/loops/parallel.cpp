@@ -1,4 +1,4 @@
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

@@ -1,6 +1,6 @@
-#include "ir/analysis/affine.h"
 #include "ir/analysis/facts.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/affine.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

@@ -1,6 +1,6 @@
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

@@ -1,6 +1,6 @@
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/irregular.h"
 #include "support/error.h"
 #include "transform/legality.h"
 #include "transform/site.h"

@@ -1,5 +1,5 @@
 #include "ir/analysis/facts.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

@@ -117,7 +117,8 @@ class Partitioner {
     for (size_t later = index + 1; later <= root; ++later) {
       const Member& other = members_[later];
       if (other.root != root &&
-          (has_any(other.written, own.read) || has_any(other.written, own.written)))
+          (has_any(other.written, own.read) || has_any(other.written, own.written) ||
+           has_any(other.read, own.written)))
         return false;
       // The planner fuses one product into a tile.
       if (other.root == root && own.work == Work::Product && other.work != Work::Light)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // What happens to a whole program before any schedule. See docs/programs.md.
 namespace tilewright::transform {

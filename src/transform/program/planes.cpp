@@ -1,7 +1,7 @@
 #include "transform/program/planes.h"
 
-#include "ir/analysis/affine.h"
 #include "ir/analysis/outline.h"
+#include "ir/core/affine.h"
 #include "ir/ops/indexed.h"
 
 namespace tilewright::transform {

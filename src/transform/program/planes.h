@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/ops/call.h"
+#include "ir/kernel/call.h"
 
 namespace tilewright::transform {
 

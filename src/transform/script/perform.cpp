@@ -1,5 +1,5 @@
 // What each typed step does with the names that it is given.
-#include "ir/analysis/irregular.h"
+#include "ir/analysis/inspections.h"
 #include "support/error.h"
 #include "transform/script/scheduler.h"
 #include "transform/site.h"

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/core/kernel.h"
 #include "ir/core/schedule.h"
+#include "ir/kernel/kernel.h"
 #include "transform/script/typed_steps.h"
 
 namespace tilewright::transform {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "ir/core/arguments.h"
+#include "ir/kernel/arguments.h"
 #include "transform/script/scheduler.h"
 
 namespace tilewright::transform {

@@ -4,7 +4,7 @@
 
 #include "transform/transforms.h"
 
-// The steps that the planner writes. docs/schedules.md says what each does, and the reader of
+// The steps that the planner writes. docs/steps.md says what each does, and the reader of
 // schedules makes these of the same steps in text. Ops and loops go by their names.
 namespace tilewright::step {
 

@@ -120,6 +120,7 @@ class Expansion {
     copy.name = name_statement(kernel_.names, tensor_.name);
     copy.value = expr::load(tensor_.type, copy.target);
     copy.target = original;
+    copy.stores_conditionally = false;
     copy.origin.echo.push_back(-static_cast<int>(kernel_.tensors.size()));  // Before older ones.
     ++copy.ranks.back();
     statements_.push_back(copy);

@@ -1,8 +1,8 @@
 #include <bit>
 
-#include "ir/analysis/borders.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/borders.h"
 #include "support/error.h"
 #include "target/hardware.h"
 #include "transform/boxes.h"

@@ -7,16 +7,16 @@ namespace tilewright::transform {
 namespace {
 
 OpPtr copy_over(const Names& loops, const std::vector<Range>& whole, const std::string& name,
-                const Tensor& from, const Tensor& to) {
+                const isl::set& domain, const Tensor& from, const Tensor& to) {
   const std::vector<Index> element = mapped(loops, Index::variable);
   Statement statement{.name = name,
                       .loops = loops,
                       .ranks = std::vector<int>(loops.size() + 1),
-                      .domain = poly::always(),
+                      .domain = domain,
                       .target = {to.name, element},
                       .value = expr::load(from.type, {from.name, element})};
   for (size_t index = 0; index < loops.size(); ++index) {
-    statement.declared_ranges[loops[index]] = whole[index];
+    if (domain.is_equal(poly::always())) statement.declared_ranges[loops[index]] = whole[index];
     statement.domain = statement.domain.intersect(inside(element[index], whole[index]));
   }
   return Nest::make({.statements = {statement}});
@@ -81,9 +81,13 @@ void promote_result(Kernel& kernel, const OpPtr& op, int loop) {
   kernel.tensors[buffer.name] = buffer;
   Intervals ranges;
   for (const std::string& own : loops) ranges.emplace(own, tile.ranges[ranges.size()]);
+  // An array of a C region need exist only where the source touches it.
+  const isl::set touched = kernel.is_function
+                               ? poly::always()
+                               : poly::exists(statement.domain, without(statement.loops, loops));
   const auto copies = [&](const char* what, const Tensor& from, const Tensor& to) {
-    return restrict_to(kernel, around, copy_over(loops, whole, what + buffer.name, from, to),
-                       ranges)
+    return restrict_to(kernel, around,
+                       copy_over(loops, whole, what + buffer.name, touched, from, to), ranges)
         .nodes;
   };
   const std::vector<Node> before = copies("fill ", tensor, buffer);

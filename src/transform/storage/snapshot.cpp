@@ -1,5 +1,5 @@
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/conditions.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 #include "transform/boxes.h"
 #include "transform/site.h"

@@ -1,4 +1,4 @@
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 #include "target/hardware.h"
 #include "transform/boxes.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ir/core/kernel.h"
+#include "ir/kernel/kernel.h"
 
 // Nests and buffers that stand beside a nest of one statement, and run over some of its loops.
 namespace tilewright::transform {

@@ -1,8 +1,8 @@
 #include <span>
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 #include "transform/site.h"
 #include "transform/transforms.h"

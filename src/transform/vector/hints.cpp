@@ -27,8 +27,7 @@ void prefetch(Kernel& kernel, const OpPtr& op, const RegisterBlock::Prefetch& wa
     if ((!registers.is_loop && !has_rows) || registers.moves_squares)
       refuse(Reason::Form,
              "only a vector loop, or a register kernel with one unrolled iterator or group, can "
-             "prefetch an "
-             "array");
+             "prefetch an array");
     const auto moves = [&](const Statement& own) {
       return contains(own.loops, wanted.loop) &&
              std::ranges::any_of(own.accesses(), [&](const Access& access) {

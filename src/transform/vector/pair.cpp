@@ -1,5 +1,5 @@
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/pairs.h"
+#include "ir/core/conditions.h"
 #include "support/error.h"
 #include "transform/legality.h"
 #include "transform/site.h"
@@ -46,6 +46,8 @@ void pair(Kernel& kernel, OpPtr op, const std::string& iterator, int64_t terms) 
   const Index at = Index::variable(iterator);
   const Index first = all.begin + at * terms;
   Statement paired = old.substituted({{iterator, first}});
+  // A mask holds for single terms.
+  paired.mask = filtered(old.mask, [&](const Index& own) { return !own.uses(iterator); });
   if (old.declared_ranges.contains(iterator))
     paired.declared_ranges[iterator] = {0, ceil_div(all.extent(), terms)};
   const auto joined = [&](const Expr& factor) {

@@ -1,9 +1,9 @@
 #include <bit>
 
-#include "ir/analysis/borders.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
 #include "ir/analysis/reductions.h"
+#include "ir/core/borders.h"
 #include "support/error.h"
 #include "transform/legality.h"
 #include "transform/site.h"

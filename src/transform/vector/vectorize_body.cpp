@@ -57,9 +57,14 @@ void vectorize_body(Kernel& kernel, const OpPtr& op, const Names& loops, int64_t
   }
   require_no_crossing(nest, body, loops);
   for (const Statement& statement : body) require_no_trap(statement.value, loop);
-  const int most = vector_bytes / vector_body(kernel, nest, body, loop, locals).widest;
+  const VectorBody built = vector_body(kernel, nest, body, loop, locals);
+  const int taken = lanes_up_to(vector_bytes / built.widest, lanes);
+  for (const VectorBody::Sum& sum : built.sums) {
+    if (const int least = sum.lane.bits / sum.terms[0]->type.bits; taken < least)
+      refuse(Reason::Form, "the sum into {} needs at least {} lanes", sum.target.text(), least);
+  }
   parts.registers = {.vectorized = loop,
-                     .lanes = lanes_up_to(most, lanes),
+                     .lanes = taken,
                      .is_loop = true,
                      .is_outer = true,
                      .joined = {loops.begin(), loops.end() - 1}};

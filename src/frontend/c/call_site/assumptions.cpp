@@ -1,6 +1,6 @@
 #include "frontend/c/call_site/assumptions.h"
 
-#include "frontend/c/memory/strides.h"
+#include "frontend/c/state/strides.h"
 #include "support/error.h"
 
 namespace tilewright::clang_c {

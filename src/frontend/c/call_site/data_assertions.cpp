@@ -1,9 +1,9 @@
 #include "frontend/c/call_site/data_assertions.h"
 
-#include "ir/analysis/conditions.h"
 #include "ir/analysis/errors.h"
-#include "ir/analysis/irregular.h"
 #include "ir/analysis/operands.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 #include "ir/ops/nest.h"
 
 namespace tilewright::clang_c {

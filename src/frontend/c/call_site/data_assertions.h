@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/lifting.h"
+#include "frontend/c/state/lifting.h"
 
 namespace tilewright::clang_c {
 

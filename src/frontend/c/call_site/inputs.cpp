@@ -2,9 +2,10 @@
 
 #include <clang/Lex/Preprocessor.h>
 
-#include "frontend/c/discover/clauses.h"
-#include "ir/analysis/intervals.h"
+#include "frontend/c/syntax/clauses.h"
 #include "ir/core/index_text.h"
+#include "ir/core/intervals.h"
+#include "support/text.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -21,13 +22,16 @@ Range values_of(Type type) {
 }
 
 void Inputs::assert_type_of(const Path& path) {
-  const clang::MacroInfo* macro =
-      lifting_.syntax.preprocessor
-          .getMacroDefinitionAtLoc(path.root->getIdentifier(), lifting_.scop.range.getBegin())
-          .getMacroInfo();
-  if (macro != nullptr && macro->isObjectLike() && !lifting_.syntax.directives.is_preprocessed) {
-    lifting_.syntax.decline(path.root->getLocation(), "'{}' is a macro too; rename one of them",
-                            path.root->getNameAsString());
+  const Syntax& syntax = lifting_.syntax;
+  for (const std::string& word :
+       syntax.directives.is_preprocessed ? Names{} : identifiers_in(path.text)) {
+    const clang::MacroInfo* macro =
+        syntax.preprocessor
+            .getMacroDefinitionAtLoc(syntax.preprocessor.getIdentifierInfo(word),
+                                     lifting_.scop.range.getBegin())
+            .getMacroInfo();
+    if (macro != nullptr && macro->isObjectLike() && !is_keyword(word))
+      syntax.decline(path.root->getLocation(), "'{}' is a macro too; rename one of them", word);
   }
   const bool is_mentioned = contains(variables_.outer(), path.root);
   if (!is_mentioned && !lifting_.liveness.is_visible(path.root, lifting_.scop.range.getBegin())) {
@@ -36,11 +40,12 @@ void Inputs::assert_type_of(const Path& path) {
                             "pass it as an argument",
                             path.root->getNameAsString());
   }
-  const Syntax& syntax = lifting_.syntax;
   for (const Directives::Line& line : syntax.directives.lines_in(syntax.extent(
            {lifting_.scop.function->getBeginLoc(), lifting_.scop.range.getBegin()}))) {
-    if (!is_mentioned && line.next_token < syntax.offset(lifting_.scop.range.getBegin()) &&
-        contains(arguments_of(line, "default"), "none")) {
+    // The pragma of a shared loop stays around the call.
+    const bool encloses = line.next_token < syntax.offset(lifting_.scop.range.getBegin()) ||
+                          !lifting_.scop.shared_loops.empty();
+    if (!is_mentioned && encloses && contains(arguments_of(line, "default"), "none")) {
       syntax.decline(line.place,
                      "a called function reads '{}', which cannot be named under this pragma; pass "
                      "it as an argument",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/variables.h"
+#include "frontend/c/state/variables.h"
 
 namespace tilewright::clang_c {
 

@@ -3,8 +3,8 @@
 #include <clang/Lex/Lexer.h>
 
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/discover/marks.h"
-#include "frontend/c/lift/lifting.h"
+
+#include "frontend/c/state/lifting.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -21,7 +21,7 @@ bool is_trivial_assignment(const clang::CXXMethodDecl* method) {
 const clang::FunctionDecl* Translator::definition(const clang::FunctionDecl* callee) {
   const clang::FunctionDecl* function = nullptr;
   const std::string name = callee->getNameAsString();
-  if (!callee->hasBody(function) || function->isWeak() ||
+  if (!callee->hasBody(function) || function->isWeak() || callee->isMultiVersion() ||
       !isa_and_nonnull<clang::CompoundStmt>(function->getBody())) {
     // The user knows the function that was called in the loops, and none that this one calls.
     const auto library = std::ranges::find_if(frames_, [&](const Frame& own) {
@@ -32,7 +32,7 @@ const clang::FunctionDecl* Translator::definition(const clang::FunctionDecl* cal
            library->function->getNameAsString());
     fail(
         "the call of '{}' has unknown effects; move it to a loop of its own, or define it in this "
-        "file",
+        "file or a header",
         name);
   }
   if (function->isVariadic() || frames_.size() > kDeepestCall ||
@@ -94,10 +94,13 @@ Value Translator::enter(Frame inner, const Goal& goal) {
 
 // The library may copy with `memmove` where the standard says that it copies from first to last.
 Value Translator::copy_bytes(const clang::CallExpr* source) {
-  const bool is_in_order = std::ranges::any_of(frames_, [](const Frame& own) {
-    return own.function->isInStdNamespace() &&
-           contains(Names{"copy", "copy_n"}, own.function->getNameAsString());
-  });
+  const auto is_within = [&](const char* name) {
+    return std::ranges::any_of(frames_, [&](const Frame& own) {
+      return own.function->isInStdNamespace() && own.function->getNameAsString() == name;
+    });
+  };
+  const bool is_in_order = (is_within("copy") || is_within("copy_n")) &&
+                           syntax_.sources().isInSystemHeader(frame().function->getLocation());
   const unsigned kind = source->getDirectCallee()->getMemoryFunctionKind();
   const Value to = value(source->getArg(0));
   const Value from = value(source->getArg(1));
@@ -115,6 +118,10 @@ Value Translator::copy_bytes(const clang::CallExpr* source) {
   }
   const std::string counter = objects_.new_name("element");
   const std::array ends = {objects_.text(to), objects_.text(from)};
+  // Only `copy_n` allows a target that starts within the source.
+  if (is_within("copy_n"))
+    writer_.add_assertion(fmt::format("{0} <= {1} || {0} >= {1} + (long){2} / {3}", ends[0],
+                                      ends[1], bytes, layouts_.size_of(type)));
   writer_.settle();
   writer_.add({.kind = Line::Kind::For,
                .text = fmt::format("{} < (long){} / {}", counter, bytes, layouts_.size_of(type)),
@@ -133,7 +140,8 @@ std::optional<Value> Translator::extremum_of_list(const clang::CallExpr* source)
   const clang::FunctionDecl* callee = source->getDirectCallee();
   const std::string name = callee->getNameAsString();
   if (!callee->isInStdNamespace() || (name != "min" && name != "max") ||
-      source->getNumArgs() != 1 || !source->getType()->isRealType())
+      source->getNumArgs() != 1 || !source->getType()->isRealType() ||
+      source->getType()->isEnumeralType())
     return std::nullopt;
   const auto* list =
       dyn_cast<clang::CXXStdInitializerListExpr>(source->getArg(0)->IgnoreImplicit());
@@ -164,6 +172,10 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
     case ids::BIas_const:
     case ids::BI__builtin_launder:
     case ids::BI__builtin_assume_aligned:
+    case ids::BI__builtin_expect:
+      if (std::any_of(source->arg_begin() + 1, source->arg_end(),
+                      [&](const clang::Expr* own) { return own->HasSideEffects(syntax_.context); }))
+        fail("a hint has an operand with effects; give it a statement of its own");
       return evaluate(source->getArg(0), goal);
     case ids::BIaddressof:
     case ids::BI__addressof:
@@ -177,8 +189,6 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
     case ids::BI__builtin_is_constant_evaluated:
     case ids::BI__builtin_constant_p:
       return Value{"0"};
-    case ids::BI__builtin_expect:
-      return value(source->getArg(0));
     default:
       break;
   }
@@ -198,9 +208,11 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
   in_any_order(operands.size(),
                [&](size_t index) { arguments.push_back(complex(operands[index]).text()); });
   const llvm::StringRef name = callee->getName();
-  const std::string made =
-      fmt::format("{}{}({})", name.starts_with("__builtin_") ? "" : "__builtin_", name.str(),
-                  joined(arguments));
+  const std::string start =
+      fmt::format("{}{}(", name.starts_with("__builtin_") ? "" : "__builtin_", name.str());
+  const std::string made = start + joined(arguments) + ")";
+  if (syntax_.context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee->getBuiltinID()))
+    objects_.errno_calls.insert(start);
   // It may set errno, though nothing uses its value.
   if (goal.kind == Goal::Kind::Nothing) writer_.add_statement(made);
   return Value{writer_.read(source->getType(), "result", made, {Writer::Storage::Kind::Variable})};

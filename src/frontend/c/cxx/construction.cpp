@@ -1,6 +1,6 @@
 // The part of Translator that makes objects.
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/lift/lifting.h"
+#include "frontend/c/state/lifting.h"
 
 namespace tilewright::clang_c::cxx {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/discover/syntax.h"
+#include "frontend/c/syntax/syntax.h"
 
 namespace tilewright::clang_c::cxx {
 

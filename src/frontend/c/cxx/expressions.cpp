@@ -1,6 +1,7 @@
 // The part of Translator for operators, conversions and names.
+#include "frontend/c/cxx/constants.h"
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/lift/lifting.h"
+#include "frontend/c/state/lifting.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -67,6 +68,21 @@ void Translator::note_halves(const clang::Expr* source) {
   }
 }
 
+// Null for what is no constant. A function's expressions come here once for each of its calls.
+const clang::APValue* Translator::folded(const clang::Expr* source) {
+  const auto [known, is_new] = constants_.try_emplace(source);
+  clang::Expr::EvalResult result;
+  if (is_new && source->EvaluateAsRValue(result, syntax_.context) && !result.HasSideEffects &&
+      !result.HasUndefinedBehavior) {
+    if (!folds_alike(source))
+      fail(
+          "compilers round this constant's complex product in different ways; pass it in a "
+          "variable");
+    known->second = result.Val;
+  }
+  return known->second.isAbsent() ? nullptr : &known->second;
+}
+
 Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
   const Descent descent(syntax_, counters_, source);
   const clang::QualType type = source->getType();
@@ -74,15 +90,22 @@ Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
     fail("Clang cannot read this expression");
   if (type.isVolatileQualified()) layouts_.declarator(type);
   note_halves(source);
-  clang::Expr::EvalResult constant;
   const bool is_number = type->isIntegralOrEnumerationType() || type->isRealFloatingType();
-  if (is_number && (goal.kind == Goal::Kind::Value || goal.kind == Goal::Kind::Nothing) &&
-      source->EvaluateAsRValue(constant, syntax_.context) && !constant.HasSideEffects &&
-      !constant.HasUndefinedBehavior)
-    return {goal.kind == Goal::Kind::Value ? objects_.literal(constant.Val, type) : ""};
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const bool is_complex =
+      source->isPRValue() &&
+      (type->isAnyComplexType() ||
+       (record != nullptr && record->isInStdNamespace() && record->getName() == "complex"));
+  const bool may_fold =
+      is_number && (goal.kind == Goal::Kind::Value || goal.kind == Goal::Kind::Nothing);
+  if (const clang::APValue* constant = may_fold || is_complex ? folded(source) : nullptr;
+      constant != nullptr && may_fold)
+    return {goal.kind == Goal::Kind::Value ? objects_.literal(*constant, type) : ""};
   if (source->isPRValue() &&
       (goal.kind == Goal::Kind::Address || (goal.kind == Goal::Kind::Nothing && has_parts(type))))
     return deliver(temporary(source), goal);
+  if (isa<clang::ConstantExpr>(source) && asks_if_constant(source))
+    fail("this is computed in another way than at run time; declare it before the loops");
   if (const clang::Expr* inner = wrapped_by(source)) return evaluate(inner, goal);
 
   const auto* cast = dyn_cast<clang::CastExpr>(source);
@@ -215,9 +238,9 @@ Place Translator::object(const clang::Expr* source) {
     if (unary->getOpcode() == clang::UO_Deref)
       return objects_.element(value(unary->getSubExpr()), source->getType());
     Place operand = place(unary->getSubExpr());
+    if (operand.type->isAnyComplexType() == unary->isIncrementDecrementOp()) refuse(source);
     if (operand.type->isAnyComplexType())
       return objects_.complex_part(operand, unary->getOpcode() == clang::UO_Imag);
-    if (!unary->isIncrementDecrementOp()) refuse(source);
     step(unary, operand);
     return operand;
   }
@@ -258,6 +281,7 @@ Value Translator::conversion(const clang::CastExpr* cast) {
     case clang::CK_ArrayToPointerDecay:
       return objects_.first_element(place(operand));
     case clang::CK_NullToPointer:
+      if (operand->HasSideEffects(syntax_.context)) discard(operand);
       return {.text = "0", .pointee = cast->getType()->getPointeeType()};
     case clang::CK_BitCast:
     case clang::CK_DerivedToBase:
@@ -297,6 +321,12 @@ Value Translator::binary(const clang::BinaryOperator* operation) {
   const std::vector<const clang::Expr*> operands = {operation->getLHS(), right};
   std::array<Value, 2> values;
   in_any_order(2, [&](size_t side) { values.at(side) = value(operands[side]); });
+  const auto is_copy = [&](const Value& own) {
+    return objects_.copied_tables.contains(own.target ? own.target->owner : own.owner);
+  };
+  if (operands[0]->getType()->isPointerType() && right->getType()->isPointerType() &&
+      is_copy(values[0]) != is_copy(values[1]))
+    fail("this compares the address of a constant table; do that before the loops");
   const clang::QualType type = operation->getType();
   for (const clang::Expr* own : operands) {
     if (own->getType()->isPointerType() && has_parts(own->getType()->getPointeeType()))

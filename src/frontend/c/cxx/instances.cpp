@@ -1,6 +1,5 @@
 #include "frontend/c/cxx/instances.h"
 
-#include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
@@ -11,52 +10,10 @@ namespace {
 
 using Functions = std::vector<const clang::FunctionDecl*>;
 
-class Collector {
- public:
-  explicit Collector(const clang::SourceManager& sources) : sources_(sources) {}
-
-  Functions functions;
-
-  void add(const clang::Decl* declared) {
-    if (declared == nullptr || !seen_.insert(declared).second) return;
-    // A namespace of the system's may hold a user's header.
-    if (!isa<clang::TranslationUnitDecl, clang::NamespaceDecl, clang::LinkageSpecDecl>(declared) &&
-        sources_.isInSystemHeader(declared->getLocation()))
-      return;
-    if (const auto* family = dyn_cast<clang::FunctionTemplateDecl>(declared)) {
-      for (const clang::FunctionDecl* own : family->specializations()) add(own->getDefinition());
-    } else if (const auto* classes = dyn_cast<clang::ClassTemplateDecl>(declared)) {
-      for (const clang::Decl* own : classes->specializations()) add(own);
-    } else if (const auto* granted = dyn_cast<clang::FriendDecl>(declared)) {
-      add(granted->getFriendDecl());
-    } else if (const auto* variable = dyn_cast<clang::VarDecl>(declared)) {
-      if (variable->isFileVarDecl()) add_lambdas(variable->getInit());
-    } else if (const auto* scope = dyn_cast<clang::DeclContext>(declared);
-               scope != nullptr && !scope->isDependentContext()) {
-      const auto* function = dyn_cast<clang::FunctionDecl>(declared);
-      if (function != nullptr && function->doesThisDeclarationHaveABody() &&
-          !function->isDefaulted() && !function->isImplicit() && !function->isConsteval() &&
-          isa_and_nonnull<clang::CompoundStmt>(function->getBody())) {
-        functions.push_back(function);
-        add_lambdas(function->getBody());
-      }
-      for (const clang::Decl* own : scope->decls()) add(own);
-    }
-  }
-
- private:
-  void add_lambdas(const clang::Stmt* code) {
-    for (const clang::Stmt* node : descendants(code)) {
-      if (const auto* lambda = dyn_cast<clang::LambdaExpr>(node)) add(lambda->getLambdaClass());
-    }
-  }
-
-  const clang::SourceManager& sources_;
-  std::set<const clang::Decl*> seen_;
-};
-
 // A parameter without a name bears on the body only through the type of an argument.
-void add_parameters(const Speller& speller, const clang::FunctionDecl* function, Glue& glue) {
+// `inner` are the functions from the region's up to this one.
+void add_parameters(const Speller& speller, const Functions& inner, Glue& glue) {
+  const clang::FunctionDecl* function = inner.back();
   const clang::FunctionDecl* pattern = function->getTemplateInstantiationPattern();
   const clang::FunctionTemplateDecl* family =
       pattern == nullptr ? nullptr : pattern->getDescribedFunctionTemplate();
@@ -88,7 +45,10 @@ void add_parameters(const Speller& speller, const clang::FunctionDecl* function,
       return;
     }
     if (parameter->getName().empty() || !parameter->getType()->isDependentType()) continue;
-    if (has_namesake(function, function->getParamDecl(index))) glue.instance.emplace_back();
+    const auto hides_it = [&](const clang::FunctionDecl* own) {
+      return has_namesake(own, function->getParamDecl(index));
+    };
+    if (std::ranges::any_of(inner, hides_it)) glue.instance.emplace_back();
     glue.tag.push_back("decltype(" + parameter->getName().str() + ")");
     glue.instance.push_back(speller.type(function->getParamDecl(index)->getType()));
   }
@@ -98,9 +58,13 @@ void add_parameters(const Speller& speller, const clang::FunctionDecl* function,
 Glue identity_of(const Syntax& syntax, const clang::FunctionDecl* function) {
   const Speller speller(syntax.context);
   Glue glue;
+  Functions inner;
   for (const clang::DeclContext* scope = function; scope != nullptr;) {
     const auto* own = dyn_cast<clang::FunctionDecl>(scope);
-    if (own != nullptr) add_parameters(speller, own, glue);
+    if (own != nullptr) {
+      inner.push_back(own);
+      add_parameters(speller, inner, glue);
+    }
     const auto* record = dyn_cast<clang::CXXRecordDecl>(scope);
     if (record != nullptr && record->isLocalClass() == nullptr && !record->isLambda()) {
       if (record->getTemplateInstantiationPattern() == nullptr) break;
@@ -133,12 +97,6 @@ bool is_instantiated_early(const clang::FunctionDecl* function) {
 
 }  // namespace
 
-Functions defined_functions(const clang::ASTContext& context) {
-  Collector collector(context.getSourceManager());
-  collector.add(context.getTranslationUnitDecl());
-  return collector.functions;
-}
-
 bool has_namesake(const clang::FunctionDecl* function, const clang::NamedDecl* declared) {
   const auto is_namesake = [&](const clang::Decl* other) {
     const auto* named = dyn_cast<clang::NamedDecl>(other);
@@ -149,7 +107,14 @@ bool has_namesake(const clang::FunctionDecl* function, const clang::NamedDecl* d
     return is_namesake(other) ||
            (parts != nullptr && std::ranges::any_of(parts->bindings(), is_namesake));
   };
-  return std::ranges::any_of(function->parameters(), is_namesake) ||
+  const auto captures_one = [&](const clang::LambdaCapture& own) {
+    return own.capturesVariable() && own.getCapturedVar()->isInitCapture() &&
+           is_namesake(own.getCapturedVar());
+  };
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
+  return (method != nullptr && method->getParent()->isLambda() &&
+          std::ranges::any_of(method->getParent()->captures(), captures_one)) ||
+         std::ranges::any_of(function->parameters(), is_namesake) ||
          std::ranges::any_of(descendants(function->getBody()), [&](const clang::Stmt* node) {
            const auto* declaration = dyn_cast<clang::DeclStmt>(node);
            return declaration != nullptr &&

@@ -1,13 +1,9 @@
 #pragma once
 
-#include "frontend/c/discover/syntax.h"
+#include "frontend/c/syntax/syntax.h"
 
-// The functions of a C++ file, and how the code that is added to it names things.
+// How the code that is added to a C++ file names its instantiations and variables.
 namespace tilewright::clang_c::cxx {
-
-/// Those with a body outside system headers: members, lambdas and each instantiation of a template
-/// too.
-std::vector<const clang::FunctionDecl*> defined_functions(const clang::ASTContext& context);
 
 /// All instantiations share one text, so their call site says which of them it is in. This sets
 /// the two lists of types that then match. Throws Error where one could not be written.

@@ -4,6 +4,17 @@
 
 namespace tilewright::clang_c::cxx {
 
+namespace {
+
+// True for a scalar that has another type in C.
+bool is_renamed(clang::QualType type) {
+  if (type->isPointerType())
+    return !type->getPointeeType()->isBuiltinType() || is_renamed(type->getPointeeType());
+  return type->isEnumeralType() || (type->isAnyCharacterType() && !type->isCharType());
+}
+
+}  // namespace
+
 bool has_parts(clang::QualType type) {
   return type->isRecordType() || type->isAnyComplexType();
 }
@@ -15,11 +26,13 @@ std::string Layouts::declarator(clang::QualType type, const std::string& name) {
   if (type->isVariablyModifiedType()) fail("this array has no fixed size; use a pointer to it");
   if (type->isPointerType() || type->isReferenceType()) {
     const clang::QualType target = type->getPointeeType();
+    uses.renames_elements = uses.renames_elements || is_renamed(context.getBaseElementType(target));
     if (target->isFunctionType() || target->isIncompleteType()) return "void *" + name;
     return declarator(target, target->isArrayType() ? "(*" + name + ")" : "*" + name);
   }
   if (const clang::ArrayType* array = context.getAsArrayType(type)) {
     const auto* fixed = dyn_cast<clang::ConstantArrayType>(array);
+    uses.renames_elements = uses.renames_elements || is_renamed(array->getElementType());
     if (has_parts(array->getElementType())) note_array(array->getElementType());
     return declarator(
         array->getElementType(),
@@ -58,10 +71,16 @@ void Layouts::note_array(clang::QualType element) {
     uses.classes.insert(record);
 }
 
+// In the C struct, which knows nothing of packing and of a typedef's attributes.
+int64_t Layouts::alignment_of(clang::QualType type) const {
+  const clang::ASTContext& context = syntax_.context;
+  const clang::QualType own = type->isReferenceType() ? context.VoidPtrTy : type.getCanonicalType();
+  return context.getTypeAlignInChars(own).getQuantity();
+}
+
 std::string Layouts::member(clang::QualType whole, int64_t offset, clang::QualType type,
                             const std::string& hint) {
-  const clang::QualType aligned = type->isReferenceType() ? syntax_.context.VoidPtrTy : type;
-  if (offset < 0 || offset % syntax_.context.getTypeAlignInChars(aligned).getQuantity() != 0)
+  if (offset < 0 || offset % alignment_of(type) != 0)
     fail("this member is not aligned; do not pack the struct");
   Struct& own = find(whole);
   if (!own.members.contains(offset)) {
@@ -90,6 +109,8 @@ void Layouts::define(const Struct& own, Names& defined, std::string& text) const
         define(other, defined, text);
     }
     if (offset < end) fail("these bytes are used as two types; give each a variable");
+    if (own.is_element && size_of(own.type) % alignment_of(member.type) != 0)
+      fail("this member is not aligned; do not pack the struct");
     pad_to(offset);
     members += "  " + member.declarator + ";\n";
     end = offset + size_of(member.type);

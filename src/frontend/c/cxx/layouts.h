@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "frontend/c/discover/syntax.h"
+#include "frontend/c/syntax/syntax.h"
 #include "support/names.h"
 
 namespace tilewright::clang_c::cxx {
@@ -42,6 +42,8 @@ class Layouts {
     std::set<const clang::CXXRecordDecl*> classes;  ///< Those whose sizes matter.
     std::set<const clang::FieldDecl*> fields;
     std::set<std::pair<const clang::CXXRecordDecl*, const clang::CXXRecordDecl*>> bases;
+    /// A pointer or an array leads to scalars that have another type in C, as an enum has.
+    bool renames_elements = false;
   };
   Uses uses;
 
@@ -59,6 +61,7 @@ class Layouts {
     bool is_element = false;
   };
 
+  int64_t alignment_of(clang::QualType type) const;
   Struct& find(clang::QualType type);
   void define(const Struct& own, Names& defined, std::string& text) const;
 

@@ -222,9 +222,16 @@ void Objects::store(const Place& place, const Value& value) {
   Leaf& leaf = leaf_of(place);
   if (leaf.variable.empty()) {
     require_own_block(place);
-    // Each use of a held number would compute it again.
-    const bool is_named = local.is_users && !is_pointer(place.type) &&
-                          (place.type->isRealFloatingType() || place.hint.empty());
+    // Each use of a held number would compute it again, and without a use it would set no errno.
+    constexpr size_t kLongestHeld = 2000;
+    const std::string whole = writer_.expanded(value.text);
+    const bool sets_errno = std::ranges::any_of(errno_calls, [&](const std::string& call) {
+      return whole.find(call) != std::string::npos;
+    });
+    const bool is_named =
+        !is_pointer(place.type) &&
+        (sets_errno || whole.size() > kLongestHeld ||
+         (local.is_users && (place.type->isRealFloatingType() || place.hint.empty())));
     if (!is_named) {
       leaf.held = value;
       return;
@@ -238,6 +245,8 @@ void Objects::store(const Place& place, const Value& value) {
 
 void Objects::for_each_leaf(const Place& first, const Place& second,
                             const std::function<void(const Place&, const Place&)>& visit) {
+  constexpr int kMostVisits = 20'000;
+  if (++leaf_visits_ > kMostVisits) fail("this copies too many members at once; write it as loops");
   const clang::QualType type = first.type;
   if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl()) {
     layouts_.uses.classes.insert(record);
@@ -303,7 +312,7 @@ std::string Objects::literal(const clang::APValue& value, clang::QualType type) 
     if (std::isnan(real)) fail("a constant NaN is not modelled; pass it in a variable");
     const char* suffix = name == "float" ? "f" : "";
     const std::string size = std::isinf(real) ? fmt::format("__builtin_inf{}()", suffix)
-                                              : fmt::format("{:a}{}", std::abs(real), suffix);
+                                              : fmt::format("{:.17e}{}", std::abs(real), suffix);
     const std::string number = std::signbit(real) ? "(-" + size + ")" : size;
     return type->isFloat16Type() ? "((_Float16)" + number + ")" : number;
   }

@@ -88,6 +88,9 @@ class Objects {
   };
   Accesses accesses;
 
+  std::set<std::string> errno_calls;    ///< How the calls start that may set `errno`.
+  std::set<std::string> copied_tables;  ///< Constant arrays whose address is not the source's.
+
  private:
   struct Leaf {
     std::optional<Value> held;
@@ -118,6 +121,7 @@ class Objects {
   Writer& writer_;
   Variables& variables_;
   std::deque<Local> locals_;
+  int leaf_visits_ = 0;
   std::set<std::string> in_sight_;
   std::set<std::string> ever_used_;
 };

@@ -16,14 +16,16 @@ constexpr unsigned kMostTestedElements = 2048;
 
 class PremiseCollector {
  public:
-  PremiseCollector(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions,
-                   const Layouts::Uses& uses)
-      : syntax_(syntax), context_(syntax.context) {
-    const clang::SourceManager& sources = syntax.sources();
+  explicit PremiseCollector(const Syntax& syntax) : syntax_(syntax), context_(syntax.context) {}
+
+  // Those that the text of these functions and members names.
+  void add_declarations(const std::vector<const clang::FunctionDecl*>& functions,
+                        const Layouts::Uses& uses) {
+    const clang::SourceManager& sources = syntax_.sources();
     std::multimap<clang::FileID, Extent> texts;
     const auto add_text = [&](const clang::Decl* declared) {
       texts.emplace(sources.getFileID(sources.getExpansionLoc(declared->getBeginLoc())),
-                    syntax.extent(declared->getSourceRange()));
+                    syntax_.extent(declared->getSourceRange()));
     };
     std::ranges::for_each(uses.fields, add_text);
     for (const clang::FunctionDecl* function : functions) {
@@ -32,12 +34,13 @@ class PremiseCollector {
         function = outer;
       add_text(function);
     }
-    for (const Directives::Name& own : syntax.directives.names) {
+    for (const Directives::Name& own : syntax_.directives.names) {
       const auto [file, at] = sources.getDecomposedExpansionLoc(own.place);
       for (auto [text, end] = texts.equal_range(file); text != end; ++text) {
         if (text->second.begin <= at && at < text->second.end) mentioned_.insert(own.name);
       }
     }
+    add_named(context_.getTranslationUnitDecl());
   }
 
   Glue::Premises premises;
@@ -61,6 +64,9 @@ class PremiseCollector {
 
   // No constant expression gives the offset of a base, but one does that of its members.
   void add_base(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base) {
+    if (derived->isLocalClass() != nullptr && !base->field_empty())
+      fail("compilers may lay out '{}' in different ways; declare it outside the function",
+           derived->getNameAsString());
     const std::string owner = class_name(derived);
     if (owner.empty() || base->field_empty() || derived->getNumVBases() != 0) return;
     const clang::FieldDecl* first = *base->field_begin();
@@ -138,7 +144,7 @@ class PremiseCollector {
     if (value.isZero()) add(tests, fmt::format("__builtin_copysign(1, {}) == {}1", name, sign));
     if (value.isInfinity()) add(tests, fmt::format("{} == {}__builtin_inf()", name, sign));
     if (value.isFinite())
-      add(tests, fmt::format("(double){} == {:a}", name, value.convertToDouble()));
+      add(tests, fmt::format("(double){} == {:.17e}", name, value.convertToDouble()));
   }
 
   void add_value(std::set<std::string>& tests, const std::string& name, clang::QualType type,
@@ -228,11 +234,12 @@ class PremiseCollector {
 Glue::Premises premises_of(const Syntax& syntax,
                            const std::vector<const clang::FunctionDecl*>& functions,
                            const Layouts::Uses& uses) {
-  PremiseCollector collector(syntax, functions, uses);
+  PremiseCollector collector(syntax);
   for (const clang::CXXRecordDecl* record : uses.classes) collector.add_size(record);
   for (const clang::FieldDecl* field : uses.fields) collector.add_field(field);
   for (const auto& [derived, base] : uses.bases) collector.add_base(derived, base);
-  collector.add_named(syntax.context.getTranslationUnitDecl());
+  // In preprocessed text only the layouts are still up to the compiler.
+  if (!syntax.directives.is_preprocessed) collector.add_declarations(functions, uses);
   return collector.premises;
 }
 

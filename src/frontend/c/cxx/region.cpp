@@ -5,18 +5,18 @@
 
 #include <regex>
 
-#include "frontend/c/call_site/static_assertions.h"
 #include "frontend/c/cxx/environment.h"
 #include "frontend/c/cxx/instances.h"
 #include "frontend/c/cxx/premises.h"
 #include "frontend/c/cxx/sharing.h"
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/discover/parse.h"
-#include "frontend/c/discover/placement.h"
-#include "frontend/c/discover/pragmas.h"
-#include "frontend/c/discover/settings.h"
-#include "frontend/c/discover/shares.h"
 #include "frontend/c/lift/lift.h"
+#include "frontend/c/marks/parse.h"
+#include "frontend/c/marks/placement.h"
+#include "frontend/c/marks/pragmas.h"
+#include "frontend/c/marks/shares.h"
+#include "frontend/c/state/static_assertions.h"
+#include "frontend/c/syntax/settings.h"
 #include "support/text.h"
 
 namespace tilewright::clang_c::cxx {
@@ -83,6 +83,7 @@ Translation attempt(const Syntax& syntax, const Scop& scop, const Extent& whole,
   }
   result.glue.types = layouts.definitions();
   result.glue.roots = roots.in_cxx();
+  result.glue.renames_elements = layouts.uses.renames_elements;
   result.glue.c_declarations = result.glue.types + declared.globals;
   result.text = fmt::format("# 1 \"region\"\n{}{}void {}({}) {{ {}\n", facts_of_file(syntax),
                             result.glue.c_declarations, kFunction,
@@ -229,6 +230,7 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
     translation = translate(syntax, scop, placement.whole, liveness);
     identify_instance(syntax, scop.function, translation.glue);
     variants = lift_in_c(syntax, scop, translation, name, translation.glue);
+    translation.glue.premises = premises_of(syntax, translation.functions, translation.uses);
   } catch (const Error& error) {
     throw Error(in_users_words(error.what(), translation.references), error.location())
         .placed(syntax.locate(scop.range.getBegin()));
@@ -237,10 +239,8 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
   glue.is_constexpr = scop.function->isConstexpr();
   glue.c_text = translation.text;
   glue.c_body = translation.body;
-  if (!syntax.directives.is_preprocessed) {
+  if (!syntax.directives.is_preprocessed)
     glue.environment = environment_of(syntax, translation.functions);
-    glue.premises = premises_of(syntax, translation.functions, translation.uses);
-  }
   for (Lifted& variant : variants) {
     add_assertions(syntax, scop, liveness, translation, variant);
     if (!glue.premises.empty()) variant.static_assertions.emplace_back("TW_ASSERT_PREMISES()");

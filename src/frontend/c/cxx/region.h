@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/liveness.h"
+#include "frontend/c/syntax/liveness.h"
 
 namespace tilewright::clang_c::cxx {
 

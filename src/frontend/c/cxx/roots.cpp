@@ -4,9 +4,11 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 
+#include "frontend/c/cxx/constants.h"
 #include "frontend/c/cxx/instances.h"
-#include "frontend/c/discover/clauses.h"
+#include "frontend/c/cxx/speller.h"
 #include "frontend/c/lift/loops.h"
+#include "frontend/c/syntax/clauses.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -38,6 +40,20 @@ bool is_in_pack(const clang::ValueDecl* declared) {
          std::ranges::any_of(pattern->parameters(), [&](const clang::ParmVarDecl* own) {
            return own->isParameterPack() && own->getDeclName() == declared->getDeclName();
          });
+}
+
+// All instantiations of a function take the address of a structured binding.
+bool may_be_bit_field(const Syntax& syntax, const clang::FunctionDecl* function,
+                      const clang::ValueDecl* binding) {
+  const auto is_one = [&](const clang::Stmt* node) {
+    const auto* use = dyn_cast<clang::DeclRefExpr>(node);
+    return use != nullptr && use->getDecl()->getLocation() == binding->getLocation() &&
+           use->refersToBitField();
+  };
+  return std::ranges::any_of(syntax.functions, [&](const clang::FunctionDecl* other) {
+    return other->getBody()->getBeginLoc() == function->getBody()->getBeginLoc() &&
+           std::ranges::any_of(with_callees(other->getBody()), is_one);
+  });
 }
 
 // A lambda may read a constant that it has not captured, but not take its address.
@@ -78,13 +94,18 @@ std::string Roots::spelled(const clang::ValueDecl* declared) const {
   std::string name = declared->getNameAsString();
   const bool is_mentioned = names_.contains(declared);
   const auto* variable = dyn_cast<clang::VarDecl>(declared);
-  if (variable == nullptr || variable->isLocalVarDeclOrParm()) {
+  if (variable == nullptr && !declared->getDeclContext()->isFunctionOrMethod()) {
+    name = Speller(syntax_.context).name(declared);
+    if (name.empty())
+      fail("the call of the tiles cannot name '{}'; copy it to a local variable",
+           declared->getNameAsString());
+  } else if (variable == nullptr || variable->isLocalVarDeclOrParm()) {
     const clang::FunctionDecl* function = scop_.function;
     const bool is_own = declared->getDeclContext() == function &&
                         !has_namesake(function, declared) &&
                         !syntax_.within(declared->getLocation(), scop_.range);
-    const auto* binding = dyn_cast<clang::BindingDecl>(declared);
-    if (is_in_pack(declared) || (binding != nullptr && binding->getBinding()->refersToBitField()) ||
+    if (is_in_pack(declared) ||
+        (variable == nullptr && may_be_bit_field(syntax_, function, declared)) ||
         (variable != nullptr && !is_reachable(variable, function)))
       fail("the call of the tiles cannot name '{}'; copy it to a local variable", name);
     if ((!is_mentioned && !is_own) || name.empty())
@@ -144,7 +165,7 @@ std::optional<Place> Roots::constant(const clang::VarDecl* variable, const std::
       layouts_.size_of(type) > kLargestTable)
     return std::nullopt;
   const clang::APValue* value = definition->evaluateValue();
-  if (value == nullptr) return std::nullopt;
+  if (value == nullptr || !folds_alike(initial)) return std::nullopt;
   const std::string text = objects_.literal(*value, type);
   if (!type->isArrayType()) {
     Place place = objects_.create(variable, type, name, false);
@@ -155,6 +176,7 @@ std::optional<Place> Roots::constant(const clang::VarDecl* variable, const std::
       fmt::format("static const {} = {};", layouts_.declarator(type, name), text);
   in_c_.before += declaration + " ";
   in_cxx_.push_back({name, "", declaration});
+  objects_.copied_tables.insert(name);
   return Place{.type = type, .text = name, .owner = name};
 }
 
@@ -174,8 +196,8 @@ Place Roots::closure(const clang::VarDecl* variable) {
     const bool is_copy = capture.getCaptureKind() == clang::LCK_ByCopy;
     const bool is_fixed = captured != nullptr && captured->getDeclContext() == scop_.function &&
                           !captured->isInitCapture() && liveness_.is_fixed(captured);
-    if (lambda == nullptr || variable->getDeclContext() != scop_.function ||
-        lambda->isInitCapture(&capture) ||
+    if (lambda == nullptr || !variable->hasLocalStorage() ||
+        variable->getDeclContext() != scop_.function || lambda->isInitCapture(&capture) ||
         (captured == nullptr && capture.getCaptureKind() != clang::LCK_This) ||
         (is_copy && (lambda->isMutable() || !is_fixed || !captured->getType()->isScalarType())))
       fail("'{}' holds copies that the call site cannot reach; let it capture by reference",
@@ -260,7 +282,7 @@ Place Roots::add(const clang::ValueDecl* declared) {
   clang::Expr::EvalResult first;
   if (!isa<clang::ParmVarDecl>(variable) && liveness_.is_fixed(variable) && variable->hasInit() &&
       type->isArithmeticType() && variable->getInit()->EvaluateAsRValue(first, syntax_.context) &&
-      !first.HasSideEffects) {
+      !first.HasSideEffects && folds_alike(variable->getInit())) {
     in_c_.before += declarator + " = " + objects_.literal(first.Val, type) + "; ";
   } else {
     in_c_.parameters.push_back(declarator);

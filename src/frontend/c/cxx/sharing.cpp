@@ -1,8 +1,8 @@
 #include "frontend/c/cxx/sharing.h"
 
 #include "frontend/c/cxx/layouts.h"
-#include "frontend/c/discover/clauses.h"
-#include "frontend/c/discover/shares.h"
+#include "frontend/c/marks/shares.h"
+#include "frontend/c/syntax/clauses.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {

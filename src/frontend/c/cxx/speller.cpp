@@ -4,6 +4,22 @@
 
 namespace tilewright::clang_c::cxx {
 
+namespace {
+
+// True where the name of a member of an anonymous namespace also means something else around it.
+bool is_found_beside(const clang::NamespaceDecl* space, const clang::NamedDecl* member) {
+  std::vector<const clang::DeclContext*> scopes = {space->getParent()->getRedeclContext()};
+  for (size_t next = 0; next < scopes.size(); ++next) {
+    if (!scopes[next]->Equals(space) && !scopes[next]->lookup(member->getDeclName()).empty())
+      return true;
+    for (const clang::UsingDirectiveDecl* own : scopes[next]->using_directives())
+      add_once(scopes, own->getNominatedNamespace()->getPrimaryContext());
+  }
+  return false;
+}
+
+}  // namespace
+
 std::string Speller::type(clang::QualType type) const {
   type = type.getCanonicalType();
   std::string text;
@@ -54,9 +70,12 @@ std::string Speller::name(const clang::NamedDecl* named, bool is_open) const {
       return outer.empty() ? "" : outer + text;
     }
     if (scope->isFunctionOrMethod()) return "";
-    if (space == nullptr || space->isInline()) continue;
+    // The inline namespaces of the standard library differ from one build to the next.
+    if (space == nullptr ||
+        (space->isInline() && context_.getSourceManager().isInSystemHeader(space->getLocation())))
+      continue;
     if (space->isAnonymousNamespace()) {
-      if (!space->getParent()->getRedeclContext()->lookup(inner->getDeclName()).empty()) return "";
+      if (is_found_beside(space, inner)) return "";
     } else {
       text.insert(0, "::" + space->getName().str());
       inner = space;
@@ -85,6 +104,9 @@ Names Speller::arguments(llvm::ArrayRef<clang::TemplateArgument> given, bool is_
     } else {
       all.emplace_back();
     }
+    // A type that holds another twice doubles its name with each level.
+    constexpr size_t kLongestName = 4096;
+    if (!all.empty() && (all.back().empty() || all.back().size() > kLongestName)) return {""};
   }
   return all;
 }

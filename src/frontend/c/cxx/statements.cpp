@@ -1,9 +1,10 @@
 // The part of Translator for the flow of control.
 #include <clang/Basic/Builtins.h>
 
+#include "frontend/c/cxx/constants.h"
 #include "frontend/c/cxx/translator.h"
-#include "frontend/c/discover/clauses.h"
-#include "frontend/c/lift/lifting.h"
+#include "frontend/c/state/lifting.h"
+#include "frontend/c/syntax/clauses.h"
 #include "support/text.h"
 
 namespace tilewright::clang_c::cxx {
@@ -15,14 +16,6 @@ bool holds_return(const clang::Stmt* source) {
   return source != nullptr && !isa<clang::Expr>(source) &&
          (isa<clang::ReturnStmt>(source) ||
           std::any_of(source->child_begin(), source->child_end(), holds_return));
-}
-
-bool asks_if_constant(const clang::Stmt* node) {
-  const auto* call = dyn_cast<clang::CallExpr>(node);
-  const auto* choice = dyn_cast<clang::IfStmt>(node);
-  return (call != nullptr &&
-          call->getBuiltinCallee() == clang::Builtin::BI__builtin_is_constant_evaluated) ||
-         (choice != nullptr && choice->isConsteval());
 }
 
 // The parts of any loop, with those that a range's loop implies.
@@ -185,8 +178,7 @@ void Translator::declare(const clang::Decl* declared) {
   }
   // A function may give another result while it is evaluated as a constant.
   if (variable->isUsableInConstantExpressions(syntax_.context) &&
-      !variable->getType()->isReferenceType() &&
-      std::ranges::any_of(with_callees(variable->getInit()), asks_if_constant))
+      !variable->getType()->isReferenceType() && asks_if_constant(variable->getInit()))
     fail("'{}' is computed in another way than at run time; declare it before the loops",
          variable->getNameAsString());
   frame().variables[variable] =

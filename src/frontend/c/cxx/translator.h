@@ -4,7 +4,7 @@
 #include <clang/AST/StmtCXX.h>
 
 #include "frontend/c/cxx/roots.h"
-#include "frontend/c/lift/halves.h"
+#include "frontend/c/syntax/halves.h"
 
 namespace tilewright::clang_c::cxx {
 
@@ -84,6 +84,7 @@ class Translator {
   Place place(const clang::Expr* source);
   void discard(const clang::Expr* source) { evaluate(source, {}); }
   Value deliver(const Place& object, const Goal& goal);
+  const clang::APValue* folded(const clang::Expr* source);
   void note_halves(const clang::Expr* source);
   Value scalar(const clang::Expr* source);
   Place object(const clang::Expr* source);
@@ -141,6 +142,7 @@ class Translator {
   Roots& roots_;
   std::deque<Frame> frames_;
   std::vector<const clang::FunctionDecl*> inlined_;
+  std::map<const clang::Expr*, clang::APValue> constants_;
   Descent::Counters counters_;
   size_t pragmas_end_ = 0;   // Those before this offset have been written.
   bool is_in_test_ = false;  // Of a loop, and in no call.

@@ -13,6 +13,16 @@ using Kind = Line::Kind;
 constexpr char kMark = '@';
 constexpr size_t kLongestValue = 100'000;
 
+// OpenMP takes none around a loop's test.
+std::string without_outer_parentheses(const std::string& text) {
+  int depth = 0;
+  for (size_t at = 0; at + 1 < text.size(); ++at) {
+    depth += (text[at] == '(' ? 1 : 0) - (text[at] == ')' ? 1 : 0);
+    if (depth == 0) return text;
+  }
+  return text.starts_with('(') ? text.substr(1, text.size() - 2) : text;
+}
+
 template <typename Replace>
 std::string with_reads(const std::string& text, const Replace& replace) {
   std::string result;
@@ -107,8 +117,9 @@ class Printer {
     if (!before.empty()) add(loop, "{");
     print(before);
     print_pragmas(loop);
-    add(loop, fmt::format("for ({}; {}; {}) {{", joined(start), loop.text,
-                          joined(mapped(loop.step, &Line::text))));
+    add(loop,
+        fmt::format("for ({}; {}; {}) {{", joined(start), without_outer_parentheses(loop.text),
+                    joined(mapped(loop.step, &Line::text))));
     print(loop.body);
     add(loop, before.empty() ? "}" : "}}");
   }

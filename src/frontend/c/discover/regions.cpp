@@ -1,5 +1,4 @@
-#include "frontend/c/discover/regions.h"
-
+// Offers what is marked, and in a file without marks each nest that looks worth optimizing.
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/Lex/Preprocessor.h>
@@ -8,14 +7,16 @@
 #include <regex>
 
 #include "frontend/c/cxx/region.h"
-#include "frontend/c/discover/clauses.h"
-#include "frontend/c/discover/marks.h"
-#include "frontend/c/discover/placement.h"
-#include "frontend/c/discover/pragmas.h"
-#include "frontend/c/discover/shares.h"
 #include "frontend/c/discover/weights.h"
 #include "frontend/c/lift/lift.h"
-#include "frontend/c/lift/lifting.h"
+#include "frontend/c/marks/marks.h"
+#include "frontend/c/marks/parse.h"
+#include "frontend/c/marks/placement.h"
+#include "frontend/c/marks/pragmas.h"
+#include "frontend/c/marks/shares.h"
+#include "frontend/c/state/lifting.h"
+#include "frontend/c/syntax/clauses.h"
+#include "frontend/c/syntax/functions.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -465,8 +466,6 @@ class Finder {
   std::optional<Liveness> liveness_;
 };
 
-}  // namespace
-
 Search search_in(const Syntax& syntax) {
   const std::vector<Marked> marked = marked_regions(syntax);
   require_own_pragmas_placed(syntax);
@@ -484,6 +483,15 @@ Search search_in(const Syntax& syntax) {
         };
         Finder(syntax, marked, *weights, optimize_unlocked).run(first, count);
       };
+}
+
+}  // namespace
+
+std::optional<Source> parse(const std::string& file, const std::string& text, const Names& flags,
+                            const std::function<void(const Search&)>& use,
+                            std::vector<Diagnostic>& diagnostics) {
+  return read_syntax(
+      file, text, flags, [&](const Syntax& syntax) { use(search_in(syntax)); }, diagnostics);
 }
 
 }  // namespace tilewright::clang_c

@@ -1,6 +1,6 @@
 // The part of Values that changes variables and memory.
 #include "frontend/c/lift/values.h"
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -102,6 +102,7 @@ void Values::store(const Address& place, clang::QualType type, const Expr& value
 void Values::write(const Address& place, clang::QualType type, const Known& value,
                    clang::SourceLocation at) {
   if (type->isRecordType() && value.place) {
+    data_.require_fixed_source(*value.place, place, at);
     copy(place, *value.place, type, at);
     return;
   }

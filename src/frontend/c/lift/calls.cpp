@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "frontend/c/lift/library.h"
+#include "frontend/c/syntax/sequencing.h"
 #include "ir/analysis/errors.h"
 #include "ir/core/math_functions.h"
 
@@ -56,13 +57,12 @@ const clang::FunctionDecl* Calls::definition(const clang::CallExpr* call) {
   return function;
 }
 
-bool Calls::is_expression(const clang::FunctionDecl* function, int levels) {
+bool Calls::is_expression(const clang::FunctionDecl* function) {
   if (!function->getReturnType()->isScalarType()) return false;
-  return std::ranges::none_of(descendants(function->getBody()), [&](const clang::Stmt* node) {
+  return std::ranges::none_of(with_callees(function->getBody()), [&](const clang::Stmt* node) {
     if (const auto* call = dyn_cast<clang::CallExpr>(node)) {
       const clang::FunctionDecl* callee = call->getDirectCallee();
-      return callee != nullptr && callee->hasBody() && callee != function && levels > 0 &&
-             !is_expression(callee->getDefinition(), levels - 1);
+      return callee != nullptr && callee->hasBody() && !callee->getReturnType()->isScalarType();
     }
     if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
       const auto* first = dyn_cast<clang::VarDecl>(*declaration->decl_begin());
@@ -100,7 +100,7 @@ Expr Calls::from_library(const clang::CallExpr* call) {
     lifting_.syntax.decline(
         call->getExprLoc(),
         "the call of '{}' has unknown effects; move it to a loop of its own, or "
-        "define it in this file",
+        "define it in this file or a header",
         callee->getNameAsString());
   }
   // Where the result is an argument, as for __builtin_expect, that has been here already.
@@ -174,6 +174,7 @@ Expr Calls::as_folded(const clang::CallExpr* call, const Expr& value) {
 Known Calls::with_arguments(const clang::CallExpr* call, const clang::FunctionDecl* function,
                             bool is_expression, const std::function<Known()>& body) {
   lifting_.static_assertions.assert_function(function, call->getExprLoc());
+  require_one_order(lifting_.syntax, function->getBody());
   std::vector<Known> arguments;
   for (const clang::Expr* argument : call->arguments()) arguments.push_back(values_.any(argument));
   const Scoped calling(active_);

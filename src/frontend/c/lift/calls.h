@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/c/lift/folding.h"
 #include "frontend/c/lift/values.h"
+#include "frontend/c/syntax/folding.h"
 
 namespace tilewright::clang_c {
 
@@ -17,7 +17,7 @@ class Calls {
   const clang::FunctionDecl* definition(const clang::CallExpr* call);
 
   /// True for a function that has no loop and writes nothing but its own scalars.
-  static bool is_expression(const clang::FunctionDecl* function, int levels = 8);
+  static bool is_expression(const clang::FunctionDecl* function);
 
   static bool may_store(const clang::CallExpr* call);
 

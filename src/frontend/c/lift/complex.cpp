@@ -4,7 +4,7 @@
 #include "frontend/c/call_site/data_assertions.h"
 #include "frontend/c/lift/library.h"
 #include "frontend/c/lift/values.h"
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 #include "ir/core/math_functions.h"
 
 namespace tilewright::clang_c {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::clang_c {
 namespace {

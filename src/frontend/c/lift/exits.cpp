@@ -2,8 +2,8 @@
 // fails from then on, and that tells the code generator to leave the loop.
 
 #include "frontend/c/lift/statements.h"
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::clang_c {
 

@@ -3,7 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Builtins.h>
 
-#include "frontend/c/memory/strides.h"
+#include "frontend/c/state/strides.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -163,6 +163,7 @@ bool Fills::lift_memory_function(const clang::CallExpr* call) {
   const Address to = places.address(target);
   const Address from = copies ? places.address(source) : to;
   for (const Address* place : {&to, &from}) require_one_tensor(*place, element, bytes);
+  if (copies) values_.data().require_fixed_source(from, to, at);
   for_each_index({0, floor_div(bytes, size)}, [&](const Index& index) {
     const Expr value = copies ? values_.read(places.moved(from, index, element, at), element, at)
                               : expr::number(syntax.type_of(element, at), 0);

@@ -1,15 +1,15 @@
 #include "frontend/c/lift/lift.h"
 
 #include "frontend/c/call_site/data_assertions.h"
-#include "frontend/c/call_site/describe.h"
 #include "frontend/c/lift/blocks.h"
 #include "frontend/c/lift/statements.h"
+#include "frontend/c/memory/describe.h"
 #include "frontend/c/memory/gathers.h"
 #include "frontend/c/memory/planes.h"
 #include "frontend/c/memory/speculation.h"
 #include "frontend/c/memory/tables.h"
-#include "ir/analysis/irregular.h"
-#include "ir/core/spellings.h"
+#include "ir/core/irregular.h"
+#include "ir/kernel/spellings.h"
 
 namespace tilewright::clang_c {
 namespace {

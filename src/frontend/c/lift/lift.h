@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frontend/c/lift/liveness.h"
 #include "frontend/c/source.h"
+#include "frontend/c/syntax/liveness.h"
 
 namespace tilewright::clang_c {
 

@@ -1,7 +1,7 @@
 #include "frontend/c/lift/loops.h"
 
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::clang_c {
 namespace {

@@ -59,8 +59,7 @@ bool may_rotate(const LoopSyntax& source, const Loop& loop, Declaration variable
 
 bool is_same_value(Indices& indices, const Known& first, const Known& second) {
   if (first.place && second.place) {
-    return first.place->base.key() == second.place->base.key() &&
-           first.place->member == second.place->member &&
+    return first.place->has_array_of(*second.place) &&
            std::ranges::equal(
                first.place->subscripts, second.place->subscripts,
                [&](const Index& one, const Index& other) { return indices.is_zero(one - other); });

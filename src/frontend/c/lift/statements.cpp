@@ -1,8 +1,9 @@
 #include "frontend/c/lift/statements.h"
 
 #include "frontend/c/lift/blocks.h"
-#include "ir/analysis/conditions.h"
-#include "ir/analysis/irregular.h"
+#include "frontend/c/syntax/sequencing.h"
+#include "ir/core/conditions.h"
+#include "ir/core/irregular.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -71,6 +72,7 @@ void Statements::lift_region() {
   const Pending& statements = lifting_.scop.statements;
   for (const clang::Stmt* statement : statements) {
     for (const clang::Stmt* node : descendants(statement)) refuse_jump(syntax_, node);
+    require_one_order(syntax_, statement);
     if (continues(statement) || breaks(statement))
       syntax_.decline(statement->getBeginLoc(),
                       "a 'continue' or a 'break' leaves the region; put the marks around its loop");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/indices.h"
+#include "frontend/c/memory/indices.h"
 #include "frontend/c/memory/tensors.h"
 
 namespace tilewright::clang_c {

@@ -1,6 +1,6 @@
 #include "frontend/c/lift/values.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::clang_c {
 namespace {
@@ -196,9 +196,8 @@ void Values::join(const Expr& condition, const Knowledge& if_true) {
           if (is_same) joined = first;
         }
       }
-    } else if (first.place && second.place && first.place->base.key() == second.place->base.key() &&
-               first.place->subscripts == second.place->subscripts &&
-               first.place->member == second.place->member) {
+    } else if (first.place && second.place && first.place->has_array_of(*second.place) &&
+               first.place->subscripts == second.place->subscripts) {
       joined = first;
     }
   }

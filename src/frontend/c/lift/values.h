@@ -1,9 +1,9 @@
 #pragma once
 
-#include "frontend/c/lift/data.h"
-#include "frontend/c/lift/folding.h"
-#include "frontend/c/memory/addresses.h"
+#include "frontend/c/lift/addresses.h"
+#include "frontend/c/memory/data.h"
 #include "frontend/c/memory/tensors.h"
+#include "frontend/c/syntax/folding.h"
 
 namespace tilewright::clang_c {
 

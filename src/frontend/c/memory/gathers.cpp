@@ -1,7 +1,7 @@
 #include "frontend/c/memory/gathers.h"
 
-#include "ir/analysis/irregular.h"
-#include "ir/analysis/ranges.h"
+#include "ir/analysis/inspections.h"
+#include "ir/core/ranges.h"
 
 namespace tilewright::clang_c {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/data.h"
+#include "frontend/c/memory/data.h"
 
 namespace tilewright::clang_c {
 

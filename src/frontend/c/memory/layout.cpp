@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "frontend/c/memory/strides.h"
+#include "frontend/c/state/strides.h"
 
 namespace tilewright::clang_c {
 namespace {

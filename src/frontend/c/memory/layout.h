@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/c/lift/indices.h"
+#include "frontend/c/memory/indices.h"
 
 namespace tilewright::clang_c {
 

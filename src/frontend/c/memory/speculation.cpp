@@ -1,6 +1,6 @@
 #include "frontend/c/memory/speculation.h"
 
-#include "ir/analysis/conditions.h"
+#include "ir/core/conditions.h"
 
 namespace tilewright::clang_c {
 

@@ -189,6 +189,7 @@ void Tensors::drop_unused(const std::vector<Statement>& statements) {
 
 // Flags may let a store of any type overwrite it.
 bool Tensors::may_change(const Path& path, const Names& written) const {
+  if (!path.is_indirect && path.root->getStorageClass() == clang::SC_Register) return false;
   const Kernel& kernel = lifting_.kernel();
   const bool is_exposed =
       path.is_indirect || (lifting_.liveness.escapes(path.root) && !path.type.isConstQualified());

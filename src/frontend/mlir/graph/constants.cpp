@@ -7,7 +7,7 @@
 
 #include "frontend/mlir/graph/arithmetic.h"
 #include "frontend/mlir/graph/passes.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 
 namespace tilewright::graph {
 namespace {

@@ -90,7 +90,7 @@ using Form = Definition::Form;
 using Block = std::vector<Definition>;
 
 struct Parameter {
-  enum class Role : std::uint8_t { Index, Scalar, Input, Result, InPlace };
+  enum class Role : std::uint8_t { Index, Scalar, Input, Result };
 
   Role role = Role::Input;
   std::string name;

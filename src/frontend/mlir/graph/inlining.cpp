@@ -2,7 +2,7 @@
 #include "frontend/mlir/graph/passes.h"
 #include "frontend/mlir/graph/products.h"
 #include "frontend/mlir/graph/quotients.h"
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 
 namespace tilewright::graph {
 namespace {
@@ -38,10 +38,6 @@ bool has_tangled_quotient(const Value& value) {
 }
 
 // Only of those can a branch be seen to keep a read inside.
-bool has_affine_indices(const Value& value) {
-  return std::ranges::all_of(nodes_of(value),
-                             [](const Value& node) { return is_affine(node->index); });
-}
 
 // True where `load` gives another element in each iteration.
 bool is_read_once(const Value& load, const Definition& reader) {
@@ -97,7 +93,8 @@ class ChainInliner {
       return;
     const Value value =
         value_at(producer, indices_of(loads.front()->operands).value_or(Shape{}), reader);
-    if (std::ranges::any_of(nodes_of(reader.value), &Node::is_branch) && !has_affine_indices(value))
+    if (hides_bounds(value) || (std::ranges::any_of(nodes_of(reader.value), &Node::is_branch) &&
+                                !has_affine_indices(value)))
       return;
     Definition joined = reader;
     joined.change_values([&](const Value& own) {

@@ -1,6 +1,6 @@
 // Loops that one definition can stand for.
 #include "frontend/mlir/graph/passes.h"
-#include "ir/analysis/affine.h"
+#include "ir/core/affine.h"
 
 namespace tilewright::graph {
 namespace {
@@ -54,7 +54,9 @@ std::optional<Definition> as_one_definition(const Graph& graph, const Definition
   const auto is_tangled = [&](const Value& load) {
     return load->name == carried.inner || !nodes_of(load, Kind::Running).empty();
   };
-  return std::ranges::any_of(own.loads(), is_tangled) ? std::nullopt : std::optional(own);
+  return std::ranges::any_of(own.loads(), is_tangled) || gathers_by_running(own.value)
+             ? std::nullopt
+             : std::optional(own);
 }
 
 bool collapse_in(const Graph& graph, Block& block) {

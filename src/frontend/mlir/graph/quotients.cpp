@@ -1,6 +1,6 @@
 #include "frontend/mlir/graph/quotients.h"
 
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 
 namespace tilewright::graph {
 namespace {

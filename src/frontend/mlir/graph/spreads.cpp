@@ -31,7 +31,8 @@ Value spread_value(const Definition& update, const Iterators& all, const Value& 
     if (step > 1) require("==", mod(place, step), first % step);
   }
   if (values.size() != update.iterators.size()) return nullptr;
-  return branch(is_inside, substituted(update.value, values), between);
+  Value value = branch(is_inside, substituted(update.value, values), between);
+  return hides_bounds(value) ? nullptr : value;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "frontend/mlir/graph/arithmetic.h"
+#include "ir/core/affine.h"
 
 namespace tilewright::graph {
 namespace {
@@ -242,6 +243,29 @@ Values nodes_of(const Value& value, Kind kind) {
 bool uses(const Value& value, const std::string& variable) {
   return std::ranges::any_of(nodes_of(value),
                              [&](const Value& node) { return node->index.uses(variable); });
+}
+
+bool can_fill(const Value& value) {
+  constexpr int64_t kLongest = 8;
+  return value->size <= kLongest && nodes_of(value, Kind::Load).empty();
+}
+
+bool gathers_by_running(const Value& value) {
+  const auto gathers = [](const Value& load) { return !indices_of(load->operands); };
+  return std::ranges::any_of(nodes_of(value), [&](const Value& own) {
+    return own->is_branch && !nodes_of(own->operands[0], Kind::Running).empty() &&
+           std::ranges::any_of(nodes_of(own, Kind::Load), gathers);
+  });
+}
+
+bool has_affine_indices(const Value& value) {
+  return std::ranges::all_of(nodes_of(value),
+                             [](const Value& node) { return is_affine(node->index); });
+}
+
+bool hides_bounds(const Value& value) {
+  return std::ranges::any_of(
+      nodes_of(value), [](const Value& own) { return own->is_branch && !has_affine_indices(own); });
 }
 
 Value rewritten(const Value& value, const std::function<Value(const Value&)>& replacement) {

@@ -85,6 +85,15 @@ Values nodes_of(const Value& value);
 Values nodes_of(const Value& value, Kind kind);
 bool uses(const Value& value, const std::string& variable);
 
+/// True for what `pad` and `pack` take as a value. A longer one might need a temporary.
+bool can_fill(const Value& value);
+/// True where the running value decides whether a subscript from data is used, which no test ahead
+/// of the equation can know.
+bool gathers_by_running(const Value& value);
+bool has_affine_indices(const Value& value);
+/// True where a branch could not be seen to keep its reads inside.
+bool hides_bounds(const Value& value);
+
 /// From the leaves up, puts what `replacement` gives in place of each node, unless that is null.
 Value rewritten(const Value& value, const std::function<Value(const Value&)>& replacement);
 Value with_indices(const Value& value, const std::function<Index(const Index&)>& replacement);

@@ -9,13 +9,6 @@
 namespace tilewright::from_mlir {
 namespace {
 
-bool is_beyond_scalars(mlir::Operation* op) {
-  const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
-  const bool writes = op->getNumResults() == 0 && llvm::any_of(op->getOperandTypes(), is_shaped);
-  return writes || llvm::isa<mlir::LoopLikeOpInterface>(op) ||
-         llvm::any_of(op->getResultTypes(), is_shaped);
-}
-
 bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)> test) {
   const auto visit = [&](mlir::Operation* inner) {
     return test(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
@@ -23,7 +16,68 @@ bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)>
   return op->walk(visit).wasInterrupted();
 }
 
+mlir::Value base_of(mlir::OpResult result);
+
+// The tensor from outside `op` that `value` is, apart from single elements. Null for none.
+mlir::Value base_within(mlir::Operation* op, mlir::Value value) {
+  while (value && op->isAncestor(value.getParentRegion()->getParentOp())) {
+    auto insert = value.getDefiningOp<mlir::tensor::InsertOp>();
+    if (!insert && !value.getDefiningOp<mlir::scf::IfOp>()) return nullptr;
+    value = insert ? insert.getDest() : base_of(llvm::cast<mlir::OpResult>(value));
+  }
+  return value;
+}
+
+// The same for both branches of an `scf.if`.
+mlir::Value base_of(mlir::OpResult result) {
+  auto choice = llvm::cast<mlir::scf::IfOp>(result.getOwner());
+  const mlir::Value base =
+      base_within(choice, choice.thenYield().getOperand(result.getResultNumber()));
+  return base == base_within(choice, choice.elseYield().getOperand(result.getResultNumber()))
+             ? base
+             : nullptr;
+}
+
+// True for an op that a test on data cannot turn into a choice between values.
+bool needs_loop(mlir::Operation* op) {
+  if (!llvm::isa<mlir::scf::IfOp>(op))
+    return llvm::isa<mlir::func::CallOp>(op) ||
+           (is_beyond_scalars(op) &&
+            !llvm::isa<mlir::memref::StoreOp, mlir::tensor::InsertOp, mlir::scf::YieldOp>(op));
+  llvm::DenseSet<mlir::Value> bases;
+  return llvm::any_of(op->getResults(), [&](mlir::OpResult own) {
+    return llvm::isa<mlir::ShapedType>(own.getType()) &&
+           (!llvm::isa<mlir::TensorType>(own.getType()) || !base_of(own) ||
+            !bases.insert(base_of(own)).second);
+  });
+}
+
+// No divisor is below 1, as it might be in the branch that is not taken.
+Index with_safe_divisors(const Index& index) {
+  Index sum = index.offset();
+  for (const Index::Term& term : index.terms()) {
+    Index product = term.coefficient;
+    for (const auto& factor : term.factors) {
+      const std::vector<Index> sides = mapped(factor->operands, with_safe_divisors);
+      const bool divides = factor->kind == Index::Kind::FloorDiv ||
+                           factor->kind == Index::Kind::CeilDiv || factor->kind == Index::Kind::Mod;
+      product = product * (sides.empty() ? Index(Index::Term{1, {factor}})
+                                         : Index::apply(factor->kind, sides[0],
+                                                        divides ? max(sides[1], 1) : sides[1]));
+    }
+    sum = sum + product;
+  }
+  return sum;
+}
+
 }  // namespace
+
+bool is_beyond_scalars(mlir::Operation* op) {
+  const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
+  const bool writes = op->getNumResults() == 0 && llvm::any_of(op->getOperandTypes(), is_shaped);
+  return writes || llvm::isa<mlir::LoopLikeOpInterface>(op) ||
+         llvm::any_of(op->getResultTypes(), is_shaped);
+}
 
 bool Reader::read_control(mlir::Operation* op) {
   if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op)) {
@@ -64,10 +118,6 @@ void Reader::read_if(mlir::Operation* op) {
     return;
   }
   const bool stores = contains_op(op, is_beyond_scalars);
-  const auto needs_loop = [](mlir::Operation* inner) {
-    return llvm::isa<mlir::func::CallOp>(inner) ||
-           (is_beyond_scalars(inner) && !llvm::isa<mlir::memref::StoreOp>(inner));
-  };
   if (!stores || !contains_op(op, needs_loop)) return read_guarded(op, condition, stores);
   const auto holds = as_index(condition, Need::Size);
   if (!holds)
@@ -82,15 +132,30 @@ void Reader::read_guarded(mlir::Operation* op, const Value& condition, bool stor
   const auto branch = [&](unsigned number, const Value& holds) {
     guard_ = outer ? graph::binary("&&", outer, holds) : holds;
     mlir::Region& region = op->getRegion(number);
-    if (region.empty()) return Values{};
-    if (!stores) return read_body(region, body_.value_or(Iterators{}), {});
-    return mapped(read(region, {}), [](const Binding& own) { return std::get<Value>(own); });
+    if (region.empty()) return Bindings{};
+    if (stores) return read(region, {});
+    return mapped(read_body(region, body_.value_or(Iterators{}), {}),
+                  [](const Value& own) { return Binding(own); });
   };
-  const Values if_true = branch(0, condition);
-  const Values if_false = branch(1, graph::unary("!", condition));
+  const Bindings if_true = branch(0, condition);
+  // Where the condition fails, that branch has left its tensors as they were. So the other goes on
+  // from those.
+  std::vector<std::pair<mlir::Value, Binding>> bases;
+  for (const mlir::OpResult result : op->getResults()) {
+    if (!llvm::isa<mlir::ShapedType>(result.getType())) continue;
+    bases.emplace_back(base_of(result), binding_of(base_of(result)));
+    bind(base_of(result), if_true[result.getResultNumber()]);
+  }
+  const Bindings if_false = branch(1, graph::unary("!", condition));
+  for (const auto& [base, before] : bases) bind(base, before);
   guard_ = outer;
   for (unsigned place = 0; place < op->getNumResults(); ++place) {
-    const Value chosen = graph::branch(condition, if_true[place], if_false[place]);
+    if (std::holds_alternative<View>(if_false[place])) {
+      bind(op->getResult(place), if_false[place]);
+      continue;
+    }
+    const Value chosen =
+        graph::branch(condition, std::get<Value>(if_true[place]), std::get<Value>(if_false[place]));
     const bool loads = !graph::nodes_of(chosen, graph::Kind::Load).empty();
     bind(op->getResult(place), !body_ && loads ? snapshot(chosen) : chosen);
   }
@@ -118,7 +183,7 @@ void Reader::read_branches(mlir::Operation* op, const Index& holds) {
   for (const auto& [first, second] : llvm::zip(found[0], found[1])) {
     graph::Tensor either = graph_.tensors.at(first);
     for (const auto& [own, other] : llvm::zip(either.shape, graph_.tensors.at(second).shape))
-      own = other + (own - other) * holds;
+      own = with_safe_divisors(other + (own - other) * holds);
     cells_.push_back(filled(either.type, either.shape, graph::integer(either.type, 0)).tensor);
   }
   for (unsigned branch = 0; branch < found.size(); ++branch) {

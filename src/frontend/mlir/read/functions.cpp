@@ -124,9 +124,7 @@ void Reader::read(mlir::Operation* op) {
   try {
     if (++ops_ > kMostOps)
       fail("with all that it calls, the function has more than {} ops", kMostOps);
-    const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
-    const bool writes = op->getNumResults() == 0 && llvm::any_of(op->getOperandTypes(), is_shaped);
-    if (body_ && (writes || llvm::any_of(op->getResultTypes(), is_shaped)))
+    if (body_ && is_beyond_scalars(op) && !llvm::isa<mlir::LoopLikeOpInterface>(op))
       refuse(op, " on tensors or memrefs inside scalar code");
     if (!read_control(op) && !read_tensor(op) && !read_shaping(op) && !read_memref(op) &&
         !read_linalg(op) && !read_affine(op) && !read_scalar(op))

@@ -78,11 +78,22 @@ Value power(const Value& base, uint64_t exponent) {
   return result ? result : integer(base->type, 1);
 }
 
+Value power(const Value& base, const Value& exponent) {
+  const Value one = integer(base->type, 1);
+  const Value bits = taken(call("abs", {exponent}), false);
+  Value result = one;
+  Value square = base;
+  for (int bit = 0; bit < bits->type.bits; ++bit, square = binary("*", square, square))
+    result = binary("*", result,
+                    select(with("!=", with("&", with(">>", bits, bit), 1), 0), square, one));
+  return select(with("<", exponent, 0), binary("/", one, result), result);
+}
+
 Value integer_power(const Application& own) {
   const Value& base = own.operands[0];
   const auto exponent = graph::constant_of(own.operands[1]);
   const bool is_real = base->type.is_float();
-  if (!exponent && is_real) return call("pow", {base, converted(base->type, own.operands[1])});
+  if (!exponent && is_real) return power(base, taken(own.operands[1], true));
   if (!exponent) fail("'{}' is supported only with a constant exponent", own.op);
   const auto bits = static_cast<uint64_t>(exponent->integer);
   if (exponent->integer >= 0) return power(base, bits);
@@ -167,7 +178,7 @@ Value classified(const std::string& op, const Value& operand, Type type) {
   return binary("&&", is_finite, binary(">=", size, graph::real(size->type, std::ldexp(1, least))));
 }
 
-Value on_floats(const std::string& op, const Values& operands) {
+Value on_floats(const std::string& op, Type type, const Values& operands) {
   static const std::map<std::string, std::string> operators = {
       {"addf", "+"}, {"subf", "-"}, {"mulf", "*"}, {"divf", "/"}, {"remf", "%"}};
   static const std::map<std::string, std::string> functions = {{"absf", "abs"},
@@ -181,7 +192,7 @@ Value on_floats(const std::string& op, const Values& operands) {
   if (math_function_arity(op) == operands.size()) return call(op, operands);
   if (op == "maximumf" || op == "minimumf") return extreme(op == "maximumf", a, operands[1]);
   if (op == "clampf") return extreme(true, extreme(false, a, operands[2]), operands[1]);
-  if (op == "rsqrt") return binary("/", integer(a->type, 1), call("sqrt", {a}));
+  if (op == "rsqrt") return binary("/", integer(a->type, 1), converted(type, call("sqrt", {a})));
   return op == "negf" ? unary("-", a) : nullptr;
 }
 
@@ -256,7 +267,7 @@ Values apply(const Application& application) {
         (!is_real && !graph::computed_as(type).is_float() && type.bits == operands[0]->type.bits);
     value = keeps_bits ? operands[0] : nullptr;
   } else {
-    value = is_real ? on_floats(op, operands) : on_integers(op, operands);
+    value = is_real ? on_floats(op, type, operands) : on_integers(op, operands);
   }
   return value ? Values{truncated(type, value)} : Values{};
 }

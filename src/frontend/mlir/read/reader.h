@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "frontend/mlir/read/functions.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 #include "support/error.h"
 
 namespace tilewright::from_mlir {
@@ -111,6 +111,7 @@ class Reader {
   Values in_tensor(const View& view, const Values& subscripts);
   bool stays_inside(const Index& subscript, const Index& extent) const;
   bool can_be_bounded(const Index& subscript, const Index& extent) const;
+  Values with_data_marked(const std::string& tensor, Values subscripts) const;
   Value element(const View& view, const Values& subscripts);
   /// For a read under a test, which must be seen to keep it inside.
   View with_plain_subscripts(const View& view);
@@ -137,6 +138,9 @@ class Reader {
   bool read_shaping(mlir::Operation* op);
   View constant(mlir::Attribute attribute);
   View pad(mlir::Operation* op);
+  /// By an equation, for a value that the language's `pad` does not take.
+  View surrounded(const View& source, const Shape& low, const Iterators& iterators,
+                  const Value& value);
   View concatenated(mlir::Operation* op);
   View gathered(mlir::Operation* op);
   View reshaped(mlir::Operation* op);
@@ -171,6 +175,9 @@ class Reader {
 
 /// Throws Error for a type that the tensor language lacks.
 Type element_type(mlir::Type type);
+
+/// True for a loop, and for an op that makes or changes a tensor or a memref.
+bool is_beyond_scalars(mlir::Operation* op);
 
 /// Null for an attribute that is no number.
 Value number_of(mlir::Attribute attribute);

@@ -116,7 +116,8 @@ bool Reader::read_scalar(mlir::Operation* op) {
   }
   if (auto own = llvm::dyn_cast<mlir::arith::ConstantOp>(op)) {
     element_type(own.getType());
-    bind(own.getResult(), number_of(own.getValue()));
+    const Value number = number_of(own.getValue());
+    bind(own.getResult(), number ? Binding(number) : in_cell(constant(own.getValue())));
     return true;
   }
   const llvm::StringRef dialect = op->getName().getDialectNamespace();
@@ -124,6 +125,14 @@ bool Reader::read_scalar(mlir::Operation* op) {
       op->getNumOperands() == 0 || op->getNumResults() == 0 || op->hasAttr("roundingmode") ||
       llvm::any_of(op->getOperandTypes(),
                    [](mlir::Type own) { return llvm::isa<mlir::BaseMemRefType>(own); }))
+    return false;
+
+  const mlir::Type given = op->getOperand(0).getType();
+  const mlir::Type wanted = op->getResult(0).getType();
+  if (dialect == "builtin" &&
+      (op->getNumOperands() != 1 || op->getNumResults() != 1 ||
+       llvm::isa<mlir::BaseMemRefType>(wanted) ||
+       llvm::isa<mlir::ShapedType>(wanted) != llvm::isa<mlir::ShapedType>(given)))
     return false;
 
   // These ops also take whole tensors.

@@ -106,6 +106,11 @@ class IndexFinder {
     if (op == "select") return choice(parts);
     if (parts.size() != 2) return std::nullopt;
     const auto& [left, right] = std::tie(parts[0], parts[1]);
+    constexpr int64_t kLargestTerm = int64_t{1} << 62;
+    if (std::ranges::any_of(parts, [](const Index& own) {
+          return own.offset() <= -kLargestTerm || own.offset() >= kLargestTerm;
+        }))
+      return std::nullopt;
     // Sums and products come out right in the end even if they wrap on the way.
     if (op == "+" || op == "-") return op == "+" ? left + right : left - right;
     if (op == "*")

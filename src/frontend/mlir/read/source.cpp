@@ -32,6 +32,28 @@ Names starts_of_lines(std::string_view text) {
   return lines;
 }
 
+// MLIR's parser calls itself for each level, until its stack ends.
+void require_shallow(const std::string& file, std::string_view text) {
+  constexpr int kDeepest = 500;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char byte = text[at];
+    if (byte == '"') {
+      do {
+        at = text.find('"', at + 1);
+      } while (at != std::string_view::npos && text[at - 1] == '\\' && text[at - 2] != '\\');
+    } else if (text.substr(at).starts_with("//")) {
+      at = text.find('\n', at);
+    } else if (byte == '}' || byte == ']' || byte == ')') {
+      --depth;
+    } else if ((byte == '{' || byte == '[' || byte == '(') && ++depth > kDeepest) {
+      const auto line = static_cast<int>(std::ranges::count(text.substr(0, at), '\n'));
+      fail_at(locate_on_line(file, text, at, line + 1), "brackets nest deeper than {}", kDeepest);
+    }
+    if (at == std::string_view::npos) return;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<mlir::MLIRContext> new_context() {
@@ -65,7 +87,10 @@ Source::Source(mlir::MLIRContext& context, const std::string& path, std::string 
       madvise(const_cast<char*>((*buffer)->getBufferStart()), (*buffer)->getBufferSize(),
               MADV_DONTNEED);
   });
-  if (!is_bytecode) lines_ = starts_of_lines(text);
+  if (!is_bytecode) {
+    lines_ = starts_of_lines(text);
+    require_shallow(name_, text);
+  }
 
   std::optional<Error> first;
   const mlir::ScopedDiagnosticHandler handler(&context, [&](const mlir::Diagnostic& own) {

@@ -2,7 +2,7 @@
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 
 #include "frontend/mlir/read/reader.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/intervals.h"
 
 namespace tilewright::from_mlir {
 
@@ -80,7 +80,7 @@ class StructuredReader {
     for (size_t place = 0; place < outputs_.size() && open.size() == all_.size(); ++place) {
       const auto is_own = [&](const Value& node) { return node->name == std::to_string(place); };
       const Output before = outputs_[place];
-      if (before.view.cell ||
+      if (before.view.cell || graph::gathers_by_running(before.value) ||
           !std::ranges::all_of(graph::nodes_of(before.value, graph::Kind::Running), is_own))
         continue;
       write(place, open, firsts);
@@ -146,9 +146,10 @@ class StructuredReader {
     Iterators moving = filtered(open, [](const graph::Iterator& own) { return own.extent != 1; });
     if (reads_what_it_writes(moving)) return moving;
     for (size_t place = 0; place < outputs_.size(); ++place) {
+      const bool gathers = graph::gathers_by_running(outputs_[place].value);
       for (const Value& node : graph::nodes_of(outputs_[place].value, graph::Kind::Running)) {
         const Output& other = outputs_[std::stoul(node->name)];
-        if (&other == &outputs_[place] ||
+        if ((&other == &outputs_[place] && !gathers) ||
             std::ranges::all_of(moving, [&](const auto& own) { return stands_alone(own, other); }))
           continue;
         return filtered(moving, [&](const graph::Iterator& own) {
@@ -287,7 +288,7 @@ class StructuredReader {
 void Reader::read_blocks(mlir::Operation* op) {
   auto pack = llvm::dyn_cast<mlir::linalg::PackOp>(op);
   auto unpack = llvm::dyn_cast<mlir::linalg::UnPackOp>(op);
-  const View source = view_of(op->getOperand(0));
+  View source = view_of(op->getOperand(0));
   const View target = view_of(op->getOperand(1));
   const Shape tiles = sizes_of(pack ? pack.getMixedTiles() : unpack.getMixedTiles());
   const auto dimensions = pack ? pack.getInnerDimsPos() : unpack.getInnerDimsPos();
@@ -295,6 +296,14 @@ void Reader::read_blocks(mlir::Operation* op) {
   const Shape& packed = pack ? target.shape : source.shape;
   for (const auto& [tile, extent] : llvm::zip(llvm::reverse(tiles), llvm::reverse(packed)))
     require_equal(tile, extent);
+  Value fill = pack && pack.getPaddingValue() ? scalar_of(pack.getPaddingValue()) : nullptr;
+  if (fill && !graph::can_fill(fill)) {
+    Shape shape = source.shape;
+    for (const auto& [axis, tile] : llvm::zip(dimensions, tiles))
+      shape[axis] = ceil_div(shape[axis], tile) * tile;
+    source = surrounded(source, Shape(shape.size(), 0), graph::iterators_over(shape),
+                        std::exchange(fill, nullptr));
+  }
   Definition definition{.form = graph::Form::Blocks,
                         .source = whole(source),
                         .text = pack ? "pack" : "unpack",
@@ -304,7 +313,7 @@ void Reader::read_blocks(mlir::Operation* op) {
         fmt::format("tiles = [{}]", joined(mapped(tiles, &Index::text))));
   if (!order.empty())
     definition.arguments.push_back(fmt::format("perm = [{}]", fmt::join(order, ", ")));
-  if (pack && pack.getPaddingValue()) definition.value = scalar_of(pack.getPaddingValue());
+  definition.value = fill;
   const View defined = define(type_of(source), definition, target.shape);
   function_.payloads[op] = {
       {defined.tensor}, graph::iterators_over(target.shape), {definition.source}};

@@ -67,6 +67,20 @@ View Reader::constant(mlir::Attribute attribute) {
   return View::of(graph_.add("w", tensor), tensor.shape);
 }
 
+View Reader::surrounded(const View& source, const Shape& low, const Iterators& iterators,
+                        const Value& value) {
+  Values inner;
+  Value is_inside = graph::integer(graph::kTruth, 1);
+  for (const auto& [iterator, first, extent] : llvm::zip(iterators, low, source.shape)) {
+    inner.push_back(graph::index_value(iterator.variable() - first));
+    is_inside = graph::binary("&&", is_inside, compared(">=", inner.back(), graph::index_value(0)));
+    is_inside =
+        graph::binary("&&", is_inside, compared("<", inner.back(), graph::index_value(extent)));
+  }
+  return define(type_of(source), iterators,
+                graph::branch(is_inside, element(with_plain_subscripts(source), inner), value));
+}
+
 View Reader::pad(mlir::Operation* op) {
   auto pad = llvm::cast<tensor::PadOp>(op);
   const View source = view_of(pad.getSource());
@@ -83,25 +97,13 @@ View Reader::pad(mlir::Operation* op) {
   };
   const auto crops = [](const Index& own) { return own.constant().value_or(0) < 0; };
   View padded;
-  if (std::ranges::none_of(iterators, moves) &&
-      graph::nodes_of(definition.value, graph::Kind::Load).empty() &&
+  if (std::ranges::none_of(iterators, moves) && graph::can_fill(definition.value) &&
       std::ranges::none_of(definition.low, crops) && std::ranges::none_of(definition.high, crops)) {
     definition.source = whole(source);
     if (pad.getNofold()) definition.arguments = {"nofold = true"};
     padded = define(type_of(source), definition, shape);
   } else {
-    Values inner;
-    Value is_inside = graph::integer(graph::kTruth, 1);
-    for (const auto& [iterator, low, extent] : llvm::zip(iterators, definition.low, source.shape)) {
-      inner.push_back(graph::index_value(iterator.variable() - low));
-      is_inside =
-          graph::binary("&&", is_inside, compared(">=", inner.back(), graph::index_value(0)));
-      is_inside =
-          graph::binary("&&", is_inside, compared("<", inner.back(), graph::index_value(extent)));
-    }
-    padded = define(
-        type_of(source), iterators,
-        graph::branch(is_inside, element(with_plain_subscripts(source), inner), definition.value));
+    padded = surrounded(source, definition.low, iterators, definition.value);
   }
   function_.payloads[op] = {{padded.tensor}, iterators, {tensor_of(source)}};
   return padded;
@@ -157,10 +159,14 @@ View Reader::gathered(mlir::Operation* op) {
 View Reader::reshaped(mlir::Operation* op) {
   const View source = view_of(op->getOperand(0));
   const auto groups = [&] {
-    return mapped(op->getAttrOfType<mlir::ArrayAttr>("reassociation"), [](mlir::Attribute group) {
+    int64_t next = 0;
+    return mapped(op->getAttrOfType<mlir::ArrayAttr>("reassociation"), [&](mlir::Attribute group) {
       mlir::ReassociationIndices axes;
-      for (const auto axis : llvm::cast<mlir::ArrayAttr>(group).getAsRange<mlir::IntegerAttr>())
-        axes.push_back(axis.getInt());
+      for (const auto axis : llvm::cast<mlir::ArrayAttr>(group).getAsRange<mlir::IntegerAttr>()) {
+        // MLIR's verifier looks at just the low 32 bits.
+        if (axis.getInt() != next) refuse(op, " with dimensions out of order");
+        axes.push_back(next++);
+      }
       return axes;
     });
   };

@@ -2,8 +2,8 @@
 #include "frontend/mlir/graph/constants.h"
 #include "frontend/mlir/graph/quotients.h"
 #include "frontend/mlir/read/reader.h"
-#include "ir/analysis/affine.h"
-#include "ir/analysis/intervals.h"
+#include "ir/core/affine.h"
+#include "ir/core/intervals.h"
 
 namespace tilewright::from_mlir {
 namespace {
@@ -98,10 +98,19 @@ bool Reader::stays_inside(const Index& subscript, const Index& extent) const {
 bool Reader::can_be_bounded(const Index& subscript, const Index& extent) const {
   if (guard_)
     return (is_affine(subscript) && is_plain_test(guard_)) || stays_inside(subscript, extent);
-  const Names iterators = mapped(body_.value_or(Iterators{}), &graph::Iterator::name);
+  Names iterators = mapped(body_.value_or(Iterators{}), &graph::Iterator::name);
+  append(iterators, keys_of(counters_));
   return std::ranges::none_of(graph::quotients_in(subscript), [&](const Index::Factor* own) {
     return moves(own->operands[1], iterators);
   });
+}
+
+Values Reader::with_data_marked(const std::string& tensor, Values subscripts) const {
+  for (const auto& [subscript, extent] : llvm::zip(subscripts, graph_.tensors.at(tensor).shape)) {
+    if (subscript->kind == graph::Kind::Index && !can_be_bounded(subscript->index, extent))
+      subscript = graph::call("as_data", {subscript});
+  }
+  return subscripts;
 }
 
 Value Reader::element(const View& view, const Values& subscripts) {
@@ -113,11 +122,7 @@ Value Reader::element(const View& view, const Values& subscripts) {
         graph::constant_of(at.front()).value_or(graph::Number{.integer = -1}).integer;
     if (place >= 0 && place < std::ssize(lists_.at(tensor))) return lists_.at(tensor)[place];
   }
-  for (const auto& [subscript, extent] : llvm::zip(at, graph_.tensors.at(tensor).shape)) {
-    if (subscript->kind == graph::Kind::Index && !can_be_bounded(subscript->index, extent))
-      subscript = graph::call("as_data", {subscript});
-  }
-  const Value load = graph_.element(tensor, at);
+  const Value load = graph_.element(tensor, with_data_marked(tensor, at));
   const Value known = graph::known_element(graph_, load);
   return known ? known : load;
 }
@@ -147,7 +152,8 @@ View Reader::filled(Type type, const Shape& shape, const Value& value) {
 
 std::string Reader::whole(const Binding& binding) {
   if (const Value* scalar = std::get_if<Value>(&binding)) {
-    const bool is_all = (*scalar)->kind == graph::Kind::Load && (*scalar)->operands.empty();
+    const bool is_all = (*scalar)->kind == graph::Kind::Load && (*scalar)->operands.empty() &&
+                        !graph_.tensors.at((*scalar)->name).type.is_storage();
     return is_all ? (*scalar)->name : define((*scalar)->type, Iterators{}, *scalar).tensor;
   }
   const View& view = std::get<View>(binding);
@@ -213,7 +219,7 @@ View Reader::update(const View& target, const Iterators& iterators, Values subsc
   const std::string source = tensor_of(target);
   Definition definition{.form = graph::Form::Update,
                         .iterators = iterators,
-                        .subscripts = subscripts,
+                        .subscripts = guard_ ? subscripts : with_data_marked(source, subscripts),
                         .value = value,
                         .source = source};
   if (guard_) apply_guard(definition);

@@ -245,6 +245,7 @@ std::optional<Interpreter::Items> Interpreter::navigated(const std::string& name
       integer("operand_number", integer("result_number", listed.empty() ? 0 : listed.front()));
   Items found;
   for (const Item& item : items) {
+    if (item.op == nullptr) continue;
     const mlir::ValueRange values = item.value ? mlir::ValueRange(item.value)
                                     : name.ends_with("result")
                                         ? mlir::ValueRange(item.op->getResults())

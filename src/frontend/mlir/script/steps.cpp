@@ -87,8 +87,9 @@ bool Interpreter::is_scheduled(const Item& item) {
 // A parameter, or the result of a payload op.
 Index Interpreter::size_in(const Item& item) const {
   if (item.kind == Item::Kind::Size) return item.size;
-  const mlir::Value value =
-      item.value || item.op->getNumResults() != 1 ? item.value : item.op->getResult(0);
+  const mlir::Value value = item.value || item.op == nullptr || item.op->getNumResults() != 1
+                                ? item.value
+                                : item.op->getResult(0);
   if (!subject_.function.sizes.contains(value))
     fail("a size here does not follow from the function's arguments");
   return subject_.function.sizes.at(value);

@@ -55,7 +55,7 @@ void WeightsFile::write(std::ostream& out) const {
 
 Lines whole_file(const Shared& shared, const Lines& kernels) {
   Lines lines;
-  for (const auto& [name, texts] : shared.functions) {
+  for (const auto& [name, texts] : shared.functions.lines) {
     for (const std::string& text : texts) add_broken({text}, lines);
     lines.emplace_back();
   }

@@ -1,5 +1,7 @@
 #include "frontend/mlir/write/lifetimes.h"
 
+#include "ir/core/affine.h"
+
 namespace tilewright::graph {
 
 Lifetimes::Lifetimes(const Block& block, const Names& given,
@@ -34,9 +36,15 @@ bool Lifetimes::is_dead(const std::string& tensor, size_t step) const {
 bool Lifetimes::can_take_over(const std::string& source, size_t step) const {
   const Definition& own = block_[step];
   const auto reads_it = [&](const Definition& inner) { return inner.reads().contains(source); };
+  // The language lets a store that may repeat read just its own element.
+  const auto at = indices_of(own.subscripts);
+  const bool scatters = own.form == Form::Update && !(at && std::ranges::all_of(*at, is_affine));
+  const auto conflicts = [&](const Value& load) {
+    return load->name == source &&
+           (own.may_repeat || (scatters && !same(load->operands, own.subscripts)));
+  };
   return is_dead(source, step + 1) && std::ranges::count(own.sources(), source) == 1 &&
-         std::ranges::none_of(own.body, reads_it) &&
-         !(own.may_repeat && contains(mapped(own.loads(), &Node::name), source));
+         std::ranges::none_of(own.body, reads_it) && std::ranges::none_of(own.loads(), conflicts);
 }
 
 std::string Lifetimes::wanted_for(const std::string& tensor) const {

@@ -154,9 +154,9 @@ std::string Speller::factor_text(const Index::Factor& factor) {
 std::string Speller::helper(const std::string& name, Type type) {
   const auto body = helper_bodies().find(name);
   if (body == helper_bodies().end()) return name == "as_data" ? type_name(type) : name;
-  const std::string own = type.is_float() ? name + "_" + type.name() : name;
-  functions_[own] = {fmt::format("function {0}(a: {1}, b: {1}) -> {1} {{", own, type.name()),
-                     "  return " + body->second, "}"};
+  const std::string own = functions_.free_name(type.is_float() ? name + "_" + type.name() : name);
+  functions_.lines[own] = {fmt::format("function {0}(a: {1}, b: {1}) -> {1} {{", own, type.name()),
+                           "  return " + body->second, "}"};
   return own;
 }
 
@@ -196,10 +196,10 @@ std::string Speller::outlined(const Value& value) {
   }
   append(lines, {"  return " + spelled(*value), "}"});
   named_.clear();
-  const std::string name = fmt::format("body_{}", functions_.size());
+  const std::string name = functions_.free_name(fmt::format("body_{}", functions_.lines.size()));
   lines.insert(lines.begin(), fmt::format("function {}({}) -> {} {{", name, joined(parameters),
                                           type_name(value->type)));
-  functions_[name] = lines;
+  functions_.lines[name] = lines;
   return fmt::format("{}({})", name, joined(arguments));
 }
 

@@ -4,8 +4,15 @@
 
 namespace tilewright::graph {
 
-/// The scalar functions that a file's kernels call, by their names.
-using Functions = std::map<std::string, Names>;
+/// The scalar functions that a file's kernels call.
+struct Functions {
+  std::map<std::string, Names> lines;  ///< By their names.
+  Names kernels;
+
+  std::string free_name(const std::string& wanted) const {
+    return contains(kernels, wanted) ? free_name(wanted + "_") : wanted;
+  }
+};
 
 /// Writes values in the tensor language.
 class Speller {
