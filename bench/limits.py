@@ -9,6 +9,10 @@ from pathlib import Path
 
 PROGRAM = Path(__file__).parents[1] / "build/bin/tilewright"
 LOOPS = "for (int i = 1; i < n; i++) for (int j = 1; j < n; j++)"
+CXX = "// C++\n"
+LAYER = """%p$ = linalg.matmul ins(%t$, %t0 : T, T) outs(%t$ : T) -> T
+%t@ = math.tanh %p$ : T
+"""
 KERNEL = "kernel k$(a: f32[M, N]) -> (y: f32[M, N]) {\n"
 
 
@@ -47,6 +51,23 @@ def scheduled(steps: str) -> str:
     return repeated(KERNEL, 1) + f"y[i, j] = a[i, j]\n}}\nschedule k0 {{\n{steps}}}\n"
 
 
+def instantiations(count: int) -> str:
+    template = f"template <int K> void f(int n, double *a) {{ {LOOPS} a[j * n + i] *= K; }}\n"
+    return CXX + template + repeated("template void f<@>(int, double *);\n", count)
+
+
+def doubling(first: str, level: str, value: str) -> str:
+    """Each of 30 levels of C++ uses the one before twice."""
+    nest = f"template <class T> void f(int n, double *a) {{ {LOOPS} a[j * n + i] = {value}; }}\n"
+    return CXX + first + repeated(level, 30) + nest
+
+
+def mlir(ops: str, count: int, kind: str = "tensor<?x?xf32>") -> str:
+    """`ops` makes %t@ from %t$, and T stands for their type."""
+    body = repeated(ops, count)
+    return f"func.func @f(%t0: T) -> T {{\n{body}return %t{count} : T\n}}\n".replace("T", kind)
+
+
 GROWTH: dict[str, tuple[int, Callable[[int], str]]] = {
     "Functions with a product": (20, lambda count: repeated(function(product()), count)),
     "Regions in one function": (
@@ -61,6 +82,9 @@ GROWTH: dict[str, tuple[int, Callable[[int], str]]] = {
     ),
     "Kernels": (200, lambda count: repeated(KERNEL + "y[i, j] = a[i, j] + $\n}\n", count)),
     "Equations in one kernel": (12, chain),
+    "Instantiations of a C++ template": (30, instantiations),
+    "Element-wise MLIR ops": (300, lambda count: mlir("%t@ = arith.mulf %t$, %t0 : T\n", count)),
+    "Layers in MLIR": (100, lambda count: mlir(LAYER, count)),
 }
 
 PAST_LIMITS = {
@@ -84,12 +108,46 @@ PAST_LIMITS = {
     "A tensor of rank 100": f"kernel k(a: f32[{'2, ' * 99}2]) -> (y: f32[2]) {{ y[i] = 0 }}\n",
     "3,000 levels of tiles": scheduled("tile(y, i = 5)\n" * 3000),
     "4¹² loop nests": scheduled("tile(y, i = multisize(5), j = multisize(7))\n" * 12),
+    "C++ templates 5,000 deep": CXX
+    + "template <int K> struct S : S<K - 1> {}; template <> struct S<0> {}; S<5000> s;\n",
+    "C++ calls that double 30 times": doubling(
+        "inline double f0(double x) { return x * x; }\n",
+        "inline double f@(double x) { return f$(f$(x)); }\n",
+        "f30(i)",
+    )
+    + "template void f<int>(int, double *);\n",
+    "A C++ type that doubles 30 times": doubling(
+        "template <class, class> struct P {}; using T0 = int;\n", "using T@ = P<T$, T$>;\n", "i"
+    )
+    + "template void f<T30>(int, double *);\n",
+    "10,000 MLIR ops on tensors": mlir(LAYER, 5000),
+    "250,000 MLIR ops on scalars": mlir("%t@ = arith.mulf %t$, %t0 : T\n", 250_000, "f32"),
+    "MLIR calls that double 30 times": "func.func private @f0(%x: f32) -> f32 { return %x : f32 }\n"
+    + "".join(
+        f"func.func {'private' * (n < 30)} @f{n}(%x: f32) -> f32 {{\n"
+        f"%y = call @f{n - 1}(%x) : (f32) -> f32\n%z = call @f{n - 1}(%y) : (f32) -> f32\n"
+        "return %z : f32 }\n"
+        for n in range(1, 31)
+    ),
+    "MLIR regions 50,000 deep": "func.func @f() {\n"
+    + "scf.execute_region {\n" * 50_000
+    + "scf.yield }\n" * 50_000
+    + "return }\n",
+    "An MLIR constant of 2⁴⁴ elements": mlir(
+        "%c = arith.constant dense<1.0> : T\n%t@ = arith.addf %c, %t$ : T\n",
+        1,
+        "tensor<4194304x4194304xf32>",
+    ),
 }
 
 
 def compile_text(text: str) -> tuple[float, float, str]:
     """The seconds, the peak megabytes and the first message."""
-    with tempfile.NamedTemporaryFile("w") as source, tempfile.TemporaryFile("w+") as messages:
+    suffix = ".cpp" if text.startswith(CXX) else ""
+    with (
+        tempfile.NamedTemporaryFile("w", suffix=suffix) as source,
+        tempfile.TemporaryFile("w+") as messages,
+    ):
         source.write(text)
         source.flush()
         start = time.perf_counter()

@@ -17,7 +17,10 @@ else()
   set(TILEWRIGHT_SHARED OFF)
   # Higher levels take twice as long to build, and the time goes to isl.
   set(CMAKE_CXX_FLAGS_RELEASE -O1)
-  add_subdirectory(.. tilewright EXCLUDE_FROM_ALL)
+  block()
+    set(CMAKE_UNITY_BUILD ON)
+    add_subdirectory(.. tilewright EXCLUDE_FROM_ALL)
+  endblock()
 endif()
 
 nanobind_add_module(_core NOMINSIZE NB_DOMAIN tilewright arrays.cpp calls.cpp elements.cpp module.cpp)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -25,3 +26,17 @@ def run():
         return ended.stdout
 
     return output_of
+
+
+@pytest.fixture
+def clone(root, run, tmp_path):
+    """A git repository with the sources as they are now."""
+    folder = tmp_path / "clone"
+    for directory in ("cmake", "include", "python", "runtime", "src"):
+        shutil.copytree(root / directory, folder / directory)
+    for file in ("CMakeLists.txt", "README.md", "pyproject.toml"):
+        shutil.copy(root / file, folder)
+    run("git", "init", "--initial-branch=main", folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy", cwd=folder)
+    return folder

@@ -33,8 +33,11 @@ def consumer(root, build, tmp_path_factory):
     source = shutil.copytree(
         root / "tests/package/consumer", tmp_path_factory.mktemp("a") / "my app"
     )
-    examples = re.findall(r"```cpp\n(.*?)```", (root / "docs/embedding.md").read_text(), re.DOTALL)
-    assert len(examples) == 2
+    pages = (root / "docs/embedding.md").read_text() + (
+        root / "tests/released/examples.md"
+    ).read_text()
+    examples = re.findall(r"```cpp\n(.*?)```", pages, re.DOTALL)
+    assert len(examples) == 4
     for number, example in enumerate(examples):
         (source / f"example{number}.cpp").write_text(example)
     (source / "my headers").mkdir()
@@ -47,9 +50,10 @@ def consumer(root, build, tmp_path_factory):
     return build(source, source / "build", "-DCMAKE_CXX_FLAGS=-Wall -Werror")
 
 
-def test_the_manuals_examples_run(consumer, run):
-    assert run(consumer / "convolution") == "32 72\n"
-    assert run(consumer / "from_c") == "600\n"
+@pytest.mark.parametrize("manual", ["", "released_"])
+def test_the_manuals_examples_run(consumer, run, manual):
+    assert run(consumer / f"{manual}convolution") == "32 72\n"
+    assert run(consumer / f"{manual}from_c") == "600\n"
 
 
 def test_mlir_brings_its_weights(consumer, run):
@@ -110,14 +114,7 @@ def test_an_op_from_outside_is_tiled_and_fused(prefix, build, run, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_fetched_copy_has_no_race(root, build, run, tmp_path):
-    clone = tmp_path / "clone"
-    for directory in ("cmake", "include", "runtime", "src"):
-        shutil.copytree(root / directory, clone / directory)
-    shutil.copy(root / "CMakeLists.txt", clone)
-    run("git", "init", "--initial-branch=main", clone)
-    run("git", "add", ".", cwd=clone)
-    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Copy", cwd=clone)
+def test_a_fetched_copy_has_no_race(root, clone, build, run, tmp_path):
     built = build(
         root / "tests/package/threads",
         tmp_path / "build",
