@@ -35,8 +35,9 @@
   TW_IGNORE("-Wduplicated-branches") TW_IGNORE("-Wfloat-conversion") TW_IGNORE("-Wfloat-equal")     \
   TW_IGNORE("-Winline") TW_IGNORE("-Wlogical-op") TW_IGNORE("-Wnull-dereference")                   \
   TW_IGNORE("-Wpadded") TW_IGNORE("-Wshadow") TW_IGNORE("-Wsign-conversion")                        \
-  TW_IGNORE("-Wstack-protector") TW_IGNORE("-Wstrict-overflow") TW_IGNORE("-Wvla")             \
-  TW_IGNORE("-Wunused-macros")
+  TW_IGNORE("-Wstack-protector") TW_IGNORE("-Wstrict-overflow") TW_IGNORE("-Wvla")                  \
+  TW_IGNORE("-Wunused-macros") TW_IGNORE("-Wtype-limits") TW_IGNORE("-Wtautological-compare")       \
+  TW_IGNORE("-Wbool-compare")
 #endif
 
 //@ TW_GLUE

@@ -138,6 +138,14 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_TOUCHES_MEMORY __asm__ __volatile__("" ::: "memory")
 #endif
 
+//@ TW_END_MASKS
+/* gcc 12 may unroll the loop above, vectorize the next one, and give its loads the wrong masks. */
+#ifdef __clang__
+#define TW_END_MASKS (void)0
+#else
+#define TW_END_MASKS __asm__ __volatile__("")
+#endif
+
 //@ TW_KEEP_SCALAR
 /* This loop is too short for the compiler's vectors to repay their code. */
 #define TW_KEEP_SCALAR __asm__ __volatile__("")

@@ -70,7 +70,7 @@ std::vector<Case> cases() {
       {"CallAfterAnAssignment",
        "static double bump(double *x) { *x += 1; return 0; } " +
            in_product("C[i][j] = (A[i][p] = 1) + bump(&A[i][p]);"),
-       "4:27", "may change what this expression has assigned"},
+       "4:11", "compilers differ on their order"},
       {"TypeThatMayAlias",
        "typedef float __attribute__((may_alias)) any; " +
            with_parameters("any *x, float *y", "y[i] += x[p];"),

@@ -85,33 +85,11 @@ c::Expr test(const Scalars& scalars, const Index& margin) {
   return c::binary(">=", folded_index(scalars, margin + taken), folded_index(scalars, taken));
 }
 
-// Compilers warn about an order with a type's least or greatest value, where that settles it.
-std::optional<c::Expr> settled_order(const Scalars& scalars, const Expr& node) {
-  if (!expr::is_comparison(node) || node->name == "==" || node->name == "!=") return std::nullopt;
-  for (const size_t side : {size_t{0}, size_t{1}}) {
-    const ExprNode& bound = *node->operands[side];
-    const Type type = bound.type;
-    if (bound.kind != ExprKind::Literal || type.is_float() ||
-        node->operands[1 - side]->type != type)
-      continue;
-    const bool is_unsigned = type.kind == Type::Kind::Unsigned;
-    if (type.bits >= 32 && (!is_unsigned || bound.integer != 0)) continue;
-    const int64_t values = type.bits < 32 ? int64_t{1} << type.bits : 0;
-    const int64_t least = is_unsigned ? 0 : -values / 2;
-    const bool holds = node->name.ends_with('=');
-    const bool is_lower_bound = node->name.starts_with('<') == (side == 0);
-    if (bound.integer == (is_lower_bound == holds ? least : least + values - 1))
-      return c::binary(holds ? "||" : "&&", c::number(holds ? 1 : 0),
-                       scalars.truth(node->operands[1 - side]));
-  }
-  return std::nullopt;
-}
-
 c::Expr operation(const Scalars& scalars, const Expr& node) {
   if (expr::steers_loop(node))
     fail("data steers a loop whose bounds or tests also depend on other loops");
   if (const auto margin = as_test(node)) return test(scalars, margin->substitute(scalars.indices));
-  if (const auto settled = settled_order(scalars, node)) return *settled;
+
   const auto factor = [&](const Expr& operand) { return scalars.unrounded(operand); };
   if (const auto side = scalars.kernel.compiler_fuses ? std::nullopt : fused_operand(node)) {
     return fused_sum(node, *side, node->type.name(), scalars.has_other_sums, factor,

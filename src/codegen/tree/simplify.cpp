@@ -38,22 +38,12 @@ std::optional<bool> compared(const std::string& op, int64_t left, int64_t right)
   return std::nullopt;
 }
 
-// As `0 >= r && r >= 1` does, which clang warns about.
-bool contradict(const Expr& first, const Expr& second) {
-  const auto caps = [](const Expr& above, const Expr& below) {
-    return above[1] == below[0] &&
-           above[0].constant().value_or(INT64_MAX) < below[1].constant().value_or(INT64_MIN);
-  };
-  return first.is(Kind::Binary, ">=") && second.is(Kind::Binary, ">=") &&
-         (caps(first, second) || caps(second, first));
-}
-
 // A Number is never the operand of a float, so a sum that holds one may be reordered.
 Expr folded_binary(const Expr& node) {
   const std::string& op = node.name();
   const auto left = node[0].constant();
   const auto right = node[1].constant();
-  if (op == "&&" && contradict(node[0], node[1])) return number(0);
+
   if (!left && !right) return node;
   if (op == "+" || op == "-") return Sum(node).value();
   if (op == "*" && (left == 0 || right == 0)) return number(0);

@@ -114,7 +114,8 @@ Expr Values::of_type(Type type, const Term& term) {
             result->kind == ExprKind::IndexValue ? "an index" : result->type.name(), type.name(),
             type.name(), is_short ? print(term) : "...");
   }
-  return result;
+  // A short term may repeat its operands, and three such parts must fit one expression.
+  return for_several_uses({.text = "part", .location = term.location}, result, expr::kMaxSize / 4);
 }
 
 Expr Values::named(Type type, const Term& term) {

@@ -294,7 +294,13 @@ class ProducerFusion {
   void insert(const Site& loop, const Restriction& tile, bool is_in_place) const {
     Block& body = loop.loop().body;
     const Facts facts(kernel_, loop.loops_from(0));
-    for (const Slice& value : tile.values) {
+    Block added{{}, tile.nodes};
+    // A scan's tile reads results that lie before its own.
+    std::vector<Slice> touched = tile.values;
+    for (const Slice& slice : slices_read(added)) {
+      if (slice_of(tile.values, slice.tensor)) include(touched, slice);
+    }
+    for (const Slice& value : touched) {
       if (is_in_place || contains(body.buffer_names(), value.tensor)) continue;
       const std::vector<Range> whole =
           kernel_.is_function ? kernel_.tensors.at(value.tensor).ranges()
@@ -304,7 +310,6 @@ class ProducerFusion {
         buffer.alias = alias_for(kernel_, *pad, value, facts);
       body.buffers.insert(body.buffers.begin(), buffer);
     }
-    Block added{{}, tile.nodes};
     if (ops_in(added).size() == 1)
       for_each_node(added, [&](Node& node) { node.origin = group_.op; });
     insert_nodes(body, 0, added.nodes);

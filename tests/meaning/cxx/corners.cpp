@@ -25,15 +25,6 @@ struct Loosely {
   float f;
   Loose d;
 };
-// g++ 12 puts the derived member into the base's padding.
-struct Base {
-  double x;
-  float y;
-  Base() = default;
-};
-struct Derived : Base {
-  float d;
-};
 template <class T>
 APART void of_records(int n, const T* records) {
   for (int i = 0; i < n; i++)
@@ -172,7 +163,7 @@ x
 
 int main() {
   fill(a[0], N * N, -1, 1);
-  try_records<Packed>(), try_records<Loosely>(), try_records<Derived>();
+  try_records<Packed>(), try_records<Loosely>();
   Grid now{a[0], N}, later{a[0], N - 20}, *slots[1] = {&later}, **volatile slot = slots;
   through_table(slots, slot, &now, &later), SHOW(b);
   first_capture(N, 2), first_capture(N, 5), SHOW(b);

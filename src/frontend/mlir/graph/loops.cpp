@@ -5,22 +5,6 @@
 namespace tilewright::graph {
 namespace {
 
-// A function such as `maximumf` is written out with several copies of each argument.
-double written_size(const Value& value) {
-  constexpr double kCopies = 7;
-  const bool repeats = value->kind == Kind::Call && value->operands.size() == 2;
-  double size = 1;
-  for (const Value& own : value->operands) size += (repeats ? kCopies : 1) * written_size(own);
-  return size;
-}
-
-// No temporary can hold a shared part of a running value.
-bool is_too_large(const Value& value) {
-  constexpr int64_t kMostNodes = 150;
-  constexpr double kMostWritten = 1000;
-  return value->size > kMostNodes || written_size(value) > kMostWritten;
-}
-
 // The body must read no other element of what the loop carries than the one that it replaces.
 std::optional<Definition> as_one_definition(const Graph& graph, const Definition& loop) {
   if (loop.carried.size() != 1 || loop.body.size() != 1) return std::nullopt;
@@ -30,7 +14,7 @@ std::optional<Definition> as_one_definition(const Graph& graph, const Definition
   const bool is_update = own.form == Form::Update && own.source == carried.inner;
   const auto grows = [&](const Iterator& inner) { return inner.extent.uses(counter.name); };
   const auto is_plain = [](const Value& subscript) { return is_affine(subscript->index); };
-  if (own.target != carried.next || (!is_update && !own.is_plain()) || is_too_large(own.value) ||
+  if (own.target != carried.next || (!is_update && !own.is_plain()) ||
       std::ranges::any_of(own.all_iterators(), grows) ||
       !std::ranges::all_of(own.subscripts, is_plain))
     return std::nullopt;
@@ -54,9 +38,8 @@ std::optional<Definition> as_one_definition(const Graph& graph, const Definition
   const auto is_tangled = [&](const Value& load) {
     return load->name == carried.inner || !nodes_of(load, Kind::Running).empty();
   };
-  return std::ranges::any_of(own.loads(), is_tangled) || gathers_by_running(own.value)
-             ? std::nullopt
-             : std::optional(own);
+  return std::ranges::any_of(own.loads(), is_tangled) || needs_loop(own.value) ? std::nullopt
+                                                                               : std::optional(own);
 }
 
 bool collapse_in(const Graph& graph, Block& block) {

@@ -77,6 +77,14 @@ bool are_same(const Value& left, const Value& right,
                             [&](const Value& a, const Value& b) { return are_same(a, b, known); });
 }
 
+// As `maximumf` does when it is written out, and what tests its operands to have a defined result.
+bool repeats_operands(const Node& node) {
+  if (node.kind == Kind::Call && node.operands.size() == 2) return true;
+  if (node.type.is_float() || node.operands.empty()) return false;
+  return contains(Names{"/", "%", "<<", ">>"}, node.name) ||
+         (node.name == type_name(node.type) && node.operands[0]->type.is_float());
+}
+
 }  // namespace
 
 std::string type_name(Type type) {
@@ -250,12 +258,25 @@ bool can_fill(const Value& value) {
   return value->size <= kLongest && nodes_of(value, Kind::Load).empty();
 }
 
-bool gathers_by_running(const Value& value) {
+bool needs_loop(const Value& value) {
+  constexpr double kMostWritten = 1000;
+  constexpr double kCopies = 7;
   const auto gathers = [](const Value& load) { return !indices_of(load->operands); };
-  return std::ranges::any_of(nodes_of(value), [&](const Value& own) {
-    return own->is_branch && !nodes_of(own->operands[0], Kind::Running).empty() &&
-           std::ranges::any_of(nodes_of(own, Kind::Load), gathers);
-  });
+  std::unordered_map<const Node*, double> written;  // For the nodes that use the running value.
+  for (const Value& node : nodes_of(value)) {
+    const auto runs = [&](const Value& own) { return written.contains(own.get()); };
+    if (node->kind != Kind::Running && std::ranges::none_of(node->operands, runs)) continue;
+    if (node->is_branch && runs(node->operands[0]) &&
+        std::ranges::any_of(nodes_of(node, Kind::Load), gathers))
+      return true;
+    const double copies = repeats_operands(*node) ? kCopies : 1;
+    double size = 1;
+    for (const Value& own : node->operands)
+      size += copies * (runs(own) ? written.at(own.get()) : 1);
+    if (size > kMostWritten) return true;
+    written[node.get()] = size;
+  }
+  return false;
 }
 
 bool has_affine_indices(const Value& value) {

@@ -87,9 +87,10 @@ bool uses(const Value& value, const std::string& variable);
 
 /// True for what `pad` and `pack` take as a value. A longer one might need a temporary.
 bool can_fill(const Value& value);
-/// True where the running value decides whether a subscript from data is used, which no test ahead
-/// of the equation can know.
-bool gathers_by_running(const Value& value);
+/// True where no equation can take this step of a reduction. The running value may decide whether a
+/// subscript from data is used, which no test ahead of the equation can know. Or it may be written
+/// out too often, since no temporary can hold a part that depends on it.
+bool needs_loop(const Value& value);
 bool has_affine_indices(const Value& value);
 /// True where a branch could not be seen to keep its reads inside.
 bool hides_bounds(const Value& value);

@@ -80,7 +80,7 @@ class StructuredReader {
     for (size_t place = 0; place < outputs_.size() && open.size() == all_.size(); ++place) {
       const auto is_own = [&](const Value& node) { return node->name == std::to_string(place); };
       const Output before = outputs_[place];
-      if (before.view.cell || graph::gathers_by_running(before.value) ||
+      if (before.view.cell || graph::needs_loop(before.value) ||
           !std::ranges::all_of(graph::nodes_of(before.value, graph::Kind::Running), is_own))
         continue;
       write(place, open, firsts);
@@ -146,10 +146,10 @@ class StructuredReader {
     Iterators moving = filtered(open, [](const graph::Iterator& own) { return own.extent != 1; });
     if (reads_what_it_writes(moving)) return moving;
     for (size_t place = 0; place < outputs_.size(); ++place) {
-      const bool gathers = graph::gathers_by_running(outputs_[place].value);
+      const bool needs_loop = graph::needs_loop(outputs_[place].value);
       for (const Value& node : graph::nodes_of(outputs_[place].value, graph::Kind::Running)) {
         const Output& other = outputs_[std::stoul(node->name)];
-        if ((&other == &outputs_[place] && !gathers) ||
+        if ((&other == &outputs_[place] && !needs_loop) ||
             std::ranges::all_of(moving, [&](const auto& own) { return stands_alone(own, other); }))
           continue;
         return filtered(moving, [&](const graph::Iterator& own) {
