@@ -33,26 +33,14 @@ bool is_near_overflow(const Expr& start) {
 
 }  // namespace
 
-// `i++`, `i += n`, `i = i + n` and their like.
-Loops::Advance Loops::advance_by(Declaration variable, const clang::Expr* change) {
-  if (const auto* step = dyn_cast<clang::UnaryOperator>(change))
-    return step->isIncrementOp() ? 1 : -1;
-  const auto* assignment = cast<clang::BinaryOperator>(change);
-  const clang::Expr* amount = assignment->getRHS();
-  clang::BinaryOperatorKind op = assignment->getOpcode();
-  if (assignment->isCompoundAssignmentOp()) {
-    op = clang::BinaryOperator::getOpForCompoundAssignment(op);
-  } else if (const auto* sum = dyn_cast<clang::BinaryOperator>(amount->IgnoreParenImpCasts())) {
-    op = sum->getOpcode();
-    const bool is_swapped = op == clang::BO_Add && named_variable(sum->getRHS()) == variable;
-    if (!is_swapped && named_variable(sum->getLHS()) != variable) return std::nullopt;
-    amount = is_swapped ? sum->getLHS() : sum->getRHS();
-  }
-  if ((op != clang::BO_Add && op != clang::BO_Sub) ||
-      amount->HasSideEffects(lifting_.syntax.context) || !amount->getType()->isIntegerType()) {
+Loops::Advance Loops::advance_by(const clang::Expr* change) {
+  const std::optional<Increment> step = increment_of(change);
+  if (!step) return std::nullopt;
+  if (step->amount == nullptr) return step->sign;
+  if (step->amount->HasSideEffects(lifting_.syntax.context) ||
+      !step->amount->getType()->isIntegerType())
     return std::nullopt;
-  }
-  return values_.subscript(amount) * (op == clang::BO_Add ? 1 : -1);
+  return values_.subscript(step->amount) * step->sign;
 }
 
 Loops::Advance Loops::advance_in(Declaration variable, const LoopSyntax& inner) {
@@ -102,7 +90,7 @@ void Loops::follow(const clang::Stmt* code) {
 // How far one run of `code` moves the variable, where that is always the same.
 Loops::Advance Loops::advance(Declaration variable, const clang::Stmt* code) {
   if (code == nullptr || !changes(code, variable)) return 0;
-  if (modified_variable(code) == variable) return advance_by(variable, cast<clang::Expr>(code));
+  if (modified_variable(code) == variable) return advance_by(cast<clang::Expr>(code));
   if (const auto inner = LoopSyntax::of(code)) return advance_in(variable, *inner);
   if (const auto* branch = dyn_cast<clang::IfStmt>(code)) {
     const Advance taken = advance(variable, branch->getThen());

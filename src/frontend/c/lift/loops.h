@@ -76,7 +76,7 @@ class Loops {
   Advance advance(Declaration variable, const clang::Stmt* code);
   Advance advance_in_passing(Declaration variable, const clang::Expr* test);
 
-  Advance advance_by(Declaration variable, const clang::Expr* change);
+  Advance advance_by(const clang::Expr* change);
   Advance advance_in(Declaration variable, const LoopSyntax& inner);
   Advance per_iteration(Declaration variable, const LoopSyntax& source);
   void find_inductions(const LoopSyntax& source, Loop& loop);

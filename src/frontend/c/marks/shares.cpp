@@ -115,24 +115,15 @@ class Reader {
 
   std::optional<int64_t> step_of(const clang::Expr* step, const clang::VarDecl* counter) const {
     if (step == nullptr || modified_variable(step->IgnoreParens()) != counter) return std::nullopt;
-    if (const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens()))
-      return unary->isIncrementOp() ? 1 : -1;
-    const auto* change = cast<clang::BinaryOperator>(step->IgnoreParens());
-    clang::BinaryOperatorKind op = change->getOpcode();
-    if (change->isCompoundAssignmentOp()) {
-      op = clang::BinaryOperator::getOpForCompoundAssignment(op);
-    } else {
-      change = dyn_cast<clang::BinaryOperator>(change->getRHS()->IgnoreParenImpCasts());
-      if (change == nullptr || named_variable(change->getLHS()) != counter) return std::nullopt;
-      op = change->getOpcode();
-    }
+    const std::optional<Increment> change = increment_of(step->IgnoreParens());
+    if (!change) return std::nullopt;
+    if (change->amount == nullptr) return change->sign;
     clang::Expr::EvalResult amount;
-    if ((op != clang::BO_Add && op != clang::BO_Sub) ||
-        (is_in_template_ && !isa<clang::IntegerLiteral>(change->getRHS()->IgnoreImpCasts())) ||
-        !change->getRHS()->EvaluateAsInt(amount, syntax_.context) ||
+    if ((is_in_template_ && !isa<clang::IntegerLiteral>(change->amount->IgnoreImpCasts())) ||
+        !change->amount->EvaluateAsInt(amount, syntax_.context) ||
         !amount.Val.getInt().isSignedIntN(31))
       return std::nullopt;
-    return amount.Val.getInt().getExtValue() * (op == clang::BO_Add ? 1 : -1);
+    return amount.Val.getInt().getExtValue() * change->sign;
   }
 
   std::string type_name(const clang::VarDecl* counter) const {

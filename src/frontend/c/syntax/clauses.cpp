@@ -62,15 +62,8 @@ std::vector<Clause> clauses_of(const Line& line) {
 
 Names arguments_of(const Line& line, const std::string& clause) {
   Names arguments;
-  for (size_t index = 0; index + 1 < line.words.size(); ++index) {
-    if (line.words[index] != clause || line.words[index + 1] != "(") continue;
-    int open = 1;
-    for (index += 2; index < line.words.size(); ++index) {
-      const std::string& word = line.words[index];
-      open += static_cast<int>(word == "(") - static_cast<int>(word == ")");
-      if (open == 0) break;
-      arguments.push_back(word);
-    }
+  for (const Clause& own : clauses_of(line)) {
+    if (own.name == clause) append(arguments, own.arguments);
   }
   return arguments;
 }

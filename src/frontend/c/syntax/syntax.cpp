@@ -256,6 +256,25 @@ const clang::VarDecl* modified_variable(const clang::Stmt* node) {
   return named_variable(changed_object(node));
 }
 
+std::optional<Increment> increment_of(const clang::Expr* change) {
+  if (const auto* step = dyn_cast<clang::UnaryOperator>(change))
+    return Increment{step->isIncrementOp() ? 1 : -1};
+  const clang::VarDecl* variable = modified_variable(change);
+  const auto* assignment = cast<clang::BinaryOperator>(change);
+  const clang::Expr* amount = assignment->getRHS();
+  clang::BinaryOperatorKind op = assignment->getOpcode();
+  if (assignment->isCompoundAssignmentOp()) {
+    op = clang::BinaryOperator::getOpForCompoundAssignment(op);
+  } else if (const auto* sum = dyn_cast<clang::BinaryOperator>(amount->IgnoreParenImpCasts())) {
+    op = sum->getOpcode();
+    const bool is_swapped = op == clang::BO_Add && named_variable(sum->getRHS()) == variable;
+    if (!is_swapped && named_variable(sum->getLHS()) != variable) return std::nullopt;
+    amount = is_swapped ? sum->getLHS() : sum->getRHS();
+  }
+  if (op != clang::BO_Add && op != clang::BO_Sub) return std::nullopt;
+  return Increment{op == clang::BO_Add ? 1 : -1, amount};
+}
+
 Descent::Descent(const Syntax& syntax, Counters& counters, const clang::Stmt* node)
     : counters_(counters) {
   constexpr int kMaxDepth = 512;

@@ -144,6 +144,14 @@ const clang::Expr* changed_object(const clang::Stmt* node);
 /// The variable that `node` assigns, increments or decrements.
 const clang::VarDecl* modified_variable(const clang::Stmt* node);
 
+struct Increment {
+  int sign = 1;
+  const clang::Expr* amount = nullptr;  ///< Null for `++` and `--`.
+};
+
+/// What `change`, which modifies a variable, adds to it: as in `i--`, `i += n` and `i = n + i`.
+std::optional<Increment> increment_of(const clang::Expr* change);
+
 /// Bounds the recursion of one walk over an expression, and its total work.
 class Descent {
  public:
