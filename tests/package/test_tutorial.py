@@ -19,7 +19,11 @@ def test_the_tutorial_works_as_written(root, prefix, run, tmp_path):
             shown += text.splitlines()
     path = os.pathsep.join([f"{prefix}/bin", str(Path(sys.executable).parent), os.environ["PATH"]])
     printed = run(
-        "bash", "-ec", "exec 2>&1\n" + "".join(script), cwd=tmp_path, env=os.environ | {"PATH": path}
+        "bash",
+        "-ec",
+        "exec 2>&1\n" + "".join(script),
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
     )
 
     def without_figures(text):
