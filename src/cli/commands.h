@@ -60,7 +60,7 @@ struct Request {
 };
 
 /// Each prints its own diagnostics, and returns the exit status.
-int compile(const Request& given);
+int compile(const Request& request);
 int explain(const Request& request);
 int launch(const Request& request);
 int run(const Request& request);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "support/lists.h"
 #include "support/names.h"
 #include "support/text.h"
 
@@ -23,8 +24,10 @@ size_t end_of_literal(std::string_view text, size_t at) {
   const bool separates_digits =
       text[at] == '\'' && !prefix.empty() && !contains(Names{"L", "u", "U", "u8"}, prefix);
   const char quote = text[at];
-  while (!separates_digits && at + 1 < text.size() && text[at + 1] != '\n' && text[++at] != quote)
-    at += text[at] == '\\' ? 1 : 0;
+  while (!separates_digits && at + 1 < text.size() && text[at + 1] != '\n') {
+    if (text[++at] == quote) break;
+    if (text[at] == '\\') ++at;
+  }
   return at;
 }
 

@@ -72,8 +72,9 @@ std::string contraction_snippet(const std::string& name) {
   const auto sum = [&](const std::string& product) {
     return is_first ? product + " - c" : (match[3] == "add_product" ? "c + " : "c - ") + product;
   };
-  // Clang may part a sum from its product where branches meet, but never moves a barrier.
-  const std::string end = match[2] == "shielded_" ? "TW_HIDE" : "TW_END_CHAIN";
+  std::string end = match[2] == "block_" ? "" : "  TW_END_CHAIN(result);\n";
+  // A plain scalar sum stays in sight of Clang's vectorizer.
+  if (match[6].matched || match[2] == "shielded_") end += "  TW_END_SUM(result);\n";
   return filled(
       find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),
       {{"F", match[1]},
@@ -82,7 +83,7 @@ std::string contraction_snippet(const std::string& name) {
        {"X", type},
        {"PARAMETERS",
         fmt::format(fmt::runtime(is_first ? "{0} a, {0} b, {0} c" : "{0} c, {0} a, {0} b"), type)},
-       {"END", match[2] == "block_" ? "" : "  " + end + "(result);\n"},
+       {"END", end},
        {"SHIELD", match[2] == "shielded_" ? "  TW_HIDE_AFTER(b, c);\n" : ""},
        {"FUSED", sum("a * b")},
        {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});

@@ -55,8 +55,8 @@ c::Expr Unit::Outlined::call(const std::map<std::string, c::Expr>& overrides) co
 Unit::Outlined Unit::outline(const std::string& specifiers, const std::string& suffix,
                              const std::string& comment, c::Body body) {
   NameTable own_names = names_;
-  body = c::with_ungrouped_masked_loads(c::simplified(std::move(body)));
-  body = c::with_named_parts(std::move(body), own_names);
+  body = c::with_named_parts(c::with_ungrouped_masked_loads(c::simplified(std::move(body))),
+                             own_names);
   if (!specifiers.starts_with("TW_INLINE") && !specifiers.starts_with("TW_FRONT"))
     body.insert(body.begin(), c::evaluate(c::word("TW_TOUCHES_MEMORY")));
   const std::set<std::string> needed = c::close_over(body);

@@ -1,5 +1,6 @@
 #include "codegen/vector/sliding_loop.h"
 
+#include "codegen/vector/vectors.h"
 #include "ir/analysis/contraction.h"
 #include "ir/analysis/operands.h"
 #include "ir/core/conditions.h"

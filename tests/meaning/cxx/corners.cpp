@@ -43,7 +43,7 @@ struct Grid {
 };
 APART void through_table(Grid** table, Grid** slot, Grid* now, Grid* later) {
   *slot = now;
-#pragma tilewright tile(b, i = 8)
+#pragma tilewright tile(b, i = 8)  // NOLINT(clang-diagnostic-unknown-pragmas)
   for (int i = 0; i < table[0]->n; i++)
     for (int j = 0; j < table[0]->n; j++) b[i][j] = 2 * table[0]->cells[j * N + i];
   *slot = later;
@@ -66,7 +66,7 @@ APART void root_of_all(int n) {
 struct Range {
   float low, high;
 };
-APART Range range() { return {2, 3}; }
+APART Range range() noexcept { return {2, 3}; }
 namespace limits {
 auto [low, high] = range();
 inline namespace first {
@@ -128,6 +128,7 @@ APART void table_address(int n, const float* own) {
   EACH b[i][j] = own == table ? a[j][i] : 2 * a[j][i];
 }
 
+// NOLINTBEGIN(clang-diagnostic-c99-extensions,clang-diagnostic-c2y-extensions)
 constexpr _Complex float u{1.1f, 2.3f}, w{3.7f, 0.9f};
 APART void complex_constant(int n) { EACH b[i][j] = a[j][i] * __imag__(u / w) + __real__(u * w); }
 APART void complex_step(int n) {
@@ -137,11 +138,12 @@ APART void complex_step(int n) {
     b[i][j] = __real__ z;
   }
 }
+// NOLINTEND(clang-diagnostic-c99-extensions,clang-diagnostic-c2y-extensions)
 
 enum Rank : int {};
 inline bool operator<(Rank first, Rank second) { return int{first} > int{second}; }
 APART void own_order(int n) {
-  EACH b[i][j] = int{std::min({Rank(9 * a[j][i]), Rank(9 * a[i][j])})};
+  EACH b[i][j] = static_cast<float>(std::min({Rank(9 * a[j][i]), Rank(9 * a[i][j])}));
 }
 
 APART void copies(int n) {
@@ -162,7 +164,7 @@ x
 )";
 
 int main() {
-  fill(a[0], N * N, -1, 1);
+  fill(a[0], size_t{N} * N, -1, 1);
   try_records<Packed>(), try_records<Loosely>();
   Grid now{a[0], N}, later{a[0], N - 20}, *slots[1] = {&later}, **volatile slot = slots;
   through_table(slots, slot, &now, &later), SHOW(b);

@@ -21,7 +21,7 @@ APART void of_records(int n, const Derived* records) {
 
 int main() {
   static Derived records[2 * N * N];
-  fill(a[0], N * N, -1, 1);
-  for (int at = 0; at < N * N; at++) records[at].d = at % 5;
+  fill(a[0], size_t{N} * N, -1, 1);
+  for (int at = 0; at < N * N; at++) records[at].d = static_cast<float>(at % 5);
   of_records(N, records), SHOW(b);
 }

@@ -107,11 +107,14 @@ Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
   if (isa<clang::ConstantExpr>(source) && asks_if_constant(source))
     fail("this is computed in another way than at run time; declare it before the loops");
   if (const clang::Expr* inner = wrapped_by(source)) return evaluate(inner, goal);
+  return evaluate_by_form(source, goal);
+}
 
+Value Translator::evaluate_by_form(const clang::Expr* source, const Goal& goal) {
   const auto* cast = dyn_cast<clang::CastExpr>(source);
   if (cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue)
     return evaluate(cast->getSubExpr(), goal);
-  if (cast != nullptr && type->isVoidType()) return evaluate(cast->getSubExpr(), {});
+  if (cast != nullptr && source->getType()->isVoidType()) return evaluate(cast->getSubExpr(), {});
   if (const auto* called = dyn_cast<clang::CallExpr>(source)) return call(called, goal);
   if (const auto* choice = dyn_cast<clang::ConditionalOperator>(source)) {
     return pick(

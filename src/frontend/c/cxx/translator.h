@@ -77,6 +77,8 @@ class Translator {
 
   // expressions.cpp
   Value evaluate(const clang::Expr* source, const Goal& goal);
+  /// The same for what is neither a constant nor a wrapper.
+  Value evaluate_by_form(const clang::Expr* source, const Goal& goal);
   Value value(const clang::Expr* source) {
     return evaluate(source, {Goal::Kind::Value, source->getType()});
   }

@@ -11,9 +11,6 @@
 namespace tilewright::clang_c {
 namespace {
 
-// A path counts from where it first passes from one side of the region's border to the other.
-enum class Phase : std::uint8_t { Searching, AtBorder, Crossed };
-
 bool overwrites(const clang::Stmt* node, const clang::VarDecl* variable) {
   if (const auto* declaration = dyn_cast<clang::DeclStmt>(node)) {
     return declaration->isSingleDecl() && declaration->getSingleDecl() == variable;
@@ -101,6 +98,14 @@ void add_harmless(const clang::Stmt* use, std::set<const clang::Stmt*>& harmless
              isa<clang::DeclRefExpr, clang::ArraySubscriptExpr>(changed->IgnoreParens())) {
     add_harmless(changed, harmless);
   }
+}
+
+std::vector<const clang::Stmt*> statements_of(const clang::CFGBlock& block) {
+  std::vector<const clang::Stmt*> statements;
+  for (const clang::CFGElement& element : block) {
+    if (const auto own = element.getAs<clang::CFGStmt>()) statements.push_back(own->getStmt());
+  }
+  return statements;
 }
 
 }  // namespace
@@ -280,6 +285,18 @@ bool Liveness::may_vanish(const clang::Stmt* write, const clang::VarDecl* variab
   });
 }
 
+// The phase, and the construct that hides the value.
+std::pair<Liveness::Phase, size_t> Liveness::after_write(const clang::Stmt* write,
+                                                         const clang::VarDecl* variable,
+                                                         clang::SourceRange range,
+                                                         bool entering) const {
+  const size_t none = constructs_.size();
+  if (entering || isa<clang::DeclStmt>(write)) return {Phase::Searching, none};
+  if (may_vanish(write, variable, range)) return {Phase::Crossed, none};
+  const size_t hiding = construct_around(write, range);
+  return {hiding == none ? Phase::Searching : Phase::Crossed, hiding};
+}
+
 bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
                        bool entering) const {
   if (escapes(variable) || graph_ == nullptr || read_unseen_.contains(variable->getNameAsString()))
@@ -294,34 +311,26 @@ bool Liveness::is_live(const clang::VarDecl* variable, clang::SourceRange range,
     auto [block, phase, hiding] = waiting.back();
     waiting.pop_back();
     if (block == nullptr || !seen.insert({block, phase, hiding}).second) continue;
-    for (const clang::CFGElement& element : *block) {
-      const auto statement = element.getAs<clang::CFGStmt>();
-      if (!statement) continue;
-      const clang::Stmt* node = statement->getStmt();
+    for (const clang::Stmt* node : statements_of(*block)) {
       if (hiding != none && syntax_.within(node->getBeginLoc(), constructs_[hiding])) continue;
       hiding = none;
       const bool is_past_border = syntax_.within(node->getBeginLoc(), range) == entering;
       if (phase == Phase::AtBorder && is_past_border) phase = Phase::Crossed;
       if (phase == Phase::Crossed && reads(node, variable)) return true;
-      if (phase == Phase::Crossed && overwrites(node, variable) &&
-          (entering || !may_vanish(node, variable, range))) {
-        hiding = entering || isa<clang::DeclStmt>(node) ? none : construct_around(node, range);
-        if (hiding == none) phase = Phase::Searching;
-      }
+      if (phase == Phase::Crossed && overwrites(node, variable))
+        std::tie(phase, hiding) = after_write(node, variable, range, entering);
       if (phase == Phase::Searching && !is_past_border) phase = Phase::AtBorder;
     }
     for (const clang::CFGBlock* next : block->succs()) waiting.emplace_back(next, phase, hiding);
   }
   // Another -D may also take away the jump that keeps a read out of reach.
-  return !entering &&
-         std::any_of(graph_->begin(), graph_->end(), [&](const clang::CFGBlock* block) {
-           const auto next = seen.lower_bound({block, Phase::Searching, 0});
-           return (next == seen.end() || std::get<0>(*next) != block) &&
-                  std::any_of(block->begin(), block->end(), [&](const clang::CFGElement& element) {
-                    const auto statement = element.getAs<clang::CFGStmt>();
-                    return statement && reads(statement->getStmt(), variable);
-                  });
-         });
+  const auto reads_unreached = [&](const clang::CFGBlock* block) {
+    const auto next = seen.lower_bound({block, Phase::Searching, 0});
+    return (next == seen.end() || std::get<0>(*next) != block) &&
+           std::ranges::any_of(statements_of(*block),
+                               [&](const clang::Stmt* node) { return reads(node, variable); });
+  };
+  return !entering && std::any_of(graph_->begin(), graph_->end(), reads_unreached);
 }
 
 }  // namespace tilewright::clang_c

@@ -39,11 +39,16 @@ class Liveness {
   bool is_visible(const clang::NamedDecl* global, clang::SourceLocation place) const;
 
  private:
+  /// A path counts from where it first passes from one side of the region's border to the other.
+  enum class Phase : std::uint8_t { Searching, AtBorder, Crossed };
+
   void find_bound_variables();
   void find_hidden_names();
   void find_constructs();
   size_t construct_around(const clang::Stmt* write, clang::SourceRange range) const;
   bool reads(const clang::Stmt* node, const clang::VarDecl* variable) const;
+  std::pair<Phase, size_t> after_write(const clang::Stmt* write, const clang::VarDecl* variable,
+                                       clang::SourceRange range, bool entering) const;
   bool may_vanish(const clang::Stmt* write, const clang::VarDecl* variable,
                   clang::SourceRange range) const;
   bool is_live(const clang::VarDecl* variable, clang::SourceRange range, bool entering) const;

@@ -1,5 +1,6 @@
 // A function's arguments and results, and the walk over its ops.
 #include <llvm/ADT/StringExtras.h>
+#include <mlir/Interfaces/LoopLikeInterface.h>
 
 #include "frontend/mlir/read/reader.h"
 
