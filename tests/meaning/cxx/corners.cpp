@@ -7,6 +7,10 @@
 
 #include "../data.h"
 
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+#pragma clang diagnostic ignored "-Wc99-extensions"
+#pragma clang diagnostic ignored "-Wc2y-extensions"
+
 constexpr int N = 300;
 float a[N][N], b[N][N];
 
@@ -43,7 +47,7 @@ struct Grid {
 };
 APART void through_table(Grid** table, Grid** slot, Grid* now, Grid* later) {
   *slot = now;
-#pragma tilewright tile(b, i = 8)  // NOLINT(clang-diagnostic-unknown-pragmas)
+#pragma tilewright tile(b, i = 8)
   for (int i = 0; i < table[0]->n; i++)
     for (int j = 0; j < table[0]->n; j++) b[i][j] = 2 * table[0]->cells[j * N + i];
   *slot = later;
@@ -128,7 +132,6 @@ APART void table_address(int n, const float* own) {
   EACH b[i][j] = own == table ? a[j][i] : 2 * a[j][i];
 }
 
-// NOLINTBEGIN(clang-diagnostic-c99-extensions,clang-diagnostic-c2y-extensions)
 constexpr _Complex float u{1.1f, 2.3f}, w{3.7f, 0.9f};
 APART void complex_constant(int n) { EACH b[i][j] = a[j][i] * __imag__(u / w) + __real__(u * w); }
 APART void complex_step(int n) {
@@ -138,7 +141,6 @@ APART void complex_step(int n) {
     b[i][j] = __real__ z;
   }
 }
-// NOLINTEND(clang-diagnostic-c99-extensions,clang-diagnostic-c2y-extensions)
 
 enum Rank : int {};
 inline bool operator<(Rank first, Rank second) { return int{first} > int{second}; }
