@@ -62,7 +62,7 @@ Values target_values(Isa isa) {
 // For `tw_rounded_f32`, `tw_shielded_add_product_f64x4` and the like.
 std::string contraction_snippet(const std::string& name) {
   static const std::regex pattern(
-      R"(tw_(rounded|(shielded_|block_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
+      R"(tw_(rounded|(shielded_|block_|branching_)?(add_product|subtract_product|product_minus))_(f(32|64)(x\d+)?))");
   std::smatch match;
   if (!std::regex_match(name, match, pattern)) return "";
   const std::string vector = match[4];
@@ -72,9 +72,11 @@ std::string contraction_snippet(const std::string& name) {
   const auto sum = [&](const std::string& product) {
     return is_first ? product + " - c" : (match[3] == "add_product" ? "c + " : "c - ") + product;
   };
-  std::string end = match[2] == "block_" ? "" : "  TW_END_CHAIN(result);\n";
-  // A plain scalar sum stays in sight of Clang's vectorizer.
-  if (match[6].matched || match[2] == "shielded_") end += "  TW_END_SUM(result);\n";
+  const bool is_in_block = match[2] == "block_" || match[2] == "branching_";
+  std::string end = is_in_block ? "" : "  TW_END_CHAIN(result);\n";
+  // The barrier would hide a scalar sum from Clang's vectorizer, and may make a block spill.
+  if ((match[6].matched && match[2] != "block_") || match[2] == "shielded_")
+    end += "  TW_END_SUM(result);\n";
   return filled(
       find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),
       {{"F", match[1]},

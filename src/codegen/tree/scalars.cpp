@@ -122,6 +122,12 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
+// Those helpers branch on the number of lanes.
+bool has_branch(const c::Expr& value) {
+  return value.name().starts_with("tw_load_part_") || value.name().starts_with("tw_gather_") ||
+         std::ranges::any_of(value.operands(), has_branch);
+}
+
 // A value must not depend on whether its tile runs in vectors.
 c::Expr in_one_lane(const Scalars& scalars, const Expr& node) {
   const Type from = node->operands[0]->type;
@@ -170,7 +176,8 @@ c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool ha
   const bool is_first = sum->name == "-" && side == 0;
   arguments.insert(is_first ? arguments.end() : arguments.begin(), addend(sum->operands[1 - side]));
   const char* second = sum->name == "+" ? "add_product" : "subtract_product";
-  const char* form = has_other_sums ? "block_" : "";
+  const char* form = "";
+  if (has_other_sums) form = std::ranges::any_of(arguments, has_branch) ? "branching_" : "block_";
   if (product->fusing == ExprNode::Fusing::Shielded) form = "shielded_";
   return c::call(fmt::format("tw_{}{}_{}", form, is_first ? "product_minus" : second, type),
                  arguments);
