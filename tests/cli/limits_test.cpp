@@ -37,6 +37,10 @@ TEST_F(Limits, OfASchedule) {
 TEST_F(Limits, OfMlir) {
   expect_refused("func.func @f() {\n" + repeated("scf.execute_region {{\n", 50'000),
                  "<stdin>:501:20: error: brackets nest deeper than 500");
+  expect_refused(R"(func.func @f() attributes {a = "\\\"", b = "\\"} {)"
+                 "\n" +
+                     repeated("scf.execute_region {{\n", 50'000),
+                 "<stdin>:501:20: error: brackets nest deeper than 500");
   expect_refused("!t = tensor<4194304x4194304xf32>\nfunc.func @f(%x: !t) -> !t { return %x : !t }",
                  "<stdin>:2:1: error: a tensor can have at most");
   expect_refused(

@@ -72,11 +72,19 @@ std::string contraction_snippet(const std::string& name) {
   const auto sum = [&](const std::string& product) {
     return is_first ? product + " - c" : (match[3] == "add_product" ? "c + " : "c - ") + product;
   };
-  const bool is_in_block = match[2] == "block_" || match[2] == "branching_";
-  std::string end = is_in_block ? "" : "  TW_END_CHAIN(result);\n";
-  // The barrier would hide a scalar sum from Clang's vectorizer, and may make a block spill.
-  if ((match[6].matched && match[2] != "block_") || match[2] == "shielded_")
-    end += "  TW_END_SUM(result);\n";
+  // What stands before and after the sum. TW_END_SUM may make a block of registers spill, and would
+  // hide a scalar sum from Clang's vectorizer.
+  struct Barriers {
+    std::string before, after_scalar, after_vector;
+  };
+  const std::string chain = "  TW_END_CHAIN(result);\n";
+  const std::string end = "  TW_END_SUM(result);\n";
+  const std::map<std::string, Barriers> forms = {
+      {"", {"", chain, chain + end}},
+      {"shielded_", {"  TW_HIDE_AFTER(b, c);\n", chain + end, chain + end}},
+      {"block_", {}},
+      {"branching_", {"", "", end}}};
+  const Barriers& barriers = forms.at(match[2]);
   return filled(
       find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),
       {{"F", match[1]},
@@ -85,8 +93,8 @@ std::string contraction_snippet(const std::string& name) {
        {"X", type},
        {"PARAMETERS",
         fmt::format(fmt::runtime(is_first ? "{0} a, {0} b, {0} c" : "{0} c, {0} a, {0} b"), type)},
-       {"END", end},
-       {"SHIELD", match[2] == "shielded_" ? "  TW_HIDE_AFTER(b, c);\n" : ""},
+       {"END", match[6].matched ? barriers.after_vector : barriers.after_scalar},
+       {"SHIELD", barriers.before},
        {"FUSED", sum("a * b")},
        {"UNFUSED", sum(fmt::format("tw_rounded_{}(a * b)", vector))}});
 }

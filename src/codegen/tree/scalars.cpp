@@ -122,9 +122,10 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
-// Those helpers branch on the number of lanes.
+// The helpers that load part of a vector branch on the number of lanes.
 bool has_branch(const c::Expr& value) {
-  return value.name().starts_with("tw_load_part_") || value.name().starts_with("tw_gather_") ||
+  return value.kind() == c::Expr::Kind::Ternary || value.name().starts_with("tw_load_part_") ||
+         value.name().starts_with("tw_gather_") ||
          std::ranges::any_of(value.operands(), has_branch);
 }
 

@@ -1,6 +1,7 @@
 #include "frontend/text/kernels.h"
 
 #include "frontend/text/numbers.h"
+#include "frontend/text/safe_names.h"
 #include "frontend/text/statements.h"
 #include "frontend/text/tensor_ops.h"
 #include "frontend/text/terms.h"

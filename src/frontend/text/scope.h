@@ -6,18 +6,11 @@
 #include <set>
 #include <string>
 
+#include "frontend/text/element_types.h"
 #include "frontend/text/operand.h"
 #include "frontend/text/syntax.h"
 
 namespace tilewright::text {
-
-/// The type that `name` spells, if it is one of a tensor's element types.
-std::optional<Type> element_type(const std::string& name);
-/// The same for a Name or an Element. Throws Error for any other.
-Type read_type(const Term& term);
-
-/// A name that a C or C++ program can give to a function or a parameter.
-bool is_safe_in_c(const std::string& name);
 
 /// The names in a parameter's shape and strides.
 Names names_in_type(const Declaration& declaration);

@@ -388,8 +388,13 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   // The groups or phases of a divided iterator read the same pixels, and stay together.
   const std::vector<Index>& subscripts = main.statements().front().target.subscripts;
   const Names apart = filtered(among(shape.batch), [&](const std::string& loop) {
-    return !shape.is_product() || !kernel.is_function || position_of(shape.parallel, loop) == 0 ||
-           contains(subscripts, Index::variable(loop));
+    const auto is_shared = [&](const Index& own) {
+      const Names loops = filtered(
+          own.variables(), [&](const std::string& name) { return contains(shape.parallel, name); });
+      return loops.size() > 1 && contains(loops, loop);
+    };
+    return !shape.is_product() || position_of(shape.parallel, loop) == 0 ||
+           std::ranges::none_of(subscripts, is_shared);
   });
   Cuts cuts = share_budget(main, apart, batch, Partition::Kind::Spread);
   // A transposing tile reads whole cache lines.

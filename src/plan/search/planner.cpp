@@ -236,7 +236,7 @@ std::vector<Plan> chosen_plans(const Kernel& kernel, const std::vector<Plan>& co
   if (!chosen.empty()) return chosen;
   if (compared.empty()) throw obstacle_in(kernel);
   if (!kernel.needs_threads)
-    throw NothingToGain("no plan is estimated to beat what the C compiler makes of it");
+    throw NothingToGain("no plan is estimated to gain enough over what the C compiler makes of it");
   if (shares_main_work(compared.front().kernel))
     throw NothingToGain("its OpenMP pragma runs it on threads, and the C compiler does the rest");
   throw NothingToGain(

@@ -97,7 +97,7 @@ bool has_summed_rows(const Kernel& kernel, const Nest& nest, const Access& acces
   const auto sums = [&](const Statement& other) {
     return other.reads(access.tensor) && !other.ignored_loops().empty();
   };
-  return kernel.is_function && box.contains(row) && !box.contains(nest.registers().vectorized) &&
+  return box.contains(row) && !box.contains(nest.registers().vectorized) &&
          std::ranges::any_of(statements_in(kernel.body), sums);
 }
 

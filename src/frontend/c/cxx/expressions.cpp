@@ -39,6 +39,12 @@ bool intersect(const std::set<std::string>& first, const std::set<std::string>& 
   return std::ranges::any_of(first, [&](const std::string& own) { return second.contains(own); });
 }
 
+bool is_complex_number(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return type->isAnyComplexType() ||
+         (record != nullptr && record->isInStdNamespace() && record->getName() == "complex");
+}
+
 [[noreturn]] void refuse(const clang::Expr* source) {
   if (isa<clang::CXXThrowExpr>(source)) fail("this may throw an exception, which tiles cannot");
   if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(source))
@@ -73,14 +79,15 @@ const clang::APValue* Translator::folded(const clang::Expr* source) {
   const auto [known, is_new] = constants_.try_emplace(source);
   clang::Expr::EvalResult result;
   if (is_new && source->EvaluateAsRValue(result, syntax_.context) && !result.HasSideEffects &&
-      !result.HasUndefinedBehavior) {
-    if (!folds_alike(source))
-      fail(
-          "compilers round this constant's complex product in different ways; pass it in a "
-          "variable");
+      !result.HasUndefinedBehavior)
     known->second = result.Val;
-  }
   return known->second.isAbsent() ? nullptr : &known->second;
+}
+
+void Translator::require_one_rounding(const clang::Expr* source) {
+  if (folded(source) != nullptr && !folds_alike(source))
+    fail(
+        "compilers round this constant's complex product in different ways; pass it in a variable");
 }
 
 Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
@@ -91,15 +98,10 @@ Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {
   if (type.isVolatileQualified()) layouts_.declarator(type);
   note_halves(source);
   const bool is_number = type->isIntegralOrEnumerationType() || type->isRealFloatingType();
-  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const bool is_complex =
-      source->isPRValue() &&
-      (type->isAnyComplexType() ||
-       (record != nullptr && record->isInStdNamespace() && record->getName() == "complex"));
   const bool may_fold =
       is_number && (goal.kind == Goal::Kind::Value || goal.kind == Goal::Kind::Nothing);
-  if (const clang::APValue* constant = may_fold || is_complex ? folded(source) : nullptr;
-      constant != nullptr && may_fold)
+  if (may_fold || (source->isPRValue() && is_complex_number(type))) require_one_rounding(source);
+  if (const clang::APValue* constant = may_fold ? folded(source) : nullptr)
     return {goal.kind == Goal::Kind::Value ? objects_.literal(*constant, type) : ""};
   if (source->isPRValue() &&
       (goal.kind == Goal::Kind::Address || (goal.kind == Goal::Kind::Nothing && has_parts(type))))

@@ -87,6 +87,7 @@ class Translator {
   void discard(const clang::Expr* source) { evaluate(source, {}); }
   Value deliver(const Place& object, const Goal& goal);
   const clang::APValue* folded(const clang::Expr* source);
+  void require_one_rounding(const clang::Expr* source);
   void note_halves(const clang::Expr* source);
   Value scalar(const clang::Expr* source);
   Place object(const clang::Expr* source);

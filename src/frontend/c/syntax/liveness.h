@@ -3,7 +3,7 @@
 #include <memory>
 #include <set>
 
-#include "frontend/c/syntax/syntax.h"
+#include "frontend/c/syntax/hidden_uses.h"
 
 namespace clang {
 class CFG;
@@ -42,8 +42,6 @@ class Liveness {
   /// A path counts from where it first passes from one side of the region's border to the other.
   enum class Phase : std::uint8_t { Searching, AtBorder, Crossed };
 
-  void find_bound_variables();
-  void find_hidden_names();
   void find_constructs();
   size_t construct_around(const clang::Stmt* write, clang::SourceRange range) const;
   bool reads(const clang::Stmt* node, const clang::VarDecl* variable) const;
@@ -58,12 +56,11 @@ class Liveness {
   std::vector<const clang::Stmt*> nodes_;
   std::unique_ptr<clang::CFG> graph_;
   std::set<const clang::VarDecl*> addressed_;
+  HiddenUses hidden_;
   std::set<const clang::VarDecl*> modified_;
   std::set<const clang::Stmt*> assigned_names_;
   std::vector<clang::SourceRange> constructs_;  // Under a pragma that may make variables private.
   std::set<std::string> local_names_;
-  std::set<std::string> hidden_names_;
-  std::set<std::string> read_unseen_;  // Read where the graph of the function does not show it.
 };
 
 }  // namespace tilewright::clang_c

@@ -42,14 +42,14 @@ void require_one_order(const Syntax& syntax, const clang::Stmt* code) {
     if (op != nullptr ? op->isCommaOp() || op->isLogicalOp()
                       : !isa<clang::CallExpr, clang::ArraySubscriptExpr, clang::InitListExpr>(node))
       continue;
-    bool stores = false;
-    int users = 0;
-    for (const clang::Stmt* operand : node->children()) {
-      const bool own = std::ranges::any_of(descendants(operand), stores_to_memory);
-      stores = stores || own;
-      users += own || std::ranges::any_of(with_callees(operand), uses_memory) ? 1 : 0;
-    }
-    if (stores && users > 1)
+    const auto stores = [](const clang::Stmt* operand) {
+      return std::ranges::any_of(descendants(operand), stores_to_memory);
+    };
+    const auto uses = [&](const clang::Stmt* operand) {
+      return stores(operand) || std::ranges::any_of(with_callees(operand), uses_memory);
+    };
+    if (std::any_of(node->child_begin(), node->child_end(), stores) &&
+        std::count_if(node->child_begin(), node->child_end(), uses) > 1)
       syntax.decline(node->getBeginLoc(),
                      "a call here stores to memory that another operand may use, and compilers "
                      "differ on their order; give it a statement of its own");

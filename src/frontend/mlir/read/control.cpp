@@ -39,7 +39,7 @@ mlir::Value base_of(mlir::OpResult result) {
 }
 
 // True for an op that a test on data cannot turn into a choice between values.
-bool needs_loop(mlir::Operation* op) {
+bool defies_guard(mlir::Operation* op) {
   if (!llvm::isa<mlir::scf::IfOp>(op))
     return llvm::isa<mlir::func::CallOp>(op) ||
            (is_beyond_scalars(op) &&
@@ -118,7 +118,7 @@ void Reader::read_if(mlir::Operation* op) {
     return;
   }
   const bool stores = contains_op(op, is_beyond_scalars);
-  if (!stores || !contains_op(op, needs_loop)) return read_guarded(op, condition, stores);
+  if (!stores || !contains_op(op, defies_guard)) return read_guarded(op, condition, stores);
   const auto holds = as_index(condition, Need::Size);
   if (!holds)
     refuse(op,

@@ -32,6 +32,14 @@ Names starts_of_lines(std::string_view text) {
   return lines;
 }
 
+// Weights make strings of gigabytes, so this goes from quote to quote.
+size_t end_of_string(std::string_view text, size_t at) {
+  do {
+    at = text.find('"', at + 1);
+  } while (at != std::string_view::npos && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0);
+  return at;
+}
+
 // MLIR's parser calls itself for each level, until its stack ends.
 void require_shallow(const std::string& file, std::string_view text) {
   constexpr int kDeepest = 500;
@@ -39,9 +47,7 @@ void require_shallow(const std::string& file, std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     const char byte = text[at];
     if (byte == '"') {
-      do {
-        at = text.find('"', at + 1);
-      } while (at != std::string_view::npos && text[at - 1] == '\\' && text[at - 2] != '\\');
+      at = end_of_string(text, at);
     } else if (text.substr(at).starts_with("//")) {
       at = text.find('\n', at);
     } else if (byte == '}' || byte == ']' || byte == ')') {

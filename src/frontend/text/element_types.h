@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "frontend/text/syntax.h"
+#include "ir/core/expr.h"
+
+namespace tilewright::text {
+
+/// The type that `name` spells, if it is one of a tensor's element types.
+std::optional<Type> element_type(const std::string& name);
+/// The same for a Name or an Element. Throws Error for any other.
+Type read_type(const Term& term);
+
+}  // namespace tilewright::text
