@@ -186,9 +186,7 @@ class Explainer {
                fmt::format("at least {} threads are free", kernel_.least_threads));
     for (const Requirement& requirement : kernel_.requirements)
       add_test(Status::BadSize, spelled(requirement.value.text()) + " >= 0");
-    if (!kernel_.is_function && !poly::always().is_subset(kernel_.assumptions))
-      add_test(Status::BadSize,
-               spelled(c::print(codegen::test_for(kernel_.assumptions, poly::always()))));
+    if (!kernel_.is_function) add_assumptions();
     Names written;
     Names others;
     for (const std::string& name : kernel_.arguments) {
@@ -205,6 +203,19 @@ class Explainer {
                                             written.size() == 1 ? "s" : "", joined(others)));
     const std::string features = version_.machine.facts->features;
     if (!features.empty()) add_test(Status::WrongCpu, "the CPU has " + features);
+  }
+
+  // The limits of types would crowd out the tests that a real call may fail.
+  void add_assumptions() {
+    constexpr int64_t kHuge = int64_t{1} << 30U;
+    isl::set usual = poly::always();
+    for (const std::string& size : kernel_.sizes)
+      usual = usual.intersect(inside(Index::variable(size), {-kHuge, kHuge}));
+    const isl::set rest = kernel_.assumptions.gist(usual);
+    if (!poly::always().is_subset(rest))
+      add_test(Status::BadSize, spelled(c::print(codegen::test_for(rest, poly::always()))));
+    if (!rest.is_subset(kernel_.assumptions))
+      add_test(Status::BadSize, "no size is so large that an index could wrap");
   }
 
   const codegen::Version& version_;

@@ -1,6 +1,6 @@
 #include "generated/mlir_functions.h"
 
-#include "generated/mlir_writer.h"
+#include "generated/mlir_statements.h"
 
 namespace tilewright::generated {
 namespace {
@@ -310,6 +310,8 @@ class MlirFunction : MlirWriter {
     return {"%l" + id, x.shape};
   }
 
+  MlirTensor by_statements(const MlirTensor& x) { return add_random_statements(*this, x); }
+
   // An op on two parts of one memref, which overlap.
   MlirTensor in_memory(const MlirTensor& x) {
     const size_t rank = x.shape.size();
@@ -338,23 +340,16 @@ class MlirFunction : MlirWriter {
 
   MlirTensor step(const MlirTensor& x) {
     constexpr int kMostElements = 6000;
-    static const std::array steps = {&MlirFunction::elementwise,
-                                     &MlirFunction::elementwise,
-                                     &MlirFunction::elementwise,
-                                     &MlirFunction::reduction,
-                                     &MlirFunction::reshaped,
-                                     &MlirFunction::reshaped,
-                                     &MlirFunction::sliced,
-                                     &MlirFunction::gathered,
-                                     &MlirFunction::looped,
-                                     &MlirFunction::stored_in_turn,
-                                     &MlirFunction::in_memory,
-                                     &MlirFunction::product,
-                                     &MlirFunction::product,
-                                     &MlirFunction::product,
-                                     &MlirFunction::product,
-                                     &MlirFunction::padded,
-                                     &MlirFunction::joined_with_another};
+    static const std::array steps = {
+        &MlirFunction::elementwise,   &MlirFunction::elementwise,
+        &MlirFunction::elementwise,   &MlirFunction::reduction,
+        &MlirFunction::reshaped,      &MlirFunction::reshaped,
+        &MlirFunction::sliced,        &MlirFunction::gathered,
+        &MlirFunction::looped,        &MlirFunction::stored_in_turn,
+        &MlirFunction::by_statements, &MlirFunction::in_memory,
+        &MlirFunction::product,       &MlirFunction::product,
+        &MlirFunction::product,       &MlirFunction::product,
+        &MlirFunction::padded,        &MlirFunction::joined_with_another};
     constexpr size_t kGrowing = 6;
     int elements = 1;
     for (const MlirExtent& own : x.shape) elements *= std::max(own.number, 1);

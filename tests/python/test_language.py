@@ -267,9 +267,75 @@ def test_a_name_for_literals_keeps_the_choice_that_it_made():
     kernel = load("""kernel k() -> (inout y: f32[N], z: f32[N]) {
       let s = select(y[0] > 0, 0.5, 2)
       y[i] = -y[i]
-      z[i] = s
+      z[i] = f32(s)
     }""")
     assert kernel(np.ones(2, np.float32))[1].tolist() == [0.5, 0.5]
+
+
+def test_a_name_that_reads_a_tensor_is_not_converted_in_silence():
+    with pytest.raises(tw.Error, match="this is i64, where f32 is needed"):
+        load("""kernel k(x: f32[N]) -> (y: f32[N]) {
+          let share = (sum(k) select(x[k] > 0, 1, 0)) / 5
+          y[i] = share
+        }""")
+
+
+@pytest.mark.parametrize("n", SIZES)
+def test_a_loop_may_hand_on_two_scalars(n):
+    kernel = load("""kernel k(x: i32[N]) -> (last: i32[], total: i32[]) {
+      for n < N {
+        last[] = total[] + x[n]
+        total[] = total[] + x[n]
+      }
+    }""")
+    x = integers(n)
+    assert [own.item() for own in kernel(x)] == [x.sum(), x.sum()]
+
+
+@pytest.mark.parametrize("n", SIZES)
+def test_a_select_on_the_counter_keeps_a_read_inside(n):
+    kernel = load("""kernel k(x: i32[M], like: i32[N]) -> (y: i32[N]) {
+      for i < N { y[i] = select(i + 1 < N, x[i + 1], 0) }
+    }""")
+    x = integers(n)
+    same(kernel(x, x), np.append(x, np.int32(0))[1:])
+    if n > 1:
+        with pytest.raises(tw.Error, match="leaves its tensor"):
+            kernel(x[1:], x)
+
+
+@pytest.mark.parametrize("n", SIZES)
+def test_each_pivot_sees_the_values_from_before_its_step(n):
+    kernel = load("""kernel k() -> (inout d: i32[N, N], inout a: i32[N, N]) {
+      for k < N {
+        d[i, j] = min(d[i, j], d[i, k] + d[k, j])
+        a[k + 1 <= i < N, k + 1 <= j < N] = a[i, j] - a[i, k] * a[k, j]
+      }
+    }""")
+    d, a = integers(n, n), integers(n, n)
+    found = kernel(d.copy(), a.copy())
+    for k in range(n):
+        d = np.minimum(d, d[:, k, None] + d[k])
+        a[k + 1 :, k + 1 :] -= np.outer(a[k + 1 :, k], a[k, k + 1 :])
+    same(found[0], d)
+    same(found[1], a)
+
+
+@pytest.mark.parametrize("n", SIZES)
+def test_a_bag_adds_up_the_rows_that_it_picks(n):
+    kernel = load("""kernel k(table: i32[V, D], ids: i64[B, L]) -> (y: i32[B, D]) {
+      y[b, d] = sum(l) table[ids[b, l], d]
+    }""")
+    table, ids = integers(11, n), RANDOM.integers(0, 11, (5, n))
+    same(kernel(table, ids), table[ids].sum(1, np.int32))
+
+
+def test_a_scatter_selects_by_the_values_from_before():
+    kernel = load("""kernel k(t: i32[V], ids: i32[N], to: i32[N]) -> (inout y: i32[N]) {
+      y[to[i]] = select(y[i] > 0, t[ids[i]], 0)
+    }""")
+    t, ids, to, y = (np.array(own, np.int32) for own in ([7], [0, 99], [1, 0], [1, -1]))
+    assert kernel(t, ids, to, y).tolist() == [0, 7]
 
 
 def test_a_long_value_is_not_read_for_an_empty_loop():

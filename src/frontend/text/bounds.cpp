@@ -7,6 +7,26 @@
 namespace tilewright::text {
 namespace {
 
+Index twin_of(const std::string& loop) {
+  return Index::variable("#other_" + loop);
+}
+
+// The pairs of iterations in which the two are one element. The second has the loops' twins.
+isl::set meetings(const Access& first, const Access& second, const Loops& loops) {
+  IndexValues twins;
+  Loops others = loops;
+  for (Loop& other : others) {
+    const Index twin = twins[other.name] = twin_of(other.name);
+    other.name = twin.text();
+    for (Index& margin : other.margins) margin = margin.substitute(twins);
+  }
+  isl::set meets = domain_of(loops).intersect(domain_of(others));
+  for (size_t axis = 0; axis < first.subscripts.size(); ++axis)
+    meets =
+        meets.intersect(equal(first.subscripts[axis], second.subscripts[axis].substitute(twins)));
+  return meets;
+}
+
 // A choice among tests stays out of the assumptions, where it would double isl's work.
 void require_any(Kernel& kernel, const std::vector<Index>& margins, const std::string& message) {
   const auto may_hold = [&](const Index& own) {
@@ -58,6 +78,20 @@ bool is_mistake(const Kernel& kernel, const Loops& loops, const isl::set& failin
   return usual.is_subset(failing);
 }
 
+// False where `failing` has a quotient, which no margin can express.
+bool require_none_of(Kernel& kernel, const isl::set& failing, const std::string& message) {
+  const isl::set simple = failing.gist(kernel.assumptions).coalesce();
+  if (simple.involves_locals()) return false;
+  if (failing.is_empty()) return true;
+  simple.foreach_basic_set([&](const isl::set& piece) {
+    require_any(kernel,
+                mapped(margins_of(piece).value_or(std::vector<Index>{}),
+                       [](const Index& margin) { return -1 - margin; }),
+                message);
+  });
+  return true;
+}
+
 Expr require_by_intervals(Kernel& kernel, const Loops& loops, const std::vector<Index>& known,
                           const std::string& spelled, const Index& subscript, const Index& extent) {
   require_signs(kernel, subscript, loops, spelled);
@@ -89,20 +123,16 @@ isl::set domain_of(const Loops& loops) {
 
 bool is_injective(const Access& access, const Loops& loops) {
   if (!std::ranges::all_of(access.subscripts, is_affine)) return false;
-  IndexValues twins;
-  Loops others = loops;
   isl::set same_iteration = poly::always();
-  for (Loop& other : others) {
-    const Loop loop = other;
-    other.name = "#other_" + loop.name;
-    twins[loop.name] = other.variable();
-    for (Index& margin : other.margins) margin = margin.substitute(twins);
-    same_iteration = same_iteration.intersect(equal(loop.variable(), other.variable()));
-  }
-  isl::set meets = domain_of(loops).intersect(domain_of(others));
-  for (const Index& own : access.subscripts)
-    meets = meets.intersect(equal(own, own.substitute(twins)));
-  return meets.is_subset(same_iteration);
+  for (const Loop& loop : loops)
+    same_iteration = same_iteration.intersect(equal(loop.variable(), twin_of(loop.name)));
+  return meetings(access, access, loops).is_subset(same_iteration);
+}
+
+bool may_meet(const Kernel& kernel, const Access& first, const Access& second, const Loops& loops) {
+  return !std::ranges::all_of(first.subscripts, is_affine) ||
+         !std::ranges::all_of(second.subscripts, is_affine) ||
+         !meetings(first, second, loops).is_disjoint(kernel.assumptions);
 }
 
 void require_equal(Kernel& kernel, const Index& left, const Index& right,
@@ -113,9 +143,15 @@ void require_equal(Kernel& kernel, const Index& left, const Index& right,
 
 void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
                         const std::string& message) {
-  if (is_affine(margin) &&
-      poly::both(domain_of(loops), kernel.assumptions).is_subset(at_most(0, margin)))
-    return;
+  if (is_affine(margin)) {
+    const isl::set outside =
+        poly::both(domain_of(loops), kernel.assumptions).subtract(at_most(0, margin));
+    // Intervals would take each operand of a maximum at its own worst iteration.
+    if (outside.is_empty() ||
+        (!is_linear(margin) &&
+         require_none_of(kernel, poly::exists(outside, mapped(loops, &Loop::name)), message)))
+      return;
+  }
   Intervals box;
   for (const Loop& loop : loops) box[loop.name] = {0, loop.extent};
   std::vector<Index> margins = {with_derived_sizes(kernel, values_of(margin, box).begin)};
@@ -161,18 +197,10 @@ Expr require_inside(Kernel& kernel, const Loops& loops, const std::vector<Index>
   if (!outside.is_empty() && is_mistake(kernel, loops, failing))
     report_outside(loops, outside, spelled, subscript, extent);
   const std::string message = fmt::format("the subscript {} leaves its tensor", spelled);
-  const isl::set simple = failing.gist(kernel.assumptions).coalesce();
-  if (simple.involves_locals()) {
+  if (!require_none_of(kernel, failing, message)) {
     const Range values = bounds_of(subscript, selected, names);
     require_throughout(kernel, values.begin, loops, message);
     require_throughout(kernel, extent - values.end, loops, message);
-  } else if (!outside.is_empty()) {
-    simple.foreach_basic_set([&](const isl::set& piece) {
-      require_any(kernel,
-                  mapped(margins_of(piece).value_or(std::vector<Index>{}),
-                         [](const Index& margin) { return -1 - margin; }),
-                  message);
-    });
   }
   Expr guard;
   const isl::set skipped = runs.subtract(selected);

@@ -13,6 +13,9 @@ isl::set domain_of(const Loops& loops);
 /// True where each iteration is known to touch an element of its own.
 bool is_injective(const Access& access, const Loops& loops);
 
+/// False where the two never are one element, in whichever iterations.
+bool may_meet(const Kernel& kernel, const Access& first, const Access& second, const Loops& loops);
+
 void require_equal(Kernel& kernel, const Index& left, const Index& right,
                    const std::string& message);
 

@@ -36,6 +36,17 @@ Expr is_outside(const Kernel& kernel, const Indexed::Pick& pick) {
                       expr::index_value(kAddressType, pick.extent));
 }
 
+// Where data picks whole rows, their elements stay side by side.
+Loops with_rows_last(Loops loops, const Place& place) {
+  std::ranges::stable_partition(loops, [&](const Loop& loop) {
+    return place.access.subscripts.back().step(loop.name) != 1 ||
+           std::ranges::any_of(place.picks, [&](const Indexed::Pick& pick) {
+             return expr::uses(pick.value, loop.name);
+           });
+  });
+  return loops;
+}
+
 bool has_reduction(const Term& term) {
   return term.kind == Term::Kind::Reduction || std::ranges::any_of(term.parts, has_reduction);
 }
@@ -189,11 +200,12 @@ Expr Values::gathered(const Term& term) {
   if (outer_ != nullptr || keeps_all) inner.selected_by_ = selected_by_;
   const Place place = inner.unchecked_place(term, source);
   add_assertion(term, place);
+  const Loops order = with_rows_last(used, place);
   const Operand copy =
-      scope_.add_temporary(owner_ + "_" + term.text, source.type(), mapped(used, &Loop::extent));
-  const Access element = copy.at(mapped(used, &Loop::variable));
+      scope_.add_temporary(owner_ + "_" + term.text, source.type(), mapped(order, &Loop::extent));
+  const Access element = copy.at(mapped(order, &Loop::variable));
   scope_.kernel().body.nodes.push_back({indexed_op(
-      copy.tensor(), used, place.picks, {element, guarded_load(source.type(), place)}, true)});
+      copy.tensor(), order, place.picks, {element, guarded_load(source.type(), place)}, true)});
   return expr::load(stored_type(source.type()), element);
 }
 

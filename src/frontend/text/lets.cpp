@@ -47,11 +47,13 @@ Named named_value(Scope& scope, const std::string& name, const Term& term,
   if (type && type->is_storage())
     fail_at(term.location, "{} is for tensors only; a scalar is f32", type->name());
   Expr value = values.of_type(type.value_or(values.common_type({term})), term);
-  // What reads a tensor is computed now, even if only literals come of it.
-  const bool is_stored = !expr::loads(value).empty();
-  if (is_stored) value = add_copy(scope, name, {}, value, term.location);
+  // What reads a tensor is computed now, and so cannot wait for the type of its context.
+  if (!expr::loads(value).empty()) {
+    type = type.value_or(value->type);
+    value = add_copy(scope, name, {}, value, term.location);
+  }
   if (type) value = values.for_several_uses({.text = "value", .location = term.location}, value);
-  return {type, value, term, values.is_real(term), is_stored};
+  return {type, value, term, values.is_real(term)};
 }
 
 void add_scalar(Scope& scope, const Term& name, const Term& term, std::optional<Type> type) {

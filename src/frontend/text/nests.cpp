@@ -127,8 +127,14 @@ class NestBuilder {
     std::vector<Fold> folds =
         mapped(outputs, [&](const Output& own) { return fold_of(own, outputs.size()); });
     for (size_t index = 0; index < outputs.size(); ++index) {
-      if (reads_results(folds[index], outputs[index], outputs))
-        folds[index] = by_temporary(folds[index], outputs[index]);
+      const std::vector<Expr> loads = loads_of_results(folds[index], outputs[index], outputs);
+      if (loads.empty()) continue;
+      const bool are_slices =
+          !folds[index].first && std::ranges::all_of(loads, [&](const Expr& own) {
+            return loops_of_slice(own).has_value();
+          });
+      folds[index] = are_slices ? with_saved_slices(folds[index], loads)
+                                : by_temporary(folds[index], outputs[index]);
     }
     emit(outputs, folds);
   }
@@ -248,15 +254,61 @@ class NestBuilder {
   }
 
   // Values are those from before the equation, which holds in place only element by element.
-  static bool reads_results(const Fold& fold, const Output& own,
-                            const std::vector<Output>& outputs) {
-    std::vector<Access> read = expr::loads(fold.step);
-    if (fold.first) append(read, expr::loads(fold.first));
-    return std::ranges::any_of(read, [&](const Access& access) {
+  std::vector<Expr> loads_of_results(const Fold& fold, const Output& own,
+                                     const std::vector<Output>& outputs) const {
+    std::vector<Expr> nodes = expr::nodes(fold.step);
+    if (fold.first) append(nodes, expr::nodes(fold.first));
+    const Kernel& kernel = scope_.kernel();
+    const auto may_change = [&](const Access& read) {
       return std::ranges::any_of(outputs, [&](const Output& output) {
-        return access.tensor == output.target.tensor && (access != own.target || fold.first);
+        // Steps rely on it that a tensor's one definition does not read it.
+        return read.tensor == output.target.tensor &&
+               (kernel.tensors.at(read.tensor).is_defined_once ||
+                may_meet(kernel, read, output.target, fold.loops));
       });
+    };
+    return filtered(nodes, [&](const Expr& node) {
+      return node->kind == ExprKind::Load && (node->access != own.target || fold.first) &&
+             may_change(node->access);
     });
+  }
+
+  // The loops of a read that leaves some out, as a pivot row does. It must stay inside even where
+  // the equation does not run.
+  std::optional<Loops> loops_of_slice(const Expr& load) const {
+    const Kernel& kernel = scope_.kernel();
+    const Access& access = load->access;
+    Loops used = filtered(loops_, [&](const Loop& loop) { return access.uses(loop.name); });
+    for (Loop& loop : used) loop.margins.clear();
+    const std::vector<Index> shape = kernel.tensors.at(access.tensor).shape();
+    if (guard_of(load) || used.size() == loops_.size() ||
+        !std::ranges::all_of(access.subscripts, is_affine) ||
+        !std::ranges::all_of(shape, is_affine) ||
+        !std::ranges::all_of(used, is_affine, &Loop::extent))
+      return std::nullopt;
+    const isl::set runs = kernel.assumptions.intersect(domain_of(used));
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (!runs.is_subset(inside(access.subscripts[axis], {0, shape[axis]}))) return std::nullopt;
+    }
+    return used;
+  }
+
+  // With copies of just those, the target can change in place.
+  Fold with_saved_slices(Fold fold, const std::vector<Expr>& loads) {
+    std::vector<Access> saved;
+    std::vector<Expr> copies;
+    for (const Expr& load : loads) {
+      if (contains(saved, load->access)) continue;
+      saved.push_back(load->access);
+      copies.push_back(add_copy(scope_, load->access.tensor + "_before",
+                                loops_of_slice(load).value_or(loops_), load, at_));
+    }
+    fold.step = expr::rewrite(fold.step, [&](const Expr& node) -> Expr {
+      return node->kind == ExprKind::Load && contains(saved, node->access)
+                 ? copies[position_of(saved, node->access)]
+                 : nullptr;
+    });
+    return fold;
   }
 
   Expr into_temporary(const std::string& wanted, const Fold& fold) {

@@ -40,8 +40,6 @@ struct Named {
   Expr value;
   Term literal;
   bool is_real = false;  ///< A literal in it is no integer.
-  bool is_stored =
-      false;  ///< It has read a tensor, which may change, so `literal` cannot be read again.
 };
 
 /// The names of one body as its lines are read. Methods throw a located Error.

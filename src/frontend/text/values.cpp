@@ -8,6 +8,7 @@
 #include "frontend/text/ranges.h"
 #include "frontend/text/tensor_ops.h"
 #include "frontend/text/terms.h"
+#include "ir/core/conditions.h"
 #include "ir/core/math_functions.h"
 #include "ir/kernel/arguments.h"
 #include "support/error.h"
@@ -119,11 +120,8 @@ Expr Values::of_type(Type type, const Term& term) {
 }
 
 Expr Values::named(Type type, const Term& term) {
-  if (const Named* known = find(term.text)) {
-    if (known->type || (known->is_stored && known->is_real && !type.is_float()))
-      return known->value;
-    return known->is_stored ? converted(type, known->value) : of_type(type, known->literal);
-  }
+  if (const Named* known = find(term.text))
+    return known->type ? known->value : of_type(type, known->literal);
   const IndexValues known = is_in_function_ ? IndexValues{} : indices_of(scope_, loops_);
   if (known.contains(term.text)) return expr::index_value(kIndexType, known.at(term.text));
   if (term.text == "inf" || term.text == "nan") return literal(type, term, "");
@@ -141,13 +139,16 @@ Expr Values::named(Type type, const Term& term) {
 
 // True where it is not known before the equation runs.
 bool Values::reads_own_writes(const Expr& value) const {
+  if (target_.second) return contains(expr::loads(value), target_.second->access);
   return has_running_value(value) ||
          (!is_written_once_ && contains(mapped(expr::loads(value), &Access::tensor), owner_));
 }
 
 // Subscripts from data are tested before the equation, and so under just the tests known by then.
 void Values::select_by(const Expr& test) {
-  if (!reads_own_writes(test)) selected_by_.push_back(test);
+  for (const Expr& own : conjuncts(test)) {
+    if (!reads_own_writes(own)) selected_by_.push_back(own);
+  }
 }
 
 Expr Values::condition(const Term& term) {

@@ -233,8 +233,14 @@ Names Draft::add_distribute(const std::string& op, const Names& kept) {
   const NestPtr whole = nest(op);
   if (whole->statements().size() == 1) return {op};
   add(step::Distribute{op, kept});
+  // The name `y` also stands for `y.1`, which may be in another nest.
+  const auto holds = [](const OpPtr& piece, const Statement& own) {
+    const NestPtr nest = nest_or_null(piece);
+    return nest && contains(mapped(nest->statements(), &Statement::name), own.name);
+  };
   std::vector<OpPtr> found;
-  for (const Statement& statement : whole->statements()) append(found, ops(statement.name));
+  for (const Statement& own : whole->statements())
+    append(found, filtered(ops(own.name), [&](const OpPtr& piece) { return holds(piece, own); }));
   const std::vector<OpPtr> pieces =
       filtered(ops_in(kernel().body), [&](const OpPtr& piece) { return contains(found, piece); });
   if (pieces.size() == 1) *this = before;

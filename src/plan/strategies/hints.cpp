@@ -90,14 +90,14 @@ void hint_register_kernel(Draft& draft, const std::string& op, const Nest& nest)
 }
 
 // A tile of whole rows waits for memory only in its first pass, which sums them. A later pass has
-// time to fetch the next tile's.
+// time to fetch the next tile's. Sums that keep their order are too slow to wait for memory.
 bool has_summed_rows(const Kernel& kernel, const Nest& nest, const Access& access,
                      const std::string& row) {
   const Box& box = nest.parts().box;
   const auto sums = [&](const Statement& other) {
     return other.reads(access.tensor) && !other.ignored_loops().empty();
   };
-  return box.contains(row) && !box.contains(nest.registers().vectorized) &&
+  return kernel.reassociates && box.contains(row) && !box.contains(nest.registers().vectorized) &&
          std::ranges::any_of(statements_in(kernel.body), sums);
 }
 

@@ -39,7 +39,8 @@ const clang::FunctionDecl* Translator::definition(const clang::FunctionDecl* cal
       contains(mapped(frames_, &Frame::function), function))
     fail("'{}' calls itself, or takes any arguments; write its body in the loop", name);
   if (function->isInvalidDecl() || syntax_.holds_error(function))
-    fail("'{}' uses an extension that Clang cannot read; write its body in the loop", name);
+    fail("'{}' has an error, or an extension that Clang cannot read; write its body in the loop",
+         name);
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   const bool is_users = !syntax_.sources().isInSystemHeader(function->getLocation());
   const bool is_for_lambda =

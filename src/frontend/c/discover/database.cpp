@@ -14,6 +14,9 @@ BuildCommand command_for(const std::string& file, const std::filesystem::path& p
   namespace tooling = clang::tooling;
   const std::filesystem::path path =
       std::filesystem::is_regular_file(place) ? place : place / "compile_commands.json";
+  if (!std::filesystem::exists(path))
+    fail_at({path.string()},
+            "there is no such file; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
   const std::string text = read_file(path);
   std::string problem;
   auto database = tooling::JSONCompilationDatabase::loadFromBuffer(

@@ -103,9 +103,10 @@ void require_plain_function(const Syntax& syntax, const clang::FunctionDecl* fun
 
 void require_readable(const Syntax& syntax, const clang::FunctionDecl* function) {
   if (syntax.unread.contains(function)) {
-    syntax.decline(function->getLocation(),
-                   "'{}' uses an extension that Clang cannot read; move that to another function",
-                   function->getNameAsString());
+    syntax.decline(
+        function->getLocation(),
+        "'{}' has an error, or an extension that Clang cannot read; move that to another function",
+        function->getNameAsString());
   }
   const clang::SourceManager& sources = syntax.sources();
   const clang::FileID own = sources.getFileID(sources.getExpansionLoc(function->getEndLoc()));

@@ -37,12 +37,12 @@ bool has_tangled_quotient(const Value& value) {
   });
 }
 
-// Only of those can a branch be seen to keep a read inside.
-
 // True where `load` gives another element in each iteration.
 bool is_read_once(const Value& load, const Definition& reader) {
   const auto subscripts = indices_of(load->operands);
-  const auto is_used = [&](const Iterator& own) { return uses(load, own.name); };
+  const auto is_used = [&](const Iterator& own) {
+    return uses(load, own.name) || min(own.extent, 1) == own.extent;
+  };
   if (!subscripts || has_quotients(load) || !std::ranges::all_of(reader.all_iterators(), is_used))
     return false;
   // Windows overlap.

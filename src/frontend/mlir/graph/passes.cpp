@@ -100,8 +100,8 @@ void optimize(Graph& graph, const Choices& choices) {
       remove_unused(graph);
     }
   };
-  run({define_spreads, drop_unit_dimensions, inline_moves, fold_constants, undo_reshapes,
-       inline_chains, undo_reshapes, collapse_loops});
+  run({read_before_updates, define_spreads, drop_unit_dimensions, inline_moves, fold_constants,
+       undo_reshapes, inline_chains, undo_reshapes, collapse_loops});
   free_products(graph, choices);
   run({drop_unit_dimensions});
   choose_layouts(graph, choices);

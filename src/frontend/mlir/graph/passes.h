@@ -19,6 +19,10 @@ void relax_extremes(Graph& graph);
 /// Also stops a loop from carrying what it does not change.
 void remove_unused(Graph& graph);
 
+/// What reads a tensor comes before the update of that tensor where it can, so that the update
+/// needs no copy.
+void read_before_updates(Graph& graph);
+
 /// Temporaries lose their dimensions of extent 1, and definitions such iterators.
 void drop_unit_dimensions(Graph& graph);
 
