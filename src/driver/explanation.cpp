@@ -214,8 +214,7 @@ class Explainer {
     const isl::set rest = kernel_.assumptions.gist(usual);
     if (!poly::always().is_subset(rest))
       add_test(Status::BadSize, spelled(c::print(codegen::test_for(rest, poly::always()))));
-    if (!rest.is_subset(kernel_.assumptions))
-      add_test(Status::BadSize, "no size is so large that an index could wrap");
+    if (!rest.is_subset(kernel_.assumptions)) add_test(Status::BadSize, clang_c::kNoHugeSize);
   }
 
   const codegen::Version& version_;
@@ -270,10 +269,11 @@ Explanation explain(const Finding& finding, const Sizes& sizes) {
                   Explainer(version, region.lifted->kernel, region.lifted->spellings).run())
               .tests;
       const std::map<std::string, std::string>& spellings = region.lifted->spellings;
-      const Names first = mapped(region.lifted->preconditions, [&](const std::string& own) {
-        return spellings.contains(own) ? spellings.at(own) : own;
-      });
-      tests.insert(tests.begin(), first.begin(), first.end());
+      Names all;
+      for (const std::string& own : region.lifted->preconditions)
+        add_once(all, spellings.contains(own) ? spellings.at(own) : own);
+      for (const std::string& own : tests) add_once(all, own);
+      tests = all;
     }
   }
   return result;

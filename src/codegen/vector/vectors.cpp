@@ -204,6 +204,14 @@ c::Expr Vectors::guarded_load(const Expr& node) const {
   c::Expr loaded;
   if (!guard.lanes && !guard.rest) {
     loaded = value(expr::with_operands(node, {}));
+  } else if (!access.uses(loop)) {
+    // One element serves all lanes, and exists if any of them reads it.
+    const Type bits = mask_type(node->type.bits);
+    const c::Expr reading = mask(guard, bits.bits, true);
+    const c::Expr all =
+        c::ternary(c::call(helper("any", bits), {reading}), value(expr::with_operands(node, {})),
+                   value(expr::number(node->type, 0)));
+    loaded = c::cast(type_name(node->type), c::binary("&", c::cast(type_name(bits), all), reading));
   } else if (step_of(scalars.kernel, access, loop) != 1 ||
              scalars.kernel.tensors.at(access.tensor).table_levels != 0) {
     return unevenly(node);

@@ -93,6 +93,9 @@ struct Glue {
   bool has_builtin_instance() const { return joined(instance).find("::") == std::string::npos; }
 };
 
+/// What users read in place of the tests that only keep a size within its type.
+inline constexpr const char* kNoHugeSize = "no size is so large that an index could wrap";
+
 /// A region as a kernel, and how the surrounding C calls it.
 struct Lifted {
   Kernel kernel;

@@ -207,8 +207,20 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
   try {
     const VectorBody whole = vector_body(
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
-    if (whole.keeps_state() || whole.period > 1) return std::nullopt;
     const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
+    // Compilers know the instructions that add up distances and products, too.
+    const auto is_of_pairs = [&](const VectorBody::Sum& sum) {
+      return sum.terms.size() == 2 && expr::uses(sum.terms[1], loop);
+    };
+    if (!whole.scans.empty() || !whole.searches.empty() ||
+        !std::ranges::all_of(whole.sums, is_of_pairs) || whole.period > 1)
+      return std::nullopt;
+    if (whole.stores.empty()) {
+      // Clang's loops take half a vector at a time, and widen their sums in each step.
+      const bool lags = around.machine.compiler == Machine::Compiler::Clang &&
+                        body.front()->range(loop).extent().constant().value_or(INT32_MAX) > lanes;
+      return Step(as_source, whole, loop, lanes).cycles() / lanes * (lags ? 2.5 : 1);
+    }
     const bool has_records = !whole.loads.empty() || whole.stores.front().records.fields > 1;
     const bool lags = (has_records || has_narrow_data) && !keeps_records(whole);
     const double lag = around.machine.compiler == Machine::Compiler::Gcc ? 1.8 : 1.3;

@@ -10,6 +10,7 @@
 #include "ir/core/irregular.h"
 #include "ir/core/math_functions.h"
 #include "ir/core/ranges.h"
+#include "ir/lanes/recurrences.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
 
@@ -32,6 +33,7 @@ constexpr double kVectorStart = 3;
 constexpr double kLearnedBranches = 4096;
 // Compilers shuffle the members of records of up to this many.
 constexpr int64_t kMostInterleaved = 8;
+constexpr int64_t kShortestRow = 8;
 
 int64_t constant_trips(const Statement& statement, const std::string& loop) {
   if (exit_of(statement, loop)) return INT32_MAX;
@@ -46,6 +48,37 @@ Expr with_shorter_arms(const Expr& value) {
     const Expr arm = with_shorter_arms(parts[parts[1]->size < parts[2]->size ? 1 : 2]);
     return expr::select(with_shorter_arms(parts[0]), arm, arm);
   });
+}
+
+// A test of the counters alone changes too seldom to be guessed wrong.
+bool tests_data(const Statement* statement) {
+  return !skip_test(*statement) &&
+         std::ranges::any_of(expr::nodes(statement->value), [](const Expr& node) {
+           return node->kind == ExprKind::Select && !expr::loads(node->operands[0]).empty();
+         });
+}
+
+// Compilers run a short sum of integers in vectors too, where the loop around it just goes
+// on adding.
+bool is_row_of_block_sum(const Statement& sum, const std::vector<Run>& runs, Compiler compiler) {
+  if (sum.loops.size() < 2) return false;
+  const std::string& row = sum.loops.back();
+  const auto is_beside = [&](const Run& own) {
+    return shared_depth(sum, *own.statement) == sum.loops.size() - 1;
+  };
+  const auto is_along = [&](const Access& own) {
+    return !own.uses(row) || own.subscripts.back().step(row) == 1;
+  };
+  // Clang first moves the loads of a fixed block out of the loops, and then sees only products.
+  const auto is_fixed = [&](const Access& own) {
+    return own.uses(row) && sum.loops.size() > 2 && !own.uses(sum.loops[sum.loops.size() - 3]);
+  };
+  if (compiler == Compiler::Clang && std::ranges::any_of(sum.accesses(), is_fixed) &&
+      !contains(mapped(expr::nodes(sum.value), &ExprNode::name), "*"))
+    return false;
+  return sums_over(sum, row) && !sum.target.uses(sum.loops[sum.loops.size() - 2]) &&
+         constant_trips(sum, row) >= kShortestRow && std::ranges::none_of(runs, is_beside) &&
+         std::ranges::all_of(sum.accesses(), is_along);
 }
 
 // The statements of one loop that holds no other, apart from those that are unrolled.
@@ -67,7 +100,7 @@ class InnerLoop {
     }
     for (const Statement* statement : body) add(*statement);
     scalar_.arithmetic += 1.5 * costs_.operation;
-    if (guesses_ > 0) shortest_ = shortest_path();
+    if (has_arms_) shortest_ = shortest_path();
     if (around.is_source) add_overlap_tests();
     if (!around.machine.compiler_vectorizes && constant_trips(*body.front(), loop_) == INT32_MAX)
       stop_vectors();
@@ -95,19 +128,28 @@ class InnerLoop {
                  const std::optional<Amounts>& ours) const {
     // A CPU learns the branches of a small call that is made again and again.
     const Amounts unlearned = clamp(trips * starts / kLearnedBranches - 1, 0, 1);
-    const Amounts each =
-        this->each() +
-        unlearned * (is_for(Compiler::Gcc) ? guesses_ * costs_.misprediction / 3 : 0);
+    const Amounts each = this->each() + unlearned * (is_for(Compiler::Gcc) && has_arms_ &&
+                                                             std::ranges::any_of(body_, tests_data)
+                                                         ? costs_.misprediction / 3
+                                                         : 0);
     const auto scalar = [&](const Amounts& count) {
       return max(count * each, count * chains_.latency - kOverlap);
     };
     Amounts all = scalar(trips);
     if (has_vectors()) {
-      const double lanes = least_lanes();
+      // A row of constant length takes vectors of just that length.
+      const double lanes = std::min(
+          least_lanes(),
+          static_cast<double>(std::max(constant_trips(*body_.front(), loop_), kShortestRow)));
       const Amounts together = floor_div(trips, lanes) * lanes;
       const Amounts step =
           max(vector_cycles(ours) * (is_disputed() ? kDoubt : 1), chains_.latency / (2 * lanes));
-      all = min(all + kVectorStart, together * step + scalar(trips - together) + kVectorStart);
+      const Amounts in_vectors = together * step + scalar(trips - together);
+      // The rows of a block are written out, and follow each other without a gap.
+      if (constant_trips(*body_.front(), loop_) <= 2 * kShortestRow &&
+          loop_ == body_.front()->loops.back())
+        return max(min(all, in_vectors), 1.5);
+      all = min(all, in_vectors) + kVectorStart;
     }
     if (constant_trips(*body_.front(), loop_) != INT32_MAX) all = max(all - kVectorStart, all / 2);
     return (skips_whole_ ? around_.density * all : all) + kScalarStart;
@@ -295,7 +337,7 @@ class InnerLoop {
         own.node->kind != ExprKind::Select && own.node->kind != ExprKind::Unary &&
         around_.machine.facts->least_masked_bytes > 1) {
       stop_vectors(Compiler::Gcc);
-      if (branches_ == 0) guesses_ = 1;
+      if (branches_ == 0) has_arms_ = true;
     }
     if (around_.is_source) return;
     // Generated loops count in 64 bits, and note when each call sets errno.
@@ -389,8 +431,8 @@ class InnerLoop {
   bool skips_whole_ = true;
   double counting_ = 0;
   double operation_count_ = 0;
-  double branches_ = 0;  // On a test that the density is known of.
-  double guesses_ = 0;   // The others that gcc makes.
+  double branches_ = 0;    // On a test that the density is known of.
+  bool has_arms_ = false;  // gcc makes other branches too.
   int narrowest_ = 8;
   int widest_ = 1;
   Slots scalar_;  // For one iteration, as is the next.
@@ -418,8 +460,15 @@ Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statem
 }
 
 Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs) {
-  const Names stepping =
-      mapped(runs, [&](const Run& run) { return stepping_loop(*run.statement, around.machine); });
+  const Names stepping = mapped(runs, [&](const Run& run) {
+    const Statement& own = *run.statement;
+    const bool is_in_row = std::ranges::any_of(runs, [&](const Run& sum) {
+      return sum.statement->loops == own.loops &&
+             shared_depth(own, *sum.statement) == own.loops.size() &&
+             is_row_of_block_sum(*sum.statement, runs, around.machine.compiler);
+    });
+    return is_in_row ? own.loops.back() : stepping_loop(own, around.machine);
+  });
   Amounts cycles;
   std::vector<bool> is_done(runs.size());
   for (size_t first = 0; first < runs.size(); ++first) {

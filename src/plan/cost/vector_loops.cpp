@@ -66,6 +66,7 @@ class VectorStatement {
         // A vector loop keeps the temporaries of one step in registers.
         if (is_temporary(own.node->access)) continue;
         add_access(slots, own.node->access, false, share, guard_of(own.node) && !skips_rows);
+        if (!skips_rows) add_scalar_guard(slots, own);
       } else if (own.node->kind == ExprKind::Gather && !Gather::of(own.node).guard &&
                  !expr::uses(Gather::of(own.node).data, along_)) {
         slots.loads += count(own.loops) * (1.3 * costs_.vector_load);
@@ -188,6 +189,15 @@ class VectorStatement {
       return;
     }
     add_strided_access(slots, access, is_store, is_guarded, times, whole);
+  }
+
+  // Where the lanes of a guarded read lie apart, each lane works out the guard for itself.
+  void add_scalar_guard(Slots& slots, const Operation& load) const {
+    const Expr guard = guard_of(load.node);
+    if (guard && !has_only_tests(guard) && load.node->access.uses(along_) &&
+        step_of(around_.kernel, load.node->access, along_) != 1)
+      slots.calls +=
+          count(load.loops) * (lanes_ * costs_.operation * static_cast<double>(guard->size) / 2);
   }
 
   // `whole` is what a vector of neighbouring elements would take.

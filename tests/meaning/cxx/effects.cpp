@@ -2,6 +2,8 @@
 // Build: clang++-19 -std=c++17 -O1 -march=native -ffp-contract=off -fopenmp
 // Tiled: checked by_reference resizes
 // What C++ can hide behind a subscript.
+#include <cerrno>
+#include <cmath>
 #include <stdexcept>
 #include <vector>
 
@@ -65,6 +67,21 @@ int next() { return static_cast<int>(++events % 5); }
 float first(int a, int) { return static_cast<float>(a); }
 APART void in_either_order(int n, Vector& c) { PRODUCT(c[i * n + j], first(next(), next())); }
 
+static float shifted_log(float x) { return std::log(x) + 1; }
+APART void drops_a_value(int n, const Vector& a, Vector& c) { PRODUCT(c[i * n + j], (shifted_log(a[k]), a[k * n + j])); }
+
+APART float keyword_of_c(int n, const Vector& a, Vector& c) {
+  float restrict = 5;
+#pragma omp parallel for private(restrict)
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) {
+      restrict = 0;
+      for (int k = 0; k < n; ++k) restrict += a[i * n + k] * a[k * n + j];
+      c[i * n + j] = restrict;
+    }
+  return restrict;
+}
+
 int main() {
   const int n = 61;
   Vector a(n * n), c(n * n);
@@ -91,5 +108,7 @@ int main() {
   resizes(table, ones.cells, table.cells), show("table", &table, sizeof table);
   resizes(table, ones.cells, &table.n), show("table", &table, sizeof table);
   in_either_order(n, c), print("order");
+  errno = 0, drops_a_value(n, a, c), events = errno, print("errno");
+  c[0] = keyword_of_c(n, a, c), print("keyword");
 }
 // NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

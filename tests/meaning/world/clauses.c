@@ -61,13 +61,24 @@ APART void shadowed(int n, int rows) {
   }
 }
 
+APART void in_lanes_if(int n) {
+#pragma omp parallel
+  {
+#pragma omp for simd if (simd : n > 4)
+    PRODUCT(3);
+#pragma omp for simd if (n > 4)
+    PRODUCT(5);
+    if (n < 0) puts("negative");
+  }
+}
+
 int main(void) {
   for (int at = 0; at < N * N; at++) a[at / N][at % N] = at % 17 / 64.0, b[at % N][at / N] = at % 23 / 70.0;
   product(N);
   printf("%d\n", sets_flag(N, 4));
   reads_identity(N, 5), SHOW(c);
   reads_own_variable(N), SHOW(c);
-  asks(N), shadowed(N, 50);
+  asks(N), shadowed(N, 50), in_lanes_if(N);
   SHOW(c), SHOW(owner);
   printf("%d\n", asked);
   return 0;

@@ -39,9 +39,11 @@ std::optional<Names> Inputs::tests_for(const Index& margin) const {
     if (input.type.bits == 64 && plain.uses(input.name) && plain != Index::variable(input.name)) {
       tests.push_back(fmt::format("(unsigned long long){} + {}u <= {}u", input.text, kLargestSize,
                                   2 * kLargestSize));
+      lifting_.lifted.spellings[tests.back()] = kNoHugeSize;
     }
   }
   tests.push_back(fmt::format("{} >= {}", *left, -margin.offset()));
+  if (margin.offset() > kLargestSize) lifting_.lifted.spellings[tests.back()] = kNoHugeSize;
   return tests;
 }
 

@@ -209,11 +209,11 @@ std::optional<Value> Translator::builtin(const clang::CallExpr* source, const Go
   in_any_order(operands.size(),
                [&](size_t index) { arguments.push_back(complex(operands[index]).text()); });
   const llvm::StringRef name = callee->getName();
-  const std::string start =
-      fmt::format("{}{}(", name.starts_with("__builtin_") ? "" : "__builtin_", name.str());
-  const std::string made = start + joined(arguments) + ")";
-  if (syntax_.context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee->getBuiltinID()))
-    objects_.errno_calls.insert(start);
+  const bool sets_errno =
+      syntax_.context.BuiltinInfo.isConstWithoutErrnoAndExceptions(callee->getBuiltinID());
+  const std::string made = fmt::format(
+      "{}{}{}({})", name.starts_with("__builtin_") ? "" : "__builtin_", name.str(),
+      sets_errno ? objects_.errno_calls.add(source->getBeginLoc()) : "", joined(arguments));
   // It may set errno, though nothing uses its value.
   if (goal.kind == Goal::Kind::Nothing) writer_.add_statement(made);
   return Value{writer_.read(source->getType(), "result", made, {Writer::Storage::Kind::Variable})};

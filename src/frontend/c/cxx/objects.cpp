@@ -225,12 +225,9 @@ void Objects::store(const Place& place, const Value& value) {
     // Each use of a held number would compute it again, and without a use it would set no errno.
     constexpr size_t kLongestHeld = 2000;
     const std::string whole = writer_.expanded(value.text);
-    const bool sets_errno = std::ranges::any_of(errno_calls, [&](const std::string& call) {
-      return whole.find(call) != std::string::npos;
-    });
     const bool is_named =
         !is_pointer(place.type) &&
-        (sets_errno || whole.size() > kLongestHeld ||
+        (ErrnoCalls::are_in(whole) || whole.size() > kLongestHeld ||
          (local.is_users && (place.type->isRealFloatingType() || place.hint.empty())));
     if (!is_named) {
       leaf.held = value;

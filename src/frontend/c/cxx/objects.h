@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "frontend/c/cxx/errno_calls.h"
 #include "frontend/c/cxx/writer.h"
 
 namespace tilewright::clang_c::cxx {
@@ -88,7 +89,7 @@ class Objects {
   };
   Accesses accesses;
 
-  std::set<std::string> errno_calls;    ///< How the calls start that may set `errno`.
+  ErrnoCalls errno_calls;
   std::set<std::string> copied_tables;  ///< Constant arrays whose address is not the source's.
 
  private:

@@ -61,7 +61,7 @@ Translation attempt(const Syntax& syntax, const Scop& scop, const Extent& whole,
   Roots roots(syntax, scop, liveness, layouts, objects);
   Translator translator(syntax, scop, whole, layouts, writer, objects, roots);
   std::vector<clang::SourceLocation> origins;
-  std::string body = Writer::print(translator.run(), origins);
+  std::string body = objects.errno_calls.unmarked(syntax, Writer::print(translator.run(), origins));
 
   const Roots::Declarations& declared = roots.in_c();
   body.insert(0, declared.inside);

@@ -3,6 +3,7 @@
 #include "frontend/c/cxx/layouts.h"
 #include "frontend/c/marks/shares.h"
 #include "frontend/c/syntax/clauses.h"
+#include "support/names.h"
 
 namespace tilewright::clang_c::cxx {
 namespace {
@@ -29,8 +30,10 @@ void require_plain_clauses(const Syntax& syntax, const Scop& scop, const Extent&
         if (reference == nullptr || !contains(listed, reference->getDecl()->getNameAsString()))
           continue;
         const auto* variable = dyn_cast<clang::VarDecl>(reference->getDecl());
-        if (variable == nullptr || variable->getDeclContext() != scop.function ||
-            variable->isInitCapture() || variable->getType()->isReferenceType() ||
+        // A keyword of C gets another name there.
+        if (variable == nullptr || is_keyword(variable->getNameAsString()) ||
+            variable->getDeclContext() != scop.function || variable->isInitCapture() ||
+            variable->getType()->isReferenceType() ||
             has_parts(syntax.context.getBaseElementType(variable->getType())))
           syntax.decline(line.place, "each thread has its own '{}'; declare it inside the loop",
                          reference->getDecl()->getNameAsString());

@@ -102,6 +102,8 @@ class Reader {
     } else if (name == "collapse" && number_in(arguments) > 0 &&
                number_in(arguments) <= kMostCollapsed) {
       collapsed_ = number_in(arguments);
+    } else if (name == "if" && (!share_.starts_team || contains(arguments, "simd"))) {
+      syntax_.decline(pragma_.place, "tiles do not follow an 'if' for 'simd'; remove that clause");
     } else if (name == "nowait") {
       share_.waits = false;
     } else if (contains(kept, name) && !contains(arguments, "inscan") &&
