@@ -217,9 +217,12 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
       return std::nullopt;
     if (whole.stores.empty()) {
       // Clang's loops take half a vector at a time, and widen their sums in each step.
-      const bool lags = around.machine.compiler == Machine::Compiler::Clang &&
-                        body.front()->range(loop).extent().constant().value_or(INT32_MAX) > lanes;
-      return Step(as_source, whole, loop, lanes).cycles() / lanes * (lags ? 2.5 : 1);
+      using enum Machine::Compiler;
+      const std::map<Machine::Compiler, double> lags = {{Gcc, 1}, {Any, 1.5}, {Clang, 2.5}};
+      const bool is_loop =
+          body.front()->range(loop).extent().constant().value_or(INT32_MAX) > lanes;
+      return Step(as_source, whole, loop, lanes).cycles() / lanes *
+             (is_loop ? lags.at(around.machine.compiler) : 1);
     }
     const bool has_records = !whole.loads.empty() || whole.stores.front().records.fields > 1;
     const bool lags = (has_records || has_narrow_data) && !keeps_records(whole);

@@ -50,11 +50,13 @@ Expr with_shorter_arms(const Expr& value) {
   });
 }
 
-// A test of the counters alone changes too seldom to be guessed wrong.
-bool tests_data(const Statement* statement) {
+// A test of data is, and that of a border, which a short window may cross in any step. Other tests
+// of the counters change seldom.
+bool is_hard_to_guess(const Statement* statement) {
   return !skip_test(*statement) &&
          std::ranges::any_of(expr::nodes(statement->value), [](const Expr& node) {
-           return node->kind == ExprKind::Select && !expr::loads(node->operands[0]).empty();
+           return node->kind == ExprKind::Select &&
+                  (!expr::loads(node->operands[0]).empty() || has_only_tests(node->operands[0]));
          });
 }
 
@@ -128,10 +130,11 @@ class InnerLoop {
                  const std::optional<Amounts>& ours) const {
     // A CPU learns the branches of a small call that is made again and again.
     const Amounts unlearned = clamp(trips * starts / kLearnedBranches - 1, 0, 1);
-    const Amounts each = this->each() + unlearned * (is_for(Compiler::Gcc) && has_arms_ &&
-                                                             std::ranges::any_of(body_, tests_data)
-                                                         ? costs_.misprediction / 3
-                                                         : 0);
+    const Amounts each =
+        this->each() + unlearned * (is_for(Compiler::Gcc) && has_arms_ &&
+                                            std::ranges::any_of(body_, is_hard_to_guess)
+                                        ? costs_.misprediction / 3
+                                        : 0);
     const auto scalar = [&](const Amounts& count) {
       return max(count * each, count * chains_.latency - kOverlap);
     };
