@@ -50,14 +50,15 @@ Expr with_shorter_arms(const Expr& value) {
   });
 }
 
-// A test of data is, and that of a border, which a short window may cross in any step. Other tests
+// Data may do anything, and the short window of a sum may cross a border in any step. Other tests
 // of the counters change seldom.
 bool is_hard_to_guess(const Statement* statement) {
+  const auto changes_often = [&](const Expr& node) {
+    return node->kind == ExprKind::Select &&
+           (statement->is_update() || !expr::loads(node->operands[0]).empty());
+  };
   return !skip_test(*statement) &&
-         std::ranges::any_of(expr::nodes(statement->value), [](const Expr& node) {
-           return node->kind == ExprKind::Select &&
-                  (!expr::loads(node->operands[0]).empty() || has_only_tests(node->operands[0]));
-         });
+         std::ranges::any_of(expr::nodes(statement->value), changes_often);
 }
 
 // Compilers run a short sum of integers in vectors too, where the loop around it just goes
