@@ -1,15 +1,19 @@
 """einsum against NumPy's."""
 
+import os
+import random
+
 import numpy as np
 import pytest
 
 import tilewright as tw
+from tilewright import _subscripts
 
 
 def operands_of(*shapes, dtype=np.float32):
-    random = np.random.default_rng(1)
+    numbers = np.random.default_rng(1)
     unit = 1j if np.dtype(dtype).kind == "c" else 0
-    parts = [random.integers(0, 5, (2, *shape)) for shape in shapes]
+    parts = [numbers.integers(0, 5, (2, *shape)) for shape in shapes]
     return [(real + unit * imaginary).astype(dtype) for real, imaginary in parts]
 
 
@@ -230,3 +234,30 @@ def test_faulty_options(options, error, message):
     with pytest.raises(error, match=message) as caught:
         tw.einsum("i,i->i", *operands_of((2,), (2,)), **options)
     assert isinstance(caught.value, tw.ArgumentError)
+
+
+def shape_by_tilewright(subscripts, shapes):
+    terms, output = _subscripts.expanded(subscripts, shapes)
+    extents = _subscripts.extents_of(terms, shapes)
+    return tuple(extents[letter] for letter in output)
+
+
+def test_random_subscripts_are_read_as_numpy_reads_them():
+    dice = random.Random(1)
+    pieces = [*"iijjkA", "...", "...", *"iijjk", ",", ",", "->", *" .->0\u00e9"]
+    accepted = 0
+    for _ in range(int(os.environ.get("TILEWRIGHT_SUBSCRIPTS", "20000"))):
+        subscripts = "".join(dice.choices(pieces, k=dice.randrange(9)))
+        shapes = [
+            tuple(dice.choices([1, 2, 2, 2, 3], k=sum(map(str.isalpha, term)) + dice.randrange(2)))
+            for term in subscripts.partition("->")[0].split(",")
+        ]
+        try:
+            expected = np.einsum(subscripts, *map(np.zeros, shapes)).shape
+        except ValueError:
+            with pytest.raises(tw.ArgumentError):
+                shape_by_tilewright(subscripts, shapes)
+        else:
+            assert shape_by_tilewright(subscripts, shapes) == expected, (subscripts, shapes)
+            accepted += 1
+    assert accepted > 1000
