@@ -146,6 +146,16 @@ static inline tw_index tw_opaque(tw_index value) {
 #define TW_END_MASKS __asm__ __volatile__("")
 #endif
 
+//@ tw_double_again
+/* gcc 12 may put two casts from double to float and back into a vector, and then drop them both. */
+TW_SCALAR double tw_double_again(float value) {
+#ifdef __clang__
+  return value;
+#else
+  return __builtin_copysign(__builtin_fabs(value), value);
+#endif
+}
+
 //@ TW_KEEP_SCALAR
 /* This loop is too short for the compiler's vectors to repay their code. */
 #define TW_KEEP_SCALAR __asm__ __volatile__("")

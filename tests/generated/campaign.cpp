@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "support/error.h"
+#include "support/files.h"
 
 namespace tilewright::generated {
 namespace {
@@ -78,6 +79,15 @@ const std::vector<Setup>& setups() {
   return all;
 }
 
+Setup setup_of(unsigned batch) {
+  // Five shares no factor with the number of setups.
+  using enum Machine::Plan;
+  const std::array plans = {Tiles, Tiles, Tiles, Best, Threads};
+  Setup setup = setups()[batch % setups().size()];
+  setup.plan = plans.at(batch % plans.size());
+  return setup;
+}
+
 std::vector<Finding> run_batch(const Language& language, unsigned batch, const Setup& setup,
                                Tally& tally) {
   std::vector<unsigned> seeds(kProgramsInBatch);
@@ -99,6 +109,13 @@ std::vector<Finding> run_batch(const Language& language, unsigned batch, const S
     findings.push_back(
         {{.seed = seeds.front(), .text = joined(mapped(programs, &Program::text), "")}, *together});
   return findings;
+}
+
+Program read_program(const std::filesystem::path& file) {
+  const std::string text = read_file(file);
+  const size_t schedule = std::min(text.find("schedule p"), text.size());
+  return {static_cast<unsigned>(std::stoul(file.stem().string().substr(1))),
+          text.substr(0, schedule), text.substr(schedule)};
 }
 
 std::string report_of(const Finding& finding, const Setup& setup) {

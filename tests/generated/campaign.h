@@ -18,6 +18,12 @@ struct Finding {
 std::vector<Finding> run_batch(const Language& language, unsigned batch, const Setup& setup,
                                Tally& tally);
 
+/// The setup that a campaign gives this batch.
+Setup setup_of(unsigned batch);
+
+/// Reads a failure that a campaign wrote. Its name has its seed.
+Program read_program(const std::filesystem::path& file);
+
 /// What a maintainer needs to repeat it.
 std::string report_of(const Finding& finding, const Setup& setup);
 

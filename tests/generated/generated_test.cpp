@@ -87,15 +87,11 @@ TEST(GeneratedPrograms, OfTensorOpsMatchTheInterpreter) {
 
 TEST(GeneratedPrograms, ThatOnceFailedPass) {
   for (const Language* language : {&generated::c_language(), &generated::tensor_language()}) {
-    std::vector<generated::Program> programs;
-    for (const std::string& file : project_files("tests/generated/found", language->extension)) {
-      const std::string text = read_file(in_project(file));
-      const size_t schedule = std::min(text.find("schedule p"), text.size());
-      programs.push_back({static_cast<unsigned>(std::stoul(file.substr(file.rfind("/p") + 2))),
-                          text.substr(0, schedule), text.substr(schedule)});
-    }
-    // The last of these has Clang's sanitizers.
-    for (const generated::Setup& setup : std::span(generated::setups()).first(3)) {
+    const std::vector<generated::Program> programs =
+        mapped(project_files("tests/generated/found", language->extension),
+               [](const std::string& file) { return generated::read_program(in_project(file)); });
+    // These have both compilers, with sanitizers and with optimization.
+    for (const generated::Setup& setup : std::span(generated::setups()).first(4)) {
       Tally tally;
       const std::optional<generated::Fault> fault = language->run(programs, setup, tally);
       EXPECT_FALSE(fault) << fault.value_or(generated::Fault{}).detail;

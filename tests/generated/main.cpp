@@ -19,21 +19,26 @@ int main(int count, char** arguments) {
   unsigned first = 0;
   unsigned batches = 1;
   std::filesystem::path directory = ".";
+  std::filesystem::path again;
   app.add_option("kind", kind)->required()->check(CLI::IsMember(languages));
   app.add_option("--first", first, "The first batch of ten programs");
   app.add_option("--batches", batches, "How many to run");
   app.add_option("--failures", directory, "Where failures go")->check(CLI::ExistingDirectory);
+  app.add_option("--replay", again, "Just run this failure again")->check(CLI::ExistingFile);
   CLI11_PARSE(app, count, arguments);
 
   const generated::Language& language = *languages.at(kind);
-  // Five shares no factor with the number of setups.
-  using enum Machine::Plan;
-  const std::array plans = {Tiles, Tiles, Tiles, Best, Threads};
   generated::Tally tally;
+  if (!again.empty()) {
+    const generated::Program program = generated::read_program(again);
+    const generated::Setup setup = generated::setup_of(program.seed / generated::kProgramsInBatch);
+    const auto fault = language.run({program}, setup, tally);
+    if (fault) std::cerr << report_of({program, *fault}, setup);
+    return fault ? 1 : 0;
+  }
   for (unsigned batch = first; batch < first + batches; ++batch) {
     std::cerr << "batch " << batch << '\n';
-    generated::Setup setup = generated::setups()[batch % generated::setups().size()];
-    setup.plan = plans.at(batch % plans.size());
+    const generated::Setup setup = generated::setup_of(batch);
     for (const generated::Finding& finding : run_batch(language, batch, setup, tally)) {
       const std::filesystem::path file = directory / (finding.program.name() + language.extension);
       write_file(file, finding.program.text + finding.program.schedule);

@@ -1,4 +1,6 @@
 // Random kernels and schedules, against the interpreter.
+#include <cmath>
+#include <cstring>
 #include "check/check.h"
 #include "codegen/link/functions.h"
 #include "generated/schedules.h"
@@ -96,6 +98,22 @@ harness::HostArray random_array(const Tensor& tensor, const Sizes& sizes, bool i
   return array;
 }
 
+template <typename Real>
+std::string with_one_nan(std::string bytes) {
+  for (size_t at = 0; at + sizeof(Real) <= bytes.size(); at += sizeof(Real)) {
+    Real value = 0;
+    std::memcpy(&value, &bytes[at], sizeof value);
+    if (std::isnan(value)) bytes.replace(at, sizeof value, sizeof value, '\xFF');
+  }
+  return bytes;
+}
+
+// The NaN that an operation makes has one sign on x86, and the other on ARM.
+std::string with_one_nan(const std::string& bytes, Type type) {
+  if (type == kFloat) return with_one_nan<float>(bytes);
+  return type == kDouble ? with_one_nan<double>(bytes) : bytes;
+}
+
 // The C that calls each kernel, with its data, and what the interpreter makes of that.
 class Calls {
  public:
@@ -143,9 +161,8 @@ class Calls {
     });
     code_ += fmt::format("    announce(\"{}\", {});\n    if ({}({}) != 0) __builtin_abort();\n",
                          description, 1 + dice.below(7), kernel.name, joined(arguments));
-    results_.push_back({description});
     for (const std::string& name : kernel.arguments) {
-      results_.back().bytes += bytes_of(name);
+      results_.push_back({description, bytes_of(name), kernel.tensors.at(name).type});
       code_ += fmt::format("    print_array({}, {});\n", name, bytes_of(name).size());
     }
     code_ += "  }\n";
@@ -157,8 +174,9 @@ class Calls {
 
   std::optional<Fault> first_difference(const std::string& output) const {
     size_t offset = 0;
-    for (const auto& [description, bytes] : results_) {
-      if (output.compare(offset, bytes.size(), bytes) != 0)
+    for (const auto& [description, bytes, type] : results_) {
+      if (with_one_nan(output.substr(std::min(offset, output.size()), bytes.size()), type) !=
+          with_one_nan(bytes, type))
         return Fault{Fault::Stage::Result, description};
       offset += bytes.size();
     }
@@ -169,6 +187,7 @@ class Calls {
   struct Expected {
     std::string description;
     std::string bytes;
+    Type type;
   };
 
   std::string code_;

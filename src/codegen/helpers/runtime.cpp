@@ -83,7 +83,7 @@ std::string contraction_snippet(const std::string& name) {
       {"", {"", chain, chain + end}},
       {"shielded_", {"  TW_HIDE_AFTER(b, c);\n", chain + end, chain + end}},
       {"block_", {}},
-      {"branching_", {"", "", end}}};
+      {"branching_", {"", "", chain + end}}};
   const Barriers& barriers = forms.at(match[2]);
   return filled(
       find_snippet({"contraction.c.in"}, match[1] == "rounded" ? "tw_rounded_$V" : "tw_$F_$V"),

@@ -124,9 +124,32 @@ bool is_absolute_value(const Expr& choice) {
 
 // The helpers that load part of a vector branch on the number of lanes.
 bool has_branch(const c::Expr& value) {
-  return value.kind() == c::Expr::Kind::Ternary || value.name().starts_with("tw_load_part_") ||
-         value.name().starts_with("tw_gather_") ||
+  return value.name().starts_with("tw_load_part_") || value.name().starts_with("tw_gather_") ||
          std::ranges::any_of(value.operands(), has_branch);
+}
+
+// A compiler may move a product into the arms of such a factor, away from its sum.
+bool has_arms(const c::Expr& value) {
+  if (value.kind() == c::Expr::Kind::Ternary || value.name().starts_with("tw_load_lanes_"))
+    return true;
+  const bool is_load = value.kind() == c::Expr::Kind::Subscript ||
+                       value.name().starts_with("tw_load_") ||
+                       value.name().starts_with("tw_gather_");
+  return !is_load && std::ranges::any_of(value.operands(), has_arms);
+}
+
+bool narrows_double(const Expr& value) {
+  return value->kind == ExprKind::Cast && value->type == kFloat &&
+         value->operands[0]->type == kDouble;
+}
+
+// True for a float that is a rounded double, or that a statement hands on as one.
+bool was_double(const Kernel& kernel, const Expr& value) {
+  if (value->kind != ExprKind::Load || value->type != kFloat) return narrows_double(value);
+  return std::ranges::any_of(statements_in(kernel.body), [&](const Statement& own) {
+    return own.target.tensor == value->access.tensor && narrows_double(own.value) &&
+           !contains(expr::nodes(own.value), value);
+  });
 }
 
 // A value must not depend on whether its tile runs in vectors.
@@ -174,12 +197,14 @@ c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool ha
   if (expr::loads(factors[1]).size() < expr::loads(factors[0]).size())
     std::swap(factors[0], factors[1]);
   std::vector<c::Expr> arguments = mapped(factors, factor);
+  const bool is_shielded =
+      product->fusing == ExprNode::Fusing::Shielded || std::ranges::any_of(arguments, has_arms);
   const bool is_first = sum->name == "-" && side == 0;
   arguments.insert(is_first ? arguments.end() : arguments.begin(), addend(sum->operands[1 - side]));
   const char* second = sum->name == "+" ? "add_product" : "subtract_product";
   const char* form = "";
   if (has_other_sums) form = std::ranges::any_of(arguments, has_branch) ? "branching_" : "block_";
-  if (product->fusing == ExprNode::Fusing::Shielded) form = "shielded_";
+  if (is_shielded) form = "shielded_";
   return c::call(fmt::format("tw_{}{}_{}", form, is_first ? "product_minus" : second, type),
                  arguments);
 }
@@ -267,6 +292,8 @@ c::Expr Scalars::unrounded(const Expr& value) const {
     case ExprKind::Binary:
       return operation(*this, value);
     case ExprKind::Cast:
+      if (value->type == kDouble && was_double(kernel, operands[0]))
+        return c::call("tw_double_again", {this->value(operands[0])});
       return c::cast(value->type.c_name(), this->value(operands[0]));
     case ExprKind::Select:
       if (wraps_only && !contains(expr::loads(value), *wraps_only) && is_absolute_value(value))
