@@ -180,7 +180,10 @@ std::vector<Machine> machines_of(const Launch& request, const CompilerCommand& c
   std::vector<Machine> machines =
       with_choices(machines_for(request.targets.empty() ? native : request.targets), request.plan,
                    !request.no_threads && source.defines("_OPENMP"), is_clang ? "clang" : "gcc");
-  for (Machine& own : machines) own.compiler_vectorizes = !command.skips_vectorizer(is_clang);
+  for (Machine& own : machines) {
+    own.compiler_vectorizes = !command.skips_vectorizer(is_clang);
+    own.has_fast_math = source.defines("__FAST_MATH__") || source.defines("__ASSOCIATIVE_MATH__");
+  }
   return machines;
 }
 

@@ -28,6 +28,7 @@ struct Machine {
   enum class Compiler : std::uint8_t { Any, Gcc, Clang };
   Compiler compiler = Compiler::Any;
   bool compiler_vectorizes = true;  ///< Else only loops of a constant length, as `gcc -O2` does.
+  bool has_fast_math = false;       ///< It reorders sums, and minds no flags of floats.
 
   /// The kind of plan to take, whatever the estimates say.
   enum class Plan : std::uint8_t { Best, Tiles, Threads };

@@ -103,7 +103,8 @@ class Simulation {
   bool is_reduction(size_t reader, const Source& source) const {
     Statement statement = *body_[reader];
     if (statement.target != source.access || statement.target.uses(loop_) ||
-        (statement.value->type.is_float() && !around_.kernel.reassociates))
+        (statement.value->type.is_float() &&
+         !(around_.machine.has_fast_math && around_.compiler_fuses)))
       return false;
     if (!as_reduction(statement) && data_test(statement.value, statement.target))
       statement.value = statement.value->operands[1];

@@ -327,7 +327,20 @@ class InnerLoop {
     if (counts)
       vector_.arithmetic +=
           count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
-    if (!only_resizes && !counts) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
+    // Under -ffast-math, gcc finds the C library's functions on vectors.
+    const bool has_fast_math = around_.machine.has_fast_math;
+    if (has_fast_math && around_.is_source && is_library_call(around_, own.node)) {
+      vector_.add(scalar_cost(around_, own.node), count * own.bytes / around_.machine.vector_bytes);
+      return stop_vectors(Compiler::Clang);
+    }
+    // And both compilers refine an estimate, where we divide or take a root.
+    if (has_fast_math && around_.is_source && own.node->type == kFloat &&
+        (own.node->name == "/" || own.node->name == "sqrt")) {
+      vector_.arithmetic +=
+          count * own.bytes / around_.machine.vector_bytes * 2 * costs_.vector_operation;
+    } else if (!only_resizes && !counts) {
+      vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
+    }
     vector_.arithmetic +=
         count * own.converted_bytes / around_.machine.vector_bytes *
         (costs_.widening + (is_for(Compiler::Gcc) ? costs_.widening : costs_.shuffle)) / 2;
@@ -336,8 +349,8 @@ class InnerLoop {
       stop_vectors();
     // gcc tests even a square root of squares for errno, and branches around what could raise a
     // flag.
-    if (own.node->name == "sqrt") stop_vectors(Compiler::Gcc);
-    if (own.is_conditional && !skips_whole_ && own.node->type.is_float() &&
+    if (own.node->name == "sqrt" && !has_fast_math) stop_vectors(Compiler::Gcc);
+    if (own.is_conditional && !has_fast_math && !skips_whole_ && own.node->type.is_float() &&
         own.node->kind != ExprKind::Select && own.node->kind != ExprKind::Unary &&
         around_.machine.facts->least_masked_bytes > 1) {
       stop_vectors(Compiler::Gcc);
