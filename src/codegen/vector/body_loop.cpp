@@ -4,6 +4,7 @@
 #include "codegen/vector/lane_state.h"
 #include "codegen/vector/prefetch.h"
 #include "codegen/vector/vectors.h"
+#include "ir/analysis/contraction.h"
 #include "ir/lanes/vector_body.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -189,6 +190,15 @@ class BodyLoop {
     return c::evaluate(c::call(vectors.helper(name, type), arguments));
   }
 
+  // Only the last sum of a chain needs its barrier, across which Clang moves no load out of the
+  // loop.
+  bool is_added_to(const std::string& name) const {
+    return std::ranges::any_of(body_.values, [&](const NamedValue& own) {
+      const auto side = fused_operand(own.value);
+      return side && own.value->operands[1 - *side]->access.tensor == name;
+    });
+  }
+
   Unit::Outlined one_step(const Vectors& vectors, const LaneState& state) {
     const int lanes = vectors.lanes;
     c::Body code =
@@ -206,8 +216,10 @@ class BodyLoop {
         append(code, state.scan(*scan, c::variable(name), value->operands[0]));
         continue;
       }
+      Vectors in_chain = vectors;
+      in_chain.has_other_sums = is_added_to(own);
       code.push_back(c::declare("const " + vectors.type_name(value->type), c::variable(name),
-                                vectors.value(value)));
+                                in_chain.value(value)));
     }
     append(code, state.update());
     for (const VectorBody::Store& store : body_.stores) code.push_back(write(vectors, store));
