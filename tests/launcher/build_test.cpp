@@ -250,7 +250,8 @@ void outer(real A[N][N], real C[N][N]) {
     for (int j = 0; j < N; j++) C[i][j] = twice(A[j][i]);
 })");
   const Outcome outcome = launch({"--explain", "gcc", "-DSIZE=66", "-c", file, "-o", path("out")});
-  EXPECT_THAT(outcome.err, HasSubstr("'outer' has an error, or an extension that Clang cannot read"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("'outer' has an error, or an extension that Clang cannot read"));
   EXPECT_TRUE(is_tiled(path("out")));
 }
 
