@@ -165,14 +165,16 @@ class Pipeline {
   void update() {
     const std::string source = next();
     add("{}[i, j] = {}[i, j] + 1", last_, source);
+    const auto for_each_pivot = [](const std::string& step) {
+      return "for p < min({2}, {3}) {{\n    " + step + "\n  }}";
+    };
+    const std::string corner = "{1}[p <= i < {2}, p <= j < min(i + 1, {3})]";
     add(dice_.pick({"{1}[1 <= i < {2}, j] = {1}[i - 1, j] + {0}[i, j]",
                     "{1}[i, j < min(a, {3})] += sum(k) {0}[i, k]",
                     "{1}[i, 0 <= j < min(i, {3})] = v", "{1}[i / 2, j] += {0}[i, j]",
                     "{1}[i < {2}, j] = {1}[i, j] - {1}[i, 0] * {1}[{2} - 1, j]",
-                    "for p < min({2}, {3}) {{\n    {1}[i, j] = min({1}[i, j], {1}[i, p] + {1}[p, "
-                    "j])\n  }}",
-                    "for p < min({2}, {3}) {{\n    {1}[p <= i < {2}, p <= j < min(i + 1, {3})] = "
-                    "{1}[i, j] - {1}[i, p] * {1}[p, j] / 4\n  }}"}),
+                    for_each_pivot("{1}[i, j] = min({1}[i, j], {1}[i, p] + {1}[p, j])"),
+                    for_each_pivot(corner + " = {1}[i, j] - {1}[i, p] * {1}[p, j] / 4")}),
         source, last_, rows_, columns_);
   }
 

@@ -67,7 +67,7 @@ int next() { return static_cast<int>(++events % 5); }
 float first(int a, int) { return static_cast<float>(a); }
 APART void in_either_order(int n, Vector& c) { PRODUCT(c[i * n + j], first(next(), next())); }
 
-static float shifted_log(float x) { return std::log(x) + 1; }
+inline float shifted_log(float x) { return std::log(x) + 1; }
 APART void drops_a_value(int n, const Vector& a, Vector& c) { PRODUCT(c[i * n + j], (shifted_log(a[k]), a[k * n + j])); }
 
 APART float keyword_of_c(int n, const Vector& a, Vector& c) {
