@@ -38,8 +38,18 @@ class Walk {
     const std::vector<std::vector<Access>> kept = handed_on(body, loop);
     const Names names = mapped(nest.statements(), &Statement::name);
     for (size_t own = 0; own < body.size(); ++own) {
-      if (!kept[own].empty())
-        all[position_of(names, body[own].name)] = reader_.touches(nest, body[own], kept[own]);
+      if (kept[own].empty()) continue;
+      std::vector<Access> skipped = kept[own];
+      // Where they pass through a copy, its own accesses show all that may cross the lanes.
+      const Origin& origin = body[own].origin;
+      const Names copied = mapped(origin.copied_writes, &Access::tensor);
+      if (contains(kept[own], body[own].target)) append(skipped, origin.copied_writes);
+      if (contains(mapped(kept[own], &Access::tensor), body[own].target.tensor)) {
+        append(skipped, filtered(origin.copied_reads, [&](const Access& read) {
+                 return contains(copied, read.tensor);
+               }));
+      }
+      all[position_of(names, body[own].name)] = reader_.touches(nest, body[own], skipped);
     }
     return all;
   }

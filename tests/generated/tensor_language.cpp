@@ -150,6 +150,10 @@ class Calls {
           addresses[kernel.scalars.size() + position_of(kernel.arguments, name)]);
       return std::string(first, first + (count * tensor.type.bytes()));
     };
+    const auto is_input = [&](const std::string& name) {
+      return std::ranges::find(kernel.parameters, name, &Parameter::name)->role ==
+             Parameter::Role::Input;
+    };
     code_ += "  {\n";
     for (const std::string& name : kernel.arguments) {
       data_ += bytes_of(name);
@@ -162,7 +166,8 @@ class Calls {
     code_ += fmt::format("    announce(\"{}\", {});\n    if ({}({}) != 0) __builtin_abort();\n",
                          description, 1 + dice.below(7), kernel.name, joined(arguments));
     for (const std::string& name : kernel.arguments) {
-      results_.push_back({description, bytes_of(name), kernel.tensors.at(name).type});
+      results_.push_back(
+          {description, bytes_of(name), kernel.tensors.at(name).type, is_input(name)});
       code_ += fmt::format("    print_array({}, {});\n", name, bytes_of(name).size());
     }
     code_ += "  }\n";
@@ -172,11 +177,12 @@ class Calls {
   std::string code() const { return "void run_all(void) {\n" + code_ + "}\n"; }
   const std::string& data() const { return data_; }
 
-  std::optional<Fault> first_difference(const std::string& output) const {
+  std::optional<Fault> first_difference(const std::string& output, bool is_other_cpu) const {
     size_t offset = 0;
-    for (const auto& [description, bytes, type] : results_) {
-      if (with_one_nan(output.substr(std::min(offset, output.size()), bytes.size()), type) !=
-          with_one_nan(bytes, type))
+    for (const auto& [description, bytes, type, is_input] : results_) {
+      const std::string found = output.substr(std::min(offset, output.size()), bytes.size());
+      if (is_other_cpu && !is_input ? with_one_nan(found, type) != with_one_nan(bytes, type)
+                                    : found != bytes)
         return Fault{Fault::Stage::Result, description};
       offset += bytes.size();
     }
@@ -188,6 +194,7 @@ class Calls {
     std::string description;
     std::string bytes;
     Type type;
+    bool is_input;
   };
 
   std::string code_;
@@ -230,7 +237,8 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   const auto found = trial.run(setup, tiled);
   if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
   trial.count_paths(tally);
-  const auto fault = calls.first_difference(std::get<std::string>(found));
+  const auto fault =
+      calls.first_difference(std::get<std::string>(found), contains(setup.runner, "qemu-aarch64"));
   return fault ? fault : trial.compare_fused(setup, tiled);
 }
 

@@ -98,7 +98,7 @@ c::Stmt Scalars::assignment(const Statement& statement) const {
     return c::assign(element(statement.target), with_shared_parts(own, value));
   };
   if (!statement.stores_conditionally) {
-    own.has_other_sums = adds_along_a_row(kernel, statement);
+    own.may_skip_barrier = adds_along_a_row(kernel, statement);
     if (kernel.keeps_source_loops && starts_integer_sum(kernel, statement))
       return c::block({c::evaluate(c::word("TW_KEEP_LOOPS")),
                        c::assign(element(statement.target), own.value(statement.value))});

@@ -92,7 +92,7 @@ c::Expr operation(const Scalars& scalars, const Expr& node) {
 
   const auto factor = [&](const Expr& operand) { return scalars.unrounded(operand); };
   if (const auto side = scalars.kernel.compiler_fuses ? std::nullopt : fused_operand(node)) {
-    return fused_sum(node, *side, node->type.name(), scalars.has_other_sums, factor,
+    return fused_sum(node, *side, node->type.name(), scalars.may_skip_barrier, factor,
                      [&](const Expr& operand) { return scalars.value(operand); });
   }
   std::vector<c::Expr> operands = mapped(node->operands, [&](const Expr& operand) {
@@ -188,7 +188,7 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
   return c::call("TW_DATED", dated);
 }
 
-c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool has_other_sums,
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool may_skip_barrier,
                   const std::function<c::Expr(const Expr&)>& factor,
                   const std::function<c::Expr(const Expr&)>& addend) {
   const Expr& product = sum->operands[side];
@@ -203,7 +203,7 @@ c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool ha
   arguments.insert(is_first ? arguments.end() : arguments.begin(), addend(sum->operands[1 - side]));
   const char* second = sum->name == "+" ? "add_product" : "subtract_product";
   const char* form = "";
-  if (has_other_sums) form = std::ranges::any_of(arguments, has_branch) ? "branching_" : "block_";
+  if (may_skip_barrier) form = std::ranges::any_of(arguments, has_branch) ? "branching_" : "block_";
   if (is_shielded) form = "shielded_";
   return c::call(fmt::format("tw_{}{}_{}", form, is_first ? "product_minus" : second, type),
                  arguments);

@@ -23,7 +23,8 @@ struct Scalars {
   /// Where set, supplies the offsets for which it returns something.
   std::function<std::optional<c::Expr>(const Access&)> placed;
 
-  bool has_other_sums = false;  ///< Each step of the innermost loop adds to another element.
+  bool may_skip_barrier =
+      false;  ///< Its fused sums are among others, and a barrier would cost more.
   /// Where set, signed arithmetic need not wrap, unless it adds to this element. Then the C
   /// compiler finds the same dot products and narrow lanes as in the source.
   std::optional<Access> wraps_only;
@@ -60,7 +61,7 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments);
 
 /// A sum whose operand `side` is a product that fuses with it. `type` is as in `f32x8`.
-c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool has_other_sums,
+c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool may_skip_barrier,
                   const std::function<c::Expr(const Expr&)>& factor,
                   const std::function<c::Expr(const Expr&)>& addend);
 

@@ -217,7 +217,7 @@ class BodyLoop {
         continue;
       }
       Vectors in_chain = vectors;
-      in_chain.has_other_sums = is_added_to(own);
+      in_chain.may_skip_barrier = is_added_to(own);
       code.push_back(c::declare("const " + vectors.type_name(value->type), c::variable(name),
                                 in_chain.value(value)));
     }

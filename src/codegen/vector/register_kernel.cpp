@@ -275,9 +275,9 @@ class RegisterKernel {
     return body;
   }
 
-  c::Expr value_of(const Expr& value, bool has_other_sums) const {
+  c::Expr value_of(const Expr& value, bool may_skip_barrier) const {
     Vectors vectors = vectors_;
-    vectors.has_other_sums = has_other_sums;
+    vectors.may_skip_barrier = may_skip_barrier;
     if (is_vector()) return with_shared_parts(vectors, value);
     Scalars with_sums = scalars_;
     with_sums.held = [this](const Access& access) { return load(access); };

@@ -328,7 +328,7 @@ c::Expr Vectors::operation(const Expr& node) const {
   if (const auto side = fused_operand(node)) {
     return fused_sum(
         shares_no_product ? without_shield(node, *side) : node, *side,
-        fmt::format("{}x{}", node->type.name(), lanes), has_other_sums,
+        fmt::format("{}x{}", node->type.name(), lanes), may_skip_barrier,
         [&](const Expr& factor) { return unrounded(factor); },
         [&](const Expr& addend) { return value(addend); });
   }

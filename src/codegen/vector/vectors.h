@@ -17,7 +17,7 @@ struct Vectors {
   std::function<c::Expr(const Access&)> load;
   std::optional<c::Expr> live_lanes;  ///< Absent where every vector is whole.
   bool watches_nan = false;           ///< See nan_watch.h.
-  bool has_other_sums = false;        ///< Its loop has more sums than this one.
+  bool may_skip_barrier = false;      ///< As in Scalars.
   bool shares_no_product = false;     ///< See repeats_in_vectors().
   Expr reached;  ///< The lanes in which the source evaluates the value, or null for all.
 

@@ -1,6 +1,5 @@
 #include "frontend/text/element_types.h"
 
-#include "frontend/text/operand.h"
 #include "support/error.h"
 #include "support/names.h"
 #include "support/text.h"

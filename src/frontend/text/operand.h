@@ -2,18 +2,11 @@
 
 #include <optional>
 
+#include "frontend/text/element_types.h"
 #include "ir/kernel/kernel.h"
 #include "ir/ops/view.h"
 
 namespace tilewright::text {
-
-/// The type of conditions. A tensor or a scalar holds one in a byte.
-inline constexpr Type kBool{Type::Kind::Unsigned, 1};
-inline constexpr Type kByte{Type::Kind::Unsigned, 8};
-
-inline Type stored_type(Type type) {
-  return type == kBool ? kByte : type;
-}
 
 /// What a tensor's name stands for: a view of a tensor, perhaps in another shape.
 class Operand {

@@ -256,7 +256,7 @@ Amounts body_cycles(const Surroundings& around, const Nest& nest, const std::vec
   } catch (const Refusal&) {
     return plain_cycles(around, nest, runs);
   }
-  const auto& [first, trips] = inside.front();
+  const auto& [first, stepping_loop, trips] = inside.front();
   Amounts rows = 1;
   Amounts length = trips.at(loop);
   for (size_t level = 0; first->loops[level] != loop; ++level)

@@ -8,6 +8,7 @@
 #include "plan/cost/domains.h"
 #include "plan/cost/loop_costs.h"
 #include "plan/cost/traffic.h"
+#include "plan/cost/unrolling.h"
 
 namespace tilewright::plan {
 namespace {
@@ -255,9 +256,10 @@ class Estimator {
            kCutting * static_cast<double>(loop.threads ? counts.size() + 4 : 1);
   }
 
-  void touch(const Statement& statement, const Nest* nest) {
+  void touch(const Run& run, const Nest* nest) {
+    const Statement& statement = *run.statement;
     const std::vector<Access> accesses = statement.accesses();
-    std::string inner = stepping_loop(statement, around_.machine);
+    std::string inner = run.stepping_loop;
     if (nest != nullptr && nest->registers().is_loop) inner = nest->registers().vectorized;
     const bool is_block =
         nest != nullptr && nest->registers().is_set() && !nest->registers().is_loop;
@@ -285,8 +287,8 @@ class Estimator {
     }
   }
 
-  Run run_of(const Nest& nest, const Statement& statement) {
-    Run run{&statement};
+  Run run_of(const Nest& nest, const Statement& statement, const std::string& stepping_loop) {
+    Run run{&statement, stepping_loop};
     Places middles;
     for (const std::string& loop : statement.loops) {
       Interval own = interval(nest.span(statement, loop).range);
@@ -310,7 +312,7 @@ class Estimator {
     for (size_t count = 1; !runs.empty(); runs = runs.subspan(std::exchange(count, 1))) {
       const Statement& first = *runs.front().statement;
       if (first.loops.size() == depth) {
-        touch(first, &nest);
+        touch(runs.front(), &nest);
         continue;
       }
       const std::string& loop = first.loops[depth];
@@ -343,14 +345,15 @@ class Estimator {
       }
     }
     if (transposes) traffic_.enter(side, {{across, Index::variable(across), max(side - 1, 0)}});
-    touch(*run.statement, &nest);
+    touch(run, &nest);
     for (size_t left = transposes ? 0 : 1; left <= loops.size(); ++left) traffic_.leave();
   }
 
   Amounts cycles(const Nest& nest) {
-    const std::vector<Run> runs =
-        mapped(nest.statements(), [&](const Statement& own) { return run_of(nest, own); });
-    for (const auto& [statement, trips] : runs) {
+    std::vector<Run> runs;
+    for (const std::string& loop : stepping_loops(nest.statements(), around_.machine.compiler))
+      runs.push_back(run_of(nest, nest.statements()[runs.size()], loop));
+    for (const auto& [statement, stepping_loop, trips] : runs) {
       if (statement->unskewed_extents.empty()) continue;
       Amounts instances = repeats_;
       for (const auto& [loop, count] : trips) instances *= count;
@@ -385,7 +388,8 @@ class Estimator {
     const Costs& costs = around_.machine.costs();
     double each = 0;
     for (const auto& [target, value] : op.point(at)) {
-      touch({.target = target, .value = value}, nullptr);
+      const Statement point{.target = target, .value = value};
+      touch({&point}, nullptr);
       each += 1.5 * costs.vector_store * value->type.bytes() / around_.machine.vector_bytes;
     }
     for (size_t index = 0; index < at.size(); ++index) traffic_.leave();

@@ -29,7 +29,4 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
 Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statement*>& body,
                       const std::string& loop);
 
-/// The innermost loop that a C compiler does not unroll whole, or nothing.
-std::string stepping_loop(const Statement& statement, const Machine& machine);
-
 }  // namespace tilewright::plan

@@ -23,7 +23,8 @@ struct Surroundings {
 /// One statement in one run of its nest.
 struct Run {
   const Statement* statement = nullptr;
-  Bindings trips;  ///< The mean for each loop.
+  std::string stepping_loop;  ///< The innermost one that a C compiler does not unroll whole.
+  Bindings trips;             ///< The mean for each loop.
 };
 
 /// The cycles that each kind of unit is busy.

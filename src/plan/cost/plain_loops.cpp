@@ -10,9 +10,9 @@
 #include "ir/core/irregular.h"
 #include "ir/core/math_functions.h"
 #include "ir/core/ranges.h"
-#include "ir/lanes/recurrences.h"
 #include "plan/cost/chains.h"
 #include "plan/cost/loop_costs.h"
+#include "plan/cost/unrolling.h"
 
 namespace tilewright::plan {
 namespace {
@@ -33,13 +33,6 @@ constexpr double kVectorStart = 3;
 constexpr double kLearnedBranches = 4096;
 // Compilers shuffle the members of records of up to this many.
 constexpr int64_t kMostInterleaved = 8;
-constexpr int64_t kShortestRow = 8;
-
-int64_t constant_trips(const Statement& statement, const std::string& loop) {
-  if (exit_of(statement, loop)) return INT32_MAX;
-  if (loop == statement.loops.back() && Count::of(statement)) return 1;
-  return std::max<int64_t>(statement.range(loop).extent().constant().value_or(INT32_MAX), 0);
-}
 
 Expr with_shorter_arms(const Expr& value) {
   return expr::rewrite(value, [](const Expr& node) -> Expr {
@@ -59,29 +52,6 @@ bool is_hard_to_guess(const Statement* statement) {
   };
   return !skip_test(*statement) &&
          std::ranges::any_of(expr::nodes(statement->value), changes_often);
-}
-
-// Compilers run a short sum of integers in vectors too, where the loop around it just goes
-// on adding.
-bool is_row_of_block_sum(const Statement& sum, const std::vector<Run>& runs, Compiler compiler) {
-  if (sum.loops.size() < 2) return false;
-  const std::string& row = sum.loops.back();
-  const auto is_beside = [&](const Run& own) {
-    return shared_depth(sum, *own.statement) == sum.loops.size() - 1;
-  };
-  const auto is_along = [&](const Access& own) {
-    return !own.uses(row) || own.subscripts.back().step(row) == 1;
-  };
-  // Clang first moves the loads of a fixed block out of the loops, and then sees only products.
-  const auto is_fixed = [&](const Access& own) {
-    return own.uses(row) && sum.loops.size() > 2 && !own.uses(sum.loops[sum.loops.size() - 3]);
-  };
-  if (compiler == Compiler::Clang && std::ranges::any_of(sum.accesses(), is_fixed) &&
-      !contains(mapped(expr::nodes(sum.value), &ExprNode::name), "*"))
-    return false;
-  return sums_over(sum, row) && !sum.target.uses(sum.loops[sum.loops.size() - 2]) &&
-         constant_trips(sum, row) >= kShortestRow && std::ranges::none_of(runs, is_beside) &&
-         std::ranges::all_of(sum.accesses(), is_along);
 }
 
 // The statements of one loop that holds no other, apart from those that are unrolled.
@@ -318,6 +288,22 @@ class InnerLoop {
     return own.node->kind == ExprKind::Cast || own.node->name == "+" || is_narrow_product(own.node);
   }
 
+  // False where -ffast-math gives the source no cheaper vector code for it than ours.
+  bool add_fast_math(const Operation& own, double count) {
+    const double vectors = count * own.bytes / around_.machine.vector_bytes;
+    // gcc finds the C library's functions on vectors.
+    if (is_library_call(around_, own.node)) {
+      vector_.add(scalar_cost(around_, own.node), vectors);
+      stop_vectors(Compiler::Clang);
+      return true;
+    }
+    // Both compilers refine an estimate, where we divide or take a root.
+    if (own.node->type != kFloat || (own.node->name != "/" && own.node->name != "sqrt"))
+      return false;
+    vector_.arithmetic += vectors * 2 * costs_.vector_operation;
+    return true;
+  }
+
   // A branch runs it `times`, and vector code `count` times.
   void add_operation(const Operation& own, const Amounts& times, double count) {
     scalar_.add(scalar_cost(around_, own.node), times);
@@ -327,20 +313,9 @@ class InnerLoop {
     if (counts)
       vector_.arithmetic +=
           count * own.bytes / around_.machine.vector_bytes * costs_.vector_operation;
-    // Under -ffast-math, gcc finds the C library's functions on vectors.
     const bool has_fast_math = around_.machine.has_fast_math;
-    if (has_fast_math && around_.is_source && is_library_call(around_, own.node)) {
-      vector_.add(scalar_cost(around_, own.node), count * own.bytes / around_.machine.vector_bytes);
-      return stop_vectors(Compiler::Clang);
-    }
-    // And both compilers refine an estimate, where we divide or take a root.
-    if (has_fast_math && around_.is_source && own.node->type == kFloat &&
-        (own.node->name == "/" || own.node->name == "sqrt")) {
-      vector_.arithmetic +=
-          count * own.bytes / around_.machine.vector_bytes * 2 * costs_.vector_operation;
-    } else if (!only_resizes && !counts) {
-      vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
-    }
+    if (has_fast_math && around_.is_source && add_fast_math(own, count)) return;
+    if (!only_resizes && !counts) vector_.add(vector_cost(around_, own.node, 1, own.bytes), count);
     vector_.arithmetic +=
         count * own.converted_bytes / around_.machine.vector_bytes *
         (costs_.widening + (is_for(Compiler::Gcc) ? costs_.widening : costs_.shuffle)) / 2;
@@ -459,38 +434,17 @@ class InnerLoop {
 
 }  // namespace
 
-std::string stepping_loop(const Statement& statement, const Machine& machine) {
-  const int64_t most_trips = machine.compiler == Compiler::Gcc ? 16 : 32;
-  constexpr int64_t kMostCopies = 50;
-  int64_t copies = 1;
-  for (auto loop = statement.loops.rbegin(); loop != statement.loops.rend(); ++loop) {
-    const int64_t trips = constant_trips(statement, *loop);
-    copies *= std::min(trips, kMostCopies + 1);
-    if (trips > most_trips || copies > kMostCopies) return *loop;
-  }
-  return statement.loops.empty() ? "" : statement.loops.front();
-}
-
 Amounts scalar_cycles(const Surroundings& around, const std::vector<const Statement*>& body,
                       const std::string& loop) {
   return InnerLoop(around, body, loop, false).each();
 }
 
 Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::vector<Run>& runs) {
-  const Names stepping = mapped(runs, [&](const Run& run) {
-    const Statement& own = *run.statement;
-    const bool is_in_row = std::ranges::any_of(runs, [&](const Run& sum) {
-      return sum.statement->loops == own.loops &&
-             shared_depth(own, *sum.statement) == own.loops.size() &&
-             is_row_of_block_sum(*sum.statement, runs, around.machine.compiler);
-    });
-    return is_in_row ? own.loops.back() : stepping_loop(own, around.machine);
-  });
   Amounts cycles;
   std::vector<bool> is_done(runs.size());
   for (size_t first = 0; first < runs.size(); ++first) {
     const Statement& statement = *runs[first].statement;
-    const std::string& loop = stepping[first];
+    const std::string& loop = runs[first].stepping_loop;
     if (loop.empty())
       cycles += around.machine.costs().operation * static_cast<double>(statement.value->size);
     if (is_done[first] || loop.empty()) continue;
@@ -501,8 +455,8 @@ Amounts plain_cycles(const Surroundings& around, const Nest& nest, const std::ve
     Amounts starts;
     for (size_t other = 0; other < runs.size(); ++other) {
       if (shared_depth(statement, *runs[other].statement) <= level) continue;
-      is_innermost = is_innermost && stepping[other] == loop;
-      if (stepping[other] != loop) continue;
+      is_innermost = is_innermost && runs[other].stepping_loop == loop;
+      if (runs[other].stepping_loop != loop) continue;
       is_done[other] = true;
       body.push_back(runs[other].statement);
       Amounts own = 1;

@@ -11,11 +11,7 @@ namespace {
 void require_no_crossing(const Nest& nest, const std::vector<Statement>& body, const Names& loops) {
   const Statement& member = body.front();
   const std::vector<std::vector<Access>> kept = handed_on(body, loops.back());
-  for (size_t own = 0; own < body.size(); ++own) {
-    if (!kept[own].empty() && !body[own].origin.copied_writes.empty() &&
-        !sums_over(body[own], loops.back()))
-      refuse(Reason::Form, "a scan or a search cannot run in vectors on a staged copy");
-  }
+
   const auto is_kept = [&](const poly::Reference& end) {
     const size_t own =
         position_of(mapped(body, &Statement::name), nest.statements()[end.statement].name);

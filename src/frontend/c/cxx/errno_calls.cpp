@@ -25,7 +25,7 @@ bool ErrnoCalls::are_in(const std::string& text) {
 std::string ErrnoCalls::unmarked(const Syntax& syntax, std::string text) const {
   for (size_t call = 0; call < places_.size(); ++call) {
     const size_t length = text.size();
-    text = replaced(text, errno_mark(call), "");
+    text = replaced(std::move(text), errno_mark(call), "");
     if (text.size() == length)
       syntax.decline(places_[call],
                      "this call may set errno, and nothing uses its value; remove it");

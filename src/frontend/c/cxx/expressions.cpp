@@ -85,9 +85,11 @@ const clang::APValue* Translator::folded(const clang::Expr* source) {
 }
 
 void Translator::require_one_rounding(const clang::Expr* source) {
-  if (folded(source) != nullptr && !folds_alike(source))
+  if (folded(source) == nullptr || rounded_alike_.contains(source)) return;
+  if (!folds_alike(source))
     fail(
         "compilers round this constant's complex product in different ways; pass it in a variable");
+  rounded_alike_.insert(source);
 }
 
 Value Translator::evaluate(const clang::Expr* source, const Goal& goal) {

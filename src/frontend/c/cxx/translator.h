@@ -3,6 +3,8 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
+#include <set>
+
 #include "frontend/c/cxx/roots.h"
 #include "frontend/c/syntax/halves.h"
 
@@ -146,6 +148,7 @@ class Translator {
   std::deque<Frame> frames_;
   std::vector<const clang::FunctionDecl*> inlined_;
   std::map<const clang::Expr*, clang::APValue> constants_;
+  std::set<const clang::Expr*> rounded_alike_;
   Descent::Counters counters_;
   size_t pragmas_end_ = 0;   // Those before this offset have been written.
   bool is_in_test_ = false;  // Of a loop, and in no call.
