@@ -182,7 +182,7 @@ void complete(Translation& translation, const Options& given, const std::string&
 
 Kernel structured(Kernel untiled, const std::vector<Schedule>& schedules) {
   if (!untiled.is_function) return untiled;
-  untiled = transform::with_time_loops(transform::without_dead_stores(std::move(untiled)));
+  untiled = transform::without_dead_stores(transform::with_time_loops(std::move(untiled)));
   const auto is_own = [&](const Schedule& own) { return own.kernel == untiled.name; };
   return std::ranges::any_of(schedules, is_own) ? untiled : transform::in_parts(std::move(untiled));
 }

@@ -23,12 +23,13 @@ class Pipeline {
     name_ = name;
     using Stage = void (Pipeline::*)();
     const std::vector<Stage> stages = {
-        &Pipeline::pad,     &Pipeline::pad,    &Pipeline::stencil,    &Pipeline::window,
-        &Pipeline::slice,   &Pipeline::mapped, &Pipeline::product,    &Pipeline::product,
-        &Pipeline::by_rows, &Pipeline::blocks, &Pipeline::two_values, &Pipeline::gather,
-        &Pipeline::scatter, &Pipeline::update, &Pipeline::scan,       &Pipeline::range,
-        &Pipeline::reshape, &Pipeline::concat, &Pipeline::resize,     &Pipeline::masked,
-        &Pipeline::grouped, &Pipeline::loop,   &Pipeline::chain,      &Pipeline::far_reads};
+        &Pipeline::pad,      &Pipeline::pad,    &Pipeline::stencil,    &Pipeline::window,
+        &Pipeline::slice,    &Pipeline::mapped, &Pipeline::product,    &Pipeline::product,
+        &Pipeline::by_rows,  &Pipeline::blocks, &Pipeline::two_values, &Pipeline::gather,
+        &Pipeline::scatter,  &Pipeline::update, &Pipeline::scan,       &Pipeline::range,
+        &Pipeline::reshape,  &Pipeline::concat, &Pipeline::resize,     &Pipeline::masked,
+        &Pipeline::grouped,  &Pipeline::loop,   &Pipeline::chain,      &Pipeline::far_reads,
+        &Pipeline::from_zero};
     for (int count = 1 + dice_.below(3); count > 0; --count)
       (this->*stages[dice_.below(stages.size())])();
     results_.push_back(fmt::format("y: {}{}", type(), dice_.one_in(6) ? " strided" : ""));
@@ -176,6 +177,21 @@ class Pipeline {
                     for_each_pivot("{1}[i, j] = min({1}[i, j], {1}[i, p] + {1}[p, j])"),
                     for_each_pivot(corner + " = {1}[i, j] - {1}[i, p] * {1}[p, j] / 4")}),
         source, last_, rows_, columns_);
+  }
+
+  // The zeros that the tensor starts with stay at a border, or are read.
+  void from_zero() {
+    const std::string source = next();
+    for (int count = 1 + dice_.below(2); count > 0; --count) {
+      add(dice_.pick({"{1}[1 <= i < {2} - 1, 1 <= j < {3} - 1] = {0}[i, j]",
+                      "{1}[i, 0 <= j < min(i + 1, {3})] = {0}[i, j] + 1",
+                      "{1}[1 <= i < {2}, j] = {0}[i - 1, j] * 3",
+                      "for 1 <= p < {2} {{ {1}[p, 1 <= j < {3}] = max({1}[p - 1, j], {1}[p - 1, j "
+                      "- 1] + {0}[p, j]) }}",
+                      "for p < {2} {{ {1}[p, j] = {0}[p, j] + select(p > 1, {1}[p - 2, j], 1) }}",
+                      "for p < {2} - 1 {{ {1}[p, j] = {1}[p + 1, j] + {0}[p, j] }}"}),
+          source, last_, rows_, columns_);
+    }
   }
 
   void scan() {

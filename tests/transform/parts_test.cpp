@@ -48,5 +48,26 @@ TEST(Parts, ThatDifferInAPlaneAreOne) {
   EXPECT_EQ(distinct_parts(stack_of(24, "w: f32[2, L, 8, 8]", "w[1, {}, ")), 2);
 }
 
+// The elements that get a zero, in a table of 9 by 7.
+int64_t zeroed_by(const std::string& statements) {
+  std::vector<Diagnostic> diagnostics;
+  const text::FileSyntax syntax = text::parse_file(
+      "table.tw", "kernel table(x: f32[9, 7]) -> (y: f32[9, 7]) {\n" + statements + "\n}\n");
+  const Kernel kernel = transform::without_dead_stores(transform::with_time_loops(
+      text::build_kernel(syntax.kernels.back(), syntax, {}, diagnostics)));
+  const Statement fill = statements_in(kernel.body).front();
+  int64_t count = 0;
+  fill.footprint(fill.target).project_out_all_params().foreach_point([&](const isl::point&) {
+    ++count;
+  });
+  return count;
+}
+
+TEST(DeadStores, LeaveZerosOnlyWhereTheyStayOrAreRead) {
+  EXPECT_EQ(zeroed_by("y[1 <= i < 8, 1 <= j < 6] = x[i, j]"), 63 - 35);
+  EXPECT_EQ(zeroed_by("for 1 <= i < 9 { y[i, 1 <= j < 7] = y[i - 1, j - 1] + x[i, j] }"), 9 + 6);
+  EXPECT_EQ(zeroed_by("for i < 8 { y[i, j] = y[i + 1, j] + x[i, j] }"), 63);
+}
+
 }  // namespace
 }  // namespace tilewright::test

@@ -440,6 +440,15 @@ Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& sh
   return cuts;
 }
 
+void keep_records_whole(const Nest& nest, Cuts& cuts) {
+  constexpr int64_t kLargestRecord = 64;
+  for (int64_t elements = 1; cuts.size() > 1; cuts.pop_back()) {
+    elements *= std::min(extent_of(nest, cuts.back().iterator).constant().value_or(INT32_MAX),
+                         kLargestRecord + 1);
+    if (elements > kLargestRecord) return;
+  }
+}
+
 Cuts choose_uneven_tiles(const Shape& shape, const Names& loops) {
   constexpr int64_t kRows = 32;
   constexpr int64_t kElements = 16384;

@@ -54,7 +54,12 @@ struct ShareSize {
 Cuts choose_thread_tiles(const Kernel& kernel, const Nest& main, const Shape& shape,
                          const Names& loops, const ShareSize& size, const BlockSizes& blocks);
 
-/// The same where the domain is no box, so that threads take small tiles as they come free.
+/// Drops the last cuts where they span only a few elements, so that those loops keep their constant
+/// bounds.
+void keep_records_whole(const Nest& nest, Cuts& cuts);
+
+/// The tiles for threads where the domain is no box, so that threads take small tiles as they come
+/// free.
 Cuts choose_uneven_tiles(const Shape& shape, const Names& loops);
 
 }  // namespace tilewright::plan

@@ -162,12 +162,14 @@ class NestPlanner {
     const Access& sums = main->statements().front().target;
     const bool is_staged = !shape->reductions.empty() && !shape->rows.empty() &&
                            is_strided(kernel(), sums, shape->vector);
-    const Cuts cuts =
+    Cuts cuts =
         is_even ? choose_thread_tiles(kernel(), *main, *shape, loops,
                                       buffered || is_staged ? ShareSize::buffered() : ShareSize{},
                                       draft_.machine().blocks())
                 : choose_uneven_tiles(*shape, loops);
     if (cuts.empty()) return;
+    if (whole->statements().size() == 1 && shape->reductions.empty())
+      keep_records_whole(*main, cuts);
     const std::string shares = draft_.add_shares(op_, cuts, !is_even);
     enclosure_.on_threads = true;
     if (outer) run_outer_sum(*outer, *shape, is_staged);

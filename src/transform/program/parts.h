@@ -5,8 +5,8 @@
 // What happens to a whole program before any schedule. See docs/programs.md.
 namespace tilewright::transform {
 
-/// Drops the constant that a tensor starts with where its parts are all assigned later, and the
-/// changes to a temporary that nothing reads.
+/// Drops the constant that a tensor starts with where all of it, or all but a border, is assigned
+/// later. Drops the changes to a temporary that nothing reads, too.
 Kernel without_dead_stores(Kernel kernel);
 
 /// Makes one nest of each loop whose body is a few sweeps, so that tiles can span its steps.

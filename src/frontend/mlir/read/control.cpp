@@ -1,4 +1,4 @@
-// Calls, conditions, loops and assertions.
+// Calls, conditions and assertions.
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
@@ -8,13 +8,6 @@
 
 namespace tilewright::from_mlir {
 namespace {
-
-bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)> test) {
-  const auto visit = [&](mlir::Operation* inner) {
-    return test(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
-  };
-  return op->walk(visit).wasInterrupted();
-}
 
 mlir::Value base_of(mlir::OpResult result);
 
@@ -71,6 +64,13 @@ Index with_safe_divisors(const Index& index) {
 }
 
 }  // namespace
+
+bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)> test) {
+  const auto visit = [&](mlir::Operation* inner) {
+    return test(inner) ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return op->walk(visit).wasInterrupted();
+}
 
 bool is_beyond_scalars(mlir::Operation* op) {
   const auto is_shaped = [](mlir::Type own) { return llvm::isa<mlir::ShapedType>(own); };
@@ -199,91 +199,6 @@ void Reader::read_branches(mlir::Operation* op, const Index& holds) {
                                                                : graph_.element(tensor, {}));
   }
   cells_.resize(cells.size());
-}
-
-// The iterations of an `scf.forall` may run in any order, and so in this one.
-void Reader::read_loops(mlir::Operation* op) {
-  auto loop = llvm::cast<mlir::LoopLikeOpInterface>(op);
-  auto forall = llvm::dyn_cast<mlir::scf::ForallOp>(op);
-  const llvm::SmallVector<mlir::OpFoldResult> none;
-  const Shape begins = sizes_of(loop.getLoopLowerBounds().value_or(none));
-  const Shape ends = sizes_of(loop.getLoopUpperBounds().value_or(none));
-  const Shape steps = sizes_of(loop.getLoopSteps().value_or(none));
-  if (op->hasAttr("unsignedCmp") && !(graph_.is_natural(begins[0]) && graph_.is_natural(ends[0])))
-    refuse(op, " with unsigned bounds");
-  const size_t first_cell = cells_.size();
-  const Bindings initial = bindings_of(loop.getInits());
-  for (const Binding& own : initial) {
-    const View* view = std::get_if<View>(&own);
-    if (view != nullptr && view->cell)
-      refuse(op, " that passes a memref from one iteration to the next");
-    cells_.push_back(whole(own));
-  }
-  const auto carried = [&](size_t place) -> Binding {
-    const std::string& tensor = cells_[first_cell + place];
-    if (std::holds_alternative<Value>(initial[place])) return graph_.element(tensor, {});
-    return View::of(tensor, graph_.tensors.at(tensor).shape);
-  };
-  const auto iteration = [&](Bindings arguments) {
-    for (size_t place = 0; place < initial.size(); ++place) arguments.push_back(carried(place));
-    const Bindings yielded = read(op->getRegion(0), arguments);
-    for (size_t place = 0; place < yielded.size(); ++place)
-      cells_[first_cell + place] = whole(yielded[place]);
-    if (!forall) return;
-    for (mlir::Operation& yield : forall.getTerminator().getYieldingOps()) {
-      auto insert = llvm::dyn_cast<mlir::tensor::ParallelInsertSliceOp>(yield);
-      if (!insert) refuse(&yield);
-      const size_t place =
-          llvm::cast<mlir::BlockArgument>(insert.getDest()).getArgNumber() - ends.size();
-      cells_[first_cell + place] =
-          insert_slice(insert, view_of(insert.getSource()), std::get<View>(carried(place))).tensor;
-    }
-  };
-  const std::function<void(const Bindings&)> nest = [&](const Bindings& counters) {
-    const size_t level = counters.size();
-    if (level == ends.size()) return iteration(counters);
-    repeat(ceil_div(ends[level] - begins[level], steps[level]), [&](const Index& counter) {
-      Bindings inner = counters;
-      inner.emplace_back(
-          graph::converted(element_type(op->getRegion(0).getArgument(level).getType()),
-                           graph::index_value(begins[level] + counter * steps[level])));
-      nest(inner);
-    });
-  };
-  nest({});
-  for (unsigned place = 0; place < op->getNumResults(); ++place)
-    bind(op->getResult(place), carried(place));
-  cells_.resize(first_cell);
-}
-
-// It carries every cell. Those that do not change are left out later.
-void Reader::repeat(const Index& trips, const std::function<void(const Index&)>& body) {
-  constexpr size_t kDeepest = 8;
-  if (counters_.size() == kDeepest) fail("loops nest deeper than {}", kDeepest);
-  Definition loop{graph::Form::Loop, source_.locate(op_->getLoc())};
-  loop.iterators = {{fmt::format("n{}", graph_.counts["n"]++), trips}};
-  const auto like = [&](const std::string& tensor) {
-    return graph_.add("t", {graph_.tensors.at(tensor).type, graph_.tensors.at(tensor).shape});
-  };
-  for (std::string& cell : cells_) {
-    loop.carried.push_back({cell, like(cell)});
-    cell = loop.carried.back().inner;
-  }
-  graph::Block* const outer = std::exchange(block_, &loop.body);
-  counters_[loop.iterators.front().name] = {0, trips};
-  body(loop.iterators.front().variable());
-  cells_.resize(loop.carried.size());
-  for (size_t place = 0; place < cells_.size(); ++place) {
-    graph::Carried& own = loop.carried[place];
-    own.next = std::exchange(cells_[place], like(own.initial));
-    own.result = cells_[place];
-    for (const auto& [before, after] :
-         llvm::zip(graph_.tensors.at(own.inner).shape, graph_.tensors.at(own.next).shape))
-      require_equal(before, after);
-  }
-  counters_.erase(loop.iterators.front().name);
-  block_ = outer;
-  block_->push_back(std::move(loop));
 }
 
 void Reader::add_assertion(Value condition, const std::string& message) {

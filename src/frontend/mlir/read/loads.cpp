@@ -46,6 +46,7 @@ Values Reader::in_tensor(const View& view, const Values& subscripts) {
 
 bool Reader::stays_inside(const Index& subscript, const Index& extent) const {
   if (!is_affine(subscript)) return false;
+  if (contains(known_inside_, Subscript{subscript, extent})) return true;
   Intervals ranges = counters_;
   for (const graph::Iterator& own : body_.value_or(Iterators{})) ranges[own.name] = {0, own.extent};
   const Range values = tilewright::values_of(subscript, ranges);

@@ -57,6 +57,11 @@ class Reader {
     Binding binding;
     bool is_in_body = false;
   };
+  struct Subscript {
+    Index value;
+    Index extent;  ///< Of its dimension.
+    bool operator==(const Subscript&) const = default;
+  };
 
   // functions.cpp
   void add_argument(mlir::BlockArgument argument);
@@ -80,9 +85,12 @@ class Reader {
   void read_if(mlir::Operation* op);
   void read_guarded(mlir::Operation* op, const Value& condition, bool stores);
   void read_branches(mlir::Operation* op, const Index& holds);
+  void add_assertion(Value condition, const std::string& message);
+
+  // loops.cpp
   void read_loops(mlir::Operation* op);
   void repeat(const Index& trips, const std::function<void(const Index&)>& body);
-  void add_assertion(Value condition, const std::string& message);
+  void repeat_in_pieces(const Index& trips, const std::function<void(const Index&)>& body);
 
   // scalars.cpp
   bool read_scalar(mlir::Operation* op);
@@ -127,7 +135,7 @@ class Reader {
   /// The value as it is now, so that its tensors can change in place.
   Value snapshot(const Value& value);
   bool reads_other_elements(const Definition& store) const;
-  void apply_guard(Definition& store) const;
+  void apply_guard(Definition& store);
   View store(const View& target, const View& whole);
   std::pair<Iterators, Values> slice_of(mlir::OffsetSizeAndStrideOpInterface op, size_t rank);
   View slice(mlir::Operation* op, const View& source, size_t rank);
@@ -170,11 +178,18 @@ class Reader {
   Value guard_;                    ///< The condition under which it runs.
   std::vector<mlir::Operation*> callers_;
   Intervals counters_;  ///< Of the loops around the op.
+  /// Those of guarded stores that may leave their tensors, each with the counters around it.
+  std::vector<std::pair<Subscript, Names>> doubtful_;
+  std::vector<Subscript> known_inside_;
+  bool may_split_loops_ = true;
   int64_t ops_ = 0;
 };
 
 /// Throws Error for a type that the tensor language lacks.
 Type element_type(mlir::Type type);
+
+/// True where `op`, or an op inside it, passes the test.
+bool contains_op(mlir::Operation* op, llvm::function_ref<bool(mlir::Operation*)> test);
 
 /// True for a loop, and for an op that makes or changes a tensor or a memref.
 bool is_beyond_scalars(mlir::Operation* op);

@@ -1,5 +1,6 @@
 // Writes through views. Each gives a new tensor.
 #include "frontend/mlir/read/reader.h"
+#include "ir/core/affine.h"
 
 namespace tilewright::from_mlir {
 
@@ -24,11 +25,13 @@ bool Reader::reads_other_elements(const Definition& store) const {
 }
 
 // Where the guard fails, the store keeps an element as it is. That must be one that exists.
-void Reader::apply_guard(Definition& store) const {
+void Reader::apply_guard(Definition& store) {
   Index trips = 1;
   for (const auto& [subscript, extent] :
        llvm::zip(store.subscripts, graph_.tensors.at(store.source).shape)) {
     if (subscript->kind == graph::Kind::Index && stays_inside(subscript->index, extent)) continue;
+    if (subscript->kind == graph::Kind::Index && is_affine(subscript->index) && is_affine(extent))
+      doubtful_.emplace_back(Subscript{subscript->index, extent}, keys_of(counters_));
     const Value data = graph::call("as_data", {subscript});
     subscript = graph::branch(guard_, data, graph::integer(data->type, 0));
     trips = min(trips, extent);
