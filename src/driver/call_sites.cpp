@@ -86,7 +86,8 @@ std::string CallSites::through_glue(const std::vector<Variant>& variants, const 
     auto& [own, calls] = by_instance[glue->instance];
     own = &*glue;
     calls.push_back(failures[index]);
-    environment_.insert(glue->environment.begin(), glue->environment.end());
+    environment_.insert(glue->environment.macros.begin(), glue->environment.macros.end());
+    for (const std::string& outcome : glue->environment.outcomes) add_once(outcomes_, outcome);
     premises_.constant.insert(glue->premises.constant.begin(), glue->premises.constant.end());
     premises_.folded.insert(glue->premises.folded.begin(), glue->premises.folded.end());
   }
@@ -148,11 +149,20 @@ std::string CallSites::opening() const {
       linker_.name_of("TW_HAS_TILES") + (needs_x86_ ? " && defined __x86_64__" : "");
   condition += source_.is_cxx ? " && defined __cplusplus" : " && !defined __cplusplus";
   for (const std::string& own : environment_) condition += " && " + own;
+  std::string first = platform_;
+  if (!outcomes_.empty()) {
+    const std::string same = linker_.name_of("TW_HAS_SAME_BRANCHES");
+    first += fmt::format(
+        "/* Your own conditions must go as they did for the tiles. */\n{}{}#define "
+        "{}\n#endif\n#endif\n\n",
+        conditional(condition, {}), conditional(joined(outcomes_, " && "), {}), same);
+    condition = "defined " + same;
+  }
   return fmt::format(
       "/* Tilewright wrote all down to \"The end of the tiles\". */\n\n{}{}#define {}\n"
       "#pragma GCC diagnostic push\n{}\n\n",
-      platform_, conditional(condition, {names_.begin(), names_.end()}),
-      linker_.name_of("TW_TILES"), linker_.name_of("TW_QUIET"));
+      first, conditional(condition, {names_.begin(), names_.end()}), linker_.name_of("TW_TILES"),
+      linker_.name_of("TW_QUIET"));
 }
 
 std::string CallSites::ending() const {

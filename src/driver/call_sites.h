@@ -60,6 +60,7 @@ class CallSites {
   std::string platform_;  // The helpers that the opening needs.
   std::set<std::string> names_;
   std::set<std::string> environment_;
+  Names outcomes_;
   std::string overloads_;
   clang_c::Glue::Premises premises_;
   bool needs_x86_ = false;

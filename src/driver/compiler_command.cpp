@@ -348,7 +348,9 @@ Names CompilerCommand::parse_flags(const std::filesystem::path& directory) const
     Argument own{argument.word, argument.value};
     // A forced header is looked for on the include path too.
     const std::filesystem::path beside = directory / own.value.value_or("");
-    if (is_path && own.value && std::filesystem::exists(beside)) own.value = beside.string();
+    std::error_code ignored;
+    if (is_path && own.value && std::filesystem::exists(beside, ignored))
+      own.value = beside.string();
     append(flags, own.words());
   }
   return flags;

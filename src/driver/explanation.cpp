@@ -270,6 +270,10 @@ Explanation explain(const Finding& finding, const Sizes& sizes) {
               .tests;
       const std::map<std::string, std::string>& spellings = region.lifted->spellings;
       Names all;
+      if (const auto place =
+              region.lifted->glue.value_or(clang_c::Glue{}).environment.test_of_compiler)
+        all.push_back(fmt::format("the condition at {}:{} goes as it does under Clang", place->file,
+                                  place->line));
       for (const std::string& own : region.lifted->preconditions)
         add_once(all, spellings.contains(own) ? spellings.at(own) : own);
       for (const std::string& own : tests) add_once(all, own);

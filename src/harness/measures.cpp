@@ -44,8 +44,10 @@ double iterations(const Statement& statement, Sizes sizes) {
 int operations_in(const Expr& value) {
   std::vector<Expr> distinct;
   for (const Expr& node : expr::nodes(value)) {
-    // Tests of bounds are no arithmetic on data.
-    if (as_test(node) || expr::is_logical(node)) continue;
+    // Tests of bounds, and the integers that they compare, are no arithmetic on data.
+    if (as_test(node) || expr::is_logical(node) ||
+        (!node->type.is_float() && expr::loads(node).empty()))
+      continue;
     // Nor is the test for NaN in a maximum.
     if (node->name == "!=" && expr::same(node->operands[0], node->operands[1])) continue;
     const auto is_twin = [&](const Expr& other) { return expr::same(node, other); };

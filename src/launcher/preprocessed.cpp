@@ -16,6 +16,12 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+// A raw string may hold line breaks, which the compiler counts.
+std::string blanked(std::string_view line) {
+  std::string breaks(std::ranges::count(line, '\n'), '\n');
+  return breaks;
+}
+
 // Empty for a line that defines none.
 std::string macro_of(std::string_view line) {
   constexpr std::string_view kDefine = "#define ";
@@ -134,7 +140,7 @@ bool Preprocessed::may_have_regions() const {
 std::optional<std::string> Preprocessed::without_own_pragmas() const {
   std::string text;
   for (const std::string_view line : lines_of(text_)) {
-    if (!is_own(pragma_of(line))) text += line;
+    text += is_own(pragma_of(line)) ? blanked(line) : line;
     text += '\n';
   }
   return text == text_ ? std::nullopt : std::optional(text);
@@ -147,7 +153,7 @@ std::string Preprocessed::for_compiler(const std::string& text) const {
   std::string rest;
   for (const std::string_view line : lines_of(text)) {
     const std::string macro = macro_of(line);
-    if (macro.empty() || pragma_macros_.contains(macro)) rest += line;
+    rest += macro.empty() || pragma_macros_.contains(macro) ? line : blanked(line);
     rest += '\n';
   }
   return rest;

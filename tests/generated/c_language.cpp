@@ -115,6 +115,17 @@ std::optional<Fault> first_difference(const std::string& expected, const std::st
   return std::nullopt;
 }
 
+// The program that a region counts for. Each instance of a library's template stands for its
+// caller.
+std::string owner_of(const clang_c::Region& region, const std::vector<Program>& programs,
+                     const std::string& source) {
+  std::string owner = region.name;
+  for (const Program& program : programs) {
+    if (source.find(program.text) <= region.offset) owner = program.name();
+  }
+  return owner;
+}
+
 template <bool is_cxx>
 std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setup, Tally& tally) {
   Trial trial;
@@ -159,8 +170,9 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   if (!translation) return Fault{Fault::Stage::Source, "no translation"};
   for (driver::Finding& finding : translation->findings) {
     const poly::InContext own(finding.context);
-    if (!finding.versions.empty()) trial.trace(finding.region.function, finding.versions, tally);
-    if (!finding.region.lifted) ++tally["programs declined"];
+    if (!finding.versions.empty())
+      trial.trace(owner_of(finding.region, programs, source), finding.versions, tally);
+    if (!finding.region.lifted) ++tally["regions declined"];
   }
   const Names tiled = {trial.write("tiled" + extension, driver::print_c(*translation))};
   const auto found = trial.run(setup, tiled);

@@ -41,7 +41,7 @@ void Trial::trace(const std::string& program, codegen::Versions& versions, Tally
     }
   });
   for (const std::string& step : steps) ++tally["step " + step];
-  ++tally["programs optimized"];
+  if (traced_.insert(program).second) ++tally["programs optimized"];
   for (size_t index = first; index < paths_.size(); ++index)
     paths_[index] = program + ": " + paths_[index];
 }
@@ -115,7 +115,11 @@ void Trial::count_paths(Tally& tally) const {
     if (reached.at(index) != 0)
       taken.emplace(path.substr(0, path.find(':')), path.substr(path.rfind(": ") + 2));
   }
-  for (const auto& [program, kind] : taken) ++tally["path " + kind];
+  std::set<std::string> programs;
+  for (const auto& [program, kind] : taken) {
+    ++tally["path " + kind];
+    if (programs.insert(program).second) ++tally["programs whose tiles ran"];
+  }
 }
 
 }  // namespace tilewright::generated

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "driver/pipeline.h"
 #include "generated/program.h"
 #include "support/files.h"
@@ -38,6 +40,7 @@ class Trial {
 
   TemporaryDirectory directory_;
   Names paths_;
+  std::set<std::string> traced_;
 };
 
 }  // namespace tilewright::generated

@@ -73,6 +73,15 @@ TEST_F(Bench, SweepsSeveralFilesOverSizesAndThreads) {
     EXPECT_THAT(page, Not(HasSubstr(outside)));
 }
 
+TEST_F(Bench, CountsNoArithmeticOnIndices) {
+  const Outcome outcome = tilewright({"bench", "-", "--set", "N=9,step=2", "--runs", "1", "--cc",
+                                      "gcc -O1", "-o", path("run.json")},
+                                     "kernel f(x: f32[N], step: index) -> (y: f32[N]) { y[i] = "
+                                     "select(i * i % 7 < step, x[i] * 3, 0) }");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(json::parse(read_file(path("run.json"))).at("results").front()["operations"], 9);
+}
+
 TEST_F(Bench, KeepsTextAsTextInCsv) {
   const Outcome outcome =
       tilewright({"bench", "-", "--set", "N=9", "--runs", "1", "--format", "csv", "--peer",

@@ -80,6 +80,53 @@ TEST_P(Meaning, IsKept) {
   }
 }
 
+using OtherCompiler = WithFiles;
+
+TEST_F(OtherCompiler, RunsTheTilesOfCxxJustWhereEachConditionGoesAsUnderClang) {
+  write_file(path("main.cpp"), R"(#include "gain.h"
+    extern "C" int printf(const char *, ...);
+    float a[90][90], c[90][90];
+    int main() {
+      a[5][5] = 1;
+      for (int i = 0; i < 90; i++)
+        for (int j = 0; j < 90; j++)
+          for (int k = 0; k < 90; k++) c[i][j] += gain(a[i][k]) * a[k][j];
+      printf("%g", c[5][5]);
+    })");
+  const auto by_test = [](const std::string& test) {
+    return test +
+           "\ninline float gain(float x) { return x * 2; }\n#else\ninline float gain(float x) { "
+           "return x * 3; }\n#endif\n";
+  };
+  // Each header, and what the output prints under gcc.
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {by_test("#if __GNUC__ >= 5"), "2"},
+      {by_test("#define VERSION (__GNUC__ * 100)\n#if VERSION >= 500"), "2"},
+      {by_test("#if 0\n#elifndef __clang__"), "2"},
+      {by_test("#if __has_builtin(__builtin_shuffle)"), "2"},
+      {by_test("#define HAS(x) __has_attribute(x)\n#if HAS(noipa)"), "2"},
+      {"#ifdef __has_feature\n#if __has_feature(cxx_rtti)\n#define IS_CLANG\n#endif\n#endif\n" +
+           by_test("#ifndef IS_CLANG"),
+       "2"},
+      {"inline float gain(float x) { return __GNUC__ >= 5 ? x * 2 : x * 3; }\n", "2"},
+      {by_test("#if defined(__clang__) || /* gcc */ \\\n __GNUC__ >= 4"), "tiled 2"},
+      {by_test("#if __has_attribute(noinline) && __cplusplus > 201103L"), "tiled 2"}};
+  for (const auto& [header, expected] : cases) {
+    SCOPED_TRACE(header);
+    write_file(path("gain.h"), header);
+    const Outcome made = run_command({TILEWRIGHT_PROGRAM, "compile", path("main.cpp")});
+    write_file(path("out.cpp"),
+               made.out + "\n#ifdef TW_TILES\nint shown = printf(\"tiled \");\n#endif\n");
+    const Outcome built = run_command({"g++", path("out.cpp"), "-o", path("program")});
+    ASSERT_EQ(built.status, 0) << made.err << built.err;
+    EXPECT_EQ(run_command({path("program")}).out, expected);
+    EXPECT_THAT(run_command({"clang++-19", "-E", path("out.cpp")}).out, HasSubstr("int shown"));
+  }
+  write_file(path("gain.h"), cases.front().first);
+  EXPECT_THAT(run_command({TILEWRIGHT_PROGRAM, "explain", path("main.cpp")}).out,
+              HasSubstr("gain.h:1 goes as it does under Clang"));
+}
+
 using ChangedHeader = WithFiles;
 
 TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {

@@ -50,6 +50,14 @@ struct Share {
 
 /// What stands between a region of C++ and its kernel, whose call is written in C.
 struct Glue {
+  /// Conditions for the preprocessor at the top of the file.
+  struct Environment {
+    Names macros;
+    /// Of the user's own conditions. Each may be valid only where all before it hold.
+    Names outcomes;
+    std::optional<Location> test_of_compiler;  ///< The first that asks which compiler it is.
+  };
+
   /// In a list of types, this template stands for its number.
   static constexpr const char* kNumber = "tw_number";
 
@@ -79,7 +87,7 @@ struct Glue {
   /// It reads memory through other types than the user's, so the compiler must not move stores past
   /// it.
   bool renames_elements = false;
-  Names environment;  ///< Conditions on the macros at the top of the file.
+  Environment environment;
   Premises premises;
 
   /// The region as C, for the harness.

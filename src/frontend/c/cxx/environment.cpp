@@ -2,6 +2,8 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include <regex>
+
 namespace tilewright::clang_c::cxx {
 namespace {
 
@@ -11,6 +13,89 @@ bool is_switch_of_standard_library(llvm::StringRef name) {
          name == "_GLIBCXX_PARALLEL" || name == "_GLIBCXX_USE_CXX11_ABI" ||
          name == "_LIBCPP_HARDENING_MODE";
 }
+
+bool tells_compilers_apart(const clang::IdentifierInfo* name) {
+  static const std::regex pattern("__(clang|llvm|GNUC|has_(feature|extension|warning|builtin)).*");
+  return std::regex_match(name->getName().str(), pattern);
+}
+
+class Pins {
+ public:
+  explicit Pins(const Syntax& syntax)
+      : sources_(syntax.sources()), preprocessor_(syntax.preprocessor) {}
+
+  Glue::Environment environment() const { return {{macros_.begin(), macros_.end()}, outcomes_}; }
+
+  void add(const std::string& condition) { macros_.insert(condition); }
+
+  bool is_compilers(const clang::IdentifierInfo* name, const clang::MacroInfo& macro) const {
+    return name->isStr("_OPENMP") || macro.isBuiltinMacro() ||
+           sources_.isWrittenInBuiltinFile(macro.getDefinitionLoc());
+  }
+
+  // Repeats a test that would give the same at the top of the file. False for any other.
+  bool add_outcome(const Directives::Test& test) {
+    const auto is_settled = [&](const clang::IdentifierInfo* name) {
+      const clang::MacroInfo* macro = at_start(name);
+      const clang::MacroDirective* last = preprocessor_.getLocalMacroDirectiveHistory(name);
+      if (macro == nullptr) return last == nullptr;
+      if (macro->isBuiltinMacro()) return name->getName().starts_with("__has_");
+      return last->getPrevious() == nullptr &&
+             (is_compilers(name, *macro) ||
+              sources_.isWrittenInCommandLineFile(macro->getDefinitionLoc()));
+    };
+    // A quoted file is looked for beside the one that names it.
+    if (test.text.empty() || test.text.find_first_of("\"'") != std::string::npos ||
+        !std::ranges::all_of(test.names, is_settled))
+      return false;
+    for (const clang::IdentifierInfo* name : test.names) {
+      const clang::MacroInfo* macro = at_start(name);
+      if (macro != nullptr && (macro->isBuiltinMacro() || macro->isFunctionLike()))
+        add("defined " + name->getName().str());
+    }
+    add_once(outcomes_, fmt::format("{}({})", test.holds ? "" : "!", test.text));
+    return true;
+  }
+
+  // Whether it is defined at the top of the file, and which number the command gives it.
+  void add_macro(const clang::IdentifierInfo* name) {
+    const clang::MacroInfo* macro = at_start(name);
+    const clang::MacroInfo* last = preprocessor_.getMacroInfo(name);
+    if (macro == nullptr && last != nullptr && last->isUsedForHeaderGuard()) return;
+    add((macro == nullptr ? "!defined " : "defined ") + name->getName().str());
+    if (macro != nullptr && !is_compilers(name, *macro)) add_number(name, *macro);
+  }
+
+  // Another compiler may give its own macros other values.
+  void add_value(const Directives::Expansion& expansion) {
+    const llvm::StringRef name = expansion.name->getName();
+    if (!expansion.macro->isBuiltinMacro()) return add_number(expansion.name, *expansion.macro);
+    if (name.starts_with("__is_") ||
+        (name.starts_with("__has_") && !name.starts_with("__has_include")))
+      add("defined __clang__");
+  }
+
+ private:
+  const clang::MacroInfo* at_start(const clang::IdentifierInfo* name) const {
+    const clang::MacroDirective* history = preprocessor_.getLocalMacroDirectiveHistory(name);
+    const clang::SourceLocation start = sources_.getLocForStartOfFile(sources_.getMainFileID());
+    return history == nullptr ? nullptr
+                              : history->findDirectiveAtLoc(start, sources_).getMacroInfo();
+  }
+
+  void add_number(const clang::IdentifierInfo* name, const clang::MacroInfo& macro) {
+    static const std::regex integer("(0x[0-9a-fA-F]+|[0-9]+)[uUlL]*");
+    if (!macro.isObjectLike() || macro.getNumTokens() != 1) return;
+    const std::string number = preprocessor_.getSpelling(macro.getReplacementToken(0));
+    if (std::regex_match(number, integer))
+      add(fmt::format("{} == {}", name->getName().str(), number));
+  }
+
+  const clang::SourceManager& sources_;
+  const clang::Preprocessor& preprocessor_;
+  std::set<std::string> macros_;
+  Names outcomes_;
+};
 
 }  // namespace
 
@@ -22,49 +107,48 @@ bool is_standard(const clang::DeclContext* scope) {
   return space != nullptr && (space->getName() == "std" || space->getName().starts_with("__"));
 }
 
-Names environment_of(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& inlined) {
+Glue::Environment environment_of(const Syntax& syntax,
+                                 const std::vector<const clang::FunctionDecl*>& inlined) {
   const clang::SourceManager& sources = syntax.sources();
-  const clang::Preprocessor& preprocessor = syntax.preprocessor;
-  const clang::SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   const bool uses_other_library = std::ranges::any_of(inlined, [&](const clang::FunctionDecl* own) {
     return sources.isInSystemHeader(own->getLocation()) && !is_standard(own);
   });
-  std::set<std::string> conditions;
-  const auto pin = [&](const clang::IdentifierInfo* name) {
-    const clang::MacroDirective* history = preprocessor.getLocalMacroDirectiveHistory(name);
-    const clang::MacroInfo* macro =
-        history == nullptr ? nullptr : history->findDirectiveAtLoc(start, sources).getMacroInfo();
-    const std::string text = name->getName().str();
-    if (macro != nullptr && macro->isBuiltinMacro()) return;
-
-    const clang::MacroInfo* last = preprocessor.getMacroInfo(name);
-    if (macro == nullptr && last != nullptr && last->isUsedForHeaderGuard()) return;
-    conditions.insert((macro == nullptr ? "!defined " : "defined ") + text);
-    // Another compiler gives its own macros other values.
-    if (macro == nullptr || text == "_OPENMP" ||
-        sources.isWrittenInBuiltinFile(macro->getDefinitionLoc()))
-      return;
-    const bool is_number =
-        macro->isObjectLike() && macro->getNumTokens() == 1 &&
-        preprocessor.getSpelling(macro->getReplacementToken(0)).find_first_not_of("0123456789") ==
-            std::string::npos;
-    if (is_number)
-      conditions.insert(
-          fmt::format("{} == {}", text, preprocessor.getSpelling(macro->getReplacementToken(0))));
-  };
-  for (const auto& [name, place] : syntax.directives.tested) {
-    const llvm::StringRef text = name->getName();
-    if (!sources.isInSystemHeader(place) || is_switch_of_standard_library(text) ||
-        (uses_other_library && !text.starts_with("_")))
-      pin(name);
+  Pins pins(syntax);
+  // Where a value of the compiler's own may bear on the tiles.
+  std::vector<clang::SourceRange> texts =
+      mapped(inlined, [](const clang::FunctionDecl* own) { return own->getSourceRange(); });
+  for (const Directives::Test& test : syntax.directives.tests) {
+    const bool is_users = !sources.isInSystemHeader(test.range.getBegin());
+    if (is_users && pins.add_outcome(test)) continue;
+    if (is_users && !test.text.empty()) texts.push_back(test.range);
+    for (const clang::IdentifierInfo* name : test.names) {
+      const llvm::StringRef text = name->getName();
+      if (is_users || is_switch_of_standard_library(text) ||
+          (uses_other_library && !text.starts_with("_")))
+        pins.add_macro(name);
+    }
+  }
+  for (const Directives::Expansion& own : syntax.directives.expansions) {
+    if (pins.is_compilers(own.name, *own.macro) &&
+        std::ranges::any_of(texts,
+                            [&](clang::SourceRange text) { return syntax.within(own.use, text); }))
+      pins.add_value(own);
   }
   // The two libraries lay their classes out differently. Before any header is read, only this file
   // of libc++'s tells them apart.
-  if (preprocessor.getIdentifierInfo("_LIBCPP_VERSION")->hasMacroDefinition())
-    conditions.insert("__has_include(<__config>)");
-  if (preprocessor.getIdentifierInfo("__GLIBCXX__")->hasMacroDefinition())
-    conditions.insert("!__has_include(<__config>)");
-  return {conditions.begin(), conditions.end()};
+  if (syntax.preprocessor.getIdentifierInfo("_LIBCPP_VERSION")->hasMacroDefinition())
+    pins.add("__has_include(<__config>)");
+  if (syntax.preprocessor.getIdentifierInfo("__GLIBCXX__")->hasMacroDefinition())
+    pins.add("!__has_include(<__config>)");
+  Glue::Environment environment = pins.environment();
+  const auto first =
+      std::ranges::find_if(syntax.directives.tests, [&](const Directives::Test& own) {
+        return !sources.isInSystemHeader(own.range.getBegin()) &&
+               std::ranges::any_of(own.names, tells_compilers_apart);
+      });
+  if (first != syntax.directives.tests.end())
+    environment.test_of_compiler = syntax.locate(first->range.getBegin());
+  return environment;
 }
 
 }  // namespace tilewright::clang_c::cxx

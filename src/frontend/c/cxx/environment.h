@@ -10,6 +10,7 @@ bool is_standard(const clang::DeclContext* scope);
 /// Conditions for the top of the file, under which it is preprocessed as it was here. They speak of
 /// the macros that the user's files use, and of those that the libraries of the `inlined` functions
 /// test.
-Names environment_of(const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& inlined);
+Glue::Environment environment_of(const Syntax& syntax,
+                                 const std::vector<const clang::FunctionDecl*>& inlined);
 
 }  // namespace tilewright::clang_c::cxx

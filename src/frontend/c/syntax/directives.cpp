@@ -75,17 +75,27 @@ class Recorder final : public clang::PPCallbacks {
                                       is_in_standard_macro(name), items});
   }
 
-  void If(clang::SourceLocation place, clang::SourceRange test,
-          ConditionValueKind /*value*/) override {
-    note_test(place, test);
+  void If(clang::SourceLocation place, clang::SourceRange /*test*/,
+          ConditionValueKind value) override {
+    note_test(place, value);
   }
-  void Elif(clang::SourceLocation place, clang::SourceRange test, ConditionValueKind /*value*/,
+  void Elif(clang::SourceLocation place, clang::SourceRange /*test*/, ConditionValueKind value,
             clang::SourceLocation /*first*/) override {
-    note_test(place, test);
+    note_test(place, value);
   }
   void Defined(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
                clang::SourceRange range) override {
-    note_tested(name.getIdentifierInfo(), range.getBegin());
+    if (range.getBegin().isMacroID()) note_tested(name.getIdentifierInfo(), range.getBegin());
+  }
+  using PPCallbacks::Elifdef;
+  using PPCallbacks::Elifndef;
+  void Elifdef(clang::SourceLocation place, const clang::Token& name,
+               const clang::MacroDefinition& /*macro*/) override {
+    note_tested(name.getIdentifierInfo(), place);
+  }
+  void Elifndef(clang::SourceLocation place, const clang::Token& name,
+                const clang::MacroDefinition& /*macro*/) override {
+    note_tested(name.getIdentifierInfo(), place);
   }
   void Ifdef(clang::SourceLocation place, const clang::Token& name,
              const clang::MacroDefinition& /*macro*/) override {
@@ -102,19 +112,31 @@ class Recorder final : public clang::PPCallbacks {
 
  private:
   void note_tested(const clang::IdentifierInfo* name, clang::SourceLocation place) {
-    if (preprocessor_.getLangOpts().CPlusPlus && !name->isCPlusPlusOperatorKeyword() &&
-        !name->isStr("defined"))
-      directives_.tested.push_back({name, sources_.getExpansionLoc(place)});
+    if (preprocessor_.getLangOpts().CPlusPlus)
+      directives_.tests.push_back({sources_.getExpansionLoc(place), {name}});
   }
 
-  void note_test(clang::SourceLocation place, clang::SourceRange test) {
-    if (!preprocessor_.getLangOpts().CPlusPlus) return;
-    const llvm::StringRef text = clang::Lexer::getSourceText(sources_.getExpansionRange(test),
-                                                             sources_, preprocessor_.getLangOpts());
-    for (const std::string& word : identifiers_in(text)) {
-      if (starts_identifier(word.front()))
-        note_tested(preprocessor_.getIdentifierInfo(word), place);
+  // `place` is that of the word `if` or `elif`.
+  void note_test(clang::SourceLocation place, ConditionValueKind value) {
+    if (!preprocessor_.getLangOpts().CPlusPlus || value == CVK_NotEvaluated) return;
+    const auto [file, at] = sources_.getDecomposedLoc(place);
+    const llvm::StringRef text = sources_.getBufferData(file);
+    clang::Lexer lexer(sources_.getLocForStartOfFile(file), preprocessor_.getLangOpts(),
+                       text.begin(), text.begin() + at, text.end());
+    lexer.setParsingPreprocessorDirective(true);
+    clang::Token token;
+    lexer.LexFromRawLexer(token);
+    Directives::Test test{.range = place, .holds = value == CVK_True};
+    for (lexer.LexFromRawLexer(token); !token.isOneOf(clang::tok::eod, clang::tok::eof);
+         lexer.LexFromRawLexer(token)) {
+      const std::string word = preprocessor_.getSpelling(token);
+      test.text += token.hasLeadingSpace() && !test.text.empty() ? " " + word : word;
+      test.range.setEnd(token.getLocation());
+      if (token.isNot(clang::tok::raw_identifier) || word == "defined") continue;
+      const clang::IdentifierInfo* name = preprocessor_.getIdentifierInfo(word);
+      if (!name->isCPlusPlusOperatorKeyword()) test.names.push_back(name);
     }
+    directives_.tests.push_back(test);
   }
 
   bool is_in_standard_macro(const clang::Token& name) const {

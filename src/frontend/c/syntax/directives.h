@@ -60,6 +60,14 @@ struct Directives {
     clang::SourceLocation place;
   };
 
+  /// The condition of an `#if` or its like, which the preprocessor has evaluated.
+  struct Test {
+    clang::SourceRange range;
+    std::vector<const clang::IdentifierInfo*> names;
+    std::string text;  ///< Empty where it only asks whether a name is defined.
+    bool holds = false;
+  };
+
   /// A pragma or an attribute that may change what code means, and that the tree does not show.
   struct Setting {
     std::string text;  ///< Without blanks, `__` and `#pragma`.
@@ -70,8 +78,8 @@ struct Directives {
   };
 
   bool is_preprocessed = false;
-  std::vector<Name> names;   ///< Outside system headers.
-  std::vector<Name> tested;  ///< In C++, by any conditional.
+  std::vector<Name> names;  ///< Outside system headers.
+  std::vector<Test> tests;  ///< In C++.
   std::vector<Setting> settings;
   std::vector<llvm::StringRef> skipped_text;  ///< Outside system headers.
   std::vector<Mark> marks;
