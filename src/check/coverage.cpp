@@ -40,8 +40,7 @@ bool is_read_later(const Step& step, const Touches& touches, Position& place) {
 isl::set lasting_writes(const Source& source, const Step& step, Position& place) {
   isl::set lasting = place.second(writes_of(step, place));
   for (const Step& later : source.steps()) {
-    if (later.tensor != step.tensor || !later.statement || later.statement->reads(step.tensor))
-      continue;
+    if (later.tensor != step.tensor || !later.statement || later.statement->is_update()) continue;
     const isl::set pairs =
         meet(writes_of(later, place), runs_before(step, later, step.position < later.position));
     lasting = lasting.subtract(place.eliminated(pairs, later.statement->loops));
@@ -104,15 +103,16 @@ void require_complete(const Source& source, const Kernel& tiled, const Touches& 
   for (const Step& step : source.steps()) {
     if (contains(tiled.dissolved, step.name)) continue;
     const bool is_result = contains(tiled.arguments, step.tensor);
-    if (tiled.is_function && is_result) {
+    if (tiled.is_function && !is_result) continue;
+    if (step.statement && !runs.contains(step.position) && !is_read_later(step, touches, place) &&
+        !(is_result && place.allows({lasting_writes(source, step, place)})))
+      continue;
+    if (tiled.is_function) {
       // A result may have shrunk to the tile that the caller selects.
       const Slice whole{step.tensor, tiled.tensors.at(step.tensor).ranges()};
       require_run(step, writes_of(step, place).intersect(elements_in(whole, place)), runs, place);
-    } else if (!tiled.is_function && step.statement) {
-      const isl::set& domain = step.statement->domain;
-      if (runs.contains(step.position) || is_read_later(step, touches, place) ||
-          (is_result && place.allows({lasting_writes(source, step, place)})))
-        require_run(step, domain, runs, place);
+    } else if (step.statement) {
+      require_run(step, step.statement->domain, runs, place);
     }
   }
 }

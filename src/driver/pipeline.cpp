@@ -86,7 +86,9 @@ Versions make_variants(Kernel untiled, const Machine& machine, const Options& op
   const poly::Memo memo;
   Contenders unused;
   const size_t loops = parts_of(untiled).size();
-  poly::within_budget([&] { untiled = structured(std::move(untiled), options.schedules); }, budget);
+  if (!options.keeps_structure)
+    poly::within_budget([&] { untiled = structured(std::move(untiled), options.schedules); },
+                        budget);
   untiled = check::traced(with_options(std::move(untiled), options));
   std::vector<plan::Plan> plans;
   poly::within_budget(

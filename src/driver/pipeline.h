@@ -25,6 +25,7 @@ struct Options {
   bool strict = false;
   bool reassociate = false;
   bool approximate = false;
+
   OpRegistry ops;
 
   /// For tests: changes each transformed kernel before it is checked and lowered.
@@ -32,6 +33,9 @@ struct Options {
 
   /// Where set, several kernels share their equal parts.
   std::shared_ptr<KnownParts> known_parts;
+
+  /// Leaves the ops and loops of a kernel as the front end made them, for a reference.
+  bool keeps_structure = false;
 };
 
 /// A kernel of a `.tw` file.

@@ -164,7 +164,8 @@ Subject function_subject(const driver::Function& function, const Names& flags) {
     if (part != &function.kernel) schedules.push_back({part->name});
   }
   const codegen::Version original =
-      driver::make_variants(function.kernel, {}, {.schedules = schedules}).front();
+      driver::make_variants(function.kernel, {}, {.schedules = schedules, .keeps_structure = true})
+          .front();
   Kernel kernel = original.kernel;
   kernel.assumptions = general.kernel.assumptions;
   kernel.requirements = general.kernel.requirements;

@@ -388,3 +388,34 @@ def test_a_constant_row_may_lie_past_two_gibibytes():
     x = np.zeros((50000, 50000), np.uint8)  # Only the pages that are touched take memory.
     x[-1, 3] = 7
     assert kernel(x)[3] == 7
+
+
+def test_a_sum_may_read_other_elements_of_its_target():
+    history = load("""kernel k() -> (inout u: f32[T + 1, N + 2]) {
+      for t < T { u[t + 1, 1 <= i < N + 1] = sum(r < 3) u[t, i - 1 + r] }
+    }""")
+    u = np.zeros((3, 5), np.float32)
+    u[0] = 1
+    history(u)
+    assert u.tolist() == [[1, 1, 1, 1, 1], [0, 3, 3, 3, 0], [0, 6, 9, 6, 0]]
+    halves = load("""kernel k(x: f32[N]) -> (y: f32[2 * N]) {
+      y[i] = 1
+      y[0 <= i < N] = sum(k < N) y[k + N] * x[i]
+      y[N <= i < 2 * N] = x[i - N]
+    }""")
+    assert halves(np.float32([1, 2, 3, 4])).tolist() == [4, 8, 12, 16, 1, 2, 3, 4]
+
+
+def test_a_guarded_read_with_a_stride_needs_just_the_elements_that_it_takes():
+    kernel = load("""kernel k(x: f32[M]) -> (inout y: f32[N]) {
+      for n < N { y[n] = select(3 * n < N, x[3 * n], -1) }
+    }""")
+    for m, n in np.ndindex(9, 9):
+        x, y = np.arange(m, dtype=np.float32), np.zeros(n, np.float32)
+        expected = [3 * at if 3 * at < n else -1 for at in range(n)]
+        if max(expected, default=-1) < m:
+            kernel(x, y)
+            assert y.tolist() == expected
+        else:
+            with pytest.raises(tw.Error):
+                kernel(x, y)

@@ -7,6 +7,7 @@
 #include "ir/analysis/locals.h"
 #include "ir/analysis/pairs.h"
 #include "ir/analysis/reductions.h"
+#include "ir/analysis/roundings.h"
 #include "ir/core/conditions.h"
 #include "ir/core/index_text.h"
 #include "ir/core/intervals.h"
@@ -136,20 +137,6 @@ bool has_arms(const c::Expr& value) {
                        value.name().starts_with("tw_load_") ||
                        value.name().starts_with("tw_gather_");
   return !is_load && std::ranges::any_of(value.operands(), has_arms);
-}
-
-bool narrows_double(const Expr& value) {
-  return value->kind == ExprKind::Cast && value->type == kFloat &&
-         value->operands[0]->type == kDouble;
-}
-
-// True for a float that is a rounded double, or that a statement hands on as one.
-bool was_double(const Kernel& kernel, const Expr& value) {
-  if (value->kind != ExprKind::Load || value->type != kFloat) return narrows_double(value);
-  return std::ranges::any_of(statements_in(kernel.body), [&](const Statement& own) {
-    return own.target.tensor == value->access.tensor && narrows_double(own.value) &&
-           !contains(expr::nodes(own.value), value);
-  });
 }
 
 // A value must not depend on whether its tile runs in vectors.
@@ -292,7 +279,7 @@ c::Expr Scalars::unrounded(const Expr& value) const {
     case ExprKind::Binary:
       return operation(*this, value);
     case ExprKind::Cast:
-      if (value->type == kDouble && was_double(kernel, operands[0]))
+      if (widens_rounded_double(kernel, value))
         return c::call("tw_double_again", {this->value(operands[0])});
       return c::cast(value->type.c_name(), this->value(operands[0]));
     case ExprKind::Select:

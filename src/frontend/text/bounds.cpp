@@ -78,18 +78,11 @@ bool is_mistake(const Kernel& kernel, const Loops& loops, const isl::set& failin
   return usual.is_subset(failing);
 }
 
-// False where `failing` has a quotient, which no margin can express.
-bool require_none_of(Kernel& kernel, const isl::set& failing, const std::string& message) {
-  const isl::set simple = failing.gist(kernel.assumptions).coalesce();
-  if (simple.involves_locals()) return false;
-  if (failing.is_empty()) return true;
-  simple.foreach_basic_set([&](const isl::set& piece) {
-    require_any(kernel,
-                mapped(margins_of(piece).value_or(std::vector<Index>{}),
-                       [](const Index& margin) { return -1 - margin; }),
-                message);
-  });
-  return true;
+void require_none_of(Kernel& kernel, const isl::set& failing, const std::string& message) {
+  if (failing.is_empty()) return;
+  for (const std::vector<Index>& piece :
+       margins_of_pieces(failing.gist(kernel.assumptions).coalesce()))
+    require_any(kernel, mapped(piece, [](const Index& margin) { return -1 - margin; }), message);
 }
 
 Expr require_by_intervals(Kernel& kernel, const Loops& loops, const std::vector<Index>& known,
@@ -147,10 +140,8 @@ void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
     const isl::set outside =
         poly::both(domain_of(loops), kernel.assumptions).subtract(at_most(0, margin));
     // Intervals would take each operand of a maximum at its own worst iteration.
-    if (outside.is_empty() ||
-        (!is_linear(margin) &&
-         require_none_of(kernel, poly::exists(outside, mapped(loops, &Loop::name)), message)))
-      return;
+    if (outside.is_empty() || !is_linear(margin))
+      return require_none_of(kernel, poly::exists(outside, mapped(loops, &Loop::name)), message);
   }
   Intervals box;
   for (const Loop& loop : loops) box[loop.name] = {0, loop.extent};
@@ -196,12 +187,7 @@ Expr require_inside(Kernel& kernel, const Loops& loops, const std::vector<Index>
   const isl::set failing = poly::exists(outside, names);
   if (!outside.is_empty() && is_mistake(kernel, loops, failing))
     report_outside(loops, outside, spelled, subscript, extent);
-  const std::string message = fmt::format("the subscript {} leaves its tensor", spelled);
-  if (!require_none_of(kernel, failing, message)) {
-    const Range values = bounds_of(subscript, selected, names);
-    require_throughout(kernel, values.begin, loops, message);
-    require_throughout(kernel, extent - values.end, loops, message);
-  }
+  require_none_of(kernel, failing, fmt::format("the subscript {} leaves its tensor", spelled));
   Expr guard;
   const isl::set skipped = runs.subtract(selected);
   for (const Index& margin : {subscript, extent - 1 - subscript}) {

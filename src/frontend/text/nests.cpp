@@ -261,9 +261,9 @@ class NestBuilder {
     const Kernel& kernel = scope_.kernel();
     const auto may_change = [&](const Access& read) {
       return std::ranges::any_of(outputs, [&](const Output& output) {
-        // Steps rely on it that a tensor's one definition does not read it.
+        // Steps rely on it that neither a tensor's one definition nor a reduction reads its tensor.
         return read.tensor == output.target.tensor &&
-               (kernel.tensors.at(read.tensor).is_defined_once ||
+               (kernel.tensors.at(read.tensor).is_defined_once || fold.first ||
                 may_meet(kernel, read, output.target, fold.loops));
       });
     };

@@ -52,11 +52,34 @@ struct Bounds {
 
 using Constraint = std::unique_ptr<isl_constraint, decltype(&isl_constraint_free)>;
 
+// The values of the set's local variables, which must all be quotients of sizes.
+std::vector<Index> quotients_of(const isl::basic_set& values) {
+  const Names sizes = poly::variables_of(values);
+  std::vector<Index> quotients;
+  for (int local = 0; local < isl_basic_set_dim(values.get(), isl_dim_div); ++local) {
+    const isl::aff ratio = isl::manage(isl_basic_set_get_div(values.get(), local));
+    const isl::val divisor = isl::manage(isl_aff_get_denominator_val(ratio.get()));
+    const auto scaled = [&](isl_val* own) {
+      return to_integer(isl::manage(own).mul(divisor).release());
+    };
+    Index sum = scaled(isl_aff_get_constant_val(ratio.get()));
+    for (int size = 0; size < std::ssize(sizes); ++size)
+      sum = sum + Index::variable(sizes[size]) *
+                      scaled(isl_aff_get_coefficient_val(ratio.get(), isl_dim_param, size));
+    for (int earlier = 0; earlier < local; ++earlier)
+      sum = sum + quotients[earlier] *
+                      scaled(isl_aff_get_coefficient_val(ratio.get(), isl_dim_div, earlier));
+    quotients.push_back(floor_div(sum, to_integer(divisor.copy())));
+  }
+  return quotients;
+}
+
 // Calls `take(coefficient, rest)` for each `coefficient * dimension + rest >= 0` that holds in a
 // set of at most one dimension.
 template <typename Take>
 void read_constraints(const isl::basic_set& values, const Take& take) {
   const Names sizes = poly::variables_of(values);
+  const std::vector<Index> quotients = quotients_of(values);
   const std::unique_ptr<isl_constraint_list, decltype(&isl_constraint_list_free)> constraints(
       isl_basic_set_get_constraint_list(values.get()), isl_constraint_list_free);
   for (int index = 0; index < isl_constraint_list_size(constraints.get()); ++index) {
@@ -70,6 +93,8 @@ void read_constraints(const isl::basic_set& values, const Take& take) {
     for (size_t size = 0; size < sizes.size(); ++size) {
       rest = rest + Index::variable(sizes[size]) * coefficient(isl_dim_param, size);
     }
+    for (size_t local = 0; local < quotients.size(); ++local)
+      rest = rest + quotients[local] * coefficient(isl_dim_div, local);
     const int64_t own = values.tuple_dim() == 0 ? 0 : coefficient(isl_dim_set, 0);
     take(own, rest);
     if (isl_constraint_is_equality(constraint.get()) == isl_bool_true) take(-own, rest * -1);
@@ -167,15 +192,21 @@ isl::set inside(const Index& value, const Range& range) {
   return poly::both(at_most(range.begin, value), less(value, range.end));
 }
 
+std::vector<std::vector<Index>> margins_of_pieces(const isl::set& condition) {
+  std::vector<std::vector<Index>> pieces;
+  isl::manage(isl_set_compute_divs(condition.copy()))
+      .foreach_basic_set([&](const isl::basic_set& piece) {
+        std::vector<Index>& margins = pieces.emplace_back();
+        read_constraints(isl::manage(isl_basic_set_remove_redundancies(piece.copy())),
+                         [&](int64_t, const Index& margin) { margins.push_back(margin); });
+      });
+  return pieces;
+}
+
 std::optional<std::vector<Index>> margins_of(const isl::set& condition) {
   const isl::set simple = condition.coalesce();
   if (simple.n_basic_set() != 1 || simple.involves_locals()) return std::nullopt;
-  std::vector<Index> margins;
-  simple.foreach_basic_set([&](const isl::basic_set& piece) {
-    read_constraints(isl::manage(isl_basic_set_remove_redundancies(piece.copy())),
-                     [&](int64_t, const Index& margin) { margins.push_back(margin); });
-  });
-  return margins;
+  return margins_of_pieces(simple).front();
 }
 
 Range bounds_of(const Index& value, const isl::set& condition, const Names& iterators) {

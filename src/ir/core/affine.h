@@ -29,6 +29,9 @@ isl::set inside(const Index& value, const Range& range);
 /// Linear values that are all at least zero just where `condition` holds, if there are such.
 std::optional<std::vector<Index>> margins_of(const isl::set& condition);
 
+/// The same for each convex piece of any condition. These values may divide by constants.
+std::vector<std::vector<Index>> margins_of_pieces(const isl::set& condition);
+
 /// A range that holds every value of `value` under `condition`, and that mentions none of
 /// `iterators`. Throws Error where there is none.
 Range bounds_of(const Index& value, const isl::set& condition, const Names& iterators);

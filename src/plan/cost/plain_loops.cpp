@@ -4,6 +4,7 @@
 #include "ir/analysis/errors.h"
 #include "ir/analysis/narrowing.h"
 #include "ir/analysis/operands.h"
+#include "ir/analysis/roundings.h"
 #include "ir/core/affine.h"
 #include "ir/core/borders.h"
 #include "ir/core/conditions.h"
@@ -85,7 +86,7 @@ class InnerLoop {
   }
 
   // What each iteration takes beyond the source's.
-  double surcharge() const { return has_vectors() ? counting_ : 0; }
+  double surcharge() const { return has_vectors() ? surcharge_ : 0; }
 
   // One iteration in scalar code, apart from any chain.
   Amounts each() const {
@@ -335,8 +336,14 @@ class InnerLoop {
     // Generated loops count in 64 bits, and note when each call sets errno.
     if (counts && !is_linear(own.node->index)) stop_vectors();
     if (counts && own.bytes < 8)
-      counting_ +=
+      surcharge_ +=
           count * 8 / around_.machine.vector_bytes * (costs_.vector_operation + costs_.shuffle);
+    // As tw_double_again computes it.
+    if (!is_for(Compiler::Clang) && widens_rounded_double(around_.kernel, own.node)) {
+      const double cycles = (3 * costs_.vector_operation) + (2 * costs_.widening);
+      surcharge_ += count * sizeof(double) / around_.machine.vector_bytes * cycles;
+      scalar_.arithmetic += times * (4 * costs_.operation);
+    }
     if (!date_of(own.node).empty()) scalar_.calls += times * costs_.load;
   }
 
@@ -421,7 +428,7 @@ class InnerLoop {
   bool has_invariant_loads_ = false;
   bool has_clamps_ = false;
   bool skips_whole_ = true;
-  double counting_ = 0;
+  double surcharge_ = 0;
   double operation_count_ = 0;
   double branches_ = 0;    // On a test that the density is known of.
   bool has_arms_ = false;  // gcc makes other branches too.

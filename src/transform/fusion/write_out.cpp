@@ -14,7 +14,7 @@ Expr after_steps(const Statement& update, std::span<const std::string> loops, In
                  Expr value) {
   if (loops.empty()) {
     return expr::rewrite(expr::substitute(update.value, at), [&](const Expr& node) {
-      return node->access.tensor == update.target.tensor ? value : nullptr;
+      return node->access == update.target ? value : nullptr;
     });
   }
   for (int64_t step = 0; step < update.range(loops.front()).end.offset(); ++step) {

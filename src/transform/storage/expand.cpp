@@ -75,7 +75,7 @@ class Expansion {
     bool changed = false;
     for (const Web& web : find_webs(nest_, tensor_.name, flow)) {
       const Names loops = private_loops(nest_, tensor_.name, flow, web);
-      if (loops.empty()) continue;
+      if (loops.empty() || is_dead_array(web)) continue;
       move_to_buffer(web, loops);
       changed = true;
     }
@@ -84,6 +84,23 @@ class Expansion {
   }
 
  private:
+  // The instances of the statement that write an element for the last time.
+  isl::set last_writes(size_t writer) const {
+    const auto write = std::ranges::find_if(references_, [&](const poly::Reference& reference) {
+      return reference.statement == writer && reference.writes;
+    });
+    return poly::to_condition(poly::final_writes(*write, references_), statements_[writer].loops);
+  }
+
+  // In a buffer such a web would be dropped, and the final check cannot always see that no read
+  // misses it.
+  bool is_dead_array(const Web& web) const {
+    return outlives_ && !tensor_.dimensions.empty() && std::ranges::all_of(web, [&](size_t index) {
+             return statements_[index].target.tensor == tensor_.name &&
+                    last_writes(index).is_empty();
+           });
+  }
+
   void move_to_buffer(const Web& web, const Names& loops) {
     Tensor buffer{kernel_.names.fresh(tensor_.name + "_expanded"), tensor_.type, tensor_.c_type};
     const auto expanded = [&](const Access& access) {
@@ -111,11 +128,8 @@ class Expansion {
 
   // The last write of each element also goes to the tensor itself.
   void add_copy_back(size_t writer, const Access& original) {
-    const auto write = std::ranges::find_if(references_, [&](const poly::Reference& reference) {
-      return reference.statement == writer && reference.writes;
-    });
     Statement copy = statements_[writer];
-    copy.domain = poly::to_condition(poly::final_writes(*write, references_), copy.loops);
+    copy.domain = last_writes(writer);
     if (copy.domain.is_empty()) return;
     copy.name = name_statement(kernel_.names, tensor_.name);
     copy.value = expr::load(tensor_.type, copy.target);

@@ -34,6 +34,7 @@ void Tensors::add_scalar(const Path& path, const Tensor& tensor) {
 void Tensors::add_dimensions(Entry& entry, const Address& place, Tensor& tensor,
                              clang::SourceLocation at) {
   const Syntax& syntax = lifting_.syntax;
+  constexpr int64_t kLongestRecord = 32;
   const Path& path = entry.path;
   const bool is_inner = variables_.is_inner(path.root);
   if (path.type.isVolatileQualified()) syntax.type_of(path.type, at);
@@ -50,14 +51,22 @@ void Tensors::add_dimensions(Entry& entry, const Address& place, Tensor& tensor,
       tensor.dimensions.push_back({0, fixed->getSize().getSExtValue()});
       continue;
     }
-    // Extents stay symbolic, so the output also builds with other ones.
+
     const std::string extent = lifting_.kernel().names.fresh(
         row->isArrayType() ? fmt::format("{}_extent{}", tensor.name, entry.extents.size() + 1)
                            : tensor.name + "_columns");
-    lifting_.lifted.arguments[extent] = fmt::format("tw_extent(sizeof {0}, sizeof {0}[0])", first);
-    if (fixed != nullptr) lifting_.lifted.fixed_sizes[extent] = fixed->getSize().getSExtValue();
-    lifting_.kernel().sizes.push_back(extent);
-    tensor.dimensions.push_back({0, Index::variable(extent)});
+    const int64_t length = fixed == nullptr ? 0 : fixed->getSize().getSExtValue();
+    if (fixed != nullptr) lifting_.lifted.fixed_sizes[extent] = length;
+    // A short row is a record. Other extents stay symbolic, so the tiles also run with other ones.
+    if (length > 0 && length <= kLongestRecord) {
+      lifting_.static_assertions.assert_rows(first, length);
+      tensor.dimensions.push_back({0, length});
+    } else {
+      lifting_.lifted.arguments[extent] =
+          fmt::format("tw_extent(sizeof {0}, sizeof {0}[0])", first);
+      lifting_.kernel().sizes.push_back(extent);
+      tensor.dimensions.push_back({0, Index::variable(extent)});
+    }
     entry.extents.push_back(extent);
     first += "[0]";
   }

@@ -5,6 +5,7 @@
 
 #include "frontend/mlir/read/reader.h"
 #include "ir/core/affine.h"
+#include "support/text.h"
 
 namespace tilewright::from_mlir {
 namespace {
@@ -22,6 +23,31 @@ Range where_inside(const Index& subscript, const Index& extent, const std::strin
   const Index first = subscript.substitute({{counter, 0}});
   const Index before = step > 0 ? first : extent - 1 - first;
   return {ceil_div(0 - before, std::abs(step)), ceil_div(extent - before, std::abs(step))};
+}
+
+// The names and numbers in the value's text, once these counters are replaced.
+size_t terms_in(const Value& value, const IndexValues& counters) {
+  constexpr size_t kFarTooMany = 1'000'000;
+  std::map<Value, size_t> terms;
+  for (const Value& node : graph::nodes_of(value)) {
+    size_t count = 1 + identifiers_in(node->index.substitute(counters).text()).size();
+    for (const Value& operand : node->operands) count += terms.at(operand);
+    terms[node] = std::min(count, kFarTooMany);
+  }
+  return terms.at(value);
+}
+
+// Each use of the counter spells where its piece starts, and a statement may have only so many
+// terms.
+bool has_room_for(graph::Block& body, const IndexValues& counters) {
+  constexpr size_t kMostTerms = 900;
+  bool has_room = true;
+  graph::for_each_definition(body, [&](const Definition& own) {
+    size_t terms = own.value ? terms_in(own.value, counters) : 0;
+    for (const Value& subscript : own.subscripts) terms += 2 * terms_in(subscript, counters);
+    has_room = has_room && terms <= kMostTerms;
+  });
+  return has_room;
 }
 
 }  // namespace
@@ -123,51 +149,59 @@ void Reader::repeat_in_pieces(const Index& trips, const std::function<void(const
   const size_t definitions = block_->size();
   std::string counter;
   may_split_loops_ = false;
-  doubtful_.clear();
+  doubts_.clear();
   repeat(trips, [&](const Index& own) {
     counter = own.text();
     body(own);
   });
   may_split_loops_ = true;
-  if (doubtful_.empty()) return;
-  cells_ = cells;
-  block_->resize(definitions);
+  if (doubts_.empty()) return;
 
   Names around = keys_of(counters_);
   around.push_back(counter);
   std::vector<Subscript> settled;
+  bool are_tested = true;
   Range inside{0, trips};
-  for (const auto& [own, counters] : std::exchange(doubtful_, {})) {
+  for (const auto& [own, counters, is_tested] : std::exchange(doubts_, {})) {
     const Names inner = without(counters, around);
     const int64_t step = own.value.step(counter).constant().value_or(0);
     if (step == 0 || own.extent.uses(counter) || moves(own.value, inner) ||
-        moves(own.extent, inner) || contains(settled, own))
+        moves(own.extent, inner))
       continue;
+    are_tested = are_tested && is_tested;
+    if (contains(settled, own)) continue;
     settled.push_back(own);
     const Range range = where_inside(own.value, own.extent, counter, step);
     if (!graph_.is_natural(0 - range.begin)) inside.begin = max(inside.begin, range.begin);
     if (!graph_.is_natural(range.end - trips)) inside.end = min(inside.end, range.end);
   }
+  const Index rest =
+      graph_.is_natural(inside.extent()) ? inside.end : max(inside.begin, inside.end);
+  if (!has_room_for(block_->back().body, {{counter, rest + Index::variable(counter)}})) return;
+  cells_ = cells;
+  block_->resize(definitions);
   if (settled.empty()) return repeat(trips, body);
 
+  // Where one subscript decides the pieces and is tested, the others have nothing to store.
+  const std::vector<Subscript> skipped =
+      settled.size() == 1 && are_tested ? settled : std::vector<Subscript>{};
   const auto piece = [&](const Range& range, bool is_inside) {
-    const size_t known = known_inside_.size();
+    std::vector<Subscript>& known = is_inside ? known_inside_ : known_outside_;
+    const size_t known_before = known.size();
     may_split_loops_ = is_inside;
     repeat(range.extent(), [&](const Index& own) {
       // In these terms, what holds in the whole loop is still seen to hold.
       counters_[own.text()] = {0 - range.begin, trips - range.begin};
-      for (const auto& [value, extent] : is_inside ? settled : std::vector<Subscript>{})
-        known_inside_.push_back({value.substitute({{counter, range.begin + own}}), extent});
+      for (const auto& [value, extent] : is_inside ? settled : skipped)
+        known.push_back({value.substitute({{counter, range.begin + own}}), extent});
       body(range.begin + own);
     });
-    known_inside_.resize(known);
+    known.resize(known_before);
     may_split_loops_ = true;
   };
   if (inside.begin != 0) piece({0, min(inside.begin, trips)}, false);
   piece(inside, true);
-  if (inside.end != trips)
-    piece({graph_.is_natural(inside.extent()) ? inside.end : max(inside.begin, inside.end), trips},
-          false);
+  if (inside.end != trips) piece({rest, trips}, false);
 }
 
 }  // namespace tilewright::from_mlir

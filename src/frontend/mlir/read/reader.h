@@ -62,6 +62,12 @@ class Reader {
     Index extent;  ///< Of its dimension.
     bool operator==(const Subscript&) const = default;
   };
+  /// One of a guarded store, which may leave its tensor.
+  struct Doubt {
+    Subscript subscript;
+    Names counters;          ///< Of the loops around the store.
+    bool is_tested = false;  ///< The guard fails where it is outside.
+  };
 
   // functions.cpp
   void add_argument(mlir::BlockArgument argument);
@@ -135,6 +141,7 @@ class Reader {
   /// The value as it is now, so that its tensors can change in place.
   Value snapshot(const Value& value);
   bool reads_other_elements(const Definition& store) const;
+  bool guard_implies(const Index& margin) const;
   void apply_guard(Definition& store);
   View store(const View& target, const View& whole);
   std::pair<Iterators, Values> slice_of(mlir::OffsetSizeAndStrideOpInterface op, size_t rank);
@@ -178,9 +185,9 @@ class Reader {
   Value guard_;                    ///< The condition under which it runs.
   std::vector<mlir::Operation*> callers_;
   Intervals counters_;  ///< Of the loops around the op.
-  /// Those of guarded stores that may leave their tensors, each with the counters around it.
-  std::vector<std::pair<Subscript, Names>> doubtful_;
+  std::vector<Doubt> doubts_;
   std::vector<Subscript> known_inside_;
+  std::vector<Subscript> known_outside_;
   bool may_split_loops_ = true;
   int64_t ops_ = 0;
 };

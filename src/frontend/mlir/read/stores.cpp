@@ -24,14 +24,31 @@ bool Reader::reads_other_elements(const Definition& store) const {
   return false;
 }
 
+// True where the margin is seen not to be negative, alone or by one of the guard's comparisons.
+bool Reader::guard_implies(const Index& margin) const {
+  for (Values open = {guard_}; !open.empty();) {
+    const Value test = open.back();
+    open.pop_back();
+    if (test->kind != graph::Kind::Operator) continue;
+    if (test->name == "&&") append(open, test->operands);
+    const auto sides = graph::indices_of(test->operands);
+    if (!sides || !contains(Names{"<", "<=", ">", ">="}, test->name)) continue;
+    const Index lead = (sides->front() - sides->back()) * (test->name[0] == '>' ? 1 : -1);
+    if (graph_.is_natural(margin - lead + (test->name.size() == 1 ? 1 : 0))) return true;
+  }
+  return graph_.is_natural(margin);
+}
+
 // Where the guard fails, the store keeps an element as it is. That must be one that exists.
 void Reader::apply_guard(Definition& store) {
   Index trips = 1;
   for (const auto& [subscript, extent] :
        llvm::zip(store.subscripts, graph_.tensors.at(store.source).shape)) {
     if (subscript->kind == graph::Kind::Index && stays_inside(subscript->index, extent)) continue;
-    if (subscript->kind == graph::Kind::Index && is_affine(subscript->index) && is_affine(extent))
-      doubtful_.emplace_back(Subscript{subscript->index, extent}, keys_of(counters_));
+    if (const Index& at = subscript->index;
+        subscript->kind == graph::Kind::Index && is_affine(at) && is_affine(extent))
+      doubts_.push_back(
+          {{at, extent}, keys_of(counters_), guard_implies(at) && guard_implies(extent - 1 - at)});
     const Value data = graph::call("as_data", {subscript});
     subscript = graph::branch(guard_, data, graph::integer(data->type, 0));
     trips = min(trips, extent);
@@ -50,6 +67,11 @@ View Reader::update(const View& target, const Iterators& iterators, Values subsc
     return update(View::of(whole(target), target.shape), iterators, subscripts, value);
   subscripts = in_tensor(target, subscripts);
   const std::string source = tensor_of(target);
+  for (const auto& [own, extent] : llvm::zip(subscripts, graph_.tensors.at(source).shape)) {
+    if (guard_ && own->kind == graph::Kind::Index &&
+        contains(known_outside_, Subscript{own->index, extent}))
+      return target;
+  }
   Definition definition{.form = graph::Form::Update,
                         .iterators = iterators,
                         .subscripts = guard_ ? subscripts : with_data_marked(source, subscripts),
