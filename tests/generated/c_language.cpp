@@ -105,11 +105,15 @@ std::vector<Program> draw_unscheduled(const std::vector<unsigned>& seeds, const 
   });
 }
 
-std::optional<Fault> first_difference(const std::string& expected, const std::string& found) {
+// Each call must give what one of the two builds of the source gives.
+std::optional<Fault> first_difference(const std::string& expected, const std::string& second,
+                                      const std::string& found) {
   std::istringstream lines(found);
   std::istringstream wanted(expected);
-  for (std::string line, own; std::getline(wanted, line);) {
-    if (!std::getline(lines, own) || own != line)
+  std::istringstream others(second);
+  for (std::string line, own, other; std::getline(wanted, line);) {
+    if (!std::getline(others, other)) other = line;
+    if (!std::getline(lines, own) || (own != line && own != other))
       return Fault{Fault::Stage::Result, line.substr(0, line.find(':'))};
   }
   return std::nullopt;
@@ -178,9 +182,15 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   const auto found = trial.run(setup, tiled);
   if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
   trial.count_paths(tally);
-  const auto fault =
-      first_difference(std::get<std::string>(expected), std::get<std::string>(found));
-  return fault ? fault : trial.compare_fused(setup, tiled);
+  const auto& [wanted, output] =
+      std::tie(std::get<std::string>(expected), std::get<std::string>(found));
+  if (output == wanted) return trial.compare_fused(setup, tiled);
+  // gcc 12 gets a few loops wrong by itself, and those still run where a test of the call fails.
+  const auto plain = trial.run(setup, {file});
+  const auto* second = std::get_if<std::string>(&plain);
+  auto fault = first_difference(wanted, second == nullptr ? wanted : *second, output);
+  if (!fault) ++tally["batches whose source the compiler gets wrong"];
+  return fault;
 }
 
 }  // namespace

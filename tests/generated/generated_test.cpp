@@ -65,6 +65,7 @@ TEST(GeneratedPrograms, InCxxKeepTheirBits) {
   const Tally tally = run_share(generated::cxx_language(), 5);
   expect_all(tally, "path", {"threads", "vector loop"});
   EXPECT_GT(tally.at("programs optimized"), tally.at("programs") / 2);
+  EXPECT_GT(tally.at("programs whose tiles ran"), tally.at("programs optimized") * 2 / 3);
 }
 
 TEST(GeneratedPrograms, InMlirMatchItsOwnLowering) {
