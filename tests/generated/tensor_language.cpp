@@ -53,8 +53,9 @@ std::vector<Program> draw_kernels(const std::vector<unsigned>& seeds, const Setu
     const driver::Translation translation = read(program.text);
     const driver::Function& function = translation.functions.front();
     const poly::InContext own(function.context);
-    program.schedule = print(random_schedule(
-        function.kernel, machines_for(setup.target).front().vector_bytes, dice, tally));
+    program.schedule =
+        print(random_schedule(driver::structured(function.kernel, {Schedule{function.kernel.name}}),
+                              machines_for(setup.target).front().vector_bytes, dice, tally));
     return program;
   });
 }

@@ -123,22 +123,6 @@ bool is_absolute_value(const Expr& choice) {
          expr::same(choice->operands[0], expr::binary("<", value, expr::number(value->type, 0)));
 }
 
-// The helpers that load part of a vector branch on the number of lanes.
-bool has_branch(const c::Expr& value) {
-  return value.name().starts_with("tw_load_part_") || value.name().starts_with("tw_gather_") ||
-         std::ranges::any_of(value.operands(), has_branch);
-}
-
-// A compiler may move a product into the arms of such a factor, away from its sum.
-bool has_arms(const c::Expr& value) {
-  if (value.kind() == c::Expr::Kind::Ternary || value.name().starts_with("tw_load_lanes_"))
-    return true;
-  const bool is_load = value.kind() == c::Expr::Kind::Subscript ||
-                       value.name().starts_with("tw_load_") ||
-                       value.name().starts_with("tw_gather_");
-  return !is_load && std::ranges::any_of(value.operands(), has_arms);
-}
-
 // A value must not depend on whether its tile runs in vectors.
 c::Expr in_one_lane(const Scalars& scalars, const Expr& node) {
   const Type from = node->operands[0]->type;
@@ -173,6 +157,21 @@ c::Expr library_call(const Scalars& scalars, const Expr& node,
   if (dated.empty()) return call;
   dated.insert(dated.begin(), call);
   return c::call("TW_DATED", dated);
+}
+
+bool has_branch(const c::Expr& value) {
+  return value.name().starts_with("tw_load_part_") || value.name().starts_with("tw_gather_") ||
+         std::ranges::any_of(value.operands(), has_branch);
+}
+
+bool has_arms(const c::Expr& value) {
+  if (value.kind() == c::Expr::Kind::Ternary || value.name().starts_with("tw_load_lanes_") ||
+      value.name().starts_with(kChosenPart))
+    return true;
+  const bool is_load = value.kind() == c::Expr::Kind::Subscript ||
+                       value.name().starts_with("tw_load_") ||
+                       value.name().starts_with("tw_gather_");
+  return !is_load && std::ranges::any_of(value.operands(), has_arms);
 }
 
 c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool may_skip_barrier,

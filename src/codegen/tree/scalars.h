@@ -60,6 +60,14 @@ bool has_helper(const Kernel& kernel, const Expr& node);
 c::Expr library_call(const Scalars& scalars, const Expr& node,
                      const std::vector<c::Expr>& arguments);
 
+/// True where it loads part of a vector, which branches on the number of lanes.
+bool has_branch(const c::Expr& value);
+
+/// True for a factor into whose arms a compiler may move a product, away from its sum.
+bool has_arms(const c::Expr& value);
+/// How the name of a shared part with arms starts.
+inline constexpr std::string_view kChosenPart = "tw_part_chosen";
+
 /// A sum whose operand `side` is a product that fuses with it. `type` is as in `f32x8`.
 c::Expr fused_sum(const Expr& sum, size_t side, const std::string& type, bool may_skip_barrier,
                   const std::function<c::Expr(const Expr&)>& factor,

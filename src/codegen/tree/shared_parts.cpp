@@ -50,8 +50,8 @@ c::Expr with_shared_parts(const Kernel& kernel, const Expr& value, const std::st
                           const std::function<c::Expr(const Expr&)>& code_of, int number) {
   const Expr part = repeated_part(kernel, value, loop);
   if (!part) return code_of(value);
-  const std::string name = fmt::format("tw_part{}", number);
   const c::Expr own = code_of(part);
+  const std::string name = fmt::format("{}{}", has_arms(own) ? kChosenPart : "tw_part", number);
   int count = 0;
   const Expr rest =
       with_part(value, part, expr::load(part->type, {name, {Index::variable(loop)}}), count);

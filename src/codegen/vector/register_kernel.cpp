@@ -278,7 +278,11 @@ class RegisterKernel {
   c::Expr value_of(const Expr& value, bool may_skip_barrier) const {
     Vectors vectors = vectors_;
     vectors.may_skip_barrier = may_skip_barrier;
-    if (is_vector()) return with_shared_parts(vectors, value);
+    if (is_vector()) {
+      c::Expr code = with_shared_parts(vectors, value);
+      // A branch anywhere in it parts each sum of the block from the others.
+      return may_skip_barrier && has_branch(code) ? value_of(value, false) : code;
+    }
     Scalars with_sums = scalars_;
     with_sums.held = [this](const Access& access) { return load(access); };
     return with_shared_parts(with_sums, value);
