@@ -1,6 +1,7 @@
 #include "ir/core/affine.h"
 
 #include <memory>
+#include <set>
 
 #include "poly/memo.h"
 #include "support/error.h"
@@ -108,22 +109,48 @@ Bounds read_bounds(const isl::basic_set& values) {
   return bounds;
 }
 
+// The pieces of a set often differ only in which of its bounds they need. Where all bounds on one
+// side hold in every piece, they are tighter and shorter than the hull of the pieces' ranges.
+Bounds common_bounds(const isl::set& values, const std::vector<isl::basic_set>& pieces) {
+  std::set<std::pair<int64_t, std::string>> everywhere;
+  read_constraints(values.unshifted_simple_hull(), [&](int64_t coefficient, const Index& rest) {
+    everywhere.emplace(coefficient, rest.text());
+  });
+  Bounds bounds;
+  std::set<std::pair<int64_t, std::string>> taken;
+  bool has_all_lower = true;
+  bool has_all_upper = true;
+  for (const isl::basic_set& piece : pieces) {
+    read_constraints(piece, [&](int64_t coefficient, const Index& rest) {
+      if (coefficient == 0 || !taken.emplace(coefficient, rest.text()).second) return;
+      bounds.add(coefficient, rest);
+      if (!everywhere.contains({coefficient, rest.text()}))
+        (coefficient > 0 ? has_all_lower : has_all_upper) = false;
+    });
+  }
+  return {has_all_lower ? bounds.lower : std::nullopt, has_all_upper ? bounds.upper : std::nullopt};
+}
+
 Range find_bounds(const Index& value, const isl::set& condition, const Names& iterators) {
   const std::string name = "#value";
   const isl::set holds =
       poly::exists(condition.intersect(equal(Index::variable(name), value)), iterators);
   const isl::set values =
-      isl::manage(isl_set_remove_divs(poly::to_tuples(holds, "value", {name}).release()));
-  std::optional<Range> range;
-  values.coalesce().foreach_basic_set([&](const isl::basic_set& piece) {
+      isl::manage(isl_set_remove_divs(poly::to_tuples(holds, "value", {name}).release()))
+          .coalesce();
+  Range range;
+  std::vector<isl::basic_set> pieces;
+  values.foreach_basic_set([&](const isl::basic_set& piece) {
     if (piece.is_empty()) return;
-    const auto [lower, upper] =
-        read_bounds(isl::manage(isl_basic_set_remove_redundancies(piece.copy())));
+    const auto [lower, upper] = read_bounds(
+        pieces.emplace_back(isl::manage(isl_basic_set_remove_redundancies(piece.copy()))));
     if (!lower || !upper) refuse(Reason::Form, "'{}' has no bound", value.text());
     const Range own{*lower, *upper + 1};
-    range = range ? hull(*range, own) : own;
+    range = pieces.size() > 1 ? hull(range, own) : own;
   });
-  return range.value_or(Range{});
+  if (pieces.size() < 2) return range;
+  const auto [lower, upper] = common_bounds(values, pieces);
+  return {lower.value_or(range.begin), upper ? *upper + 1 : range.end};
 }
 
 }  // namespace
