@@ -262,6 +262,8 @@ class InnerLoop {
       const Amounts share = is_call && !skips_whole_ ? around_.density : taken;
       const Amounts times = own.is_conditional ? share * count : count;
       if (own.node->kind == ExprKind::Load) {
+        // A compiler has no masked load of one element for all lanes.
+        if (guard_of(own.node) && !own.node->access.uses(loop_) && !skips_whole_) stop_vectors();
         add_access(statement, own.node->access, false, times, count);
         continue;
       }

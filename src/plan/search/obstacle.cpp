@@ -5,7 +5,7 @@
 namespace tilewright::plan {
 namespace {
 
-std::string reason(const Statement& statement) {
+std::string reason(const Statement& statement, bool has_others) {
   const Nest alone({.statements = {statement}});
   const Names loops = open_loops(alone);
   const auto has = [&](IteratorKind kind) {
@@ -23,6 +23,7 @@ std::string reason(const Statement& statement) {
     return "every iteration updates the same element, in an order that must be kept; allow another "
            "with --reassociate";
   }
+  if (!has_others) return "tiles would run it just as the C compiler does";
   return "dependences tie this statement to the others in its loops, and the C compiler vectorizes "
          "what is left; give independent work loops of its own";
 }
@@ -59,7 +60,7 @@ bool shares_main_work(const Kernel& kernel) {
 NothingToGain obstacle_in(const Kernel& kernel) {
   const std::vector<Statement> statements = statements_in(kernel.body);
   const Statement& main = deepest(statements);
-  return NothingToGain(reason(main), main.location);
+  return NothingToGain(reason(main, statements.size() > 1), main.location);
 }
 
 }  // namespace tilewright::plan
