@@ -75,6 +75,8 @@ const std::vector<Setup>& setups() {
        {"clang-19", "-fopenmp", "-fsanitize=thread"},
        {"env", "OMP_TOOL_LIBRARIES=" TILEWRIGHT_ARCHER,
         "TSAN_OPTIONS=ignore_noninstrumented_modules=1:halt_on_error=1"}},
+      {"native", {"gcc", "-O3", "-march=native", "-fopenmp"}},
+      {"native", {"gcc", "-O2", "-fopenmp"}},
       {"aarch64", {"aarch64-linux-gnu-gcc", "-O1", "-fopenmp", "-static"}, {"qemu-aarch64"}}};
   return all;
 }
