@@ -28,9 +28,15 @@ static void print_reals(const float *reals, long count) {
 }
 )";
 
-std::vector<Program> draw_functions(const std::vector<unsigned>& seeds, const Setup& /*setup*/,
+std::vector<Program> draw_functions(const std::vector<unsigned>& seeds, const Setup& setup,
                                     Tally& /*tally*/) {
-  return mapped(seeds, random_mlir_function);
+  return mapped(seeds, [&](unsigned seed) {
+    Program program = random_mlir_function(seed);
+    // The reference runs on the host, and ARM's C library rounds tanh otherwise.
+    if (contains(setup.runner, "qemu-aarch64"))
+      program.text = replaced(program.text, "math.tanh", "math.absf");
+    return program;
+  });
 }
 
 void run_llvm_tool(const std::string& tool, const Names& arguments) {

@@ -178,7 +178,10 @@ class ProducerFusion {
              "reduction's tile loop, with no use of it in between",
              name_);
     }
-    if (!moves) require_last_writer();
+    if (!moves) {
+      require_last_writer();
+      require_no_outer_copy();
+    }
     for (size_t member = 0; member < tiles_.size(); ++member)
       insert(site(group_.loops[member]), tiles_[member], moves);
     // The number of threads goes by the work.
@@ -247,6 +250,17 @@ class ProducerFusion {
         refuse(Reason::Dependence, "'{}' is written again before the loop; fuse its last writer",
                *changed);
       }
+    }
+  }
+
+  // The final check would look for what such a copy holds in the tile's own buffer.
+  void require_no_outer_copy() const {
+    for (const int id : group_.loops) {
+      const auto copied =
+          first_common(results_, tensors_copied(site(id).node(), &Origin::copied_reads));
+      if (copied && is_used_meanwhile())
+        refuse(Reason::Form,
+               "this loop reads a copy of '{}' from outside; fuse it before copying it", *copied);
     }
   }
 

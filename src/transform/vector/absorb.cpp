@@ -51,6 +51,7 @@ class Absorption {
           equal(Index::variable(loop), is_before_ ? whole.begin : whole.end - 1));
     }
     require_own_elements(sunk);
+    require_held(sunk);
     const RegisterBlock& registers = nest_.registers();
     if (registers.lanes != 0) require_vector_form(kernel_, sunk, registers.vectorized);
     if (registers.lanes * widest_along(sunk.value, registers.vectorized) > vector_bytes)
@@ -173,6 +174,21 @@ class Absorption {
         }
       }
     }
+  }
+
+  // A loop of one step may give the lanes or the rows, even where the results do not run along it.
+  void require_held(const Statement& sunk) const {
+    const RegisterBlock& registers = nest_.registers();
+    const auto require_use = [&](const Access& result, const std::string& loop) {
+      if (!result.uses(loop))
+        refuse(Reason::Form, "the registers of '{}' run along '{}', and {} does not", main_.name,
+               loop, result.text());
+    };
+    for (const std::string& loop : registers.group == 0 ? Names{} : registers.unrolled)
+      require_use(main_.target, loop);
+    if (registers.lanes == 0) return;
+    require_use(main_.target, registers.vectorized);
+    require_use(sunk.target, registers.vectorized);
   }
 
   bool is_rest_of_absorbed(const OpPtr& op) const {
