@@ -1,20 +1,11 @@
 #include "driver/call_sites.h"
 
-#include "codegen/tree/printer.h"
+#include "codegen/tree/identifiers.h"
 #include "driver/glue.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
 namespace {
-
-// `#if` with a condition that also needs each of `names` to be no macro.
-std::string conditional(const std::string& condition, const Names& names) {
-  std::string line = "#if " + condition;
-  if (!names.empty()) line += " && !(defined " + joined(names, " || defined ") + ")";
-  line = c::wrapped(line, "");
-  line.pop_back();
-  return replaced(line, "\n", " \\\n") + "\n";
-}
 
 std::string all_of(const Names& failures) {
   return failures.size() == 1 ? failures.front() : "(" + joined(failures, ") && (") + ")";
@@ -90,6 +81,9 @@ std::string CallSites::through_glue(const std::vector<Variant>& variants, const 
     for (const std::string& outcome : glue->environment.outcomes) add_once(outcomes_, outcome);
     premises_.constant.insert(glue->premises.constant.begin(), glue->premises.constant.end());
     premises_.folded.insert(glue->premises.folded.begin(), glue->premises.folded.end());
+    premises_.macros.insert(glue->premises.macros.begin(), glue->premises.macros.end());
+    for (const std::string& outcome : glue->premises.outcomes)
+      add_once(premises_.outcomes, outcome);
   }
   const std::vector<Instance> instances = mapped(by_instance, [](const auto& own) {
     return Instance{own.second.first, all_of(own.second.second)};

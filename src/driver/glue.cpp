@@ -1,6 +1,7 @@
 #include "driver/glue.h"
 
 #include "codegen/tree/identifiers.h"
+#include "codegen/tree/printer.h"
 #include "support/text.h"
 
 namespace tilewright::driver {
@@ -68,16 +69,30 @@ GlueText glue_text(const std::vector<Instance>& instances, const std::string& na
   return text;
 }
 
+std::string conditional(const std::string& condition, const Names& names) {
+  std::string line = "#if " + condition;
+  if (!names.empty()) line += " && !(defined " + joined(names, " || defined ") + ")";
+  line = c::wrapped(line, "");
+  line.pop_back();
+  return replaced(line, "\n", " \\\n") + "\n";
+}
+
 std::string premises_text(const Glue::Premises& premises, const codegen::Linker& linker) {
   if (premises.empty()) return "";
   const auto all_of = [](const std::set<std::string>& tests) {
     return tests.empty() ? "true" : joined(Names(tests.begin(), tests.end()), " &&\n    ");
   };
+  std::string body = fmt::format("  return {}() && {};\n", linker.name_of("tw_has_constants"),
+                                 all_of(premises.folded));
+  for (const Names& tests :
+       {premises.outcomes, Names(premises.macros.begin(), premises.macros.end())}) {
+    if (!tests.empty())
+      body = conditional(joined(tests, " && "), {}) + body + "#else\n  return false;\n#endif\n";
+  }
   return fmt::format(
-      "namespace {{\ntemplate struct {}<(\n    {})>;\ninline bool {}() {{\n  return {}() && "
-      "{};\n}}\n}}\n",
+      "namespace {{\ntemplate struct {}<(\n    {})>;\ninline bool {}() {{\n{}}}\n}}\n",
       linker.name_of("tw_constants"), all_of(premises.constant), linker.name_of("tw_has_premises"),
-      linker.name_of("tw_has_constants"), all_of(premises.folded));
+      body);
 }
 
 std::string as_cxx(const std::string& code) {

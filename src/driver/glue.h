@@ -32,4 +32,7 @@ std::string premises_text(const clang_c::Glue::Premises& premises, const codegen
 /// Generated C as C++ must have it.
 std::string as_cxx(const std::string& code);
 
+/// `#if` with a condition that also needs each of `names` to be no macro.
+std::string conditional(const std::string& condition, const Names& names);
+
 }  // namespace tilewright::driver

@@ -127,6 +127,54 @@ TEST_F(OtherCompiler, RunsTheTilesOfCxxJustWhereEachConditionGoesAsUnderClang) {
               HasSubstr("gain.h:1 goes as it does under Clang"));
 }
 
+TEST_F(OtherCompiler, RunsTheOriginalLoopsWhereAHeaderOrAFlagTurnsACondition) {
+  struct Case {
+    std::string test;
+    Names flags;  // Of the build alone.
+  };
+  const std::vector<Case> cases = {
+      {"#include <cmath>\n#ifdef FP_FAST_FMAF", {"-D__FP_FAST_FMAF=1"}},
+      {"#define LEVEL OPT\n#if LEVEL > 1", {"-DOPT=2"}},
+      {"#define LEVEL OPT\n#if LEVEL > 1\n#endif\n#if LEVEL > 2\n#undef LEVEL", {"-DOPT=3"}},
+      {"#include <version>\n#if __cpp_lib_ranges >= 201911L", {"-std=c++20"}},
+      {"#include <climits>\n#if CHAR_MIN == 0", {"-funsigned-char"}},
+      {"#if __has_include(\"option.h\")", {"-I" + std::string(path("more"))}}};
+  std::filesystem::create_directory(path("more"));
+  write_file(path("more/option.h"), "");
+  for (const auto& [test, flags] : cases) {
+    SCOPED_TRACE(test);
+    write_file(path("main.cpp"), test + R"(
+      inline float gain(float x) { return x * 2; }
+      #else
+      inline float gain(float x) { return x * 3; }
+      #endif
+      extern "C" int printf(const char *, ...);
+      float a[90][90], c[90][90];
+      int main() {
+        a[5][5] = 1;
+        for (int i = 0; i < 90; i++)
+          for (int j = 0; j < 90; j++)
+            for (int k = 0; k < 90; k++) c[i][j] += gain(a[i][k]) * a[k][j];
+        printf("%g", c[5][5]);
+      })");
+    const Outcome made = run_command({TILEWRIGHT_PROGRAM, "compile", path("main.cpp")});
+    write_file(path("out.cpp"), made.out + R"(
+      #ifdef TW_TILES
+      int shown = printf("%d ", tw_has_premises());
+      #else
+      int shown = printf("0 ");
+      #endif
+    )");
+    for (const bool differs : {false, true}) {
+      Names command = {"g++", path("out.cpp"), "-o", path("program")};
+      if (differs) append(command, flags);
+      const Outcome built = run_command(command);
+      ASSERT_EQ(built.status, 0) << made.err << built.err;
+      EXPECT_EQ(run_command({path("program")}).out, differs ? "0 2" : "1 3");
+    }
+  }
+}
+
 using ChangedHeader = WithFiles;
 
 TEST_F(ChangedHeader, MakesTheOutputOfCompileRunItsOriginalLoops) {

@@ -76,7 +76,13 @@ struct Glue {
     std::set<std::string> constant;
     std::set<std::string> folded;  ///< These are no constant expressions.
 
-    bool empty() const { return constant.empty() && folded.empty(); }
+    /// For the preprocessor, as in an `Environment`. By now it knows the macros of each header.
+    std::set<std::string> macros;
+    Names outcomes;
+
+    bool empty() const {
+      return constant.empty() && folded.empty() && macros.empty() && outcomes.empty();
+    }
   };
 
   std::string types;  ///< The structs that stand for classes.

@@ -19,6 +19,25 @@ bool tells_compilers_apart(const clang::IdentifierInfo* name) {
   return std::regex_match(name->getName().str(), pattern);
 }
 
+std::string outcome_of(const Directives::Test& test) {
+  return fmt::format("{}({})", test.holds ? "" : "!", test.text);
+}
+
+std::string presence_of(const clang::IdentifierInfo* name, const clang::MacroInfo* macro) {
+  return (macro == nullptr ? "!defined " : "defined ") + name->getName().str();
+}
+
+// A condition that calls it is an error where it is not defined.
+bool takes_arguments(const clang::MacroInfo* macro) {
+  return macro != nullptr && (macro->isBuiltinMacro() || macro->isFunctionLike());
+}
+
+// True for the likes of __LINE__.
+bool depends_on_place(const clang::IdentifierInfo* name, const clang::MacroInfo* macro) {
+  return macro != nullptr && macro->isBuiltinMacro() &&
+         (!name->getName().starts_with("__has_") || name->isStr("__has_include_next"));
+}
+
 class Pins {
  public:
   explicit Pins(const Syntax& syntax)
@@ -39,7 +58,7 @@ class Pins {
       const clang::MacroInfo* macro = at_start(name);
       const clang::MacroDirective* last = preprocessor_.getLocalMacroDirectiveHistory(name);
       if (macro == nullptr) return last == nullptr;
-      if (macro->isBuiltinMacro()) return name->getName().starts_with("__has_");
+      if (macro->isBuiltinMacro()) return !depends_on_place(name, macro);
       return last->getPrevious() == nullptr &&
              (is_compilers(name, *macro) ||
               sources_.isWrittenInCommandLineFile(macro->getDefinitionLoc()));
@@ -49,11 +68,9 @@ class Pins {
         !std::ranges::all_of(test.names, is_settled))
       return false;
     for (const clang::IdentifierInfo* name : test.names) {
-      const clang::MacroInfo* macro = at_start(name);
-      if (macro != nullptr && (macro->isBuiltinMacro() || macro->isFunctionLike()))
-        add("defined " + name->getName().str());
+      if (takes_arguments(at_start(name))) add(presence_of(name, at_start(name)));
     }
-    add_once(outcomes_, fmt::format("{}({})", test.holds ? "" : "!", test.text));
+    add_once(outcomes_, outcome_of(test));
     return true;
   }
 
@@ -62,7 +79,7 @@ class Pins {
     const clang::MacroInfo* macro = at_start(name);
     const clang::MacroInfo* last = preprocessor_.getMacroInfo(name);
     if (macro == nullptr && last != nullptr && last->isUsedForHeaderGuard()) return;
-    add((macro == nullptr ? "!defined " : "defined ") + name->getName().str());
+    add(presence_of(name, macro));
     if (macro != nullptr && !is_compilers(name, *macro)) add_number(name, *macro);
   }
 
@@ -121,10 +138,10 @@ Glue::Environment environment_of(const Syntax& syntax,
     const bool is_users = !sources.isInSystemHeader(test.range.getBegin());
     if (is_users && pins.add_outcome(test)) continue;
     if (is_users && !test.text.empty()) texts.push_back(test.range);
+    for (const auto& own : test.macros) pins.add_macro(own.first);
     for (const clang::IdentifierInfo* name : test.names) {
       const llvm::StringRef text = name->getName();
-      if (is_users || is_switch_of_standard_library(text) ||
-          (uses_other_library && !text.starts_with("_")))
+      if (is_switch_of_standard_library(text) || (uses_other_library && !text.starts_with("_")))
         pins.add_macro(name);
     }
   }
@@ -149,6 +166,21 @@ Glue::Environment environment_of(const Syntax& syntax,
   if (first != syntax.directives.tests.end())
     environment.test_of_compiler = syntax.locate(first->range.getBegin());
   return environment;
+}
+
+void add_outcomes_at_end(const Syntax& syntax, Glue::Premises& premises) {
+  const auto lasts = [&](const auto& own) {
+    return syntax.preprocessor.getMacroInfo(own.first) == own.second &&
+           !depends_on_place(own.first, own.second);
+  };
+  for (const Directives::Test& test : syntax.directives.tests) {
+    if (test.macros.empty()) continue;
+    const bool repeats = !test.text.empty() && std::ranges::all_of(test.macros, lasts);
+    for (const auto& [name, macro] : filtered(test.macros, lasts)) {
+      if (!repeats || takes_arguments(macro)) premises.macros.insert(presence_of(name, macro));
+    }
+    if (repeats) add_once(premises.outcomes, outcome_of(test));
+  }
 }
 
 }  // namespace tilewright::clang_c::cxx

@@ -13,4 +13,8 @@ bool is_standard(const clang::DeclContext* scope);
 Glue::Environment environment_of(const Syntax& syntax,
                                  const std::vector<const clang::FunctionDecl*>& inlined);
 
+/// Repeats the user's conditions at the end of the file, for what only a header or the include path
+/// decides.
+void add_outcomes_at_end(const Syntax& syntax, Glue::Premises& premises);
+
 }  // namespace tilewright::clang_c::cxx

@@ -239,8 +239,10 @@ std::vector<Lifted> lift_as_c(const Syntax& syntax, const Scop& scop, const Plac
   glue.is_constexpr = scop.function->isConstexpr();
   glue.c_text = translation.text;
   glue.c_body = translation.body;
-  if (!syntax.directives.is_preprocessed)
+  if (!syntax.directives.is_preprocessed) {
     glue.environment = environment_of(syntax, translation.functions);
+    add_outcomes_at_end(syntax, glue.premises);
+  }
   for (Lifted& variant : variants) {
     add_assertions(syntax, scop, liveness, translation, variant);
     if (!glue.premises.empty()) variant.static_assertions.emplace_back("TW_ASSERT_PREMISES()");

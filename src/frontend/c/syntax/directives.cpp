@@ -112,8 +112,24 @@ class Recorder final : public clang::PPCallbacks {
 
  private:
   void note_tested(const clang::IdentifierInfo* name, clang::SourceLocation place) {
-    if (preprocessor_.getLangOpts().CPlusPlus)
-      directives_.tests.push_back({sources_.getExpansionLoc(place), {name}});
+    if (preprocessor_.getLangOpts().CPlusPlus) add({sources_.getExpansionLoc(place), {name}});
+  }
+
+  void add(Directives::Test test) {
+    std::vector<const clang::IdentifierInfo*> names;
+    if (!sources_.isInSystemHeader(test.range.getBegin())) names = test.names;
+    for (size_t next = 0; next < names.size(); ++next) {
+      const clang::MacroInfo* macro = preprocessor_.getMacroInfo(names[next]);
+      test.macros.emplace_back(names[next], macro);
+      if (macro == nullptr || test.text.empty()) continue;
+      for (const clang::Token& token : macro->tokens()) {
+        const clang::IdentifierInfo* name = token.getIdentifierInfo();
+        if (token.is(clang::tok::identifier) && !name->isStr("defined") &&
+            macro->getParameterNum(name) < 0)
+          add_once(names, name);
+      }
+    }
+    directives_.tests.push_back(std::move(test));
   }
 
   // `place` is that of the word `if` or `elif`.
@@ -136,7 +152,7 @@ class Recorder final : public clang::PPCallbacks {
       const clang::IdentifierInfo* name = preprocessor_.getIdentifierInfo(word);
       if (!name->isCPlusPlusOperatorKeyword()) test.names.push_back(name);
     }
-    directives_.tests.push_back(test);
+    add(test);
   }
 
   bool is_in_standard_macro(const clang::Token& name) const {

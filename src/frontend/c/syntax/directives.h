@@ -66,6 +66,9 @@ struct Directives {
     std::vector<const clang::IdentifierInfo*> names;
     std::string text;  ///< Empty where it only asks whether a name is defined.
     bool holds = false;
+    /// Outside system headers, what its names and those in their macros stood for. Null for
+    /// nothing.
+    std::vector<std::pair<const clang::IdentifierInfo*, const clang::MacroInfo*>> macros;
   };
 
   /// A pragma or an attribute that may change what code means, and that the tree does not show.
