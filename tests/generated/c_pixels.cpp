@@ -56,7 +56,8 @@ class Pixels {
     for (const Image& own : images_)
       text += fmt::format("ALWAYS_READ {0} *{1} = TAKE({0}, 10 * 180 * {2});\n", own.element.type,
                           own.name, own.fields);
-    const std::string sum = dice_.pick({"unsigned", "unsigned", "long", "unsigned long"});
+    const std::string sum = dice_.pick({"unsigned", "unsigned", "long", "unsigned long",
+                                        "unsigned char", "short", "unsigned short"});
     text += sum + " sums[6] = {7, 7, 7, 7, 7, 7};\n";
     text += "static const short weights[5] = {1, -4, 6, 0, 99};\n";
     const std::string end = "#pragma endscop\nfor (int y = 0; y < 6; y++) KEEP(sums[y]);\n";

@@ -1,8 +1,10 @@
 #include "ir/analysis/reductions.h"
-#include "ir/analysis/pairs.h"
 
 #include <array>
 #include <cmath>
+
+#include "ir/analysis/pairs.h"
+#include "ir/core/ranges.h"
 
 namespace tilewright {
 namespace {
@@ -15,6 +17,32 @@ bool is_extremum(Combiner combiner) {
 
 Expr is_nan(const Expr& value) {
   return expr::binary("!=", value, value);
+}
+
+// C computes in `int` what it stores in a narrower integer. This is the same step in that type.
+Expr without_promotion(const Expr& value) {
+  const Type type = value->type;
+  if (type.is_float() || type.bits >= kInt.bits) return value;
+  const Expr& wide = value->kind == ExprKind::Cast ? value->operands[0] : value;
+  if (wide->type.is_float() || wide->type.bits < type.bits) return value;
+  const auto narrow = [&](Expr own) {
+    while (own->kind == ExprKind::Cast && own->type.bits >= type.bits &&
+           !own->operands[0]->type.is_float())
+      own = own->operands[0];
+    return expr::cast(type, own);
+  };
+  const std::vector<Expr>& parts = wide->operands;
+  if (wide->kind == ExprKind::Binary && !expr::is_comparison(wide) &&
+      (contains(kOperators, wide->name) || wide->name == "-"))
+    return expr::binary(wide->name, narrow(parts[0]), narrow(parts[1]));
+  if (wide->kind != ExprKind::Select || !expr::is_comparison(parts[0])) return value;
+  const std::vector<Expr>& sides = parts[0]->operands;
+  const auto keeps_value = [&](const Expr& own) {
+    return !own->type.is_float() && fits(range_of(own), type);
+  };
+  if (!std::ranges::all_of(sides, keeps_value)) return value;
+  return expr::select(expr::binary(parts[0]->name, narrow(sides[0]), narrow(sides[1])),
+                      narrow(parts[1]), narrow(parts[2]));
 }
 
 }  // namespace
@@ -75,7 +103,7 @@ std::optional<Choice> as_choice(const Expr& node) {
 }
 
 std::optional<Reduction> as_reduction(const Statement& statement) {
-  const Expr& value = statement.value;
+  const Expr value = without_promotion(statement.value);
   if (value->kind == ExprKind::Call && adds_products(value->name)) {
     const std::vector<Expr>& own = value->operands;
     if (own[0]->access != statement.target) return std::nullopt;
