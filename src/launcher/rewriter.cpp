@@ -18,6 +18,7 @@ std::string targets_of(const CompilerCommand& command, const Preprocessed& sourc
   };
   if (defines("AARCH64EL")) return "aarch64";
   if (!defines("x86_64")) return "";
+  if (command.has("-mno-evex512")) return "x86-64-v3";
   const bool is_widest = defines("AVX512VL") && defines("AVX512BW") && defines("AVX512DQ");
   if (!is_widest && !(defines("AVX2") && defines("FMA")))
     return command.has("-mno-avx512") ? "x86-64-v3" : "x86-64-v4,x86-64-v3";

@@ -374,6 +374,13 @@ TEST_F(Build, SaysWhichFlagKeepsAFileAsWritten) {
   EXPECT_THAT(run_command({"objdump", "-d", path("out")}).out, Not(HasSubstr("%zmm")));
 }
 
+TEST_F(Build, TakesNarrowerVectorsWhereAvx512LacksItsWidest) {
+  const Outcome built = launch({"--explain", "clang-19", "-O2", "-march=x86-64-v4", "-mno-evex512",
+                                "-DSIZE=66", "-c", library_, "-o", path("out")});
+  EXPECT_TRUE(is_tiled(path("out")));
+  EXPECT_THAT(built.err, HasSubstr("the CPU has AVX2"));
+}
+
 TEST_F(Build, PassesThroughWhereThereIsNothingToDo) {
   // Only gcc has this type.
   const std::string decimal = write("é src/decimal.c", std::string(kLibrary) + "_Decimal32 price;");
