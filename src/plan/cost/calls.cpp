@@ -313,4 +313,11 @@ std::vector<Index> main_extents(const Kernel& kernel) {
   return extents;
 }
 
+std::vector<Index> window_extents(const Kernel& kernel) {
+  const Names windows = window_sizes(kernel);
+  return filtered(main_extents(kernel), [&](const Index& extent) {
+    return without(extent.variables(), windows).empty();
+  });
+}
+
 }  // namespace tilewright::plan

@@ -31,4 +31,7 @@ Calls with_value(const Kernel& kernel, Calls calls, const std::string& name, dou
 /// The extents that depend on sizes, of the loops around the statements with the most of them.
 std::vector<Index> main_extents(const Kernel& kernel);
 
+/// Those of them that belong to a sum which slides along an array, as a filter's taps do.
+std::vector<Index> window_extents(const Kernel& kernel);
+
 }  // namespace tilewright::plan

@@ -286,8 +286,11 @@ class InnerLoop {
              });
     };
     const Expr& sum = statement.value;
-    if (sum->name != "+" || !statement.is_update() || !is_narrow_product(sum->operands[1]))
-      return false;
+    if (sum->name != "+" || !statement.is_update()) return false;
+    const Expr& term = sum->operands[1];
+    const bool only_drops_sign =
+        term->kind == ExprKind::Cast && !term->type.is_float() && term->type.bits == kInt.bits;
+    if (!is_narrow_product(only_drops_sign ? term->operands[0] : term)) return false;
     return own.node->kind == ExprKind::Cast || own.node->name == "+" || is_narrow_product(own.node);
   }
 
@@ -370,6 +373,9 @@ class InnerLoop {
     const int64_t stride = stride_of(statement, tensor, access);
     if (is_store && std::abs(stride) <= kMostInterleaved && leaves_gaps(access, stride))
       stop_vectors();
+    // Clang cannot tell that our 64-bit subscript in a row does not wrap, and reads lane by lane.
+    if (!is_store && !around_.is_source && skips_fields(statement, access, stride))
+      stop_vectors(Compiler::Clang);
     if (std::abs(stride) > kMostInterleaved) {
       // Each touches a line of its own.
       scalar_.*unit += times * single;
@@ -400,6 +406,20 @@ class InnerLoop {
         stores += copies(*own, without(own->loops, own->ignored_loops()));
     }
     return stores < static_cast<double>(std::min(std::abs(step), kMostInterleaved));
+  }
+
+  bool skips_fields(const Statement& statement, const Access& read, int64_t stride) const {
+    if (stride > kMostInterleaved || std::ranges::none_of(statement.loops, [&](const auto& loop) {
+          return loop != loop_ && read.uses(loop);
+        }))
+      return false;
+    std::set<std::string> fields;
+    for (const Statement* own : body_) {
+      for (const Access& other : expr::loads(own->value)) {
+        if (other.tensor == read.tensor) fields.insert(other.text());
+      }
+    }
+    return std::ssize(fields) < stride;
   }
 
   // In elements, and 1 where the unrolled loops fill the gaps or the compiler tests for it.

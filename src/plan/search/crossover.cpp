@@ -22,6 +22,7 @@ struct Feature {
   Amounts values;
   std::vector<int64_t> limits;  // Ascending. The first excludes nothing.
   bool is_extent = false;
+  bool is_upper = false;  // Its values and limits are negated.
   size_t chosen = 0;
 
   int64_t limit() const { return limits[chosen]; }
@@ -58,8 +59,10 @@ class Search {
     double best = -HUGE_VAL;
     std::vector<size_t> chosen;
     for (const int64_t start : {0, 16, 128}) {
-      for (Feature& own : features_)
+      for (Feature& own : features_) {
         own.chosen = own.is_extent ? position_of(own.limits, start) : 0;
+        if (own.is_upper && start != 0) own.chosen = own.limits.size() - 1;
+      }
       const double score = climb();
       if (score <= best) continue;
       best = score;
@@ -136,6 +139,13 @@ Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& 
     features.push_back({calls.values.at(kDensity), {0, 12, 50, 90}});
     bounded.push_back(Index::variable(kDensity));
   }
+  // Along a long window, the compiler's vectors may beat ours.
+  for (const Index& window : window_extents(source)) {
+    features.push_back({.values = 0 - evaluate(window, calls.values),
+                        .limits = {INT64_MIN, -128, -64, -32, -16, -8},
+                        .is_upper = true});
+    bounded.push_back(window);
+  }
   std::vector<double> worths(calls.count);
   for (size_t call = 0; call < calls.count; ++call) {
     if (work[call] < 1) continue;
@@ -150,8 +160,9 @@ Crossover find_crossover(const Kernel& source, const Kernel& plan, const Calls& 
   crossover.least_threads = features[1].limit();
   for (size_t index = 0; index < bounded.size(); ++index) {
     const Feature& feature = features[index + 2];
-    if (feature.chosen != 0)
-      crossover.condition.bounds.push_back({bounded[index], feature.limit()});
+    if (feature.chosen == 0) continue;
+    crossover.condition.bounds.push_back(
+        {bounded[index], std::abs(feature.limit()), feature.is_upper});
   }
   std::vector<double> runs(calls.count);
   for (size_t call = 0; call < calls.count; ++call) runs[call] = search.passes(call) ? 1 : 0;
