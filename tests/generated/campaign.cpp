@@ -9,17 +9,6 @@
 namespace tilewright::generated {
 namespace {
 
-std::optional<Fault> fault_of(const Language& language, const std::vector<Program>& programs,
-                              const Setup& setup, Tally& tally) {
-  try {
-    return language.run(programs, setup, tally);
-  } catch (const Error& error) {
-    return Fault{Fault::Stage::Source, error.what()};
-  } catch (const std::exception& fault) {
-    return Fault{Fault::Stage::Tilewright, fault.what()};
-  }
-}
-
 Names lines_of(const std::string& text) {
   Names lines;
   std::istringstream stream(text);
@@ -88,6 +77,17 @@ Setup setup_of(unsigned batch) {
   Setup setup = setups()[batch % setups().size()];
   setup.plan = plans.at(batch % plans.size());
   return setup;
+}
+
+std::optional<Fault> fault_of(const Language& language, const std::vector<Program>& programs,
+                              const Setup& setup, Tally& tally) {
+  try {
+    return language.run(programs, setup, tally);
+  } catch (const Error& error) {
+    return Fault{Fault::Stage::Source, error.what()};
+  } catch (const std::exception& fault) {
+    return Fault{Fault::Stage::Tilewright, fault.what()};
+  }
 }
 
 std::vector<Finding> run_batch(const Language& language, unsigned batch, const Setup& setup,

@@ -14,6 +14,10 @@ struct Finding {
   Fault fault;
 };
 
+/// Runs the programs together. An error that Tilewright throws is a fault too.
+std::optional<Fault> fault_of(const Language& language, const std::vector<Program>& programs,
+                              const Setup& setup, Tally& tally);
+
 /// Draws the programs whose seeds start at `batch * kProgramsInBatch`, and returns those that fail.
 std::vector<Finding> run_batch(const Language& language, unsigned batch, const Setup& setup,
                                Tally& tally);

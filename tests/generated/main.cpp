@@ -32,7 +32,7 @@ int main(int count, char** arguments) {
   if (!again.empty()) {
     const generated::Program program = generated::read_program(again);
     const generated::Setup setup = generated::setup_of(program.seed / generated::kProgramsInBatch);
-    const auto fault = language.run({program}, setup, tally);
+    const auto fault = fault_of(language, {program}, setup, tally);
     if (fault) std::cerr << report_of({program, *fault}, setup);
     return fault ? 1 : 0;
   }
