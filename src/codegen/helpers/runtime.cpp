@@ -80,7 +80,7 @@ std::string contraction_snippet(const std::string& name) {
   const std::string chain = "  TW_END_CHAIN(result);\n";
   const std::string end = "  TW_END_SUM(result);\n";
   const std::map<std::string, Barriers> forms = {
-      {"", {"", chain, chain + end}},
+      {"", {"", chain + end, chain + end}},
       {"shielded_", {"  TW_HIDE_AFTER(b, c);\n", chain + end, chain + end}},
       {"block_", {}},
       {"branching_", {"", "", chain + end}}};

@@ -72,13 +72,15 @@ bool keeps_or_replaces_in_short_loop(const Kernel& kernel, const Statement& stat
          step_of(kernel, statement.target, statement.loops.back()) == 0;
 }
 
-// The C compiler can vectorize such a loop, where nothing hides its sums.
+// The C compiler can vectorize such a loop, where nothing hides its sums. It would unroll a short
+// one, and what is left over from its vectors would form chains.
 bool adds_along_a_row(const Kernel& kernel, const Statement& statement) {
   const auto side = fused_operand(statement.value);
-  return side && !statement.loops.empty() &&
-         statement.value->operands[1 - *side]->access == statement.target &&
+  if (!side || statement.loops.empty()) return false;
+  const auto length = statement.range(statement.loops.back()).extent().constant();
+  return statement.value->operands[1 - *side]->access == statement.target &&
          step_of(kernel, statement.target, statement.loops.back()) == 1 &&
-         statement.range(statement.loops.back()).extent() != 1;
+         (!length || *length >= 16 || *length % 4 == 0);
 }
 
 }  // namespace

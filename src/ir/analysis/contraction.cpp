@@ -55,14 +55,26 @@ std::string shape_of(const Expr& product, const Names& loops) {
   return joined(leaves);
 }
 
+// True where each step of `loop` sweeps over what the last one wrote, so that the product is new.
+bool is_time(const Nest& nest, const Statement& statement, const Expr& product,
+             const std::string& loop) {
+  if (expr::uses(statement.value, loop) || statement.target.uses(loop)) return false;
+  const std::vector<Access> read = expr::loads(product);
+  if (contains(read, statement.target)) return true;
+  // Without a sweep in between, a compiler may see that the elements differ.
+  const Names used = loops_used(statement, product);
+  const bool is_block = nest.registers().is_set() && !nest.registers().is_loop;
+  return !is_block && !used.empty() &&
+         position_of(statement.loops, used.back()) > position_of(statement.loops, loop) &&
+         std::ranges::any_of(nest.statements(), [&](const Statement& writer) {
+           return contains(mapped(read, &Access::tensor), writer.target.tensor);
+         });
+}
+
 bool may_repeat(const Nest& nest, const Statement& statement, const Expr& product) {
   const bool is_invariant = std::ranges::any_of(statement.loops, [&](const std::string& loop) {
-    const bool is_time =
-        !expr::uses(statement.value, loop) && !statement.target.uses(loop) &&
-        std::ranges::any_of(nest.statements(), [&](const Statement& writer) {
-          return contains(mapped(expr::loads(product), &Access::tensor), writer.target.tensor);
-        });
-    return !expr::uses(product, loop) && !is_time && nest.span(statement, loop).capacity != 1;
+    return !expr::uses(product, loop) && !is_time(nest, statement, product, loop) &&
+           nest.span(statement, loop).capacity != 1;
   });
   if (is_invariant) return true;
   const std::string shape = shape_of(product, statement.loops);
