@@ -87,7 +87,8 @@ std::string premises_text(const Glue::Premises& premises, const codegen::Linker&
   for (const Names& tests :
        {premises.outcomes, Names(premises.macros.begin(), premises.macros.end())}) {
     if (!tests.empty())
-      body = conditional(joined(tests, " && "), {}) + body + "#else\n  return false;\n#endif\n";
+      body = fmt::format("{}{}#else\n  return false;\n#endif\n",
+                         conditional(joined(tests, " && "), {}), body);
   }
   return fmt::format(
       "namespace {{\ntemplate struct {}<(\n    {})>;\ninline bool {}() {{\n{}}}\n}}\n",
