@@ -93,6 +93,22 @@ def test_sizes_that_must_agree_are_tested():
         kernel(x, w, 3, N=44)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y[i, k] = sum(j < i + 1) x[(i - j) * N + k - 1]",
+        "y[i, k] = sum(j < i + 2) x[(i - j) * N + k]",
+        """for t < ceildiv(M, 2) {
+          y[i + 2 * t, k] = x[(i + 2 * t) * N + k + 1] where i < min(2, M - 2 * t), k < N
+        }""",
+    ],
+)
+def test_a_flat_subscript_that_leaves_by_one_step_is_refused(body):
+    text = f"kernel k(x: i32[M * N], like: i32[M, N]) -> (y: i32[M, N]) {{ {body} }}"
+    with pytest.raises(tw.Error, match="leaves its tensor"):
+        load(text)(integers(21), integers(3, 7))
+
+
 def test_scans_take_linear_time_and_keep_the_order():
     kernel = load("""kernel k(x: f32[M, N]) -> (a: f32[M, N], b: f32[M, N], c: i64[M, N]) {
       a[i, j] = sum(k < j + 1) x[i, k]

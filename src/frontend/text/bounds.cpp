@@ -1,7 +1,7 @@
 #include "frontend/text/bounds.h"
 
+#include "frontend/text/least_value.h"
 #include "ir/core/conditions.h"
-#include "ir/core/intervals.h"
 #include "support/error.h"
 
 namespace tilewright::text {
@@ -139,13 +139,11 @@ void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
   if (is_affine(margin)) {
     const isl::set outside =
         poly::both(domain_of(loops), kernel.assumptions).subtract(at_most(0, margin));
-    // Intervals would take each operand of a maximum at its own worst iteration.
-    if (outside.is_empty() || !is_linear(margin))
+    // Intervals would take each operand of a maximum, and each loop, at its own worst iteration.
+    if (outside.is_empty() || !is_linear(margin) || !is_box(loops))
       return require_none_of(kernel, poly::exists(outside, mapped(loops, &Loop::name)), message);
   }
-  Intervals box;
-  for (const Loop& loop : loops) box[loop.name] = {0, loop.extent};
-  std::vector<Index> margins = {with_derived_sizes(kernel, values_of(margin, box).begin)};
+  std::vector<Index> margins = {with_derived_sizes(kernel, least_value(margin, loops))};
   if (margins.front().constant().value_or(0) < 0 &&
       !kernel.assumptions.is_disjoint(domain_of(loops)))
     throw Error(message);

@@ -19,7 +19,7 @@ bool may_meet(const Kernel& kernel, const Access& first, const Access& second, c
 void require_equal(Kernel& kernel, const Index& left, const Index& right,
                    const std::string& message);
 
-/// That `margin` is not negative in any iteration of the box around `loops`.
+/// That `margin` is not negative in any iteration. For one that is not affine, it may ask for more.
 void require_throughout(Kernel& kernel, const Index& margin, const Loops& loops,
                         const std::string& message);
 
