@@ -28,9 +28,9 @@ std::string summary(const harness::Subject& subject, const harness::VerifyOption
       options.thread_counts.size() == 1
           ? plural(options.thread_counts.front(), "thread")
           : fmt::format("{} threads", fmt::join(options.thread_counts, ", "));
-  std::string text =
-      fmt::format("{}: {} in {} cases, {} of them tiled, on {} ({})\n", title(subject), verdict,
-                  verified.cases, verified.tiled_cases, threads, options.compiler.text());
+  std::string text = fmt::format("{}: {} in {}, {} of them tiled, on {} ({})\n", title(subject),
+                                 verdict, plural(verified.cases, "case"), verified.tiled_cases,
+                                 threads, options.compiler.text());
   const auto add = [&](int cases, const std::string& path) {
     text += fmt::format("  {:>5}  {}\n", cases == 0 ? "never" : std::to_string(cases), path);
   };
