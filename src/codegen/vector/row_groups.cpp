@@ -75,8 +75,11 @@ c::Body RowGroups::around(c::Body body) const {
   const auto start = [&](int64_t ahead) {
     return c::call("tw_start", {groups, scalars.index(Index::variable(group) + ahead)});
   };
+  // Without the minimum, gcc may warn that the loops over the rows pass the ends of their arrays.
+  const c::Expr count =
+      c::call("tw_min", {c::binary("-", start(1), start(0)), c::number(registers.group)});
   c::Body step = {
-      c::declare_index(c::variable(count_), c::binary("-", start(1), start(0))),
+      c::declare_index(c::variable(count_), count),
       c::declare("tw_index", c::variable(rows_), std::nullopt, {c::number(registers.group * rank)}),
       c::evaluate(c::call("tw_take_rows", {c::variable(rows_), c::variable(count_), c::number(rank),
                                            next, first, end}))};
@@ -93,8 +96,8 @@ c::Body RowGroups::around(c::Body body) const {
         row.name(), c::number(0), c::variable(count_),
         {c::assign(c::subscript(c::variable(name), row), of_row.index(offsets_[number]))}));
   }
-  if (const std::string count = unit_.local("group_count"); needed.contains(count))
-    step.push_back(c::declare_index(c::variable(count), c::member(groups, "count")));
+  if (const std::string name = unit_.local("group_count"); needed.contains(name))
+    step.push_back(c::declare_index(c::variable(name), c::member(groups, "count")));
   append(step, body);
   const c::Expr total = c::call("tw_count_rows", {c::number(rank), first, end});
   return {array(first.name(), &Range::begin), array(next.name(), &Range::begin),
