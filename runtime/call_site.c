@@ -71,6 +71,15 @@ static inline int tw_has_even_rows(const void *start, const void *end, __SIZE_TY
   return 1;
 }
 
+//@ TW_WITH_COPY
+/* A call that had the variable's own address would slow the original loops down. */
+#define TW_WITH_COPY(variable, copy, call) __extension__({                     \
+    __typeof__(variable) copy = variable, copy##_before = copy;                \
+    const int copy##_status = call;                                            \
+    if (__builtin_memcmp(&copy, &copy##_before, sizeof copy)) variable = copy; \
+    copy##_status;                                                             \
+  })
+
 //@ tw_extent
 static inline tw_index tw_extent(__SIZE_TYPE__ row_bytes, __SIZE_TYPE__ element_bytes) {
   return element_bytes == 0 ? 0 : (tw_index)(row_bytes / element_bytes);

@@ -51,13 +51,23 @@ std::string CallSites::failure_of(const Variant& variant, int& plans, std::strin
   const Names entries = linker_.define(versions, definitions, definitions);
   Names calls;
   for (const codegen::Version& version : versions) {
+    const auto copy_of = [&](const std::string& name) {
+      return linker_.name_of("tw_copy_of_" + name);
+    };
     const Names arguments = mapped(version.code.parameters, [&](const std::string& name) {
       const std::string argument = linked(lifted.arguments.at(name));
+      if (lifted.copied.contains(name))
+        return argument.substr(0, argument.rfind('&') + 1) + copy_of(name);
       const bool is_unsigned =
           contains(version.kernel.sizes, name) && contains(lifted.unsigned_inputs, name);
       return is_unsigned ? "(long long)" + argument : argument;
     });
     std::string call = fmt::format("{}({})", entries[calls.size()], joined(arguments));
+    for (const auto& [name, variable] : lifted.copied) {
+      if (contains(version.code.parameters, name))
+        call = with_helper(fmt::format("TW_WITH_COPY({}, {}, {})", variable, copy_of(name), call),
+                           definitions);
+    }
     if (profiles_)
       call = with_helper(fmt::format("tw_note_status({}, {})", 1 + (kStatuses * plans++), call),
                          definitions);
@@ -84,6 +94,8 @@ std::string CallSites::through_glue(const std::vector<Variant>& variants, const 
     premises_.macros.insert(glue->premises.macros.begin(), glue->premises.macros.end());
     for (const std::string& outcome : glue->premises.outcomes)
       add_once(premises_.outcomes, outcome);
+    for (const auto& retest : glue->premises.retests) add_once(premises_.retests, retest);
+    premises_.marks_branches = premises_.marks_branches || glue->premises.marks_branches;
   }
   const std::vector<Instance> instances = mapped(by_instance, [](const auto& own) {
     return Instance{own.second.first, all_of(own.second.second)};
@@ -157,6 +169,10 @@ std::string CallSites::opening() const {
       "#pragma GCC diagnostic push\n{}\n\n",
       first, conditional(condition, {names_.begin(), names_.end()}), linker_.name_of("TW_TILES"),
       linker_.name_of("TW_QUIET"));
+}
+
+std::string CallSites::branch_mark() const {
+  return premises_.marks_branches ? "#define " + linker_.name_of(kUnseenBranch) + "\n" : "";
 }
 
 std::string CallSites::ending() const {

@@ -44,6 +44,9 @@ class CallSites {
   /// A line after which all call sites run their original loops.
   std::string renunciation() const { return "#undef " + linker_.name_of("TW_TILES") + "\n"; }
 
+  /// The line for any branch that the front end did not see, if the end of the file asks for one.
+  std::string branch_mark() const;
+
   /// `helper(...)`, of which only the helper is generated. The arguments are the user's text.
   std::string with_helper(const std::string& text, std::string& definitions);
   std::string name_of(const std::string& name) const { return linker_.name_of(name); }

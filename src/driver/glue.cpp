@@ -84,8 +84,17 @@ std::string premises_text(const Glue::Premises& premises, const codegen::Linker&
   };
   std::string body = fmt::format("  return {}() && {};\n", linker.name_of("tw_has_constants"),
                                  all_of(premises.folded));
-  for (const Names& tests :
-       {premises.outcomes, Names(premises.macros.begin(), premises.macros.end())}) {
+  for (const auto& [outcome, definitions] : premises.retests) {
+    std::string test = conditional("!(" + outcome + ")", {}) + "  return false;\n#endif\n";
+    for (const auto& [name, line] : definitions)
+      test =
+          fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}{2}#pragma pop_macro(\"{0}\")\n",
+                      name, line, test);
+    body.insert(0, test);
+  }
+  Names macros(premises.macros.begin(), premises.macros.end());
+  if (premises.marks_branches) macros.push_back("!defined " + linker.name_of(kUnseenBranch));
+  for (const Names& tests : {premises.outcomes, macros}) {
     if (!tests.empty())
       body = fmt::format("{}{}#else\n  return false;\n#endif\n",
                          conditional(joined(tests, " && "), {}), body);

@@ -25,6 +25,9 @@ struct GlueText {
 GlueText glue_text(const std::vector<Instance>& instances, const std::string& name,
                    const codegen::Linker& linker);
 
+/// The macro that a branch defines which the front end did not see.
+constexpr const char* kUnseenBranch = "TW_UNSEEN_BRANCH";
+
 /// The function that tests these. Its constant part is an explicit instantiation, which may name
 /// private members.
 std::string premises_text(const clang_c::Glue::Premises& premises, const codegen::Linker& linker);

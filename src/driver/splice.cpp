@@ -123,8 +123,10 @@ class Editor {
         const std::optional<clang_c::Lifted>& lifted = own.findings.front()->region.lifted;
         return branch.offset < own.region->offset && lifted && bears_on(branch, *lifted);
       };
-      if (std::ranges::any_of(optimized, matters))
-        calls_.push_back({{branch.offset, branch.offset}, sites_.renunciation()});
+      const std::string lines = !source_.is_cxx && std::ranges::any_of(optimized, matters)
+                                    ? sites_.renunciation()
+                                    : sites_.branch_mark();
+      if (!lines.empty()) calls_.push_back({{branch.offset, branch.offset}, lines});
     }
     std::vector<Edit> edits = {{{top_, top_}, sites_.opening(), definitions_.front().origin}};
     append(edits, definitions_);

@@ -138,9 +138,15 @@ TEST_F(OtherCompiler, RunsTheOriginalLoopsWhereAHeaderOrAFlagTurnsACondition) {
       {"#define LEVEL OPT\n#if LEVEL > 1\n#endif\n#if LEVEL > 2\n#undef LEVEL", {"-DOPT=3"}},
       {"#include <version>\n#if __cpp_lib_ranges >= 201911L", {"-std=c++20"}},
       {"#include <climits>\n#if CHAR_MIN == 0", {"-funsigned-char"}},
+      {"#include \"sign.h\"\n#ifdef HAS_NO_SIGN", {"-funsigned-char"}},
+      {"#include <cmath>\n#ifndef FP_FAST_FMAF\n#define FP_FAST_FMAF 0\n#endif\n#if FP_FAST_FMAF",
+       {"-D__FP_FAST_FMAF=1"}},
       {"#if __has_include(\"option.h\")", {"-I" + std::string(path("more"))}}};
   std::filesystem::create_directory(path("more"));
   write_file(path("more/option.h"), "");
+  write_file(path("sign.h"),
+             "#include <climits>\n#define SIGN (CHAR_MIN < 0)\n#if !SIGN\n#define "
+             "HAS_NO_SIGN\n#endif\n#undef SIGN\n");
   for (const auto& [test, flags] : cases) {
     SCOPED_TRACE(test);
     write_file(path("main.cpp"), test + R"(

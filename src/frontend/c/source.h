@@ -80,8 +80,19 @@ struct Glue {
     std::set<std::string> macros;
     Names outcomes;
 
+    /// A condition whose macros have changed by then, with each one's name and old `#define`.
+    struct Retest {
+      std::string outcome;
+      std::map<std::string, std::string> definitions;
+      bool operator==(const Retest&) const = default;
+    };
+    std::vector<Retest> retests;
+    /// Only the branch that a build takes shows what some macro of the main file's tests was.
+    bool marks_branches = false;
+
     bool empty() const {
-      return constant.empty() && folded.empty() && macros.empty() && outcomes.empty();
+      return constant.empty() && folded.empty() && macros.empty() && outcomes.empty() &&
+             retests.empty() && !marks_branches;
     }
   };
 
@@ -114,7 +125,9 @@ inline constexpr const char* kNoHugeSize = "no size is so large that an index co
 struct Lifted {
   Kernel kernel;
   std::map<std::string, std::string> arguments;  ///< The C expression for each input.
-  Names unsigned_inputs;                         ///< Those of them that have 64 bits and no sign.
+  /// The local variables among them that go to the kernel as a copy, by their inputs' names.
+  std::map<std::string, std::string> copied;
+  Names unsigned_inputs;    ///< The inputs that have 64 bits and no sign.
   Names static_assertions;  ///< Constant C tests that the macros and types are still what was
                             ///< modelled.
   Names plain_names;        ///< Identifiers that were modelled as no macros.

@@ -4,6 +4,8 @@
 
 #include <regex>
 
+#include "support/text.h"
+
 namespace tilewright::clang_c::cxx {
 namespace {
 
@@ -36,6 +38,16 @@ bool takes_arguments(const clang::MacroInfo* macro) {
 bool depends_on_place(const clang::IdentifierInfo* name, const clang::MacroInfo* macro) {
   return macro != nullptr && macro->isBuiltinMacro() &&
          (!name->getName().starts_with("__has_") || name->isStr("__has_include_next"));
+}
+
+// The whole line, or nothing for a name that is not defined.
+std::string definition_of(const Syntax& syntax, const clang::MacroInfo* macro) {
+  if (macro == nullptr) return "";
+  const llvm::StringRef text =
+      clang::Lexer::getSourceText(clang::CharSourceRange::getTokenRange(
+                                      macro->getDefinitionLoc(), macro->getDefinitionEndLoc()),
+                                  syntax.sources(), syntax.preprocessor.getLangOpts());
+  return "#define " + replaced(text.str(), "\r\n", "\n") + "\n";
 }
 
 class Pins {
@@ -180,6 +192,16 @@ void add_outcomes_at_end(const Syntax& syntax, Glue::Premises& premises) {
       if (!repeats || takes_arguments(macro)) premises.macros.insert(presence_of(name, macro));
     }
     if (repeats) add_once(premises.outcomes, outcome_of(test));
+    if (std::ranges::all_of(test.macros, lasts)) continue;
+    if (syntax.sources().isWrittenInMainFile(test.range.getBegin())) premises.marks_branches = true;
+    const auto has_place = [](const auto& own) { return depends_on_place(own.first, own.second); };
+    if (test.text.empty() || std::ranges::any_of(test.macros, has_place)) continue;
+    Glue::Premises::Retest retest{outcome_of(test)};
+    for (const auto& own : test.macros) {
+      if (!lasts(own))
+        retest.definitions[own.first->getName().str()] = definition_of(syntax, own.second);
+    }
+    add_once(premises.retests, retest);
   }
 }
 

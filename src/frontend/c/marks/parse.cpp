@@ -189,7 +189,7 @@ class Lifter final : public clang::ASTFrontendAction {
           syntax.errors,
           [&](clang::SourceLocation own) { return !syntax.sources().isInSystemHeader(own); });
       if (directives_.is_preprocessed) syntax.unread = unread_functions(syntax, errors);
-      if (!source_.is_cxx) source_.skipped = skipped_branches(syntax);
+      source_.skipped = skipped_branches(syntax);
       if (errors.empty()) use_(syntax);
       if (!errors.empty()) errors_.raise(locate(syntax.sources(), errors.front()));
     } catch (...) {

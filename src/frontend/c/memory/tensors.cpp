@@ -250,12 +250,28 @@ void Tensors::add_addresses(const Names& written) {
   }
 }
 
+// Once its address is out, a variable stays in memory, and the original loops lose their vectors.
+// A compiler would warn of a copy of one that has no value yet.
+bool Tensors::may_be_copied(const Entry& entry, const std::vector<Statement>& statements) const {
+  const Declaration variable = entry.path.root;
+  if (!entry.path.is_variable || lifting_.liveness.escapes(variable)) return false;
+  if (variable->hasInit() || isa<clang::ParmVarDecl>(variable)) return true;
+  const Statement& first = *std::ranges::find_if(
+      statements, [&](const Statement& own) { return own.touches(entry.name); });
+  const Expr used = first.stores_conditionally ? first.value->operands[0] : first.value;
+  return contains(mapped(expr::loads(used), &Access::tensor), entry.name);
+}
+
 void Tensors::finish(const std::vector<Statement>& statements) {
   const Names written = mapped(statements, [](const Statement& own) { return own.target.tensor; });
   for (const Entry& entry : entries_) {
     const Tensor& tensor = lifting_.kernel().tensors.at(entry.name);
     std::string& argument = lifting_.lifted.arguments[entry.name] = entry.path.text;
-    if (tensor.dimensions.empty() && !tensor.is_gathered) argument.insert(0, "&");
+    if (tensor.dimensions.empty() && !tensor.is_gathered) {
+      argument.insert(0, "&");
+      if (contains(written, entry.name) && may_be_copied(entry, statements))
+        lifting_.lifted.copied[entry.name] = entry.path.text;
+    }
     // Another build may give it another type, and must still compile.
     argument.insert(0, entry.is_final && entry.path.type->isPointerType()
                            ? "(__UINTPTR_TYPE__ *)(void *)"

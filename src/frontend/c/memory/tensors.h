@@ -49,6 +49,7 @@ class Tensors {
   void add_scalar(const Path& path, const Tensor& tensor);
   void add_dimensions(Entry& entry, const Address& place, Tensor& tensor, clang::SourceLocation at);
   bool may_change(const Path& path, const Names& written) const;
+  bool may_be_copied(const Entry& entry, const std::vector<Statement>& statements) const;
   void add_addresses(const Names& written);
 
   Lifting& lifting_;
