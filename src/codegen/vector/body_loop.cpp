@@ -95,7 +95,10 @@ class BodyLoop {
     const bool is_main = lanes == nest_.registers().lanes && steps() > 1;
     if (!body_.may_repeat) {
       c::Body code = parts;
-      if (is_main) code.push_back(unrolled(lanes, last, step, steps()));
+      if (is_main) {
+        code.push_back(unrolled(lanes, last, step, steps()));
+        code.back().body = state.apart(code.back().body);
+      }
       code.push_back(loop_while(at_, "<=", last, lanes, {step}));
       append(code, state.finish(plain));
       if (!parts.empty()) code = {c::if_then(c::binary("<=", at_, last), code)};

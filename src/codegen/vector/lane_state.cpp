@@ -133,6 +133,19 @@ c::Body LaneState::update() const {
   return code;
 }
 
+c::Body LaneState::apart(c::Body steps) const {
+  for (const Sum& sum : body_.sums) {
+    if (sum.lane.is_float()) continue;
+    const Vectors own = vectors_of(sum);
+    const c::Expr parts = parts_of(sum);
+    const c::Expr earlier = unit_.variable(parts[0].name() + "_earlier");
+    steps.insert(steps.begin(), {c::declare("const " + own.type_name(sum.lane), earlier, parts),
+                                 c::assign(parts, own.value(identity_of(sum.combiner, sum.lane)))});
+    steps.push_back(c::assign(parts, combined(own, sum.combiner, sum.lane, earlier, parts)));
+  }
+  return steps;
+}
+
 c::Body LaneState::merge(const Sum& sum) const {
   const Scalars& scalars = vectors_.scalars;
   c::Body code = merge_lanes(vectors_of(sum), sum.combiner, sum.lane, parts_of(sum));

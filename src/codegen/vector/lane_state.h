@@ -19,6 +19,8 @@ class LaneState {
   c::Body scan(const VectorBody::Scan& scan, const c::Expr& result, const Expr& term) const;
   /// After the values of a step.
   c::Body update() const;
+  /// Several steps, whose integer sums wait for those of earlier steps only at the end.
+  c::Body apart(c::Body steps) const;
   /// After the last step. `plain` is one iteration in scalar code.
   c::Body finish(const c::Body& plain) const;
 
