@@ -256,11 +256,16 @@ class Lowering {
 
   c::Stmt declare_local(const std::string& name) const {
     const Tensor& tensor = unit_.kernel().tensors.at(name);
-    if (is_variable(tensor)) return c::declare(tensor.c_type, c::variable(name), c::number(0));
+    // Its readers may have no iterations, and so no code.
+    const bool is_read = std::ranges::any_of(
+        statements_in(unit_.kernel().body),
+        [&](const Statement& own) { return own.reads(name) && !own.domain.is_empty(); });
+    const std::string type = (is_read ? "" : "__attribute__((__unused__)) ") + tensor.c_type;
+    if (is_variable(tensor)) return c::declare(type, c::variable(name), c::number(0));
     Index elements = 1;
     for (const Index& extent : tensor.shape()) elements = elements * max(extent, 1);
 
-    return c::declare(tensor.c_type, c::variable(name), c::braces({c::number(0)}),
+    return c::declare(type, c::variable(name), c::braces({c::number(0)}),
                       {c::number(elements.offset())});
   }
 

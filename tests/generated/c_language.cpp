@@ -149,6 +149,12 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   if (const auto* fault = std::get_if<Fault>(&expected))
     return Fault{Fault::Stage::Source, fault->detail};
 
+  const auto run_each = [&]() -> std::optional<Fault> {
+    for (const Program& program : programs) {
+      if (auto fault = run<is_cxx>({program}, setup, tally)) return fault;
+    }
+    return std::nullopt;
+  };
   driver::Options options = options_for(programs, setup);
   options.compiler_flags = {"-include", kDriverHeader};
   options.reassociate = reassociates(programs);
@@ -166,10 +172,7 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
       ++tally["programs over the budget"];
       return std::nullopt;
     }
-    for (const Program& program : programs) {
-      if (auto fault = run<is_cxx>({program}, setup, tally)) return fault;
-    }
-    return std::nullopt;
+    return run_each();
   }
   if (!translation) return Fault{Fault::Stage::Source, "no translation"};
   for (driver::Finding& finding : translation->findings) {
@@ -180,7 +183,15 @@ std::optional<Fault> run(const std::vector<Program>& programs, const Setup& setu
   }
   const Names tiled = {trial.write("tiled" + extension, driver::print_c(*translation))};
   const auto found = trial.run(setup, tiled);
-  if (const auto* fault = std::get_if<Fault>(&found)) return *fault;
+  if (const auto* fault = std::get_if<Fault>(&found)) {
+    // With AVX-512, gcc 12 may turn a guarded read of the source into one of a whole vector.
+    if (fault->stage != Fault::Stage::Run ||
+        !std::holds_alternative<Fault>(trial.run(setup, {file})))
+      return *fault;
+    if (programs.size() > 1) return run_each();
+    ++tally["batches whose source the compiler gets wrong"];
+    return std::nullopt;
+  }
   trial.count_paths(tally);
   const auto& [wanted, output] =
       std::tie(std::get<std::string>(expected), std::get<std::string>(found));

@@ -115,7 +115,10 @@ std::vector<Finding> run_batch(const Language& language, unsigned batch, const S
 
 Program read_program(const std::filesystem::path& file) {
   const std::string text = read_file(file);
-  const size_t schedule = std::min(text.find("schedule p"), text.size());
+  // Only the lines of a transform script start with a value's name.
+  const size_t script = text.find("\n%");
+  const size_t schedule =
+      std::min(script == std::string::npos ? text.find("schedule p") : script + 1, text.size());
   return {static_cast<unsigned>(std::stoul(file.stem().string().substr(1))),
           text.substr(0, schedule), text.substr(schedule)};
 }

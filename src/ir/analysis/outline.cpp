@@ -184,6 +184,12 @@ Kernel outlined(const Kernel& whole, const std::string& name, Block body) {
     texts.push_back(own + " " + description_of(tensor));
   std::set<std::string> used;
   map_identifiers(joined(texts), [&](const std::string& word) { return *used.insert(word).first; });
+  // isl writes a multiple of a size as one word, such as 3K.
+  for (const Statement& statement : statements_in(part.body)) {
+    for (const std::string& size :
+         poly::variables_of(isl::manage(isl_set_drop_unused_params(statement.domain.copy()))))
+      used.insert(size);
+  }
   add_numbers(whole, used, part);
   for (const std::string& word : used) part.names.reserve(word);
   for (const std::string& size : part.sizes) part.names.reserve(size);

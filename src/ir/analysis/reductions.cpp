@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "ir/analysis/narrowing.h"
 #include "ir/analysis/pairs.h"
 #include "ir/core/ranges.h"
 
@@ -29,7 +30,7 @@ Expr without_promotion(const Expr& value) {
     while (own->kind == ExprKind::Cast && own->type.bits >= type.bits &&
            !own->operands[0]->type.is_float())
       own = own->operands[0];
-    return expr::cast(type, own);
+    return narrowed(expr::cast(type, own));
   };
   const std::vector<Expr>& parts = wide->operands;
   if (wide->kind == ExprKind::Binary && !expr::is_comparison(wide) &&

@@ -66,10 +66,11 @@ Index with_derived_sizes(Kernel& kernel, const Index& index) {
   Index sum = index.offset();
   for (const Index::Term& term : index.terms()) {
     Index product(Index::Term{1, term.factors});
-    // isl then still knows which operand bounds it.
+    // isl then still knows which operand bounds it, or how a quotient relates to its dividend.
     const Index::Factor& first = *term.factors.front();
     if (kernel.is_function && term.factors.size() == 1 && !is_affine(product) &&
-        (first.kind == Index::Kind::Min || first.kind == Index::Kind::Max)) {
+        (first.kind == Index::Kind::Min || first.kind == Index::Kind::Max ||
+         first.operands[1].constant())) {
       const Index left = with_derived_sizes(kernel, first.operands[0]);
       product = Index::apply(first.kind, left, with_derived_sizes(kernel, first.operands[1]));
     }

@@ -170,7 +170,8 @@ class NestPlanner {
     if (cuts.empty()) return;
     if (whole->statements().size() == 1 && shape->reductions.empty())
       keep_records_whole(*main, cuts);
-    const std::string shares = draft_.add_shares(op_, cuts, !is_even);
+    std::string shares;
+    if (!draft_.try_steps([&] { shares = draft_.add_shares(op_, cuts, !is_even); })) return;
     enclosure_.on_threads = true;
     if (outer) run_outer_sum(*outer, *shape, is_staged);
     if (is_staged) draft_.try_add(step::Stage{op_, sums.tensor, shape->vector});
