@@ -152,6 +152,8 @@ def main() -> None:
         builds = Builds(file, options)
         for nest in nests:
             cells += cells_of(nest, builds, options)
+    if not cells:
+        parser.error(f"no nest matches {options.pattern!r}")
     for group in sorted({cell.group for cell in cells}):
         summarize(group, [cell for cell in cells if cell.group == group])
     summarize("all", cells)

@@ -173,6 +173,13 @@ std::string write_copy(const std::string& file, const Preprocessed& source, cons
   return copy;
 }
 
+// gcc 12 tunes for Zen 3 on the newer Zens too.
+bool fills_vectors(const CompilerCommand& command, const Preprocessed& source) {
+  const Names tunings = {"__tune_znver3__", "__tune_znver4__", "__tune_znver5__"};
+  return !command.has("-mprefer-vector-width") &&
+         std::ranges::any_of(tunings, [&](const auto& own) { return source.defines(own); });
+}
+
 std::vector<Machine> machines_of(const Launch& request, const CompilerCommand& command,
                                  const Preprocessed& source) {
   const std::string native = targets_of(command, source);
@@ -183,6 +190,7 @@ std::vector<Machine> machines_of(const Launch& request, const CompilerCommand& c
                    !request.no_threads && source.defines("_OPENMP"), is_clang ? "clang" : "gcc");
   for (Machine& own : machines) {
     own.compiler_vectorizes = !command.skips_vectorizer(is_clang);
+    own.compiler_fills_vectors = fills_vectors(command, source);
     own.has_fast_math = source.defines("__FAST_MATH__") || source.defines("__ASSOCIATIVE_MATH__");
   }
   return machines;

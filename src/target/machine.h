@@ -28,7 +28,8 @@ struct Machine {
   enum class Compiler : std::uint8_t { Any, Gcc, Clang };
   Compiler compiler = Compiler::Any;
   bool compiler_vectorizes = true;  ///< Else only loops of a constant length, as `gcc -O2` does.
-  bool has_fast_math = false;       ///< It reorders sums, and minds no flags of floats.
+  bool compiler_fills_vectors = false;  ///< It takes all of AVX-512's width, as for AMD's CPUs.
+  bool has_fast_math = false;           ///< It reorders sums, and minds no flags of floats.
 
   /// The kind of plan to take, whatever the estimates say.
   enum class Plan : std::uint8_t { Best, Tiles, Threads };
@@ -49,6 +50,9 @@ struct Machine {
 
   /// Code for any other machine is plain GNU C where it lacks its own instructions.
   bool is_x86() const { return isa == Isa::Avx2 || isa == Isa::Avx512; }
+  int compiler_vector_bytes() const {
+    return compiler_fills_vectors ? vector_bytes : facts->compiler_vector_bytes;
+  }
   const Costs& costs() const { return facts->costs; }
   const BlockSizes& blocks() const { return facts->blocks; }
 };

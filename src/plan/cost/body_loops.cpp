@@ -207,7 +207,7 @@ std::optional<Amounts> iteration_cycles(const Surroundings& around, const Nest& 
   try {
     const VectorBody whole = vector_body(
         around.kernel, nest, mapped(body, [](const Statement* own) { return *own; }), loop, locals);
-    const int lanes = around.machine.facts->compiler_vector_bytes / whole.widest;
+    const int lanes = around.machine.compiler_vector_bytes() / whole.widest;
     // Compilers know the instructions that add up distances and products, too.
     const auto is_of_pairs = [&](const VectorBody::Sum& sum) {
       return sum.terms.size() == 2 && expr::uses(sum.terms[1], loop);

@@ -152,7 +152,7 @@ class InnerLoop {
   double least_lanes() const {
     constexpr double kManyLanes = 16;
     constexpr double kFewOperations = 12;
-    const double bytes = around_.machine.facts->compiler_vector_bytes;
+    const double bytes = around_.machine.compiler_vector_bytes();
     // The source may load in each step what our copy keeps in registers, and so take fewer.
     const bool may_differ = !around_.is_source && has_invariant_loads_;
     if (is_for(Compiler::Gcc) || (is_for(Compiler::Any) && !may_differ))
