@@ -184,19 +184,22 @@ class Pipeline {
   // The zeros that the tensor starts with stay at a border, or are read.
   void from_zero() {
     const std::string source = next();
+    const auto for_each = [](const char* range, const std::string& step) {
+      return fmt::format("for {} {{{{ {} }}}}", range, step);
+    };
+    const std::string rest = "{1}[1 <= i < {2}, j]";
+    const std::string best = "max({1}[p - 1, j], {1}[p - 1, j - 1] + {0}[p, j])";
+    const std::string window = "sum(r < 2) {1}[p, j + r] + {0}[p, j]";
     for (int count = 1 + dice_.below(2); count > 0; --count) {
       add(dice_.pick({"{1}[1 <= i < {2} - 1, 1 <= j < {3} - 1] = {0}[i, j]",
                       "{1}[i, 0 <= j < min(i + 1, {3})] = {0}[i, j] + 1",
                       "{1}[1 <= i < {2}, j] = {0}[i - 1, j] * 3",
-                      ("for 1 <= p < {2} {{ {1}[p, 1 <= j < {3}] = "
-                       "max({1}[p - 1, j], {1}[p - 1, j - 1] + {0}[p, j]) }}"),
+                      for_each("1 <= p < {2}", "{1}[p, 1 <= j < {3}] = " + best),
                       "for p < {2} {{ {1}[p, j] = {0}[p, j] + select(p > 1, {1}[p - 2, j], 1) }}",
                       "for p < {2} - 1 {{ {1}[p, j] = {1}[p + 1, j] + {0}[p, j] }}",
-                      ("for p < {2} - 1 {{ {1}[p + 1, j < {3} - 1] = "
-                       "sum(r < 2) {1}[p, j + r] + {0}[p, j] }}"),
+                      for_each("p < {2} - 1", "{1}[p + 1, j < {3} - 1] = " + window),
                       "{1}[2 <= i < {2}, j] = sum(r < 2) {1}[r, j] + {0}[i, j]",
-                      "for p < b {{\n {1}[1 <= i < {2}, j] = 2\n {1}[1 <= i < {2}, j] = {1}[0, j] "
-                      "+ v\n }}"}),
+                      for_each("p < b", rest + " = 2\n " + rest + " = {1}[0, j] + v")}),
           source, last_, rows_, columns_);
     }
   }
