@@ -42,11 +42,12 @@ def _term_of(sublist: Any) -> str:
 
 def expanded(subscripts: str, shapes: Sequence[Shape]) -> tuple[list[str], str]:
     """One letter for each dimension of each operand, and those of the result."""
-    inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-    terms = inputs.split(",")
-    for term in [*terms, output]:
-        if not re.fullmatch(r"[a-zA-Z]*(\.\.\.)?[a-zA-Z]*", term):
+    inputs, arrow, output = subscripts.partition("->")
+    for term in [*inputs.split(","), output]:
+        if not re.fullmatch(r"[a-zA-Z ]*(?:\.\.\.[a-zA-Z ]*)?", term):
             raise ArgumentError(f"{term!r} is not made of letters and at most one '...'")
+    terms = inputs.replace(" ", "").split(",")
+    output = output.replace(" ", "")
     if len(terms) != len(shapes):
         raise ArgumentError(f"the subscripts name {len(terms)} operands, and {len(shapes)} follow")
     most = 0

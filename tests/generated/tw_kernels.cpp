@@ -187,7 +187,7 @@ class Pipeline {
     const auto for_each = [](const char* range, const std::string& step) {
       return fmt::format("for {} {{{{ {} }}}}", range, step);
     };
-    const std::string rest = "{1}[1 <= i < {2}, j]";
+    const std::string twice = "{1}[1 <= i < {2}, j] = 2\n {1}[1 <= i < {2}, j] = {1}[0, j] + v";
     const std::string best = "max({1}[p - 1, j], {1}[p - 1, j - 1] + {0}[p, j])";
     const std::string window = "sum(r < 2) {1}[p, j + r] + {0}[p, j]";
     for (int count = 1 + dice_.below(2); count > 0; --count) {
@@ -199,7 +199,7 @@ class Pipeline {
                       "for p < {2} - 1 {{ {1}[p, j] = {1}[p + 1, j] + {0}[p, j] }}",
                       for_each("p < {2} - 1", "{1}[p + 1, j < {3} - 1] = " + window),
                       "{1}[2 <= i < {2}, j] = sum(r < 2) {1}[r, j] + {0}[i, j]",
-                      for_each("p < b", rest + " = 2\n " + rest + " = {1}[0, j] + v")}),
+                      for_each("p < b", twice)}),
           source, last_, rows_, columns_);
     }
   }

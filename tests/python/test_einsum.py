@@ -204,6 +204,7 @@ def test_out_may_overlap_operands_in_part(subscripts, views):
         ("i,i", operands_of((2,)), "name 2 operands"),
         ("i->ii", operands_of((2,)), "'i' is repeated"),
         ("i}", operands_of((2,)), "not made of letters"),
+        ("i- >i", operands_of((2,)), "not made of letters"),
         ("...,...", operands_of((2,), (3,)), "a dimension of '...' is 2"),
         ("i->", operands_of((2,), dtype=object), "no kernel computes in object"),
         ("i->", operands_of((2,), dtype=np.longdouble), "no kernel computes in longdouble"),
