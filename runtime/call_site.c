@@ -74,7 +74,8 @@ static inline int tw_has_even_rows(const void *start, const void *end, __SIZE_TY
 //@ TW_WITH_COPY
 /* A call that had the variable's own address would slow the original loops down. */
 #define TW_WITH_COPY(variable, copy, call) __extension__({                     \
-    __typeof__(variable) copy = variable, copy##_before = copy;                \
+    __auto_type copy = variable;                                               \
+    const __auto_type copy##_before = copy;                                    \
     const int copy##_status = call;                                            \
     if (__builtin_memcmp(&copy, &copy##_before, sizeof copy)) variable = copy; \
     copy##_status;                                                             \

@@ -128,6 +128,7 @@ class Editor {
                                     : sites_.branch_mark();
       if (!lines.empty()) calls_.push_back({{branch.offset, branch.offset}, lines});
     }
+    if (source_.names_places) restate_lines();
     std::vector<Edit> edits = {{{top_, top_}, sites_.opening(), definitions_.front().origin}};
     append(edits, definitions_);
     edits.push_back({{top_, top_}, sites_.closing(), definitions_.back().origin});
@@ -142,6 +143,19 @@ class Editor {
   }
 
  private:
+  // A build that skips a branch counts the lines that were added to it, but not their `#line`.
+  void restate_lines() {
+    const size_t first =
+        std::ranges::min(mapped(calls_, [](const Edit& own) { return own.replaced.begin; }));
+    for (const size_t offset : source_.after_branches) {
+      const auto removes_it = [&](const Edit& own) {
+        return own.replaced.begin <= offset && offset < own.replaced.end;
+      };
+      if (offset > first && std::ranges::none_of(calls_, removes_it))
+        calls_.push_back({{offset, offset}});
+    }
+  }
+
   void add_before(const Region& region, const std::string& text, Extent copied = {}) {
     const size_t begin = region.placement.whole.begin;
     calls_.push_back({{begin, begin}, text, region.location, copied});

@@ -200,6 +200,7 @@ struct Source {
   std::set<std::string> macros;       ///< Those that are defined before the file's first line.
   std::set<std::string> includes;     ///< The files that it read.
   std::vector<SkippedBranch> skipped;
+  std::vector<size_t> after_branches;  ///< The lines that follow an `#elif`, `#else` or `#endif`.
   bool is_cxx = false;
   bool names_places = false;     ///< It expands `__LINE__` or `__FILE__`.
   bool has_own_pragmas = false;  ///< Some that only Tilewright knows.

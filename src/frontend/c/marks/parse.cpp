@@ -190,6 +190,9 @@ class Lifter final : public clang::ASTFrontendAction {
           [&](clang::SourceLocation own) { return !syntax.sources().isInSystemHeader(own); });
       if (directives_.is_preprocessed) syntax.unread = unread_functions(syntax, errors);
       source_.skipped = skipped_branches(syntax);
+      for (const Directives::Line& line : directives_.lines) {
+        if (line.is_conditional() && !line.opens()) source_.after_branches.push_back(line.text.end);
+      }
       if (errors.empty()) use_(syntax);
       if (!errors.empty()) errors_.raise(locate(syntax.sources(), errors.front()));
     } catch (...) {
