@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include "ir/core/affine.h"
+#include "poly/memo.h"
 #include "support.h"
 #include "support/error.h"
 
@@ -55,6 +56,13 @@ TEST(Budget, EndsWorkThatExceedsIt) {
   };
   EXPECT_THROW(poly::within_budget(work, 10), Error);
   EXPECT_NO_THROW(poly::within_budget(work));
+}
+
+TEST(Comparison, NamesNothingFromAnEarlierOneWithTheSameSlack) {
+  const poly::Memo memo;
+  const Index least = min(Index::variable("m"), Index::variable("n"));
+  at_most(least, least + 3);
+  EXPECT_EQ(poly::variables_of(at_most(0, 3)), Names{});
 }
 
 }  // namespace

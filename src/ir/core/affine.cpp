@@ -210,7 +210,8 @@ isl::set at_most(const Index& left, const Index& right) {
       const bool needs_both = (factor.kind == Kind::Min) == (term.coefficient > 0);
       return (needs_both ? tests[0].intersect(tests[1]) : tests[0].unite(tests[1])).coalesce();
     }
-    return to_isl(left).le_set(to_isl(right)).coalesce();
+    // Terms that cancel must leave no trace, since the answer serves each question with this slack.
+    return to_isl(0).le_set(to_isl(slack)).coalesce();
   };
   return poly::Memo::answer(compute, "<=", slack.text());
 }
