@@ -78,11 +78,16 @@ c::Body RowGroups::around(c::Body body) const {
   // Without the minimum, gcc may warn that the loops over the rows pass the ends of their arrays.
   const c::Expr count =
       c::call("tw_min", {c::binary("-", start(1), start(0)), c::number(registers.group)});
-  c::Body step = {
-      c::declare_index(c::variable(count_), count),
-      c::declare("tw_index", c::variable(rows_), std::nullopt, {c::number(registers.group * rank)}),
-      c::evaluate(c::call("tw_take_rows", {c::variable(rows_), c::variable(count_), c::number(rank),
-                                           next, first, end}))};
+  c::Body step = {c::declare_index(c::variable(count_), count),
+
+                  c::evaluate(c::call("tw_take_rows", {c::variable(rows_), c::variable(count_),
+                                                       c::number(rank), next, first, end}))};
+  // Without first values, gcc may warn of the rows that a short group leaves out.
+  const auto table = [](const std::string& name, int64_t length) {
+    return c::declare("tw_index", c::variable(name), c::braces({c::number(0)}),
+                      {c::number(length)});
+  };
+  c::Body code = {table(rows_, registers.group * rank)};
   const c::Expr row = unit_.variable("row");
   Scalars of_row = scalars;
   bind(of_row, row);
@@ -90,8 +95,7 @@ c::Body RowGroups::around(c::Body body) const {
   for (size_t number = 0; number < arrays_.size(); ++number) {
     const std::string& name = arrays_[number];
     if (!needed.contains(name)) continue;
-    step.push_back(
-        c::declare("tw_index", c::variable(name), std::nullopt, {c::number(registers.group)}));
+    code.push_back(table(name, registers.group));
     step.push_back(c::for_range(
         row.name(), c::number(0), c::variable(count_),
         {c::assign(c::subscript(c::variable(name), row), of_row.index(offsets_[number]))}));
@@ -100,12 +104,13 @@ c::Body RowGroups::around(c::Body body) const {
     step.push_back(c::declare_index(c::variable(name), c::member(groups, "count")));
   append(step, body);
   const c::Expr total = c::call("tw_count_rows", {c::number(rank), first, end});
-  return {array(first.name(), &Range::begin), array(next.name(), &Range::begin),
-          array(end.name(), &Range::end),
-          c::declare(
-              "const tw_tiles", groups,
-              c::call("tw_even", {c::number(0), total, c::number(registers.group), c::number(1)})),
-          c::for_range(group, c::number(0), c::member(groups, "count"), step)};
+  append(code, {array(first.name(), &Range::begin), array(next.name(), &Range::begin),
+                array(end.name(), &Range::end),
+                c::declare("const tw_tiles", groups,
+                           c::call("tw_even", {c::number(0), total, c::number(registers.group),
+                                               c::number(1)})),
+                c::for_range(group, c::number(0), c::member(groups, "count"), step)});
+  return code;
 }
 
 NestPtr groups_around(const TiledLoop& loop) {
