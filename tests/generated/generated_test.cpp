@@ -91,8 +91,10 @@ TEST(GeneratedPrograms, ThatOnceFailedPass) {
     const std::vector<generated::Program> programs =
         mapped(project_files("tests/generated/found", language->extension),
                [](const std::string& file) { return generated::read_program(in_project(file)); });
-    // These have both compilers, with sanitizers and with optimization.
-    for (const generated::Setup& setup : std::span(generated::setups()).first(4)) {
+    // These have both compilers, with sanitizers and with optimization. gcc warns of other things
+    // at -O2.
+    for (const size_t number : {0U, 1U, 2U, 3U, 6U}) {
+      const generated::Setup& setup = generated::setups().at(number);
       Tally tally;
       const std::optional<generated::Fault> fault = language->run(programs, setup, tally);
       EXPECT_FALSE(fault) << fault.value_or(generated::Fault{}).detail;
