@@ -79,7 +79,6 @@ c::Body RowGroups::around(c::Body body) const {
   const c::Expr count =
       c::call("tw_min", {c::binary("-", start(1), start(0)), c::number(registers.group)});
   c::Body step = {c::declare_index(c::variable(count_), count),
-
                   c::evaluate(c::call("tw_take_rows", {c::variable(rows_), c::variable(count_),
                                                        c::number(rank), next, first, end}))};
   // Without first values, gcc may warn of the rows that a short group leaves out.
