@@ -31,7 +31,7 @@
 #define TW_QUIET                                                                                    \
   TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_OF_LANGUAGE                    \
   TW_IGNORE("-Wcast-align") TW_IGNORE("-Wcast-qual") TW_IGNORE("-Wconversion")                      \
-  TW_IGNORE("-Wdouble-promotion")                                                                   \
+  TW_IGNORE("-Wdouble-promotion") TW_IGNORE("-Walloca")                                             \
   TW_IGNORE("-Wduplicated-branches") TW_IGNORE("-Wfloat-conversion") TW_IGNORE("-Wfloat-equal")     \
   TW_IGNORE("-Winline") TW_IGNORE("-Wlogical-op") TW_IGNORE("-Wnull-dereference")                   \
   TW_IGNORE("-Wpadded") TW_IGNORE("-Wshadow") TW_IGNORE("-Wsign-conversion")                        \

@@ -55,6 +55,18 @@ static inline void *tw_allocate(void *old, __SIZE_TYPE__ bytes) {
   return memory;
 }
 
+//@ TW_STACK_BYTES
+/* So little scratch memory comes from the stack, since malloc can take longer than a small call. */
+#define TW_STACK_BYTES 2048
+
+//@ TW_SCRATCH
+#define TW_SCRATCH(bytes) (bytes <= TW_STACK_BYTES ? __builtin_alloca(bytes) : tw_allocate(0, bytes))
+
+//@ tw_release
+static inline void tw_release(void *scratch, __SIZE_TYPE__ bytes) {
+  if (bytes > TW_STACK_BYTES) __builtin_free(scratch);
+}
+
 //@ tw_report_errno
 /* Hands this thread's error to the caller, where all errors are of one kind. */
 static inline void tw_report_errno(tw_caller *caller) {

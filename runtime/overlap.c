@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
   tw_row *all;
   tw_index count, room;
-  int is_unsafe, has_written;
+  int is_unsafe;
 } tw_rows;
 
 //@ tw_add_row
@@ -52,7 +52,6 @@ static inline void tw_add_row(tw_rows *rows, tw_memory memory, int is_written) {
     rows->all = (tw_row *)larger;
   }
   rows->all[rows->count++] = row;
-  rows->has_written |= is_written;
 }
 
 //@ tw_test_rows
@@ -90,7 +89,6 @@ static inline tw_row *tw_sort_rows(tw_row *from, tw_row *to, tw_index count) {
 //@ tw_rows_overlap
 /* Tells whether a row that is written shares a byte with anything else, and frees the list. */
 static inline int tw_rows_overlap(tw_rows *rows) {
-  if (!rows->has_written) rows->count = 0;
   tw_row *const spare = (tw_row *)tw_allocate(0, (__SIZE_TYPE__)(rows->count + 1) * sizeof *spare);
   int overlap = rows->is_unsafe || !spare;
   const tw_row *const sorted = overlap ? spare : tw_sort_rows(rows->all, spare, rows->count);

@@ -89,6 +89,8 @@ int main(int count, char **arguments) {
     has_memory = 0;
     compare_dense(NULL);
     EXPECT(refusals >= 2);
+    float y[4];
+    EXPECT(shares(2, (const float[]){1, 1, 3, 5}, y) == 0 && y[0] == 0.5f && y[3] == 0.625f);
   } else if (strcmp(hardship, "stack") == 0) {
     compare_on_threads(1, 32 << 10);
   } else if (strcmp(hardship, "nested") == 0) {

@@ -36,12 +36,10 @@ class OverlapTests {
       if (any) body.push_back(give_up_if(*any, Status::Overlap));
     }
     for (const std::string& name : arrays_) append(body, test_errno(name, memory(name)));
-    if (!tables_.empty()) append(body, test_rows());
+    if (!tables_.empty()) append(body, test_rows(tested));
     append(body,
            inspect_gathers(unit_, threads, [&](const std::string& tensor, const c::Expr& read) {
-             c::Body tests = mapped(tested, [&](const std::string& written) {
-               return give_up_if(c::call("tw_overlap", {memory(written), read}), Status::Overlap);
-             });
+             c::Body tests = test_apart(tested, read);
              append(tests, test_errno(tensor, read));
              return tests;
            }));
@@ -50,6 +48,12 @@ class OverlapTests {
 
  private:
   c::Expr memory(const std::string& tensor) const { return unit_.variable(tensor + "_memory"); }
+
+  c::Body test_apart(const Names& arrays, const c::Expr& span) const {
+    return mapped(arrays, [&](const std::string& array) {
+      return give_up_if(c::call("tw_overlap", {memory(array), span}), Status::Overlap);
+    });
+  }
 
   // The tiles keep errno aside while they run, and a pointer to it would see that.
   c::Body test_errno(const std::string& tensor, const c::Expr& span) const {
@@ -103,31 +107,51 @@ class OverlapTests {
                                     offset(first), offset(last)});
   }
 
-  // Lists what `row` points to: more pointers, or at last elements.
-  c::Body list_rows(Access row, const c::Expr& list) const {
+  using RowVisitor = std::function<c::Body(const c::Expr& span, const c::Expr& is_written)>;
+
+  // Visits what `row` points to: more pointers, or at last elements.
+  c::Body visit_rows(Access row, const RowVisitor& visit) const {
     const size_t level = row.subscripts.size();
     const c::Expr pointer = scalars_.row(row, level);
-    const auto add = [&](const c::Expr& span, const c::Expr& written) {
-      return c::evaluate(c::call("tw_add_row", {list, span, written}));
-    };
     const Tensor& table = kernel_.tensors.at(row.tensor);
     if (level == table.table_levels)
-      return {add(elements_from(pointer, row.tensor), is_written(row.tensor))};
+      return visit(elements_from(pointer, row.tensor), is_written(row.tensor));
     const auto [begin, end] = argument_box(kernel_, row.tensor)[level];
     const std::string counter = unit_.local(fmt::format("row{}", level));
     row.subscripts.push_back(Index::variable(counter));
-    return {add(c::call("tw_memory_of", {pointer, c::word("sizeof(void *)"),
-                                         scalars_.index(table.slot_of(level, begin)),
-                                         scalars_.index(table.slot_of(level, end - 1))}),
-                c::number(0)),
-            scalars_.loop(counter, {begin, end}, list_rows(row, list))};
+    c::Body body = visit(c::call("tw_memory_of", {pointer, c::word("sizeof(void *)"),
+                                                  scalars_.index(table.slot_of(level, begin)),
+                                                  scalars_.index(table.slot_of(level, end - 1))}),
+                         c::number(0));
+    body.push_back(scalars_.loop(counter, {begin, end}, visit_rows(row, visit)));
+    return body;
   }
 
-  c::Body test_rows() const {
-    // A row's test costs as much as this many statement instances. Written rows need a sort.
-    const bool is_sorted = std::ranges::any_of(
+  c::Body visit_tables(const RowVisitor& visit) const {
+    c::Body body;
+    for (const std::string& name : tables_) append(body, visit_rows({name, {}}, visit));
+    return body;
+  }
+
+  // Rows that are written must be apart from all others, which takes a sorted list of them.
+  c::Body test_written_rows() const {
+    const std::string rows = unit_.local("rows");
+    const c::Expr list = c::unary("&", c::variable(rows));
+    c::Body body{c::declare("tw_rows", c::variable(rows), c::braces(std::vector(4, c::number(0))))};
+    append(body, visit_tables([&](const c::Expr& span, const c::Expr& written) {
+             return c::Body{c::evaluate(c::call("tw_add_row", {list, span, written}))};
+           }));
+    for (const std::string& name : arrays_)
+      body.push_back(c::evaluate(c::call("tw_test_rows", {list, memory(name), is_written(name)})));
+    body.push_back(give_up_if(c::call("tw_rows_overlap", {list}), Status::Overlap));
+    return body;
+  }
+
+  c::Body test_rows(const Names& written_arrays) const {
+    const bool writes_rows = std::ranges::any_of(
         tables_, [&](const std::string& name) { return writes_to(kernel_.body, name); });
-    const int64_t row_cost = is_sorted ? 128 : 32;
+    // A row's test costs as much as this many statement instances.
+    const int64_t row_cost = writes_rows ? 128 : 32;
     c::Body body;
     if (kernel_.least_work > 0) {
       const std::vector<Volume> cost = mapped(tables_, [&](const std::string& name) {
@@ -140,14 +164,10 @@ class OverlapTests {
           give_up_if(c::binary("<", scalars_.work(work_of(kernel_.body)), scalars_.work(cost)),
                      Status::LittleWork));
     }
-    const std::string rows = unit_.local("rows");
-    const c::Expr list = c::unary("&", c::variable(rows));
-    body.push_back(
-        c::declare("tw_rows", c::variable(rows), c::braces(std::vector(5, c::number(0)))));
-    for (const std::string& name : tables_) append(body, list_rows({name, {}}, list));
-    for (const std::string& name : arrays_)
-      body.push_back(c::evaluate(c::call("tw_test_rows", {list, memory(name), is_written(name)})));
-    body.push_back(give_up_if(c::call("tw_rows_overlap", {list}), Status::Overlap));
+    append(body, writes_rows ? test_written_rows()
+                             : visit_tables([&](const c::Expr& span, const c::Expr&) {
+                                 return test_apart(written_arrays, span);
+                               }));
     return body;
   }
 

@@ -130,7 +130,7 @@ c::Body Scratch::measure() const {
 c::Body Scratch::allocate() const {
   if (is_empty()) return {};
   const c::Expr allocation = unit_.variable("allocation");
-  c::Expr memory = c::call("tw_allocate", {c::number(0), unit_.variable("total_bytes")});
+  c::Expr memory = c::call("TW_SCRATCH", {unit_.variable("total_bytes")});
   if (workspace_)
     memory = c::ternary(c::variable(workspace_->memory), c::variable(workspace_->memory), memory);
   return {
@@ -141,7 +141,8 @@ c::Body Scratch::allocate() const {
 
 c::Body Scratch::release() const {
   if (is_empty()) return {};
-  const c::Stmt release = c::evaluate(c::call("__builtin_free", {unit_.variable("allocation")}));
+  const c::Stmt release = c::evaluate(
+      c::call("tw_release", {unit_.variable("allocation"), unit_.variable("total_bytes")}));
   return {workspace_ ? c::if_then(c::unary("!", c::variable(workspace_->memory)), {release})
                      : release};
 }
