@@ -12,6 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+# Idle threads must stop spinning before the next contender starts.
+os.environ["KMP_BLOCKTIME"] = "2"
 os.environ["OMP_NUM_THREADS"] = "2"
 
 import numpy as np
@@ -72,6 +74,8 @@ def in_iree(mlir: Path, inputs: list[Any]) -> Work:
     ]
     if not built.exists():
         run_timed(Path(sys.executable).parent / "iree-compile", mlir, *flags, "-o", built)
+    # Its threads need room for what the flag above lets it put on their stacks.
+    runtime.flags.parse_flags("--task_worker_stack_size=4194304")
     module = runtime.load_vm_flatbuffer_file(str(built), driver="local-task")
     function = module[next(own for own in module.vm_module.function_names if "$" not in own)]
     return lambda: function(*inputs).to_host()
@@ -81,7 +85,6 @@ def measure(name: str, options: argparse.Namespace) -> None:
     model, mlir = exported(name, options.folder)
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 2
-    # Idle threads must stop spinning before the next contender starts.
     settings.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(model, settings)
     feed = inputs_for(session)

@@ -9,7 +9,7 @@ from .native import Repeat
 
 BLOCK_SECONDS = 0.01
 # The threads of the one before spin for less than this.
-PAUSE_SECONDS = 0.008
+PAUSE_SECONDS = 0.012
 
 
 def repeated(work: Callable[[], object]) -> Repeat:
