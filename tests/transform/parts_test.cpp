@@ -20,12 +20,15 @@ std::string stack_of(int layers, const std::string& parameters, const std::strin
   return text + fmt::format("y[i, j] = sum(k) x{}[i, k] * x0[0, j]\n}}\n", layers);
 }
 
-size_t distinct_parts(const std::string& text) {
+std::vector<KernelPtr> parts_in(const std::string& text) {
   std::vector<Diagnostic> diagnostics;
   const text::FileSyntax syntax = text::parse_file("stack.tw", text);
-  return parts_of(transform::in_parts(
-                      text::build_kernel(syntax.kernels.back(), syntax, {}, diagnostics)))
-      .size();
+  return parts_of(
+      transform::in_parts(text::build_kernel(syntax.kernels.back(), syntax, {}, diagnostics)));
+}
+
+size_t distinct_parts(const std::string& text) {
+  return parts_in(text).size();
 }
 
 TEST(Parts, OfEqualLayersAreOne) {
@@ -46,6 +49,29 @@ TEST(Parts, ThatCallOtherFunctionsStayApart) {
 TEST(Parts, ThatDifferInAPlaneAreOne) {
   EXPECT_EQ(distinct_parts(stack_of(24, "w: f32[24, 8, 8]", "w[{}, ")), 2);
   EXPECT_EQ(distinct_parts(stack_of(24, "w: f32[2, L, 8, 8]", "w[1, {}, ")), 2);
+}
+
+// A convolution and its ReLU, then `reader`, and enough layers to make the kernel long.
+Names first_part_before(const std::string& reader) {
+  const std::string stack =
+      replaced(stack_of(24, "image: f32[M + 2, 8], w: f32[24, 8, 8]", "w[{}, "),
+               "let x1[i, j] = max(x0[i, j] +",
+               "let sums[i < M, j] = sum(r < 3, k) image[i + r, k] * w[r, k, j]\n"
+               "let relu[i, j] = max(sums[i, j], 0)\n" +
+                   reader + "\nlet x1[i, j] = max(next[0, j] +");
+  const KernelPtr first = parts_in(stack).front();
+  Names written;
+  for (const Node& node : first->body.nodes) append(written, tensors_written(node));
+  return written;
+}
+
+TEST(Parts, KeepAnEpilogueWithItsProduct) {
+  const std::string pad = "let p = pad(relu, low = [1, 0], high = [1, 0], value = 0)\n";
+  for (const std::string& reader :
+       {pad + "let next[i < M, j] = sum(r < 3, k) p[i + r, k] * w[r, k, j]",
+        pad + "let next[i < M, j] = maximum(r < 3) p[i + r, j]",
+        std::string("let next[i < M / 2, j] = maximum(r < 2) relu[2 * i + r, j]")})
+    EXPECT_EQ(first_part_before(reader), (Names{"sums", "relu"})) << reader;
 }
 
 // The elements that get a zero, in a table of 9 by 7.

@@ -17,6 +17,10 @@ enum class Work : std::uint8_t {
   BatchedProduct,  // Each operand moves with some loop of the result, as in attention.
 };
 
+bool is_pad(const OpPtr& op) {
+  return dynamic_cast<const Pad*>(op.get()) != nullptr;
+}
+
 Work kind_of_work(const OpPtr& op) {
   const NestPtr nest = nest_or_null(op);
   if (!nest) return Work::Light;
@@ -36,13 +40,30 @@ Work kind_of_work(const OpPtr& op) {
   return std::ranges::any_of(results, is_shared) ? Work::BatchedProduct : Work::Product;
 }
 
+// A pad, or a pool: an element of the result reads others than its own.
+bool reads_windows(const OpPtr& op) {
+  const NestPtr nest = nest_or_null(op);
+  if (!nest) return is_pad(op);
+  const Statement& last = nest->statements().back();
+  const Names reductions = last.ignored_loops();
+  const auto slides = [&](const Index& subscript) {
+    const auto is_used = [&](const std::string& loop) { return subscript.uses(loop); };
+    return std::ranges::any_of(reductions, is_used) &&
+           std::ranges::any_of(without(last.loops, reductions), is_used);
+  };
+  return std::ranges::any_of(expr::loads(last.value), [&](const Access& own) {
+    return std::ranges::any_of(own.subscripts, slides);
+  });
+}
+
 struct Member {
   OpPtr op;
   Names read;
   Names written;
   Work work = Work::Light;
-  bool follows_batch = false;  // It is a batched product, or light work on the results of one.
-  size_t root = 0;             // The last op of its part.
+  bool follows_batch = false;    // It is a batched product, or light work on the results of one.
+  bool follows_product = false;  // It is any product, or light work on its results up to a window.
+  size_t root = 0;               // The last op of its part.
 };
 
 bool has_any(const Names& names, const Names& wanted) {
@@ -54,16 +75,20 @@ bool has_any(const Names& names, const Names& wanted) {
 class Partitioner {
  public:
   explicit Partitioner(const Kernel& kernel) : kernel_(kernel) {
-    std::map<std::string, bool> from_batch;
+    std::map<std::string, size_t> writers;
     for (const Node& node : kernel.body.nodes) {
       Member own{node.op(), tensors_read(node), tensors_written(node), kind_of_work(node.op())};
       own.root = members_.size();
-      own.follows_batch =
-          own.work == Work::BatchedProduct ||
-          (own.work == Work::Light && std::ranges::any_of(own.read, [&](const std::string& name) {
-             return from_batch[name];
-           }));
-      for (const std::string& name : own.written) from_batch[name] = own.follows_batch;
+      const auto inherits = [&](bool Member::* property) {
+        return own.work == Work::Light &&
+               std::ranges::any_of(own.read, [&](const std::string& name) {
+                 return writers.contains(name) && members_[writers[name]].*property;
+               });
+      };
+      own.follows_batch = own.work == Work::BatchedProduct || inherits(&Member::follows_batch);
+      own.follows_product =
+          own.work != Work::Light || (inherits(&Member::follows_product) && !reads_windows(own.op));
+      for (const std::string& name : own.written) writers[name] = own.root;
       members_.push_back(own);
     }
     for (size_t index = members_.size(); index-- > 0;) join(index);
@@ -102,9 +127,10 @@ class Partitioner {
       if (is_whole_op(reader.op) || root.value_or(reader.root) != reader.root) return;
       root = reader.root;
       if (initializes) break;
-      const bool is_pad = dynamic_cast<const Pad*>(own.op.get()) != nullptr;
+      // An epilogue is cheapest in the registers of its own product.
+      if (own.follows_product && reads_windows(reader.op)) return;
       const bool is_chain = own.follows_batch && reader.work == Work::BatchedProduct;
-      if (reader.work != Work::Light && !is_pad && !is_chain) return;
+      if (reader.work != Work::Light && !is_pad(own.op) && !is_chain) return;
     }
     const auto is_in_it = [&](const Member& other) { return other.root == root; };
     if (root && std::ranges::count_if(members_, is_in_it) < kMostOpsInOnePlan &&
