@@ -31,7 +31,7 @@
 #define TW_QUIET                                                                                    \
   TW_IGNORE("-Waggregate-return") TW_IGNORE("-Warith-conversion") TW_OF_LANGUAGE                    \
   TW_IGNORE("-Wcast-align") TW_IGNORE("-Wcast-qual") TW_IGNORE("-Wconversion")                      \
-  TW_IGNORE("-Wdouble-promotion") TW_IGNORE("-Walloca")                                             \
+  TW_IGNORE("-Wdouble-promotion")                                                                   \
   TW_IGNORE("-Wduplicated-branches") TW_IGNORE("-Wfloat-conversion") TW_IGNORE("-Wfloat-equal")     \
   TW_IGNORE("-Winline") TW_IGNORE("-Wlogical-op") TW_IGNORE("-Wnull-dereference")                   \
   TW_IGNORE("-Wpadded") TW_IGNORE("-Wshadow") TW_IGNORE("-Wsign-conversion")                        \
@@ -73,12 +73,12 @@ static inline int tw_has_even_rows(const void *start, const void *end, __SIZE_TY
 
 //@ TW_WITH_COPY
 /* A call that had the variable's own address would slow the original loops down. */
-#define TW_WITH_COPY(variable, copy, call) __extension__({                     \
-    __auto_type copy = variable;                                               \
-    const __auto_type copy##_before = copy;                                    \
-    const int copy##_status = call;                                            \
-    if (__builtin_memcmp(&copy, &copy##_before, sizeof copy)) variable = copy; \
-    copy##_status;                                                             \
+#define TW_WITH_COPY(variable, copy, call) __extension__({                          \
+    __auto_type copy = variable;                                                    \
+    const __auto_type tw_before_##copy = copy;                                      \
+    const int tw_status_with_##copy = call;                                         \
+    if (__builtin_memcmp(&copy, &tw_before_##copy, sizeof copy)) variable = copy;   \
+    tw_status_with_##copy;                                                          \
   })
 
 //@ tw_extent
