@@ -55,16 +55,24 @@ static inline void *tw_allocate(void *old, __SIZE_TYPE__ bytes) {
   return memory;
 }
 
-//@ TW_STACK_BYTES
-/* So little scratch memory comes from the stack, since malloc can take longer than a small call. */
-#define TW_STACK_BYTES 2048
+//@ tw_scratch
+/* A little memory comes from the stack, since malloc can take longer than a small call. */
+typedef struct {
+  void *heap;
+  char stack[2048];
+} tw_scratch;
 
-//@ TW_SCRATCH
-#define TW_SCRATCH(bytes) (bytes <= TW_STACK_BYTES ? __builtin_alloca(bytes) : tw_allocate(0, bytes))
+//@ tw_take_scratch
+/* It takes the end of `stack`, where a sanitizer sees an overrun. */
+TW_ENTRY void *tw_take_scratch(tw_scratch *own, __SIZE_TYPE__ bytes) {
+  if (bytes > sizeof own->stack) return own->heap = tw_allocate(0, bytes);
+  own->heap = 0;
+  return own->stack + (sizeof own->stack - bytes);
+}
 
-//@ tw_release
-static inline void tw_release(void *scratch, __SIZE_TYPE__ bytes) {
-  if (bytes > TW_STACK_BYTES) __builtin_free(scratch);
+//@ tw_release_scratch
+static inline void tw_release_scratch(const tw_scratch *own) {
+  if (own->heap) __builtin_free(own->heap);
 }
 
 //@ tw_report_errno

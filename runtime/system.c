@@ -60,6 +60,7 @@ static inline tw_index tw_reserve(tw_index offset, int rank, const tw_index *fac
 
 //@ tw_aligned
 static inline char *tw_aligned(void *allocation) {
+  if (!allocation) return 0;
   return (char *)allocation + (64 - (__UINTPTR_TYPE__)allocation % 64) % 64;
 }
 

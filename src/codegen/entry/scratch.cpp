@@ -129,20 +129,20 @@ c::Body Scratch::measure() const {
 
 c::Body Scratch::allocate() const {
   if (is_empty()) return {};
-  const c::Expr allocation = unit_.variable("allocation");
-  c::Expr memory = c::call("TW_SCRATCH", {unit_.variable("total_bytes")});
+  const c::Expr base = c::variable(shared_.base);
+  const c::Expr own = unit_.variable("own_scratch");
+  c::Expr memory = c::call("tw_take_scratch", {c::unary("&", own), unit_.variable("total_bytes")});
   if (workspace_)
     memory = c::ternary(c::variable(workspace_->memory), c::variable(workspace_->memory), memory);
-  return {
-      c::declare("void *const", allocation, memory),
-      give_up_if(c::unary("!", allocation), Status::NoMemory),
-      c::declare("char *const", c::variable(shared_.base), c::call("tw_aligned", {allocation}))};
+  return {c::declare("tw_scratch", own, std::nullopt),
+          c::declare("char *const", base, c::call("tw_aligned", {memory})),
+          give_up_if(c::unary("!", base), Status::NoMemory)};
 }
 
 c::Body Scratch::release() const {
   if (is_empty()) return {};
-  const c::Stmt release = c::evaluate(
-      c::call("tw_release", {unit_.variable("allocation"), unit_.variable("total_bytes")}));
+  const c::Stmt release =
+      c::evaluate(c::call("tw_release_scratch", {c::unary("&", unit_.variable("own_scratch"))}));
   return {workspace_ ? c::if_then(c::unary("!", c::variable(workspace_->memory)), {release})
                      : release};
 }

@@ -1,5 +1,5 @@
 // Names and pragmas of the user's that generated helpers must not meet.
-// Build: gcc -O2 -fopenmp -Wall -Wextra -Wconversion -Wshadow -Wvla -Walloca -Wcast-qual -Wfloat-equal -Wundef -Werror -Wno-unknown-pragmas
+// Build: gcc -O2 -fopenmp -Wall -Wextra -Wconversion -Wshadow -Wvla -Walloca -Wstack-usage=65536 -Wcast-qual -Wfloat-equal -Wundef -Werror -Wno-unknown-pragmas
 // Build: clang-19 -O2 -fopenmp -Wall -Wextra -Wconversion -Wshadow -Wcast-qual -Werror -Wno-unknown-pragmas
 // Tiled: relax product
 #include "../data.h"
