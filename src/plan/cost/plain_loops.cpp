@@ -263,7 +263,11 @@ class InnerLoop {
       const Amounts times = own.is_conditional ? share * count : count;
       if (own.node->kind == ExprKind::Load) {
         // A compiler has no masked load of one element for all lanes.
-        if (guard_of(own.node) && !own.node->access.uses(loop_) && !skips_whole_) stop_vectors();
+        const Expr guard = guard_of(own.node);
+        if (guard && !own.node->access.uses(loop_) && !skips_whole_) stop_vectors();
+        // Nor does it make good masks of tests on our 64-bit counters, such as those of a pad.
+        if (guard && !around_.compiler_fuses && has_only_tests(guard) && expr::uses(guard, loop_))
+          stop_vectors();
         add_access(statement, own.node->access, false, times, count);
         continue;
       }

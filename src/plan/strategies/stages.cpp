@@ -7,6 +7,8 @@ namespace {
 
 // Past this, a copy of the pad costs less than the tests of a border's many loads.
 constexpr int64_t kMostTaps = 27;
+// So it does in rows of up to this many elements, which are mostly border.
+constexpr int64_t kShortRow = 64;
 constexpr size_t kMostNodes = 600;
 
 int64_t terms_of(const Statement& statement) {
@@ -52,6 +54,13 @@ bool slides_in_a_plane(const Statement& statement) {
   });
 }
 
+bool has_short_borders(const Kernel& kernel, const Pad& pad) {
+  const std::vector<Index> shape = kernel.tensors.at(pad.result()).shape();
+  if (shape.empty()) return false;
+  const Index border = pad.options().low.back() + pad.options().high.back();
+  return border != 0 && (shape.back() - border).constant().value_or(INT64_MAX) <= kShortRow;
+}
+
 // True where one statement reads each element once at most.
 bool is_read_once(const Draft& draft, const Statement& definition) {
   const std::string& tensor = definition.target.tensor;
@@ -78,7 +87,7 @@ void merge_stages(Draft& draft) {
     const std::vector<OpPtr> ops = draft.ops(tensor);
     const auto* pad = ops.empty() ? nullptr : dynamic_cast<const Pad*>(ops.front().get());
     const auto is_small = [&](const NestPtr& reader) { return is_small_stencil(draft, reader); };
-    if (pad != nullptr && !pad->options().nofold &&
+    if (pad != nullptr && !pad->options().nofold && !has_short_borders(draft.kernel(), *pad) &&
         std::ranges::all_of(readers_of(draft, tensor), is_small))
       draft.try_add(step::Inline{tensor});
   }
