@@ -130,7 +130,7 @@ c::Body Scratch::measure() const {
 c::Body Scratch::allocate() const {
   if (is_empty()) return {};
   const c::Expr base = c::variable(shared_.base);
-  const c::Expr own = unit_.variable("own_scratch");
+  const c::Expr own = unit_.variable("memory");
   c::Expr memory = c::call("tw_take_scratch", {c::unary("&", own), unit_.variable("total_bytes")});
   if (workspace_)
     memory = c::ternary(c::variable(workspace_->memory), c::variable(workspace_->memory), memory);
@@ -142,7 +142,7 @@ c::Body Scratch::allocate() const {
 c::Body Scratch::release() const {
   if (is_empty()) return {};
   const c::Stmt release =
-      c::evaluate(c::call("tw_release_scratch", {c::unary("&", unit_.variable("own_scratch"))}));
+      c::evaluate(c::call("tw_release_scratch", {c::unary("&", unit_.variable("memory"))}));
   return {workspace_ ? c::if_then(c::unary("!", c::variable(workspace_->memory)), {release})
                      : release};
 }
