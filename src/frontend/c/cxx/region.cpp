@@ -193,7 +193,7 @@ std::vector<Lifted> lift_in_c(const Syntax& outer, const Scop& scop, const Trans
 void add_assertions(const Syntax& syntax, const Scop& scop, const Liveness& liveness,
                     const Translation& translation, Lifted& lifted) {
   StaticAssertions assertions(syntax, scop, liveness);
-  assertions.assert_settings(scop.function);
+  assertions.assert_settings(scop.function, translation.functions);
   assertions.assert_macros(scop.range);
   assertions.assert_command_line();
   for (const clang::FunctionDecl* function : translation.functions)

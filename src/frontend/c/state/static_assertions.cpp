@@ -230,8 +230,9 @@ void StaticAssertions::assert_literal(const clang::Expr* literal) {
     add_once(assertions_, std::string("TW_ASSERT_VALUE(sizeof 0.1, 8)"));
 }
 
-void StaticAssertions::assert_settings(const clang::FunctionDecl* function) {
-  const Arithmetic arithmetic = arithmetic_of(syntax_, function);
+void StaticAssertions::assert_settings(const clang::FunctionDecl* function,
+                                       const std::vector<const clang::FunctionDecl*>& callees) {
+  const Arithmetic arithmetic = arithmetic_of(syntax_, function, callees);
   may_fuse_ = may_fuse_ && arithmetic.may_fuse;
   if (arithmetic.ends_fast_math) add_once(assertions_, std::string("TW_ASSERT_EXACT_MATH()"));
   if (arithmetic.may_differ_in_clang) add_once(plain_names_, std::string("__clang__"));

@@ -67,7 +67,8 @@ class StaticAssertions {
   void assert_type(clang::QualType type);
 
   /// The compiler options of a function that holds a part of the kernel.
-  void assert_settings(const clang::FunctionDecl* function);
+  void assert_settings(const clang::FunctionDecl* function,
+                       const std::vector<const clang::FunctionDecl*>& callees = {});
 
   /// That structs have the machine's byte order.
   void assert_byte_order(clang::SourceLocation use);

@@ -77,7 +77,8 @@ struct Directives {
     bool is_pragma = false;
     bool is_in_braces = false;
     clang::SourceLocation place;
-    clang::SourceRange declaration;  ///< The one at file scope that holds it.
+    clang::SourceRange declaration;       ///< The one at file scope that holds it.
+    mutable std::optional<Names> owners;  ///< In C++, the functions that it is known to belong to.
   };
 
   bool is_preprocessed = false;

@@ -117,20 +117,51 @@ class PragmaWatcher final : public clang::PPCallbacks {
   std::shared_ptr<Watcher> watcher_;
 };
 
+// The functions in namespaces that have `place` in their declarations, before their names.
+void collect_owners(const Syntax& syntax, const clang::DeclContext* scope,
+                    clang::SourceLocation place, Names& owners) {
+  for (const clang::Decl* declared : scope->decls()) {
+    const clang::FunctionDecl* function = declared->getAsFunction();
+    if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declared)) {
+      collect_owners(syntax, cast<clang::DeclContext>(declared), place, owners);
+    } else if (function != nullptr && function->getIdentifier() != nullptr &&
+               !function->isImplicit() &&
+               syntax.sources().isPointWithin(place, declared->getBeginLoc(),
+                                              function->getLocation())) {
+      owners.push_back(function->getNameAsString());
+    }
+  }
+}
+
+// Any setting counts, unless it is plainly an attribute of a function with another name.
+std::vector<const Setting*> settings_in_cxx(
+    const Syntax& syntax, const std::vector<const clang::FunctionDecl*>& functions) {
+  Names names;
+  for (const clang::DeclContext* scope : functions) {
+    for (; scope != nullptr; scope = scope->getLexicalParent()) {
+      if (const auto* own = dyn_cast<clang::FunctionDecl>(scope))
+        add_once(names, own->getNameAsString());
+    }
+  }
+  std::vector<const Setting*> all;
+  for (const Setting& own : syntax.directives.settings) {
+    if (syntax.sources().isInSystemHeader(own.place) || own.text.ends_with("_options")) continue;
+    if (!own.owners) {
+      own.owners.emplace();
+      if (!own.is_pragma)
+        collect_owners(syntax, syntax.context.getTranslationUnitDecl(), own.place, *own.owners);
+    }
+    if (own.owners->empty() || without(names, *own.owners) != names) all.push_back(&own);
+  }
+  return all;
+}
+
 // Its attributes, its own pragmas, and those at file scope that are in force where it is declared.
 std::vector<const Setting*> settings_of(const Syntax& syntax, const clang::FunctionDecl* function) {
   const auto precedes = [&](clang::SourceLocation first, clang::SourceLocation second) {
     return syntax.sources().isBeforeInTranslationUnit(first, second);
   };
   std::vector<const Setting*> all;
-  // In C++, any of them may bear on a function that is written out in this one.
-  if (syntax.is_cxx()) {
-    for (const Setting& own : syntax.directives.settings) {
-      if (!syntax.sources().isInSystemHeader(own.place) && !own.text.ends_with("_options"))
-        all.push_back(&own);
-    }
-    return all;
-  }
   for (const clang::FunctionDecl* declared : function->redecls()) {
     const clang::SourceLocation name = declared->getLocation();
     std::vector<std::vector<const Setting*>> pushed = {{}};
@@ -205,9 +236,12 @@ void record_settings(clang::Preprocessor& preprocessor, Directives& directives) 
   preprocessor.addPPCallbacks(std::make_unique<PragmaWatcher>(watcher));
 }
 
-Arithmetic arithmetic_of(const Syntax& syntax, const clang::FunctionDecl* function) {
+Arithmetic arithmetic_of(const Syntax& syntax, const clang::FunctionDecl* function,
+                         std::vector<const clang::FunctionDecl*> callees) {
   Arithmetic arithmetic;
-  for (const Setting* setting : settings_of(syntax, function)) {
+  callees.push_back(function);
+  for (const Setting* setting :
+       syntax.is_cxx() ? settings_in_cxx(syntax, callees) : settings_of(syntax, function)) {
     if (follow(setting->text, arithmetic)) continue;
     syntax.decline(setting->place,
                    "'{}' has compiler options of its own; give them to the whole file, on the "

@@ -17,8 +17,10 @@ struct Arithmetic {
   bool may_differ_in_clang = false;  ///< A skipped branch has pragmas that only Clang follows.
 };
 
-/// Throws a located Error for a setting that such code cannot follow.
-Arithmetic arithmetic_of(const Syntax& syntax, const clang::FunctionDecl* function);
+/// Throws a located Error for a setting that such code cannot follow. In C++, `callees` are written
+/// out in the function, and their settings count too.
+Arithmetic arithmetic_of(const Syntax& syntax, const clang::FunctionDecl* function,
+                         std::vector<const clang::FunctionDecl*> callees);
 
 /// Throws a located Error where a struct may hold its members in another byte order.
 void require_plain_structs(const Syntax& syntax, clang::SourceLocation use);
