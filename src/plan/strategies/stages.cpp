@@ -54,7 +54,7 @@ bool slides_in_a_plane(const Statement& statement) {
   });
 }
 
-bool has_short_borders(const Kernel& kernel, const Pad& pad) {
+bool pads_short_rows(const Kernel& kernel, const Pad& pad) {
   const std::vector<Index> shape = kernel.tensors.at(pad.result()).shape();
   if (shape.empty()) return false;
   const Index border = pad.options().low.back() + pad.options().high.back();
@@ -87,7 +87,7 @@ void merge_stages(Draft& draft) {
     const std::vector<OpPtr> ops = draft.ops(tensor);
     const auto* pad = ops.empty() ? nullptr : dynamic_cast<const Pad*>(ops.front().get());
     const auto is_small = [&](const NestPtr& reader) { return is_small_stencil(draft, reader); };
-    if (pad != nullptr && !pad->options().nofold && !has_short_borders(draft.kernel(), *pad) &&
+    if (pad != nullptr && !pad->options().nofold && !pads_short_rows(draft.kernel(), *pad) &&
         std::ranges::all_of(readers_of(draft, tensor), is_small))
       draft.try_add(step::Inline{tensor});
   }
