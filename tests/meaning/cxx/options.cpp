@@ -3,6 +3,9 @@
 // Functions with options of their own, which bear on their callers and on no other loops.
 #include "../data.h"
 
+// Clang, which lints this file, does not know the attribute.
+#pragma GCC diagnostic ignored "-Wattributes"
+
 namespace {
 
 constexpr int kSide = 150;
