@@ -9,6 +9,7 @@ namespace {
 constexpr int64_t kMostTaps = 27;
 // So it does in rows of up to this many elements, which are mostly border.
 constexpr int64_t kShortRow = 64;
+constexpr int64_t kShortNarrowRow = 32;  // Of 8- and 16-bit elements.
 constexpr size_t kMostNodes = 600;
 
 int64_t terms_of(const Statement& statement) {
@@ -55,10 +56,12 @@ bool slides_in_a_plane(const Statement& statement) {
 }
 
 bool pads_short_rows(const Kernel& kernel, const Pad& pad) {
-  const std::vector<Index> shape = kernel.tensors.at(pad.result()).shape();
+  const Tensor& padded = kernel.tensors.at(pad.result());
+  const std::vector<Index> shape = padded.shape();
   if (shape.empty()) return false;
   const Index border = pad.options().low.back() + pad.options().high.back();
-  return border != 0 && (shape.back() - border).constant().value_or(INT64_MAX) <= kShortRow;
+  const int64_t most = padded.type.bytes() < 4 ? kShortNarrowRow : kShortRow;
+  return border != 0 && (shape.back() - border).constant().value_or(INT64_MAX) <= most;
 }
 
 // True where one statement reads each element once at most.
